@@ -1,0 +1,1 @@
+//! The procedural macros behind the dialects and the built-ins.

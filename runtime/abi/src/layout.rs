@@ -1,0 +1,237 @@
+//! The memory that compiled code reads and writes directly.
+//!
+//! The compiler takes its offsets from these structs and the runtime builds its types on them. A struct whose
+//! name ends in `Prefix` is only the start of a record; the rest is private to the runtime.
+
+use crate::tag::Tag;
+
+/// A pointer, as a plain number, so that this crate needs no `unsafe`.
+pub type Address = usize;
+
+/// A generic value. It is passed and returned in two registers, tag first.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawValue {
+    /// A [`Tag`], zero-extended.
+    pub tag: u64,
+    pub payload: u64,
+}
+
+/// The start of every counted value.
+///
+/// Retaining adds one to `count`. Releasing subtracts one and, at zero, calls
+/// [`Entry::Free`](crate::entry::Entry::Free).
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Header {
+    pub count: u32,
+    /// The value's [`Tag`], or [`CLASS_KIND`].
+    pub kind: u8,
+    /// An array's [`Storage`]; [`CLOSURE_SHAPE`] on a closure; otherwise zero.
+    pub shape: u8,
+    /// Private to the runtime; zero in static data.
+    pub flags: u16,
+}
+
+/// The count that static data starts with. It is counted like anything else, so retain and release need no
+/// test for it, but it never reaches zero and never looks unique.
+pub const IMMORTAL_COUNT: u32 = 1 << 31;
+/// The `kind` of a class, which tells it from an object where either can be a receiver.
+pub const CLASS_KIND: u8 = 0x80;
+/// The `shape` of an object that is laid out as a [`CallablePrefix`].
+pub const CLOSURE_SHAPE: u8 = 1;
+
+/// A string. Its bytes follow.
+#[repr(C)]
+pub struct StringLayout {
+    pub header: Header,
+    pub length: usize,
+    /// [`hash_bytes`] of the bytes, or zero if it has not been needed yet.
+    pub hash: u32,
+    /// Private to the runtime; zero in static data.
+    pub spare: u32,
+}
+
+/// The distance between neighbours in the runtime's table of the 256 immortal one-byte strings.
+pub const BYTE_STRING_STRIDE: usize = 32;
+
+/// How an array keeps its elements. All but `Hash` are *packed*: the keys are `0..length` in order, and the
+/// next key is `length`.
+///
+/// The scalar storages have their elements' tag as their value. The runtime picks one whenever it can: an empty
+/// array takes the storage that suits its first element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
+#[repr(u8)]
+pub enum Storage {
+    /// One [`RawValue`] an element: never `Undef`, possibly a reference.
+    Values = 0,
+    /// [`HashEntry`]s in insertion order, followed by the index.
+    Hash = 1,
+    /// One byte an element.
+    Bools = Tag::Bool as u8,
+    /// Eight bytes an element.
+    Ints = Tag::Int as u8,
+    /// Eight bytes an element.
+    Floats = Tag::Float as u8,
+}
+
+impl Storage {
+    /// The packed storage for an array whose elements all have this tag.
+    pub const fn packing(tag: Tag) -> Storage {
+        match tag {
+            Tag::Bool => Storage::Bools,
+            Tag::Int => Storage::Ints,
+            Tag::Float => Storage::Floats,
+            _ => Storage::Values,
+        }
+    }
+
+    pub const fn element_size(self) -> usize {
+        match self {
+            Storage::Values => size_of::<RawValue>(),
+            Storage::Hash => size_of::<HashEntry>(),
+            Storage::Bools => 1,
+            Storage::Ints | Storage::Floats => 8,
+        }
+    }
+}
+
+/// An array. Compiled code overwrites and appends elements of a packed array whose count is one.
+#[repr(C)]
+pub struct ArrayLayout {
+    pub header: Header,
+    /// The number of elements.
+    pub length: usize,
+    pub data: Address,
+    /// How many elements or entries `data` has room for. For a hash, a power of two.
+    pub capacity: u32,
+    /// The position of `current()`.
+    pub cursor: u32,
+    /// Hash only: the entries in use, deleted ones included.
+    pub used: usize,
+    /// Hash only: the key that appending takes, or `i64::MIN` before any integer key was used.
+    pub next_key: i64,
+}
+
+/// An element of a hash. A deleted one has an `Undef` value.
+#[repr(C)]
+pub struct HashEntry {
+    pub value: RawValue,
+    /// The string key, or null for an integer key.
+    pub key: Address,
+    /// The integer key, or the hash of the string key.
+    pub hash: u64,
+}
+
+/// The number of `u32` buckets behind a hash's entries. Small hashes have none and are scanned.
+///
+/// A bucket holds an entry's position plus one, or zero. Probing is linear from [`first_bucket`].
+pub const fn bucket_count(capacity: usize) -> usize {
+    if capacity <= 8 { 0 } else { capacity * 2 }
+}
+
+/// Where probing starts for a [`HashEntry::hash`].
+#[inline]
+pub const fn first_bucket(hash: u64, buckets: usize) -> usize {
+    (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & (buckets - 1)
+}
+
+/// The hash of a string key. Never zero.
+#[inline]
+pub fn hash_bytes(bytes: &[u8]) -> u32 {
+    let mix = |state: u64, word: u64| {
+        let product = u128::from(state ^ word) * 0xA076_1D64_78BD_642F;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let (words, tail) = bytes.as_chunks::<8>();
+    let state = words.iter().fold(!(bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
+    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    (mix(state, last) as u32).max(1)
+}
+
+/// A PHP reference.
+#[repr(C)]
+pub struct ReferenceLayout {
+    pub header: Header,
+    pub value: RawValue,
+    /// Null unless typed properties constrain the value; then only the runtime may write it.
+    pub constraints: Address,
+}
+
+/// What a method is called on: an object, or a class. A class's `class` is itself, so `static` is one load.
+#[repr(C)]
+pub struct ReceiverPrefix {
+    pub header: Header,
+    pub class: Address,
+}
+
+/// An object. One [`RawValue`] follows for each of its class's [slots](crate::slots).
+#[repr(C)]
+pub struct ObjectLayout {
+    pub receiver: ReceiverPrefix,
+    /// The object id, dynamic properties and native state.
+    pub private: [usize; 2],
+}
+
+/// The offset of a property slot in an object.
+pub const fn slot_offset(slot: usize) -> usize {
+    size_of::<ObjectLayout>() + slot * size_of::<RawValue>()
+}
+
+/// A `Closure` object, or the `Opaque` value that any other callable resolves to. It keeps both fields alive.
+#[repr(C)]
+pub struct CallablePrefix {
+    pub object: ObjectLayout,
+    pub function: Address,
+    pub receiver: Address,
+}
+
+/// A function, a method as one class has it, or the function inside one closure.
+#[repr(C)]
+pub struct FunctionPrefix {
+    /// The [generic entry](crate::entry).
+    pub entry: Address,
+    /// Bit `n` is set if argument `n` goes by reference; bit 63 stands for all later arguments too.
+    pub by_reference: u64,
+    /// The class that `self` names, or null.
+    pub scope: Address,
+    /// A closure's captured [`RawValue`]s.
+    pub captures: Address,
+}
+
+/// The memory of one property access, method call or class member lookup in compiled code. It starts zeroed, and
+/// the runtime fills it on a miss. Where the name is computed, a null pointer is passed instead.
+///
+/// Compiled code has a hit when `class` is the receiver's and, if its own scope is dynamic, `scope` is too.
+#[repr(C)]
+pub struct Cache {
+    pub class: Address,
+    pub scope: Address,
+    /// For a property, the [`slot_offset`] of a plain, visible slot. Compiled code still leaves a slot that holds
+    /// `Undef` or a reference to the runtime. For a method, the function. For a static property or a class
+    /// constant, the address of its value.
+    pub target: usize,
+    /// For a property write, the [`Kinds`](crate::tag::Kinds) that may be stored unchecked. Empty if readonly.
+    pub accepts: u64,
+    pub private: [usize; 2],
+}
+
+/// Where a suspended generator keeps its live values. That many [`RawValue`]s follow, all owned; machine words
+/// are saved as ints.
+#[repr(C)]
+pub struct GeneratorFrame {
+    /// Which suspension to continue from. Only compiled code looks at it.
+    pub state: u64,
+    /// How many values are saved. Compiled code sets it when it suspends and clears it when it resumes.
+    pub saved: usize,
+}
+
+/// The argument count that asks a generator's generic entry to resume; the arguments are then its frame.
+pub const RESUME: usize = usize::MAX;
+
+/// Where, from its frame pointer, a function that [saves its context] keeps its receiver.
+///
+/// [saves its context]: crate::declaration::FunctionFlags::SAVES_CONTEXT
+pub const SAVED_RECEIVER_OFFSET: isize = -8;
+/// Where it keeps its function, which is only meaningful if its scope is dynamic.
+pub const SAVED_FUNCTION_OFFSET: isize = -16;

@@ -1,0 +1,21 @@
+//! Everything that the compiler and the runtime must agree on, written once.
+//!
+//! | Module | Settles |
+//! |---|---|
+//! | [`tag`], [`layout`] | How values look in registers and in memory |
+//! | [`entry`] | The runtime functions that compiled code calls, and the calling convention |
+//! | [`operator`], [`scalar`] | Operators, and their meaning on numbers |
+//! | [`literal`], [`declaration`], [`slots`] | What a program declares, and where properties live |
+//! | [`program`] | How a compiled program describes itself to the runtime |
+//! | [`manifest`] | How the runtime describes itself to the compiler |
+
+pub mod declaration;
+pub mod entry;
+pub mod layout;
+pub mod literal;
+pub mod manifest;
+pub mod operator;
+pub mod program;
+pub mod scalar;
+pub mod slots;
+pub mod tag;
