@@ -42,8 +42,8 @@ macro_rules! for_each_entry {
         $callback! {
             /// Frees a value whose count has reached zero.
             free(header: Word) -> Nothing, Runs;
-            /// Releases variables in order and leaves them `Undef`.
-            release_slots(slots: Slot, count: Word) -> Nothing, Runs;
+            /// Releases any value, where code size matters more than speed.
+            release(value: Owned) -> Nothing, Runs;
 
             echo(value: Lent) -> Nothing, Runs;
             /// Warns of an undefined variable.
