@@ -1,1 +1,37 @@
 //! The procedural macros behind the dialects and the built-ins.
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+mod chain;
+mod dialects;
+mod walk;
+
+/// Declares a chain of dialects, each as its difference from the one before.
+///
+/// ```text
+/// dialects! {
+///     pub Sugar: Type {
+///         + Unless { condition: Value }
+///         + Jump { target: Block }
+///     }
+///     pub Plain: Type extends Sugar {
+///         - Unless
+///         + If { condition: Value }
+///     }
+/// }
+/// ```
+///
+/// `- *` removes every form, and `= Name` keeps one of them. Each dialect becomes a marker type and a module that
+/// holds a struct per operation, the enum `Op`, and the trait `Lower`, which a pass implements to get there from
+/// the dialect before: removed forms are its required methods, and the others carry over.
+#[proc_macro]
+pub fn dialects(input: TokenStream) -> TokenStream {
+    dialects::generate(&parse_macro_input!(input)).into()
+}
+
+/// Implements `Walk`, `WalkMut` and `DeepClone` by visiting every field in order.
+#[proc_macro_derive(Walk)]
+pub fn derive_walk(input: TokenStream) -> TokenStream {
+    walk::derive(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}

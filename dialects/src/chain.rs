@@ -1,0 +1,180 @@
+//! Every dialect after `mir`, each as its difference from the one before.
+
+use sengi_abi::declaration::BuiltinId;
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::{Action, BinaryOp, Comparison};
+use sengi_abi::tag::Tag;
+use sengi_macros::dialects;
+
+use crate::function::{Block, Value};
+use crate::php::{Allocation, Builtin, Class, EscapeClass, Flavor, Presence, Primitive, Slot, Target, Typing};
+use crate::site::Site;
+use crate::types::Shape;
+use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
+use crate::x86::{Address, Encodable, Flag, Location, Schedule, Source, Test};
+
+dialects! {
+    /// PHP's operations on generic values, in blocks. Each has PHP's exact meaning for any operands; types only
+    /// choose how it is done. A machine word, such as a pointer to a class, has the type `int`.
+    ///
+    /// An operation that may run PHP code leaves by its exit if that throws, unless it says otherwise.
+    pub Ssa: Typing {
+        + Jump { target: Block, arguments: Vec<Value> }
+        /// The condition is a bool.
+        + Branch { condition: Value, yes: Block, no: Block }
+        /// Without a value, something is pending or a generator has suspended.
+        + Return { value: Option<Value>, representation: Shape }
+        + Unreachable {}
+
+        + Const { value: Literal }
+        /// The absence of a value.
+        + Undefined {}
+        + Binary { op: BinaryOp, left: Value, right: Value }
+        + Compare { op: Comparison, left: Value, right: Value }
+        /// Of a bool.
+        + Not { value: Value }
+        + Cast { to: Tag, value: Value }
+        /// Whether the value has one of the shape's kinds.
+        + Is { value: Value, shape: Shape }
+        + InstanceOf { value: Value, class: Class }
+        /// The same value, which is known to have this shape here.
+        + Narrow { value: Value, shape: Shape }
+        /// The same value if it has the shape, with exactly its class; otherwise it exits.
+        + Guard { value: Value, shape: Shape }
+        /// An operation on operands of proven kinds. It exits where PHP would do something unusual.
+        + Apply { op: Primitive, operands: Vec<Value> }
+
+        /// What a variable holds: it looks through a reference, and warns of `Undef` if it has a name.
+        + Read { variable: Value, name: Option<Bytes> }
+        /// The generic value at an address or in an object, which still owns it.
+        + Load { base: Value, offset: u32 }
+        /// The same, but ownership moves out: an argument, or what a generator saved.
+        + Take { base: Value, offset: u32 }
+        /// Puts a value there, and gives the old one, which has this shape.
+        + Exchange { base: Value, offset: u32, value: Value, old: Shape }
+        + LoadWord { base: Value, offset: u32 }
+        /// The element at an int or string key of an array, if it has the shape; otherwise it exits.
+        + Probe { array: Value, key: Value, shape: Shape }
+        /// Writes through a variable and gives its new content, then the action's result. It has no exit, since
+        /// the variable must be updated before anything unwinds.
+        + Modify { variable: Value, keys: Vec<Value>, action: Action, operand: Value }
+        /// Writes through the variable at an address.
+        + ModifyAt { slot: Value, keys: Vec<Value>, action: Action, operand: Value }
+        + GetProperty { object: Value, name: Bytes, scope: Class, quietly: bool, slot: Option<Slot> }
+        + ModifyProperty {
+            object: Value, name: Bytes, scope: Class, keys: Vec<Value>, action: Action, operand: Value,
+            slot: Option<Slot>
+        }
+
+        /// A pointer to a class.
+        + FindClass { class: Class, presence: Presence }
+        /// A call through a generic entry. Its results are garbage along its exit, like those of every call.
+        + Call { target: Target, receiver: Value, arguments: Vec<Value> }
+        /// A call to a specialised copy, whose parameters have these shapes. A method's receiver comes first.
+        + CallDirect { symbol: Bytes, arguments: Vec<Value>, shapes: Vec<Shape>, lent: u8 }
+        + CallBuiltin { id: BuiltinId, builtin: Builtin, receiver: Value, arguments: Vec<Value> }
+        /// The operands follow the entry's parameters, with a list spread out and the cache left out.
+        + Runtime { entry: Entry, operands: Vec<Value> }
+        + New { site: Site, what: Allocation, operands: Vec<Value> }
+
+        /// Keeps a value alive until here, where PHP would release it and so might run a destructor.
+        + EndLifetime { value: Value }
+        /// Exits if something is pending.
+        + CheckPending {}
+        /// Puts the function and the receiver where a stack walk finds them.
+        + SaveContext { function: Value, receiver: Value }
+        /// Gives the number of values that the generator's frame needs room for.
+        + FrameSize {}
+        /// Suspends a generator, returning `result` or else `Undef`. It continues here when resumed, or leaves by
+        /// its exit when something is thrown into it or it is destroyed.
+        + Yield { frame: Value, result: Option<Value> }
+    }
+
+    /// Every allocation says whether it outlives its frame.
+    pub Escape: Typing extends Ssa {
+        - New
+        + Allocate { site: Site, what: Allocation, operands: Vec<Value>, class: EscapeClass }
+    }
+
+    /// Ownership is explicit: nothing later may add a retain or a release.
+    pub MemOps: Typing extends Escape {
+        - EndLifetime
+        + Retain { value: Value, flavor: Flavor }
+        + Release { value: Value, flavor: Flavor }
+    }
+
+    /// Generators are state machines.
+    pub Resumable: Typing extends MemOps {
+        - Yield
+        - FrameSize
+        + StoreWord { base: Value, offset: u32, value: Value }
+    }
+
+    /// Words, memory and System V calls. It knows nothing of PHP.
+    pub Low: Width extends Resumable {
+        - *
+        = Jump
+        = Branch
+        = Unreachable
+        + Ret { values: Vec<Value> }
+        /// Exits if the condition is not zero.
+        + ExitIf { condition: Value }
+        /// A word, or the bits of a float.
+        + Bits { width: Width, bits: i64 }
+        + AddressOf { symbol: Symbol }
+        /// Memory in the frame. A pinned alloc lies right below the frame pointer.
+        + Alloc { size: u32, pinned: bool }
+        /// With an exit, integer addition, subtraction and multiplication take it on overflow.
+        + Compute { op: Operator, left: Value, right: Value }
+        + Convert { op: Conversion, value: Value }
+        /// Gives 0 or 1.
+        + Holds { condition: Condition, left: Value, right: Value }
+        + Select { condition: Value, yes: Value, no: Value }
+        /// Narrow loads extend with zeros.
+        + Fetch { access: Access, address: Value, offset: i32 }
+        + Store { access: Access, address: Value, offset: i32, value: Value }
+        /// Adds to a 32-bit counter in memory. With an exit, takes it if that leaves zero.
+        + Adjust { address: Value, by: i32 }
+        + Invoke { callee: Value, arguments: Vec<Value> }
+    }
+
+    /// The x86-64 patterns that `low` was matched to, on virtual registers.
+    pub Selected: Width extends Low {
+        - *
+        = Unreachable
+        + Goto { target: Block, arguments: Vec<Source> }
+        + Fork { test: Test, yes: Block, no: Block }
+        + Leave { values: Vec<Source> }
+        + ExitWhen { test: Test }
+        + SetWhen { test: Test }
+        + MoveWhen { test: Test, yes: Source, no: Source }
+        + Move { source: Source }
+        + Alu { op: Operator, left: Source, right: Source }
+        + Unary { op: Conversion, source: Source }
+        + Write { access: Access, address: Address, source: Source }
+        + Bump { address: Address, by: i32 }
+        + Transfer { callee: Source, arguments: Vec<Source> }
+    }
+
+    /// Every value has a register or a frame slot, and every edge and call carries the moves that it needs.
+    pub Physical: Location extends Selected {
+        - Goto
+        - Leave
+        - Transfer
+        + Edge { target: Block, arguments: Vec<Source>, moves: Schedule }
+        + Epilogue { values: Vec<Source>, moves: Schedule }
+        /// `before` saves what the call would destroy and places the arguments; `after` takes the results and
+        /// restores. A computed callee is placed in the scratch register.
+        + Dispatch { callee: Source, arguments: Vec<Source>, before: Schedule, after: Schedule }
+    }
+
+    /// x86-64 instructions. The blocks are in their final order, and one without a terminator runs into the next.
+    pub Machine: Location extends Physical {
+        - *
+        + X86 { instruction: Encodable }
+        /// Leaves by its exit if the flags say so.
+        + JumpIf { flag: Flag }
+        + JumpTo { target: Block }
+    }
+}

@@ -1,0 +1,90 @@
+//! Sengi's intermediate representations. Nothing here transforms a program.
+//!
+//! [`mir`] is a tree. Every later dialect is a [`Function`] over its own operations, and [`chain`] declares them
+//! all, each as its difference from the one before.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+pub mod chain;
+pub mod facts;
+pub mod function;
+pub mod graph;
+
+pub mod mir;
+pub mod php;
+pub mod print;
+pub mod site;
+pub mod types;
+pub mod verify;
+pub mod walk;
+pub mod word;
+pub mod x86;
+
+pub use chain::*;
+pub use function::{Block, Function, Inst, Value};
+pub use sengi_abi::entry::Effect;
+
+use print::Show;
+use site::{Forker, Site};
+use walk::{DeepClone, Walk, WalkMut};
+
+/// One language of the chain. Only `dialects!` implements it.
+pub trait Dialect: Debug + Sized + 'static {
+    const NAME: &'static str;
+    type Op: Operation<Self::Type>;
+    /// What the dialect knows about each value.
+    type Type: Copy + Debug + Show + Send + Sync;
+}
+
+/// A dialect in SSA form whose control flow is jumps and branches, which is what the generic passes need.
+pub trait Branching: Dialect<Op: Has<ssa::Jump> + Has<ssa::Branch>> {}
+
+impl<D: Dialect<Op: Has<ssa::Jump> + Has<ssa::Branch>>> Branching for D {}
+
+/// The enum of a dialect's operations.
+pub trait Operation<T>:
+    Debug
+    + Eq
+    + Hash
+    + Send
+    + Sync
+    + Show
+    + Walk<Value>
+    + WalkMut<Value>
+    + Walk<Block>
+    + WalkMut<Block>
+    + Walk<Site>
+    + for<'a> DeepClone<Forker<'a>>
+{
+    fn form(&self) -> &dyn Semantics<T>;
+}
+
+/// Says that a dialect has the form `F`, for passes that run in several.
+pub trait Has<F>: From<F> {
+    fn get(&self) -> Option<&F>;
+    fn get_mut(&mut self) -> Option<&mut F>;
+}
+
+/// What passes need to know about a form, in a dialect whose values have types `T`.
+pub trait Semantics<T> {
+    /// Whether it ends its block.
+    fn is_terminator(&self) -> bool {
+        false
+    }
+
+    /// The most that it may do, given its operands' types. Taking a side exit is not an effect.
+    fn effect(&self, _types: &function::Values<T>) -> Effect {
+        Effect::Pure
+    }
+
+    /// The operands whose ownership it takes. The others are lent to it.
+    fn consumed(&self) -> smallvec::SmallVec<[Value; 4]> {
+        smallvec::SmallVec::new()
+    }
+
+    /// Who owns its result.
+    fn provenance(&self) -> php::Provenance {
+        php::Provenance::Owned
+    }
+}

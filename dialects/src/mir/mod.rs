@@ -1,0 +1,210 @@
+//! `mir`: a typed tree that mirrors the source, with structured control flow.
+//!
+//! Its types are *predictions*. Inference assumes that integers do not overflow and that elements exist, and it
+//! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
+
+use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration};
+use sengi_abi::literal::Bytes;
+use typed_arena::Arena;
+
+use crate::print::Names;
+use crate::site::{Forker, Site, Sites};
+use crate::types::Type;
+use crate::walk::{DeepClone, Walk, WalkMut, leaves};
+
+mod node;
+mod print;
+mod verify;
+
+pub use node::*;
+pub use print::{print, print_classes, print_signatures};
+pub use verify::verify;
+
+pub type Nodes<'m> = Arena<Node<'m>>;
+
+/// What the program declares, by id. It is what the runtime gets, too.
+#[derive(Debug, Default)]
+pub struct Declarations {
+    pub units: Vec<UnitDeclaration>,
+    pub functions: Vec<FunctionDeclaration>,
+    pub classes: Vec<ClassDeclaration>,
+}
+
+impl Declarations {
+    pub fn function(&self, id: FunctionId) -> &FunctionDeclaration {
+        &self.functions[id.index()]
+    }
+
+    pub fn class(&self, id: ClassId) -> &ClassDeclaration {
+        &self.classes[id.index()]
+    }
+}
+
+impl Names for Declarations {
+    fn class(&self, class: ClassId) -> String {
+        let name = &self.classes[class.index()].name;
+        String::from_utf8_lossy(name.split(|&byte| byte == 0).next().unwrap_or(name)).into_owned()
+    }
+}
+
+/// The code of a whole program.
+pub struct Module<'m> {
+    pub nodes: &'m Nodes<'m>,
+    pub bodies: Vec<Body<'m>>,
+}
+
+/// A position in [`Module::bodies`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+pub struct BodyId(pub usize);
+
+/// A position in [`Body::locals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+pub struct Local(pub usize);
+
+leaves!(BodyId, Local);
+
+/// Where a local variable lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// In SSA values: only this code can name it.
+    Private,
+    /// In a table, by name. A script's is its includer's, and so at the top it is a global cell.
+    Named,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// `None` for a temporary.
+    pub name: Option<Bytes>,
+    pub storage: Storage,
+    pub ty: Type,
+}
+
+/// The code of one function, or of a specialised copy of one.
+#[derive(Debug)]
+pub struct Body<'m> {
+    pub function: FunctionId,
+    /// Unique in the program.
+    pub symbol: Bytes,
+    /// The parameters come first.
+    pub locals: Vec<Variable>,
+    /// For each parameter.
+    pub defaults: Vec<Option<Child<'m>>>,
+    pub code: Child<'m>,
+    pub returns: Type,
+    /// For a specialised copy, the types of the arguments that it was made for.
+    pub specialized: Option<Vec<Type>>,
+    pub sites: Sites,
+}
+
+impl<'m> Body<'m> {
+    /// The trees of the body: the defaults, then the code.
+    pub fn roots(&self) -> impl Iterator<Item = &Node<'m>> {
+        self.defaults.iter().flatten().chain([&self.code]).map(|root| &**root)
+    }
+
+    pub fn roots_mut(&mut self) -> impl Iterator<Item = &mut Node<'m>> {
+        self.defaults.iter_mut().flatten().chain([&mut self.code]).map(|root| &mut **root)
+    }
+
+    pub fn for_nodes<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
+        self.roots().for_each(|root| root.for_descendants(&mut visit));
+    }
+
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.for_nodes(|_| size += 1);
+        size
+    }
+
+    pub fn deep_clone(&self, symbol: Bytes, nodes: &'m Nodes<'m>) -> Body<'m> {
+        let mut sites = Sites::default();
+        let mut copier = Copier { nodes, forker: Forker { from: &self.sites, into: &mut sites } };
+        let (defaults, code) = (self.defaults.deep_clone(&mut copier), self.code.deep_clone(&mut copier));
+        let (locals, specialized) = (self.locals.clone(), self.specialized.clone());
+        Body { symbol, locals, defaults, code, specialized, sites, ..*self }
+    }
+}
+
+#[derive(Debug)]
+pub struct Node<'m> {
+    pub kind: Kind<'m>,
+    pub ty: Type,
+    pub line: u32,
+}
+
+pub type Child<'m> = &'m mut Node<'m>;
+
+impl<'m> Node<'m> {
+    pub fn for_children<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
+        self.kind.walk(&mut visit);
+    }
+
+    pub fn for_children_mut(&mut self, mut visit: impl FnMut(&mut Node<'m>)) {
+        self.kind.walk_mut(&mut visit);
+    }
+
+    /// Visits the node, and then everything below it.
+    pub fn for_descendants<'a>(&'a self, visit: &mut dyn FnMut(&'a Node<'m>)) {
+        visit(self);
+        self.for_children(|child| child.for_descendants(visit));
+    }
+
+    /// Moves the node's content out, and leaves an empty block.
+    pub fn take(&mut self) -> Kind<'m> {
+        std::mem::replace(&mut self.kind, Kind::Block(Vec::new()))
+    }
+
+    /// Retires the sites of a tree that is being deleted.
+    pub fn retire(&self, sites: &mut Sites) {
+        self.for_descendants(&mut |node| node.kind.walk(&mut |site: &Site| sites.retire(site)));
+    }
+}
+
+impl<'m> Walk<Node<'m>> for Child<'m> {
+    fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node<'m>)) {
+        visit(self);
+    }
+}
+
+impl<'m> WalkMut<Node<'m>> for Child<'m> {
+    fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Node<'m>)) {
+        visit(self);
+    }
+}
+
+impl Walk<Site> for Child<'_> {
+    fn walk<'a>(&'a self, _: &mut impl FnMut(&'a Site)) {}
+}
+
+impl<'m> Walk<Node<'m>> for Site {
+    fn walk<'a>(&'a self, _: &mut impl FnMut(&'a Node<'m>))
+    where
+        'm: 'a,
+    {
+    }
+}
+
+impl<'m> WalkMut<Node<'m>> for Site {
+    fn walk_mut(&mut self, _: &mut impl FnMut(&mut Node<'m>)) {}
+}
+
+/// What copying a tree needs.
+pub struct Copier<'a, 'm> {
+    nodes: &'m Nodes<'m>,
+    forker: Forker<'a>,
+}
+
+impl<'m> DeepClone<Copier<'_, 'm>> for Child<'m> {
+    fn deep_clone(&self, copier: &mut Copier<'_, 'm>) -> Self {
+        let kind = self.kind.deep_clone(copier);
+        copier.nodes.alloc(Node { kind, ty: self.ty, line: self.line })
+    }
+}
+
+impl DeepClone<Copier<'_, '_>> for Site {
+    fn deep_clone(&self, copier: &mut Copier<'_, '_>) -> Site {
+        copier.forker.fork(self)
+    }
+}

@@ -1,0 +1,255 @@
+//! The vocabulary of the dialects that still speak of PHP values: `ssa` to `resumable`.
+
+use derive_more::Display;
+use sengi_abi::declaration::ClassId;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::BinaryOp;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_macros::Walk;
+
+use crate::function::Value;
+use crate::print::{Names, Show};
+use crate::types::{Shape, Type};
+use crate::walk::leaves;
+
+pub mod rules;
+mod semantics;
+
+/// What is known about a value, and what is only likely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Typing {
+    /// Holds on every run. It decides how the value is represented.
+    pub proven: Shape,
+    /// A prediction, which may be wrong or empty. It only decides which guards are worth trying.
+    pub expected: Shape,
+}
+
+impl Typing {
+    pub const WORD: Typing = Typing::exactly(Shape::of(Kinds::INT));
+
+    pub const fn exactly(shape: Shape) -> Typing {
+        Typing { proven: shape, expected: shape }
+    }
+
+    /// The prediction, as far as it agrees with the proof.
+    pub fn likely(self) -> Shape {
+        let likely = self.expected.meet(self.proven);
+        if likely.kinds.is_empty() { self.proven } else { likely }
+    }
+}
+
+impl Show for Typing {
+    fn show(&self, names: &dyn Names) -> String {
+        let proven = Type::from(self.proven).show(names);
+        match self.likely().kinds.single() {
+            Some(tag) if self.proven.kinds.single().is_none() => format!("{proven} ~{tag}"),
+            _ => proven,
+        }
+    }
+}
+
+/// Who owns the result of an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// The function does, and must release it or pass it on.
+    Owned,
+    /// It is this operand under another name.
+    Same(Value),
+    /// Memory that this operand keeps alive does, until that memory is next written.
+    Inside(Value),
+    /// Something that outlasts the function does: the executable, or the caller.
+    Static,
+}
+
+/// A class that an operation refers to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
+pub enum Class {
+    /// The scope of code outside any class.
+    None,
+    /// Whichever class has this name at run time; its declaration too, if there is only one.
+    Named { name: Bytes, id: Option<ClassId>, is_leaf: bool },
+    /// A pointer to it.
+    Dynamic(Value),
+}
+
+impl Class {
+    pub fn id(&self) -> Option<ClassId> {
+        if let Class::Named { id, .. } = self { *id } else { None }
+    }
+}
+
+impl Show for Class {
+    fn show(&self, names: &dyn Names) -> String {
+        match self {
+            Class::None => "global".to_owned(),
+            Class::Named { name, .. } => name.escape_ascii().to_string(),
+            Class::Dynamic(value) => value.show(names),
+        }
+    }
+}
+
+/// What looking up a class does about one that is not declared yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Presence {
+    /// That cannot be: the code that asks could not be running.
+    Certain,
+    /// It gives a null pointer.
+    Optional,
+    /// It autoloads, or throws.
+    Required,
+}
+
+/// Where a plain property is, in every object that an access can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[display("+{offset}")]
+pub struct Slot {
+    pub offset: u32,
+    /// What an initialised slot holds, unless it is a reference.
+    pub holds: Shape,
+    /// What this scope may store over a value unchecked; its class, if it has one, includes subclasses.
+    pub overwrites: Shape,
+    /// What it may store over `Undef` unchecked.
+    pub initializes: Shape,
+}
+
+/// What a call through a generic entry calls.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
+pub enum Target {
+    /// The function with this symbol, which needs no function record.
+    Known(Bytes),
+    /// A pointer to a function record.
+    Record(Value),
+}
+
+impl Show for Target {
+    fn show(&self, names: &dyn Names) -> String {
+        match self {
+            Target::Known(symbol) => symbol.to_string(),
+            Target::Record(value) => value.show(names),
+        }
+    }
+}
+
+/// What the operations need to know about a built-in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
+#[display("{name}")]
+pub struct Builtin {
+    pub name: Bytes,
+    /// For a pure one, the kinds that each of this call's arguments must have for it to be so.
+    pub pure_for: Option<Vec<Kinds>>,
+}
+
+/// An operation that is a few instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[display(rename_all = "snake_case")]
+pub enum Primitive {
+    /// On two ints, giving an int. It exits on overflow, on a remainder, and on an operand that PHP treats apart.
+    #[display("checked_{_0}")]
+    Checked(BinaryOp),
+    /// On two ints, with no exit: it has been proven to need none.
+    #[display("exact_{_0}")]
+    Exact(BinaryOp),
+    /// `intdiv`. It exits on a divisor of 0 or -1.
+    Quotient,
+    /// On two floats. It exits on a divisor of zero.
+    Divide,
+    /// A float as an int. It exits if that is out of range.
+    Truncate,
+    /// The length of a string or an array.
+    Length,
+    /// The byte at an offset in a string. It exits if the offset is negative or past the end.
+    Byte,
+    /// The string of one byte.
+    Character,
+    SquareRoot,
+    /// Of a float.
+    Magnitude,
+    /// The second operand if the first, a bool, is true, and else the third. Both are ints.
+    Choose,
+    /// The object that a receiver is known to be.
+    This,
+    /// Exits unless a bool is true.
+    Require,
+}
+
+impl Primitive {
+    pub fn result(self) -> Tag {
+        use Primitive::*;
+        match self {
+            Checked(_) | Exact(_) | Quotient | Truncate | Length | Byte | Choose => Tag::Int,
+            Divide | SquareRoot | Magnitude => Tag::Float,
+            Character => Tag::String,
+            This => Tag::Object,
+            Require => Tag::Null,
+        }
+    }
+}
+
+/// What a site allocates, and from which operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
+#[display(rename_all = "snake_case")]
+pub enum Allocation {
+    /// The concatenation of strings and ints.
+    String,
+    /// Of the elements.
+    List,
+    /// Of the elements, under the keys of this constant array.
+    #[display("shaped {_0}")]
+    Shaped(Literal),
+    /// Of a class pointer, with default properties.
+    Object,
+    /// Of the captures, the function id, the scope and the receiver.
+    Closure,
+}
+
+/// Whether an allocation can be reached from outside its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[display(rename_all = "snake_case")]
+pub enum EscapeClass {
+    Local,
+    #[display("escapes({_0})")]
+    Escapes(EscapeRoute),
+}
+
+/// The first use that lets an allocation out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum EscapeRoute {
+    Stored,
+    Passed,
+    Returned,
+    Compared,
+    Converted,
+    Merged,
+    /// Read at a key that is not a constant.
+    Offset,
+}
+
+/// The family of heap value that a memory operation works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Flavor {
+    String,
+    Array,
+    Object,
+    /// Counted, but of another kind or of several.
+    Counted,
+    /// Its tag has to be tested.
+    Cell,
+}
+
+impl Flavor {
+    /// `None` if values of this shape are never counted.
+    pub fn of(shape: Shape) -> Option<Flavor> {
+        shape.may_be(Kinds::COUNTED).then(|| match shape.kinds.single() {
+            Some(Tag::String) => Flavor::String,
+            Some(Tag::Array) => Flavor::Array,
+            Some(Tag::Object) => Flavor::Object,
+            _ if shape.is(Kinds::COUNTED) => Flavor::Counted,
+            _ => Flavor::Cell,
+        })
+    }
+}
+
+leaves!(Presence, Slot, Builtin, Primitive, Allocation, EscapeClass, Flavor);

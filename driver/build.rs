@@ -1,0 +1,50 @@
+//! Builds the runtime as a static executable, and asks it for its manifest. The compiler embeds both.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const TARGET: &str = "x86_64-unknown-linux-gnu";
+/// Fixed addresses let compiled code name the runtime's directly, and frame pointers give stack traces.
+const FLAGS: [&str; 5] = [
+    "-Ctarget-feature=+crt-static",
+    "-Crelocation-model=static",
+    "-Cforce-frame-pointers=yes",
+    "-Cstrip=debuginfo",
+    "-Clink-arg=-Wl,--build-id=none",
+];
+
+fn main() {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the driver is inside the workspace");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    for input in ["runtime", "macros", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", workspace.join(input).display());
+    }
+
+    // `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.
+    let target_dir = out.ancestors().nth(4).expect("OUT_DIR is inside a target folder").join("image");
+    let status = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
+        .current_dir(workspace)
+        .args(["build", "--package=sengi-runtime", "--profile=runtime", "--target", TARGET, "--target-dir"])
+        .arg(&target_dir)
+        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
+        .env("PCRE2_SYS_STATIC", "1")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .env_remove("CLIPPY_ARGS")
+        .status()
+        .expect("cargo runs");
+    assert!(status.success(), "the runtime does not build");
+
+    let image = target_dir.join(TARGET).join("runtime/sengi-runtime");
+    let manifest = Command::new(&image).output().expect("the runtime runs");
+    assert!(manifest.status.success(), "the runtime gives no manifest");
+    write_if_changed(&out.join("image"), &fs::read(image).expect("the runtime was built"));
+    write_if_changed(&out.join("manifest"), &manifest.stdout);
+}
+
+fn write_if_changed(path: &Path, contents: &[u8]) {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return;
+    }
+    fs::write(path, contents).expect("OUT_DIR is writable");
+}

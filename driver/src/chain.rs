@@ -1,0 +1,93 @@
+//! The chain, from source text to machine code. Each pass takes what the one before gives, or it does not compile.
+
+use rayon::prelude::*;
+use sengi_dialects::mir::{Declarations, Module, Nodes};
+use sengi_dialects::{Function, Ssa};
+use sengi_passes::analysis::world::World;
+use sengi_passes::escape::classify_escapes::classify_escapes;
+use sengi_passes::generic::{
+    const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
+};
+use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
+use sengi_passes::machine::encode::{Code, encode};
+use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
+use sengi_passes::memops::{insert_memory_ops::insert_memory_ops, lower_generators::lower_generators};
+use sengi_passes::mir::{infer_types::infer_types, localize_globals::localize_globals, monomorphize::monomorphize};
+use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
+use sengi_passes::ssa::build_ssa::{DirectEntries, build_ssa};
+use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
+use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
+use sengi_passes::{low, mir, ssa};
+
+use crate::flow::{Flow, Run, Stage, on_deep_stack};
+use crate::{Error, LIBRARY, Options, Output, Script, link, sources};
+
+pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
+    on_deep_stack(|| {
+        let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
+        let mut module = Module { nodes: &nodes, bodies: Vec::new() };
+        let started = std::time::Instant::now();
+        let loaded = sources::load(script, options, &mut declarations, &mut module)?;
+        let world = World::new(&module, &declarations, &LIBRARY);
+        let run = Run::new(options, &world, dump);
+
+        let module = whole_program(run.start("lower-from-ast", module, started), &world)?;
+        let entries = DirectEntries::of(&module.bodies, &world);
+        let built = run.each(module.bodies, |body| {
+            let flow = body.then("build-ssa", |body| build_ssa(body, &entries, &world));
+            flow.then("refine-types", |func| refine_types(func, &world))
+                .simplified(["fold", "simplify-cfg", "dead-code"], &world)
+        })?;
+        let inlinable = Inlinable::among(&built);
+        let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
+        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
+
+        let executable = if dump.is_none() { link::link(code, &world, &loaded, options) } else { Vec::new() };
+        run.finish(Output { executable, diagnostics: loaded.diagnostics, sources: loaded.paths, ..Output::default() })
+    })
+}
+
+fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Module<'m>, Error> {
+    let mut summaries = None;
+    flow.in_place("const-fold", |module| {
+        module.bodies.par_iter_mut().for_each(|body| mir::const_fold::const_fold(body, world))
+    })
+    .in_place("localize-globals", |module| module.bodies.iter_mut().for_each(|body| localize_globals(body, world)))
+    .in_place("infer-types", |module| summaries = Some(infer_types(module, world)))
+    .in_place("monomorphize", |module| summaries.into_iter().for_each(|it| monomorphize(module, it, world)))
+    .end()
+}
+
+/// From here each function goes on alone.
+fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
+    flow.optionally("refine-inlined", |func| refine_types(func, world))
+        .simplified(["fold-inlined", "simplify-inlined", "dead-code-inlined"], world)
+        .optionally("specialize", |func| specialize(func, world))
+        .optionally("refine-specialized", |func| refine_types(func, world))
+        .simplified(["fold-specialized", "simplify-specialized", "dead-code-specialized"], world)
+        .optionally("cse", cse)
+        .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
+        .then("classify-escapes", classify_escapes)
+        .then("insert-memory-ops", |(func, _)| insert_memory_ops(func, world))
+        .then("lower-generators", lower_generators)
+        .then("expand-values", |func| expand_values(func, world))
+        .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
+        .optionally("simplify-low", simplify_cfg)
+        .optionally("cse-low", cse)
+        .optionally("dead-code-low", dead_code)
+        .then("select-instructions", select_instructions)
+        .then("allocate", allocate)
+        .checked("verify-allocation", verify_allocation)
+        .then("lay-out-frames", lay_out_frames)
+        .then("peephole", peephole)
+        .then("encode", encode)
+}
+
+impl Flow<'_, Function<Ssa>> {
+    /// The clean-up that follows each refinement.
+    fn simplified(self, [fold, simplify, prune]: [&'static str; 3], world: &World<'_>) -> Self {
+        self.optionally(fold, |func| const_fold(func, &ssa::fold_rules::Rules(world)))
+            .optionally(simplify, simplify_cfg)
+            .optionally(prune, dead_code)
+    }
+}

@@ -1,0 +1,117 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use sengi::Options;
+
+/// Compiles PHP 8.5 to one static x86-64 executable.
+#[derive(Parser)]
+#[command(version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub action: Action,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Write an executable
+    #[command(after_help = "Example:\n  sengi compile tool.php -o tool --embed templates")]
+    Compile {
+        /// The script to start in, or `-` for standard input
+        file: PathBuf,
+        /// Where to write it [default: the script's name without its extension]
+        #[arg(short, long)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Compile and run, standing in for `php FILE`
+    #[command(after_help = "Example:\n  sengi run -O0 tool.php --its-own-flag input.txt")]
+    Run {
+        #[command(flatten)]
+        flags: Flags,
+        /// The script, and then its own arguments
+        #[arg(value_name = "FILE [ARG]", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
+    /// Print the program at any stage of the chain
+    #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
+    Dump {
+        file: PathBuf,
+        /// After the last pass that gives this dialect
+        #[arg(long, required_unless_present = "after", conflicts_with = "after")]
+        dialect: Option<String>,
+        /// After this pass
+        #[arg(long, value_name = "PASS")]
+        after: Option<String>,
+        /// Include the built-in classes that are written in PHP
+        #[arg(long)]
+        prelude: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Print the parser's tree
+    #[command(after_help = "Example:\n  sengi dump-ast tool.php")]
+    DumpAst { file: PathBuf },
+    /// Print the typed tree
+    #[command(after_help = "Example:\n  sengi dump-mir tool.php --after=infer-types")]
+    DumpMir {
+        file: PathBuf,
+        /// After this pass, not the last one on the tree
+        #[arg(long, value_name = "PASS")]
+        after: Option<String>,
+        /// Include the built-in classes that are written in PHP
+        #[arg(long)]
+        prelude: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Print what the program declares, with predicted types
+    #[command(after_help = "Example:\n  sengi dump-sig tool.php")]
+    DumpSig {
+        file: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// List the passes in order, each with the dialect that it gives
+    #[command(after_help = "Example:\n  sengi passes")]
+    Passes,
+}
+
+#[derive(Args)]
+pub struct Flags {
+    /// 0 leaves out the optional passes
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "2"], overrides_with = "level")]
+    level: String,
+    /// Set the default of an ini setting
+    #[arg(short = 'd', value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    /// Put a file or a folder into the program: PHP as code, anything else as data
+    #[arg(long, value_name = "PATH")]
+    embed: Vec<PathBuf>,
+    /// Run every verifier after every pass
+    #[arg(long)]
+    verify: bool,
+    /// End the program with exit code 70 on a leak, a double free or a use after free
+    #[arg(long)]
+    check_heap: bool,
+    /// Print each pass's time on standard error
+    #[arg(long)]
+    pub timings: bool,
+}
+
+impl Flags {
+    pub fn options(&self) -> Options {
+        let setting = |text: &String| {
+            let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+            (name.to_owned(), value.to_owned())
+        };
+        let mut options = Options::default();
+        options.optimize = self.level != "0";
+        options.settings = self.settings.iter().map(setting).collect();
+        (options.embed, options.verify, options.check_heap) = (self.embed.clone(), self.verify, self.check_heap);
+        options
+    }
+}

@@ -1,0 +1,59 @@
+//! What the compiler has to say about a place in a source file.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use sengi_passes::mir::lower_from_ast;
+
+/// Displays as a message, `FILE:LINE`, and an excerpt.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub path: PathBuf,
+    pub line: u32,
+    pub message: String,
+    /// Whether the program cannot even start.
+    pub is_fatal: bool,
+    /// Whether the program will say this itself when it gets there.
+    pub is_repeated_at_run_time: bool,
+    excerpt: String,
+    marked: std::ops::Range<usize>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(
+        found: lower_from_ast::Diagnostic,
+        path: &Path,
+        contents: &[u8],
+        is_first_script: bool,
+    ) -> Diagnostic {
+        const CONTEXT: usize = 120;
+        let line = contents.split(|&byte| byte == b'\n').nth(found.line as usize - 1).unwrap_or_default();
+        let skipped = found.columns.start.saturating_sub(CONTEXT);
+        let excerpt: String =
+            String::from_utf8_lossy(line).trim_end().chars().skip(skipped).take(2 * CONTEXT).collect();
+        let offset =
+            |column: usize| excerpt.char_indices().nth(column - skipped).map_or(excerpt.len(), |(offset, _)| offset);
+        Diagnostic {
+            path: path.to_owned(),
+            line: found.line,
+            is_fatal: found.is_error() && is_first_script,
+            is_repeated_at_run_time: found.is_phps,
+            marked: offset(found.columns.start)..offset(found.columns.end),
+            message: found.message,
+            excerpt,
+        }
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let snippet = Snippet::source(&self.excerpt).line_start(self.line as usize).path(self.path.to_string_lossy());
+        let title = if self.is_fatal { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
+        f.write_str(
+            &Renderer::plain()
+                .render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),
+        )
+    }
+}

@@ -1,0 +1,106 @@
+//! Sengi compiles PHP 8.5 to one static x86-64 Linux executable.
+//!
+//! ```no_run
+//! let script = sengi::Script::read("tool.php".as_ref())?;
+//! std::fs::write("tool", script.compile(&sengi::Options::default())?.executable)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use sengi_passes::analysis::library::Library;
+
+mod chain;
+mod diagnostic;
+mod flow;
+mod link;
+mod sources;
+
+pub use diagnostic::Diagnostic;
+pub use flow::Stage;
+
+static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
+static LIBRARY: LazyLock<Library> =
+    LazyLock::new(|| Library::new(sengi_abi::program::decode(include_bytes!(concat!(env!("OUT_DIR"), "/manifest")))));
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether the optional passes run.
+    pub optimize: bool,
+    /// Whether every verifier runs after every pass.
+    pub verify: bool,
+    /// Whether the program checks its own heap.
+    pub check_heap: bool,
+    /// Defaults of ini settings, by name.
+    pub settings: Vec<(String, String)>,
+    /// Files and folders to put in besides those that the program is seen to include.
+    pub embed: Vec<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { optimize: true, verify: false, check_heap: false, settings: Vec::new(), embed: Vec::new() }
+    }
+}
+
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[display("cannot read {}: {source}", path.display())]
+    Unreadable { path: PathBuf, source: std::io::Error },
+    #[display("there is no {what} called `{name}`")]
+    UnknownStage { what: &'static str, name: String },
+    /// The compiler is at fault.
+    #[display("internal compiler error in {pass}, compiling {function}: {problem}")]
+    Internal { pass: &'static str, function: String, problem: String },
+}
+
+/// What a compilation gives.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// Empty if a dump was asked for.
+    pub executable: Vec<u8>,
+    pub dump: String,
+    /// An error in any file but the first only fails the program if it gets to include that file.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read.
+    pub sources: Vec<PathBuf>,
+    /// Each pass in order, with the dialect that it gives and its time, summed over threads.
+    pub passes: Vec<(&'static str, &'static str, Duration)>,
+}
+
+/// The script that a program starts in.
+pub struct Script {
+    path: PathBuf,
+    contents: Vec<u8>,
+}
+
+impl Script {
+    pub fn read(path: &Path) -> Result<Script, Error> {
+        Ok(Script::new(path, sources::read(path)?))
+    }
+
+    /// A script that need not be on disk. Its includes are looked for as if it were at `path`.
+    pub fn new(path: &Path, contents: impl Into<Vec<u8>>) -> Script {
+        Script { path: path.to_owned(), contents: contents.into() }
+    }
+
+    /// A script with an error still gives an executable, which reports the error as PHP does.
+    pub fn compile(&self, options: &Options) -> Result<Output, Error> {
+        chain::run(self, options, None)
+    }
+
+    /// The program as it is at one stage, without the prelude unless `with_prelude`.
+    pub fn dump(&self, options: &Options, stage: &Stage, with_prelude: bool) -> Result<Output, Error> {
+        chain::run(self, options, Some((stage, with_prelude)))
+    }
+
+    /// The parser's tree of the script alone.
+    pub fn dump_ast(&self) -> String {
+        flow::on_deep_stack(|| sengi_passes::mir::lower_from_ast::dump_ast(&self.contents))
+    }
+}

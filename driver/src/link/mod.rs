@@ -1,0 +1,101 @@
+//! Joins the functions, their data and the runtime's image into one executable, with no linker but this.
+
+use rustc_hash::FxHashMap;
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::Address;
+use sengi_dialects::word::{Definition, Symbol};
+use sengi_passes::analysis::world::World;
+use sengi_passes::low::symbols::{BUILTIN_PREFIX, RUNTIME_PREFIX};
+use sengi_passes::machine::encode::{ALIGNMENT, Code};
+use strum::IntoEnumIterator;
+
+use self::elf::{Image, PAGE};
+use crate::sources::Loaded;
+use crate::{IMAGE, LIBRARY, Options};
+
+mod description;
+mod elf;
+
+/// Bytes that know where they will be loaded.
+pub struct Segment {
+    address: Address,
+    bytes: Vec<u8>,
+}
+
+impl Segment {
+    fn end(&self) -> Address {
+        self.address + self.bytes.len()
+    }
+
+    /// Gives the address that the bytes get.
+    fn append(&mut self, bytes: &[u8], alignment: usize) -> Address {
+        self.bytes.resize(self.bytes.len().next_multiple_of(alignment), 0);
+        self.bytes.extend_from_slice(bytes);
+        self.end() - bytes.len()
+    }
+
+    fn patch(&mut self, address: Address, bytes: &[u8]) {
+        self.bytes[address - self.address..][..bytes.len()].copy_from_slice(bytes);
+    }
+}
+
+pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, options: &Options) -> Vec<u8> {
+    let image = Image::parse(IMAGE);
+    let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
+    let placed: Vec<_> = code.iter().map(|code| (text.append(&code.bytes, ALIGNMENT), code)).collect();
+    let data = Segment { address: (text.end() + 1).next_multiple_of(PAGE), bytes: Vec::new() };
+    let mut linker =
+        Linker { data, addresses: placed.iter().map(|(address, code)| (code.name.to_string(), *address)).collect() };
+    linker.define_runtime();
+    let header = description::describe(&mut linker, &placed, world, loaded, options);
+
+    for (start, code) in &placed {
+        for relocation in &code.relocations {
+            let (field, target) = (start + relocation.offset, linker.resolve(&relocation.symbol) as i64);
+            let value =
+                target + i64::from(relocation.addend) - if relocation.is_relative { field as i64 + 4 } else { 0 };
+            text.patch(field, &(value as i32).to_le_bytes());
+        }
+    }
+    let functions: Vec<_> = placed.iter().map(|(address, code)| (&*code.name, *address, code.bytes.len())).collect();
+    image.extend(&text, &linker.data, &functions, (LIBRARY.manifest.program_pointer, header))
+}
+
+struct Linker {
+    data: Segment,
+    addresses: FxHashMap<String, Address>,
+}
+
+impl Linker {
+    fn define_runtime(&mut self) {
+        let manifest = &LIBRARY.manifest;
+        let entries = Entry::iter().map(<&str>::from).zip(manifest.entries.iter().copied());
+        let runtime = entries.chain([("pending", manifest.pending_flag), ("bytes", manifest.byte_strings)]);
+        self.addresses.extend(runtime.map(|(name, address)| (format!("{RUNTIME_PREFIX}{name}"), address)));
+    }
+
+    /// Data is laid down when it is first referred to.
+    fn resolve(&mut self, symbol: &Symbol) -> Address {
+        if let Some(&address) = self.addresses.get(symbol.name()) {
+            return address;
+        }
+        let address = match symbol.definition() {
+            Definition::Zeroed(size) => self.data.append(&vec![0; *size], 16),
+            Definition::Data { bytes, pointers } => {
+                let address = self.data.append(bytes, 8);
+                for (offset, target) in pointers {
+                    let target = self.resolve(target);
+                    self.data.patch(address + offset, &target.to_le_bytes());
+                }
+                address
+            }
+            Definition::External => {
+                let name = symbol.name().strip_prefix(BUILTIN_PREFIX).map(str::to_ascii_lowercase);
+                let builtin = name.and_then(|name| LIBRARY.function(name.as_bytes(), true));
+                LIBRARY[builtin.unwrap_or_else(|| panic!("{symbol} is not defined"))].entry
+            }
+        };
+        self.addresses.insert(symbol.name().to_owned(), address);
+        address
+    }
+}

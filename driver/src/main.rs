@@ -1,0 +1,132 @@
+//! The `sengi` command.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+use sengi::{Options, Output, Script, Stage};
+
+use self::cli::{Action, Cli, Flags};
+
+mod cli;
+
+/// Why a command failed, unless diagnostics have said so already.
+type Failure = Option<Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    // A panic in a pass comes back as an error that names the pass.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        std::env::var_os("RUST_BACKTRACE").into_iter().for_each(|_| report(panic))
+    }));
+    match execute(Cli::parse().action) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.into_iter().for_each(|error| eprintln!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn failed(error: impl Into<Box<dyn std::error::Error>>) -> Failure {
+    Some(error.into())
+}
+
+fn execute(action: Action) -> Result<(), Failure> {
+    match action {
+        Action::Compile { file, output, flags } => {
+            let compiled = checked(script(&file)?.compile(&flags.options()), &flags)?;
+            write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)
+        }
+        Action::Run { flags, command } => run(&command, &flags),
+        Action::Dump { file, dialect, after, prelude, flags } => dump(
+            &file,
+            &after.map_or_else(|| Stage::Dialect(dialect.unwrap_or_default()), Stage::After),
+            prelude,
+            &flags,
+        ),
+        Action::DumpMir { file, after, prelude, flags } => {
+            dump(&file, &after.map_or(Stage::Dialect("mir".into()), Stage::After), prelude, &flags)
+        }
+        Action::DumpSig { file, flags } => dump(&file, &Stage::Signatures, false, &flags),
+        Action::DumpAst { file } => print(&script(&file)?.dump_ast()),
+        Action::Passes => {
+            let chain = Script::new("empty.php".as_ref(), "")
+                .dump(&Options::default(), &Stage::Signatures, false)
+                .map_err(failed)?;
+            print(&chain.passes.iter().map(|(pass, dialect, _)| format!("{pass:24}{dialect}\n")).collect::<String>())
+        }
+    }
+}
+
+fn script(file: &Path) -> Result<Script, Failure> {
+    if file != "-" {
+        return Script::read(file).map_err(failed);
+    }
+    let mut contents = Vec::new();
+    io::stdin().read_to_end(&mut contents).map_err(|error| failed(format!("cannot read standard input: {error}")))?;
+    Ok(Script::new("stdin.php".as_ref(), contents))
+}
+
+/// A reader that has had enough is no error.
+fn print(text: &str) -> Result<(), Failure> {
+    io::stdout()
+        .write_all(text.as_bytes())
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(failed(error)) })
+}
+
+fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result<(), Failure> {
+    print(&checked(script(file)?.dump(&flags.options(), stage, with_prelude), flags)?.dump)
+}
+
+fn report_timings(output: &Output, flags: &Flags) {
+    for (pass, _, time) in output.passes.iter().filter(|_| flags.timings) {
+        eprintln!("{pass:24}{:9.2} ms", time.as_secs_f64() * 1000.0);
+    }
+}
+
+/// Shows the diagnostics, and fails if one is fatal.
+fn checked(output: Result<Output, sengi::Error>, flags: &Flags) -> Result<Output, Failure> {
+    let output = output.map_err(failed)?;
+    report_timings(&output, flags);
+    output.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}\n"));
+    if output.diagnostics.iter().any(|diagnostic| diagnostic.is_fatal) { Err(None) } else { Ok(output) }
+}
+
+fn default_output(file: &Path) -> PathBuf {
+    file.extension().and(file.file_stem()).unwrap_or("a.out".as_ref()).into()
+}
+
+/// Writes beside the output and renames, so that a failure leaves an earlier one whole.
+fn write_executable(path: &Path, compiled: &Output) -> Result<(), Failure> {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    if identity(path).is_some_and(|output| compiled.sources.iter().any(|source| identity(source) == Some(output))) {
+        return Err(failed(format!("the output {} is one of the program's own files", path.display())));
+    }
+    let partial = path.with_file_name(format!(".sengi-{}.partial", std::process::id()));
+    let written = File::options().write(true).create_new(true).mode(0o777).open(&partial);
+    let moved =
+        written.and_then(|mut file| file.write_all(&compiled.executable)).and_then(|()| fs::rename(&partial, path));
+    moved.map_err(|error| {
+        let _ = fs::remove_file(&partial);
+        failed(format!("cannot write {}: {error}", path.display()))
+    })
+}
+
+/// Becomes the program, which lives only in memory.
+fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
+    let compiled = script(command[0].as_ref())?.compile(&flags.options()).map_err(failed)?;
+    report_timings(&compiled, flags);
+    let start = || {
+        let mut file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
+        file.write_all(&compiled.executable)?;
+        Err(Command::new(format!("/proc/self/fd/{}", file.as_raw_fd())).arg0(&command[0]).args(&command[1..]).exec())
+    };
+    start().map_err(|error: io::Error| failed(format!("cannot start the program: {error}")))
+}

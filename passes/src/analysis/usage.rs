@@ -1,0 +1,139 @@
+//! What the program as a whole does, as far as that decides what any one function may assume.
+//!
+//! A built-in counts as used if it is called by name or named by a string literal. A call of a computed value
+//! counts as using all of them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sengi_abi::declaration::{FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Role};
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
+use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Declarations, Kind, Module, Node, VariableTable};
+
+use super::library::Library;
+
+#[derive(Default)]
+pub struct Usage {
+    /// Whether releasing a value can run PHP code.
+    pub has_destructors: bool,
+    /// Whether anything can tell when an object or a resource dies.
+    pub observes_lifetimes: bool,
+    /// The lowercase names that `class_alias` may introduce, as far as they are written out.
+    pub aliases: FxHashSet<Bytes>,
+    pub aliases_classes: bool,
+    /// The globals that code outside the first script names.
+    pub named_globals: FxHashSet<Bytes>,
+    /// Whether code may reach a global without naming it.
+    pub computes_globals: bool,
+    /// By name: the value, if there is one definition and it is a literal.
+    pub constants: FxHashMap<Bytes, Option<Literal>>,
+    /// The constants that are defined before any code could ask for them.
+    pub early_constants: FxHashSet<Bytes>,
+    /// The functions that look at their arguments through `func_get_args` and its kin.
+    pub inspect_arguments: FxHashSet<FunctionId>,
+}
+
+impl Usage {
+    pub fn of(module: &Module<'_>, declarations: &Declarations, library: &Library) -> Usage {
+        let mut survey = Survey { declarations, library, usage: Usage::default() };
+        module.bodies.iter().for_each(|body| survey.body(body));
+        let mut usage = survey.usage;
+        let is_destructor =
+            |it: &FunctionDeclaration| it.role == Role::Method && it.name.eq_ignore_ascii_case(b"__destruct");
+        // A suspended fiber runs its `finally` blocks when it is destroyed, and a user's stream its `stream_close`.
+        usage.has_destructors |=
+            declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close")
+                || declarations.classes.iter().any(|class| class.name == *"Fiber");
+        usage.observes_lifetimes |= usage.has_destructors;
+        if let Some(script) = module.bodies.iter().find(|body| Some(body.function) == declarations.units[0].script) {
+            usage.note_early_constants(&script.code);
+        }
+        usage
+    }
+
+    /// Returns whether all of the node is declarations, so that what follows is early too.
+    fn note_early_constants(&mut self, node: &Node<'_>) -> bool {
+        match &node.kind {
+            Kind::Block(statements) => statements.iter().all(|statement| self.note_early_constants(statement)),
+            Kind::DeclareConstant { name, value } if value.kind.literal().is_some() => {
+                self.early_constants.insert(name.clone());
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn define(&mut self, name: &Bytes, value: Option<&Literal>) {
+        self.constants.entry(name.clone()).and_modify(|known| *known = None).or_insert(value.cloned());
+    }
+}
+
+struct Survey<'a> {
+    declarations: &'a Declarations,
+    library: &'a Library,
+    usage: Usage,
+}
+
+impl Survey<'_> {
+    fn body(&mut self, body: &Body<'_>) {
+        let function = self.declarations.function(body.function);
+        let in_prelude = self.declarations.units[function.unit.index()].is_prelude;
+        body.for_nodes(|node| match &node.kind {
+            Kind::Try { finally: Some(_), .. } if function.flags.contains(FunctionFlags::GENERATOR) => {
+                self.usage.has_destructors = true;
+            }
+            Kind::DeclareConstant { name, value } => self.usage.define(name, value.kind.literal()),
+            Kind::Globals => self.usage.computes_globals = true,
+            Kind::Variable { table: VariableTable::Global, name } => match name.kind.string() {
+                Some(name) => _ = self.usage.named_globals.insert(name.clone()),
+                None => self.usage.computes_globals = true,
+            },
+            Kind::Literal(Literal::String(text)) if text.len() < 40 => {
+                if let Some(id) = self.library.function(&text.lowercase(), false) {
+                    self.builtin(&self.library[id], &[]);
+                }
+            }
+            Kind::Call { callee, arguments, .. } => self.call(callee, arguments, body.function, in_prelude),
+            Kind::Callable(callee) => self.call(callee, &[], body.function, in_prelude),
+            _ => {}
+        });
+    }
+
+    fn call(&mut self, callee: &Callee<'_>, arguments: &[Argument<'_>], caller: FunctionId, in_prelude: bool) {
+        match callee {
+            Callee::Function(name) => {
+                let name = name.fallback.as_ref().unwrap_or(&name.name).lowercase();
+                let Some(id) = self.library.function(&name, in_prelude) else { return };
+                if self.library[id].flags.contains(BuiltinFlags::TAKES_ARGUMENTS) {
+                    self.usage.inspect_arguments.insert(caller);
+                }
+                self.builtin(&self.library[id], arguments);
+            }
+            Callee::Value(_) => self.usage.observes_lifetimes = true,
+            Callee::Static { class: ClassRef::Named(name), .. } | Callee::New { class: ClassRef::Named(name), .. } => {
+                let observes = |method: &BuiltinDeclaration| method.flags.contains(BuiltinFlags::OBSERVES_LIFETIMES);
+                self.usage.observes_lifetimes |= self.library.methods(&name.lowercase()).any(observes);
+            }
+            _ => {}
+        }
+    }
+
+    fn builtin(&mut self, builtin: &BuiltinDeclaration, arguments: &[Argument<'_>]) {
+        let literal = |index: usize| arguments.get(index).and_then(|argument| argument.value.kind.literal());
+        let calls_computed = builtin.signature.parameters.iter().zip(arguments).any(|(parameter, argument)| {
+            parameter.declared.as_ref().is_some_and(|ty| ty.keywords.contains(Keywords::CALLABLE))
+                && !matches!(argument.value.kind, Kind::Closure { .. } | Kind::Callable(_) | Kind::Literal(_))
+        });
+        self.usage.observes_lifetimes |= calls_computed
+            || builtin.flags.intersects(BuiltinFlags::OBSERVES_LIFETIMES | BuiltinFlags::RETURNS_RESOURCE);
+        match (&*builtin.name, literal(0), literal(1)) {
+            (b"define", Some(Literal::String(name)), value) => self.usage.define(name, value),
+            (b"class_alias", _, alias) => {
+                self.usage.aliases_classes = true;
+                if let Some(Literal::String(alias)) = alias {
+                    self.usage.aliases.insert(alias.strip_prefix(b"\\").unwrap_or(alias).to_ascii_lowercase().into());
+                }
+            }
+            _ => {}
+        }
+    }
+}

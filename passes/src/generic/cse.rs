@@ -1,0 +1,74 @@
+//! Reuses the result of an instruction for an equal one that it dominates.
+//!
+//! A pure instruction is the same wherever it stands, and if it has an exit, the first having passed shows that the
+//! second would. One that reads memory is the same only within an *epoch*, a stretch of code in which nothing is
+//! written. No two allocations are equal, since their sites differ.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use sengi_dialects::graph::{Dominators, Graph, Point};
+use sengi_dialects::{Branching, Effect, Function};
+use smallvec::SmallVec;
+
+use super::editor::Substitution;
+
+/// Only so many earlier equals are tried, which keeps a function with thousands of them linear.
+const MOST_CANDIDATES: usize = 8;
+
+pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
+    let graph = Graph::of(&func);
+    let dominators = Dominators::of(&func, &graph);
+    let mut substitution = Substitution::default();
+    let mut seen = FxHashMap::<_, SmallVec<[Point; 2]>>::default();
+    let mut redundant = func.per_block(Vec::new());
+    // The epoch that each block is entered in: that of its edges if they are all known and agree.
+    let mut arrivals = func.per_block((0, None));
+    let mut epochs = 1_u32..;
+
+    for &block in &graph.order {
+        let (edges, agreed) = arrivals[block];
+        let mut epoch = agreed.filter(|_| edges == graph.predecessors[block].len()).or_else(|| epochs.next());
+        for index in 0..func[block].insts.len() {
+            func[block].insts[index].map_operands(|value| substitution.resolve(value));
+            let inst = &func[block].insts[index];
+            let effect = inst.effect(&func.values);
+            if effect >= Effect::Writes {
+                epoch = epochs.next();
+            }
+            inst.for_successors(|successor| {
+                let (edges, agreed) = arrivals[successor];
+                arrivals[successor] = (edges + 1, epoch.filter(|_| edges == 0 || agreed == epoch));
+            });
+            if effect >= Effect::Writes || inst.is_terminator() {
+                continue;
+            }
+
+            let here = Point { block, index };
+            let key = (FxBuildHasher.hash_one(&inst.op), epoch.filter(|_| effect == Effect::Reads));
+            let candidates = seen.entry(key).or_default();
+            let serves = |at: &&Point| {
+                let earlier = &func[at.block].insts[at.index];
+                let checks_as_much = earlier.exit.is_some() || inst.exit.is_none();
+                earlier.op == inst.op
+                    && checks_as_much
+                    && dominators.dominates_point(Point { index: at.index + 1, ..**at }, here)
+            };
+            match candidates.iter().rev().take(MOST_CANDIDATES).find(serves) {
+                Some(at) => {
+                    let earlier = &func[at.block].insts[at.index].results;
+                    inst.results
+                        .iter()
+                        .zip(earlier)
+                        .for_each(|(&result, &earlier)| substitution.replace(result, earlier));
+                    redundant[block].push(index);
+                }
+                None => candidates.push(here),
+            }
+        }
+    }
+    for &block in graph.order.iter().filter(|&&block| !redundant[block].is_empty()) {
+        func.retain(block, |index, _| redundant[block].binary_search(&index).is_err());
+    }
+    func
+}

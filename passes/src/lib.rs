@@ -1,0 +1,69 @@
+//! Sengi's passes: a folder for each dialect, and a file or a folder for each pass, named as the pass is.
+//!
+//! A pass takes a function or a module and gives one back. It does no input or output, and the driver's chain
+//! decides the order.
+
+/// Questions about a program or a function. They change nothing.
+pub mod analysis {
+    pub mod dependencies;
+    pub mod library;
+    pub mod liveness;
+    pub mod loops;
+    pub mod ownership;
+    pub mod usage;
+    pub mod world;
+}
+
+/// Passes and tools that are written once and serve several dialects.
+pub mod generic {
+    pub mod const_fold;
+    pub mod cse;
+    pub mod dead_code;
+    pub mod editor;
+    pub mod hoist;
+    pub mod simplify_cfg;
+    pub mod variables;
+}
+
+pub mod mir {
+    pub mod const_fold;
+    pub mod infer_types;
+    pub mod localize_globals;
+    pub mod lower_from_ast;
+    pub mod monomorphize;
+}
+
+pub mod ssa {
+    pub mod build_ssa;
+    pub mod fold_rules;
+    pub mod inline_small;
+    pub mod refine_types;
+    pub mod specialize;
+}
+
+pub mod escape {
+    pub mod classify_escapes;
+}
+
+pub mod memops {
+    pub mod insert_memory_ops;
+    pub mod lower_generators;
+}
+
+pub mod low {
+    pub mod expand_values;
+    pub mod fold_rules;
+    pub mod select_instructions;
+    pub mod symbols;
+}
+
+pub mod physical {
+    pub mod allocate;
+    pub mod verify_allocation;
+}
+
+pub mod machine {
+    pub mod encode;
+    pub mod lay_out_frames;
+    pub mod peephole;
+}

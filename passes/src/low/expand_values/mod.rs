@@ -1,0 +1,348 @@
+//! Spells PHP values out as words, and PHP operations as loads, stores and calls into the runtime.
+//!
+//! A value whose kind is proven is a bare word or float, and any other is a tag and a payload. An operation tries
+//! its common cases inline and calls the runtime for the rest. In code that is cold or runs once, it only calls.
+
+use std::mem::offset_of;
+
+use rustc_hash::FxHashMap;
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::{ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
+use sengi_abi::literal::Literal;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::function::{Results, Table, Values};
+use sengi_dialects::graph::Graph;
+use sengi_dialects::low::{self, Lower};
+use sengi_dialects::php::{Presence, Typing};
+use sengi_dialects::resumable::*;
+use sengi_dialects::word::{Access, Condition};
+use sengi_dialects::{Block, Function, Low, Resumable, Value};
+
+use self::boxed::Boxed;
+use self::emitter::Emitter;
+use crate::analysis::world::World;
+
+mod arrays;
+mod boxed;
+mod calls;
+mod emitter;
+mod objects;
+mod operators;
+mod paths;
+mod writes;
+
+pub fn expand_values(mut func: Function<Resumable>, world: &World<'_>) -> Function<Low> {
+    let order = Graph::of(&func).order;
+    let (expanded, parameters) = (func.per_value(None), func.per_block(Vec::new()));
+    let types = std::mem::take(&mut func.values);
+    let (func, mut bodies) = func.reopen(Values::new());
+    let mut expander = Expander {
+        emitter: Emitter::new(func),
+        world,
+        types,
+        expanded,
+        parameters,
+        literals: FxHashMap::default(),
+        results: Results::new(),
+        exit: None,
+    };
+    for &block in &order {
+        let parameters = std::mem::take(&mut expander.func[block].parameters);
+        for &parameter in &parameters {
+            let kinds = expander.types[parameter].proven.kinds;
+            expander.expanded[parameter] = Some(expander.add_boxed_parameter(block, kinds));
+        }
+        expander.parameters[block] = parameters;
+    }
+    for block in order {
+        expander.block = block;
+        for inst in std::mem::take(&mut bodies[block]) {
+            (expander.results, expander.exit, expander.origin) = (inst.results, inst.exit, inst.origin);
+            expander.lower(inst.op);
+        }
+    }
+    expander.emitter.finish()
+}
+
+struct Expander<'a> {
+    emitter: Emitter,
+    world: &'a World<'a>,
+    types: Values<Typing>,
+    expanded: Table<Value, Option<Boxed>>,
+    /// As they were before they became words.
+    parameters: Table<Block, Vec<Value>>,
+    /// The values that are the same on every run: constants, and `None` for pointers to classes.
+    literals: FxHashMap<Value, Option<Literal>>,
+    /// Of the instruction that is being lowered.
+    results: Results,
+    exit: Option<Block>,
+}
+
+impl std::ops::Deref for Expander<'_> {
+    type Target = Emitter;
+
+    fn deref(&self) -> &Emitter {
+        &self.emitter
+    }
+}
+
+impl std::ops::DerefMut for Expander<'_> {
+    fn deref_mut(&mut self) -> &mut Emitter {
+        &mut self.emitter
+    }
+}
+
+impl Expander<'_> {
+    fn get(&self, value: Value) -> Boxed {
+        let boxed = self.expanded[value].expect("definitions are expanded before their uses");
+        Boxed { likely: self.types[value].likely().kinds, ..boxed }
+    }
+
+    fn all(&self, values: &[Value]) -> Vec<Boxed> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    /// The kinds of one of the instruction's results.
+    fn result_kinds(&self, index: usize) -> Kinds {
+        self.results.get(index).map_or(Kinds::empty(), |&result| self.types[result].proven.kinds)
+    }
+
+    fn define_nth(&mut self, index: usize, boxed: Boxed) {
+        if let Some(&result) = self.results.get(index) {
+            self.expanded[result] = Some(self.emitter.convert(boxed, self.types[result].proven.kinds));
+        }
+    }
+
+    fn define(&mut self, boxed: Boxed) {
+        self.define_nth(0, boxed);
+    }
+
+    fn define_word(&mut self, tag: Tag, word: Value) {
+        let boxed = self.boxed(tag, word);
+        self.define(boxed);
+    }
+
+    /// Takes the instruction's exit if something is pending.
+    fn check_pending(&mut self) {
+        if let Some(exit) = self.exit {
+            let flag = self.runtime_symbol("pending");
+            let pending = self.fetch(Access::Byte, flag, 0);
+            self.exit_if(pending, exit);
+        }
+    }
+
+    /// The block that a failed guard leaves for.
+    fn guard_exit(&mut self) -> Block {
+        self.exit.expect("the verifier gives every guard an exit")
+    }
+}
+
+impl Lower for Expander<'_> {
+    fn carry(&mut self, op: low::Op) {
+        self.push(op);
+    }
+
+    fn lower_jump(&mut self, Jump { target, arguments }: Jump) {
+        let mut words = Vec::new();
+        for (&argument, &parameter) in arguments.iter().zip(&self.parameters[target]) {
+            let boxed = self.get(argument);
+            words.extend(self.emitter.flatten(boxed, self.types[parameter].proven.kinds));
+        }
+        self.push(Jump { target, arguments: words });
+    }
+
+    fn lower_branch(&mut self, Branch { condition, yes, no }: Branch) {
+        let condition = self.get(condition).payload;
+        self.branch(condition, yes, no);
+    }
+
+    fn lower_return(&mut self, Return { value, representation }: Return) {
+        let boxed = value.map(|value| self.get(value)).unwrap_or_else(|| self.absent(Tag::Null));
+        let values = self.flatten(boxed, representation.kinds).to_vec();
+        self.push(low::Ret { values });
+    }
+
+    fn lower_const(&mut self, Const { value }: Const) {
+        let boxed = self.literal(&value);
+        self.define(boxed);
+        self.literals.insert(self.results[0], Some(value));
+    }
+
+    fn lower_undefined(&mut self, _: Undefined) {
+        let boxed = self.absent(Tag::Undef);
+        self.define(boxed);
+    }
+
+    fn lower_binary(&mut self, op: Binary) {
+        let result = self.binary(op.op, self.get(op.left), self.get(op.right));
+        self.define(result);
+    }
+
+    fn lower_compare(&mut self, op: Compare) {
+        let result = self.compare(op);
+        self.define(result);
+    }
+
+    fn lower_not(&mut self, Not { value }: Not) {
+        let word = self.get(value).payload;
+        let negated = self.holds_for(Condition::Equal, word, 0);
+        self.define_word(Tag::Bool, negated);
+    }
+
+    fn lower_cast(&mut self, Cast { to, value }: Cast) {
+        let result = self.cast(to, self.get(value));
+        self.define(result);
+    }
+
+    fn lower_is(&mut self, Is { value, shape }: Is) {
+        let boxed = self.get(value);
+        let holds = self.is(boxed, shape.kinds);
+        self.define_word(Tag::Bool, holds);
+    }
+
+    fn lower_instance_of(&mut self, InstanceOf { value, class }: InstanceOf) {
+        let result = self.instance_of(self.get(value), &class);
+        self.define(result);
+    }
+
+    fn lower_narrow(&mut self, Narrow { value, .. }: Narrow) {
+        self.define(self.get(value));
+    }
+
+    fn lower_guard(&mut self, Guard { value, shape }: Guard) {
+        let (boxed, exit) = (self.get(value), self.guard_exit());
+        let boxed = self.require(boxed, shape.kinds, exit);
+        if let Some(class) = shape.class() {
+            let is_exact = self.has_class(boxed.payload, &self.world.refer_to_declared(class));
+            self.exit_unless(is_exact, exit);
+        }
+        self.define(boxed);
+    }
+
+    fn lower_apply(&mut self, Apply { op, operands }: Apply) {
+        let word = self.apply(op, &self.all(&operands));
+        self.define_word(op.result(), word);
+    }
+
+    fn lower_read(&mut self, Read { variable, name }: Read) {
+        let variable = self.get(variable);
+        let mut paths = self.paths(self.result_kinds(0));
+        paths.unless_impossible(self, variable, Kinds::MIXED, |_, value| value);
+        paths.unless_impossible(self, variable, Kinds::REF, |this, reference| {
+            this.load_boxed(reference.payload, offset_of!(ReferenceLayout, value), Kinds::MIXED)
+        });
+        let value = paths.otherwise(self, |this| {
+            if let Some(name) = name.filter(|_| variable.kinds.contains(Kinds::UNDEF)) {
+                let name = this.literal(&Literal::String(name));
+                this.call_entry(Entry::UndefinedVariable, &[name.payload]);
+            }
+            this.absent(Tag::Null)
+        });
+        self.define(value);
+    }
+
+    fn lower_load(&mut self, Load { base, offset }: Load) {
+        let (base, kinds) = (self.get(base).payload, self.result_kinds(0));
+        let boxed = self.load_boxed(base, offset as usize, kinds);
+        self.define(boxed);
+    }
+
+    fn lower_take(&mut self, Take { base, offset }: Take) {
+        self.lower_load(Load { base, offset });
+    }
+
+    fn lower_exchange(&mut self, Exchange { base, offset, value, old }: Exchange) {
+        let (base, offset, value) = (self.get(base).payload, offset as usize, self.get(value));
+        let previous = self.load_boxed(base, offset, old.kinds);
+        self.store_over(base, offset, value, old.kinds);
+        self.define(previous);
+    }
+
+    fn lower_load_word(&mut self, LoadWord { base, offset }: LoadWord) {
+        let base = self.get(base).payload;
+        let word = self.fetch(Access::Word, base, offset as usize);
+        self.define_word(Tag::Int, word);
+    }
+
+    fn lower_store_word(&mut self, StoreWord { base, offset, value }: StoreWord) {
+        let (base, value) = (self.get(base).payload, self.get(value).payload);
+        self.store(Access::Word, base, offset as usize, value);
+    }
+
+    fn lower_probe(&mut self, Probe { array, key, shape }: Probe) {
+        let exit = self.guard_exit();
+        let element = self.find_element(self.get(array), self.get(key), shape.kinds, |this, found| {
+            this.require(found, shape.kinds, exit)
+        });
+        self.define(element);
+    }
+
+    fn lower_modify(&mut self, op: Modify) {
+        self.modify(op);
+    }
+
+    fn lower_modify_at(&mut self, op: ModifyAt) {
+        self.modify_at(op);
+    }
+
+    fn lower_get_property(&mut self, op: GetProperty) {
+        let value = self.get_property(op);
+        self.define(value);
+    }
+
+    fn lower_modify_property(&mut self, op: ModifyProperty) {
+        self.modify_property(op);
+    }
+
+    fn lower_find_class(&mut self, FindClass { class, presence }: FindClass) {
+        let pointer = match presence {
+            Presence::Required => self.required_class(&class),
+            _ => self.class_pointer(&class),
+        };
+        self.define_word(Tag::Int, pointer);
+        self.literals.insert(self.results[0], None);
+    }
+
+    fn lower_call(&mut self, op: Call) {
+        self.call(op);
+    }
+
+    fn lower_call_direct(&mut self, op: CallDirect) {
+        self.call_direct(op);
+    }
+
+    fn lower_call_builtin(&mut self, op: CallBuiltin) {
+        self.call_builtin(op);
+    }
+
+    fn lower_runtime(&mut self, op: Runtime) {
+        self.runtime(op);
+    }
+
+    fn lower_allocate(&mut self, op: Allocate) {
+        self.func.sites.retire(&op.site);
+        self.allocate(op);
+    }
+
+    fn lower_check_pending(&mut self, _: CheckPending) {
+        self.check_pending();
+    }
+
+    fn lower_save_context(&mut self, SaveContext { function, receiver }: SaveContext) {
+        let size = SAVED_FUNCTION_OFFSET.unsigned_abs();
+        let context = self.emit_word(low::Alloc { size: size as u32, pinned: true });
+        for (value, offset) in [(function, SAVED_FUNCTION_OFFSET), (receiver, SAVED_RECEIVER_OFFSET)] {
+            let word = self.get(value).payload;
+            self.store(Access::Word, context, size - offset.unsigned_abs(), word);
+        }
+    }
+
+    fn lower_retain(&mut self, Retain { value, .. }: Retain) {
+        let boxed = self.get(value);
+        self.retain(boxed);
+    }
+
+    fn lower_release(&mut self, Release { value, .. }: Release) {
+        self.release(self.get(value));
+    }
+}

@@ -1,0 +1,121 @@
+//! Expands class lookups, `instanceof`, property reads, and the hits of inline caches.
+
+use std::mem::offset_of;
+
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::{Cache, ReceiverPrefix};
+use sengi_abi::literal::Literal;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::php::Class;
+use sengi_dialects::resumable::GetProperty;
+use sengi_dialects::word::{Access, Condition, Operator};
+use sengi_dialects::{Block, Value};
+
+use super::Expander;
+use super::boxed::Boxed;
+use crate::low::symbols::class_cell;
+
+impl Expander<'_> {
+    /// Null if the class has not been declared.
+    pub(super) fn class_pointer(&mut self, class: &Class) -> Value {
+        match class {
+            Class::None => self.bits(0),
+            Class::Dynamic(pointer) => self.get(*pointer).payload,
+            Class::Named { name, .. } => {
+                let cell = self.address_of(class_cell(name));
+                self.fetch(Access::Word, cell, 0)
+            }
+        }
+    }
+
+    pub(super) fn required_class(&mut self, class: &Class) -> Value {
+        let Class::Named { name, .. } = class else { return self.class_pointer(class) };
+        let mut paths = self.paths(Kinds::INT);
+        paths.attempt(self, |this, next| {
+            let pointer = this.class_pointer(class);
+            this.exit_unless(pointer, next);
+            this.boxed(Tag::Int, pointer)
+        });
+        let found = paths.otherwise(self, |this| {
+            let name = this.literal(&Literal::String(name.clone()));
+            this.call_entry(Entry::ClassNamed, &[name.payload])
+        });
+        found.payload
+    }
+
+    pub(super) fn class_of(&mut self, object: Value) -> Value {
+        self.fetch(Access::Word, object, offset_of!(ReceiverPrefix, class))
+    }
+
+    pub(super) fn has_class(&mut self, object: Value, class: &Class) -> Value {
+        let (actual, wanted) = (self.class_of(object), self.class_pointer(class));
+        self.holds(Condition::Equal, actual, wanted)
+    }
+
+    pub(super) fn instance_of(&mut self, value: Boxed, class: &Class) -> Boxed {
+        let mut paths = self.paths(Kinds::BOOL);
+        paths.unless_impossible(self, value, Kinds::OBJECT, |this, object| {
+            let is_exact = this.has_class(object.payload, class);
+            if let Class::Named { is_leaf: true, .. } = class {
+                return this.boxed(Tag::Bool, is_exact);
+            }
+            let mut paths = this.paths(Kinds::BOOL);
+            paths.attempt(this, |this, next| {
+                this.exit_unless(is_exact, next);
+                this.truth(true)
+            });
+            paths.otherwise(this, |this| {
+                let words = [this.class_of(object.payload), this.class_pointer(class)];
+                this.call_entry(Entry::IsSubclass, &words)
+            })
+        });
+        paths.or_else(self, |this| this.truth(false))
+    }
+
+    /// Exits unless a cache was filled for this class, and for this scope if that is given. Gives its target.
+    pub(super) fn cache_target(&mut self, cache: Value, class: Value, scope: Option<Value>, exit: Block) -> Value {
+        for (offset, key) in [(offset_of!(Cache, class), Some(class)), (offset_of!(Cache, scope), scope)] {
+            if let Some(key) = key {
+                let cached = self.fetch(Access::Word, cache, offset);
+                self.require_equal(key, cached, exit);
+            }
+        }
+        self.fetch(Access::Word, cache, offset_of!(Cache, target))
+    }
+
+    /// The address of the slot that a cache knows for a property of this object.
+    pub(super) fn cached_slot(&mut self, object: Boxed, scope: &Class, cache: Value, exit: Block) -> Value {
+        let object = self.require(object, Kinds::OBJECT, exit).payload;
+        let scope = matches!(scope, Class::Dynamic(_)).then(|| self.class_pointer(scope));
+        let class = self.class_of(object);
+        let offset = self.cache_target(cache, class, scope, exit);
+        self.compute(Operator::Add, object, offset)
+    }
+
+    /// A plain value in memory, with a count of its own.
+    pub(super) fn copy_out(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
+        let kinds = self.result_kinds(0);
+let content = self.load_boxed(base, offset, kinds | Kinds::UNDEF | Kinds::REF);
+        let value = self.require(content, Kinds::MIXED, exit);
+        self.retain(value)
+    }
+
+    pub(super) fn get_property(&mut self, op: GetProperty) -> Boxed {
+        let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
+        paths.attempt(self, |this, next| match op.slot {
+            Some(slot) => {
+                let object = this.require(object, Kinds::OBJECT, next).payload;
+                this.copy_out(object, slot.offset as usize, next)
+            }
+            None => {
+                let slot = this.cached_slot(object, &op.scope, cache, next);
+                this.copy_out(slot, 0, next)
+            }
+        });
+        paths.otherwise(self, |this| {
+            let name = this.literal(&Literal::String(op.name.clone())).payload;
+            let words = [&this.pair(object)[..], &[name, this.class_pointer(&op.scope), cache]].concat();
+            this.call_entry(if op.quietly { Entry::ReadPropertyQuietly } else { Entry::ReadProperty }, &words)
+        })
+    }
+}

@@ -1,0 +1,226 @@
+//! Expands writes through variables and properties.
+
+use std::mem::offset_of;
+
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::{Cache, RawValue, ReferenceLayout};
+use sengi_abi::literal::Literal;
+use sengi_abi::operator::{Action, BinaryOp};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::php::Slot;
+use sengi_dialects::resumable::{Modify, ModifyAt, ModifyProperty};
+use sengi_dialects::types::Classes;
+use sengi_dialects::word::{Access, Operator};
+use sengi_dialects::{Block, Value};
+
+use super::Expander;
+use super::boxed::Boxed;
+
+struct Write {
+    keys: Vec<Boxed>,
+    action: Action,
+    operand: Boxed,
+    /// The kinds of its result, or none if there is no use for that.
+    result: Kinds,
+}
+
+impl Write {
+    /// The integer operation of an `op=`, `++` or `--` that is worth doing inline.
+    fn step(&self) -> Option<Operator> {
+        match self.action {
+            Action::PreIncrement | Action::PostIncrement => Some(Operator::Add),
+            Action::PreDecrement | Action::PostDecrement => Some(Operator::Sub),
+            Action::Compound(BinaryOp::Add) if self.operand.likely.contains(Kinds::INT) => Some(Operator::Add),
+            Action::Compound(BinaryOp::Sub) if self.operand.likely.contains(Kinds::INT) => Some(Operator::Sub),
+            _ => None,
+        }
+    }
+
+    fn is_plain_assignment(&self) -> bool {
+        self.action == Action::Assign && self.result.is_empty()
+    }
+
+    fn has_fast_path(&self) -> bool {
+        match self.keys[..] {
+            [] => self.is_plain_assignment() || self.step().is_some(),
+            _ => self.is_plain_assignment() && Expander::may_assign_packed(&self.keys),
+        }
+    }
+}
+
+impl Expander<'_> {
+    fn write(&self, keys: &[Value], action: Action, operand: Value, result: usize) -> Write {
+        Write { keys: self.all(keys), action, operand: self.get(operand), result: self.result_kinds(result) }
+    }
+
+    /// The fast path of a write to the value in memory, which may be replaced if it has one of these kinds.
+    fn write_in_place(&mut self, base: Value, offset: usize, write: &Write, replaceable: Kinds, exit: Block) -> Boxed {
+        let old = self.load_boxed(base, offset, Kinds::VARIABLE);
+        if !write.keys.is_empty() {
+            let array = self.require(old, Kinds::ARRAY, exit);
+            self.assign_packed(array.payload, &write.keys, write.operand, exit);
+        } else if let Some(op) = write.step() {
+            let old = self.require(old, Kinds::INT, exit);
+            let by = if let Action::Compound(_) = write.action {
+                self.require(write.operand, Kinds::INT, exit).payload
+            } else {
+                self.bits(1)
+            };
+            let new = self.checked(op, old.payload, by, exit);
+            let new = self.boxed(Tag::Int, new);
+            self.store_over(base, offset, new, Kinds::INT);
+            return if matches!(write.action, Action::PostIncrement | Action::PostDecrement) { old } else { new };
+        } else {
+            let old = self.require(old, replaceable, exit);
+            self.store_over(base, offset, write.operand, old.kinds);
+            self.release(old);
+        }
+        self.absent(Tag::Null)
+    }
+
+    /// The words that every general write starts with: the operand, the keys and their number.
+    fn write_words(&mut self, write: &Write) -> Vec<Value> {
+        let keys = [self.spill(&write.keys), self.bits(write.keys.len() as i64)];
+        [&self.pair(write.operand)[..], &keys].concat()
+    }
+
+    /// Releases a result that nothing wants.
+    fn keep_wanted(&mut self, result: Boxed, write: &Write) -> Boxed {
+        if write.result.is_empty() && write.action != Action::Unset {
+            self.release(result);
+        }
+        result
+    }
+
+    fn write_by_runtime(&mut self, root: Value, write: &Write) -> Boxed {
+        if let ([key], true) = (&write.keys[..], write.is_plain_assignment()) {
+            let words = [&self.pair(write.operand)[..], &self.pair(*key), &[root]].concat();
+            return self.call_entry(Entry::AssignElement, &words);
+        }
+        let words = [self.write_words(write), vec![root, self.bits(write.action.code() as i64)]].concat();
+        let result = self.call_entry(Entry::Modify, &words);
+        self.keep_wanted(result, write)
+    }
+
+    pub(super) fn modify(&mut self, op: Modify) {
+        let (variable, write) = (self.get(op.variable), self.write(&op.keys, op.action, op.operand, 1));
+        if op.appends_quietly(|value| self.types[value].proven.kinds) {
+            let words = [&self.pair(variable)[..], &[write.operand.payload]].concat();
+            let appended = self.call_entry(Entry::Append, &words);
+            self.release(write.operand);
+            return self.define(appended);
+        }
+        let by_runtime = |this: &mut Self| {
+            let offset = write.keys.len() * size_of::<RawValue>();
+            let scratch = this.scratch(write.keys.len() + 1);
+            this.store_boxed(scratch, offset, variable);
+            let root = this.compute_with(Operator::Add, scratch, offset as i64);
+            let result = this.write_by_runtime(root, &write);
+            let kinds = this.result_kinds(0);
+(this.load_boxed(scratch, offset, kinds), result)
+        };
+        let through_reference = |this: &mut Self, next| {
+            let reference = this.require(variable, Kinds::REF, next).payload;
+            if write.keys.is_empty() {
+                this.require_field(Access::Word, reference, offset_of!(ReferenceLayout, constraints), 0, next);
+            }
+            this.write_in_place(reference, offset_of!(ReferenceLayout, value), &write, Kinds::MIXED, next)
+        };
+
+        // Only one of the two results can differ between the paths: a reference stays itself.
+        if variable.kinds == Kinds::REF && write.action != Action::BindReference && write.has_fast_path() {
+            let mut paths = self.paths(write.result);
+            paths.attempt(self, through_reference);
+            let result = paths.otherwise(self, |this| by_runtime(this).1);
+            self.define(variable);
+            self.define_nth(1, result);
+        } else if write.result.is_empty() && write.has_fast_path() && !write.keys.is_empty() {
+            let mut paths = self.paths(self.result_kinds(0));
+            if variable.likely.contains(Kinds::ARRAY) {
+                paths.attempt(self, |this, next| {
+                    let array = this.require(variable, Kinds::ARRAY, next);
+                    this.assign_packed(array.payload, &write.keys, write.operand, next);
+                    array
+                });
+            }
+            let content = paths.otherwise(self, |this| by_runtime(this).0);
+            self.define(content);
+        } else {
+            let (content, result) = by_runtime(self);
+            self.define(content);
+            self.define_nth(1, result);
+        }
+    }
+
+    pub(super) fn modify_at(&mut self, op: ModifyAt) {
+        let (slot, write) = (self.get(op.slot).payload, self.write(&op.keys, op.action, op.operand, 0));
+        let mut paths = self.paths(write.result);
+        if write.has_fast_path() {
+            paths.attempt(self, |this, next| this.write_in_place(slot, 0, &write, !Kinds::REF, next));
+        }
+        let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
+        self.define(result);
+    }
+
+    pub(super) fn modify_property(&mut self, op: ModifyProperty) {
+        let (object, write) = (self.get(op.object), self.write(&op.keys, op.action, op.operand, 0));
+        let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
+        match op.slot {
+            _ if !write.has_fast_path() => {}
+            Some(slot) => {
+                if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
+                    paths.attempt(self, |this, next| {
+                        let object = this.require(object, Kinds::OBJECT, next).payload;
+                        let write = Write {
+                            operand: this.require(write.operand, accepted, next),
+                            keys: write.keys.clone(),
+                            ..write
+                        };
+                        this.write_in_place(object, slot.offset as usize, &write, replaceable, next)
+                    });
+                }
+            }
+            None if write.keys.is_empty() && write.is_plain_assignment() => paths.attempt(self, |this, next| {
+                let slot = this.cached_slot(object, &op.scope, cache, next);
+                let accepts = this.fetch(Access::Word, cache, offset_of!(Cache, accepts));
+                let shifted = this.compute(Operator::Shr, accepts, write.operand.tag);
+                let is_accepted = this.compute_with(Operator::And, shifted, 1);
+                this.exit_unless(is_accepted, next);
+                this.write_in_place(slot, 0, &write, Kinds::MIXED, next)
+            }),
+            None => {}
+        }
+        let result = paths.otherwise(self, |this| {
+            let name = this.literal(&Literal::String(op.name.clone())).payload;
+            let rest = [&this.pair(object)[..], &[name, this.class_pointer(&op.scope), cache]].concat();
+            if write.keys.is_empty() && write.is_plain_assignment() {
+                let words = [&this.pair(write.operand)[..], &rest].concat();
+                return this.call_entry(Entry::AssignProperty, &words);
+            }
+            let words = [this.write_words(&write), rest, vec![this.bits(write.action.code() as i64)]].concat();
+            let result = this.call_entry(Entry::ModifyProperty, &words);
+            this.keep_wanted(result, &write)
+        });
+        self.define(result);
+    }
+
+    /// The operands with which a write to a known slot needs no check, and the old values that it may replace.
+    fn permitted(&self, slot: Slot, write: &Write, operand: Value) -> Option<(Kinds, Kinds)> {
+        let changes = |kinds| slot.overwrites.may_be(kinds).then_some((Kinds::VARIABLE, Kinds::empty()));
+        match write.keys[..] {
+            [] if write.step().is_some() => changes(Kinds::INT),
+            [] => {
+                let shape = slot.overwrites.join(slot.initializes);
+                let objects = self.types[operand].proven.only(Kinds::OBJECT);
+                let fits =
+                    shape.classes == Classes::Any || crate::ssa::refine_types::is_within(objects, shape, self.world);
+                let accepted = if fits { shape.kinds } else { shape.kinds - Kinds::OBJECT };
+                let over = |allowed: bool, old| if allowed { old } else { Kinds::empty() };
+                let replaceable = over(!slot.overwrites.kinds.is_empty(), slot.holds.kinds)
+                    | over(!slot.initializes.kinds.is_empty(), Kinds::UNDEF);
+                write.operand.kinds.intersects(accepted).then_some((accepted, replaceable))
+            }
+            _ => changes(Kinds::ARRAY),
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Matches `low` to x86-64 patterns: immediates, addressing modes, memory operands and fused comparisons.
+//!
+//! Blocks and instructions are taken last to first. A pattern absorbs the definitions of its operands where it can,
+//! and otherwise asks for them in registers; a definition that nothing has asked for by its turn is dropped.
+
+use sengi_dialects::function::Table;
+use sengi_dialects::graph::Graph;
+use sengi_dialects::selected::{self, Lower};
+use sengi_dialects::word::{Access, Condition, Definition, Operator, Symbol, Width};
+use sengi_dialects::x86::{Address, Base, Source, Test};
+use sengi_dialects::{Block, Effect, Function, Low, Selected, Value, low};
+
+use crate::generic::editor::Boundary;
+
+/// What a pattern can absorb.
+#[derive(Clone)]
+enum Shape {
+    Opaque,
+    Constant(Source),
+    Sum(Value, Value),
+    Shifted(Value, Value),
+    Relation(Condition, Value, Value),
+    /// It can be done later only within its stretch.
+    Load {
+        access: Access,
+        address: Value,
+        offset: i32,
+        stretch: Stretch,
+    },
+}
+
+/// A block, and how many writes in it have gone before.
+type Stretch = (Block, u32);
+
+pub fn select_instructions(mut func: Function<Low>) -> Function<Selected> {
+    let order = Graph::of(&func).order;
+    let (shapes, uses) = survey(&mut func, &order);
+    let (wanted, values) = (func.per_value(false), std::mem::take(&mut func.values));
+    let (func, mut bodies) = func.reopen(values);
+    let stretch = (func.entry, 0);
+    let mut selector = Selector { boundary: Boundary::new(func), shapes, uses, wanted, stretch };
+    for &block in order.iter().rev() {
+        let effects: Vec<_> =
+            bodies[block].iter().map(|inst| inst.effect(&selector.boundary.cursor.func.values)).collect();
+        selector.boundary.cursor.block = block;
+        selector.stretch = (block, effects.iter().filter(|&&effect| effect >= Effect::Writes).count() as u32);
+        for (inst, effect) in std::mem::take(&mut bodies[block]).into_iter().zip(effects).rev() {
+            selector.stretch.1 -= u32::from(effect >= Effect::Writes);
+            let has_effect = effect >= Effect::Writes && inst.get::<low::Alloc>().is_none();
+            if has_effect
+                || inst.exit.is_some()
+                || inst.is_terminator()
+                || inst.results.iter().any(|&it| selector.wanted[it])
+            {
+                let op = selector.boundary.begin(inst);
+                selector.lower(op);
+            }
+        }
+        selector.boundary.cursor.func[block].insts.reverse();
+    }
+    selector.boundary.cursor.func
+}
+
+/// Notes each value's shape and number of uses, and places the allocs.
+fn survey(func: &mut Function<Low>, order: &[Block]) -> (Table<Value, Shape>, Table<Value, u32>) {
+    let (mut shapes, mut uses, mut allocs) = (func.per_value(Shape::Opaque), func.per_value(0), Vec::new());
+    for &block in order {
+        let mut writes = 0;
+        for inst in &func[block].insts {
+            inst.for_operands(|value| uses[value] += 1);
+            writes += u32::from(inst.effect(&func.values) >= Effect::Writes);
+            let Some(&result) = inst.results.first().filter(|_| inst.exit.is_none()) else { continue };
+            shapes[result] = match inst.op {
+                low::Op::Bits(low::Bits { width: Width::Word, bits }) => Shape::Constant(Source::Integer(bits)),
+                low::Op::Bits(low::Bits { bits, .. }) => Shape::Constant(Source::Float(bits)),
+                low::Op::AddressOf(ref it) => {
+                    Shape::Constant(Source::Address(Address::at(Base::Symbol(it.symbol.clone()), 0)))
+                }
+                low::Op::Compute(low::Compute { op: Operator::Add, left, right }) => Shape::Sum(left, right),
+                low::Op::Compute(low::Compute { op: Operator::Shl, left, right }) => Shape::Shifted(left, right),
+                low::Op::Holds(low::Holds { condition, left, right }) => Shape::Relation(condition, left, right),
+                low::Op::Fetch(low::Fetch { access, address, offset }) => {
+                    Shape::Load { access, address, offset, stretch: (block, writes) }
+                }
+                low::Op::Alloc(low::Alloc { size, pinned }) => {
+                    allocs.push((!pinned, result, size));
+                    continue;
+                }
+                _ => continue,
+            };
+        }
+    }
+    allocs.sort_unstable();
+    for (_, alloc, size) in allocs {
+        func.frame_size += size.next_multiple_of(8);
+        shapes[alloc] = Shape::Constant(Source::Address(Address::at(Base::Frame, -(func.frame_size as i32))));
+    }
+    (shapes, uses)
+}
+
+struct Selector {
+    boundary: Boundary<Selected>,
+    shapes: Table<Value, Shape>,
+    uses: Table<Value, u32>,
+    wanted: Table<Value, bool>,
+    stretch: Stretch,
+}
+
+impl Selector {
+    fn register(&mut self, value: Value) -> Value {
+        self.wanted[value] = true;
+        value
+    }
+
+    fn small_constant(&self, value: Value) -> Option<i32> {
+        const FARTHEST: i64 = 1 << 28;
+        if let Shape::Constant(Source::Integer(int @ 0..FARTHEST)) = self.shapes[value] {
+            Some(int as i32)
+        } else {
+            None
+        }
+    }
+
+    /// A constant, or a register.
+    fn simple(&mut self, value: Value) -> Source {
+        if let Shape::Constant(source) = &self.shapes[value] {
+            source.clone()
+        } else {
+            Source::Value(self.register(value))
+        }
+    }
+
+    fn simples(&mut self, values: &[Value]) -> Vec<Source> {
+        values.iter().map(|&value| self.simple(value)).collect()
+    }
+
+    /// The load that defines a value, if this is its only use and it can be done here.
+    fn absorbed_load(&mut self, value: Value) -> Option<(Access, Address)> {
+        let Shape::Load { access, address, offset, stretch } = self.shapes[value] else { return None };
+        (self.uses[value] == 1 && stretch == self.stretch).then(|| (access, self.address(address, offset)))
+    }
+
+    /// A constant, a register or memory.
+    fn operand(&mut self, value: Value) -> Source {
+        match self.shapes[value] {
+            Shape::Constant(Source::Float(bits)) => {
+                let data = Definition::Data { bytes: bits.to_le_bytes().to_vec(), pointers: Vec::new() };
+                Source::Memory(
+                    Access::Float,
+                    Address::at(Base::Symbol(Symbol::new(format!("float.{bits:x}"), data)), 0),
+                )
+            }
+            _ => self
+                .absorbed_load(value)
+                .map_or_else(|| self.simple(value), |(access, address)| Source::Memory(access, address)),
+        }
+    }
+
+    fn address(&mut self, value: Value, offset: i32) -> Address {
+        match self.shapes[value] {
+            Shape::Sum(base, addend)
+                if let Some(more) = self.small_constant(addend).and_then(|it| it.checked_add(offset)) =>
+            {
+                self.address(base, more)
+            }
+            Shape::Sum(base, index) => {
+                let (index, scale) = match self.shapes[index] {
+                    Shape::Shifted(index, shift) if let Some(shift @ 0..=3) = self.small_constant(shift) => {
+                        (index, 1 << shift)
+                    }
+                    _ => (index, 1),
+                };
+                Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
+            }
+            _ => self.base(value, offset),
+        }
+    }
+
+    fn base(&mut self, value: Value, offset: i32) -> Address {
+        match &self.shapes[value] {
+            Shape::Constant(Source::Address(address)) => {
+                Address { displacement: address.displacement + offset, ..address.clone() }
+            }
+            _ => Address::at(Base::Value(self.register(value)), offset),
+        }
+    }
+
+    fn test(&mut self, condition: Value) -> Test {
+        match self.shapes[condition] {
+            Shape::Relation(Condition::Equal, inner, zero) if self.small_constant(zero) == Some(0) => {
+                let test = self.test(inner);
+                Test { negated: !test.negated, ..test }
+            }
+            Shape::Relation(condition, left, right) => {
+                Test { condition, left: self.operand(left), right: self.operand(right), negated: false }
+            }
+            _ => Test {
+                condition: Condition::NotEqual,
+                left: self.operand(condition),
+                right: Source::Integer(0),
+                negated: false,
+            },
+        }
+    }
+
+    fn define_constant(&mut self) {
+        let source = self.simple(self.boundary.results[0]);
+        self.boundary.finish(selected::Move { source });
+    }
+}
+
+impl Lower for Selector {
+    fn carry(&mut self, op: selected::Op) {
+        self.boundary.finish(op);
+    }
+
+    fn lower_jump(&mut self, low::Jump { target, arguments }: low::Jump) {
+        let arguments = self.simples(&arguments);
+        self.boundary.finish(selected::Goto { target, arguments });
+    }
+
+    fn lower_branch(&mut self, low::Branch { condition, yes, no }: low::Branch) {
+        let test = self.test(condition);
+        self.boundary.finish(selected::Fork { test, yes, no });
+    }
+
+    fn lower_ret(&mut self, low::Ret { values }: low::Ret) {
+        let values = self.simples(&values);
+        self.boundary.finish(selected::Leave { values });
+    }
+
+    fn lower_exit_if(&mut self, low::ExitIf { condition }: low::ExitIf) {
+        let test = self.test(condition);
+        self.boundary.finish(selected::ExitWhen { test });
+    }
+
+    fn lower_bits(&mut self, _: low::Bits) {
+        self.define_constant();
+    }
+
+    fn lower_address_of(&mut self, _: low::AddressOf) {
+        self.define_constant();
+    }
+
+    fn lower_alloc(&mut self, _: low::Alloc) {
+        self.define_constant();
+    }
+
+    fn lower_compute(&mut self, low::Compute { op, left, right }: low::Compute) {
+        let is_address = |value| matches!(self.shapes[value], Shape::Constant(Source::Address(_)));
+        if op == Operator::Add && is_address(left) && self.boundary.exit.is_none() {
+            let source = Source::Address(self.address(self.boundary.results[0], 0));
+            return self.boundary.finish(selected::Move { source });
+        }
+        let (mut left, mut right) = (self.operand(left), self.operand(right));
+        if op.commutes() && left.value().is_none() {
+            std::mem::swap(&mut left, &mut right);
+        }
+        self.boundary.finish(selected::Alu { op, left, right });
+    }
+
+    fn lower_convert(&mut self, low::Convert { op, value }: low::Convert) {
+        let source = self.operand(value);
+        self.boundary.finish(selected::Unary { op, source });
+    }
+
+    fn lower_holds(&mut self, _: low::Holds) {
+        let test = self.test(self.boundary.results[0]);
+        self.boundary.finish(selected::SetWhen { test });
+    }
+
+    fn lower_select(&mut self, low::Select { condition, yes, no }: low::Select) {
+        let (test, yes, no) = (self.test(condition), self.simple(yes), self.simple(no));
+        self.boundary.finish(selected::MoveWhen { test, yes, no });
+    }
+
+    fn lower_fetch(&mut self, low::Fetch { access, address, offset }: low::Fetch) {
+        let source = Source::Memory(access, self.address(address, offset));
+        self.boundary.finish(selected::Move { source });
+    }
+
+    fn lower_store(&mut self, low::Store { access, address, offset, value }: low::Store) {
+        let (address, source) = (self.address(address, offset), self.simple(value));
+        self.boundary.finish(selected::Write { access, address, source });
+    }
+
+    fn lower_adjust(&mut self, low::Adjust { address, by }: low::Adjust) {
+        let address = self.address(address, 0);
+        self.boundary.finish(selected::Bump { address, by });
+    }
+
+    fn lower_invoke(&mut self, low::Invoke { callee, arguments }: low::Invoke) {
+        let (callee, arguments) = (self.simple(callee), self.simples(&arguments));
+        self.boundary.finish(selected::Transfer { callee, arguments });
+    }
+}

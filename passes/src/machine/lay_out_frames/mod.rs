@@ -1,0 +1,202 @@
+//! Fixes the frame and the order of the blocks, and spells each pattern out as instructions.
+//!
+//! From the frame pointer down lie the allocs, the saved registers and the slots; outgoing arguments lie at the stack
+//! pointer. Any operand may turn out to be in a slot, so `rax`, `r11`, `xmm14` and `xmm15` are kept free to load it.
+
+use iced_x86::{Code, Instruction, Register as X};
+use sengi_dialects::function::{Table, Values};
+use sengi_dialects::machine::{self, JumpIf, JumpTo, Lower};
+use sengi_dialects::physical::*;
+use sengi_dialects::word::{Access, Width};
+use sengi_dialects::x86::{Address, Base, Encodable, Field, Flag, Location, Register, Schedule, Source, Step};
+use sengi_dialects::{Block, Function, Machine, Value};
+
+use self::operands::{Operand, Place};
+use crate::generic::editor::Cursor;
+use crate::physical::allocate::Allocation;
+use crate::physical::verify_allocation::Verified;
+
+mod arithmetic;
+mod operands;
+
+pub use operands::SYMBOL_BIAS;
+
+pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
+    let Allocation { func: mut physical, order, widths, slots, .. } = verified.into_allocation();
+    let is_used = |register: &Register| physical.values.iter().any(|(_, &home)| home == Location::Register(*register));
+    let saved: Vec<_> = Register::CALLEE_SAVED.into_iter().filter(is_used).collect();
+    let outgoing = physical.insts().filter_map(|inst| inst.get::<Dispatch>()).flat_map(|call| &call.before.0).map(
+        |step| match step {
+            Step::Copy { to: Location::Outgoing(index), .. }
+            | Step::Materialize { to: Location::Outgoing(index), .. } => index + 1,
+            _ => 0,
+        },
+    );
+    let (allocs, words) = (physical.frame_size, saved.len() as u32 + slots + outgoing.max().unwrap_or(0));
+
+    let mut func = Function::new(physical.name.clone(), physical[physical.entry].heat);
+    (func.origins, func.frame_size) =
+        (std::mem::take(&mut physical.origins), (allocs + 8 * words).next_multiple_of(16));
+    let mut blocks = physical.per_block(func.entry);
+    order[1..].iter().for_each(|&block| blocks[block] = func.add_block(physical[block].heat));
+    let homes = std::mem::take(&mut physical.values);
+    let mut writer =
+        Writer { cursor: Cursor::new(func), blocks, homes, widths, allocs, saved, result: None, exit: None };
+
+    writer.prologue();
+    for block in order {
+        writer.cursor.block = writer.blocks[block];
+        for inst in std::mem::take(&mut physical[block].insts) {
+            (writer.result, writer.cursor.origin) = (inst.results.first().copied(), inst.origin);
+            writer.exit = inst.exit.map(|exit| writer.blocks[exit]);
+            writer.lower(inst.op);
+        }
+    }
+    writer.cursor.func
+}
+
+struct Writer {
+    cursor: Cursor<Machine>,
+    /// Where each block of the allocation has gone.
+    blocks: Table<Block, Block>,
+    homes: Values<Location>,
+    widths: Values<Width>,
+    /// The bytes that the allocs take.
+    allocs: u32,
+    saved: Vec<Register>,
+    /// Of the instruction that is being lowered.
+    result: Option<Value>,
+    exit: Option<Block>,
+}
+
+impl Writer {
+    fn plain(&mut self, code: Code) {
+        self.cursor
+            .push(machine::X86 { instruction: Encodable { instruction: Instruction::with(code), symbol: None } });
+    }
+
+    fn save_place(&self, index: usize) -> Operand {
+        Operand::Memory(Place::framed(-(self.allocs as i32 + 8 * (index as i32 + 1))))
+    }
+
+    fn prologue(&mut self) {
+        self.emit(Code::Push_r64, &[X::RBP.into()]);
+        self.emit(Code::Mov_r64_rm64, &[X::RBP.into(), X::RSP.into()]);
+        if self.cursor.func.frame_size > 0 {
+            self.with_immediate(
+                [Code::Sub_rm64_imm8, Code::Sub_rm64_imm32],
+                X::RSP.into(),
+                self.cursor.func.frame_size as i32,
+            );
+        }
+        for (index, register) in self.saved.clone().into_iter().enumerate() {
+            self.copy(self.save_place(index), register.into());
+        }
+    }
+
+    fn run(&mut self, Schedule(steps): Schedule) {
+        for step in steps {
+            match step {
+                Step::Copy { to, from } => self.copy(self.at(to), self.at(from)),
+                Step::Materialize { to, source } => self.put(self.at(to), Access::Word, &source, X::R11),
+            }
+        }
+    }
+
+    fn jump_if(&mut self, flag: Flag, target: Block) {
+        self.cursor.emit_all(JumpIf { flag }, [], Some(target));
+    }
+
+    fn result(&self) -> Operand {
+        self.at(self.homes[self.result.expect("the pattern has a result")])
+    }
+}
+
+impl Lower for Writer {
+    fn carry(&mut self, op: machine::Op) {
+        self.cursor.push(op);
+    }
+
+    fn lower_unreachable(&mut self, _: Unreachable) {
+        self.plain(Code::Ud2);
+    }
+
+    fn lower_edge(&mut self, Edge { target, moves, .. }: Edge) {
+        self.run(moves);
+        self.cursor.push(JumpTo { target: self.blocks[target] });
+    }
+
+    fn lower_epilogue(&mut self, Epilogue { moves, .. }: Epilogue) {
+        self.run(moves);
+        for (index, register) in self.saved.clone().into_iter().enumerate() {
+            self.copy(register.into(), self.save_place(index));
+        }
+        self.plain(Code::Leaveq);
+        self.plain(Code::Retnq);
+    }
+
+    fn lower_dispatch(&mut self, Dispatch { callee, before, after, .. }: Dispatch) {
+        self.run(before);
+        match callee {
+            Source::Address(Address { base: Base::Symbol(symbol), .. }) => {
+                let instruction = Instruction::with_branch(Code::Call_rel32_64, 0).expect("a call takes a target");
+                self.cursor.push(machine::X86 {
+                    instruction: Encodable { instruction, symbol: Some((Field::Branch, symbol)) },
+                });
+            }
+            _ => self.emit(Code::Call_rm64, &[Register::CALLEE.into()]),
+        }
+        self.run(after);
+    }
+
+    fn lower_fork(&mut self, Fork { test, yes, no }: Fork) {
+        let flag = self.test(&test);
+        self.jump_if(flag, self.blocks[yes]);
+        self.cursor.push(JumpTo { target: self.blocks[no] });
+    }
+
+    fn lower_exit_when(&mut self, ExitWhen { test }: ExitWhen) {
+        let flag = self.test(&test);
+        self.exit.into_iter().for_each(|exit| self.jump_if(flag, exit));
+    }
+
+    fn lower_set_when(&mut self, SetWhen { test }: SetWhen) {
+        let flag = self.test(&test);
+        self.emit(arithmetic::conditional(Code::Seto_rm8, 1, flag), &[X::AL.into()]);
+        self.define(X::RAX, |this, work| this.emit(Code::Movzx_r64_rm8, &[work.into(), X::AL.into()]));
+    }
+
+    fn lower_move_when(&mut self, MoveWhen { test, yes, no }: MoveWhen) {
+        let flag = self.test(&test);
+        // Nothing here touches the flags.
+        let chosen = self.register_or_memory(&yes, X::R11);
+        let work = self.work_register(X::RAX, &chosen);
+        self.load(work, &no);
+        self.emit(arithmetic::conditional(Code::Cmovo_r64_rm64, 3, flag), &[work.into(), chosen]);
+        self.copy(self.result(), work.into());
+    }
+
+    fn lower_move(&mut self, Move { source }: Move) {
+        let scratch = if source.width(|value| self.widths[value]) == Width::Word { X::RAX } else { X::XMM14 };
+        self.define(scratch, |this, work| this.load(work, &source));
+    }
+
+    fn lower_alu(&mut self, op: Alu) {
+        self.alu(op);
+    }
+
+    fn lower_unary(&mut self, op: Unary) {
+        self.unary(op);
+    }
+
+    fn lower_write(&mut self, Write { access, address, source }: Write) {
+        let target = Operand::Memory(self.place(&address));
+        self.put(target, access, &source, X::RAX);
+    }
+
+    fn lower_bump(&mut self, Bump { address, by }: Bump) {
+        let counter = Operand::Memory(self.place(&address));
+        self.with_immediate([Code::Add_rm32_imm8, Code::Add_rm32_imm32], counter, by);
+        self.exit.into_iter().for_each(|exit| self.jump_if(Flag::Equal, exit));
+    }
+}

@@ -1,0 +1,74 @@
+//! Removes needless jumps: to a jump, to the next instruction, and over another jump. A loop that ends by jumping to
+//! its test gets a copy of a short test instead, and so takes one branch a round.
+
+use sengi_dialects::function::{Entity, Heat};
+use sengi_dialects::machine::{JumpIf, JumpTo, Op, X86};
+use sengi_dialects::site::{Forker, Sites};
+use sengi_dialects::{Block, Function, Inst, Machine};
+
+const LONGEST_CHAIN: usize = 8;
+const LONGEST_TEST: usize = 12;
+
+pub fn peephole(mut func: Function<Machine>) -> Function<Machine> {
+    thread_jumps(&mut func);
+    func.block_ids().for_each(|block| repeat_loop_test(&mut func, block));
+    let mut next = None;
+    for block in func.block_ids().rev() {
+        if !func[block].insts.is_empty() {
+            fall_through(&mut func[block].insts, next);
+            next = Some(block).filter(|_| !func[block].insts.is_empty()).or(next);
+        }
+    }
+    func
+}
+
+fn final_jump(insts: &[Inst<Machine>]) -> Option<Block> {
+    insts.last()?.get::<JumpTo>().map(|jump| jump.target)
+}
+
+/// Empties the blocks that only jump, once nothing leads to them.
+fn thread_jumps(func: &mut Function<Machine>) {
+    let forward = |&block: &Block| final_jump(&func[block].insts).filter(|_| func[block].insts.len() == 1);
+    let targets: Vec<_> = func
+        .block_ids()
+        .map(|it| std::iter::successors(Some(it), forward).take(LONGEST_CHAIN).last().unwrap_or(it))
+        .collect();
+    let mut is_reached = func.per_block(false);
+    for inst in func.insts_mut() {
+        inst.map_successors(|block| targets[block.index()]);
+        inst.for_successors(|block| is_reached[block] = true);
+    }
+    func.block_ids().skip(1).filter(|&block| !is_reached[block]).for_each(|block| func.remove_block(block));
+}
+
+fn repeat_loop_test(func: &mut Function<Machine>, latch: Block) {
+    let Some(header) = final_jump(&func[latch].insts).filter(|&header| header < latch && func[latch].heat == Heat::Hot)
+    else {
+        return;
+    };
+    let is_call = |inst: &Inst<Machine>| inst.get::<X86>().is_some_and(|it| it.instruction.is_call());
+    let test = &func[header].insts;
+    if test.len() <= LONGEST_TEST
+        && matches!(&test[..], [.., Inst { op: Op::JumpIf(_), .. }, Inst { op: Op::JumpTo(_), .. }])
+        && !test.iter().any(is_call)
+    {
+        let copy: Vec<_> = test
+            .iter()
+            .map(|inst| inst.deep_clone(&mut Forker { from: &func.sites, into: &mut Sites::default() }))
+            .collect();
+        func[latch].insts.pop();
+        func[latch].insts.extend(copy);
+    }
+}
+
+fn fall_through(insts: &mut Vec<Inst<Machine>>, next: Option<Block>) {
+    let Some(target) = final_jump(insts) else { return };
+    if Some(target) == next {
+        insts.pop();
+    } else if let [.., Inst { op: Op::JumpIf(JumpIf { flag }), exit, .. }, _] = &mut insts[..]
+        && *exit == next
+    {
+        (*flag, *exit) = (flag.negated(), Some(target));
+        insts.pop();
+    }
+}

@@ -1,0 +1,201 @@
+//! Makes ownership explicit. Each owner holds one count from its definition to its last use, on every path.
+//!
+//! A use that consumes a value takes the owner's count if this is the last use, and otherwise gets a retain. An
+//! owner that dies is released after its last use, or on the edge along which it is no longer live. `EndLifetime`
+//! is only a use, and so becomes the release if it is the last.
+
+use rustc_hash::FxHashMap;
+use sengi_dialects::function::{Heat, Origin};
+use sengi_dialects::graph::Graph;
+use sengi_dialects::memops::*;
+use sengi_dialects::php::{Flavor, Provenance};
+use sengi_dialects::{Block, Escape, Function, Inst, MemOps, Operation, Value, escape};
+use smallvec::SmallVec;
+
+use crate::analysis::liveness::{LiveIn, ValueSet, live_in_through};
+use crate::analysis::ownership::Ownership;
+use crate::analysis::world::World;
+use crate::generic::editor::Boundary;
+use crate::generic::simplify_cfg::remove_unreachable;
+
+type Few = SmallVec<[Value; 2]>;
+
+/// What goes around one instruction.
+#[derive(Default)]
+struct Plan {
+    retained_before: Few,
+    retained_after: Few,
+    released_after: Few,
+    /// The owner that an `EndLifetime` is the last use of.
+    ended: Option<Value>,
+    /// What each of its edges releases.
+    edges: SmallVec<[(Block, Vec<Value>); 1]>,
+}
+
+pub fn insert_memory_ops(mut func: Function<Escape>, world: &World<'_>) -> Function<MemOps> {
+    let graph = Graph::of(&func);
+    let ownership = Ownership::of(&func, &graph, world.usage.has_destructors);
+    let live_in = live_in_through(&func, &graph, |value| ownership.owner(value));
+    let mut planner = Planner { func: &func, ownership: &ownership, live_in: &live_in, live: ValueSet::new(&func) };
+    let plans: Vec<_> = graph.order.iter().map(|&block| planner.block(block)).collect();
+
+    let values = std::mem::take(&mut func.values);
+    let (func, mut bodies) = func.reopen(values);
+    let mut inserter = Inserter { boundary: Boundary::new(func), clean_ups: FxHashMap::default(), ended: None };
+    for (&block, (unused, plans)) in graph.order.iter().zip(plans) {
+        inserter.boundary.cursor.block = block;
+        inserter.boundary.cursor.origin = bodies[block][0].origin;
+        unused.into_iter().for_each(|parameter| inserter.release(parameter));
+        for (inst, plan) in std::mem::take(&mut bodies[block]).into_iter().zip(plans.into_iter().rev()) {
+            inserter.inst(inst, plan);
+        }
+    }
+    // An `EndLifetime` that released nothing has lost its exit.
+    remove_unreachable(&mut inserter.boundary.cursor.func);
+    inserter.boundary.cursor.func
+}
+
+struct Planner<'a> {
+    func: &'a Function<Escape>,
+    ownership: &'a Ownership,
+    live_in: &'a LiveIn,
+    /// The owners that are live at the point reached, going backwards.
+    live: ValueSet,
+}
+
+impl Planner<'_> {
+    /// Gives the parameters that are never used, and the plans from the last instruction to the first.
+    fn block(&mut self, block: Block) -> (Few, Vec<Plan>) {
+        self.live.clear();
+        let plans = self.func[block].insts.iter().rev().map(|inst| self.inst(inst)).collect();
+        let is_unused = |&it: &Value| self.ownership.owner(it).is_some() && !self.live.contains(it);
+        (self.func[block].parameters.iter().copied().filter(is_unused).collect(), plans)
+    }
+
+    fn inst(&mut self, inst: &Inst<Escape>) -> Plan {
+        let (ownership, mut plan) = (self.ownership, Plan::default());
+        let mut unused = Few::new();
+        for &result in inst.results.iter().filter(|&&result| ownership.owner(result) == Some(result)) {
+            match (self.live.remove(result), ownership.is_retained_view(result)) {
+                (true, true) => plan.retained_after.push(result),
+                (false, false) => unused.push(result),
+                _ => {}
+            }
+        }
+        let mut dying = Few::new();
+        inst.for_successors(|successor| {
+            let only_there = self.live_in[successor].iter().filter(|&&owner| self.live.insert(owner));
+            dying.extend(only_there.copied().filter(|_| !inst.is_terminator()));
+        });
+        let kept_for_exit = dying.len();
+
+        // Lent operands come first, since an owner that is also lent cannot be given away.
+        let mut consumed = inst.op.form().consumed();
+        let mut given = Few::new();
+        inst.for_operands(|value| match consumed.iter().position(|&it| it == value) {
+            Some(position) => given.push(consumed.swap_remove(position)),
+            None => dying.extend(ownership.owner(value).filter(|&owner| self.live.insert(owner))),
+        });
+        let mut moved = Few::new();
+        for &value in &given {
+            match ownership.donor(value).filter(|&owner| self.live.insert(owner)) {
+                Some(owner) => moved.push(owner),
+                None => plan.retained_before.push(value),
+            }
+        }
+        dying.extend(
+            given.into_iter().filter_map(|value| ownership.owner(value)).filter(|&owner| self.live.insert(owner)),
+        );
+
+        if let escape::Op::EndLifetime(_) = inst.op {
+            plan.ended = dying.drain(kept_for_exit..).next();
+            moved.extend(plan.ended);
+        }
+        if !matches!(inst.op, escape::Op::Jump(_)) {
+            inst.for_successors(|successor| {
+                let is_left_over =
+                    |owner: &Value| !moved.contains(owner) && self.live_in[successor].binary_search(owner).is_err();
+                plan.edges.push((successor, self.live.members().iter().copied().filter(is_left_over).collect()));
+            });
+        }
+        // A value that has just been found to be uncounted needs no release.
+        if let (Provenance::Same(original), Some(&result)) = (inst.op.form().provenance(), inst.results.first())
+            && Flavor::of(self.func.values[result].proven).is_none()
+        {
+            dying.retain(|owner| ownership.donor(original) != Some(*owner));
+        }
+        plan.released_after = dying.into_iter().chain(unused).collect();
+        plan
+    }
+}
+
+struct Inserter {
+    boundary: Boundary<MemOps>,
+    /// The block that releases a value and goes on to another block. Throw exits share their tails this way.
+    clean_ups: FxHashMap<(Value, Block, Heat), Block>,
+    /// See [`Plan::ended`].
+    ended: Option<Value>,
+}
+
+impl Inserter {
+    fn flavor(&self, value: Value) -> Option<Flavor> {
+        Flavor::of(self.boundary.cursor.func.values[value].proven)
+    }
+
+    fn retain(&mut self, value: Value) {
+        self.flavor(value).into_iter().for_each(|flavor| self.boundary.cursor.push(Retain { value, flavor }));
+    }
+
+    fn release(&mut self, value: Value) {
+        self.flavor(value).into_iter().for_each(|flavor| self.boundary.cursor.push(Release { value, flavor }));
+    }
+
+    fn inst(&mut self, mut inst: Inst<Escape>, plan: Plan) {
+        let origin = inst.origin;
+        let landings: SmallVec<[_; 2]> =
+            plan.edges.into_iter().map(|(target, owners)| (target, self.landing(target, owners, origin))).collect();
+        inst.map_successors(|target| {
+            landings.iter().find(|landing| landing.0 == target).map_or(target, |landing| landing.1)
+        });
+        let is_terminator = inst.is_terminator();
+        let op = self.boundary.begin(inst);
+        self.ended = plan.ended;
+        plan.retained_before.into_iter().for_each(|value| self.retain(value));
+        let (before, after) =
+            if is_terminator { (plan.released_after, Few::new()) } else { (Few::new(), plan.released_after) };
+        before.into_iter().for_each(|value| self.release(value));
+        self.lower(op);
+        plan.retained_after.into_iter().for_each(|value| self.retain(value));
+        after.into_iter().for_each(|value| self.release(value));
+    }
+
+    /// The youngest value is released first, so that the edges of nested lifetimes have their tails in common.
+    fn landing(&mut self, target: Block, mut owners: Vec<Value>, origin: Origin) -> Block {
+        let heat = self.boundary.cursor.heat().min(self.boundary.cursor.func[target].heat);
+        owners.sort_unstable();
+        owners.into_iter().fold(target, |next, value| {
+            let Some(flavor) = self.flavor(value) else { return next };
+            *self.clean_ups.entry((value, next, heat)).or_insert_with(|| {
+                let func = &mut self.boundary.cursor.func;
+                let block = func.add_block(heat);
+                let jump = Jump { target: next, arguments: Vec::new() };
+                func[block].insts = vec![Inst::new(Release { value, flavor }, origin), Inst::new(jump, origin)];
+                block
+            })
+        })
+    }
+}
+
+impl Lower for Inserter {
+    fn carry(&mut self, op: Op) {
+        self.boundary.finish(op);
+    }
+
+    fn lower_end_lifetime(&mut self, _: escape::EndLifetime) {
+        let Some(owner) = self.ended else { return };
+        self.release(owner);
+        if self.boundary.exit.is_some() {
+            self.boundary.finish(CheckPending {});
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Replaces named constants by their values, works out operators on literals, and drops the branches that this decides.
+//!
+//! Nothing that would warn or throw is folded.
+
+use rustc_hash::FxHashMap;
+use sengi_abi::declaration::ClassId;
+use sengi_abi::literal::{Literal, LiteralKey};
+use sengi_abi::operator::Comparison;
+use sengi_abi::scalar::{Number, arithmetic};
+use sengi_abi::tag::Tag;
+use sengi_dialects::mir::{ArrayElement, Body, ClassRef, Kind, Node};
+use sengi_dialects::site::Sites;
+
+use crate::analysis::world::World;
+
+pub fn const_fold(body: &mut Body<'_>, world: &World<'_>) {
+    let mut sites = std::mem::take(&mut body.sites);
+    let scope = world.scope(body.function);
+    body.roots_mut().for_each(|root| fold(root, &mut sites, scope, world));
+    body.sites = sites;
+}
+
+fn fold(node: &mut Node<'_>, sites: &mut Sites, scope: Option<ClassId>, world: &World<'_>) {
+    node.for_children_mut(|child| fold(child, sites, scope, world));
+    let literal = match &mut node.kind {
+        Kind::Constant(name) => world.constant(name).cloned(),
+        // Any other class may still have to be loaded.
+        Kind::ClassConstant { class: ClassRef::Own, name } => {
+            scope.zip(name.kind.string()).and_then(|(class, name)| world.class_constant(class, name, scope)).cloned()
+        }
+        Kind::If { condition, then, otherwise } => {
+            let Some(holds) = condition.kind.literal().and_then(Literal::truth) else { return };
+            let (taken, dropped) = if holds { (then, otherwise) } else { (otherwise, then) };
+            if !has_label(dropped) {
+                dropped.retire(sites);
+                node.kind = taken.take();
+            }
+            return;
+        }
+        kind => literal_of(kind),
+    };
+    if let Some(literal) = literal {
+        node.retire(sites);
+        node.kind = Kind::Literal(literal);
+    }
+}
+
+fn has_label(node: &Node<'_>) -> bool {
+    let mut found = false;
+    node.for_descendants(&mut |node| found |= matches!(node.kind, Kind::Label(_)));
+    found
+}
+
+/// The value of an operator whose operands are literals.
+pub fn literal_of(kind: &Kind<'_>) -> Option<Literal> {
+    match kind {
+        Kind::Binary { op, left, right } => {
+            arithmetic(*op, left.kind.literal()?.as_number()?, right.kind.literal()?.as_number()?).map(Literal::from)
+        }
+        Kind::Compare { op, left, right, swapped: false } => compare(*op, left.kind.literal()?, right.kind.literal()?),
+        Kind::Compare { op, left, right, swapped: true } => compare(*op, right.kind.literal()?, left.kind.literal()?),
+        Kind::Concat { parts, .. } => {
+            let texts = parts.iter().map(|part| part.kind.literal()?.text()).collect::<Option<Vec<_>>>()?;
+            Some(Literal::string(texts.iter().flat_map(|text| text.iter().copied()).collect::<Vec<_>>()))
+        }
+        Kind::Not(value) => Some(Literal::Bool(!value.kind.literal()?.truth()?)),
+        Kind::BitNot(value) => match value.kind.literal()? {
+            Literal::Int(int) => Some(Literal::Int(!int)),
+            _ => None,
+        },
+        Kind::Cast { to, value } => cast(*to, value.kind.literal()?),
+        Kind::Array { elements, .. } => array(elements),
+        _ => None,
+    }
+}
+
+pub fn cast(to: Tag, literal: &Literal) -> Option<Literal> {
+    match to {
+        _ if literal.tag() == to => Some(literal.clone()),
+        Tag::Bool => literal.truth().map(Literal::Bool),
+        Tag::String => literal.text().map(Literal::String),
+        Tag::Float => literal.as_number().map(|number| Literal::float(number.to_float())),
+        _ => None,
+    }
+}
+
+pub fn compare(op: Comparison, left: &Literal, right: &Literal) -> Option<Literal> {
+    let order = match (left.as_number(), right.as_number()) {
+        _ if op == Comparison::Identical && left.tag() != right.tag() => return Some(Literal::Bool(false)),
+        (Some(Number::Int(left)), Some(Number::Int(right))) => left.cmp(&right),
+        (Some(left), Some(right)) => left.to_float().partial_cmp(&right.to_float())?,
+        _ if op == Comparison::Identical && left.tag() != Tag::Array => return Some(Literal::Bool(left == right)),
+        _ => return None,
+    };
+    Some(match op {
+        Comparison::Equal | Comparison::Identical => Literal::Bool(order.is_eq()),
+        Comparison::Less => Literal::Bool(order.is_lt()),
+        Comparison::LessOrEqual => Literal::Bool(order.is_le()),
+        Comparison::Spaceship => Literal::Int(order as i64),
+    })
+}
+
+fn array(elements: &[ArrayElement<'_>]) -> Option<Literal> {
+    let mut built: Vec<(LiteralKey, Literal)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    let is_keyed = elements.iter().any(|element| element.key.is_some());
+    let mut next = None;
+    for element in elements {
+        let value = element.value.kind.literal().filter(|_| !element.spread)?.clone();
+        let key = match &element.key {
+            Some(key) => key.kind.literal()?.as_key()?,
+            None => LiteralKey::Int(next.unwrap_or(0)),
+        };
+        if let LiteralKey::Int(int) = key {
+            next = next.max(Some(int.checked_add(1)?));
+        }
+        let position = if is_keyed { *positions.entry(key.clone()).or_insert(built.len()) } else { built.len() };
+        match built.get_mut(position) {
+            Some(earlier) => earlier.1 = value,
+            None => built.push((key, value)),
+        }
+    }
+    Some(Literal::Array(built.into()))
+}

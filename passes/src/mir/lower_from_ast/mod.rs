@@ -1,0 +1,191 @@
+//! Parses a file and lowers it to `mir` and declarations. This is the only pass that sees the parser's types.
+//!
+//! Names are resolved, sugar is spelled out (destructuring, promoted parameters, `global`, the pipe), allocation
+//! sites are minted, and what PHP would say while compiling the file is kept for when the program includes it.
+
+use bumpalo::Bump;
+use php_ast::Span;
+use php_ast::resolve::NameResolver;
+use php_rs_parser::diagnostics::Phase;
+use rustc_hash::FxHashMap;
+use sengi_abi::declaration::*;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_dialects::mir::{Child, Declarations, Kind, Module, Node};
+use sengi_dialects::types::Type;
+
+use self::functions::Frame;
+use self::source::SourceText;
+use super::const_fold::literal_of;
+use crate::analysis::library::Library;
+
+mod calls;
+mod classes;
+mod expressions;
+mod functions;
+mod names;
+mod source;
+mod statements;
+
+pub struct SourceFile {
+    pub path: Bytes,
+    pub contents: Bytes,
+    pub is_prelude: bool,
+}
+
+/// Something to tell the person who compiles a file.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub line: u32,
+    /// The characters of the line that it is about.
+    pub columns: std::ops::Range<usize>,
+    /// Whether PHP says it too, rather than Sengi alone.
+    pub is_phps: bool,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        matches!(self.severity, Severity::Syntax | Severity::Fatal)
+    }
+}
+
+/// Adds a unit to the program. One with an error declares nothing, and the error is its last diagnostic.
+pub fn lower_from_ast(
+    file: &SourceFile,
+    library: &Library,
+    declarations: &mut Declarations,
+    module: &mut Module<'_>,
+) -> Vec<Diagnostic> {
+    let source = SourceText::new(&file.contents);
+    let arena = Bump::new();
+    let parsed = php_rs_parser::parse_arena(&arena, &source.text);
+    let sizes = (declarations.functions.len(), declarations.classes.len(), module.bodies.len());
+    let mut lowerer = Lowerer {
+        unit_id: UnitId(declarations.units.len() as u32),
+        unit: UnitDeclaration {
+            path: file.path.clone(),
+            is_prelude: file.is_prelude,
+            strict_types: false,
+            script: None,
+            notices: Vec::new(),
+            functions: Vec::new(),
+            classes: Vec::new(),
+        },
+        halt_offset: None,
+        source: &source,
+        library,
+        declarations,
+        module,
+        resolver: NameResolver::new(),
+        declared: FxHashMap::default(),
+        class: None,
+        frames: Vec::new(),
+        diagnostics: Vec::new(),
+    };
+
+    // PHP parses a whole file before it compiles any of it.
+    match parsed.errors.iter().min_by_key(|error| error.phase() != Phase::Parse) {
+        Some(error) if error.forbidden_rule().is_none() => {
+            lowerer.report(Severity::Syntax, format!("syntax error, {error}"), error.span());
+        }
+        Some(error) => {
+            let is_syntax = error.phase() == Phase::Parse && !error.code().contains("modifier");
+            let is_syntax = is_syntax && error.code() != "abstract-final-conflict";
+            lowerer.report(if is_syntax { Severity::Syntax } else { Severity::Fatal }, error.to_string(), error.span());
+        }
+        None => lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len())),
+    }
+
+    let Lowerer { mut unit, mut diagnostics, .. } = lowerer;
+    if let Some(error) = diagnostics.iter().position(Diagnostic::is_error) {
+        diagnostics.truncate(error + 1);
+        (unit.script, unit.functions, unit.classes) = Default::default();
+        declarations.functions.truncate(sizes.0);
+        declarations.classes.truncate(sizes.1);
+        module.bodies.truncate(sizes.2);
+    }
+    let notice = |it: &Diagnostic| Notice { severity: it.severity, message: source.bytes(&it.message), line: it.line };
+    unit.notices = diagnostics.iter().filter(|diagnostic| diagnostic.is_phps).map(notice).collect();
+    declarations.units.push(unit);
+    diagnostics
+}
+
+/// The parser's tree for a file, as text.
+pub fn dump_ast(contents: &[u8]) -> String {
+    let source = SourceText::new(contents);
+    format!("{:#?}\n", php_rs_parser::parse_arena(&Bump::new(), &source.text).program)
+}
+
+/// The class whose members are being lowered.
+#[derive(Clone)]
+struct EnclosingClass {
+    id: ClassId,
+    name: Bytes,
+    parent: Option<Bytes>,
+    kind: ClassKind,
+}
+
+struct Lowerer<'a, 'm> {
+    source: &'a SourceText,
+    library: &'a Library,
+    declarations: &'a mut Declarations,
+    module: &'a mut Module<'m>,
+    unit_id: UnitId,
+    unit: UnitDeclaration,
+    halt_offset: Option<i64>,
+    resolver: NameResolver,
+    /// The file's top-level functions by lowercase name, with their lines.
+    declared: FxHashMap<Bytes, u32>,
+    class: Option<EnclosingClass>,
+    /// The functions that are being lowered, innermost last.
+    frames: Vec<Frame>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'m> Lowerer<'_, 'm> {
+    fn line(&self, span: Span) -> u32 {
+        self.source.line(span.start)
+    }
+
+    fn lines(&self, span: Span) -> (u32, u32) {
+        (self.line(span), self.source.line(span.end.saturating_sub(1)))
+    }
+
+    fn report(&mut self, severity: Severity, message: impl Into<String>, span: Span) {
+        let column = self.source.column(span.start);
+        let width = self.source.slice(span).lines().next().map_or(0, |line| line.chars().count());
+        let (message, line) = (message.into(), self.line(span));
+        self.diagnostics.push(Diagnostic { severity, message, line, columns: column..column + width, is_phps: true });
+    }
+
+    /// For a form that the parser may gain and this pass does not know.
+    fn unknown(&mut self, span: Span) -> Child<'m> {
+        self.report(Severity::Fatal, "This construct is not implemented", span);
+        self.literal(Literal::Null, self.line(span))
+    }
+
+    /// Warns the person who compiles, but not the program.
+    fn caution(&mut self, message: &str, span: Span) {
+        self.report(Severity::Warning, message, span);
+        self.diagnostics.last_mut().into_iter().for_each(|diagnostic| diagnostic.is_phps = false);
+    }
+
+    /// Operators on literals are worked out on the spot, as PHP does, so that constant tables are data.
+    fn node(&mut self, kind: Kind<'m>, line: u32) -> Child<'m> {
+        let node = self.module.nodes.alloc(Node { kind, ty: Type::NEVER, line });
+        if let Some(literal) = literal_of(&node.kind) {
+            node.retire(&mut self.frame().sites);
+            node.kind = Kind::Literal(literal);
+        }
+        node
+    }
+
+    fn literal(&mut self, literal: Literal, line: u32) -> Child<'m> {
+        self.node(Kind::Literal(literal), line)
+    }
+
+    fn string(&mut self, text: impl AsRef<[u8]>, line: u32) -> Child<'m> {
+        self.literal(Literal::String(self.source.bytes(text)), line)
+    }
+}

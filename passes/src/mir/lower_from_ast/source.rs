@@ -1,0 +1,107 @@
+//! Turns the bytes of a file into text that the parser takes, and the parser's strings back into bytes.
+
+use std::ops::ControlFlow;
+
+use bumpalo::Bump;
+use php_ast::visitor::{Visitor, walk_expr};
+use php_ast::{Expr, ExprKind, StringPart};
+use sengi_abi::literal::Bytes;
+
+/// In a file that is not UTF-8, every byte past ASCII becomes the character this far above it. Every such
+/// character in the text then stands for a byte, so none is ambiguous.
+const ESCAPES: u32 = 0x10FE00;
+
+pub struct SourceText {
+    pub text: String,
+    escaped: bool,
+    line_starts: Vec<u32>,
+}
+
+impl SourceText {
+    pub fn new(bytes: &[u8]) -> SourceText {
+        let escape = |&byte: &u8| char::from_u32(u32::from(byte) + if byte.is_ascii() { 0 } else { ESCAPES });
+        let (mut text, escaped) = match str::from_utf8(bytes) {
+            Ok(text) => (text.to_owned(), false),
+            Err(_) => (bytes.iter().filter_map(escape).collect(), true),
+        };
+        protect_heredoc_quotes(&mut text);
+        let raw = text.as_bytes();
+        let ends_line = |&at: &usize| raw[at] == b'\n' || (raw[at] == b'\r' && raw.get(at + 1) != Some(&b'\n'));
+        let line_starts = [0].into_iter().chain((0..raw.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
+        SourceText { text, escaped, line_starts }
+    }
+
+    /// The original bytes of something that the parser took from the text.
+    pub fn bytes(&self, parsed: impl AsRef<[u8]>) -> Bytes {
+        let parsed = parsed.as_ref();
+        if !self.escaped {
+            return parsed.into();
+        }
+        let mut bytes = Vec::new();
+        for chunk in parsed.utf8_chunks() {
+            for character in chunk.valid().chars() {
+                match u32::from(character).checked_sub(ESCAPES) {
+                    Some(byte @ 0x80..=0xFF) => bytes.push(byte as u8),
+                    _ => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+                }
+            }
+            bytes.extend(chunk.invalid());
+        }
+        bytes.into()
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// How many characters into its line an offset is.
+    pub fn column(&self, offset: u32) -> usize {
+        let start = self.line_starts[self.line(offset) as usize - 1];
+        self.text.get(start as usize..offset as usize).map_or(0, |before| before.chars().count())
+    }
+
+    pub fn slice(&self, span: php_ast::Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// The parser reads `\"` in a heredoc as a quote, but PHP keeps the backslash. Doubling it makes them agree.
+fn protect_heredoc_quotes(text: &mut String) {
+    if !text.contains("<<<") || !text.contains("\\\"") {
+        return;
+    }
+    let arena = Bump::new();
+    let mut finder = HeredocQuotes { text: text.as_bytes(), backslashes: Vec::new() };
+    let _ = finder.visit_program(&php_rs_parser::parse_arena(&arena, text).program);
+    let mut backslashes = finder.backslashes;
+    backslashes.sort_unstable();
+    backslashes.into_iter().rev().for_each(|offset| text.insert(offset, '\\'));
+}
+
+struct HeredocQuotes<'a> {
+    text: &'a [u8],
+    backslashes: Vec<usize>,
+}
+
+impl<'arena, 'src> Visitor<'arena, 'src> for HeredocQuotes<'_> {
+    type Break = ();
+
+    fn visit_expr(&mut self, expr: &Expr<'arena, 'src>) -> ControlFlow<()> {
+        if let ExprKind::Heredoc { parts, .. } = &expr.kind {
+            let is_code = |offset: u32| {
+                parts
+                    .iter()
+                    .any(|part| matches!(part, StringPart::Expr(it) if (it.span.start..it.span.end).contains(&offset)))
+            };
+            let mut offset = expr.span.start;
+            while offset < expr.span.end {
+                let rest = &self.text[offset as usize..];
+                if rest.starts_with(b"\\\"") && !is_code(offset) {
+                    self.backslashes.push(offset as usize);
+                }
+                offset += if rest.starts_with(b"\\") { 2 } else { 1 };
+            }
+        }
+        walk_expr(self, expr)
+    }
+}

@@ -1,0 +1,147 @@
+//! Copies a function for each shape of arguments that its hot callers are predicted to pass, as `f$mono$p0_vec_int`.
+//!
+//! A copy has a direct entry: its arguments arrive in registers, unboxed where their kind is fixed, and it can be
+//! inlined. The call tests its arguments and falls back to the generic entry, so a wrong prediction costs only time.
+
+use rustc_hash::FxHashMap;
+use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing};
+use sengi_abi::tag::Kinds;
+use sengi_dialects::mir::{Argument, Body, BodyId, Kind, Module, Node};
+use sengi_dialects::print::Show;
+use sengi_dialects::types::Type;
+use sengi_dialects::{Dialect, Function};
+
+use super::infer_types::{Summaries, infer_body, likely_callee, settle};
+use crate::analysis::world::World;
+
+const LARGEST_COPY: usize = 1500;
+const MOST_COPIES_OF_ONE: usize = 4;
+/// All copies together may have this many nodes, and a quarter as many as the program.
+const BASE_BUDGET: usize = 8000;
+
+const MARK: &str = "$mono$";
+
+/// Whether a function is a specialised copy, and so was judged to be hot.
+pub fn is_copy<D: Dialect>(func: &Function<D>) -> bool {
+    func.name.contains(MARK)
+}
+
+pub fn monomorphize(module: &mut Module<'_>, mut summaries: Summaries, world: &World<'_>) {
+    let count = module.bodies.len();
+    let originals = module.bodies.iter().enumerate().map(|(index, body)| (body.function, survey(index, body, world)));
+    let originals: FxHashMap<_, _> = originals.collect();
+    let budget = BASE_BUDGET + originals.values().map(|original| original.size).sum::<usize>() / 4;
+    let mut planner = Planner { world, originals, budget, planned: Vec::new(), first_id: count };
+
+    // Copies are appended, and so get their turn.
+    let mut index = 0;
+    while let Some(body) = module.bodies.get_mut(index) {
+        planner.visit(body.code, body.function, body.specialized.is_some());
+        while let Some((function, arguments)) = planner.planned.get(module.bodies.len() - count) {
+            let original = &module.bodies[planner.originals[function].body];
+            let mut copy = original.deep_clone(symbol(original, arguments, module, world).into(), module.nodes);
+            copy.locals.iter_mut().for_each(|local| local.ty = Type::NEVER);
+            (copy.returns, copy.specialized) = (Type::NEVER, Some(arguments.clone()));
+            infer_body(&mut copy, module.bodies.len(), &mut summaries, world);
+            module.bodies.push(copy);
+        }
+        index += 1;
+    }
+    if module.bodies.len() > count {
+        settle(module, &mut summaries, world);
+    }
+}
+
+/// What decides whether a function is worth copying.
+struct Original {
+    body: usize,
+    size: usize,
+    /// Whether it loops or recurses, so that even one call may spend long in it.
+    repeats: bool,
+    /// Positions in [`Planner::planned`].
+    copies: Vec<usize>,
+}
+
+fn is_loop(node: &Node<'_>) -> bool {
+    matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. })
+}
+
+fn survey(index: usize, body: &Body<'_>, world: &World<'_>) -> Original {
+    let mut repeats = false;
+    body.for_nodes(|node| {
+        let recurses = |callee| likely_callee(callee, body.function, world) == Some(body.function);
+        repeats |= is_loop(node) || matches!(&node.kind, Kind::Call { callee, .. } if recurses(callee));
+    });
+    Original { body: index, size: body.size(), repeats, copies: Vec::new() }
+}
+
+fn symbol(original: &Body<'_>, arguments: &[Type], module: &Module<'_>, world: &World<'_>) -> String {
+    let describe = |(position, ty): (usize, &Type)| {
+        let text = ty.show(world.declarations);
+        let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+        format!("p{position}_{}", words.collect::<Vec<_>>().join("_"))
+    };
+    let symbol = original.symbol.to_string();
+    let name = symbol.rsplit_once('#').map_or(&*symbol, |(name, _)| name);
+    let shapes = arguments.iter().enumerate().map(describe).collect::<Vec<_>>().join("$");
+    format!("{name}{MARK}{shapes}#{}", world.declarations.functions.len() + module.bodies.len())
+}
+
+struct Planner<'a> {
+    world: &'a World<'a>,
+    originals: FxHashMap<FunctionId, Original>,
+    budget: usize,
+    planned: Vec<(FunctionId, Vec<Type>)>,
+    /// The body id of the first planned copy.
+    first_id: usize,
+}
+
+impl Planner<'_> {
+    fn visit(&mut self, node: &mut Node<'_>, caller: FunctionId, is_hot: bool) {
+        if let Kind::Throw(_) = node.kind {
+            return;
+        }
+        let is_hot = is_hot || is_loop(node);
+        node.for_children_mut(|child| self.visit(child, caller, is_hot));
+        if let Kind::Call { callee, arguments, copy } = &mut node.kind {
+            let function = likely_callee(callee, caller, self.world);
+            *copy = function.and_then(|function| self.copy_for(function, arguments, is_hot));
+        }
+    }
+
+    fn copy_for(&mut self, function: FunctionId, arguments: &[Argument<'_>], is_hot: bool) -> Option<BodyId> {
+        let shapes = self.shapes(function, arguments)?;
+        let original = self.originals.get_mut(&function)?;
+        if let Some(&made) = original.copies.iter().find(|&&copy| self.planned[copy].1 == shapes) {
+            return Some(BodyId(self.first_id + made));
+        }
+        let is_worthwhile = (is_hot || original.repeats) && original.size <= LARGEST_COPY;
+        if !is_worthwhile || original.copies.len() == MOST_COPIES_OF_ONE {
+            return None;
+        }
+        self.budget = self.budget.checked_sub(original.size)?;
+        original.copies.push(self.planned.len());
+        self.planned.push((function, shapes));
+        Some(BodyId(self.first_id + self.planned.len() - 1))
+    }
+
+    /// The types to copy a function for, if a direct entry can serve this call.
+    fn shapes(&self, id: FunctionId, arguments: &[Argument<'_>]) -> Option<Vec<Type>> {
+        let function = self.world.declarations.function(id);
+        let signature = &function.signature;
+        let is_plain = !function.flags.intersects(FunctionFlags::GENERATOR | FunctionFlags::DYNAMIC_SCOPE)
+            && !self.world.usage.inspect_arguments.contains(&id)
+            && signature.variadic().is_none()
+            && (signature.required()..=signature.parameters.len()).contains(&arguments.len())
+            && arguments.iter().all(|argument| argument.name.is_none() && !argument.spread);
+        let shape = |(argument, parameter): (&Argument<'_>, &sengi_abi::declaration::Parameter)| {
+            let declared = self.world.shape_of(parameter.declared.as_ref());
+            match argument.value.ty {
+                ty if parameter.passing != Passing::Value => ty,
+                ty if ty.kinds().single().is_some() && (declared.may_be(ty.kinds()) || ty.kinds() == Kinds::INT) => ty,
+                _ => declared.into(),
+            }
+        };
+        is_plain.then(|| arguments.iter().zip(&signature.parameters).map(shape).collect())
+    }
+}

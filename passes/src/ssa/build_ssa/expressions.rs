@@ -1,0 +1,386 @@
+//! Builds expressions, for their value, for their truth, or for their effects alone.
+
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::Literal;
+use sengi_abi::operator::{Action, BinaryOp, Comparison};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
+use sengi_dialects::php::Allocation;
+use sengi_dialects::php::rules::{self, Outlook};
+use sengi_dialects::site::Site;
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+use sengi_dialects::{Block, Value};
+
+use super::places::Reading;
+use super::{Builder, Join, Operand, proven};
+
+impl Builder<'_> {
+    pub(super) fn value(&mut self, node: Child<'_>) -> Value {
+        let expected = node.ty.shape();
+        let value = self.value_or_reference(node);
+        self.look_through(value, None, expected)
+    }
+
+    /// Only a call and a `Reference` can give a reference.
+    pub(super) fn value_or_reference(&mut self, node: Child<'_>) -> Value {
+        let (line, expected) = (node.line, node.ty.shape());
+        self.at(line);
+        if node.kind.is_place() {
+            let place = self.prepare(node, Reading::Loud);
+            return self.read_place(&place, Reading::Loud);
+        }
+        if matches!(node.kind, Kind::And(..) | Kind::Or(..)) {
+            let (yes, no, mut join) = (self.sibling(), self.sibling(), Join::new(self));
+            self.condition(node, yes, no);
+            for (block, truth) in [(yes, true), (no, false)] {
+                self.block = block;
+                let value = self.constant(Literal::Bool(truth));
+                join.arrive(self, value);
+            }
+            return join.finish(self);
+        }
+
+        match node.take() {
+            Kind::Literal(literal) => self.constant(literal),
+            Kind::Constant(name) => {
+                let operands = self.lookup_names(&name);
+                let value = self.runtime(Entry::Constant, &operands);
+                self.expect(value, expected)
+            }
+            Kind::ClassConstant { class, name } => self.class_constant(class, name, expected),
+            Kind::ClassName(class) => self.class_name(class),
+            Kind::This => self.this(),
+            Kind::Take(local) => {
+                let taken = self.take_local(local);
+                self.look_through(taken, None, expected)
+            }
+            Kind::Globals => {
+                let scope = self.runtime(Entry::GlobalScope, &[]);
+                self.runtime(Entry::ScopeToArray, &[scope])
+            }
+            Kind::ListElement { container, key } => {
+                let operands = self.pair(container, key, line);
+                let value = self.runtime(Entry::ReadListElement, &operands);
+                self.expect(value, expected)
+            }
+            Kind::Quietly(value) => self.quietly(value),
+            Kind::Isset(place) => self.isset(place),
+            Kind::Reference(place) => self.reference(place, None),
+            Kind::Store { place, action, value } => self.store(place, action, value, true),
+            Kind::CoalesceStore { place, value } => {
+                let mut place = self.prepare(place, Reading::Loud);
+                self.settle(&mut place);
+                let current = self.read_place(&place, Reading::Quiet);
+                self.coalesce(current, |this| {
+                    let operand = this.operand(value);
+                    this.write_place(&place, Action::Assign, Some(operand), true)
+                })
+            }
+
+            Kind::Binary { op, left, right } => {
+                let [left, right] = self.pair(left, right, line);
+                self.binary(op, left, right)
+            }
+            Kind::Concat { site, parts } => self.concat(site, parts),
+            Kind::Compare { op, left, right, swapped } => {
+                let mut operands = [self.operand(left), self.operand(right)];
+                operands.rotate_left(swapped.into());
+                self.at(line);
+                let [left, right] = operands.map(|operand| self.force(operand));
+                self.compare(op, left, right)
+            }
+            Kind::Not(value) => {
+                let truth = self.truth(value);
+                self.not(truth)
+            }
+            Kind::BitNot(value) => {
+                let value = self.value(value);
+                let result = self.runtime(Entry::BitNot, &[value]);
+                self.expect(result, expected)
+            }
+            Kind::Cast { to, value } => {
+                let value = self.value(value);
+                self.cast(to, value)
+            }
+            Kind::InstanceOf { value, class } => self.instance_of(value, class),
+            Kind::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise),
+            Kind::Coalesce(left, right) => {
+                let left = self.quietly(left);
+                self.coalesce(left, |this| this.value(right))
+            }
+            Kind::ShortCircuit(chain) => self.short_circuit(|this| this.value(chain)),
+            Kind::NullSafe(object) => {
+                let object = self.value(object);
+                self.unless_null(object)
+            }
+            Kind::Silence(value) => {
+                let level = self.runtime(Entry::BeginSilence, &[]);
+                let restore = |this: &mut Self| _ = this.runtime(Entry::EndSilence, &[level]);
+                let value = self.protected(|this| this.value(value), restore);
+                restore(self);
+                value
+            }
+            Kind::Match { subject, arms } => self.match_arms(subject, arms),
+
+            Kind::Array { site, elements } => self.array(site, elements, line),
+            Kind::Closure { site, function, captures } => self.closure(site, function, captures),
+            Kind::Clone { object, changes } => {
+                let object = self.value(object);
+                let operands =
+                    [object, changes.map_or(self.undefined, |changes| self.value(changes)), self.scope_pointer()];
+                let clone = self.runtime(Entry::CloneObject, &operands);
+                self.expect(clone, expected)
+            }
+            Kind::Call { callee, arguments, copy } => self.call(callee, arguments, copy, line, expected),
+            Kind::Callable(callee) => self.first_class_callable(callee, line),
+            Kind::ParentHook { property, argument } => {
+                let mut operands: Vec<_> = argument.map(|argument| self.value(argument)).into_iter().collect();
+                operands.extend([self.this(), self.text(property), self.scope_pointer()]);
+                self.runtime(Entry::CallParentHook, &operands)
+            }
+            Kind::Include { kind, path } => {
+                let (path, table) = (self.value(path), self.context.table.unwrap_or(self.undefined));
+                self.at(line);
+                let operands = [path, table, self.int(kind as u8), self.scope_pointer(), self.context.receiver];
+                self.runtime(Entry::Include, &operands)
+            }
+            Kind::Sequence { statements, value } => {
+                statements.into_iter().for_each(|statement| self.statement(statement));
+                self.value(value)
+            }
+            Kind::Yield { key, value } => self.yield_element(key, value, line),
+            Kind::YieldFrom(source) => self.yield_from(source, line),
+            statement => {
+                node.kind = statement;
+                self.statement(node);
+                self.constant(Literal::Null)
+            }
+        }
+    }
+
+    /// The name and the fallback, as the runtime's lookups take them.
+    pub(super) fn lookup_names(&mut self, name: &GlobalName) -> [Value; 2] {
+        [self.text(name.name.clone()), self.text(name.fallback.clone().unwrap_or_default())]
+    }
+
+    fn pair(&mut self, left: Child<'_>, right: Child<'_>, line: u32) -> [Value; 2] {
+        let operands = [self.operand(left), self.operand(right)];
+        self.at(line);
+        operands.map(|operand| self.force(operand))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        let kinds = rules::binary(op, self.kinds(left), self.kinds(right), Outlook::Certain);
+        self.op(Binary { op, left, right }, proven(kinds))
+    }
+
+    fn truth(&mut self, node: Child<'_>) -> Value {
+        let value = self.value(node);
+        self.cast(Tag::Bool, value)
+    }
+
+    /// Ends the block by going one way or the other.
+    pub(super) fn condition(&mut self, node: Child<'_>, yes: Block, no: Block) {
+        match node.take() {
+            Kind::Not(inner) => self.condition(inner, no, yes),
+            Kind::And(left, right) => {
+                let next = self.sibling();
+                self.condition(left, next, no);
+                self.block = next;
+                self.condition(right, yes, no);
+            }
+            Kind::Or(left, right) => {
+                let next = self.sibling();
+                self.condition(left, yes, next);
+                self.block = next;
+                self.condition(right, yes, no);
+            }
+            Kind::Literal(Literal::Bool(truth)) => self.jump(if truth { yes } else { no }),
+            kind => {
+                node.kind = kind;
+                let truth = self.truth(node);
+                self.branch(truth, yes, no);
+            }
+        }
+    }
+
+    pub(super) fn quietly(&mut self, node: Child<'_>) -> Value {
+        match node.take() {
+            Kind::ShortCircuit(chain) => self.short_circuit(|this| this.quietly(chain)),
+            kind => {
+                node.kind = kind;
+                let place = self.prepare(node, Reading::Quiet);
+                self.read_place(&place, Reading::Quiet)
+            }
+        }
+    }
+
+    fn isset(&mut self, node: Child<'_>) -> Value {
+        match node.take() {
+            Kind::ShortCircuit(chain) => {
+                let answer = self.short_circuit(|this| this.isset(chain));
+                self.cast(Tag::Bool, answer)
+            }
+            kind => {
+                node.kind = kind;
+                let place = self.prepare(node, Reading::Quiet);
+                self.isset_place(&place)
+            }
+        }
+    }
+
+    fn short_circuit(&mut self, chain: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (mut join, skipped) = (Join::new(self), self.sibling());
+        let outer = self.null_exit.replace(skipped);
+        let value = chain(self);
+        self.null_exit = outer;
+        join.arrive(self, value);
+        self.block = skipped;
+        let null = self.constant(Literal::Null);
+        join.arrive(self, null);
+        join.finish(self)
+    }
+
+    pub(super) fn unless_null(&mut self, value: Value) -> Value {
+        let (is_null, next) = (self.is(value, Kinds::NULL), self.sibling());
+        let skipped = self.null_exit.expect("the verifier keeps a null-safe link inside its chain");
+        self.branch(is_null, skipped, next);
+        self.block = next;
+        self.narrow(value, Shape::of(!Kinds::NULL))
+    }
+
+    fn coalesce(&mut self, left: Value, right: impl FnOnce(&mut Self) -> Value) -> Value {
+        let is_set = self.is(left, !Kinds::NULL);
+        self.choose(is_set, |this| this.narrow(left, Shape::of(!Kinds::NULL)), Heat::Hot, right)
+    }
+
+    fn ternary(&mut self, condition: Child<'_>, then: Option<Child<'_>>, otherwise: Child<'_>) -> Value {
+        let Some(then) = then else {
+            let value = self.value(condition);
+            let truth = self.cast(Tag::Bool, value);
+            return self.choose(truth, |_| value, Heat::Hot, |this| this.value(otherwise));
+        };
+        let (yes, no, mut join) = (self.block_for(then), self.block_for(otherwise), Join::new(self));
+        self.condition(condition, yes, no);
+        self.block = yes;
+        let value = self.value(then);
+        join.arrive(self, value);
+        self.block = no;
+        let value = self.value(otherwise);
+        join.arrive(self, value);
+        join.finish(self)
+    }
+
+    fn match_arms(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) -> Value {
+        let (origin, subject, mut join) = (self.origin, self.value(subject), Join::new(self));
+        let (blocks, default) = self.dispatch(subject, Comparison::Identical, &mut arms);
+        match default {
+            Some(default) => self.jump(default),
+            None => {
+                let unhandled = self.func.add_block(Heat::Cold);
+                self.continue_in(unhandled);
+                self.origin = origin;
+                self.runtime(Entry::UnhandledMatch, &[subject]);
+                let nothing = self.unwind();
+                join.arrive(self, nothing);
+            }
+        }
+        for (arm, block) in arms.into_iter().zip(blocks) {
+            self.block = block;
+            let value = self.value(arm.body);
+            join.arrive(self, value);
+        }
+        join.finish(self)
+    }
+
+    /// Tests the conditions in order, and stays on the path where none held. Gives each arm's block, and the default's.
+    pub(super) fn dispatch(
+        &mut self,
+        subject: Value,
+        op: Comparison,
+        arms: &mut [Arm<'_>],
+    ) -> (Vec<Block>, Option<Block>) {
+        let blocks: Vec<_> = arms.iter().map(|_| self.sibling()).collect();
+        let default = arms.iter().position(|arm| arm.conditions.is_empty()).map(|index| blocks[index]);
+        for (arm, &block) in arms.iter_mut().zip(&blocks) {
+            for condition in std::mem::take(&mut arm.conditions) {
+                let candidate = self.value(condition);
+                let (matches, next) = (self.compare(op, subject, candidate), self.sibling());
+                self.branch(matches, block, next);
+                self.block = next;
+            }
+        }
+        (blocks, default)
+    }
+
+    pub(super) fn store(
+        &mut self,
+        place: Child<'_>,
+        action: Action,
+        value: Option<Child<'_>>,
+        is_wanted: bool,
+    ) -> Value {
+        let line = place.line;
+        let place = self.prepare(place, Reading::Loud);
+        let operand = value.map(|value| match value.take() {
+            Kind::Reference(source) if matches!(source.kind, Kind::Call { .. }) => {
+                Operand::Ready(self.reference(source, Some("Only variables should be assigned by reference")))
+            }
+            Kind::Reference(source) => Operand::Ready(self.reference(source, None)),
+            kind => {
+                value.kind = kind;
+                self.operand(value)
+            }
+        });
+        self.at(line);
+        self.write_place(&place, action, operand, is_wanted)
+    }
+
+    /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
+    fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
+        let mut parts = parts.into_iter();
+        let first: Vec<_> = parts.by_ref().take(2).map(|part| self.operand(part)).collect();
+        let first: Vec<_> = first.into_iter().map(|part| self.force(part)).collect();
+        let mut operands: Vec<_> = first.into_iter().map(|part| self.cast(Tag::String, part)).collect();
+        for part in parts {
+            let value = self.value(part);
+            operands.push(self.cast(Tag::String, value));
+        }
+        self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))
+    }
+
+    /// The longest start of the literal whose keys are known is allocated at once, and the rest is added to it.
+    fn array(&mut self, site: Site, elements: Vec<ArrayElement<'_>>, line: u32) -> Value {
+        let listed = elements.iter().take_while(|element| element.key.is_none() && !element.spread).count();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let keys = elements
+            .iter()
+            .map_while(|it| it.key.as_ref()?.kind.literal()?.as_key().filter(|key| seen.insert(key.clone())));
+        let template: Vec<_> = keys.map(|key| (key, Literal::Null)).collect();
+        let (count, what) = match template.len() {
+            0 => (listed, Allocation::List),
+            count => (count, Allocation::Shaped(Literal::Array(template.into()))),
+        };
+
+        let mut elements = elements.into_iter();
+        let element_value = |this: &mut Self, value: Child<'_>| match value.kind {
+            Kind::Reference(_) => this.value_or_reference(value),
+            _ => this.value(value),
+        };
+        let operands = elements.by_ref().take(count).map(|element| element_value(self, element.value)).collect();
+        self.at(line);
+        let mut array = self.op(New { site, what, operands }, proven(Kinds::ARRAY));
+        for ArrayElement { key, spread, value } in elements {
+            let key = key.map(|key| self.operand(key));
+            let value = element_value(self, value);
+            let key = key.map_or(self.undefined, |key| self.force(key));
+            array = match spread {
+                true => self.runtime(Entry::ArraySpread, &[array, value]),
+                false => self.runtime(Entry::ArrayInsert, &[array, key, value]),
+            };
+        }
+        array
+    }
+}

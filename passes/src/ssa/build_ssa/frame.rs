@@ -1,0 +1,354 @@
+//! Builds what surrounds a function's code: its entry, the binding and checking of parameters, and its ways out.
+
+use std::mem::offset_of;
+
+use sengi_abi::declaration::*;
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::{FunctionPrefix, RawValue, ReceiverPrefix};
+use sengi_abi::literal::Literal;
+use sengi_abi::operator::Comparison;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::Value;
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Body, Child, Kind, Local, Storage};
+use sengi_dialects::php::{Class, Typing};
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+
+use super::{Builder, Join, proven};
+use crate::analysis::world::World;
+
+/// What each argument of a specialised copy is proven to be.
+pub fn direct_shapes(body: &Body<'_>, world: &World<'_>) -> Option<Vec<Shape>> {
+    let parameters = &world.declarations.function(body.function).signature.parameters;
+    let shape = |(ty, parameter): (&sengi_dialects::types::Type, &Parameter)| match ty.kinds().single() {
+        _ if parameter.passing != Passing::Value => Tag::Ref.into(),
+        Some(Tag::Object) => ty.shape(),
+        Some(tag) => tag.into(),
+        None => Shape::of(Kinds::MIXED),
+    };
+    Some(body.specialized.as_ref()?.iter().zip(parameters).map(shape).collect())
+}
+
+/// How a method of a known class takes its receiver.
+pub fn receiver_shape(function: &FunctionDeclaration, scope: Option<ClassId>) -> Option<Shape> {
+    let is_static = function.modifiers.contains(Modifiers::STATIC);
+    (function.role == Role::Method).then(|| match scope {
+        _ if is_static => Typing::WORD.proven,
+        Some(class) => Shape::object(class),
+        None => Tag::Object.into(),
+    })
+}
+
+fn value_offset(position: usize) -> u32 {
+    (position * size_of::<RawValue>()) as u32
+}
+
+impl Builder<'_> {
+    pub(super) fn function(&mut self, mut body: Body<'_>) {
+        let unwinding = self.handler;
+        // Until the variables exist, there is nothing to clean up.
+        self.handler = self.func.add_block(Heat::Cold);
+        let early = self.handler;
+        let arguments = match direct_shapes(&body, self.world) {
+            Some(shapes) => self.direct_entry(&shapes, &body),
+            None => self.generic_entry(&body),
+        };
+        self.enter_scope(&body, &arguments);
+        self.handler = unwinding;
+        self.bind_parameters(&mut body, &arguments);
+        if self.declaration.flags.contains(FunctionFlags::GENERATOR) {
+            self.start_generator();
+        }
+
+        self.statement(body.code);
+        self.at(self.declaration.lines.1);
+        self.fall_off_the_end();
+        self.block = unwinding;
+        self.end_locals();
+        self.continue_in(early);
+        let representation = self.representation;
+        self.push(Return { value: None, representation });
+        self.build_epilogue(early);
+    }
+
+    fn parameter(&mut self, ty: Typing) -> Value {
+        let entry = self.func.entry;
+        self.func.add_parameter(entry, ty)
+    }
+
+    fn direct_entry(&mut self, shapes: &[Shape], body: &Body<'_>) -> Vec<Value> {
+        if let Some(shape) = receiver_shape(self.declaration, self.world.scope(self.id)) {
+            self.context.receiver = self.parameter(Typing::exactly(shape));
+            self.func.lent = 1;
+        }
+        self.representation = self.world.result_of(self.id);
+        self.establish_context();
+        let types = shapes.iter().zip(body.specialized.iter().flatten());
+        types.map(|(&proven, ty)| self.parameter(Typing { proven, expected: ty.shape() })).collect()
+    }
+
+    fn generic_entry(&mut self, body: &Body<'_>) -> Vec<Value> {
+        let receiver =
+            receiver_shape(self.declaration, self.world.scope(self.id)).map_or(Typing::WORD, Typing::exactly);
+        let [function, receiver, base, count] =
+            [Typing::WORD, receiver, Typing::WORD, Typing::WORD].map(|ty| self.parameter(ty));
+        self.func.lent = 4;
+        self.context.function = function;
+        if self.declaration.role != Role::Function {
+            self.context.receiver = receiver;
+        }
+        self.establish_context();
+        if self.declaration.role == Role::Script {
+            return vec![self.emit(Take { base, offset: 0 }, proven(Kinds::OPAQUE))];
+        }
+
+        let signature = &self.declaration.signature;
+        let (required, fixed) =
+            (signature.required(), signature.parameters.len() - usize::from(signature.variadic().is_some()));
+        if required > 0 {
+            let least = self.int(required);
+            let is_short = self.compare(Comparison::Less, count, least);
+            self.when(is_short, true, Heat::Cold, |this| {
+                let id = this.int(this.id.0);
+                this.runtime(Entry::TooFewArguments, &[id, base, count]);
+                this.unwind();
+            });
+        }
+        let mut arguments = Vec::new();
+        for (position, parameter) in signature.parameters[..fixed].iter().enumerate() {
+            let kinds = if parameter.passing == Passing::Value { Kinds::MIXED } else { Kinds::REF };
+            let expected = body.locals[position].ty.shape();
+            let take = |this: &mut Self, kinds| {
+                this.emit(Take { base, offset: value_offset(position) }, Typing { proven: Shape::of(kinds), expected })
+            };
+            arguments.push(if position < required {
+                take(self, kinds)
+            } else {
+                let number = self.int(position);
+                let is_given = self.compare(Comparison::Less, number, count);
+                self.choose(is_given, |this| take(this, kinds | Kinds::UNDEF), Heat::Hot, |this| this.undefined)
+            });
+        }
+
+        let first = self.int(fixed);
+        let has_surplus = self.compare(Comparison::Less, first, count);
+        let collect = |this: &mut Self| this.runtime(Entry::SurplusArguments, &[base, count, first]);
+        let is_inspected = self.world.usage.inspect_arguments.contains(&self.id);
+        if signature.variadic().is_some() || is_inspected || self.world.usage.has_destructors {
+            let has_none = self.not(has_surplus);
+            let surplus = self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect);
+            arguments.extend(signature.variadic().map(|_| surplus));
+            if is_inspected || signature.variadic().is_none() {
+                let variable = self.variables.declare(proven(Kinds::ARRAY));
+                self.set(variable, surplus);
+                self.context.arguments = Some((variable, count));
+            }
+        } else {
+            self.when(has_surplus, true, Heat::Cold, |this| _ = collect(this));
+        }
+        arguments
+    }
+
+    fn establish_context(&mut self) {
+        let (function, receiver) = (self.context.function, self.context.receiver);
+        if self.declaration.flags.contains(FunctionFlags::SAVES_CONTEXT) {
+            self.push(SaveContext { function, receiver });
+        }
+        self.context.scope = match self.world.scope(self.id) {
+            _ if self.declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE) => {
+                Class::Dynamic(self.load_word(function, offset_of!(FunctionPrefix, scope)))
+            }
+            Some(class) => self.world.refer_to_declared(class),
+            None => Class::None,
+        };
+        if self.declaration.role == Role::Method && self.declaration.modifiers.contains(Modifiers::STATIC) {
+            self.context.receiver = self.load_word(receiver, offset_of!(ReceiverPrefix, class));
+        }
+    }
+
+    fn enter_scope(&mut self, body: &Body<'_>, arguments: &[Value]) {
+        let mut needs_table = body.locals.iter().any(|local| local.storage == Storage::Named);
+        body.for_nodes(|node| needs_table |= self.needs_variable_table(node));
+        self.context.table = match self.declaration.role {
+            Role::Script => Some(arguments[0]),
+            _ => needs_table.then(|| self.runtime(Entry::NewScope, &[])),
+        };
+        self.declare_locals(body);
+        for position in 0..self.declaration.signature.parameters.len() {
+            self.initialize_local(Local(position), arguments.get(position).copied().unwrap_or(self.undefined));
+        }
+        if !self.declaration.captures.is_empty() {
+            let base = self.load_word(self.context.function, offset_of!(FunctionPrefix, captures));
+            for (position, name) in self.declaration.captures.iter().enumerate() {
+                let Some(local) = body.locals.iter().position(|local| local.name.as_ref() == Some(name)) else {
+                    continue;
+                };
+                let captured = self.emit(Load { base, offset: value_offset(position) }, proven(Kinds::VARIABLE));
+                self.initialize_local(Local(local), captured);
+            }
+        }
+    }
+
+    fn bind_parameters(&mut self, body: &mut Body<'_>, arguments: &[Value]) {
+        if self.declaration.annotations.attributes.iter().any(|it| it.name.eq_ignore_ascii_case(b"Deprecated")) {
+            let operands = [self.int(self.id.0), self.scope_pointer()];
+            self.runtime(Entry::DeprecatedCall, &operands);
+        }
+        let defaults = std::mem::take(&mut body.defaults);
+        for (position, (parameter, default)) in self.declaration.signature.parameters.iter().zip(defaults).enumerate() {
+            let by_reference = parameter.passing != Passing::Value;
+            let mut value = arguments.get(position).copied().unwrap_or(self.undefined);
+            if let Some(default) = default {
+                let is_given = self.is(value, !Kinds::UNDEF);
+                value = self.choose(
+                    is_given,
+                    |this| this.narrow(value, Shape::of(!Kinds::UNDEF)),
+                    Heat::Hot,
+                    |this| {
+                        if by_reference { this.reference(default, None) } else { this.value(default) }
+                    },
+                );
+            }
+            self.at(self.declaration.lines.0);
+            if parameter.variadic {
+                let operands = [value, self.int(self.id.0), self.scope_pointer(), self.context.receiver];
+                value = self.runtime(Entry::BindVariadic, &operands);
+            } else if let Some(declared) = &parameter.declared {
+                value = self.check_type(value, declared, Some(position));
+            }
+            self.initialize_local(Local(position), value);
+        }
+    }
+
+    /// Checks an argument or the result. The usual ways to pass are tested here, and the rest by the runtime.
+    fn check_type(&mut self, checked: Value, declared: &DeclaredType, position: Option<usize>) -> Value {
+        let accepted = declared.accepted();
+        if accepted == Kinds::MIXED {
+            return checked;
+        }
+        let (is_reference, shape) = (self.kinds(checked).contains(Kinds::REF), self.world.shape_of(Some(declared)));
+        let value = self.look_through(checked, None, shape);
+        let mut join = Join::new(self);
+        let mut pass_if = |this: &mut Self, test: Value, passed: &dyn Fn(&mut Self) -> Value| {
+            let (yes, no) = (this.sibling(), this.sibling());
+            this.branch(test, yes, no);
+            this.block = yes;
+            let result = if is_reference { checked } else { passed(this) };
+            join.arrive(this, result);
+            this.block = no;
+        };
+
+        if !accepted.is_empty() {
+            let test = self.is(value, accepted);
+            pass_if(self, test, &|this| this.narrow(value, Shape::of(accepted)));
+        }
+        if accepted & Kinds::NUMBER == Kinds::FLOAT && !is_reference {
+            let test = self.is(value, Kinds::INT);
+            pass_if(self, test, &|this| {
+                let int = this.narrow(value, Tag::Int.into());
+                this.cast(Tag::Float, int)
+            });
+        }
+        let mut is_complete = !declared.keywords.intersects(Keywords::CALLABLE | Keywords::STATIC)
+            && accepted | Kinds::OBJECT == shape.kinds | Kinds::OBJECT;
+        for names in &declared.classes {
+            match &names[..] {
+                [name] if *name != *"self" && *name != *"parent" => {
+                    let test = self.cursor.emit(InstanceOf { value, class: self.world.refer_to(name) }, proven(Kinds::BOOL));
+                    pass_if(self, test, &|this| this.narrow(value, shape.only(Kinds::OBJECT)));
+                }
+                _ => is_complete = false,
+            }
+        }
+
+        if is_complete {
+            let rare = self.func.add_block(Heat::Cold);
+            self.continue_in(rare);
+        }
+        let mut operands = vec![checked, self.int(self.id.0)];
+        operands.extend(position.map(|position| self.int(position)));
+        operands.extend([self.scope_pointer(), self.context.receiver]);
+        let entry = if position.is_some() { Entry::CheckArgument } else { Entry::CheckResult };
+        let ty = Typing::exactly(if is_reference { self.func.values[checked].proven.join(shape) } else { shape });
+        let ty = if self.kinds(checked) == Kinds::REF { proven(Kinds::REF) } else { ty };
+        let coerced = self.op(Runtime { entry, operands }, ty);
+        join.arrive(self, coerced);
+        join.finish(self)
+    }
+
+    fn start_generator(&mut self) {
+        let slots = self.emit(FrameSize {}, Typing::WORD);
+        let operands = [self.int(self.id.0), self.context.function, self.context.receiver, slots];
+        let generator = self.runtime(Entry::NewGenerator, &operands);
+        let frame = self.runtime(Entry::GeneratorFrame, &[generator]);
+        self.context.frame = Some(frame);
+        self.op_all(Yield { frame, result: Some(generator) }, []);
+    }
+
+    /// The type that results are checked against, if any.
+    fn result_type(&self) -> Option<&'_ DeclaredType> {
+        let is_checked = |ty: &&DeclaredType| self.context.frame.is_none() && ty.keywords != Keywords::VOID;
+        self.declaration.signature.returns.as_ref().filter(is_checked)
+    }
+
+    pub(super) fn return_statement(&mut self, node: Option<Child<'_>>, line: u32) {
+        let by_reference = self.declaration.signature.returns_reference && self.context.frame.is_none();
+        let is_this = node.as_ref().is_some_and(|node| matches!(node.kind, Kind::This));
+        let mut value = match node {
+            Some(node) if by_reference => {
+                self.reference(node, Some("Only variable references should be returned by reference"))
+            }
+            Some(node) => self.value(node),
+            None => self.constant(Literal::Null),
+        };
+        self.at(line);
+        if let Some(declared) = self.result_type().filter(|ty| !(is_this && ty.keywords == Keywords::STATIC)).cloned() {
+            value = self.check_type(value, &declared, None);
+        }
+        self.return_value(value);
+    }
+
+    fn fall_off_the_end(&mut self) {
+        let value = match self.result_type() {
+            Some(_) => {
+                let missing = self.func.add_block(Heat::Cold);
+                self.continue_in(missing);
+                let operands = [self.undefined, self.int(self.id.0), self.scope_pointer(), self.context.receiver];
+                self.runtime(Entry::CheckResult, &operands);
+                self.unwind()
+            }
+            None if self.declaration.role == Role::Script => self.int(1),
+            None => self.constant(Literal::Null),
+        };
+        self.return_value(value);
+        self.push(Unreachable {});
+    }
+
+    fn return_value(&mut self, value: Value) {
+        // A `finally` on the way may return something else, or nothing after all.
+        let kept = self.variables.declare(proven(Kinds::VARIABLE));
+        self.set(kept, value);
+        self.leave_constructs(0, |this| {
+            let value = this.get(kept);
+            let heat = this.func[this.func.entry].heat;
+            let (epilogue, result) = *this.epilogue.get_or_insert_with(|| {
+                (this.cursor.func.add_block(heat), this.variables.declare(proven(Kinds::VARIABLE)))
+            });
+            this.set(result, value);
+            this.jump(epilogue);
+        });
+    }
+
+    fn build_epilogue(&mut self, failure: sengi_dialects::Block) {
+        let Some((epilogue, result)) = self.epilogue else { return };
+        (self.block, self.handler) = (epilogue, failure);
+        self.end_locals();
+        if self.world.usage.has_destructors {
+            self.check_pending();
+        }
+        let (value, representation) = (self.get(result), self.representation);
+        let value = self.narrow(value, Shape::of(representation.kinds - Kinds::UNDEF));
+        self.push(Return { value: Some(value), representation });
+    }
+}

@@ -1,0 +1,263 @@
+//! Reads and writes local variables, private or named.
+
+use sengi_abi::declaration::Passing;
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::Bytes;
+use sengi_abi::operator::{Action, BinaryOp};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::Value;
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Body, Kind, Local, Node, Storage};
+use sengi_dialects::php::Typing;
+use sengi_dialects::php::rules::{self, Outlook};
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+
+use super::places::{Reading, Write};
+use super::{Builder, proven};
+use crate::generic::variables::Variable;
+
+/// The kinds whose release can end the life of an object or a resource.
+pub const MORTAL: Kinds = Kinds::COUNTED.difference(Kinds::STRING);
+
+#[derive(Clone, Copy)]
+enum Home {
+    Variable(Variable),
+    /// The address of its slot in the scope.
+    Slot(Value),
+}
+
+pub struct LocalState {
+    name: Option<Bytes>,
+    home: Home,
+    /// What it can hold.
+    kinds: Kinds,
+    expected: Shape,
+}
+
+impl Builder<'_> {
+    pub(super) fn declare_locals(&mut self, body: &Body<'_>) {
+        let referenced = self.referenced_locals(body);
+        for (local, is_referenced) in body.locals.iter().zip(referenced) {
+            let is_plain = !is_referenced && local.storage == Storage::Private;
+            let kinds = if is_plain { Kinds::VARIABLE - Kinds::REF } else { Kinds::VARIABLE };
+            let home = match (&local.name, self.context.table) {
+                (Some(name), Some(table)) if local.storage == Storage::Named => {
+                    let name = self.text(name.clone());
+                    Home::Slot(self.runtime(Entry::ScopeSlot, &[table, name]))
+                }
+                _ => Home::Variable(self.variables.declare(proven(kinds))),
+            };
+            self.locals.push(LocalState { name: local.name.clone(), home, kinds, expected: local.ty.shape() });
+        }
+    }
+
+    /// The locals that may ever be references. Leaving out the others only saves work for later passes.
+    fn referenced_locals(&self, body: &Body<'_>) -> Vec<bool> {
+        let is_capture =
+            |name: &Option<Bytes>| name.as_ref().is_some_and(|name| self.declaration.captures.contains(name));
+        let mut referenced: Vec<_> = body.locals.iter().map(|local| is_capture(&local.name)).collect();
+        for (position, parameter) in self.declaration.signature.parameters.iter().enumerate() {
+            referenced[position] = parameter.passing != Passing::Value;
+        }
+        let by_reference = self.declaration.signature.returns_reference;
+        body.for_nodes(|node| {
+            let mut mark = |node: &Node<'_>| {
+                if let Kind::Local(local) | Kind::Take(local) = node.kind {
+                    referenced[local.0] = true;
+                }
+            };
+            match &node.kind {
+                Kind::Reference(place) | Kind::Store { place, action: Action::BindReference, .. } => mark(place),
+                Kind::Return(Some(place)) | Kind::Yield { value: Some(place), .. } if by_reference => mark(place),
+                Kind::Call { callee, arguments, .. } if self.reference_mask(callee) != 0 => {
+                    arguments.iter().for_each(|argument| mark(&argument.value));
+                }
+                Kind::Static { local, .. } => referenced[local.0] = true,
+                Kind::Foreach { subject, value, .. } if matches!(subject.kind, Kind::Reference(_)) => {
+                    referenced[value.0] = true
+                }
+                _ => {}
+            }
+        });
+        referenced
+    }
+
+    /// What the variable itself holds: perhaps `Undef` or a reference.
+    pub(super) fn raw_local(&mut self, local: Local) -> Value {
+        match self.locals[local.0].home {
+            Home::Variable(variable) => self.get(variable),
+            Home::Slot(base) => self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE)),
+        }
+    }
+
+    /// Replaces what the variable itself holds, which nobody would miss.
+    pub(super) fn initialize_local(&mut self, local: Local, value: Value) {
+        match self.locals[local.0].home {
+            Home::Variable(variable) => self.set(variable, value),
+            Home::Slot(base) => {
+                let old = Shape::of(Kinds::VARIABLE);
+                self.emit(Exchange { base, offset: 0, value, old }, Typing::exactly(old));
+            }
+        }
+    }
+
+    pub(super) fn read_local(&mut self, local: Local, reading: Reading) -> Value {
+        let variable = self.raw_local(local);
+        let name = self.locals[local.0].name.clone().filter(|_| reading == Reading::Loud);
+        let expected = self.locals[local.0].expected;
+        self.look_through(variable, name, expected)
+    }
+
+    pub(super) fn look_through(&mut self, variable: Value, name: Option<Bytes>, expected: Shape) -> Value {
+        if Kinds::MIXED.contains(self.kinds(variable)) {
+            return variable;
+        }
+        let proven = Shape::of(rules::value_of(self.kinds(variable)));
+        self.op(Read { variable, name }, Typing { proven, expected })
+    }
+
+    /// Gives what a temporary holds, and empties it.
+    pub(super) fn take_local(&mut self, local: Local) -> Value {
+        let value = self.raw_local(local);
+        self.initialize_local(local, self.undefined);
+        value
+    }
+
+    /// Says that PHP releases a value here, if anything could tell.
+    pub(super) fn end_lifetime(&mut self, value: Value) {
+        if self.world.usage.observes_lifetimes && self.kinds(value).intersects(MORTAL) {
+            self.keep_alive(value);
+        }
+    }
+
+    pub(super) fn keep_alive(&mut self, value: Value) {
+        let exit = self.world.usage.has_destructors.then_some(self.handler);
+        self.emit_all(EndLifetime { value }, [], exit);
+    }
+
+    /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
+    pub(super) fn end_locals(&mut self) {
+        for index in 0..self.locals.len() {
+            if let LocalState { name: Some(_), home: Home::Variable(variable), .. } = self.locals[index]
+                && self.world.usage.observes_lifetimes
+            {
+                let value = self.get(variable);
+                self.push(EndLifetime { value });
+            }
+        }
+        let surplus = self.context.arguments.map(|(surplus, _)| self.get(surplus));
+        for value in self.context.table.into_iter().chain(surplus) {
+            self.push(EndLifetime { value });
+        }
+    }
+
+    pub(super) fn write_local(&mut self, local: Local, keys: Vec<Value>, write: Write) -> Value {
+        let LocalState { home, kinds, .. } = self.locals[local.0];
+        let rebinds = keys.is_empty() && matches!(write.action, Action::BindReference | Action::Unset);
+        let warns = write.action.reads() || (write.action == Action::Unset && !keys.is_empty());
+        let variable = match home {
+            Home::Variable(variable) => variable,
+            Home::Slot(slot) => {
+                if warns {
+                    self.read_local(local, Reading::Loud);
+                }
+                return self.modify_at(slot, keys, write);
+            }
+        };
+
+        let old = self.get(variable);
+        match write.action {
+            _ if rebinds => {
+                self.set(variable, write.operand);
+                self.end_lifetime(old);
+                self.look_through(write.operand, None, Shape::NEVER)
+            }
+            Action::MakeReference if keys.is_empty() => {
+                let reference = self.runtime(Entry::NewReference, &[old]);
+                self.set(variable, reference);
+                reference
+            }
+            _ if !keys.is_empty() => {
+                if warns {
+                    self.read_local(local, Reading::Loud);
+                }
+                self.modify_variable(variable, old, keys, write)
+            }
+            _ if !kinds.contains(Kinds::REF) => self.write_plain(local, variable, old, write),
+            _ => {
+                let is_reference = self.is(old, Kinds::REF);
+                let through = |this: &mut Self| {
+                    let reference = this.narrow(old, Tag::Ref.into());
+                    this.modify_variable(variable, reference, Vec::new(), write)
+                };
+                self.choose(is_reference, through, Heat::Hot, |this| {
+                    let plain = this.narrow(old, Shape::of(!Kinds::REF));
+                    this.write_plain(local, variable, plain, write)
+                })
+            }
+        }
+    }
+
+    /// Writes a private variable that is known not to be a reference.
+    fn write_plain(&mut self, local: Local, variable: Variable, old: Value, write: Write) -> Value {
+        let Write { action, operand, .. } = write;
+        if action == Action::Assign {
+            self.set(variable, operand);
+            self.end_lifetime(old);
+            return operand;
+        }
+        let current = self.look_through(old, self.locals[local.0].name.clone(), self.locals[local.0].expected);
+        match action {
+            Action::Compound(BinaryOp::Concat) => {
+                let (text, operand) = (self.cast(Tag::String, current), self.cast(Tag::String, operand));
+                let append = Modify { variable: text, keys: Vec::new(), action, operand };
+                let appended = self.emit(append, proven(Kinds::STRING));
+                self.set(variable, appended);
+                appended
+            }
+            Action::Compound(op) => {
+                let result = self.binary(op, current, operand);
+                self.set(variable, result);
+                result
+            }
+            _ => {
+                let is_number = self.is(current, Kinds::NUMBER);
+                let step = |this: &mut Self| {
+                    let (before, one) = (this.narrow(current, Shape::of(Kinds::NUMBER)), this.int(1));
+                    let increments = matches!(action, Action::PreIncrement | Action::PostIncrement);
+                    let after = this.binary(if increments { BinaryOp::Add } else { BinaryOp::Sub }, before, one);
+                    this.set(variable, after);
+                    if matches!(action, Action::PreIncrement | Action::PreDecrement) { after } else { before }
+                };
+                self.choose(is_number, step, Heat::Cold, |this| {
+                    this.modify_variable(variable, current, Vec::new(), write)
+                })
+            }
+        }
+    }
+
+    fn modify_variable(&mut self, variable: Variable, old: Value, keys: Vec<Value>, write: Write) -> Value {
+        let (new, result) = self.modify_value(old, keys, write);
+        self.set(variable, new);
+        self.check_pending();
+        result
+    }
+
+    /// Gives the variable's new content and the write's result. The caller checks for a throw.
+    pub(super) fn modify_value(&mut self, variable: Value, keys: Vec<Value>, write: Write) -> (Value, Value) {
+        let Write { action, operand, .. } = write;
+        let kinds = rules::modified(self.kinds(variable), keys.len(), action, self.kinds(operand), Outlook::Certain);
+        let types = [proven(kinds)].into_iter().chain(write.result_type());
+        let results = self.emit_all(Modify { variable, keys, action, operand }, types, None);
+        (results[0], results.get(1).copied().unwrap_or(self.undefined))
+    }
+
+    pub(super) fn modify_at(&mut self, slot: Value, keys: Vec<Value>, write: Write) -> Value {
+        let Write { action, operand, .. } = write;
+        self.op_all(ModifyAt { slot, keys, action, operand }, write.result_type())
+            .first()
+            .copied()
+            .unwrap_or(self.undefined)
+    }
+}

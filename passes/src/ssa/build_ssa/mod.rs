@@ -1,0 +1,356 @@
+//! Turns a `mir` tree into blocks. Evaluation order, throw exits and the ends of lifetimes all become explicit here.
+//!
+//! Private locals become SSA variables, which may hold `Undef` or a reference as PHP's do. Where a cheap test
+//! separates a common case from a rare one, as for a declared type, both are spelled out, and types fold the rest.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, Role};
+use sengi_abi::entry::{Entry, Outcome};
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::Comparison;
+use sengi_abi::program::{Callee, Position};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::function::{Heat, Origin, Results};
+use sengi_dialects::mir::{self, Body, BodyId, Local};
+use sengi_dialects::php::{Class, Typing};
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+use sengi_dialects::{Block, Effect, Function, Operation, Ssa, Value};
+
+pub use self::locals::MORTAL;
+use self::statements::Construct;
+use crate::analysis::world::World;
+use crate::generic::editor::Cursor;
+use crate::generic::variables::{Variable, Variables};
+
+mod arguments;
+mod calls;
+mod classes;
+mod expressions;
+mod frame;
+mod locals;
+mod places;
+mod statements;
+
+/// How the specialised copies are called, by body id.
+pub struct DirectEntries(Vec<Option<DirectEntry>>);
+
+struct DirectEntry {
+    function: FunctionId,
+    symbol: Bytes,
+    /// What each argument must be.
+    shapes: Vec<Shape>,
+}
+
+impl DirectEntries {
+    pub fn of(bodies: &[Body<'_>], world: &World<'_>) -> DirectEntries {
+        let entry = |body: &Body<'_>| {
+            Some(DirectEntry {
+                function: body.function,
+                symbol: body.symbol.clone(),
+                shapes: frame::direct_shapes(body, world)?,
+            })
+        };
+        DirectEntries(bodies.iter().map(entry).collect())
+    }
+
+    fn get(&self, copy: BodyId) -> Option<&DirectEntry> {
+        self.0[copy.0].as_ref()
+    }
+}
+
+pub fn build_ssa(mut body: Body<'_>, entries: &DirectEntries, world: &World<'_>) -> Function<Ssa> {
+    let declaration = world.declarations.function(body.function);
+    let runs_once = matches!(declaration.role, Role::Script | Role::Initializer);
+    let mut func = Function::new(body.symbol.to_string().into(), if runs_once { Heat::Tepid } else { Heat::Hot });
+    func.sites = std::mem::take(&mut body.sites);
+    let mut cursor = Cursor::new(func);
+    let undefined = cursor.emit(Undefined {}, proven(Kinds::UNDEF));
+    let null_pointer = cursor.emit(Const { value: Literal::Int(0) }, Typing::WORD);
+    let mut builder = Builder {
+        handler: cursor.func.add_block(Heat::Cold),
+        epilogue: None,
+        cursor,
+        world,
+        entries,
+        id: body.function,
+        declaration,
+        variables: Variables::default(),
+        locals: Vec::new(),
+        origins: FxHashMap::default(),
+        undefined,
+        null_pointer,
+        context: Context {
+            function: null_pointer,
+            receiver: null_pointer,
+            scope: Class::None,
+            table: None,
+            frame: None,
+            arguments: None,
+        },
+        representation: Shape::of(Kinds::VARIABLE),
+        constructs: Vec::new(),
+        labels: FxHashMap::default(),
+        null_exit: None,
+    };
+    builder.at(declaration.lines.0);
+    builder.function(body);
+    let mut func = builder.cursor.func;
+    builder.variables.finish(&mut func, undefined);
+    func
+}
+
+/// What the code runs in. Each part is a machine word, but for an instance method's receiver.
+struct Context {
+    function: Value,
+    receiver: Value,
+    scope: Class,
+    /// The scope that holds the named variables.
+    table: Option<Value>,
+    /// A generator's frame.
+    frame: Option<Value>,
+    /// The surplus arguments, and how many arguments there are in all.
+    arguments: Option<(Variable, Value)>,
+}
+
+struct Builder<'a> {
+    cursor: Cursor<Ssa>,
+    world: &'a World<'a>,
+    entries: &'a DirectEntries,
+    id: FunctionId,
+    declaration: &'a FunctionDeclaration,
+    variables: Variables<Ssa>,
+    locals: Vec<locals::LocalState>,
+    origins: FxHashMap<u32, Origin>,
+    undefined: Value,
+    null_pointer: Value,
+    context: Context,
+    /// How the function's result is returned.
+    representation: Shape,
+    /// Where a throw goes from here.
+    handler: Block,
+    /// The block that every `return` ends in, and its result.
+    epilogue: Option<(Block, Variable)>,
+    /// What a jump out of here has to leave, innermost last.
+    constructs: Vec<Construct>,
+    labels: FxHashMap<Bytes, Block>,
+    /// Where a `?->` that meets null goes.
+    null_exit: Option<Block>,
+}
+
+impl Deref for Builder<'_> {
+    type Target = Cursor<Ssa>;
+
+    fn deref(&self) -> &Cursor<Ssa> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    fn deref_mut(&mut self) -> &mut Cursor<Ssa> {
+        &mut self.cursor
+    }
+}
+
+/// Nothing is predicted beyond the proof.
+fn proven(kinds: Kinds) -> Typing {
+    Typing::exactly(Shape::of(kinds))
+}
+
+impl Builder<'_> {
+    fn at(&mut self, line: u32) {
+        let position = Position { callee: Callee::Function(self.id).code(), line, caller: Position::OUTERMOST };
+        self.cursor.origin = *self.origins.entry(line).or_insert_with(|| self.cursor.func.origins.alloc(position));
+    }
+
+    fn static_scope(&self) -> Option<ClassId> {
+        self.context.scope.id()
+    }
+
+    /// Emits an operation, with a throw exit if it may need one.
+    fn op_all(&mut self, op: impl Into<Op>, types: impl IntoIterator<Item = Typing>) -> Results {
+        let op = op.into();
+        let exit = (op.form().effect(&self.func.values) == Effect::Runs).then_some(self.handler);
+        self.emit_all(op, types, exit)
+    }
+
+    fn op(&mut self, op: impl Into<Op>, ty: Typing) -> Value {
+        self.op_all(op, [ty])[0]
+    }
+
+    fn runtime_all(&mut self, entry: Entry, operands: &[Value]) -> Results {
+        let types = match entry.outcome() {
+            Outcome::Nothing => vec![],
+            Outcome::Target => vec![Typing::WORD; 2],
+            outcome => vec![outcome.kinds().map_or(Typing::WORD, proven)],
+        };
+        self.op_all(Runtime { entry, operands: operands.to_vec() }, types)
+    }
+
+    /// Calls the runtime. An entry with no result gives `Undef`.
+    fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Value {
+        self.runtime_all(entry, operands).first().copied().unwrap_or(self.undefined)
+    }
+
+    fn check_pending(&mut self) {
+        let exit = Some(self.handler);
+        self.emit_all(CheckPending {}, [], exit);
+    }
+
+    fn constant(&mut self, value: Literal) -> Value {
+        let ty = Typing::exactly(value.tag().into());
+        self.emit(Const { value }, ty)
+    }
+
+    fn int(&mut self, int: impl TryInto<i64>) -> Value {
+        self.constant(Literal::Int(int.try_into().unwrap_or(-1)))
+    }
+
+    fn text(&mut self, text: impl Into<Bytes>) -> Value {
+        self.constant(Literal::string(text))
+    }
+
+    fn kinds(&self, value: Value) -> Kinds {
+        self.func.values[value].proven.kinds
+    }
+
+    /// Notes what inference predicts for a value that was just made.
+    fn expect(&mut self, value: Value, shape: Shape) -> Value {
+        self.func.values[value].expected = shape;
+        value
+    }
+
+    fn is(&mut self, value: Value, kinds: Kinds) -> Value {
+        self.emit(Is { value, shape: Shape::of(kinds) }, proven(Kinds::BOOL))
+    }
+
+    fn not(&mut self, value: Value) -> Value {
+        self.emit(Not { value }, proven(Kinds::BOOL))
+    }
+
+    fn narrow(&mut self, value: Value, shape: Shape) -> Value {
+        let Typing { proven, expected } = self.func.values[value];
+        self.emit(Narrow { value, shape }, Typing { proven: proven.meet(shape), expected })
+    }
+
+    fn compare(&mut self, op: Comparison, left: Value, right: Value) -> Value {
+        self.op(Compare { op, left, right }, proven(sengi_dialects::php::rules::comparison(op)))
+    }
+
+    fn cast(&mut self, to: Tag, value: Value) -> Value {
+        if self.kinds(value) == Kinds::of(to) { value } else { self.op(Cast { to, value }, proven(Kinds::of(to))) }
+    }
+
+    fn load_word(&mut self, base: Value, offset: usize) -> Value {
+        self.emit(LoadWord { base, offset: offset as u32 }, Typing::WORD)
+    }
+
+    fn get(&mut self, variable: Variable) -> Value {
+        let here = self.here();
+        self.variables.read(&mut self.cursor.func, variable, here)
+    }
+
+    fn set(&mut self, variable: Variable, value: Value) {
+        self.variables.write(variable, self.cursor.here(), value);
+    }
+
+    /// Goes on in a block that nothing leads to, after code that does not come back.
+    fn abandon(&mut self) {
+        self.block = self.sibling();
+    }
+
+    /// Ends a path on which something is now pending, and gives a value for what follows to ignore.
+    fn unwind(&mut self) -> Value {
+        let handler = self.handler;
+        self.jump(handler);
+        self.abandon();
+        self.constant(Literal::Null)
+    }
+
+    fn fail(&mut self, message: impl Into<Bytes>) -> Value {
+        let message = self.text(message);
+        self.runtime(Entry::ThrowError, &[message]);
+        self.unwind()
+    }
+
+    /// Runs `then` only if a condition is `wanted`, in code that is at most so hot.
+    fn when(&mut self, condition: Value, wanted: bool, heat: Heat, then: impl FnOnce(&mut Self)) {
+        let heat = heat.min(self.heat());
+        let (inside, after) = (self.func.add_block(heat), self.sibling());
+        if wanted {
+            self.branch(condition, inside, after)
+        } else {
+            self.branch(condition, after, inside)
+        }
+        self.block = inside;
+        then(self);
+        self.continue_in(after);
+    }
+
+    /// A value that is computed one way or the other. The second way is at most so hot.
+    fn choose(
+        &mut self,
+        condition: Value,
+        yes: impl FnOnce(&mut Self) -> Value,
+        heat: Heat,
+        no: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let heat = heat.min(self.heat());
+        let mut join = Join::new(self);
+        let (first, second) = (self.sibling(), self.func.add_block(heat));
+        self.branch(condition, first, second);
+        self.block = first;
+        let value = yes(self);
+        join.arrive(self, value);
+        self.block = second;
+        let value = no(self);
+        join.arrive(self, value);
+        join.finish(self)
+    }
+}
+
+/// A block where several ways of computing a value meet.
+struct Join {
+    block: Block,
+    ty: Typing,
+}
+
+impl Join {
+    fn new(builder: &mut Builder<'_>) -> Join {
+        Join { block: builder.sibling(), ty: Typing::exactly(Shape::NEVER) }
+    }
+
+    fn arrive(&mut self, builder: &mut Builder<'_>, value: Value) {
+        let Typing { proven, expected } = builder.func.values[value];
+        self.ty = Typing { proven: self.ty.proven.join(proven), expected: self.ty.expected.join(expected) };
+        builder.push(Jump { target: self.block, arguments: vec![value] });
+    }
+
+    fn finish(self, builder: &mut Builder<'_>) -> Value {
+        builder.block = self.block;
+        builder.func.add_parameter(self.block, self.ty)
+    }
+}
+
+/// An operand that is evaluated in two steps. PHP reads a plain variable only when the operator runs, so what
+/// happens to it in between shows.
+#[derive(Clone, Copy)]
+enum Operand {
+    Ready(Value),
+    Local(Local),
+}
+
+impl Builder<'_> {
+    fn operand(&mut self, node: mir::Child<'_>) -> Operand {
+        if let mir::Kind::Local(local) = node.kind { Operand::Local(local) } else { Operand::Ready(self.value(node)) }
+    }
+
+    fn force(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Ready(value) => value,
+            Operand::Local(local) => self.read_local(local, places::Reading::Loud),
+        }
+    }
+}

@@ -1,0 +1,340 @@
+//! Places: variables, elements and properties, as a root and a path of steps.
+//!
+//! As in PHP, every expression in a place is evaluated before any of it is fetched. So a place is first *prepared*,
+//! and can then be read, tested or written, even on both sides of a branch.
+
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::{Action, BinaryOp};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::Value;
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Child, Kind, Local, VariableTable};
+use sengi_dialects::php::Typing;
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+
+use super::{Builder, Operand, proven};
+
+pub const E_WARNING: i64 = 2;
+pub const E_NOTICE: i64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Loud,
+    /// As the left side of `??` is read.
+    Quiet,
+}
+
+/// What is done at the end of a path.
+#[derive(Clone, Copy)]
+pub struct Write {
+    pub action: Action,
+    /// `Undef` if the action takes none.
+    pub operand: Value,
+    /// What is predicted of the result, if there is a use for it.
+    pub wanted: Option<Shape>,
+}
+
+impl Write {
+    pub fn result_type(self) -> Option<Typing> {
+        let proven = Shape::of(if self.action == Action::MakeReference { Kinds::REF } else { Kinds::MIXED });
+        self.wanted.map(|expected| Typing { proven, expected })
+    }
+}
+
+#[derive(Clone)]
+enum Name {
+    Fixed(Bytes),
+    Computed(Operand),
+}
+
+#[derive(Clone)]
+enum Root {
+    Local(Local),
+    Variable(VariableTable, Name),
+    Static {
+        class: Value,
+        name: Name,
+    },
+    /// A temporary, or the reference that a call returned.
+    Value(Value),
+    Property {
+        object: Value,
+        name: Name,
+        backing: bool,
+    },
+}
+
+#[derive(Clone)]
+enum Step {
+    Key(Option<Operand>),
+    Property { name: Name, backing: bool },
+}
+
+pub struct Place {
+    root: Root,
+    root_expected: Shape,
+    /// Each with its line and what is predicted of its value.
+    steps: Vec<(Step, u32, Shape)>,
+}
+
+impl Place {
+    /// What is predicted of the value at the end.
+    pub fn expected(&self) -> Shape {
+        self.steps.last().map_or(self.root_expected, |step| step.2)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn prepare(&mut self, node: Child<'_>, reading: Reading) -> Place {
+        let (line, expected) = (node.line, node.ty.shape());
+        let root = match node.take() {
+            Kind::Element { container, key } => {
+                let mut place = self.prepare(container, reading);
+                place.steps.push((Step::Key(key.map(|key| self.operand(key))), line, expected));
+                return place;
+            }
+            Kind::Property { object, name, backing } => {
+                let mut place = self.prepare(object, reading);
+                place.steps.push((Step::Property { name: self.name(name), backing }, line, expected));
+                return place;
+            }
+            Kind::Local(local) => Root::Local(local),
+            Kind::Variable { table, name } => Root::Variable(table, self.name(name)),
+            Kind::StaticProperty { class, name } => {
+                Root::Static { class: self.class_pointer(class), name: self.name(name) }
+            }
+            Kind::NullSafe(object) if reading == Reading::Quiet => {
+                let object = self.quietly(object);
+                Root::Value(self.unless_null(object))
+            }
+            Kind::This if reading == Reading::Quiet => Root::Value(self.this_or_null()),
+            kind => {
+                node.kind = kind;
+                Root::Value(self.value_or_reference(node))
+            }
+        };
+        self.at(line);
+        Place { root, root_expected: expected, steps: Vec::new() }
+    }
+
+    fn name(&mut self, node: Child<'_>) -> Name {
+        node.kind.string().cloned().map_or_else(|| Name::Computed(self.operand(node)), Name::Fixed)
+    }
+
+    fn name_value(&mut self, name: &Name) -> Value {
+        match name {
+            Name::Fixed(text) => self.text(text.clone()),
+            Name::Computed(operand) => {
+                let value = self.force(*operand);
+                self.cast(Tag::String, value)
+            }
+        }
+    }
+
+    /// The address of a variable that is looked up by name. With `warns`, it complains if that is undefined.
+    fn variable_slot(&mut self, table: VariableTable, name: &Name, warns: bool) -> Value {
+        let name = self.name_value(name);
+        let scope = match (table, self.context.table) {
+            (VariableTable::Superglobal, _) => None,
+            (VariableTable::Local, Some(scope)) => Some(scope),
+            _ => Some(self.runtime(Entry::GlobalScope, &[])),
+        };
+        let slot = match scope {
+            Some(scope) => self.runtime(Entry::ScopeSlot, &[scope, name]),
+            None => self.runtime(Entry::SuperglobalSlot, &[name]),
+        };
+        if warns {
+            let content = self.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));
+            let is_undefined = self.is(content, Kinds::UNDEF);
+            self.when(is_undefined, true, Heat::Cold, |this| {
+                let start = this.text(if table == VariableTable::Local {
+                    "Undefined variable $"
+                } else {
+                    "Undefined global variable $"
+                });
+                let (level, message) = (this.int(E_WARNING), this.binary(BinaryOp::Concat, start, name));
+                this.runtime(Entry::Report, &[level, message]);
+            });
+        }
+        slot
+    }
+
+    fn read_root(&mut self, root: &Root, expected: Shape, reading: Reading) -> Value {
+        let is_loud = reading == Reading::Loud;
+        let value = match root {
+            Root::Local(local) => return self.read_local(*local, reading),
+            Root::Value(value) => return self.look_through(*value, None, expected),
+            Root::Variable(table, name) => {
+                let base = self.variable_slot(*table, name, is_loud);
+                let content = self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE));
+                return self.look_through(content, None, expected);
+            }
+            Root::Static { class, name } => {
+                let entry = if is_loud { Entry::ReadStaticProperty } else { Entry::ReadStaticPropertyQuietly };
+                let operands = [*class, self.name_value(name), self.scope_pointer()];
+                self.runtime(entry, &operands)
+            }
+            &Root::Property { object, name: Name::Fixed(ref name), backing: false } => {
+                let get = GetProperty {
+                    object,
+                    name: name.clone(),
+                    scope: self.context.scope.clone(),
+                    quietly: !is_loud,
+                    slot: None,
+                };
+                self.op(get, proven(Kinds::MIXED))
+            }
+            Root::Property { object, name, backing } => {
+                let mut operands = vec![*object, self.name_value(name), self.scope_pointer()];
+                operands.extend(backing.then(|| self.int(!is_loud)));
+                let entry = if is_loud { Entry::ReadProperty } else { Entry::ReadPropertyQuietly };
+                self.runtime(if *backing { Entry::ReadBacking } else { entry }, &operands)
+            }
+        };
+        self.expect(value, expected)
+    }
+
+    fn read_steps(&mut self, place: &Place, count: usize, reading: Reading) -> Value {
+        let mut value = self.read_root(&place.root, place.root_expected, reading);
+        for (step, line, expected) in &place.steps[..count] {
+            self.at(*line);
+            let expected = if reading == Reading::Quiet { expected.join(Tag::Null.into()) } else { *expected };
+            value = match step {
+                Step::Key(None) => self.fail("Cannot use [] for reading"),
+                Step::Key(Some(key)) => {
+                    let key = self.force(*key);
+                    let entry = if reading == Reading::Loud { Entry::ReadElement } else { Entry::ReadElementQuietly };
+                    let element = self.runtime(entry, &[value, key]);
+                    self.expect(element, expected)
+                }
+                Step::Property { name, backing } => self.read_root(
+                    &Root::Property { object: value, name: name.clone(), backing: *backing },
+                    expected,
+                    reading,
+                ),
+            };
+        }
+        value
+    }
+
+    pub(super) fn read_place(&mut self, place: &Place, reading: Reading) -> Value {
+        self.read_steps(place, place.steps.len(), reading)
+    }
+
+    pub(super) fn isset_place(&mut self, place: &Place) -> Value {
+        let container = |this: &mut Self| this.read_steps(place, place.steps.len() - 1, Reading::Quiet);
+        match place.steps.last().map(|step| &step.0) {
+            Some(Step::Key(Some(key))) => {
+                let operands = [container(self), self.force(*key)];
+                self.runtime(Entry::IssetElement, &operands)
+            }
+            Some(Step::Property { name, backing: false }) => {
+                let operands = [container(self), self.name_value(name), self.scope_pointer()];
+                self.runtime(Entry::IssetProperty, &operands)
+            }
+            _ => {
+                let value = self.read_place(place, Reading::Quiet);
+                self.is(value, !Kinds::NULL)
+            }
+        }
+    }
+
+    /// Reads the variables in a place now, so that using it twice reads them once.
+    pub(super) fn settle(&mut self, place: &mut Place) {
+        for (step, ..) in &mut place.steps {
+            if let Step::Key(Some(operand)) | Step::Property { name: Name::Computed(operand), .. } = step {
+                *operand = Operand::Ready(self.force(*operand));
+            }
+        }
+    }
+
+    /// The operand, if it is a variable, is read last.
+    pub(super) fn write_place(
+        &mut self,
+        place: &Place,
+        action: Action,
+        operand: Option<Operand>,
+        is_wanted: bool,
+    ) -> Value {
+        let (mut root, mut keys, mut expected) = (place.root.clone(), Vec::new(), place.root_expected);
+        for (step, line, next) in &place.steps {
+            self.at(*line);
+            match step {
+                Step::Key(key) => keys.push(key.map_or(self.undefined, |key| self.force(key))),
+                Step::Property { name, backing } => {
+                    let object = self.object_to_write(&root, std::mem::take(&mut keys), expected, action);
+                    root = Root::Property { object, name: name.clone(), backing: *backing };
+                }
+            }
+            expected = *next;
+        }
+        let operand = operand.map_or(self.undefined, |operand| self.force(operand));
+        // A fast copy of the write needs the prediction even where nothing needs the result.
+        let wanted =
+            (is_wanted || (action.reads() && action != Action::Compound(BinaryOp::Concat))).then_some(expected);
+        self.write_root(&root, keys, Write { action, operand, wanted })
+    }
+
+    fn object_to_write(&mut self, root: &Root, keys: Vec<Value>, expected: Shape, action: Action) -> Value {
+        if keys.is_empty() && matches!(root, Root::Local(_) | Root::Value(_)) {
+            let is_loud = action.reads() || action == Action::Unset;
+            return self.read_root(root, expected, if is_loud { Reading::Loud } else { Reading::Quiet });
+        }
+        let action = if action == Action::Unset { Action::DescendToUnset } else { Action::Descend };
+        self.write_root(root, keys, Write { action, operand: self.undefined, wanted: Some(expected) })
+    }
+
+    fn write_root(&mut self, root: &Root, keys: Vec<Value>, write: Write) -> Value {
+        let Write { action, operand, .. } = write;
+        let (entry, container, name) = match root {
+            Root::Local(local) => return self.write_local(*local, keys, write),
+            Root::Variable(table, name) => {
+                let slot = self.variable_slot(*table, name, action.reads());
+                return self.modify_at(slot, keys, write);
+            }
+            Root::Value(value) => {
+                let (_, result) = self.modify_value(*value, keys, write);
+                self.check_pending();
+                return result;
+            }
+            &Root::Property { object, name: Name::Fixed(ref name), backing: false } => {
+                let scope = self.context.scope.clone();
+                let modify = ModifyProperty { object, name: name.clone(), scope, keys, action, operand, slot: None };
+                return self.op_all(modify, write.result_type()).first().copied().unwrap_or(self.undefined);
+            }
+            Root::Property { object, name, backing: true } => (Entry::ModifyBacking, *object, name),
+            Root::Property { object, name, .. } => (Entry::ModifyProperty, *object, name),
+            Root::Static { class, name } => (Entry::ModifyStaticProperty, *class, name),
+        };
+        let rest = [container, self.name_value(name), self.scope_pointer(), self.int(action.code())];
+        let operands = [operand].into_iter().chain(keys).chain(rest).collect();
+        self.op(Runtime { entry, operands }, write.result_type().unwrap_or(proven(Kinds::MIXED)))
+    }
+
+    /// A reference to a place. Anything else gets a new one, with a notice if one is given.
+    pub(super) fn reference(&mut self, node: Child<'_>, notice: Option<&str>) -> Value {
+        match node.kind {
+            _ if node.kind.is_place() => {
+                let place = self.prepare(node, Reading::Loud);
+                return self.write_place(&place, Action::MakeReference, None, true);
+            }
+            Kind::Take(local) => {
+                let taken = self.take_local(local);
+                return self.runtime(Entry::NewReference, &[taken]);
+            }
+            _ => {}
+        }
+        let is_this = matches!(node.kind, Kind::This);
+        let value = self.value_or_reference(node);
+        if let Some(notice) = notice.filter(|_| !is_this) {
+            let is_reference = self.is(value, Kinds::REF);
+            self.when(is_reference, false, Heat::Cold, |this| {
+                let operands = [this.int(E_NOTICE), this.constant(Literal::string(notice))];
+                this.runtime(Entry::Report, &operands);
+            });
+        }
+        self.runtime(Entry::NewReference, &[value])
+    }
+}

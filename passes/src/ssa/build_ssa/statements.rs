@@ -1,0 +1,364 @@
+//! Builds statements: control flow, and the paths that exceptions and jumps take through `finally`.
+
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::{Action, Comparison};
+use sengi_abi::tag::Kinds;
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Arm, Catch, Child, Kind, Local, Node};
+use sengi_dialects::php::{Presence, Typing};
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+use sengi_dialects::{Block, Value};
+
+use super::places::Write;
+use super::{Builder, proven};
+use crate::generic::variables::Variable;
+
+/// Something that a jump may have to leave.
+pub enum Construct {
+    Loop { after: Block, next: Block, iteration: Option<Value> },
+    Finally(Finally),
+}
+
+/// A `finally` block is built once. Each way into it sets `way` to its place in `continuations`, and its end goes on there.
+pub struct Finally {
+    entry: Block,
+    way: Variable,
+    /// What was pending when it was entered, or `Undef`.
+    suspended: Variable,
+    continuations: Vec<Block>,
+    /// The labels that it protects.
+    labels: Vec<Bytes>,
+    outer_handler: Block,
+}
+
+impl Builder<'_> {
+    pub(super) fn statement(&mut self, node: Child<'_>) {
+        let line = node.line;
+        self.at(line);
+        match node.take() {
+            Kind::Block(statements) => statements.into_iter().for_each(|statement| self.statement(statement)),
+            Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
+            Kind::Echo(value) => {
+                let value = self.value(value);
+                self.runtime(Entry::Echo, &[value]);
+            }
+            Kind::Return(value) => self.return_statement(value, line),
+            Kind::Throw(exception) => {
+                let exception = self.value(exception);
+                self.runtime(Entry::Throw, &[exception]);
+                self.unwind();
+            }
+            Kind::Fail(message) => _ = self.fail(message),
+            Kind::Static { local, index, initial } => self.static_variable(local, index, initial),
+            Kind::DeclareFunction(function) => {
+                let id = self.int(function.0);
+                self.runtime(Entry::DeclareFunction, &[id]);
+            }
+            Kind::DeclareClass(class) => {
+                let id = self.int(class.0);
+                self.runtime(Entry::DeclareClass, &[id]);
+            }
+            Kind::DeclareConstant { name, value } => {
+                let operands = [self.value(value), self.text(name)];
+                self.runtime(Entry::DeclareConstant, &operands);
+            }
+
+            Kind::If { condition, then, otherwise } => {
+                let (yes, no, after) = (self.block_for(then), self.block_for(otherwise), self.sibling());
+                self.condition(condition, yes, no);
+                for (block, branch) in [(yes, then), (no, otherwise)] {
+                    self.block = block;
+                    self.statement(branch);
+                    self.jump(after);
+                }
+                self.block = after;
+            }
+            Kind::Loop { condition, body, step, tests_first } => {
+                let ([test, start, next], after) = (self.loop_blocks(), self.sibling());
+                self.jump(if tests_first { test } else { start });
+                self.block = test;
+                self.condition(condition, start, after);
+                self.block = start;
+                self.loop_body(body, Construct::Loop { after, next, iteration: None });
+                self.continue_in(next);
+                self.statement(step);
+                self.jump(test);
+                self.block = after;
+            }
+            Kind::Foreach { subject, key, value, body } => self.foreach(subject, key, value, body, line),
+            Kind::Switch { subject, arms } => self.switch(subject, arms),
+            Kind::Break(depth) => self.leave_loops(depth, false),
+            Kind::Continue(depth) => self.leave_loops(depth, true),
+            Kind::Label(label) => {
+                let block = self.label(label);
+                self.continue_in(block);
+            }
+            Kind::Goto(label) => {
+                let protects = |it: &Construct| matches!(it, Construct::Finally(it) if it.labels.contains(&label));
+                let kept = self.constructs.iter().rposition(protects).map_or(0, |index| index + 1);
+                let target = self.label(label);
+                self.leave_constructs(kept, |this| this.jump(target));
+            }
+            Kind::Try { body, catches, finally: None } => self.try_catch(body, catches),
+            Kind::Try { body, catches, finally: Some(finally) } => self.try_finally(body, catches, finally),
+            expression => {
+                node.kind = expression;
+                let value = self.value_or_reference(node);
+                self.end_lifetime(value);
+            }
+        }
+    }
+
+    /// A block for a branch: a cold one if it ends by throwing.
+    pub(super) fn block_for(&mut self, branch: &Node<'_>) -> Block {
+        fn throws(node: &Node<'_>) -> bool {
+            match &node.kind {
+                Kind::Block(statements) => statements.last().is_some_and(|last| throws(last)),
+                kind => matches!(kind, Kind::Throw(_)),
+            }
+        }
+        if throws(branch) { self.func.add_block(Heat::Cold) } else { self.sibling() }
+    }
+
+    fn loop_blocks<const N: usize>(&mut self) -> [Block; N] {
+        let heat = if self.heat() == Heat::Cold { Heat::Cold } else { Heat::Hot };
+        std::array::from_fn(|_| self.func.add_block(heat))
+    }
+
+    fn loop_body(&mut self, body: Child<'_>, construct: Construct) {
+        self.constructs.push(construct);
+        self.statement(body);
+        self.constructs.pop();
+    }
+
+    fn label(&mut self, label: Bytes) -> Block {
+        *self.labels.entry(label).or_insert_with(|| self.cursor.func.add_block(Heat::Hot))
+    }
+
+    fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>, line: u32) {
+        let by_reference = matches!(subject.kind, Kind::Reference(_));
+        let (keys, element) = (Shape::of(subject.ty.shape().keys.kinds()), subject.ty.element().shape());
+        let is_array = !by_reference && subject.ty.kinds() == Kinds::ARRAY;
+        let subject = if by_reference { self.value_or_reference(subject) } else { self.value(subject) };
+        self.at(line);
+        let iteration = self.runtime(Entry::BeginIteration, &[subject]);
+        let [next, start] = self.loop_blocks();
+        let (after, cursor, before_first) = (self.sibling(), self.variables.declare(Typing::WORD), self.int(-1));
+        self.set(cursor, before_first);
+        self.continue_in(next);
+
+        let previous = self.get(cursor);
+        let position = self.runtime(Entry::AdvanceIteration, &[iteration, previous]);
+        self.set(cursor, position);
+        let is_more = self.compare(Comparison::Less, before_first, position);
+        self.branch(is_more, start, after);
+
+        self.block = start;
+        let (entry, kinds) = (Entry::IterationValue, if by_reference { Kinds::REF } else { Kinds::MIXED });
+        let current = self.op(Runtime { entry, operands: vec![iteration, position] }, proven(kinds));
+        self.initialize_local(value, current);
+        let current_key = key.map(|key| {
+            let current = self.runtime(Entry::IterationKey, &[iteration, position]);
+            self.initialize_local(key, current);
+            current
+        });
+        if is_array {
+            self.expect(iteration, Shape::of(Kinds::ARRAY));
+            self.expect(current, element);
+            current_key.map(|key| self.expect(key, keys));
+        }
+        self.loop_body(body, Construct::Loop { after, next, iteration: Some(iteration) });
+        self.jump(next);
+        self.block = after;
+        self.end_lifetime(iteration);
+    }
+
+    fn switch(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) {
+        let (subject, after) = (self.value(subject), self.sibling());
+        let (blocks, default) = self.dispatch(subject, Comparison::Equal, &mut arms);
+        self.jump(default.unwrap_or(after));
+        self.abandon();
+        for (arm, block) in arms.into_iter().zip(blocks) {
+            self.continue_in(block);
+            self.loop_body(arm.body, Construct::Loop { after, next: after, iteration: None });
+        }
+        self.continue_in(after);
+    }
+
+    fn leave_loops(&mut self, depth: u32, continues: bool) {
+        let loops = self.constructs.iter().enumerate().rev().filter_map(|(index, construct)| match construct {
+            Construct::Loop { after, next, .. } => Some((index, if continues { *next } else { *after })),
+            Construct::Finally(_) => None,
+        });
+        let (index, target) = loops.take(depth as usize).last().expect("the parser keeps a jump inside its loops");
+        self.leave_constructs(index + 1, |this| this.jump(target));
+    }
+
+    /// Leaves all but the `kept` outermost constructs, and then ends the path with `end`.
+    pub(super) fn leave_constructs(&mut self, kept: usize, end: impl FnOnce(&mut Self)) {
+        let (handler, heat) = (self.handler, self.heat());
+        for index in (kept..self.constructs.len()).rev() {
+            match &self.constructs[index] {
+                Construct::Loop { iteration, .. } => { *iteration }.into_iter().for_each(|it| self.end_lifetime(it)),
+                &Construct::Finally(Finally { outer_handler, .. }) => {
+                    self.through_finally(index, self.undefined);
+                    self.handler = outer_handler;
+                }
+            }
+        }
+        end(self);
+        self.handler = handler;
+        self.block = self.func.add_block(heat);
+    }
+
+    /// Runs a `finally` block and goes on after it.
+    fn through_finally(&mut self, index: usize, pending: Value) {
+        let continuation = self.sibling();
+        let Construct::Finally(finally) = &mut self.constructs[index] else { return };
+        finally.continuations.push(continuation);
+        let (entry, way, suspended, count) = (finally.entry, finally.way, finally.suspended, finally.continuations.len());
+        let number = self.int(count - 1);
+        self.set(way, number);
+        self.set(suspended, pending);
+        self.jump(entry);
+        self.block = continuation;
+    }
+
+    /// Builds `body` so that anything thrown in it runs `clean_up` on its way out.
+    pub(super) fn protected<T>(&mut self, body: impl FnOnce(&mut Self) -> T, clean_up: impl FnOnce(&mut Self)) -> T {
+        let handler = self.func.add_block(Heat::Cold);
+        let outer = std::mem::replace(&mut self.handler, handler);
+        let result = body(self);
+        self.handler = outer;
+        let resume = std::mem::replace(&mut self.block, handler);
+        clean_up(self);
+        self.jump(outer);
+        self.block = resume;
+        result
+    }
+
+    fn try_catch(&mut self, body: Child<'_>, catches: Vec<Catch<'_>>) {
+        let after = self.sibling();
+        let select = |this: &mut Self| {
+            for Catch { classes, exception, body } in catches {
+                let caught = this.sibling();
+                for name in classes {
+                    let class = this.find_class(this.world.refer_to(&name), Presence::Optional);
+                    let (matches, next) = (this.runtime(Entry::PendingIs, &[class]), this.sibling());
+                    this.branch(matches, caught, next);
+                    this.block = next;
+                }
+                let unmatched = std::mem::replace(&mut this.block, caught);
+                let thrown = this.runtime(Entry::TakePending, &[]);
+                let thrown = this.narrow(thrown, Shape::of(Kinds::OBJECT));
+                this.initialize_local(exception, thrown);
+                this.statement(body);
+                this.jump(after);
+                this.block = unmatched;
+            }
+        };
+        self.protected(|this| this.statement(body), select);
+        self.continue_in(after);
+    }
+
+    fn try_finally(&mut self, body: Child<'_>, catches: Vec<Catch<'_>>, finally: Child<'_>) {
+        let mut labels = Vec::new();
+        let mut note_label = |node: &Node<'_>| {
+            labels.extend(if let Kind::Label(label) = &node.kind { Some(label.clone()) } else { None })
+        };
+        body.for_descendants(&mut note_label);
+        catches.iter().for_each(|catch| catch.body.for_descendants(&mut note_label));
+        let (entry, index) = (self.sibling(), self.constructs.len());
+        let (way, suspended) = (
+            self.variables.declare(proven(Kinds::INT | Kinds::UNDEF)),
+            self.variables.declare(proven(Kinds::VARIABLE)),
+        );
+        let outer_handler = self.handler;
+        self.constructs.push(Construct::Finally(Finally {
+            entry,
+            way,
+            suspended,
+            continuations: Vec::new(),
+            labels,
+            outer_handler,
+        }));
+
+        let resume_pending = |this: &mut Self| {
+            let pending = this.get(suspended);
+            this.runtime(Entry::RestorePending, &[pending]);
+        };
+        let on_throw = |this: &mut Self| {
+            let is_exit = this.runtime(Entry::PendingIsExit, &[]);
+            this.when(is_exit, false, Heat::Cold, |this| {
+                let pending = this.runtime(Entry::TakePending, &[]);
+                this.through_finally(index, pending);
+                resume_pending(this);
+            });
+        };
+        self.protected(|this| this.try_catch(body, catches), on_throw);
+        self.through_finally(index, self.undefined);
+
+        let Some(Construct::Finally(Finally { mut continuations, .. })) = self.constructs.pop() else { return };
+        let after = std::mem::replace(&mut self.block, entry);
+        self.protected(|this| this.statement(finally), resume_pending);
+        let (way, last) = (self.get(way), continuations.pop().unwrap_or(after));
+        let way = self.narrow(way, Shape::of(Kinds::INT));
+        for (number, continuation) in continuations.into_iter().enumerate() {
+            let number = self.int(number);
+            let (is_this_way, next) = (self.compare(Comparison::Identical, way, number), self.sibling());
+            self.branch(is_this_way, continuation, next);
+            self.block = next;
+        }
+        self.jump(last);
+        self.block = after;
+    }
+
+    fn static_variable(&mut self, local: Local, index: u32, initial: Child<'_>) {
+        let operands = [self.int(self.id.0), self.context.function, self.int(index)];
+        let slot = self.runtime(Entry::StaticVariable, &operands);
+        let is_unset = |this: &mut Self| {
+            let content = this.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));
+            this.is(content, Kinds::UNDEF)
+        };
+        let is_first = is_unset(self);
+        self.when(is_first, true, Heat::Tepid, |this| {
+            let operand = this.value(initial);
+            // A recursive call from the initializer may have got there first.
+            let is_still_first = is_unset(this);
+            let assign = Write { action: Action::Assign, operand, wanted: None };
+            this.when(is_still_first, true, Heat::Tepid, |this| _ = this.modify_at(slot, Vec::new(), assign));
+        });
+        let share = Write { action: Action::MakeReference, operand: self.undefined, wanted: Some(Shape::NEVER) };
+        let operand = self.modify_at(slot, Vec::new(), share);
+        self.write_local(local, Vec::new(), Write { action: Action::BindReference, operand, wanted: None });
+    }
+
+    pub(super) fn yield_element(&mut self, key: Option<Child<'_>>, value: Option<Child<'_>>, line: u32) -> Value {
+        let key = key.map(|key| self.operand(key));
+        let value = match value {
+            Some(value) if self.declaration.signature.returns_reference => {
+                self.reference(value, Some("Only variable references should be yielded by reference"))
+            }
+            Some(value) => self.value(value),
+            None => self.constant(Literal::Null),
+        };
+        let key = key.map_or(self.undefined, |key| self.force(key));
+        self.suspend(Entry::GeneratorYield, vec![key, value], line)
+    }
+
+    pub(super) fn yield_from(&mut self, source: Child<'_>, line: u32) -> Value {
+        let source = self.value(source);
+        self.suspend(Entry::GeneratorDelegate, vec![source], line)
+    }
+
+    fn suspend(&mut self, entry: Entry, mut operands: Vec<Value>, line: u32) -> Value {
+        let Some(frame) = self.context.frame else { return self.fail("Cannot yield here") };
+        self.at(line);
+        operands.push(frame);
+        self.runtime(entry, &operands);
+        self.op_all(Yield { frame, result: None }, []);
+        self.runtime(Entry::GeneratorReceived, &[frame])
+    }
+}

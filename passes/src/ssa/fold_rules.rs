@@ -1,0 +1,302 @@
+//! What `const_fold` knows about `ssa`: arithmetic on constants, and the cheaper forms that proven types allow.
+
+use sengi_abi::entry::Entry;
+use sengi_abi::literal::{Bytes, Literal, LiteralKey};
+use sengi_abi::operator::{BinaryOp, Comparison};
+use sengi_abi::scalar::arithmetic;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::php::{Allocation, Class, Primitive, Slot, Typing};
+use sengi_dialects::ssa::*;
+use sengi_dialects::types::Shape;
+use sengi_dialects::{Effect, Inst, Ssa, Value};
+
+use super::build_ssa::MORTAL;
+use super::refine_types::{decide, decide_op, is_within};
+use crate::analysis::world::World;
+use crate::generic::const_fold::Fold;
+use crate::generic::editor::Editor;
+use crate::mir::const_fold::{cast, compare};
+
+pub struct Rules<'a>(pub &'a World<'a>);
+
+impl Fold<Ssa> for Rules<'_> {
+    fn truth(&self, editor: &Editor<Ssa>, condition: Value) -> Option<bool> {
+        decide(condition, &|value| editor.definition(value), &editor.func.values, self.0)
+    }
+
+    fn fold(&self, editor: &mut Editor<Ssa>, mut inst: Inst<Ssa>) {
+        let mut folder = Folder { editor, world: self.0 };
+        if folder.is_needless(&inst.op) {
+            return editor.replace(inst, &[]);
+        }
+        match folder.simpler(&inst.op) {
+            Some(value) => {
+                // A prediction is better than none.
+                let (expected, ty) = (editor.func.values[inst.results[0]].expected, &mut editor.func.values[value]);
+                if ty.expected.kinds.is_empty() {
+                    ty.expected = expected;
+                }
+                editor.replace(inst, &[value]);
+            }
+            None => {
+                folder.sharpen(&mut inst);
+                editor.append(inst);
+            }
+        }
+    }
+}
+
+/// Whether a pure operation is safe wherever its operands are defined. A `Narrow` holds only where it stands.
+pub fn may_run_anywhere(op: &Op) -> bool {
+    matches!(op, Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Not(_) | Op::Apply(Apply { op: Primitive::Length, .. }))
+}
+
+struct Folder<'e, 'w> {
+    editor: &'e mut Editor<Ssa>,
+    world: &'w World<'w>,
+}
+
+impl Folder<'_, '_> {
+    fn shape(&self, value: Value) -> Shape {
+        self.editor.func.values[value].proven
+    }
+
+    fn tag(&self, value: Value) -> Option<Tag> {
+        self.shape(value).kinds.single()
+    }
+
+    fn literal(&self, value: Value) -> Option<&Literal> {
+        if let Op::Const(Const { value }) = self.editor.definition(value)? { Some(value) } else { None }
+    }
+
+    fn int(&self, value: Value) -> Option<i64> {
+        if let Literal::Int(int) = self.literal(value)? { Some(*int) } else { None }
+    }
+
+    fn emit(&mut self, op: impl Into<Op>, tag: Tag) -> Value {
+        self.editor.emit(op, Typing::exactly(tag.into()))
+    }
+
+    fn constant(&mut self, value: Literal) -> Value {
+        let tag = value.tag();
+        self.emit(Const { value }, tag)
+    }
+
+    fn apply(&mut self, op: Primitive, operands: &[Value]) -> Value {
+        self.emit(Apply { op, operands: operands.to_vec() }, op.result())
+    }
+
+    fn float(&mut self, value: Value) -> Value {
+        if self.tag(value) == Some(Tag::Float) { value } else { self.emit(Cast { to: Tag::Float, value }, Tag::Float) }
+    }
+
+    fn is_needless(&self, op: &Op) -> bool {
+        match *op {
+            Op::EndLifetime(EndLifetime { value }) => {
+                !self.shape(value).may_be(MORTAL) || self.literal(value).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    /// A value to use instead of the operation's one result.
+    fn simpler(&mut self, op: &Op) -> Option<Value> {
+        if !matches!(op, Op::Const(_))
+            && let Some(holds) = decide_op(op, &self.editor.func.values, self.world)
+        {
+            return Some(self.constant(Literal::Bool(holds)));
+        }
+        match *op {
+            Op::Narrow(Narrow { value, shape }) | Op::Guard(Guard { value, shape }) => {
+                is_within(self.shape(value), shape, self.world).then_some(value)
+            }
+            Op::Read(Read { variable, .. }) => self.shape(variable).is(Kinds::MIXED).then_some(variable),
+            Op::Not(Not { value }) => match *self.editor.definition(value)? {
+                Op::Not(Not { value }) => Some(value),
+                Op::Const(Const { value: Literal::Bool(holds) }) => Some(self.constant(Literal::Bool(!holds))),
+                _ => None,
+            },
+            Op::Cast(Cast { to, value }) if self.tag(value) == Some(to) => Some(value),
+            Op::Cast(Cast { to, value }) => cast(to, self.literal(value)?).map(|literal| self.constant(literal)),
+            Op::Binary(Binary { op, left, right }) => self.binary(op, left, right),
+            Op::Apply(Apply { op: Primitive::Checked(op), ref operands }) => {
+                self.binary(op, operands[0], operands[1]).filter(|&result| self.tag(result) == Some(Tag::Int))
+            }
+            Op::Apply(Apply { op: Primitive::Length, ref operands }) => {
+                let length = match self.editor.definition(operands[0])? {
+                    Op::Const(Const { value: Literal::String(text) }) => text.len(),
+                    Op::Const(Const { value: Literal::Array(elements) }) => elements.len(),
+                    Op::New(New { what: Allocation::List | Allocation::Shaped(_), operands, .. }) => operands.len(),
+                    Op::Apply(Apply { op: Primitive::Character, .. }) => 1,
+                    _ => return None,
+                };
+                Some(self.constant(Literal::Int(length as i64)))
+            }
+            Op::Apply(Apply { op: Primitive::Byte, ref operands }) if self.int(operands[1]) == Some(0) => {
+                self.byte(operands[0])
+            }
+            Op::Apply(Apply { op: Primitive::Require, ref operands }) => {
+                (self.literal(operands[0]) == Some(&Literal::Bool(true))).then(|| self.constant(Literal::Null))
+            }
+            Op::Compare(Compare { op, left, right }) => self.compare(op, left, right),
+            Op::Probe(Probe { array, key, shape }) => {
+                self.element(array, key).filter(|&it| is_within(self.shape(it), shape, self.world))
+            }
+            Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => self.builtin(&builtin.name, arguments),
+            Op::Runtime(Runtime { entry, ref operands }) => self.runtime(entry, operands),
+            _ => None,
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        let number = |value| self.literal(value)?.as_number();
+        if let Some(result) = number(left).zip(number(right)).and_then(|(left, right)| arithmetic(op, left, right)) {
+            return Some(self.constant(result.into()));
+        }
+        let divisor = number(right)?.to_float();
+        match (op, self.tag(left)?, self.int(right)) {
+            (BinaryOp::Mod, Tag::Int, Some(1..)) | (BinaryOp::Shl | BinaryOp::Shr, Tag::Int, Some(0..64)) => {
+                Some(self.apply(Primitive::Exact(op), &[left, right]))
+            }
+            (BinaryOp::Div, Tag::Float, _) | (BinaryOp::Div, Tag::Int, None) if divisor != 0.0 => {
+                let operands = [self.float(left), self.float(right)];
+                Some(self.apply(Primitive::Divide, &operands))
+            }
+            _ => None,
+        }
+    }
+
+    /// The byte that a string is known to consist of.
+    fn byte(&mut self, text: Value) -> Option<Value> {
+        match self.editor.definition(text)? {
+            Op::Apply(Apply { op: Primitive::Character, operands }) => Some(operands[0]),
+            Op::Const(Const { value: Literal::String(text) }) if let [byte] = text[..] => {
+                Some(self.constant(Literal::Int(byte.into())))
+            }
+            _ => None,
+        }
+    }
+
+    fn compare(&mut self, op: Comparison, left: Value, right: Value) -> Option<Value> {
+        if let Some(result) =
+            self.literal(left).zip(self.literal(right)).and_then(|(left, right)| compare(op, left, right))
+        {
+            return Some(self.constant(result));
+        }
+        if op != Comparison::Identical {
+            return None;
+        }
+        for (value, other) in [(left, right), (right, left)] {
+            if self.tag(other) == Some(Tag::Null) {
+                return Some(self.emit(Is { value, shape: Tag::Null.into() }, Tag::Bool));
+            }
+        }
+        let (left, right) = (self.byte(left)?, self.byte(right)?);
+        Some(self.emit(Compare { op, left, right }, Tag::Bool))
+    }
+
+    /// The element of an array that was just built, if it is no reference.
+    fn element(&mut self, array: Value, key: Value) -> Option<Value> {
+        let key = self.literal(key)?.as_key()?;
+        let find = |elements: &[(LiteralKey, Literal)]| elements.iter().take(64).position(|element| element.0 == key);
+        let element = match (self.editor.definition(array)?, &key) {
+            (Op::New(New { what: Allocation::List, operands, .. }), &LiteralKey::Int(index)) => {
+                *operands.get(usize::try_from(index).ok()?)?
+            }
+            (Op::New(New { what: Allocation::Shaped(Literal::Array(template)), operands, .. }), _) => {
+                operands[find(template)?]
+            }
+            (Op::Const(Const { value: Literal::Array(elements) }), _) => {
+                self.constant(elements[find(elements)?].1.clone())
+            }
+            _ => return None,
+        };
+        self.shape(element).is(Kinds::MIXED).then_some(element)
+    }
+
+    fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Option<Value> {
+        match (entry, operands) {
+            (Entry::NewReference, &[value]) if self.tag(value) == Some(Tag::Ref) => Some(value),
+            (Entry::BeginIteration, &[subject]) if self.tag(subject) == Some(Tag::Array) => Some(subject),
+            (Entry::BitNot, &[left]) if self.tag(left) == Some(Tag::Int) => {
+                let right = self.constant(Literal::Int(-1));
+                Some(self.emit(Binary { op: BinaryOp::BitXor, left, right }, Tag::Int))
+            }
+            (Entry::ReadElement | Entry::ReadListElement, &[array, key]) => self.element(array, key),
+            (Entry::ReadElementQuietly | Entry::IssetElement, &[array, key])
+                if self.tag(array) == Some(Tag::Array) && self.shape(key).is(Kinds::KEY) =>
+            {
+                let find = Runtime { entry: Entry::ArrayFind, operands: vec![array, key] };
+                let variable = self.editor.emit(find, Typing::exactly(Shape::of(Kinds::VARIABLE)));
+                let value = self.editor.emit(
+                    Read { variable, name: None },
+                    Typing { proven: Shape::of(Kinds::MIXED), expected: Shape::NEVER },
+                );
+                Some(if entry == Entry::IssetElement {
+                    self.emit(Is { value, shape: Shape::of(!Kinds::NULL) }, Tag::Bool)
+                } else {
+                    value
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn builtin(&mut self, name: &[u8], arguments: &[Value]) -> Option<Value> {
+        let first = *arguments.first()?;
+        Some(match (name, self.tag(first)?, arguments.len()) {
+            (b"strlen", Tag::String, 1) | (b"count" | b"sizeof", Tag::Array, 1) => {
+                self.apply(Primitive::Length, arguments)
+            }
+            (b"ord", Tag::String, 1) => self.byte(first)?,
+            (b"abs", Tag::Float, 1) => self.apply(Primitive::Magnitude, arguments),
+            (b"sqrt", Tag::Int | Tag::Float, 1) => {
+                let float = self.float(first);
+                self.apply(Primitive::SquareRoot, &[float])
+            }
+            (b"min" | b"max", _, 2..) if arguments.iter().all(|&it| self.tag(it) == Some(Tag::Int)) => {
+                arguments[1..].iter().fold(first, |best, &next| {
+                    let (left, right) = if name == b"min" { (next, best) } else { (best, next) };
+                    let is_better = self.emit(Compare { op: Comparison::Less, left, right }, Tag::Bool);
+                    self.apply(Primitive::Choose, &[is_better, next, best])
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    fn slot(&self, object: Value, name: &Bytes, scope: &Class) -> Option<Slot> {
+        let class = self.shape(object).class().filter(|_| !matches!(scope, Class::Dynamic(_)))?;
+        self.world.slot(class, name, scope.id())
+    }
+
+    /// Improves an instruction that stays.
+    fn sharpen(&mut self, inst: &mut Inst<Ssa>) {
+        match &mut inst.op {
+            Op::GetProperty(GetProperty { object, name, scope, quietly, slot: slot @ None }) => {
+                *slot = self.slot(*object, name, scope);
+                if let Some(slot) = slot.filter(|_| !*quietly && self.tag(*object) == Some(Tag::Object)) {
+                    self.editor.func.values[inst.results[0]].proven = slot.holds;
+                }
+            }
+            Op::ModifyProperty(ModifyProperty { object, name, scope, slot: slot @ None, .. }) => {
+                *slot = self.slot(*object, name, scope)
+            }
+            // The runtime writes an int's digits straight into the result.
+            Op::New(New { what: Allocation::String, operands, .. }) => {
+                for operand in operands {
+                    if let Some(&Op::Cast(Cast { value, .. })) = self.editor.definition(*operand)
+                        && self.tag(value) == Some(Tag::Int)
+                    {
+                        *operand = value;
+                    }
+                }
+            }
+            Op::Apply(_) | Op::Guard(_) | Op::Probe(_) | Op::CheckPending(_) => return,
+            _ => {}
+        }
+        if inst.effect(&self.editor.func.values) < Effect::Runs {
+            inst.exit = None;
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Gives hot code a fast copy, in which the predictions are guarded and so become proofs.
+//!
+//! Only blocks that are not cold are copied. A failed guard, like an edge to a cold block, leaves for the original,
+//! at the last *checkpoint*: the point after the latest effect, from which the rest can simply be done again. So
+//! the rare cases never merge back into the fast copy. The original finishes the round of the outermost loop, and
+//! at its header tries the guards again.
+//!
+//! Every value then has two definitions. Each becomes a variable, and [`Variables`] rebuilds SSA form.
+
+use std::collections::BTreeMap;
+
+use sengi_abi::tag::Tag;
+use sengi_dialects::function::{Heat, Table};
+use sengi_dialects::graph::{Graph, Point};
+use sengi_dialects::php::{Presence, Typing};
+use sengi_dialects::site::{Forker, Sites};
+use sengi_dialects::ssa::*;
+use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
+
+use crate::analysis::liveness::live_in;
+use crate::analysis::loops::Loops;
+use crate::analysis::world::World;
+use crate::generic::editor::Cursor;
+use crate::generic::variables::{Variable, Variables};
+use crate::mir::monomorphize::is_copy;
+
+mod speculation;
+
+/// In instructions. Larger functions are rarely worth twice their compile time.
+const LARGEST: usize = 4000;
+
+pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
+    let loops = Loops::of(&func, &Graph::of(&func));
+    let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
+    let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
+    let is_hot = !headers.is_empty() || is_copy(&func);
+    if !is_hot || func.size() > LARGEST || func.insts().any(|inst| inst.get::<Yield>().is_some()) {
+        return func;
+    }
+
+    let (start, undefined) = share_constants(&mut func);
+    let graph = Graph::of(&func);
+    let live = live_in(&func, &graph);
+    let mut variables = Variables::default();
+    let mut variable_of = func.per_value(None);
+    for &block in &graph.order[1..] {
+        let results = func[block].insts.iter().flat_map(|inst| &inst.results);
+        func[block]
+            .parameters
+            .iter()
+            .chain(results)
+            .for_each(|&it| variable_of[it] = Some(variables.declare(func.values[it])));
+    }
+    let mut fast = func.per_block(None);
+    for &block in &graph.order[1..] {
+        fast[block] = (func[block].heat != Heat::Cold).then(|| func.add_block(func[block].heat));
+    }
+    let checkpoint = Point { block: start, index: 0 };
+    let sites = func.sites.clone();
+    let mut copier = Copier {
+        cursor: Cursor::new(func),
+        world,
+        variables,
+        variable_of,
+        fast,
+        sites,
+        checkpoint,
+        resumes: BTreeMap::new(),
+    };
+
+    let entrances: Vec<_> = headers.iter().map(|(header, _)| copier.add_entrance(*header)).collect();
+    for &block in &graph.order[1..] {
+        // From outside a loop, the way in is through its entrance.
+        let entrance =
+            |target| headers.iter().position(|(header, inside)| *header == target && !inside.contains(&block));
+        copier.copy_block(block, &|target| entrance(target).map(|index| entrances[index]));
+    }
+    headers.iter().for_each(|(header, _)| _ = copier.resume_at(Point { block: *header, index: 0 }));
+    let parameters: Vec<_> = headers.iter().map(|(header, _)| copier.cursor.func[*header].parameters.clone()).collect();
+    copier.rewire_original(&graph.order[1..]);
+    for (((header, _), entrance), parameters) in headers.iter().zip(entrances).zip(parameters) {
+        copier.guard_reentry(*header, parameters.iter().chain(&live[*header]).copied(), entrance);
+    }
+
+    let Copier { cursor: Cursor { mut func, .. }, variables, fast, .. } = copier;
+    let entry = func.entry;
+    func[entry].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|it| fast[it].unwrap_or(it)));
+    variables.finish(&mut func, undefined);
+    func
+}
+
+/// Moves the constants into a new entry that both copies share. Gives the old entry, and an `Undef`.
+///
+/// The parameters are passed on, so that the fast copy can guard them like any other value.
+fn share_constants(func: &mut Function<Ssa>) -> (Block, Value) {
+    let start = func.entry;
+    let is_constant = |inst: &mut Inst<Ssa>| {
+        matches!(
+            inst.op,
+            Op::Const(_) | Op::Undefined(_) | Op::FindClass(FindClass { presence: Presence::Certain, .. })
+        )
+    };
+    let mut constants = Vec::new();
+    func.blocks.iter_mut().for_each(|(_, block)| constants.extend(block.insts.extract_if(.., is_constant)));
+    let origin = func[start].insts[0].origin;
+    func.entry = func.add_block(func[start].heat);
+    let (entry, mut copies) = (func.entry, Vec::new());
+    for parameter in std::mem::take(&mut func[start].parameters) {
+        let ty = func.values[parameter];
+        let value = func.add_parameter(entry, ty);
+        copies.push(Inst::new(Narrow { value, shape: ty.proven }, origin).defining(parameter));
+    }
+    func[start].insts.splice(..0, copies);
+    let undefined = func.values.alloc(Typing::exactly(Tag::Undef.into()));
+    constants.push(Inst::new(Undefined {}, origin).defining(undefined));
+    constants.push(Inst::new(Jump { target: start, arguments: Vec::new() }, origin));
+    func[entry].insts = constants;
+    (start, undefined)
+}
+
+struct Copier<'a> {
+    cursor: Cursor<Ssa>,
+    world: &'a World<'a>,
+    variables: Variables<Ssa>,
+    /// `None` for a value of the entry, which has one definition still.
+    variable_of: Table<Value, Option<Variable>>,
+    fast: Table<Block, Option<Block>>,
+    /// The sites as they were, to fork from.
+    sites: Sites,
+    checkpoint: Point,
+    /// The blocks that the original will be split into, by the block and index that they start at.
+    resumes: BTreeMap<(Block, usize), Block>,
+}
+
+impl Copier<'_> {
+    fn read(&mut self, value: Value) -> Value {
+        let here = self.cursor.here();
+        self.variable_of[value].map_or(value, |variable| self.variables.read(&mut self.cursor.func, variable, here))
+    }
+
+    fn write(&mut self, original: Value, value: Value) {
+        self.variable_of[original]
+            .into_iter()
+            .for_each(|variable| self.variables.write(variable, self.cursor.here(), value));
+    }
+
+    fn resume_at(&mut self, point: Point) -> Block {
+        let func = &mut self.cursor.func;
+        *self.resumes.entry((point.block, point.index)).or_insert_with(|| func.add_block(func[point.block].heat))
+    }
+
+    /// Where a guard that fails now goes.
+    fn bail_out(&mut self) -> Option<Block> {
+        Some(self.resume_at(self.checkpoint))
+    }
+
+    /// The block through which a fast loop is entered, so that what is invariant in it stays so.
+    fn add_entrance(&mut self, header: Block) -> Block {
+        let entrance = self.cursor.func.add_block(Heat::Hot);
+        self.cursor.block = entrance;
+        self.cursor.jump(self.fast[header].unwrap_or(header));
+        entrance
+    }
+
+    /// Turns a jump's arguments into writes of its target's parameters.
+    fn pass_arguments(&mut self, inst: &mut Inst<Ssa>, parameters: impl Fn(&Self, Block) -> Vec<Value>) {
+        if let Op::Jump(Jump { target, arguments }) = &mut inst.op {
+            parameters(self, *target)
+                .into_iter()
+                .zip(arguments.drain(..))
+                .for_each(|(parameter, it)| self.write(parameter, it));
+        }
+    }
+
+    fn copy_block(&mut self, block: Block, entrance: &dyn Fn(Block) -> Option<Block>) {
+        let Some(fast) = self.fast[block] else { return };
+        (self.cursor.block, self.checkpoint) = (fast, Point { block, index: 0 });
+        for index in 0..self.cursor.func[block].insts.len() {
+            let Function { blocks, sites, .. } = &mut self.cursor.func;
+            let mut inst = blocks[block].insts[index].deep_clone(&mut Forker { from: &self.sites, into: sites });
+            self.cursor.origin = inst.origin;
+            inst.map_operands(|value| self.read(value));
+            self.pass_arguments(&mut inst, |this, target| this.cursor.func[target].parameters.clone());
+            inst.map_successors(|target| entrance(target).or(self.fast[target]).unwrap_or(target));
+
+            let (originals, start) = (inst.results.clone(), self.cursor.here().index);
+            let results = self.speculate(inst);
+            originals.iter().zip(&results).for_each(|(&original, &result)| self.write(original, result));
+            let func = &self.cursor.func;
+            if func[fast].insts[start..].iter().any(|inst| inst.effect(&func.values) >= Effect::Writes) {
+                self.checkpoint.index = index + 1;
+            }
+            for (original, result) in originals.into_iter().zip(results) {
+                let guarded = self.guard_likely(result);
+                self.write(original, guarded);
+            }
+        }
+    }
+
+    /// Splits the original at the checkpoints in use, and has it read and write the variables too.
+    fn rewire_original(&mut self, blocks: &[Block]) {
+        let mut parameters = self.cursor.func.per_block(Vec::new());
+        blocks.iter().for_each(|&block| parameters[block] = std::mem::take(&mut self.cursor.func[block].parameters));
+        for &block in blocks {
+            let heat = self.cursor.func[block].heat.min(Heat::Warm);
+            self.cursor.func[block].heat = heat;
+            self.cursor.block = block;
+            for (index, mut inst) in std::mem::take(&mut self.cursor.func[block].insts).into_iter().enumerate() {
+                self.cursor.origin = inst.origin;
+                if let Some(&resume) = self.resumes.get(&(block, index)) {
+                    self.cursor.func[resume].heat = heat;
+                    self.cursor.continue_in(resume);
+                }
+                inst.map_operands(|value| self.read(value));
+                self.pass_arguments(&mut inst, |_, target| parameters[target].clone());
+                let results = inst.results.clone();
+                self.cursor.append(inst);
+                results.into_iter().for_each(|result| self.write(result, result));
+            }
+        }
+    }
+
+    /// Makes the original's loop header, whose code has been split off, try to get back into the fast copy.
+    fn guard_reentry(&mut self, header: Block, live: impl Iterator<Item = Value>, entrance: Block) {
+        self.cursor.func[header].insts.clear();
+        (self.cursor.block, self.checkpoint) = (header, Point { block: header, index: 0 });
+        let live: Vec<_> = live.filter(|&value| self.variable_of[value].is_some()).collect();
+        let guard = |value| {
+            let current = self.read(value);
+            (value, self.guard_likely(current))
+        };
+        let guarded: Vec<_> = live.into_iter().map(guard).collect();
+        guarded.into_iter().for_each(|(value, guarded)| self.write(value, guarded));
+        self.cursor.jump(entrance);
+    }
+}
