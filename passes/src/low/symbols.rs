@@ -16,7 +16,9 @@ pub const BUILTIN_PREFIX: &str = "builtin.";
 const CLASS_PREFIX: &str = "class.";
 
 pub fn class_cell(name: &Bytes) -> Symbol {
-    Symbol::external(CLASS_PREFIX.chars().chain(name.lowercase().iter().map(|&byte| char::from(byte))).collect::<String>())
+    Symbol::external(
+        CLASS_PREFIX.chars().chain(name.lowercase().iter().map(|&byte| char::from(byte))).collect::<String>(),
+    )
 }
 
 /// The name that a symbol is the cell of.

@@ -48,7 +48,10 @@ impl Fold<Ssa> for Rules<'_> {
 
 /// Whether a pure operation is safe wherever its operands are defined. A `Narrow` holds only where it stands.
 pub fn may_run_anywhere(op: &Op) -> bool {
-    matches!(op, Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Not(_) | Op::Apply(Apply { op: Primitive::Length, .. }))
+    matches!(
+        op,
+        Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Not(_) | Op::Apply(Apply { op: Primitive::Length, .. })
+    )
 }
 
 struct Folder<'e, 'w> {

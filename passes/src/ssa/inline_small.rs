@@ -26,9 +26,8 @@ impl Inlinable {
     pub fn among<'a>(functions: impl IntoIterator<Item = &'a Function<Ssa>>) -> Inlinable {
         let candidate = |func: &Function<Ssa>| {
             let size = warm_size(func);
-            let fits = is_copy(func)
-                && size <= LARGEST_CALLEE
-                && func.insts().all(|inst| inst.get::<SaveContext>().is_none());
+            let fits =
+                is_copy(func) && size <= LARGEST_CALLEE && func.insts().all(|inst| inst.get::<SaveContext>().is_none());
             fits.then(|| (func.name.as_ref().into(), (func.deep_clone(), size)))
         };
         Inlinable(functions.into_iter().filter_map(candidate).collect())
@@ -37,7 +36,8 @@ impl Inlinable {
 
 /// Drops the specialised copies that nothing calls, usually because every call was inlined.
 pub fn drop_uncalled(functions: Vec<Function<Ssa>>) -> Vec<Function<Ssa>> {
-    let by_name: FxHashMap<_, _> = functions.iter().enumerate().map(|(index, func)| (func.name.as_bytes(), index)).collect();
+    let by_name: FxHashMap<_, _> =
+        functions.iter().enumerate().map(|(index, func)| (func.name.as_bytes(), index)).collect();
     let mut is_called = vec![false; functions.len()];
     let mut pending: Vec<_> = (0..functions.len()).filter(|&index| !is_copy(&functions[index])).collect();
     while let Some(index) = pending.pop() {

@@ -95,7 +95,7 @@ impl Expander<'_> {
     /// A plain value in memory, with a count of its own.
     pub(super) fn copy_out(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
         let kinds = self.result_kinds(0);
-let content = self.load_boxed(base, offset, kinds | Kinds::UNDEF | Kinds::REF);
+        let content = self.load_boxed(base, offset, kinds | Kinds::UNDEF | Kinds::REF);
         let value = self.require(content, Kinds::MIXED, exit);
         self.retain(value)
     }

@@ -117,7 +117,7 @@ impl Expander<'_> {
             let root = this.compute_with(Operator::Add, scratch, offset as i64);
             let result = this.write_by_runtime(root, &write);
             let kinds = this.result_kinds(0);
-(this.load_boxed(scratch, offset, kinds), result)
+            (this.load_boxed(scratch, offset, kinds), result)
         };
         let through_reference = |this: &mut Self, next| {
             let reference = this.require(variable, Kinds::REF, next).payload;

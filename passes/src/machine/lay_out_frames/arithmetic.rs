@@ -58,7 +58,8 @@ impl Writer {
         mut left: Source,
         mut right: Source,
     ) {
-        let is_in_result = |this: &Self, source: &Source| this.own_register(source).is_some_and(|it| this.result() == it.into());
+        let is_in_result =
+            |this: &Self, source: &Source| this.own_register(source).is_some_and(|it| this.result() == it.into());
         if op.commutes() && is_in_result(self, &right) {
             std::mem::swap(&mut left, &mut right);
         }

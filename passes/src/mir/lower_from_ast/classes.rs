@@ -136,7 +136,7 @@ impl Lowerer<'_, '_> {
                     EnumMemberKind::ClassConst(constant) => class.constants.push(this.class_constant(constant)),
                     EnumMemberKind::TraitUse(usage) => this.trait_use(usage, class),
                     EnumMemberKind::Property(property) => this.property(property, class),
-_ => _ = this.unknown(member.span),
+                    _ => _ = this.unknown(member.span),
                 }
             }
         })
@@ -149,7 +149,7 @@ _ => _ = this.unknown(member.span),
                 ClassMemberKind::Method(method) => self.method(method, member.span, class),
                 ClassMemberKind::ClassConst(constant) => class.constants.push(self.class_constant(constant)),
                 ClassMemberKind::TraitUse(usage) => self.trait_use(usage, class),
-_ => _ = self.unknown(member.span),
+                _ => _ = self.unknown(member.span),
             }
         }
     }
@@ -182,17 +182,24 @@ _ => _ = self.unknown(member.span),
         for adaptation in usage.adaptations.iter() {
             let plain = |name: &ast::Name<'_, '_>| self.source.bytes(&*name.join_parts());
             class.trait_rules.push(match &adaptation.kind {
-                ast::TraitAdaptationKind::Precedence { trait_name, method, insteadof } => {
-                    TraitRule::Prefer { from: self.class_name(trait_name), method: plain(method), excluded: self.names(insteadof) }
-                }
-                ast::TraitAdaptationKind::Alias { trait_name, method, new_modifier, is_final, new_name, .. } => TraitRule::Alias {
-                    from: trait_name.as_ref().map(|name| self.class_name(name)),
+                ast::TraitAdaptationKind::Precedence { trait_name, method, insteadof } => TraitRule::Prefer {
+                    from: self.class_name(trait_name),
                     method: plain(method),
-                    alias: new_name.as_ref().map(plain),
-                    visibility: visibility(*new_modifier),
-                    is_final: *is_final,
+                    excluded: self.names(insteadof),
                 },
-                _ => return _ = self.unknown(adaptation.span),
+                ast::TraitAdaptationKind::Alias { trait_name, method, new_modifier, is_final, new_name, .. } => {
+                    TraitRule::Alias {
+                        from: trait_name.as_ref().map(|name| self.class_name(name)),
+                        method: plain(method),
+                        alias: new_name.as_ref().map(plain),
+                        visibility: visibility(*new_modifier),
+                        is_final: *is_final,
+                    }
+                }
+                _ => {
+                    self.unknown(adaptation.span);
+                    return;
+                }
             });
         }
     }
@@ -250,15 +257,15 @@ _ => _ = self.unknown(member.span),
                     signature.parameters.push(Parameter { name: "value".into(), declared, ..Parameter::default() });
                 }
                 let code = match &hook.body {
-                                        PropertyHookBody::Block(block) => Some(this.block(block)),
+                    PropertyHookBody::Block(block) => Some(this.block(block)),
                     PropertyHookBody::Expression(value) if !sets => Some(this.returning(Some(value), line)),
                     PropertyHookBody::Expression(value) => {
                         let object = this.node(Kind::This, line);
                         let name = this.literal(Literal::String(property.name.clone()), line);
                         let (place, value) = (this.property_node(object, name), this.expression(value));
                         Some(this.store(place, Action::Assign, Some(value)))
-}
-_ => None,
+                    }
+                    _ => None,
                 };
                 is_backed |= this.frame().uses_backing;
                 code

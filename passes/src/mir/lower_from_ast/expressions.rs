@@ -204,8 +204,10 @@ impl<'m> Lowerer<'_, 'm> {
         let part = |part: &StringPart<'_, '_>| match part {
             StringPart::Literal(text) => self.string(text.as_bytes(), line),
             StringPart::Expr(value) => {
-                self.check_dollar_brace(value.span); self.expression(value) }
-_ => self.unknown(Span::DUMMY),
+                self.check_dollar_brace(value.span);
+                self.expression(value)
+            }
+            _ => self.unknown(Span::DUMMY),
         };
         let parts = parts.iter().map(part).collect();
         let site = self.site(SiteKind::String, line);
@@ -261,7 +263,7 @@ _ => self.unknown(Span::DUMMY),
             CastKind::Array => Tag::Array,
             CastKind::Object => Tag::Object,
             CastKind::Void => return Kind::Sequence { statements: Vec::new(), value },
-_ => return self.unknown(span).take(),
+            _ => return self.unknown(span).take(),
         };
         Kind::Cast { to, value }
     }
@@ -276,7 +278,7 @@ _ => return self.unknown(span).take(),
             BitwiseNot => Kind::BitNot(left),
             PreIncrement => return self.store(left, Action::PreIncrement, None),
             PreDecrement => return self.store(left, Action::PreDecrement, None),
-_ => return self.unknown(unary.operand.span),
+            _ => return self.unknown(unary.operand.span),
         };
         self.node(kind, line)
     }
@@ -330,8 +332,10 @@ _ => return self.unknown(unary.operand.span),
                 }
                 first => {
                     left.kind = first;
-                    Kind::Concat { site: self.site(SiteKind::String, line), parts: vec![left, right] } } },
-_ => return self.unknown(binary.right.span),
+                    Kind::Concat { site: self.site(SiteKind::String, line), parts: vec![left, right] }
+                }
+            },
+            _ => return self.unknown(binary.right.span),
         };
         self.node(kind, line)
     }
@@ -378,7 +382,7 @@ _ => return self.unknown(binary.right.span),
             AssignOp::BitwiseXor => Some(BinaryOp::BitXor),
             AssignOp::ShiftLeft => Some(BinaryOp::Shl),
             AssignOp::ShiftRight => Some(BinaryOp::Shr),
-_ => return self.unknown(assignment.target.span),
+            _ => return self.unknown(assignment.target.span),
         };
         let (place, value) = (self.expression(assignment.target), self.expression(assignment.value));
         match op {

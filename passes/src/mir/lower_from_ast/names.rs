@@ -93,7 +93,7 @@ impl<'m> Lowerer<'_, 'm> {
             MagicConstKind::Function => function.map(|frame| frame.name.clone()),
             MagicConstKind::Method => function.map(|frame| frame.full_name.clone()),
             MagicConstKind::Property => function.and_then(|frame| frame.hooked.clone()),
-_ => return self.unknown(span).take(),
+            _ => return self.unknown(span).take(),
         };
         Kind::Literal(Literal::String(text.unwrap_or_default()))
     }
@@ -128,8 +128,9 @@ _ => return self.unknown(span).take(),
                 declared.keywords |= Keywords::ARRAY;
             }
             TypeHintKind::Keyword(keyword, _) => {
-                declared.keywords |= Keywords::from_name(&keyword.as_str().to_uppercase()).unwrap_or_default(); }
-_ => declared.keywords |= Keywords::MIXED,
+                declared.keywords |= Keywords::from_name(&keyword.as_str().to_uppercase()).unwrap_or_default();
+            }
+            _ => declared.keywords |= Keywords::MIXED,
         }
     }
 }

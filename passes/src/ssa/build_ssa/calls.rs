@@ -309,7 +309,7 @@ impl Builder<'_> {
     fn has_shape(&mut self, value: Value, shape: Shape) -> Value {
         match shape.class() {
             Some(class) => {
-                self.emit(InstanceOf { value, class: self.world.refer_to_declared(class) }, proven(Kinds::BOOL))
+                self.cursor.emit(InstanceOf { value, class: self.world.refer_to_declared(class) }, proven(Kinds::BOOL))
             }
             None => self.is(value, shape.kinds),
         }

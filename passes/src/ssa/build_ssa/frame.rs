@@ -255,7 +255,8 @@ impl Builder<'_> {
         for names in &declared.classes {
             match &names[..] {
                 [name] if *name != *"self" && *name != *"parent" => {
-                    let test = self.cursor.emit(InstanceOf { value, class: self.world.refer_to(name) }, proven(Kinds::BOOL));
+                    let test =
+                        self.cursor.emit(InstanceOf { value, class: self.world.refer_to(name) }, proven(Kinds::BOOL));
                     pass_if(self, test, &|this| this.narrow(value, shape.only(Kinds::OBJECT)));
                 }
                 _ => is_complete = false,

@@ -218,7 +218,8 @@ impl Builder<'_> {
         let continuation = self.sibling();
         let Construct::Finally(finally) = &mut self.constructs[index] else { return };
         finally.continuations.push(continuation);
-        let (entry, way, suspended, count) = (finally.entry, finally.way, finally.suspended, finally.continuations.len());
+        let (entry, way, suspended, count) =
+            (finally.entry, finally.way, finally.suspended, finally.continuations.len());
         let number = self.int(count - 1);
         self.set(way, number);
         self.set(suspended, pending);
