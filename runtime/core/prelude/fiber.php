@@ -1,0 +1,6 @@
+<?php
+
+#[\Sengi\StrictProperties, \Sengi\Uncloneable, \Sengi\Unserializable]
+final class Fiber {}
+
+final class FiberError extends Error {}

@@ -1,0 +1,576 @@
+//! PHP's one array type, over [packed and hashed storage](Storage).
+//!
+//! A *position* is an index into the storage. In a hash some positions are holes, left by removed elements.
+
+mod hash;
+mod iter;
+mod key;
+mod tracked;
+
+use std::{mem, ptr};
+
+use sengi_abi::layout::Storage;
+
+use self::hash::Entry;
+pub use self::iter::{Iter, Positions};
+pub use self::key::{AsKey, Key, KeyRef};
+pub use self::tracked::TrackedPosition;
+use crate::error::{error, fatal};
+use crate::value::counted::{Counted, Flags, Head};
+use crate::value::slot::Slot;
+use crate::{Global, Reference, Tag, Throws, Value, heap};
+
+/// The most elements that an array can have.
+pub const MAX_LENGTH: usize = 1 << 30;
+
+#[repr(C)]
+pub(crate) struct ArrayData {
+    head: Head,
+    length: usize,
+    data: *mut u8,
+    capacity: u32,
+    cursor: u32,
+    used: usize,
+    next_key: i64,
+}
+
+/// A value that its array still owns.
+pub(crate) type Lent = mem::ManuallyDrop<Value>;
+
+impl ArrayData {
+    const fn empty(head: Head) -> ArrayData {
+        let data = ptr::dangling_mut::<u64>().cast();
+        ArrayData { head, length: 0, data, capacity: 0, cursor: 0, used: 0, next_key: i64::MIN }
+    }
+
+    #[inline(always)]
+    fn storage(&self) -> Storage {
+        // SAFETY: an array's shape is always a storage.
+        unsafe { mem::transmute::<u8, Storage>(self.head.shape.get()) }
+    }
+
+    #[inline(always)]
+    fn is_hash(&self) -> bool {
+        self.storage() == Storage::Hash
+    }
+
+    #[inline(always)]
+    fn end(&self) -> usize {
+        if self.is_hash() { self.used } else { self.length }
+    }
+
+    #[inline(always)]
+    fn data_size(&self) -> usize {
+        storage_size(self.storage(), self.capacity as usize)
+    }
+
+    /// The element at a position; `Undef` for a hole or past the end.
+    #[inline(always)]
+    fn lend(&self, position: usize) -> Lent {
+        if position >= self.end() {
+            return Lent::new(Value::UNDEF);
+        }
+        // SAFETY: the position is in use, the storage tells the element's type, and the copy is never dropped.
+        Lent::new(unsafe {
+            match self.storage() {
+                Storage::Values => self.data.cast::<Value>().add(position).read(),
+                Storage::Hash => self.data.cast::<Entry>().add(position).cast::<Value>().read(),
+                Storage::Bools => (*self.data.add(position) != 0).into(),
+                Storage::Ints => self.data.cast::<i64>().add(position).read().into(),
+                Storage::Floats => self.data.cast::<f64>().add(position).read().into(),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn suits(&self, value: &Value) -> bool {
+        self.storage() == Storage::Values || self.storage() == Storage::packing(value.tag())
+    }
+
+    /// # Safety
+    /// The storage is packed and suits the value, and the position is within its capacity and owns nothing.
+    #[inline(always)]
+    unsafe fn write(&mut self, position: usize, value: Value) {
+        let value = Lent::new(value);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.storage() {
+                Storage::Values => self.data.cast::<Lent>().add(position).write(value),
+                Storage::Bools => self.data.add(position).write(value.payload() as u8),
+                _ => self.data.cast::<u64>().add(position).write(value.payload()),
+            }
+        }
+    }
+
+    /// Gives the array new, uninitialised storage, and the old storage back as an array that owns no elements.
+    #[inline]
+    fn swap_storage(&mut self, storage: Storage, capacity: usize) -> OldStorage {
+        let old = ArrayData { head: Head::new(Tag::Array), ..*self };
+        old.head.shape.set(self.head.shape.get());
+        self.data = match checked_capacity(storage, capacity) {
+            0 => ptr::dangling_mut::<u64>().cast(),
+            _ => heap::allocate(storage_size(storage, capacity)),
+        };
+        self.capacity = capacity as u32;
+        self.head.shape.set(storage as u8);
+        OldStorage(old)
+    }
+
+    /// Moves packed elements to another packed storage, which must suit them.
+    #[inline(never)]
+    fn repack(&mut self, storage: Storage, capacity: usize) {
+        if storage == self.storage() && self.capacity > 0 {
+            let size = storage_size(storage, checked_capacity(storage, capacity));
+            // SAFETY: the block has the size that the capacity says.
+            self.data = unsafe { heap::resize(self.data, self.data_size(), size) };
+            self.capacity = capacity as u32;
+            return;
+        }
+        let old = self.swap_storage(storage, capacity);
+        for position in 0..self.length {
+            // SAFETY: each element moves once, to storage with room for it.
+            unsafe { self.write(position, Lent::into_inner(old.0.lend(position))) }
+        }
+    }
+
+    /// Makes packed storage suit a value and have room for one more.
+    #[inline(never)]
+    fn prepare_push(&mut self, value: &Value) {
+        let storage = match self.length {
+            0 => Storage::packing(value.tag()),
+            _ if self.suits(value) => self.storage(),
+            _ => Storage::Values,
+        };
+        let capacity = self.capacity as usize;
+        let capacity = if self.length < capacity { capacity } else { (capacity * 2).max(4) };
+        if storage != self.storage() || capacity != self.capacity as usize {
+            self.repack(storage, capacity);
+        }
+    }
+
+    #[inline(always)]
+    fn push_packed(&mut self, value: Value) {
+        if self.length == self.capacity as usize || self.length == 0 || !self.suits(&value) {
+            self.prepare_push(&value);
+        }
+        // SAFETY: there is room, in storage that suits.
+        unsafe { self.write(self.length, value) };
+        self.length += 1;
+    }
+
+    /// The element at a position in use, as a full value.
+    #[inline(always)]
+    fn value_mut(&mut self, position: usize) -> &mut Value {
+        assert!(position < self.end());
+        if !matches!(self.storage(), Storage::Values | Storage::Hash) {
+            self.repack(Storage::Values, self.capacity as usize);
+        }
+        let stride = if self.is_hash() { size_of::<Entry>() } else { size_of::<Value>() };
+        // SAFETY: the position is in use, and an entry starts with its value.
+        unsafe { &mut *self.data.add(position * stride).cast() }
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, position: usize, value: Value) -> Value {
+        if self.storage() != Storage::Values && self.suits(&value) && position < self.length {
+            let old = Lent::into_inner(self.lend(position));
+            // SAFETY: a scalar overwrites a scalar.
+            unsafe { self.write(position, value) };
+            return old;
+        }
+        mem::replace(self.value_mut(position), value)
+    }
+
+    #[inline(always)]
+    fn find(&self, key: KeyRef) -> Option<usize> {
+        match key {
+            _ if self.is_hash() => self.find_hashed(key),
+            KeyRef::Int(index) => ((index as usize) < self.length).then_some(index as usize),
+            _ => None,
+        }
+    }
+
+    /// Adds an element whose key is not there, and gives its position.
+    #[inline(always)]
+    fn add(&mut self, key: KeyRef, value: Value) -> usize {
+        match key {
+            KeyRef::Int(index) if !self.is_hash() && index as usize == self.length => self.push_packed(value),
+            _ => self.add_hashed(key, value),
+        }
+        self.end() - 1
+    }
+}
+
+struct OldStorage(ArrayData);
+
+impl Drop for OldStorage {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.capacity > 0 {
+            // SAFETY: the block has the size that the capacity says, and its elements have moved.
+            unsafe { heap::free(self.0.data, self.0.data_size()) }
+        }
+    }
+}
+
+#[inline(always)]
+fn storage_size(storage: Storage, capacity: usize) -> usize {
+    let index = if storage == Storage::Hash { sengi_abi::layout::bucket_count(capacity) * size_of::<u32>() } else { 0 };
+    capacity * storage.element_size() + index
+}
+
+#[inline(always)]
+fn checked_capacity(storage: Storage, capacity: usize) -> usize {
+    if capacity > MAX_LENGTH {
+        let size = storage.element_size();
+        fatal(format_args!("Possible integer overflow in memory allocation ({capacity} * {size} + {size})"));
+    }
+    capacity
+}
+
+static EMPTY: Global<ArrayData> = Global::new(ArrayData::empty(Head::immortal(Tag::Array as u8)));
+
+/// A PHP array. Changing one that is shared copies it first.
+///
+/// A key is anything that is [`AsKey`]; a string that spells an integer is that integer.
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Array(pub(crate) Counted<ArrayData>);
+
+impl Array {
+    #[inline]
+    pub fn new() -> Array {
+        // SAFETY: static data lives for good.
+        Array(unsafe { Counted::share(&raw const *EMPTY) })
+    }
+
+    #[inline]
+    fn with_storage(storage: Storage, capacity: usize) -> Array {
+        let mut data = ArrayData::empty(Head::new(Tag::Array));
+        data.swap_storage(storage, capacity);
+        if storage == Storage::Hash {
+            data.clear_index();
+        }
+        Array(Counted::allocate(data, 0))
+    }
+
+    /// An empty list with room for that many elements.
+    pub fn with_capacity(capacity: usize) -> Array {
+        Array::with_storage(Storage::Values, capacity)
+    }
+
+    /// An empty array with room for that many elements under any keys.
+    pub fn with_hash_capacity(capacity: usize) -> Array {
+        Array::with_storage(Storage::Hash, checked_capacity(Storage::Hash, capacity).next_power_of_two())
+    }
+
+    /// A list of `count` times the same value.
+    pub fn filled(count: usize, value: &Value) -> Array {
+        let mut array = Array::with_storage(Storage::packing(value.tag()), count);
+        let data = array.unique();
+        // SAFETY: the storage suits the value and has the room.
+        (0..count).for_each(|position| unsafe { data.write(position, value.clone()) });
+        data.length = count;
+        array
+    }
+
+    /// A list that takes the values over, leaving their memory as it is.
+    ///
+    /// # Safety
+    /// The caller owns the values and does not use them again.
+    #[inline]
+    pub(crate) unsafe fn adopt_list(values: &[Value]) -> Array {
+        let Some(first) = values.first() else { return Array::new() };
+        let is_uniform = values.iter().all(|value| value.tag() == first.tag());
+        let storage = if is_uniform { Storage::packing(first.tag()) } else { Storage::Values };
+        let mut array = Array::with_storage(storage, values.len());
+        let data = array.unique();
+        for (position, value) in values.iter().enumerate() {
+            // SAFETY: the storage suits and has room; the caller gives the value up.
+            unsafe { data.write(position, ptr::read(value)) };
+        }
+        data.length = values.len();
+        array
+    }
+
+    #[inline(always)]
+    fn unique(&mut self) -> &mut ArrayData {
+        if !self.0.head.is_unique() {
+            self.separate();
+        }
+        // SAFETY: this is the only handle.
+        unsafe { &mut *self.0.as_ptr() }
+    }
+
+    /// Makes sure that the array is this handle's alone.
+    #[inline]
+    pub fn make_unique(&mut self) {
+        self.unique();
+    }
+
+    /// Copies the array, keeping every element at its position.
+    #[inline(never)]
+    fn separate(&mut self) {
+        let old = &*self.0;
+        let mut copy = ArrayData { head: Head::new(Tag::Array), capacity: 0, ..*old };
+        let is_hash = old.is_hash();
+        copy.swap_storage(old.storage(), if is_hash { old.capacity as usize } else { old.length });
+        // SAFETY: the new block is no larger than the old. The values that are copied as bits get their counts below.
+        unsafe { ptr::copy_nonoverlapping(old.data, copy.data, copy.data_size()) };
+        if is_hash {
+            copy.entries().iter().filter_map(|entry| entry.key.as_ref()).for_each(|key| key.0.head().retain());
+        }
+        if is_hash || old.storage() == Storage::Values {
+            let holds_this = |reference: &Reference| reference.slot().peek(Value::payload) == self.address() as u64;
+            for position in 0..old.end() {
+                let element = copy.value_mut(position);
+                let is_recursive = element.as_reference().is_some_and(holds_this);
+                let owned = if is_recursive { element.clone() } else { element.copied_element() };
+                mem::forget(mem::replace(element, owned));
+            }
+        }
+        let copy = Array(Counted::allocate(copy, 0));
+        if old.head.has(Flags::WATCHED) {
+            tracked::note_copy(self, &copy);
+        }
+        *self = copy;
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.length
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.length == 0
+    }
+
+    /// The same for handles on the same array.
+    #[inline]
+    pub fn address(&self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    /// Whether the storage itself says that this is a list.
+    #[inline]
+    pub fn is_packed(&self) -> bool {
+        !self.0.is_hash()
+    }
+
+    /// Whether the keys are `0, 1, 2…` in order.
+    pub fn is_list(&self) -> bool {
+        self.is_packed() || self.keys().zip(0..).all(|(key, index)| key == Key::Int(index))
+    }
+
+    fn packed<T>(&self, storage: Storage) -> Option<&[T]> {
+        // SAFETY: callers name the storage's element type.
+        (self.0.storage() == storage).then(|| unsafe { std::slice::from_raw_parts(self.0.data.cast(), self.len()) })
+    }
+
+    /// The elements, if they are stored as packed ints.
+    pub fn as_ints(&self) -> Option<&[i64]> {
+        self.packed(Storage::Ints)
+    }
+
+    pub fn as_floats(&self) -> Option<&[f64]> {
+        self.packed(Storage::Floats)
+    }
+
+    /// The elements, if they are stored as packed values. Some may be references.
+    pub fn as_stored_values(&self) -> Option<&[Value]> {
+        self.packed(Storage::Values)
+    }
+
+    pub fn as_ints_mut(&mut self) -> Option<&mut [i64]> {
+        self.as_ints()?;
+        let data = self.unique();
+        // SAFETY: the storage is packed ints, and unique.
+        Some(unsafe { std::slice::from_raw_parts_mut(data.data.cast(), data.length) })
+    }
+
+    /// Whether the storage could hold anything counted.
+    pub(crate) fn may_hold_counted(&self) -> bool {
+        matches!(self.0.storage(), Storage::Values | Storage::Hash)
+    }
+
+    #[inline(always)]
+    pub fn position_of(&self, key: impl AsKey) -> Option<usize> {
+        self.0.find(key.as_key())
+    }
+
+    #[inline]
+    pub fn contains(&self, key: impl AsKey) -> bool {
+        self.position_of(key).is_some()
+    }
+
+    #[inline]
+    pub fn get(&self, key: impl AsKey) -> Option<Value> {
+        self.position_of(key).map(|position| self.0.lend(position).dereferenced())
+    }
+
+    /// The element, as a reference if it is one that something else shares.
+    #[inline]
+    pub fn get_stored(&self, key: impl AsKey) -> Option<Value> {
+        self.position_of(key).map(|position| self.0.lend(position).copied_element())
+    }
+
+    #[inline(always)]
+    pub(crate) fn lend(&self, position: usize) -> Lent {
+        self.0.lend(position)
+    }
+
+    /// Stores a value, which may be a reference, in place of whatever the element was.
+    #[inline]
+    pub fn insert(&mut self, key: impl AsKey, value: impl Into<Value>) {
+        self.insert_value(key.as_key(), value.into());
+    }
+
+    fn insert_value(&mut self, key: KeyRef, value: Value) {
+        let data = self.unique();
+        match data.find(key) {
+            Some(position) => drop(data.replace(position, value)),
+            None => drop(data.add(key, value)),
+        }
+    }
+
+    /// Adds an element whose key is known to be missing, and gives its position.
+    #[inline]
+    pub(crate) fn add(&mut self, key: KeyRef, value: Value) -> usize {
+        self.unique().add(key, value)
+    }
+
+    /// Swaps the element at a position that is in use.
+    #[inline(always)]
+    pub fn replace_at(&mut self, position: usize, value: Value) -> Value {
+        self.unique().replace(position, value)
+    }
+
+    /// The element at a position that is in use, as it is stored.
+    #[inline(always)]
+    pub fn stored_mut(&mut self, position: usize) -> &mut Value {
+        self.unique().value_mut(position)
+    }
+
+    /// Makes the element at a position that is in use a reference.
+    pub fn reference_at(&mut self, position: usize) -> Reference {
+        Slot::from_mut(self.stored_mut(position)).make_reference()
+    }
+
+    /// The key that appending would take, unless it is in use.
+    #[inline]
+    pub fn next_key(&self) -> Option<i64> {
+        match self.0.next_key {
+            _ if self.is_packed() => Some(self.len() as i64),
+            i64::MIN => Some(0),
+            i64::MAX if self.contains(i64::MAX) => None,
+            key => Some(key),
+        }
+    }
+
+    /// Appends to an array whose keys the caller chose. Where a program chose them, use [`try_push`](Self::try_push).
+    #[inline]
+    pub fn push(&mut self, value: impl Into<Value>) {
+        match self.next_key() {
+            _ if self.is_packed() => self.unique().push_packed(value.into()),
+            Some(key) => self.unique().add_hashed(KeyRef::Int(key), value.into()),
+            None => fatal(OCCUPIED),
+        }
+    }
+
+    #[inline]
+    pub fn try_push(&mut self, value: impl Into<Value>) -> Throws<()> {
+        self.next_key().ok_or_else(|| error(OCCUPIED))?;
+        self.push(value);
+        Ok(())
+    }
+
+    /// Takes an element out, as it was stored.
+    pub fn remove(&mut self, key: impl AsKey) -> Option<Value> {
+        let position = self.position_of(key)?;
+        Some(self.unique().remove_hashed(position))
+    }
+
+    /// As `array_pop`: frees the last key for appending, and resets the cursor.
+    #[inline]
+    pub fn pop(&mut self) -> Option<Value> {
+        let position = self.positions().next_back()?;
+        let data = self.unique();
+        data.cursor = 0;
+        if !data.is_hash() {
+            let value = Lent::into_inner(data.lend(position));
+            data.length -= 1;
+            return Some(value.into_dereferenced());
+        }
+        if let Key::Int(key) = data.entries()[position].key()
+            && data.next_key.checked_sub(1) == Some(key)
+        {
+            data.next_key = key;
+        }
+        Some(data.remove_hashed(position).into_dereferenced())
+    }
+
+    /// As `array_shift`: renumbers the integer keys, and resets the cursor.
+    pub fn shift(&mut self) -> Option<Value> {
+        let first = self.value_at(self.positions().next()?)?;
+        if !self.is_packed() || self.0.head.has(Flags::WATCHED) {
+            let mut rest = Array::new();
+            for (key, value) in self.stored_iter().skip(1) {
+                if let Key::String(key) = key { rest.insert(&key, value) } else { rest.push(value) }
+            }
+            self.replace_contents(rest, |ordinal| ordinal.saturating_sub(1));
+            return Some(first);
+        }
+        let data = self.unique();
+        let (removed, size) = (Lent::into_inner(data.lend(0)), data.storage().element_size());
+        (data.length, data.cursor) = (data.length - 1, 0);
+        // SAFETY: the elements after the first move down by one.
+        unsafe { ptr::copy(data.data.add(size), data.data, data.length * size) };
+        drop(removed);
+        Some(first)
+    }
+
+    /// The position of `current()`, unless the cursor is past the end.
+    pub fn cursor(&self) -> Option<usize> {
+        self.position_from(self.0.cursor as usize)
+    }
+
+    pub fn set_cursor(&mut self, position: Option<usize>) {
+        let cursor = position.unwrap_or(self.0.end()) as u32;
+        if cursor != self.0.cursor {
+            self.unique().cursor = cursor;
+        }
+    }
+
+    /// Runs `walk` unless a walk is inside this array already, which gives `None`.
+    pub fn guard_recursion<R>(&self, walk: impl FnOnce() -> R) -> Option<R> {
+        self.0.head.guard_recursion(walk)
+    }
+}
+
+pub(crate) const OCCUPIED: &str = "Cannot add element to the array as the next element is already occupied";
+
+impl Default for Array {
+    fn default() -> Array {
+        Array::new()
+    }
+}
+
+/// # Safety
+/// The count has reached zero.
+#[inline]
+pub(crate) unsafe fn free(array: *mut ArrayData) {
+    // SAFETY: nothing else points at the array, so its elements and blocks are dropped once.
+    unsafe {
+        if (*array).head.has(Flags::WATCHED) {
+            tracked::forget(array as usize);
+        }
+        let old = OldStorage(array.read());
+        heap::free(array.cast(), size_of::<ArrayData>());
+        match old.0.storage() {
+            Storage::Values => ptr::slice_from_raw_parts_mut(old.0.data.cast::<Value>(), old.0.length).drop_in_place(),
+            Storage::Hash => ptr::slice_from_raw_parts_mut(old.0.data.cast::<Entry>(), old.0.used).drop_in_place(),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Hashed storage: entries in insertion order, and behind them an open-addressed index of their positions.
+
+use std::{mem, ptr, slice};
+
+use sengi_abi::layout::{Storage, bucket_count, first_bucket, hash_bytes};
+
+use super::{Array, ArrayData, Key, KeyRef, Lent, tracked};
+use crate::value::counted::Flags;
+use crate::{Str, Value};
+
+/// A [`HashEntry`](sengi_abi::layout::HashEntry).
+#[repr(C)]
+pub(super) struct Entry {
+    pub value: Value,
+    pub key: Option<Str>,
+    pub hash: u64,
+}
+
+impl Entry {
+    #[inline]
+    pub fn key(&self) -> Key {
+        self.key.clone().map_or(Key::Int(self.hash as i64), Key::String)
+    }
+}
+
+impl ArrayData {
+    #[inline(always)]
+    pub(super) fn entries(&self) -> &[Entry] {
+        debug_assert!(self.is_hash());
+        // SAFETY: only hashes get here, and `used` entries are initialised.
+        unsafe { slice::from_raw_parts(self.data.cast(), self.used) }
+    }
+
+    #[inline(always)]
+    fn index(&self) -> *mut [u32] {
+        let capacity = self.capacity as usize;
+        ptr::slice_from_raw_parts_mut(
+            self.data.wrapping_add(capacity * size_of::<Entry>()).cast(),
+            bucket_count(capacity),
+        )
+    }
+
+    #[inline(always)]
+    fn buckets(&mut self) -> &mut [u32] {
+        // SAFETY: the index lies behind the entries of a hash.
+        unsafe { &mut *self.index() }
+    }
+
+    #[inline]
+    pub(super) fn clear_index(&mut self) {
+        let index = self.index();
+        if !index.is_empty() {
+            // SAFETY: the index lies behind the entries of a hash.
+            unsafe { index.cast::<u32>().write_bytes(0, index.len()) }
+        }
+    }
+
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<usize> {
+        let matches = |entry: &Entry| entry.hash == hash && is_key(entry);
+        let index = self.index();
+        if index.is_empty() {
+            return self.entries().iter().position(matches);
+        }
+        let mut bucket = first_bucket(hash, index.len());
+        loop {
+            // SAFETY: the bucket is masked to the index, and holds zero or one more than a position in use.
+            unsafe {
+                let position = (*index.cast::<u32>().add(bucket) as usize).checked_sub(1)?;
+                if matches(self.entries().get_unchecked(position)) {
+                    return Some(position);
+                }
+            }
+            bucket = (bucket + 1) & (index.len() - 1);
+        }
+    }
+
+    #[inline]
+    fn find_int(&self, int: i64) -> Option<usize> {
+        self.probe(int as u64, |entry| entry.key.is_none() && !entry.value.is_undef())
+    }
+
+    #[inline]
+    fn find_string(&self, text: &Str) -> Option<usize> {
+        self.probe(text.key_hash().into(), |entry| entry.key.as_ref() == Some(text))
+    }
+
+    fn find_bytes(&self, bytes: &[u8]) -> Option<usize> {
+        self.probe(hash_bytes(bytes).into(), |entry| entry.key.as_deref() == Some(bytes))
+    }
+
+    #[inline(always)]
+    pub(super) fn find_hashed(&self, key: KeyRef) -> Option<usize> {
+        match key {
+            KeyRef::Int(int) => self.find_int(int),
+            KeyRef::String(text) => self.find_string(text),
+            KeyRef::Bytes(bytes) => self.find_bytes(bytes),
+        }
+    }
+
+    /// # Safety
+    /// The storage is a hash with room for one more entry.
+    #[inline(always)]
+    unsafe fn push_entry(&mut self, entry: Entry) {
+        let (position, hash) = (self.used, entry.hash);
+        // SAFETY: the caller's promise.
+        unsafe { self.data.cast::<Entry>().add(position).write(entry) };
+        self.used += 1;
+        let buckets = self.buckets();
+        if !buckets.is_empty() {
+            let mut bucket = first_bucket(hash, buckets.len());
+            while buckets[bucket] != 0 {
+                bucket = (bucket + 1) & (buckets.len() - 1);
+            }
+            buckets[bucket] = position as u32 + 1;
+        }
+    }
+
+    /// Moves the elements to a new hash without holes.
+    #[inline(never)]
+    fn rehash(&mut self, capacity: usize) {
+        if self.is_hash() && self.used != self.length {
+            let ordinal =
+                |position| self.entries().iter().take(position).filter(|entry| !entry.value.is_undef()).count();
+            if self.head.has(Flags::WATCHED) {
+                tracked::move_positions(ptr::from_ref(self) as usize, &ordinal);
+            }
+            self.cursor = ordinal(self.cursor as usize) as u32;
+        }
+        let old = self.swap_storage(Storage::Hash, capacity);
+        self.clear_index();
+        self.used = 0;
+        if old.0.is_hash() {
+            for entry in old.0.entries().iter().filter(|entry| !entry.value.is_undef()) {
+                // SAFETY: the capacity covers every element, and each moves once.
+                unsafe { self.push_entry(ptr::read(entry)) };
+            }
+            return;
+        }
+        self.next_key = if self.length == 0 { i64::MIN } else { self.length as i64 };
+        for position in 0..self.length {
+            let value = Lent::into_inner(old.0.lend(position));
+            // SAFETY: the capacity covers every element.
+            unsafe { self.push_entry(Entry { value, key: None, hash: position as u64 }) };
+        }
+    }
+
+    pub(super) fn add_hashed(&mut self, key: KeyRef, value: Value) {
+        if !self.is_hash() || self.used == self.capacity as usize {
+            // With an eighth to spare, removing and adding in turn stays linear.
+            let reserved = if self.length == 0 { self.capacity as usize } else { 0 };
+            self.rehash((self.length + self.length / 8 + 1).max(reserved).max(4).next_power_of_two());
+        }
+        let entry = match Key::from(key) {
+            Key::Int(int) => {
+                self.next_key = self.next_key.max(int.saturating_add(1));
+                Entry { value, key: None, hash: int as u64 }
+            }
+            Key::String(text) => Entry { value, hash: text.key_hash().into(), key: Some(text) },
+        };
+        // SAFETY: room was made above.
+        unsafe { self.push_entry(entry) };
+        self.length += 1;
+    }
+
+    /// Leaves a hole at a position that is in use.
+    pub(super) fn remove_hashed(&mut self, position: usize) -> Value {
+        if !self.is_hash() {
+            self.rehash(self.length.next_power_of_two());
+        }
+        self.unlink(position);
+        let hole = Entry { value: Value::UNDEF, key: None, hash: 0 };
+        // SAFETY: the position is in use.
+        let removed = unsafe { self.data.cast::<Entry>().add(position).replace(hole) };
+        self.length -= 1;
+        if position + 1 == self.used {
+            let end = self.entries().iter().rposition(|entry| !entry.value.is_undef()).map_or(0, |last| last + 1);
+            self.used = end;
+            self.cursor = self.cursor.min(end as u32);
+            if self.head.has(Flags::WATCHED) {
+                tracked::move_positions(ptr::from_ref(self) as usize, &|position| position.min(end));
+            }
+        }
+        removed.value
+    }
+
+    /// Takes a position out of the index, and closes the gap so that no probe ends early.
+    fn unlink(&mut self, position: usize) {
+        let count = self.buckets().len();
+        if count == 0 {
+            return;
+        }
+        let next = |bucket: usize| (bucket + 1) & (count - 1);
+        let mut gap = first_bucket(self.entries()[position].hash, count);
+        while self.buckets()[gap] as usize != position + 1 {
+            gap = next(gap);
+        }
+        let mut bucket = next(gap);
+        while let Some(other) = (self.buckets()[bucket] as usize).checked_sub(1) {
+            let home = first_bucket(self.entries()[other].hash, count);
+            if bucket.wrapping_sub(home) & (count - 1) >= bucket.wrapping_sub(gap) & (count - 1) {
+                self.buckets()[gap] = other as u32 + 1;
+                gap = bucket;
+            }
+            bucket = next(bucket);
+        }
+        self.buckets()[gap] = 0;
+    }
+}
+
+impl Array {
+    /// An array with the keys of this one, which has no holes, and values that it takes over.
+    ///
+    /// # Safety
+    /// The caller owns the values, one for each key, and does not use them again.
+    #[inline]
+    pub(crate) unsafe fn adopt_shaped(&self, values: &[Value]) -> Array {
+        if self.is_packed() {
+            // SAFETY: the caller's promise.
+            return unsafe { Array::adopt_list(values) };
+        }
+        let mut array = Array::with_storage(Storage::Hash, self.0.capacity as usize);
+        let data = array.unique();
+        for (position, (entry, value)) in self.0.entries().iter().zip(values).enumerate() {
+            // SAFETY: the capacity is the template's, and the caller gives the value up.
+            unsafe {
+                let entry = Entry { value: ptr::read(value), key: entry.key.clone(), hash: entry.hash };
+                data.data.cast::<Entry>().add(position).write(entry);
+            }
+        }
+        if !data.buckets().is_empty() {
+            // SAFETY: the template is a hash.
+            data.buckets().copy_from_slice(unsafe { &*self.0.index() });
+        }
+        (data.length, data.used, data.next_key) = (values.len(), values.len(), self.0.next_key);
+        array
+    }
+
+    /// Takes other contents in such a way that a running `foreach` by reference goes on. `moved` says where the
+    /// element that was the nth has gone; `contents` has had nothing removed.
+    pub fn replace_contents(&mut self, mut contents: Array, moved: impl Fn(usize) -> usize) {
+        if self.0.head.has(Flags::WATCHED) {
+            self.make_unique();
+            let ordinal = |position| self.positions().take_while(|&other| other < position).count();
+            tracked::move_positions(self.address(), &|position| moved(ordinal(position)));
+            mem::swap(self.unique(), contents.unique());
+            self.0.head.mark(Flags::WATCHED);
+        } else {
+            *self = contents;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Positions that stay on their element while the array changes, as `foreach` by reference needs.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::Array;
+use crate::Global;
+use crate::value::counted::Flags;
+
+/// The position in one array, by its address, and in each copy that was made of it since the last look.
+type Places = RefCell<Vec<(usize, usize)>>;
+
+static TRACKED: Global<RefCell<Vec<Rc<Places>>>> = Global::new(RefCell::new(Vec::new()));
+
+/// A position in whichever array a variable holds. It does not keep that array alive or shared.
+pub struct TrackedPosition(Rc<Places>);
+
+impl TrackedPosition {
+    pub fn new(array: &Array, position: usize) -> TrackedPosition {
+        let tracked = TrackedPosition(Rc::default());
+        TRACKED.borrow_mut().push(tracked.0.clone());
+        tracked.set(array, position);
+        tracked
+    }
+
+    /// The position, which may be a hole or the end. `None` if the array is not the one that it was set in.
+    pub fn get(&self, array: &Array) -> Option<usize> {
+        self.0.borrow().iter().find(|(address, _)| *address == array.address()).map(|&(_, position)| position)
+    }
+
+    pub fn set(&self, array: &Array, position: usize) {
+        array.0.head.mark(Flags::WATCHED);
+        let mut places = self.0.borrow_mut();
+        places.clear();
+        places.push((array.address(), position));
+    }
+}
+
+impl Drop for TrackedPosition {
+    fn drop(&mut self) {
+        let mut tracked = TRACKED.borrow_mut();
+        if let Some(index) = tracked.iter().rposition(|places| Rc::ptr_eq(places, &self.0)) {
+            tracked.swap_remove(index);
+        }
+    }
+}
+
+pub(super) fn note_copy(original: &Array, copy: &Array) {
+    for places in TRACKED.borrow().iter() {
+        let mut places = places.borrow_mut();
+        if let Some(&(_, position)) = places.iter().find(|(address, _)| *address == original.address()) {
+            places.push((copy.address(), position));
+            copy.0.head.mark(Flags::WATCHED);
+        }
+    }
+}
+
+pub(super) fn move_positions(array: usize, moved: &dyn Fn(usize) -> usize) {
+    for places in TRACKED.borrow().iter() {
+        for (_, position) in places.borrow_mut().iter_mut().filter(|(address, _)| *address == array) {
+            *position = moved(*position);
+        }
+    }
+}
+
+pub(super) fn forget(array: usize) {
+    TRACKED.borrow().iter().for_each(|places| places.borrow_mut().retain(|(address, _)| *address != array));
+}

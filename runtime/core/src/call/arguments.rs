@@ -1,0 +1,232 @@
+//! Binding positional, named and unpacked arguments to a function's parameters.
+
+use std::cell::Cell;
+
+use sengi_abi::declaration::Passing;
+
+use super::{Code, Definition, Function, Receiver};
+use crate::error::{E_NOTICE, check_pending, error, report, throw_new, warn};
+use crate::iteration::Iteration;
+use crate::{Array, Global, Key, Raw, Reference, Str, Tag, Thrown, Throws, Value, View, stack};
+
+/// The named arguments that no parameter took, on their way to the function that is being entered.
+static NAMED: Global<Cell<Option<(&'static Definition, Array)>>> = Global::new(Cell::new(None));
+
+pub(crate) fn take_named_for(definition: &Definition) -> Array {
+    let is_same = |other: &Definition| std::ptr::eq(other.signature, definition.signature);
+    match NAMED.take() {
+        Some((addressee, named)) if is_same(addressee) => named,
+        other => {
+            NAMED.set(other);
+            Array::new()
+        }
+    }
+}
+
+/// For a built-in with `named_variadic`: the named arguments that none of its parameters took.
+pub fn take_named_arguments() -> Array {
+    let named = NAMED.take();
+    let is_waiting = named.is_some();
+    NAMED.set(named);
+    is_waiting
+        .then(|| stack::frames().next())
+        .flatten()
+        .map(|frame| take_named_for(frame.definition()))
+        .unwrap_or_default()
+}
+
+impl Function {
+    fn position_named(&self, name: &[u8]) -> Option<usize> {
+        self.signature().parameters.iter().position(|parameter| *parameter.name == *name && !parameter.variadic)
+    }
+
+    /// Where an argument goes. An unknown name goes with the variadic ones.
+    fn position_of(&self, key: &Key) -> usize {
+        match key {
+            Key::Int(position) => *position as usize,
+            Key::String(name) => self.position_named(name).unwrap_or(self.signature().parameters.len()),
+        }
+    }
+
+    pub(crate) fn takes_named_reference(&self, name: &Str) -> bool {
+        self.takes_reference(self.position_of(&Key::String(name.clone())))
+    }
+
+    fn passing(&self, position: usize) -> Passing {
+        self.signature().parameter_at(position).map_or(Passing::Value, |parameter| parameter.passing)
+    }
+
+    /// "f(): Argument #1 ($name)".
+    fn label(&self, position: usize) -> String {
+        let parameter = self.signature().parameters.get(position).filter(|parameter| !parameter.variadic);
+        let name = parameter.map(|parameter| format!(" (${})", Raw(&parameter.name))).unwrap_or_default();
+        format!("{}(): Argument #{}{name}", self.qualified_name(), position + 1)
+    }
+
+    /// Makes an argument a reference exactly if the parameter wants one.
+    fn adapt(&self, position: usize, argument: Value) -> Throws<Value> {
+        match self.passing(position) {
+            Passing::Value => Ok(argument.into_dereferenced()),
+            Passing::Reference if !matches!(argument.tag(), Tag::Ref | Tag::Undef) => {
+                warn(format_args!("{} must be passed by reference, value given", self.label(position)))?;
+                Ok(Reference::new(argument).into())
+            }
+            _ => Ok(argument),
+        }
+    }
+
+    /// The result may be a reference.
+    pub(crate) fn call_list(&self, receiver: Receiver, mut arguments: Vec<Value>) -> Throws<Value> {
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            if self.takes_reference(position) || argument.tag() == Tag::Ref {
+                *argument = self.adapt(position, std::mem::take(argument))?;
+            }
+        }
+        check_pending()?;
+        let count = arguments.len();
+        // SAFETY: the vector gives its values up, and they were adapted.
+        unsafe {
+            arguments.set_len(0);
+            self.enter(receiver, arguments.as_mut_ptr(), count)
+        }
+    }
+
+    /// String keys are named arguments. The result may be a reference.
+    pub(crate) fn call_array(&self, receiver: Receiver, arguments: Array) -> Throws<Value> {
+        let (mut list, mut surplus, mut has_named) = (Vec::with_capacity(arguments.len()), Array::new(), false);
+        for position in arguments.positions() {
+            let argument = Value::clone(&arguments.lend(position));
+            let Key::String(name) = arguments.key_at(position) else {
+                if has_named {
+                    return Err(error("Cannot use positional argument after named argument"));
+                }
+                list.push(argument);
+                continue;
+            };
+            has_named = true;
+            match self.position_named(&name) {
+                Some(position) if list.get(position).is_some_and(|given: &Value| !given.is_undef()) => {
+                    return Err(overwrites(&name));
+                }
+                Some(position) => {
+                    list.resize(list.len().max(position + 1), Value::UNDEF);
+                    list[position] = argument;
+                }
+                None if self.signature().variadic().is_none() => return Err(unknown(&name)),
+                None => surplus.insert(&name, self.adapt(self.signature().parameters.len(), argument)?),
+            }
+        }
+        drop(arguments);
+        if !has_named {
+            return self.call_list(receiver, list);
+        }
+        self.check_named(receiver, &list, &surplus)?;
+        let outer = NAMED.replace(Some((self.definition, surplus)));
+        let result = self.call_list(receiver, list);
+        NAMED.set(outer);
+        result
+    }
+
+    fn check_named(&self, receiver: Receiver, list: &[Value], surplus: &Array) -> Throws<()> {
+        let required = self.signature().required();
+        let mut skipped =
+            list.iter().zip(&self.signature().parameters).enumerate().filter(|(_, (given, _))| given.is_undef());
+        let problem = skipped.find_map(|(position, (_, parameter))| match &parameter.default {
+            _ if position < required => Some(format!("{} not passed", self.label(position))),
+            Some(default) if default.value.is_none() && self.definition.is_internal() => Some(format!(
+                "{} must be passed explicitly, because the default value is not known",
+                self.label(position)
+            )),
+            _ => None,
+        });
+        let refuses_named =
+            matches!(self.definition.code, Code::Builtin(builtin) if !builtin.takes_named) && !surplus.is_empty();
+        let problem = problem.or_else(|| {
+            refuses_named.then(|| format!("{}() does not accept unknown named parameters", self.qualified_name()))
+        });
+        problem.map_or(Ok(()), |problem| {
+            Err(stack::as_if_inside(self, receiver, &|| throw_new("ArgumentCountError", &problem)))
+        })
+    }
+
+    /// Deals with an argument that is no variable where a reference is wanted.
+    pub(crate) fn pass_temporary(&self, value: Value, key: &Key, is_result: bool) -> Throws<Value> {
+        let position = self.position_of(key);
+        match self.passing(position) {
+            Passing::Value => Ok(value.into_dereferenced()),
+            Passing::Reference if value.tag() != Tag::Ref && is_result => {
+                report(E_NOTICE, "Only variables should be passed by reference")?;
+                Ok(Reference::new(value).into())
+            }
+            Passing::Reference if value.tag() != Tag::Ref => {
+                Err(error(format_args!("{} could not be passed by reference", self.label(position))))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    pub(crate) fn add_named(&self, arguments: &mut Array, name: &Str, value: Value) -> Throws<()> {
+        match self.position_named(name) {
+            None if self.signature().variadic().is_none() => return Err(unknown(name)),
+            position if arguments.contains(name) || position.is_some_and(|it| arguments.contains(it)) => {
+                return Err(overwrites(name));
+            }
+            _ => arguments.insert(name, value),
+        }
+        Ok(())
+    }
+
+    /// `...$source`, where the source may be a reference.
+    pub(crate) fn spread(&self, arguments: &mut Array, source: &Value) -> Throws<()> {
+        let position =
+            |arguments: &Array, key: &Key| if let Key::Int(_) = key { arguments.len() } else { self.position_of(key) };
+        let add = |arguments: &mut Array, key: Key, value: Value| match key {
+            Key::String(name) => self.add_named(arguments, &name, value),
+            Key::Int(_) if arguments.is_packed() => arguments.try_push(value),
+            Key::Int(_) => Err(error("Cannot use positional argument after named argument during unpacking")),
+        };
+        let plain = source.dereferenced();
+        match plain.view() {
+            View::Array(array) => array.iter().try_for_each(|(key, value)| {
+                let value = match source.as_reference() {
+                    _ if !self.takes_reference(position(arguments, &key)) => value,
+                    Some(variable) => variable.slot().edit(|array| element_reference(array, &key)).into(),
+                    None => Reference::new(array.get_stored(&key).unwrap_or_default()).into(),
+                };
+                add(arguments, key, value)
+            }),
+            View::Object(object) if object.class().is_traversable() => Iteration::of(object)?.for_each(|key, mut value| {
+                let key: Key = key.plain_key().ok_or_else(|| error("Keys must be of type int|string during argument unpacking"))?.into();
+                let position = position(arguments, &key);
+                if self.passing(position) == Passing::Reference {
+                    warn(format_args!(
+                        "Cannot pass by-reference argument {} of {}() by unpacking a Traversable, passing by-value instead",
+                        position + 1,
+                        self.qualified_name()
+                    ))?;
+                    value = Reference::new(value).into();
+                }
+                add(arguments, key, value)
+            }),
+            _ => Err(not_unpackable(&plain)),
+        }
+    }
+}
+
+pub(crate) fn element_reference(array: &mut Value, key: &Key) -> Option<Reference> {
+    let array = array.as_array_mut()?;
+    Some(array.reference_at(array.position_of(key)?))
+}
+
+pub(crate) fn not_unpackable(value: &Value) -> Thrown {
+    let class = if value.tag() == Tag::Object { "TypeError" } else { "Error" };
+    throw_new(class, format_args!("Only arrays and Traversables can be unpacked, {} given", value.value_name()))
+}
+
+fn unknown(name: &Str) -> Thrown {
+    error(format_args!("Unknown named parameter ${name}"))
+}
+
+fn overwrites(name: &Str) -> Thrown {
+    error(format_args!("Named parameter ${name} overwrites previous argument"))
+}

@@ -1,0 +1,166 @@
+//! What all the records of one function share.
+
+use std::cell::OnceCell;
+
+use sengi_abi::declaration::{
+    Annotations, FunctionDeclaration, FunctionFlags, FunctionId, Modifiers, Parameter, Signature, Visibility,
+};
+use sengi_abi::manifest::BuiltinFlags;
+
+use super::{Function, GenericEntry, Statics, enter_abstract, enter_builtin, enter_magic, generic};
+use crate::builtin::Builtin;
+use crate::global::leak;
+use crate::types::Type;
+use crate::value::slot::Slot;
+use crate::{Class, Str, Value, class, program};
+
+#[derive(Clone, Copy)]
+pub enum Code {
+    Compiled(FunctionId, &'static FunctionDeclaration),
+    Builtin(&'static Builtin),
+    /// A method that this `__call` or `__callStatic` stands in for.
+    Magic(&'static Function),
+    /// The constructor of a class that has none.
+    Nothing,
+}
+
+pub struct Definition {
+    pub name: Str,
+    pub code: Code,
+    pub signature: &'static Signature,
+    pub visibility: Visibility,
+    pub modifiers: Modifiers,
+    pub(super) entry: GenericEntry,
+    pub(super) by_reference: u64,
+    pub(super) capture_count: usize,
+    pub(super) statics: OnceCell<Box<Statics>>,
+    parameter_types: Box<[Option<Type>]>,
+    return_type: Option<Type>,
+}
+
+impl Definition {
+    fn new(name: Str, code: Code, signature: &'static Signature, entry: GenericEntry) -> Definition {
+        let (visibility, modifiers, capture_count) = match code {
+            Code::Compiled(_, it) => (it.visibility, it.modifiers, it.captures.len()),
+            Code::Builtin(it) => (it.visibility, it.modifiers, 0),
+            Code::Magic(method) => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
+            Code::Nothing => Default::default(),
+        };
+        Definition {
+            name,
+            code,
+            signature,
+            visibility,
+            modifiers,
+            entry,
+            by_reference: signature.reference_mask(),
+            capture_count,
+            statics: OnceCell::new(),
+            parameter_types: signature.parameters.iter().map(|it| it.declared.as_ref().map(Type::new)).collect(),
+            return_type: signature.returns.as_ref().map(Type::new),
+        }
+    }
+
+    pub(crate) fn compiled(id: FunctionId, declaration: &'static FunctionDeclaration, entry: usize) -> Definition {
+        // SAFETY: a function's record has its generic entry, or null.
+        let entry =
+            unsafe { std::mem::transmute::<usize, Option<GenericEntry>>(entry) }.unwrap_or(generic(enter_abstract));
+        Definition::new((&declaration.name).into(), Code::Compiled(id, declaration), &declaration.signature, entry)
+    }
+
+    pub(super) fn builtin(builtin: &'static Builtin) -> Definition {
+        Definition::new(builtin.name.into(), Code::Builtin(builtin), leak(builtin.signature()), generic(enter_builtin))
+    }
+
+    pub(super) fn magic(name: &Str, method: &'static Function) -> Definition {
+        let parameters = vec![Parameter { name: "arguments".into(), variadic: true, ..Parameter::default() }];
+        Definition::new(
+            name.clone(),
+            Code::Magic(method),
+            leak(Signature { parameters, ..Signature::default() }),
+            generic(enter_magic),
+        )
+    }
+
+    pub(super) fn nothing() -> Definition {
+        Definition::new("__construct".into(), Code::Nothing, leak(Signature::default()), generic(enter_builtin))
+    }
+
+    /// The same code under another name or with other modifiers, as a class takes it from a trait.
+    pub(crate) fn adapted(&self, name: Str, visibility: Visibility, modifiers: Modifiers) -> Definition {
+        Definition { visibility, modifiers, ..Definition::new(name, self.code, self.signature, self.entry) }
+    }
+
+    #[inline]
+    pub fn declaration(&self) -> Option<&'static FunctionDeclaration> {
+        if let Code::Compiled(_, declaration) = self.code { Some(declaration) } else { None }
+    }
+
+    pub fn annotations(&self) -> Option<&'static Annotations> {
+        self.declaration().map(|declaration| &declaration.annotations)
+    }
+
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.modifiers.contains(Modifiers::STATIC)
+    }
+
+    pub(crate) fn has_dynamic_scope(&self) -> bool {
+        self.declaration().is_some_and(|declaration| declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE))
+    }
+
+    pub fn is_prelude(&self) -> bool {
+        self.declaration().is_some_and(|declaration| program::unit(declaration.unit).is_prelude)
+    }
+
+    /// Whether PHP would have written it in C.
+    pub fn is_internal(&self) -> bool {
+        self.declaration().is_none() || self.is_prelude()
+    }
+
+    /// Whether it is the prelude's own, which programs cannot list.
+    pub fn is_hidden(&self) -> bool {
+        let is_marked = match self.code {
+            Code::Builtin(builtin) => builtin.class.is_some() && builtin.flags.contains(BuiltinFlags::HIDDEN),
+            _ => self.annotations().is_some_and(|annotations| class::attribute(annotations, "Sengi\\Hidden").is_some()),
+        };
+        self.is_internal() && (is_marked || class::HOOKS.iter().any(|hook| self.name == **hook))
+    }
+
+    pub(crate) fn is_strict(&self) -> bool {
+        self.declaration().map(|it| program::unit(it.unit)).is_some_and(|unit| unit.strict_types && !unit.is_prelude)
+    }
+
+    /// The class that it is written in.
+    pub(crate) fn home(&self) -> Option<Class> {
+        match self.code {
+            Code::Compiled(_, declaration) => program::linked(declaration.class?).get(),
+            Code::Builtin(builtin) => Class::loaded(builtin.class?.as_bytes()),
+            Code::Magic(_) | Code::Nothing => None,
+        }
+    }
+
+    /// The type of the argument at a position.
+    #[inline]
+    pub fn parameter_type(&self, position: usize) -> Option<&Type> {
+        self.parameter_types
+            .get(position)
+            .or_else(|| self.signature.variadic().and(self.parameter_types.last()))?
+            .as_ref()
+    }
+
+    #[inline]
+    pub fn return_type(&self) -> Option<&Type> {
+        self.return_type.as_ref()
+    }
+
+    pub(super) fn blank_statics(&self) -> Box<Statics> {
+        let count = self.declaration().map_or(0, |declaration| declaration.statics.len());
+        Box::new(Statics((0..count).map(|_| Slot::new(Value::UNDEF)).collect()))
+    }
+
+    /// The `static` variables of a function whose scope is not dynamic.
+    pub(crate) fn statics(&self) -> &[Slot] {
+        &self.statics.get_or_init(|| self.blank_statics()).0
+    }
+}

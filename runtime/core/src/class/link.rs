@@ -1,0 +1,250 @@
+//! From a declaration to a class: find what it builds on, [inherit], then [verify].
+//!
+//! The class gets its name before it is verified, because comparing signatures may autoload classes that extend it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt::Display;
+
+use sengi_abi::declaration::{ClassDeclaration, ClassId, ClassKind, Modifiers};
+use sengi_abi::layout::CLASS_KIND;
+use sengi_abi::literal::Bytes;
+
+use super::{ClassData, Traits, attribute, inherit, table, verify};
+use crate::error::handler::fatal_at;
+use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
+use crate::global::leak;
+use crate::stack::Location;
+use crate::value::counted::Head;
+use crate::{Class, Global, Raw, Throws, program};
+
+/// The declarations that are waiting for what they build on.
+pub(super) static WAITING: Global<RefCell<Vec<&'static ClassDeclaration>>> = Global::new(RefCell::new(Vec::new()));
+
+pub(super) fn refuse_at(location: Location, message: impl Display) -> ! {
+    fatal_at(E_COMPILE_ERROR, &message, location)
+}
+
+fn refuse(declaration: &ClassDeclaration, message: impl Display) -> ! {
+    refuse_at(Location { file: program::unit_path(declaration.unit), line: declaration.lines.0.into() }, message)
+}
+
+/// `Class`, `Interface`, `Trait` or `Enum`.
+pub(super) fn capitalized(kind: ClassKind) -> String {
+    let name = kind.to_string();
+    name[..1].to_uppercase() + &name[1..]
+}
+
+/// A class statement.
+pub fn declare(id: ClassId) -> Throws<Class> {
+    let is_anonymous = program::class_declaration(id).modifiers.contains(Modifiers::ANONYMOUS);
+    if let Some(class) = program::linked(id).get().filter(|_| is_anonymous || program::is_hoisted(id).get()) {
+        return Ok(class);
+    }
+    refuse_redeclaration(program::class_declaration(id));
+    let (class, obligations) = build(id)?;
+    refuse_redeclaration(class.declaration());
+    publish(id, class);
+    verify::verify(class, &obligations)?;
+    Ok(class)
+}
+
+/// Declares a top-level class before its file runs, if PHP would.
+pub fn hoist(id: ClassId) -> Throws<()> {
+    let declaration = program::class_declaration(id);
+    let has_parent = declaration.parent.as_ref().is_none_or(|parent| Class::loaded(parent).is_some());
+    program::is_hoisted(id).set(false);
+    if !has_parent || !declaration.interfaces.is_empty() || !declaration.traits.is_empty() {
+        return Ok(());
+    }
+    refuse_redeclaration(declaration);
+    let (class, obligations) = build(id)?;
+    if verify::is_decidable(class, &obligations) {
+        publish(id, class);
+        program::is_hoisted(id).set(true);
+        verify::verify(class, &obligations)?;
+    }
+    Ok(())
+}
+
+/// The prelude is trusted, so nothing is verified.
+pub(super) fn declare_builtin(id: ClassId) -> Option<Class> {
+    let (class, _) = pending::suspended(|| build(id)).ok()?;
+    publish(id, class);
+    Some(class)
+}
+
+fn publish(id: ClassId, class: Class) {
+    program::linked(id).set(Some(class));
+    table::register(class.name(), class);
+}
+
+pub fn redeclaration(earlier: Class, name: &[u8]) -> String {
+    let Location { file, line } = earlier.location();
+    let place = if earlier.is_internal() { String::new() } else { format!(" (previously declared in {file}:{line})") };
+    format!("Cannot redeclare {} {}{place}", earlier.kind(), Raw(name))
+}
+
+fn refuse_redeclaration(declaration: &ClassDeclaration) {
+    if let Some(earlier) = Class::loaded(&declaration.name) {
+        refuse(declaration, redeclaration(earlier, earlier.name()));
+    }
+}
+
+fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
+    let declaration = program::class_declaration(id);
+    WAITING.borrow_mut().push(declaration);
+    let bases = Bases::find(declaration);
+    WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
+    let bases = bases?;
+    let class = super::Class(leak(ClassData {
+        head: Head::immortal(CLASS_KIND),
+        itself: Cell::new(None),
+        traits: Cell::new(Traits::empty()),
+        slot_count: Cell::new(0),
+        defaults: OnceCell::new(),
+        ancestors: bases.parent.iter().flat_map(|parent| parent.0.ancestors.iter().chain([parent])).copied().collect(),
+        interfaces: bases.all_interfaces(declaration).into(),
+        name: (&declaration.name).into(),
+        declaration,
+        used_traits: bases.traits.into(),
+        members: OnceCell::new(),
+        trampolines: Default::default(),
+        cases_by_value: OnceCell::new(),
+    }));
+    class.0.itself.set(Some(class));
+    let (members, obligations) = inherit::gather(class);
+    class.0.slot_count.set(members.slots.count());
+    class.0.members.get_or_init(|| members);
+    class.0.traits.set(traits_of(class));
+    for used in class.used_traits() {
+        super::report_deprecated(
+            format_args!("Trait {used} used by {class}"),
+            &used.declaration().annotations,
+            Some(*used),
+            E_USER_DEPRECATED,
+            0,
+        )?;
+    }
+    Ok((class, obligations))
+}
+
+struct Bases {
+    parent: Option<Class>,
+    interfaces: Vec<Class>,
+    traits: Vec<Class>,
+}
+
+impl Bases {
+    fn find(declaration: &ClassDeclaration) -> Throws<Bases> {
+        let own = crate::Str::from(&declaration.name).up_to_nul();
+        let find = |kind: &str, name: &Bytes| {
+            Class::find(name)?.ok_or_else(|| error(format_args!("{kind} \"{}\" not found", Raw(name))))
+        };
+        let mut traits = Vec::new();
+        for name in &declaration.traits {
+            match find("Trait", name)? {
+                used if used.kind() != ClassKind::Trait => {
+                    return Err(error(format_args!("{own} cannot use {used} - it is not a trait")));
+                }
+                used if traits.contains(&used) => {}
+                used => traits.push(used),
+            }
+        }
+        let parent = declaration.parent.as_ref().map(|name| find("Class", name)).transpose()?;
+        let interfaces =
+            declaration.interfaces.iter().map(|name| find("Interface", name)).collect::<Throws<Vec<_>>>()?;
+        if let Some(problem) = parent.and_then(|parent| unfit_parent(declaration, &own, parent)) {
+            refuse(declaration, problem);
+        }
+        for (position, interface) in interfaces.iter().enumerate() {
+            if interface.kind() != ClassKind::Interface {
+                refuse(declaration, format_args!("{own} cannot implement {interface} - it is not an interface"));
+            }
+            if interfaces[..position].contains(interface) {
+                let kind = capitalized(declaration.kind);
+                refuse(
+                    declaration,
+                    format_args!("{kind} {own} cannot implement previously implemented interface {interface}"),
+                );
+            }
+        }
+        Ok(Bases { parent, interfaces, traits })
+    }
+
+    fn all_interfaces(&self, declaration: &ClassDeclaration) -> Vec<Class> {
+        let mut own = self.interfaces.clone();
+        let has_to_string =
+            declaration.methods.iter().any(|&id| program::definition(id).name.eq_ignore_ascii_case(b"__toString"))
+                || self.traits.iter().any(|used| used.magic.to_string.is_some());
+        let is_prelude = program::unit(declaration.unit).is_prelude;
+        if has_to_string && declaration.kind != ClassKind::Trait && declaration.name != *"Stringable" {
+            own.insert(if is_prelude { 0 } else { own.len() }, Class::builtin("Stringable"));
+        }
+        if declaration.kind == ClassKind::Enum {
+            own.push(Class::builtin("UnitEnum"));
+            own.extend(declaration.backing.as_ref().map(|_| Class::builtin("BackedEnum")));
+        }
+        let mut listed: Vec<Class> = self.parent.iter().flat_map(|parent| parent.interfaces()).copied().collect();
+        if own.is_empty() || is_prelude {
+            listed.reverse();
+        }
+        if is_prelude {
+            listed.extend(
+                own.iter().flat_map(|interface| std::iter::once(interface).chain(interface.interfaces().iter().rev())),
+            );
+        } else {
+            listed.extend(&own);
+            listed.extend(own.iter().flat_map(|interface| interface.interfaces()));
+        }
+        let mut all = Vec::new();
+        for interface in listed {
+            if !all.contains(&interface) {
+                all.push(interface);
+            }
+        }
+        all
+    }
+}
+
+fn unfit_parent(declaration: &ClassDeclaration, own: &crate::Str, parent: Class) -> Option<String> {
+    let is_readonly = declaration.modifiers.contains(Modifiers::READONLY);
+    Some(match parent.kind() {
+        ClassKind::Class if parent.modifiers().contains(Modifiers::FINAL) => {
+            format!("Class {own} cannot extend final class {parent}")
+        }
+        ClassKind::Class if is_readonly == parent.modifiers().contains(Modifiers::READONLY) => return None,
+        ClassKind::Class if is_readonly => format!("Readonly class {own} cannot extend non-readonly class {parent}"),
+        ClassKind::Class => format!("Non-readonly class {own} cannot extend readonly class {parent}"),
+        kind => format!("Class {own} cannot extend {kind} {parent}"),
+    })
+}
+
+fn traits_of(class: Class) -> Traits {
+    let mut traits = class.parent().map_or(Traits::empty(), |parent| parent.0.traits.get() - Traits::UNINSTANTIABLE);
+    let (modifiers, is_enum) = (class.modifiers(), class.is_enum());
+    let is_marked = |name| class.marker(name).is_some();
+    let is_abstract = class.kind() != ClassKind::Class || modifiers.contains(Modifiers::ABSTRACT);
+    let is_private = |method: &&crate::Function| method.visibility() == sengi_abi::declaration::Visibility::Private;
+    for (flag, applies) in [
+        (Traits::UNINSTANTIABLE, is_abstract || is_marked("Sengi\\Uninstantiable")),
+        (Traits::UNCLONEABLE, is_enum || is_marked("Sengi\\Uncloneable")),
+        (Traits::UNSERIALIZABLE, modifiers.contains(Modifiers::ANONYMOUS) || is_marked("Sengi\\Unserializable")),
+        (
+            Traits::STRICT_PROPERTIES,
+            is_enum || modifiers.contains(Modifiers::READONLY) || is_marked("Sengi\\StrictProperties"),
+        ),
+        (Traits::DYNAMIC_PROPERTIES, attribute(&class.declaration().annotations, "AllowDynamicProperties").is_some()),
+        (Traits::THROWABLE, class.implements("Throwable")),
+        (
+            Traits::DESTRUCTS,
+            class.magic.destructor.is_some() || matches!(class.name().as_bytes(), b"Generator" | b"Fiber"),
+        ),
+        (Traits::TRAVERSABLE, class.implements("Traversable")),
+        (Traits::PRIVATE_METHODS, class.methods.items().iter().any(is_private)),
+    ] {
+        if applies {
+            traits |= flag;
+        }
+    }
+    traits
+}

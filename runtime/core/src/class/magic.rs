@@ -1,0 +1,94 @@
+//! The methods that the language itself calls.
+
+use super::Members;
+use crate::{Class, Function};
+
+/// The methods through which a prelude class changes what the runtime does.
+pub(crate) const HOOKS: [&str; 4] = ["__toArray", "__compare", "__offsetReference", "__offsetIsset"];
+
+type Method = Option<&'static Function>;
+
+#[derive(Default)]
+pub struct Magic {
+    pub constructor: Method,
+    pub destructor: Method,
+    pub get: Method,
+    pub set: Method,
+    pub isset: Method,
+    pub unset: Method,
+    pub call: Method,
+    pub call_static: Method,
+    pub to_string: Method,
+    pub invoke: Method,
+    pub clone: Method,
+    pub debug_info: Method,
+    pub(crate) to_array: Method,
+    pub(crate) compare: Method,
+    pub(crate) array_access: Option<ArrayAccess>,
+    pub(crate) iterator: Option<IteratorMethods>,
+    pub(crate) get_iterator: Method,
+}
+
+pub(crate) struct ArrayAccess {
+    pub get: &'static Function,
+    pub set: &'static Function,
+    pub exists: &'static Function,
+    pub unset: &'static Function,
+    /// Gives an element that is about to be modified.
+    pub reference: &'static Function,
+}
+
+pub(crate) struct IteratorMethods {
+    pub rewind: &'static Function,
+    pub valid: &'static Function,
+    pub current: &'static Function,
+    pub key: &'static Function,
+    pub next: &'static Function,
+}
+
+impl Magic {
+    pub(super) fn find(class: Class, members: &Members) -> Magic {
+        let method = |name: &str| members.methods.get(name).copied();
+        let internal = |name| method(name).filter(|method| method.definition().is_internal());
+        let unless_overridden = |hook, name| internal(name).and(internal(hook)).or(method(name));
+        let array_access = || {
+            Some(ArrayAccess {
+                get: method("offsetget")?,
+                set: method("offsetset")?,
+                exists: unless_overridden("__offsetisset", "offsetexists")?,
+                unset: method("offsetunset")?,
+                reference: unless_overridden("__offsetreference", "offsetget")?,
+            })
+        };
+        let iterator = || {
+            let (rewind, valid, current) = (method("rewind")?, method("valid")?, method("current")?);
+            Some(IteratorMethods { rewind, valid, current, key: method("key")?, next: method("next")? })
+        };
+        Magic {
+            constructor: method("__construct"),
+            destructor: method("__destruct"),
+            get: method("__get"),
+            set: method("__set"),
+            isset: method("__isset"),
+            unset: method("__unset"),
+            call: method("__call"),
+            call_static: method("__callstatic"),
+            to_string: method("__tostring"),
+            invoke: method("__invoke"),
+            clone: method("__clone"),
+            debug_info: method("__debuginfo"),
+            to_array: internal("__toarray"),
+            compare: internal("__compare"),
+            array_access: class.implements("ArrayAccess").then(array_access).flatten(),
+            iterator: class.implements("Iterator").then(iterator).flatten(),
+            get_iterator: method("getiterator").filter(|_| class.implements("IteratorAggregate")),
+        }
+    }
+}
+
+impl Class {
+    /// Whether it implements a built-in interface.
+    pub fn implements(self, interface: &str) -> bool {
+        self.interfaces().iter().any(|own| *own.name() == *interface)
+    }
+}

@@ -1,0 +1,94 @@
+//! Classes by name, and autoloading.
+
+use std::cell::RefCell;
+
+use sengi_abi::declaration::ClassId;
+
+use super::link;
+use crate::error::{error, fatal, pending};
+use crate::name_table::NameTable;
+use crate::{Callable, Class, Global, Raw, Str, Throws, program};
+
+/// By lowercase name, aliases included.
+static CLASSES: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
+pub(crate) static AUTOLOADERS: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
+/// The lowercase names that are being autoloaded.
+static LOADING: Global<RefCell<Vec<Str>>> = Global::new(RefCell::new(Vec::new()));
+
+fn prelude_class(name: &[u8]) -> Option<ClassId> {
+    let classes = &program::overview().prelude_classes;
+    let name = name.to_ascii_lowercase();
+    classes.binary_search_by(|(other, _)| (**other).cmp(&name)).ok().map(|index| ClassId(classes[index].1))
+}
+
+impl Class {
+    /// A class that needs no autoloading. The name may have any case and a leading backslash.
+    pub fn loaded(name: &[u8]) -> Option<Class> {
+        let name = name.strip_prefix(b"\\").unwrap_or(name);
+        let declared = CLASSES.borrow().get_folded(name).copied();
+        declared.or_else(|| link::declare_builtin(prelude_class(name)?))
+    }
+
+    /// A class of the prelude, which the built-in that asks must name in its signature or in `uses`.
+    pub fn builtin(name: &str) -> Class {
+        Class::loaded(name.as_bytes())
+            .unwrap_or_else(|| fatal(format_args!("The built-in class {name} was not compiled in")))
+    }
+
+    /// A class, with autoloading.
+    pub fn find(name: &[u8]) -> Throws<Option<Class>> {
+        if let Some(class) = Class::loaded(name) {
+            return Ok(Some(class));
+        }
+        let name = Str::from(name.strip_prefix(b"\\").unwrap_or(name));
+        let is_valid = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..));
+        let key = name.lowercase();
+        if !is_valid || name.is_empty() || LOADING.borrow().contains(&key) {
+            return Ok(None);
+        }
+        LOADING.borrow_mut().push(key.clone());
+        let class = pending::suspended(|| autoload(&name));
+        LOADING.borrow_mut().retain(|other| *other != key);
+        class
+    }
+
+    /// The same, or PHP's `Error`.
+    pub fn named(name: &[u8]) -> Throws<Class> {
+        Class::find(name)?.ok_or_else(|| error(format_args!("Class \"{}\" not found", Raw(name))))
+    }
+}
+
+/// Calls the autoloaders until one declares the class. They may add and remove others meanwhile.
+pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
+    let mut next = 0;
+    while let Some(loader) = { AUTOLOADERS.borrow().get(next).cloned() } {
+        loader.call([name.into()])?;
+        if let Some(class) = Class::loaded(name) {
+            return Ok(Some(class));
+        }
+        next =
+            AUTOLOADERS.borrow().iter().position(|other| other.is_same(&loader)).map_or(next, |position| position + 1);
+    }
+    Ok(None)
+}
+
+pub(crate) fn register(name: &Str, class: Class) {
+    let key = name.lowercase();
+    if let Ok(index) = program::overview().class_names.binary_search_by(|other| (**other).cmp(&key)) {
+        program::class_cells()[index].set(Some(class));
+    }
+    CLASSES.borrow_mut().insert(key, class);
+}
+
+/// Every class under each of its names, the built-in ones first. An alias is lowercase.
+pub fn declared() -> Vec<(Str, Class)> {
+    for (name, _) in &program::overview().prelude_classes {
+        Class::loaded(name);
+    }
+    let shown = |(key, &class): (Str, &Class)| {
+        (if class.name().lowercase() == key { class.name().clone() } else { key }, class)
+    };
+    let mut all: Vec<_> = CLASSES.borrow().iter().map(shown).filter(|(_, class)| !class.is_hidden()).collect();
+    all.sort_by_key(|(_, class)| !class.is_internal());
+    all
+}

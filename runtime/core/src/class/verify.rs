@@ -1,0 +1,450 @@
+//! The rules of inheritance, in PHP's words. Breaking one is fatal.
+
+use std::fmt::Display;
+
+use sengi_abi::declaration::{ClassKind, DefaultValue, Initializer, Modifiers, Passing, Visibility};
+use sengi_abi::literal::Literal;
+
+use super::link::{capitalized, refuse_at};
+use super::variance::{Judge, Verdict, resolved};
+use super::{ClassConstant, Property, attribute};
+use crate::error::handler::{fatal_at, report_at};
+use crate::error::{E_CORE_ERROR, E_DEPRECATED, catch};
+use crate::stack::Location;
+use crate::{Class, Function, Raw, Throws, Value};
+
+/// A member, and the one whose place it takes.
+#[derive(Clone, Copy)]
+pub(super) enum Obligation {
+    Method(&'static Function, &'static Function),
+    /// The second is an abstract method of a trait, whose visibility binds nobody.
+    TraitMethod(&'static Function, &'static Function),
+    Property(&'static Property, &'static Property),
+    Constant(&'static ClassConstant, &'static ClassConstant),
+}
+
+/// Whether the classes that are loaded are enough to verify it.
+pub(super) fn is_decidable(class: Class, obligations: &[Obligation]) -> bool {
+    obligations.iter().all(|&obligation| !matches!(Verifier(class).types_agree(obligation), Verdict::Unknown(_)))
+}
+
+pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
+    let verifier = Verifier(class);
+    let mut open = Vec::new();
+    for &obligation in obligations {
+        verifier.check_modifiers(obligation);
+        match verifier.types_agree(obligation) {
+            Verdict::Yes => {}
+            Verdict::No => verifier.report_mismatch(obligation, None)?,
+            Verdict::Unknown(names) => open.push((obligation, names)),
+        }
+    }
+    verifier.check_interfaces()?;
+    verifier.check_abstract_methods();
+    verifier.check_enum();
+    verifier.check_overrides(obligations);
+    for name in open.iter().flat_map(|(_, names)| names) {
+        if let Err(thrown) = Class::find(name) {
+            let exception = catch(thrown)?.to_str()?;
+            verifier.refuse(format_args!(
+                "During inheritance of {class}, while autoloading {}: Uncaught {exception}",
+                Raw(name)
+            ));
+        }
+    }
+    open.into_iter().try_for_each(|(obligation, _)| match verifier.types_agree(obligation) {
+        Verdict::Yes => Ok(()),
+        Verdict::No => verifier.report_mismatch(obligation, None),
+        Verdict::Unknown(names) => verifier.report_mismatch(obligation, Some(&names[0])),
+    })
+}
+
+struct Verifier(Class);
+
+fn is_final(modifiers: Modifiers) -> bool {
+    modifiers.contains(Modifiers::FINAL)
+}
+
+fn or_weaker(visibility: Visibility) -> &'static str {
+    if visibility == Visibility::Public { "" } else { " or weaker" }
+}
+
+/// The method whose signature binds an override. A constructor is only bound by an abstract one.
+fn binding(base: &'static Function) -> Option<&'static Function> {
+    match base.name().eq_ignore_ascii_case(b"__construct") {
+        true => Some(base.prototype().unwrap_or(base)).filter(|prototype| prototype.is_abstract()),
+        false => Some(base),
+    }
+}
+
+/// Overriding most built-in methods with another return type is only deprecated.
+fn has_tentative_result(method: &Function) -> bool {
+    let is_settled = |class: Class| matches!(class.name().as_bytes(), b"Throwable" | b"UnitEnum" | b"BackedEnum");
+    method.definition().is_internal()
+        && !method.name().eq_ignore_ascii_case(b"__toString")
+        && !method.scope().is_some_and(is_settled)
+}
+
+impl Verifier {
+    fn refuse(&self, message: impl Display) -> ! {
+        refuse_at(self.0.location(), message)
+    }
+
+    fn location_of(&self, method: &Function) -> Location {
+        method.location().unwrap_or_else(|| self.0.location())
+    }
+
+    /// What `self` names in a method, which for a trait's is the class that uses it.
+    fn scope_of(&self, method: &Function) -> Class {
+        method.scope().filter(|scope| scope.kind() != ClassKind::Trait).unwrap_or(self.0)
+    }
+
+    fn signatures(&self, own: &Function, base: &Function) -> [Verdict; 2] {
+        let (own, base) = ((own.signature(), self.scope_of(own)), (base.signature(), self.scope_of(base)));
+        [Judge(self.0).takes_parameters(own, base), Judge(self.0).gives_result(own, base)]
+    }
+
+    fn types_agree(&self, obligation: Obligation) -> Verdict {
+        let judge = Judge(self.0);
+        match obligation {
+            Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
+                binding(base).map_or(Verdict::Yes, |base| Verdict::all(self.signatures(own, base)))
+            }
+            Obligation::Property(_, base) if base.visibility() == Visibility::Private => Verdict::Yes,
+            Obligation::Property(own, base) => match (&own.declaration.declared, &base.declaration.declared) {
+                (first, second) if first == second => Verdict::Yes,
+                (Some(first), Some(second)) => {
+                    let (first, second) = ((first, own.class), (second, base.class));
+                    let is_read = !base.is_virtual() || base.get_hook.is_some();
+                    let is_written = !base.is_virtual() || base.set_hook.is_some();
+                    let checks = [
+                        is_read.then(|| judge.is_subtype(first, second)),
+                        is_written.then(|| judge.is_subtype(second, first)),
+                    ];
+                    Verdict::all(checks.into_iter().flatten())
+                }
+                _ => Verdict::No,
+            },
+            Obligation::Constant(own, base) => match (&own.declaration.declared, &base.declaration.declared) {
+                (_, None) => Verdict::Yes,
+                (None, _) => Verdict::No,
+                (Some(first), Some(second)) => judge.is_subtype((first, own.class), (second, base.class)),
+            },
+        }
+    }
+
+    fn report_mismatch(&self, obligation: Obligation, missing: Option<&[u8]>) -> Throws<()> {
+        match obligation {
+            Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
+                self.report_signature(own, binding(base).unwrap_or(base), missing)
+            }
+            Obligation::Property(own, base) => match &base.declaration.declared {
+                Some(declared) => {
+                    let bound = match (base.is_virtual(), base.get_hook, base.set_hook) {
+                        (true, _, None) => "subtype of ",
+                        (true, None, _) => "supertype of ",
+                        _ => "",
+                    };
+                    self.refuse(format_args!(
+                        "Type of {own} must be {bound}{} (as in class {})",
+                        resolved((declared, base.class)),
+                        base.class
+                    ))
+                }
+                None => self.refuse(format_args!(
+                    "Type of {own} must be omitted to match the parent definition in class {}",
+                    base.class
+                )),
+            },
+            Obligation::Constant(own, base) => self.refuse(format_args!(
+                "Type of {}::{} must be compatible with {}::{1} of type {}",
+                own.class,
+                own.name,
+                base.class,
+                base.declaration.declared.clone().unwrap_or_default()
+            )),
+        }
+    }
+
+    fn report_signature(&self, own: &Function, base: &Function, missing: Option<&[u8]>) -> Throws<()> {
+        let (first, second, location) = (self.spelled(own), self.spelled(base), self.location_of(own));
+        if let Some(name) = missing.map(Raw) {
+            refuse_at(
+                location,
+                format_args!(
+                    "Could not check compatibility between {first} and {second}, because class {name} is not available"
+                ),
+            );
+        }
+        if self.signatures(own, base)[0] == Verdict::No || !has_tentative_result(base) {
+            refuse_at(location, format_args!("Declaration of {first} must be compatible with {second}"));
+        }
+        if own.definition().is_internal()
+            || own.definition().annotations().is_some_and(|it| attribute(it, "ReturnTypeWillChange").is_some())
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "Return type of {first} should either be compatible with {second}, \
+             or the #[\\ReturnTypeWillChange] attribute should be used to temporarily suppress the notice"
+        );
+        report_at(E_DEPRECATED, &message, location).or_else(|thrown| {
+            let (exception, class) = (catch(thrown)?.to_str()?, base.scope().unwrap_or(self.0));
+            self.refuse(format_args!("During inheritance of {class}: Uncaught {exception}"))
+        })
+    }
+
+    /// A method's declaration as messages show it.
+    fn spelled(&self, method: &Function) -> String {
+        let (signature, scope) = (method.signature(), self.scope_of(method));
+        let parameters = signature.parameters.iter().enumerate().map(|(position, parameter)| {
+            let declared =
+                parameter.declared.as_ref().map(|it| format!("{} ", resolved((it, scope)))).unwrap_or_default();
+            let reference = if parameter.passing == Passing::Value { "" } else { "&" };
+            let dots = if parameter.variadic { "..." } else { "" };
+            let default = parameter.default.as_ref().filter(|_| position >= signature.required());
+            let default = default
+                .map(|it| if method.definition().is_internal() { it.text.to_string() } else { spelled_default(it) });
+            format!(
+                "{declared}{reference}{dots}${}{}",
+                Raw(&parameter.name),
+                default.map(|it| format!(" = {it}")).unwrap_or_default()
+            )
+        });
+        let parameters = parameters.collect::<Vec<_>>().join(", ");
+        let result = signature.returns.as_ref().map(|it| format!(": {}", resolved((it, scope)))).unwrap_or_default();
+        format!(
+            "{}{}({parameters}){result}",
+            if signature.returns_reference { "& " } else { "" },
+            method.qualified_name()
+        )
+    }
+
+    fn check_modifiers(&self, obligation: Obligation) {
+        match obligation {
+            Obligation::Method(own, base) => self.check_method(own, base, true),
+            Obligation::TraitMethod(own, base) => self.check_method(own, base, false),
+            Obligation::Property(own, base) => self.check_property(own, base),
+            Obligation::Constant(own, base) => {
+                let (class, name, wanted) = (own.class, &own.name, base.declaration.visibility);
+                if own.declaration.visibility > wanted {
+                    let kind = base.class.kind();
+                    self.refuse(format_args!(
+                        "Access level to {class}::{name} must be {wanted} (as in {kind} {}){}",
+                        base.class,
+                        or_weaker(wanted)
+                    ));
+                }
+                if is_final(base.declaration.modifiers) {
+                    self.refuse(format_args!("{class}::{name} cannot override final constant {}::{name}", base.class));
+                }
+            }
+        }
+    }
+
+    fn check_method(&self, own: &Function, base: &'static Function, binds_visibility: bool) {
+        let (class, base_class, name) = (own.scope().unwrap_or(self.0), base.scope().unwrap_or(self.0), own.name());
+        let wanted = base.visibility();
+        let problem = match (own.is_static(), base.is_static()) {
+            _ if is_final(base.definition().modifiers) => {
+                format!("Cannot override final method {}()", base.qualified_name())
+            }
+            (true, false) => format!("Cannot make non static method {base_class}::{name}() static in class {class}"),
+            (false, true) => format!("Cannot make static method {base_class}::{name}() non static in class {class}"),
+            _ if own.is_abstract() && !base.is_abstract() => {
+                format!("Cannot make non abstract method {base_class}::{name}() abstract in class {class}")
+            }
+            _ if binds_visibility && own.visibility() > wanted && binding(base).is_some() => {
+                format!(
+                    "Access level to {class}::{name}() must be {wanted} (as in class {base_class}){}",
+                    or_weaker(wanted)
+                )
+            }
+            _ => return,
+        };
+        refuse_at(self.location_of(own), problem)
+    }
+
+    fn check_property(&self, own: &Property, base: &Property) {
+        let (class, wanted) = (base.class, base.visibility());
+        if is_final(base.declaration.modifiers)
+            || (base.declaration.set_visibility == Some(Visibility::Private) && wanted != Visibility::Private)
+        {
+            self.refuse(format_args!("Cannot override final property {base}"));
+        }
+        if wanted == Visibility::Private {
+            return;
+        }
+        let binding = |property: &Property| if property.is_static() { "static" } else { "non static" };
+        let mutability = |property: &Property| if property.is_readonly() { "readonly" } else { "non-readonly" };
+        let is_abstract =
+            base.declaration.modifiers.contains(Modifiers::ABSTRACT) || class.kind() == ClassKind::Interface;
+        let is_written = !base.is_virtual() || base.set_hook.is_some();
+        if own.is_static() != base.is_static() {
+            self.refuse(format_args!("Cannot redeclare {} {base} as {} {own}", binding(base), binding(own)));
+        }
+        if own.is_readonly() != base.is_readonly() && !is_abstract {
+            self.refuse(format_args!(
+                "Cannot redeclare {} property {base} as {} {own}",
+                mutability(base),
+                mutability(own)
+            ));
+        }
+        if own.visibility() > wanted {
+            self.refuse(format_args!(
+                "Access level to {own} must be {wanted} (as in class {class}){}",
+                or_weaker(wanted)
+            ));
+        }
+        if is_written && own.set_visibility() > base.set_visibility() {
+            let (level, weaker) = base
+                .declaration
+                .set_visibility
+                .map_or(("omitted".into(), ""), |level| (format!("{level}(set)"), " or weaker"));
+            self.refuse(format_args!("Set access level of {own} must be {level} (as in class {class}){weaker}"));
+        }
+        for (own, base) in [own.get_hook.zip(base.get_hook), own.set_hook.zip(base.set_hook)].into_iter().flatten() {
+            if !std::ptr::eq(own, base) && is_final(base.definition().modifiers) {
+                self.refuse(format_args!("Cannot override final property hook {}()", base.qualified_name()));
+            }
+        }
+    }
+
+    /// The built-in interfaces that not everybody may implement.
+    fn check_interfaces(&self) -> Throws<()> {
+        let (class, kind) = (self.0, capitalized(self.0.kind()));
+        let has = |interface| class.implements(interface);
+        let extends = |name: &str| class.0.ancestors.iter().any(|ancestor| *ancestor.name() == *name);
+        let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
+        let nowhere = || Location { file: "Unknown".into(), line: 0 };
+        match () {
+            _ if class.kind() == ClassKind::Interface => return Ok(()),
+            _ if has("Traversable") && !has("Iterator") && !has("IteratorAggregate") && !is_abstract => {
+                let message = format!(
+                    "{kind} {class} must implement interface Traversable as part of either Iterator or IteratorAggregate"
+                );
+                fatal_at(E_CORE_ERROR, &message, nowhere())
+            }
+            _ if has("Iterator") && has("IteratorAggregate") => self.refuse(format_args!(
+                "Class {class} cannot implement both Iterator and IteratorAggregate at the same time"
+            )),
+            _ if has("Throwable") && !extends("Exception") && !extends("Error") => self.refuse(format_args!(
+                "{kind} {class} cannot implement interface Throwable, extend Exception or Error instead"
+            )),
+            _ if has("DateTimeInterface") && !extends("DateTime") && !extends("DateTimeImmutable") => {
+                self.refuse("DateTimeInterface can't be implemented by user classes")
+            }
+            _ if has("UnitEnum") && !class.is_enum() => {
+                let interface = if has("BackedEnum") { "BackedEnum" } else { "UnitEnum" };
+                self.refuse(format_args!("Non-enum class {class} cannot implement interface {interface}"))
+            }
+            _ if has("BackedEnum") && class.declaration().backing.is_none() => {
+                self.refuse(format_args!("Non-backed enum {class} cannot implement interface BackedEnum"))
+            }
+            _ => {}
+        }
+        if has("Serializable")
+            && !is_abstract
+            && (class.method(b"__serialize").is_none() || class.method(b"__unserialize").is_none())
+        {
+            let message = format!(
+                "{class} implements the Serializable interface, which is deprecated. Implement __serialize() and \
+                 __unserialize() instead (or in addition, if support for old PHP versions is necessary)"
+            );
+            report_at(E_DEPRECATED, &message, class.location())?;
+        }
+        Ok(())
+    }
+
+    fn check_abstract_methods(&self) {
+        let class = self.0;
+        let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
+        let hooks = class.properties().flat_map(|property| [property.get_hook, property.set_hook]).flatten();
+        let missing = class
+            .methods()
+            .chain(hooks)
+            .filter(|it| it.is_abstract() && (!is_abstract || it.visibility() == Visibility::Private));
+        let names: Vec<_> = missing.map(|method| method.qualified_name().to_string()).collect();
+        if names.is_empty() || matches!(class.kind(), ClassKind::Interface | ClassKind::Trait) {
+            return;
+        }
+        let (kind, count, plural) = (capitalized(class.kind()), names.len(), if names.len() == 1 { "" } else { "s" });
+        let listed = names[..count.min(3)].join(", ") + if count > 3 { ", ..." } else { "" };
+        if is_abstract || class.is_enum() || class.modifiers().contains(Modifiers::ANONYMOUS) {
+            self.refuse(format_args!("{kind} {class} must implement {count} abstract method{plural} ({listed})"));
+        }
+        self.refuse(format_args!(
+            "{kind} {class} contains {count} abstract method{plural} and must therefore be declared abstract \
+             or implement the remaining method{plural} ({listed})"
+        ));
+    }
+
+    fn check_enum(&self) {
+        const FORBIDDEN: &str = "__construct __destruct __clone __get __set __unset __isset __toString __debugInfo \
+                                 __serialize __unserialize __sleep __wakeup __set_state";
+        let class = self.0;
+        if let Some(name) = FORBIDDEN.split(' ').find(|name| class.is_enum() && class.method(name.as_bytes()).is_some())
+        {
+            self.refuse(format_args!("Enum {class} cannot include magic method {name}"));
+        }
+        if class.is_enum() && class.implements("Serializable") {
+            self.refuse(format_args!("Enum {class} cannot implement the Serializable interface"));
+        }
+    }
+
+    /// `#[\Override]`.
+    fn check_overrides(&self, obligations: &[Obligation]) {
+        let class = self.0;
+        if class.kind() == ClassKind::Trait {
+            return;
+        }
+        let is_marked = |annotations| attribute(annotations, "Override").is_some();
+        for method in class
+            .methods()
+            .filter(|it| it.scope() == Some(class) && it.definition().annotations().is_some_and(is_marked))
+        {
+            let overrides = |obligation: &Obligation| match *obligation {
+                Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
+                    own.name() == method.name() && binding(base).is_some()
+                }
+                _ => false,
+            };
+            if !obligations.iter().any(overrides) {
+                let name = method.qualified_name();
+                refuse_at(
+                    self.location_of(method),
+                    format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
+                );
+            }
+        }
+        for property in class.properties().filter(|it| it.class == class && is_marked(&it.declaration.annotations)) {
+            let overrides = |obligation: &Obligation| matches!(*obligation, Obligation::Property(own, base) if own.name == property.name && base.visibility() != Visibility::Private);
+            if !obligations.iter().any(overrides) {
+                self.refuse(format_args!(
+                    "{property} has #[\\Override] attribute, but no matching parent property exists"
+                ));
+            }
+        }
+    }
+}
+
+fn spelled_default(default: &DefaultValue) -> String {
+    let is_name =
+        default.text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | b':' | 0x80..));
+    let is_keyword = matches!(&*default.text.lowercase(), b"null" | b"true" | b"false")
+        || default.text.first().is_some_and(u8::is_ascii_digit);
+    match &default.value {
+        _ if is_name && !is_keyword => default.text.to_string(),
+        Some(Initializer::Literal(Literal::String(text))) => {
+            format!("'{}{}'", Raw(&text[..text.len().min(10)]), if text.len() > 10 { "..." } else { "" })
+        }
+        Some(Initializer::Literal(Literal::Array(elements))) => {
+            (if elements.is_empty() { "[]" } else { "[...]" }).into()
+        }
+        Some(Initializer::Literal(number @ Literal::Float(_))) => {
+            Value::from(number).to_str().unwrap_or_default().to_string()
+        }
+        Some(Initializer::Literal(literal)) => literal.to_string(),
+        _ => "<expression>".into(),
+    }
+}

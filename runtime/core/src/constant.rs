@@ -1,0 +1,142 @@
+//! Global constants: the built-in ones, and those that the program defines.
+
+use std::cell::{LazyCell, RefCell};
+
+use sengi_abi::literal::{Bytes, Literal};
+
+use crate::error::{deprecate, error, warn};
+use crate::global::leak;
+use crate::name_table::NameTable;
+use crate::{Global, Raw, Str, Throws, Value};
+
+pub struct BuiltinConstant {
+    pub name: &'static str,
+    pub origin: &'static str,
+    pub value: fn() -> Value,
+    /// Whether the compiler may not know its value.
+    pub is_computed: bool,
+    /// What follows "Constant NAME is deprecated ".
+    pub deprecated: Option<&'static str>,
+}
+
+#[linkme::distributed_slice]
+pub static CONSTANTS: [&'static [BuiltinConstant]];
+
+/// Defines Rust constants and registers them for PHP: `constants! { pub const SORT_NUMERIC: i64 = 1; }`.
+#[macro_export]
+macro_rules! constants {
+    ($($(#[$doc:meta])* $visibility:vis const $name:ident: $type:ty = $value:expr;)*) => {
+        $($(#[$doc])* $visibility const $name: $type = $value;)*
+        $crate::computed_constant!(@register $(stringify!($name), || $crate::Value::from($name), false, None;)*);
+    };
+}
+
+/// Registers a constant that is worked out on first use: `computed_constant!("STDIN", || stdin().into());`. A third
+/// argument, like `deprecated = "since 8.4"`, makes every use report that.
+#[macro_export]
+macro_rules! computed_constant {
+    ($name:literal, $value:expr) => {
+        $crate::computed_constant!(@register $name, $value, true, None;);
+    };
+    ($name:literal, $value:expr, deprecated = $reason:literal) => {
+        $crate::computed_constant!(@register $name, $value, true, Some($reason););
+    };
+    (@register $($name:expr, $value:expr, $is_computed:expr, $deprecated:expr;)*) => {
+        const _: () = {
+            #[$crate::builtin::linkme::distributed_slice($crate::constant::CONSTANTS)]
+            #[linkme(crate = $crate::builtin::linkme)]
+            static REGISTERED: &[$crate::constant::BuiltinConstant] = &[$($crate::constant::BuiltinConstant {
+                name: $name,
+                origin: env!("CARGO_PKG_NAME"),
+                value: $value,
+                is_computed: $is_computed,
+                deprecated: $deprecated,
+            }),*];
+        };
+    };
+}
+
+pub struct Constant {
+    pub name: Str,
+    pub value: Value,
+    pub builtin: Option<&'static BuiltinConstant>,
+}
+
+/// The program's constants, and the built-in ones that it has looked up.
+static DEFINED: Global<RefCell<NameTable<&'static Constant>>> = Global::new(RefCell::new(NameTable::new()));
+static BUILTIN: Global<LazyCell<NameTable<&'static BuiltinConstant>>> = Global::new(LazyCell::new(|| {
+    let mut table = NameTable::new();
+    builtins().for_each(|constant| table.insert(constant.name, constant));
+    table
+}));
+
+impl BuiltinConstant {
+    pub fn extension(&self) -> &'static str {
+        crate::builtin::extension_of(self.origin)
+    }
+
+    pub(crate) fn describe(&self) -> (Bytes, Option<Literal>) {
+        (self.name.into(), if self.is_computed { None } else { (self.value)().to_literal() })
+    }
+}
+
+pub fn builtins() -> impl Iterator<Item = &'static BuiltinConstant> {
+    CONSTANTS.iter().flat_map(|group| group.iter())
+}
+
+/// The constants that the program has defined, in order.
+pub fn user_constants() -> Vec<&'static Constant> {
+    DEFINED.borrow().items().iter().copied().filter(|constant| constant.builtin.is_none()).collect()
+}
+
+/// Only the namespace of a constant's name ignores case.
+fn key(name: &[u8]) -> Vec<u8> {
+    let mut key = name.to_vec();
+    key[..name.iter().rposition(|&byte| byte == b'\\').unwrap_or(0)].make_ascii_lowercase();
+    if matches!(&name.to_ascii_uppercase()[..], b"TRUE" | b"FALSE" | b"NULL") {
+        key.make_ascii_uppercase();
+    }
+    key
+}
+
+pub fn find(name: &[u8]) -> Option<&'static Constant> {
+    let key = key(name.strip_prefix(b"\\").unwrap_or(name));
+    if let Some(&constant) = DEFINED.borrow().get(&key[..]) {
+        return Some(constant);
+    }
+    let builtin = *BUILTIN.get(&key[..])?;
+    let constant = leak(Constant { name: builtin.name.into(), value: (builtin.value)(), builtin: Some(builtin) });
+    DEFINED.borrow_mut().insert(&key[..], constant);
+    Some(constant)
+}
+
+impl Constant {
+    pub fn deprecation(&self) -> Option<&'static str> {
+        self.builtin?.deprecated
+    }
+
+    /// The value, as a use in the program gets it.
+    pub fn read(&self) -> Throws<Value> {
+        if let Some(reason) = self.deprecation() {
+            deprecate(format_args!("Constant {} is deprecated {reason}", self.name))?;
+        }
+        Ok(self.value.clone())
+    }
+}
+
+#[cold]
+pub(crate) fn undefined(name: &[u8]) -> crate::Thrown {
+    error(format_args!("Undefined constant \"{}\"", Raw(name)))
+}
+
+/// Says whether the name was free.
+pub(crate) fn define(name: &Str, value: Value) -> Throws<bool> {
+    let key = key(name);
+    if find(name).is_some() || *name == *"__COMPILER_HALT_OFFSET__" {
+        let shown = if name.contains(&b'\\') { Raw(&key) } else { Raw(name) };
+        warn(format_args!("Constant {shown} already defined, this will be an error in PHP 9"))?;
+        return Ok(false);
+    }
+    DEFINED.borrow_mut().insert(&key[..], leak(Constant { name: name.clone(), value, builtin: None }));
+    Ok(true)
+}

@@ -1,0 +1,18 @@
+//! The built-in functions, constants and classes that are the language's own.
+
+mod autoloading;
+mod configuration;
+mod constants;
+mod errors;
+mod exceptions;
+pub(crate) mod fiber;
+mod lifecycle;
+mod variables;
+mod weak;
+
+crate::prelude!("language.php", always = true);
+crate::prelude!("exceptions.php", always = true);
+crate::prelude!("attributes.php");
+crate::prelude!("fiber.php");
+crate::prelude!("weak.php");
+crate::prelude!("internal_iterator.php");

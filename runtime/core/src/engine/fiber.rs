@@ -1,0 +1,207 @@
+//! Fibers. Each runs on a stack of its own, which the frame pointers chain to whoever resumed it.
+
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+
+use crate::call::take_named_arguments;
+use crate::error::handler::{ERROR_REPORTING, REPORTING};
+use crate::error::pending::{self, Pending};
+use crate::error::{E_ALL, check_pending, error, throw, throw_new};
+use crate::setting::Setting;
+use crate::value::operator::add_missing;
+use crate::{Array, Callable, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
+
+crate::settings! {
+    STACK_SIZE = Setting::unset("fiber.stack_size");
+}
+
+const DEFAULT_STACK_SIZE: usize = 4 << 20;
+/// What the runtime itself may need.
+const SMALLEST_STACK_SIZE: usize = 512 << 10;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Status {
+    #[default]
+    Unstarted,
+    Running,
+    Suspended,
+    Returned,
+    Threw,
+}
+
+/// An exception crosses a switch by staying pending.
+type Context = Coroutine<Value, Value, Throws<Value>>;
+
+#[derive(Default)]
+struct Fiber {
+    callback: RefCell<Option<Callable>>,
+    /// A stack with frames on it cannot be dropped.
+    context: Cell<Option<ManuallyDrop<Context>>>,
+    yielder: Rc<Cell<Option<*const Yielder<Value, Value>>>>,
+    status: Cell<Status>,
+    is_closing: Cell<bool>,
+    result: RefCell<Value>,
+}
+
+static CURRENT: Global<RefCell<Option<Object>>> = Global::new(RefCell::new(None));
+
+impl Native for Fiber {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.callback.borrow().iter().for_each(|callback| tracer.callable(callback));
+        tracer.value(&self.result.borrow());
+    }
+}
+
+fn fiber(object: &Object) -> &Fiber {
+    object.native_or(Fiber::default)
+}
+
+fn fiber_error(message: &str) -> Thrown {
+    throw_new("FiberError", message)
+}
+
+/// Runs a fiber until it suspends or ends.
+fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
+    let fiber = fiber(object);
+    let Some(mut context) = fiber.context.take() else { return check_pending().map(|()| Value::NULL) };
+    let (outer, outer_reporting) = (CURRENT.replace(Some(object.clone())), REPORTING.replace(reporting));
+    fiber.status.set(Status::Running);
+    let outcome = context.resume(sent);
+    CURRENT.replace(outer);
+    REPORTING.set(outer_reporting);
+    match outcome {
+        CoroutineResult::Yield(value) => {
+            fiber.context.set(Some(context));
+            fiber.status.set(Status::Suspended);
+            Ok(value)
+        }
+        CoroutineResult::Return(result) => {
+            drop(ManuallyDrop::into_inner(context));
+            fiber.status.set(if result.is_ok() { Status::Returned } else { Status::Threw });
+            fiber.result.replace(result?);
+            Ok(Value::NULL)
+        }
+    }
+}
+
+/// Unwinds a suspended fiber, which runs its `finally` blocks.
+pub fn destroy(object: &Object) {
+    if object.native::<Fiber>().is_some_and(|fiber| fiber.status.get() == Status::Suspended) {
+        fiber(object).is_closing.set(true);
+        pending::suspended(|| {
+            pending::raise(Pending::Destruction);
+            let is_unwound = switch_to(object, Value::NULL, REPORTING.get()).is_err();
+            if is_unwound && pending::inspect(|pending| matches!(pending, Some(Pending::Destruction))) {
+                pending::take();
+            }
+        });
+    }
+}
+
+#[builtin(name = "Fiber::__construct", observes_lifetimes)]
+fn construct(this: &Object, callback: &Callable) -> Throws<()> {
+    if fiber(this).status.get() != Status::Unstarted || fiber(this).callback.borrow().is_some() {
+        return Err(fiber_error("Cannot call constructor twice"));
+    }
+    fiber(this).callback.replace(Some(callback.clone()));
+    Ok(())
+}
+
+#[builtin(name = "Fiber::start", named_variadic)]
+fn start(this: &Object, args: &[Value]) -> Throws<Value> {
+    let mut arguments = Array::list(args);
+    add_missing(&mut arguments, &take_named_arguments());
+    let callback =
+        fiber(this).callback.take().ok_or_else(|| fiber_error("Cannot start a fiber that has already been started"))?;
+    let size = usize::try_from(STACK_SIZE.int()).ok().filter(|&size| size > 0).unwrap_or(DEFAULT_STACK_SIZE);
+    let stack = DefaultStack::new(size.max(SMALLEST_STACK_SIZE));
+    let stack =
+        stack.map_err(|failure| throw_new("Exception", format_args!("Fiber stack allocate failed: {failure}")))?;
+    let shared = fiber(this).yielder.clone();
+    let body = move |yielder: &Yielder<Value, Value>, _| {
+        shared.set(Some(yielder));
+        let result = callback.call_with(arguments);
+        drop(callback);
+        check_pending().and(result)
+    };
+    fiber(this).context.set(Some(ManuallyDrop::new(Coroutine::with_stack(stack, body))));
+    // `@` around the start does not reach into the fiber.
+    switch_to(this, Value::NULL, ERROR_REPORTING.get().map_or(E_ALL, |_| ERROR_REPORTING.int()))
+}
+
+fn require_suspended(this: &Object) -> Throws<()> {
+    if is_suspended(this) { Ok(()) } else { Err(fiber_error("Cannot resume a fiber that is not suspended")) }
+}
+
+#[builtin(name = "Fiber::resume")]
+fn resume(this: &Object, #[default(null)] value: &Value) -> Throws<Value> {
+    require_suspended(this)?;
+    switch_to(this, value.clone(), REPORTING.get())
+}
+
+#[builtin(name = "Fiber::getReturn")]
+fn result(this: &Object) -> Throws<Value> {
+    let reason = match fiber(this).status.get() {
+        Status::Returned => return Ok(fiber(this).result.borrow().clone()),
+        Status::Threw => "The fiber threw an exception",
+        Status::Unstarted => "The fiber has not been started",
+        Status::Running | Status::Suspended => "The fiber has not returned",
+    };
+    Err(fiber_error(&format!("Cannot get fiber return value: {reason}")))
+}
+
+#[builtin(name = "Fiber::throw")]
+fn throw_into(this: &Object, #[php("Throwable")] exception: &Object) -> Throws<Value> {
+    require_suspended(this)?;
+    throw(exception.clone());
+    switch_to(this, Value::NULL, REPORTING.get())
+}
+
+#[builtin(name = "Fiber::isStarted")]
+fn is_started(this: &Object) -> bool {
+    fiber(this).status.get() != Status::Unstarted
+}
+
+#[builtin(name = "Fiber::isSuspended")]
+fn is_suspended(this: &Object) -> bool {
+    fiber(this).status.get() == Status::Suspended
+}
+
+#[builtin(name = "Fiber::isRunning")]
+fn is_running(this: &Object) -> bool {
+    CURRENT.borrow().as_ref() == Some(this)
+}
+
+#[builtin(name = "Fiber::isTerminated")]
+fn is_terminated(this: &Object) -> bool {
+    matches!(fiber(this).status.get(), Status::Returned | Status::Threw)
+}
+
+#[builtin(name = "Fiber::suspend")]
+fn suspend(#[default(null)] value: &Value) -> Throws<Value> {
+    let state = |object: Object| Some((fiber(&object).yielder.get()?, fiber(&object).is_closing.get()));
+    let (yielder, is_closing) =
+        current().and_then(state).ok_or_else(|| fiber_error("Cannot suspend outside of a fiber"))?;
+    if is_closing {
+        return Err(fiber_error("Cannot suspend in a force-closed fiber"));
+    }
+    let reporting = REPORTING.get();
+    // SAFETY: the yielder is at the base of the current fiber's stack, on which this runs.
+    let sent = unsafe { (*yielder).suspend(value.clone()) };
+    REPORTING.set(reporting);
+    check_pending().map(|()| sent)
+}
+
+#[builtin(name = "Fiber::getCurrent", returns = "?Fiber")]
+fn current() -> Option<Object> {
+    CURRENT.borrow().clone()
+}
+
+#[builtin(name = "FiberError::__construct")]
+fn construct_error(_this: &Object) -> Throws<()> {
+    Err(error("The \"FiberError\" class is reserved for internal use and cannot be manually instantiated"))
+}

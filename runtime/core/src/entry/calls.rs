@@ -1,0 +1,208 @@
+//! Entries for finding functions, passing arguments and entering a function.
+
+use std::ptr;
+
+use sengi_abi::declaration::{ClassKind, FunctionId};
+
+use super::cache::{Cache, Shared};
+use super::{Memory, OwnedList, Target};
+use crate::call::callable::CallableData;
+use crate::call::{Code, Receiver, arguments as binding, method, table};
+use crate::class::report_deprecated;
+use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, error};
+use crate::types::{Context, function as checks};
+use crate::value::slot::Slot;
+use crate::{Array, Callable, Class, Function, Key, Str, Thrown, Throws, Value, program};
+
+static METHODS: Shared<&'static Function> = Shared::new();
+
+pub fn declare_function(function_id: FunctionId) {
+    table::declare(function_id);
+}
+
+#[inline(always)]
+fn cached(cache: Option<&Cache>, class: Class, scope: Option<Class>) -> Option<&'static Function> {
+    // SAFETY: these entries cache functions.
+    cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() })
+}
+
+#[inline(always)]
+fn remember(
+    cache: Option<&Cache>,
+    class: Option<Class>,
+    scope: Option<Class>,
+    function: &'static Function,
+) -> &'static Function {
+    cache.inspect(|cache| cache.fill(class, scope, ptr::from_ref(function).cast(), function));
+    function
+}
+
+pub fn find_function(name: &Str, fallback: &Str, cache: Option<&Cache>) -> Throws<&'static Function> {
+    // SAFETY: the target is a function or null.
+    let known = cache.and_then(|cache| unsafe { cache.target().cast::<Function>().as_ref() });
+    let found = known.or_else(|| table::find(name)).or_else(|| table::find(fallback));
+    Ok(remember(cache, None, None, found.ok_or_else(|| error(format_args!("Call to undefined function {name}()")))?))
+}
+
+fn method_name(name: &Value) -> Throws<&Str> {
+    name.as_str().ok_or_else(|| error("Method name must be a string"))
+}
+
+pub fn find_method(
+    object: &Value,
+    name: &Value,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<&'static Function> {
+    let name = method_name(name)?;
+    let unfit = || error(format_args!("Call to a member function {name}() on {}", object.value_name()));
+    let class = object.as_object().ok_or_else(unfit)?.class();
+    let find = || method::find(class, name, scope);
+    Ok(remember(cache, Some(class), scope, cache.map_or_else(find, |cache| METHODS.get_or(cache, class, scope, find))?))
+}
+
+pub fn find_static_method(
+    name: &Value,
+    class: Class,
+    this: Receiver,
+    forwards: bool,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<Target> {
+    let found = match cached(cache, class, scope) {
+        Some(found) => found,
+        None => {
+            let found = method::find_static(class, method_name(name)?, this.object(), scope)?;
+            let is_stable = !matches!(found.definition().code, Code::Magic(_)) && class.kind() != ClassKind::Trait;
+            remember(cache.filter(|_| is_stable), Some(class), scope, found)
+        }
+    };
+    Ok(Target(Some(found), method::static_receiver(found, class, this, forwards)?))
+}
+
+#[inline(always)]
+pub fn find_constructor(class: Class, scope: Option<Class>, cache: Option<&Cache>) -> Throws<&'static Function> {
+    cached(cache, class, scope)
+        .map_or_else(|| Ok(remember(cache, Some(class), scope, method::find_constructor(class, scope)?)), Ok)
+}
+
+#[inline(always)]
+pub fn resolve_callable(value: &Value) -> Throws<Value> {
+    Callable::already_resolved(value)
+        .cloned()
+        .map_or_else(|| Callable::resolve_for_call(value), Ok)
+        .map(Callable::into_resolved)
+}
+
+pub fn new_closure(captures: OwnedList, function_id: FunctionId, scope: Option<Class>, receiver: Receiver) -> Value {
+    let function = program::function(function_id, scope);
+    let receiver = if function.is_static() { receiver.without_object() } else { receiver };
+    // SAFETY: the list is owned, and each value is read once.
+    let captures = captures.0.all().iter().map(|value| unsafe { ptr::read(value) });
+    CallableData::owning_closure(function, receiver, captures).into()
+}
+
+pub fn first_class_callable(callable: &Value, function: &Function, receiver: Receiver) -> Value {
+    match (Callable::already_resolved(callable), receiver.object()) {
+        (Some(callable), _) => callable.to_closure().into(),
+        (_, Some(closure)) if closure.is_closure() && *function.name() == *"__invoke" => closure.into(),
+        _ => CallableData::wrapping_closure(
+            function,
+            if function.is_static() { receiver.without_object() } else { receiver },
+        )
+        .into(),
+    }
+}
+
+pub fn reference_to_temporary(value: Value, key: &Value, function: &Function, is_result: bool) -> Throws<Value> {
+    function.pass_temporary(value, &key.plain_key().map_or(Key::Int(0), Key::from), is_result)
+}
+
+pub fn takes_named_reference(function: &Function, name: &Str) -> bool {
+    function.takes_named_reference(name)
+}
+
+pub fn add_named_argument(arguments: Value, value: Value, function: &Function, name: &Str) -> Throws<Array> {
+    let mut arguments = arguments.into_array().unwrap_or_default();
+    function.add_named(&mut arguments, name, value).map(|()| arguments)
+}
+
+pub fn spread_arguments(arguments: Value, source: &Value, function: &Function) -> Throws<Array> {
+    let mut arguments = arguments.into_array().unwrap_or_default();
+    function.spread(&mut arguments, source).map(|()| arguments)
+}
+
+pub fn call_with_array(arguments: Value, function: &Function, receiver: Receiver) -> Throws<Value> {
+    function.call_array(receiver, arguments.into_array().unwrap_or_default())
+}
+
+pub fn too_few_arguments(function_id: FunctionId, arguments: Memory, count: usize) -> Thrown {
+    let thrown = checks::too_few_arguments(program::definition(function_id), count);
+    drop(surplus_arguments(arguments, count, 0));
+    thrown
+}
+
+pub fn surplus_arguments(arguments: Memory, count: usize, first: usize) -> Value {
+    if count <= first {
+        return Array::new().into();
+    }
+    // SAFETY: the function owns its `count` arguments, and gives these up.
+    unsafe { Array::adopt_list(std::slice::from_raw_parts(arguments.0.add(first), count - first)) }.into()
+}
+
+#[inline(always)]
+fn context(scope: Option<Class>, receiver: Receiver) -> Context {
+    Context { scope, called: receiver.class().or(scope) }
+}
+
+pub fn bind_variadic(list: Value, function_id: FunctionId, scope: Option<Class>, receiver: Receiver) -> Throws<Array> {
+    let definition = program::definition(function_id);
+    let mut list = list.into_array().unwrap_or_default();
+    let (first, positional) = (definition.signature.parameters.len() - 1, list.len());
+    let named = binding::take_named_for(definition);
+    named.positions().for_each(|position| list.insert(named.key_at(position), Value::clone(&named.lend(position))));
+    if definition.parameter_type(first).is_some() {
+        for index in 0..list.len() {
+            let argument = Value::clone(&list.lend(index));
+            let checked =
+                checks::check_argument(argument, definition, first + index.min(positional), context(scope, receiver))?;
+            list.replace_at(index, checked);
+        }
+    }
+    Ok(list)
+}
+
+pub fn collect_arguments(parameters: &[Value], surplus: &Value, count: usize) -> Value {
+    let mut all = Array::list(parameters.iter().take(count).map(|value| value.dereferenced().defined()));
+    if let Some(surplus) = surplus.as_array() {
+        surplus.iter().filter(|(key, _)| matches!(key, Key::Int(_))).for_each(|(_, value)| all.push(value));
+    }
+    all.into()
+}
+
+pub fn check_argument(
+    value: Value,
+    function_id: FunctionId,
+    position: usize,
+    scope: Option<Class>,
+    receiver: Receiver,
+) -> Throws<Value> {
+    checks::check_argument(value, program::definition(function_id), position, context(scope, receiver))
+}
+
+pub fn check_result(value: Value, function_id: FunctionId, scope: Option<Class>, receiver: Receiver) -> Throws<Value> {
+    checks::check_result(value, program::definition(function_id), context(scope, receiver))
+}
+
+pub fn deprecated_call(function_id: FunctionId, scope: Option<Class>) -> Throws<()> {
+    let function = program::function(function_id, scope);
+    let (kind, definition) = (if scope.is_some() { "Method" } else { "Function" }, function.definition());
+    let level = if definition.is_internal() { E_DEPRECATED } else { E_USER_DEPRECATED };
+    let subject = format_args!("{kind} {}()", function.qualified_name());
+    definition.annotations().map_or(Ok(()), |annotations| report_deprecated(subject, annotations, scope, level, 1))
+}
+
+pub fn static_variable(function_id: FunctionId, function: Option<&'static Function>, index: usize) -> &'static Slot {
+    let definition = program::definition(function_id);
+    &function.filter(|_| definition.has_dynamic_scope()).map_or_else(|| definition.statics(), Function::statics)[index]
+}

@@ -1,0 +1,108 @@
+//! Entries for arrays, references and writes to variables.
+
+use std::mem::ManuallyDrop;
+
+use sengi_abi::operator::Action;
+
+use super::OwnedList;
+use crate::error::error;
+use crate::iteration::Iteration;
+use crate::object::read::Reading;
+use crate::place::{Change, Place, element};
+use crate::value::slot::Slot;
+use crate::{Array, Key, Reference, Tag, Throws, Value, View, collector};
+
+#[inline(always)]
+pub fn new_list(elements: OwnedList) -> Value {
+    // SAFETY: the list is owned.
+    unsafe { Array::adopt_list(elements.0.all()) }.into()
+}
+
+#[inline(always)]
+pub fn new_shaped(elements: OwnedList, template: &Value) -> Value {
+    // SAFETY: the list is owned, and has a value for each key.
+    template.as_array().map(|template| unsafe { template.adopt_shaped(elements.0.all()) }).into()
+}
+
+pub fn array_insert(array: Value, key: &Value, value: Value) -> Throws<Array> {
+    let mut array = array.into_array().unwrap_or_default();
+    value.as_reference().inspect(|reference| collector::watch_reference(reference));
+    if key.is_undef() {
+        array.try_push(value)?
+    } else {
+        array.insert(key.to_key()?, value)
+    }
+    Ok(array)
+}
+
+pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
+    let mut array = array.into_array().unwrap_or_default();
+    let mut add = |key, value: Value| match key {
+        Key::Int(_) => array.try_push(value),
+        key => {
+            array.insert(key, value);
+            Ok(())
+        }
+    };
+    match source.view() {
+        View::Array(source) => source.stored_iter().try_for_each(|(key, value)| add(key, value))?,
+        View::Object(source) if source.class().is_traversable() => Iteration::of(source)?.for_each(|key, value| {
+            add(
+                key.plain_key().ok_or_else(|| error("Keys must be of type int|string during array unpacking"))?.into(),
+                value,
+            )
+        })?,
+        _ => return Err(crate::call::arguments::not_unpackable(source)),
+    }
+    Ok(array)
+}
+
+#[inline(always)]
+pub fn array_find(array: &Value, key: &Value) -> ManuallyDrop<Value> {
+    let find = |array: &Array| Some(array.lend(array.position_of(key.plain_key()?)?));
+    array.as_array().and_then(find).unwrap_or(ManuallyDrop::new(Value::UNDEF))
+}
+
+#[inline(always)]
+pub fn read_element(container: &Value, key: &Value) -> Throws<Value> {
+    element::read(container, key, Reading::Loud)
+}
+
+pub fn read_element_quietly(container: &Value, key: &Value) -> Throws<Value> {
+    element::read(container, key, Reading::Quiet)
+}
+
+pub fn read_list_element(container: &Value, key: &Value) -> Throws<Value> {
+    element::read_listed(container, key)
+}
+
+pub fn isset_element(container: &Value, key: &Value) -> Throws<bool> {
+    element::isset(container, key)
+}
+
+pub fn new_reference(value: Value) -> Value {
+    Reference::new(value).into()
+}
+
+#[inline(always)]
+pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Throws<Value> {
+    Place::variable(root).modify(Change { action, operand, keys })
+}
+
+#[inline(always)]
+pub fn assign_element(value: Value, key: &Value, root: &Slot) -> Throws<()> {
+    // What is left over is the old element, or else the value, if the general path has to store it.
+    let stored = root.edit(|container| match (container.as_array_mut(), key.plain_key()) {
+        (Some(array), None) if key.is_undef() && array.is_packed() => {
+            array.push(value);
+            Ok(Value::NULL)
+        }
+        (Some(array), Some(key)) => match array.position_of(key) {
+            Some(position) if array.lend(position).tag() == Tag::Ref => Err(value),
+            Some(position) => Ok(array.replace_at(position, value)),
+            None => Ok(array.add(key, value).into()),
+        },
+        _ => Err(value),
+    });
+    stored.or_else(|value| modify(value, std::slice::from_ref(key), root, Action::Assign)).map(drop)
+}

@@ -1,0 +1,190 @@
+//! Entries for the properties of objects and classes.
+
+use std::convert::Infallible;
+
+use sengi_abi::layout::slot_offset;
+use sengi_abi::operator::Action;
+use sengi_abi::tag::Kinds;
+
+use super::cache::{Cache, Shared};
+use crate::class::Property;
+use crate::error::{error, warn};
+use crate::object::lookup::{self, Found};
+use crate::object::read::{Reading, uninitialized};
+use crate::object::write::modify_non_object;
+use crate::place::Change;
+use crate::{Class, Object, Str, Tag, Throws, Value};
+
+static FOUND: Shared<Found> = Shared::new();
+
+#[inline(always)]
+fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
+    // SAFETY: these entries cache properties.
+    let cached = cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() });
+    cached.map_or_else(|| find_and_cache(class, name, scope, cache), Found::Declared)
+}
+
+#[inline(never)]
+fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
+    let Some(cache) = cache else { return lookup::find(class, name, scope) };
+    let Ok(found) = FOUND.get_or(cache, class, scope, || Ok::<_, Infallible>(lookup::find(class, name, scope)));
+    if let Found::Declared(property) = found
+        && let Some(slot) = property.slot.filter(|_| !property.has_hooks())
+    {
+        let is_writable = !property.restricts_writes() || (!property.is_readonly() && property.is_writable_from(scope));
+        let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);
+        cache.fill(Some(class), scope, slot_offset(slot) as *const (), property);
+        cache.accepts.set(if is_writable { accepted.bits().into() } else { 0 });
+    }
+    found
+}
+
+pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
+    match object.as_object() {
+        Some(object) => object.read(find(object.class(), name, scope, cache), name, Reading::Loud),
+        None => {
+            warn(format_args!("Attempt to read property \"{name}\" on {}", object.value_name())).map(|()| Value::NULL)
+        }
+    }
+}
+
+pub fn read_property_quietly(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
+    object
+        .as_object()
+        .map_or(Ok(Value::NULL), |object| object.read(find(object.class(), name, scope, cache), name, Reading::Quiet))
+}
+
+pub fn isset_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<bool> {
+    object.as_object().map_or(Ok(false), |object| object.has(find(object.class(), name, scope, cache), name))
+}
+
+pub fn modify_property(
+    operand: Value,
+    keys: &[Value],
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+    action: Action,
+) -> Throws<Value> {
+    let change = Change { action, operand, keys };
+    let Some(object) = object.as_object() else { return modify_non_object(object, name, &change) };
+    match find(object.class(), name, scope, cache) {
+        Found::Declared(property @ &Property { slot: Some(slot), get_hook: None, set_hook: None, .. })
+            if !property.restricts_writes() && !object.slot(slot).is_undef() =>
+        {
+            crate::place::Place::property(object.slot(slot), property).modify(change)
+        }
+        found => object.modify(found, name, scope, change),
+    }
+}
+
+#[inline(always)]
+pub fn assign_property(
+    value: Value,
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<()> {
+    if let Some(object) = object.as_object()
+        && let Found::Declared(property) = find(object.class(), name, scope, cache)
+        && let Some(slot) = property.slot.filter(|_| !property.has_hooks()).map(|slot| object.slot(slot))
+        && slot.peek(|old| old.tag() != Tag::Ref && !old.is_unset())
+        && (!property.restricts_writes() || (slot.is_undef() && scope == Some(property.class)))
+        && property.admits(&value)
+    {
+        slot.set(value);
+        return Ok(());
+    }
+    modify_property(value, &[], object, name, scope, cache, Action::Assign).map(drop)
+}
+
+/// The object and the property that a hook is running for.
+fn hooked<'a>(object: &'a Value, name: &Str, scope: Option<Class>) -> Throws<(&'a Object, &'static Property)> {
+    match object.as_object().map(|object| (object, lookup::find(object.class(), name, scope))) {
+        Some((object, Found::Declared(property))) => Ok((object, property)),
+        _ => Err(error(format_args!("Undefined property {}::${name}", object.type_name()))),
+    }
+}
+
+pub fn read_backing(object: &Value, name: &Str, scope: Option<Class>, quietly: bool) -> Throws<Value> {
+    let (object, property) = hooked(object, name, scope)?;
+    object.read_backing(property, if quietly { Reading::Quiet } else { Reading::Loud })
+}
+
+pub fn modify_backing(
+    operand: Value,
+    keys: &[Value],
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    action: Action,
+) -> Throws<Value> {
+    let (object, property) = hooked(object, name, scope)?;
+    object.modify_declared(property, scope, Change { action, operand, keys })
+}
+
+pub fn call_parent_hook(arguments: &[Value], object: &Value, name: &Str, scope: Option<Class>) -> Throws<Value> {
+    let (object, own) = hooked(object, name, scope)?;
+    let parent = super::relative_class(1, scope, object.into())?;
+    let property = parent.property(name).ok_or_else(|| error(format_args!("Undefined property {parent}::${name}")))?;
+    if !property.is_visible_from(scope) {
+        return Err(lookup::invisible(property, parent));
+    }
+    match (arguments.first(), property.get_hook, property.set_hook) {
+        (None, Some(hook), _) => hook.call_on(object, []),
+        (None, None, _) => object.read_backing(own, Reading::Loud),
+        (Some(value), _, Some(hook)) => hook.call_on(object, [value.clone()]),
+        (Some(value), _, None) => object.modify_declared(own, scope, Change::assign(value.clone())),
+    }
+}
+
+#[inline(always)]
+fn find_static(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<&'static Property> {
+    // SAFETY: these entries cache properties.
+    if let Some(property) = cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() }) {
+        return Ok(property);
+    }
+    let property = class.static_property(name, scope)?;
+    if let Some(cache) = cache.filter(|_| class.kind() != sengi_abi::declaration::ClassKind::Trait) {
+        cache.fill(Some(class), scope, property.static_slot().as_ptr().cast(), property);
+        let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);
+        cache.accepts.set(if property.is_writable_from(scope) { accepted.bits().into() } else { 0 });
+    }
+    Ok(property)
+}
+
+pub fn read_static_property(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
+    let property = find_static(class, name, scope, cache)?;
+    property.static_slot().get().defined().ok_or_else(|| uninitialized(property))
+}
+
+pub fn read_static_property_quietly(
+    class: Class,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<Value> {
+    let exists =
+        || class.property(name).is_some_and(|property| property.is_static() && property.is_visible_from(scope));
+    if !cache.is_some_and(|cache| cache.hits(class, scope)) && !exists() {
+        return Ok(Value::NULL);
+    }
+    Ok(find_static(class, name, scope, cache)?.static_slot().get().defined().unwrap_or_default())
+}
+
+pub fn modify_static_property(
+    operand: Value,
+    keys: &[Value],
+    class: Class,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+    action: Action,
+) -> Throws<Value> {
+    if action == Action::Unset && keys.is_empty() {
+        return Err(error(format_args!("Attempt to unset static property {class}::${name}")));
+    }
+    find_static(class, name, scope, cache)?.modify_static(scope, Change { action, operand, keys })
+}

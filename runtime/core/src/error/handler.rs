@@ -1,0 +1,154 @@
+//! Where a warning goes: to the program's handler, or to the output and the log.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::io::Write;
+
+use super::*;
+use crate::setting::Setting;
+use crate::stack::Location;
+use crate::{Callable, Global, output, process};
+
+const FATAL: i64 = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR | E_RECOVERABLE_ERROR;
+const UNHANDLEABLE: i64 = E_ERROR | E_PARSE | E_CORE_ERROR | E_CORE_WARNING | E_COMPILE_ERROR | E_COMPILE_WARNING;
+
+crate::settings! {
+    pub(crate) ERROR_REPORTING = Setting::unset("error_reporting").validated(|level| {
+        REPORTING.set(if level.is_empty() { E_ALL } else { crate::value::numeric::leading_int(level) });
+        Ok(true)
+    });
+    DISPLAY_ERRORS = Setting::new("display_errors", "1");
+    LOG_ERRORS = Setting::new("log_errors", "0");
+    ERROR_LOG = Setting::unset("error_log");
+    HTML_ERRORS = Setting::new("html_errors", "0");
+    PREPEND = Setting::unset("error_prepend_string");
+    APPEND = Setting::unset("error_append_string");
+    IGNORE_REPEATED = Setting::new("ignore_repeated_errors", "0");
+    IGNORE_SOURCE = Setting::new("ignore_repeated_source", "0");
+}
+
+#[derive(Clone)]
+pub(crate) struct Report {
+    pub level: i64,
+    pub message: Str,
+    pub location: Location,
+}
+
+pub(crate) static REPORTING: Global<Cell<i64>> = Global::new(Cell::new(E_ALL));
+pub(crate) static LAST: Global<RefCell<Option<Report>>> = Global::new(RefCell::new(None));
+/// The handler, and the levels that it wants.
+pub(crate) static HANDLER: Global<RefCell<Option<(Callable, i64)>>> = Global::new(RefCell::new(None));
+
+pub(crate) fn begin_silence() -> i64 {
+    REPORTING.replace(REPORTING.get() & FATAL)
+}
+
+pub(crate) fn end_silence(level: i64) {
+    if REPORTING.get() & !FATAL == 0 && level & !FATAL != 0 {
+        REPORTING.set(level);
+    }
+}
+
+/// Reports a message at an `E_*` level, at the program's current line.
+#[cold]
+pub fn report(level: i64, message: impl Display) -> Throws<()> {
+    report_at(level, &message, stack::location())
+}
+
+#[cold]
+pub(crate) fn report_at(level: i64, message: &dyn Display, location: Location) -> Throws<()> {
+    let report = Report { level, message: Str::formatted(message), location };
+    if !is_handled(&report)? {
+        show(&report);
+        if level & FATAL != 0 {
+            process::abort();
+        }
+    }
+    check_pending()
+}
+
+fn is_handled(report: &Report) -> Throws<bool> {
+    let wants = |(_, levels): &mut (Callable, i64)| *levels & report.level & !UNHANDLEABLE != 0;
+    let Some((handler, levels)) = HANDLER.borrow_mut().take_if(wants) else { return Ok(false) };
+    let Report { level, message, location } = report.clone();
+    let result = check_pending()
+        .and_then(|()| handler.call([level.into(), message.into(), location.file.into(), location.line.into()]));
+    if HANDLER.borrow().is_none() {
+        HANDLER.replace(Some((handler, levels)));
+    }
+    Ok(result?.as_bool() != Some(false))
+}
+
+/// Ends the program without unwinding.
+#[cold]
+pub fn fatal(message: impl Display) -> ! {
+    fatal_at(E_ERROR, &message, stack::location())
+}
+
+#[cold]
+pub(crate) fn fatal_at(level: i64, message: &dyn Display, location: Location) -> ! {
+    std::mem::forget(pending::take());
+    show(&Report { level, message: Str::formatted(message), location });
+    process::abort()
+}
+
+/// What PHP does with a report that no handler took.
+pub(crate) fn show(report: &Report) {
+    let is_same =
+        |last: &Report| last.message == report.message && (IGNORE_SOURCE.is_on() || last.location == report.location);
+    if IGNORE_REPEATED.is_on() && LAST.borrow().as_ref().is_some_and(is_same) {
+        return;
+    }
+    LAST.replace(Some(report.clone()));
+    if REPORTING.get() & report.level == 0 {
+        return;
+    }
+    let Report { level, message, location: Location { file, line } } = report;
+    let label = label(*level);
+    let message = Raw(message.split(|&byte| byte == 0).next().unwrap_or_default());
+    if LOG_ERRORS.is_on() {
+        log(&Str::formatted(format_args!("PHP {label}:  {message} in {file} on line {line}\n")));
+    }
+    let (before, after) = (PREPEND.text(), APPEND.text());
+    if DISPLAY_ERRORS.text().eq_ignore_ascii_case(b"stderr") {
+        output::write_error(&Str::formatted(format_args!("{label}: {message} in {file} on line {line}\n")));
+    } else if !DISPLAY_ERRORS.is_on() && !DISPLAY_ERRORS.text().eq_ignore_ascii_case(b"stdout") {
+    } else if HTML_ERRORS.is_on() {
+        output::print(format_args!(
+            "{before}<br />\n<b>{label}</b>:  {message} in <b>{file}</b> on line <b>{line}</b><br />\n{after}"
+        ));
+    } else {
+        output::print(format_args!("{before}\n{label}: {message} in {file} on line {line}\n{after}"));
+    }
+}
+
+fn log(line: &[u8]) {
+    let path = ERROR_LOG.text();
+    let file = std::fs::OpenOptions::new().append(true).create(true).open(crate::Path(&path).as_std());
+    if file.and_then(|mut file| file.write_all(&[timestamp().as_bytes(), line].concat())).is_err() {
+        output::write_error(line);
+    }
+}
+
+fn timestamp() -> String {
+    let mut text = [0_u8; 40];
+    // SAFETY: both calls write only to the memory that they are given, and zeroes make a valid `tm`.
+    let length = unsafe {
+        let mut parts = std::mem::zeroed();
+        libc::gmtime_r(&libc::time(std::ptr::null_mut()), &mut parts);
+        libc::strftime(text.as_mut_ptr().cast(), text.len(), c"[%d-%b-%Y %H:%M:%S UTC] ".as_ptr(), &parts)
+    };
+    String::from_utf8_lossy(&text[..length]).into_owned()
+}
+
+fn label(level: i64) -> &'static str {
+    match level {
+        E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR => "Fatal error",
+        E_RECOVERABLE_ERROR => "Recoverable fatal error",
+        E_WARNING | E_CORE_WARNING | E_COMPILE_WARNING | E_USER_WARNING => "Warning",
+        E_PARSE => "Parse error",
+        E_NOTICE | E_USER_NOTICE => "Notice",
+        E_DEPRECATED | E_USER_DEPRECATED => "Deprecated",
+        _ => "Unknown error",
+    }
+}

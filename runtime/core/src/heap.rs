@@ -1,0 +1,204 @@
+//! The allocator: a free list for each small size, and the C library for large blocks.
+//!
+//! Blocks carry no size; whoever frees one knows it.
+
+pub(crate) mod check;
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+use std::ptr;
+
+use crate::Global;
+use crate::error::fatal;
+
+const GRANULE: usize = 16;
+const LARGEST_SMALL: usize = 1024;
+const CHUNK: usize = 256 << 10;
+
+struct Heap {
+    /// By size in granules. A free block starts with the next one.
+    free: [Cell<*mut u8>; LARGEST_SMALL / GRANULE + 1],
+    /// Blocks below this size are recycled. Checking the heap makes it zero, which keeps a test off the fast paths.
+    recycled_below: Cell<usize>,
+    next: Cell<*mut u8>,
+    left: Cell<usize>,
+    used: Cell<usize>,
+    peak: Cell<usize>,
+    limit: Cell<usize>,
+}
+
+static HEAP: Global<Heap> = Global::new(Heap {
+    free: [const { Cell::new(ptr::null_mut()) }; _],
+    recycled_below: Cell::new(LARGEST_SMALL + 1),
+    next: Cell::new(ptr::null_mut()),
+    left: Cell::new(0),
+    used: Cell::new(0),
+    peak: Cell::new(0),
+    limit: Cell::new(usize::MAX),
+});
+
+/// The room that a request really gets.
+#[inline(always)]
+pub(crate) const fn rounded(size: usize) -> usize {
+    (size + GRANULE - 1) & !(GRANULE - 1)
+}
+
+/// A block of at least one byte. Running out of memory is a fatal error.
+#[inline(always)]
+pub(crate) fn allocate(size: usize) -> *mut u8 {
+    if size <= LARGEST_SMALL {
+        let list = &HEAP.free[rounded(size) / GRANULE];
+        let block = list.get();
+        if !block.is_null() {
+            // SAFETY: `free` wrote the link.
+            list.set(unsafe { block.cast::<*mut u8>().read() });
+            HEAP.used.set(HEAP.used.get() + rounded(size));
+            return block;
+        }
+    }
+    allocate_fresh(size)
+}
+
+#[inline(never)]
+fn allocate_fresh(size: usize) -> *mut u8 {
+    if size >= HEAP.recycled_below.get() {
+        let block = from_system(ptr::null_mut(), size, size);
+        HEAP.used.set(HEAP.used.get() + size);
+        return block;
+    }
+    let size = rounded(size);
+    if HEAP.left.get() < size {
+        HEAP.next.set(from_system(ptr::null_mut(), CHUNK, size));
+        HEAP.left.set(CHUNK);
+    }
+    HEAP.left.set(HEAP.left.get() - size);
+    HEAP.used.set(HEAP.used.get() + size);
+    HEAP.next.replace(HEAP.next.get().wrapping_add(size))
+}
+
+/// Allocates, or resizes a large block, if the limit leaves room for `growth` more bytes.
+#[inline(never)]
+fn from_system(old: *mut u8, size: usize, growth: usize) -> *mut u8 {
+    let total = HEAP.used.get().saturating_add(growth);
+    if total > HEAP.limit.get() {
+        refuse(size);
+    }
+    // SAFETY: `old` is null or came from here.
+    let block = if check::is_on() { check::allocate(size) } else { unsafe { libc::realloc(old.cast(), size).cast() } };
+    if block.is_null() {
+        refuse(size);
+    }
+    HEAP.peak.set(HEAP.peak.get().max(total));
+    block
+}
+
+#[cold]
+pub(crate) fn refuse(size: usize) -> ! {
+    // Reporting and shutting down need memory too.
+    let limit = HEAP.limit.replace(usize::MAX);
+    if limit != usize::MAX {
+        fatal(format_args!("Allowed memory size of {limit} bytes exhausted (tried to allocate {size} bytes)"));
+    }
+    fatal(format_args!("Out of memory (allocated {} bytes) (tried to allocate {size} bytes)", usage()))
+}
+
+/// # Safety
+/// The block was allocated with a size that rounds alike, and is not used again.
+#[inline(always)]
+pub(crate) unsafe fn free(block: *mut u8, size: usize) {
+    if size <= LARGEST_SMALL && size < HEAP.recycled_below.get() {
+        // SAFETY: the block is ours now, and holds at least a granule.
+        unsafe { block.cast::<*mut u8>().write(HEAP.free[rounded(size) / GRANULE].replace(block)) };
+        HEAP.used.set(HEAP.used.get() - rounded(size));
+    } else {
+        // SAFETY: the caller's promise.
+        unsafe { free_large(block, size) }
+    }
+}
+
+#[inline(never)]
+unsafe fn free_large(block: *mut u8, size: usize) {
+    HEAP.used.set(HEAP.used.get().saturating_sub(size));
+    // SAFETY: a large block came from `from_system`.
+    if check::is_on() { check::free(block) } else { unsafe { libc::free(block.cast()) } }
+}
+
+/// # Safety
+/// As for [`free`].
+pub(crate) unsafe fn resize(block: *mut u8, old_size: usize, size: usize) -> *mut u8 {
+    if old_size > LARGEST_SMALL && size > LARGEST_SMALL && !check::is_on() {
+        let moved = from_system(block, size, size.saturating_sub(old_size));
+        HEAP.used.set((HEAP.used.get() + size).saturating_sub(old_size));
+        return moved;
+    }
+    let moved = allocate(size);
+    // SAFETY: both blocks hold the smaller size, and the caller gives up the old one.
+    unsafe {
+        ptr::copy_nonoverlapping(block, moved, old_size.min(size));
+        free(block, old_size);
+    }
+    moved
+}
+
+/// `count * size + extra`, or PHP's fatal error if no memory could hold that.
+pub fn checked_size(count: usize, size: usize, extra: usize) -> usize {
+    let total = count.checked_mul(size).and_then(|product| product.checked_add(extra));
+    match total {
+        Some(total) if total < isize::MAX as usize / 2 => total,
+        Some(total) => refuse(total),
+        None => fatal(format_args!("Possible integer overflow in memory allocation ({count} * {size} + {extra})")),
+    }
+}
+
+/// The bytes in use.
+pub fn usage() -> usize {
+    HEAP.used.get()
+}
+
+pub(crate) fn peak_usage() -> usize {
+    HEAP.peak.set(HEAP.peak.get().max(usage()));
+    HEAP.peak.get()
+}
+
+pub(crate) fn reset_peak_usage() {
+    HEAP.peak.set(usage());
+}
+
+pub(crate) fn set_limit(limit: Option<usize>) {
+    HEAP.limit.set(limit.unwrap_or(usize::MAX));
+}
+
+/// Makes Rust's own allocations use this heap, so that they are as fast and count towards `memory_limit`.
+pub struct Allocator;
+
+// SAFETY: blocks are aligned to a granule, and stricter requests go to the system. The image has one thread.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        if layout.align() > GRANULE { unsafe { std::alloc::System.alloc(layout) } } else { allocate(layout.size()) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the layout picks the allocator that made the block.
+        unsafe {
+            if layout.align() > GRANULE {
+                std::alloc::System.dealloc(block, layout)
+            } else {
+                free(block, layout.size())
+            }
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as for `dealloc`.
+        unsafe {
+            if layout.align() > GRANULE {
+                std::alloc::System.realloc(block, layout, size)
+            } else {
+                resize(block, layout.size(), size)
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The state of a `foreach` over anything but an array by value.
+
+use std::cell::Cell;
+
+use super::{Iteration, generator};
+use crate::array::TrackedPosition;
+use crate::class::Property;
+use crate::error::{error, throw_new, warn};
+use crate::object::lookup::Found;
+use crate::place::Change;
+use crate::value::opaque::{Opaque, OpaqueState};
+use crate::value::slot::Slot;
+use crate::{Array, Class, Object, Reference, Throws, Tracer, Value, View, stack};
+
+pub struct Foreach {
+    source: Source,
+    by_reference: bool,
+    /// The current element, where finding it took the same work as advancing.
+    key: Slot,
+    value: Slot,
+}
+
+enum Source {
+    Iterator(Iteration),
+    /// Whichever array the variable holds, from the position that comes next.
+    Variable(Reference, TrackedPosition),
+    Properties {
+        object: Object,
+        scope: Option<Class>,
+        next_declared: Cell<usize>,
+        next_dynamic: TrackedPosition,
+    },
+}
+
+pub fn begin(subject: &Value) -> Throws<Value> {
+    let by_reference = subject.as_reference().is_some();
+    let plain = subject.dereferenced();
+    let source = match (plain.view(), subject.as_reference()) {
+        (View::Array(_), None) => return Ok(plain),
+        (View::Array(array), Some(variable)) => Source::Variable(variable.clone(), TrackedPosition::new(array, 0)),
+        (View::Object(object), _) if object.class().is_traversable() => {
+            if by_reference && object.class().magic.iterator.is_some() {
+                permit_references(object)?;
+            }
+            Source::Iterator(Iteration::of(object)?)
+        }
+        (View::Object(object), _) => {
+            let next_dynamic = TrackedPosition::new(&object.dynamic_properties(), 0);
+            Source::Properties {
+                object: object.clone(),
+                scope: stack::caller_scope(),
+                next_declared: Cell::new(0),
+                next_dynamic,
+            }
+        }
+        _ => {
+            warn(format_args!("foreach() argument must be of type array|object, {} given", plain.value_name()))?;
+            return Ok(Array::new().into());
+        }
+    };
+    if let (Source::Iterator(iteration), true) = (&source, by_reference) {
+        permit_references(&iteration.object)?;
+    }
+    Ok(Opaque::wrap(Foreach { source, by_reference, key: Slot::new(Value::NULL), value: Slot::new(Value::NULL) }))
+}
+
+/// The prelude's method that gives a reference to an iterator's element.
+fn reference_hook(iterator: &Object) -> Option<&'static crate::Function> {
+    iterator.class().method(b"__offsetreference").filter(|hook| hook.definition().is_internal())
+}
+
+fn permit_references(iterator: &Object) -> Throws<()> {
+    match generator::state(iterator) {
+        Some(generator) if !generator.yields_references() => Err(throw_new(
+            "Exception",
+            "You can only iterate a generator by-reference if it declared that it yields by-reference",
+        )),
+        None if reference_hook(iterator).is_none() => {
+            Err(error("An iterator cannot be used with foreach by reference"))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Foreach {
+    /// Says whether there is an element.
+    #[inline]
+    pub fn advance(&self, is_first: bool) -> Throws<bool> {
+        match &self.source {
+            Source::Iterator(iteration) => {
+                if is_first { iteration.rewind() } else { iteration.advance() }?;
+                iteration.valid()
+            }
+            Source::Variable(variable, next) if variable.slot().tag() == crate::Tag::Array => {
+                Ok(self.step_array(variable.slot(), next))
+            }
+            Source::Variable(variable, _) => {
+                let given = variable.get().value_name();
+                warn(format_args!("foreach() argument must be of type array|object, {given} given")).map(|()| false)
+            }
+            Source::Properties { object, scope, next_declared, next_dynamic } => {
+                while let Some(&property) =
+                    object.class().instance_properties().get(next_declared.replace(next_declared.get() + 1))
+                {
+                    if object.shows(property, *scope)
+                        && let Some(value) = self.property_value(object, property, *scope)?
+                    {
+                        self.key.set((&property.name).into());
+                        self.value.set(value);
+                        return Ok(true);
+                    }
+                }
+                let has_more = self.step_array(object.dynamic_slot(), next_dynamic);
+                self.key.set(self.key.get().to_str()?.into());
+                Ok(has_more)
+            }
+        }
+    }
+
+    fn property_value(
+        &self,
+        object: &Object,
+        property: &'static Property,
+        scope: Option<Class>,
+    ) -> Throws<Option<Value>> {
+        if !self.by_reference {
+            return Ok(object.listed_value(property)?.map(Value::into_dereferenced));
+        }
+        match object.raw(property) {
+            None if property.get_hook.is_none() => Ok(None),
+            _ if property.is_readonly() => {
+                Err(error(format_args!("Cannot acquire reference to readonly property {property}")))
+            }
+            _ => {
+                let change = Change::of(sengi_abi::operator::Action::MakeReference);
+                object.modify(Found::Declared(property), &property.name, scope, change).map(Some)
+            }
+        }
+    }
+
+    fn step_array(&self, holder: &Slot, next: &TrackedPosition) -> bool {
+        let element = holder.edit(|array| {
+            let array = array.as_array_mut()?;
+            let position = array.position_from(next.get(array).or_else(|| array.cursor())?)?;
+            let value =
+                if self.by_reference { array.reference_at(position).into() } else { array.value_at(position)? };
+            next.set(array, position + 1);
+            Some((array.key_at(position), value))
+        });
+        element.map(|(key, value)| (self.key.set(key.into()), self.value.set(value))).is_some()
+    }
+
+    #[inline]
+    pub fn value(&self) -> Throws<Value> {
+        match &self.source {
+            Source::Iterator(iteration) if !self.by_reference => iteration.current(),
+            Source::Iterator(iteration) => {
+                let stored = match (generator::state(&iteration.object), reference_hook(&iteration.object)) {
+                    (Some(generator), _) => generator.current_stored()?,
+                    (None, Some(hook)) => hook.call_stored((&iteration.object).into(), [iteration.key()?])?,
+                    (None, None) => iteration.current()?,
+                };
+                Ok(Reference::new(stored).into())
+            }
+            _ => Ok(self.value.replace(Value::NULL)),
+        }
+    }
+
+    pub fn key(&self) -> Throws<Value> {
+        match &self.source {
+            Source::Iterator(iteration) => iteration.key(),
+            _ => Ok(self.key.get()),
+        }
+    }
+}
+
+impl OpaqueState for Foreach {
+    fn trace(&self, tracer: &mut Tracer) {
+        match &self.source {
+            Source::Iterator(Iteration { object, .. }) | Source::Properties { object, .. } => tracer.object(object),
+            Source::Variable(variable, _) => tracer.reference(variable),
+        }
+        tracer.slot(&self.value);
+    }
+}

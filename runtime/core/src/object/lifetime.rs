@@ -1,0 +1,300 @@
+//! Making, cloning, destructing and freeing objects, and the table that gives them their ids.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ptr;
+
+use sengi_abi::declaration::{ClassKind, Modifiers, Visibility};
+
+use super::{Object, ObjectData, weak, write};
+use crate::class::Traits;
+use crate::error::{error, exception, pending, warn};
+use crate::iteration::generator;
+use crate::value::counted::{Counted, Flags, Head};
+use crate::{Array, Callable, Class, Global, Tag, Throws, Tracer, Value, collector, heap, stack};
+
+/// By id. A free entry is odd: the next free id, doubled, plus one. The latest id to be freed is the first reused.
+struct Table {
+    entries: UnsafeCell<Vec<usize>>,
+    free: Cell<usize>,
+    live: Cell<usize>,
+}
+
+static TABLE: Global<Table> =
+    Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0), live: Cell::new(0) });
+static RUNS_DESTRUCTORS: Global<Cell<bool>> = Global::new(Cell::new(true));
+
+#[inline(always)]
+fn with_entries<R>(access: impl FnOnce(&mut Vec<usize>) -> R) -> R {
+    // SAFETY: no access runs other code.
+    access(unsafe { &mut *TABLE.entries.get() })
+}
+
+#[inline(always)]
+fn take_id(object: usize) -> u32 {
+    TABLE.live.set(TABLE.live.get() + 1);
+    with_entries(|entries| match TABLE.free.get() {
+        0 => {
+            entries.push(object);
+            entries.len() as u32
+        }
+        id => {
+            TABLE.free.set(std::mem::replace(&mut entries[id - 1], object) >> 1);
+            id as u32
+        }
+    })
+}
+
+#[inline(always)]
+pub fn live_count() -> usize {
+    TABLE.live.get()
+}
+
+pub fn table_address() -> usize {
+    with_entries(|entries| entries.as_ptr() as usize)
+}
+
+/// Every live object, by id, including those that are made meanwhile.
+pub fn all() -> impl Iterator<Item = Object> {
+    let entries = (0..).map_while(|index| with_entries(|entries| entries.get(index).copied()));
+    let records = entries.filter(|entry| entry & 1 == 0).map(|entry| entry as *const ObjectData);
+    // SAFETY: an even entry is a live object.
+    records.filter_map(|data| unsafe { (!(*data).head.has(Flags::EMPTIED)).then(|| Object(Counted::share(data))) })
+}
+
+pub fn disable_destructors() {
+    RUNS_DESTRUCTORS.set(false);
+}
+
+impl ObjectData {
+    /// A header for something that is laid out like an object but has no id.
+    #[inline(always)]
+    pub fn unlisted(tag: Tag, class: Class, extra: usize) -> ObjectData {
+        let size = (size_of::<ObjectData>() + extra) as u32;
+        ObjectData { head: Head::new(tag), class, id: 0, size, extra: Cell::new(ptr::null_mut()) }
+    }
+}
+
+impl Object {
+    /// # Safety
+    /// The caller initialises the `extra` bytes behind the header before any other code runs.
+    #[inline(always)]
+    pub(crate) unsafe fn allocate(class: Class, extra: usize) -> Object {
+        let object = Counted::allocate(ObjectData::unlisted(Tag::Object, class, extra), extra);
+        // SAFETY: the record is new.
+        unsafe { (*object.as_ptr()).id = take_id(object.as_ptr() as usize) };
+        Object(object)
+    }
+
+    #[inline(always)]
+    fn with_slots(class: Class, values: impl ExactSizeIterator<Item = Value>) -> Object {
+        // SAFETY: callers pass a value for each slot, and producing them runs no PHP code.
+        unsafe {
+            let object = Object::allocate(class, values.len() * size_of::<Value>());
+            let slots = object.0.as_ptr().add(1).cast::<Value>();
+            values.enumerate().for_each(|(index, value)| slots.add(index).write(value));
+            object
+        }
+    }
+
+    /// Keeps the destructor from running, as when the constructor has thrown.
+    pub fn abandon(&self) {
+        self.0.head.mark(Flags::DESTRUCTED);
+    }
+
+    /// `clone`, as code in that scope does it. `changes` are then assigned, even to readonly properties.
+    pub fn duplicate(&self, scope: Option<Class>, changes: &Array) -> Throws<Object> {
+        let class = self.class();
+        if class.has(Traits::UNCLONEABLE) {
+            return Err(error(format_args!("Trying to clone an uncloneable object of class {class}")));
+        }
+        let hook = class.magic.clone;
+        if let Some(hook) = hook.filter(|hook| !hook.is_visible_from(scope)) {
+            return Err(crate::call::method::invisible(hook, &hook.definition().name, scope));
+        }
+        let copy = match self.as_closure() {
+            Some(closure) => closure.duplicate(),
+            None => self.copy_state(),
+        };
+        if let Some(hook) = hook {
+            write::reinitializing(&copy, || hook.call_on(&copy, []))?;
+        }
+        if !changes.is_empty() {
+            write::reinitializing(&copy, || {
+                changes.stored_iter().try_for_each(|(name, value)| match value.as_reference() {
+                    Some(_) => Err(error("Cannot assign by reference when cloning with updated properties")),
+                    None => copy.set(&name.to_str(), value, scope),
+                })
+            })?;
+        }
+        Ok(copy)
+    }
+
+    fn copy_state(&self) -> Object {
+        let copy = Object::with_slots(self.class(), self.slots().iter().map(|slot| slot.peek(Value::copied_element)));
+        for (index, slot) in copy.slots().iter().enumerate() {
+            if let Some(reference) = slot.reference() {
+                reference.constrain(self.class().slot_property(index));
+            }
+        }
+        if self.extra().is_some() {
+            let mut properties = self.dynamic_properties();
+            properties.make_unique();
+            copy.set_dynamic_properties(properties);
+            if let Some(state) = self.native_state().and_then(|state| state.duplicate()) {
+                copy.ensure_extra().native.get_or_init(|| state);
+            }
+        }
+        copy
+    }
+
+    #[inline(always)]
+    pub(crate) fn awaits_destruction(&self) -> bool {
+        self.class().has(Traits::DESTRUCTS) && !self.0.head.has(Flags::DESTRUCTED) && RUNS_DESTRUCTORS.get()
+    }
+
+    /// Runs the destructor, unless it has run.
+    #[inline(never)]
+    pub(crate) fn destruct(&self) {
+        if !self.awaits_destruction() {
+            return;
+        }
+        self.abandon();
+        if let Some(generator) = generator::state(self) {
+            return generator.destroy();
+        }
+        match self.class().magic.destructor {
+            _ if pending::is_pending() && pending::is_exit() => {}
+            Some(destructor) => pending::suspended(|| {
+                if destructor.visibility() == Visibility::Public || self.may_destruct(destructor).is_ok_and(|may| may) {
+                    drop(destructor.call_on(self, []));
+                }
+            }),
+            None => crate::engine::fiber::destroy(self),
+        }
+    }
+
+    #[cold]
+    fn may_destruct(&self, destructor: &crate::Function) -> Throws<bool> {
+        let call = format!("Call to {} {}::__destruct() from", destructor.visibility(), self.class());
+        match stack::caller().map(|frame| frame.scope()) {
+            None => warn(format_args!("{call} global scope during shutdown ignored")).map(|()| false),
+            Some(scope) if destructor.is_visible_from(scope) => Ok(true),
+            Some(scope) => Err(error(format_args!("{call} {}", crate::call::method::scope_name(scope)))),
+        }
+    }
+
+    pub(crate) fn trace(&self, tracer: &mut Tracer) {
+        if let Some(closure) = self.as_closure() {
+            closure.trace(tracer);
+        } else if let Some(generator) = generator::state(self) {
+            generator.trace(tracer);
+        }
+        self.slots().iter().for_each(|slot| tracer.slot(slot));
+        if let Some(extra) = self.extra() {
+            tracer.slot(&extra.dynamic);
+            extra.native.get().inspect(|native| native.trace(tracer));
+        }
+    }
+
+    /// Releases what the object holds.
+    ///
+    /// # Safety
+    /// No code can reach the object any more.
+    #[inline(always)]
+    pub(crate) unsafe fn empty(&self) {
+        if self.0.head.has(Flags::EMPTIED) {
+            return;
+        }
+        self.0.head.mark(Flags::EMPTIED);
+        weak::sever(self);
+        if self.extra().is_some() {
+            // SAFETY: the box is the object's, and nothing borrows from it.
+            drop(unsafe { Box::from_raw(self.0.extra.replace(ptr::null_mut())) });
+        }
+        for (index, slot) in self.slots().iter().enumerate().filter(|(_, slot)| slot.tag() >= Tag::FIRST_COUNTED) {
+            let value = slot.take();
+            if let Some(reference) = value.as_reference() {
+                reference.unconstrain(self.class().slot_property(index));
+            }
+        }
+        if let Some(closure) = self.as_closure() {
+            // SAFETY: the caller's promise.
+            unsafe { closure.empty() };
+        } else if let Some(generator) = generator::state(self) {
+            generator.empty();
+        }
+    }
+}
+
+/// # Safety
+/// The count has reached zero.
+#[inline]
+pub unsafe fn free(data: *mut ObjectData) {
+    // SAFETY: the object lives on this count until it is freed below, or a destructor has kept it.
+    let object = std::mem::ManuallyDrop::new(Object(unsafe { Counted::share(data) }));
+    if object.awaits_destruction() {
+        object.destruct();
+        let count = &object.0.head.count;
+        if count.get() > 1 {
+            return count.set(count.get() - 1);
+        }
+    }
+    // SAFETY: nothing else points at it.
+    unsafe { object.empty() };
+    let id = object.0.id as usize;
+    with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
+    TABLE.live.set(TABLE.live.get() - 1);
+    // SAFETY: the record has its own size.
+    unsafe { heap::free(data.cast(), object.0.size as usize) };
+}
+
+impl Class {
+    /// An object with its default properties, without calling the constructor.
+    #[inline]
+    pub fn instantiate(self) -> Throws<Object> {
+        if self.has(Traits::UNINSTANTIABLE) {
+            return Err(self.refuse_instantiation());
+        }
+        collector::collect_if_due()?;
+        self.allocate()
+    }
+
+    /// The same for a built-in class that the runtime makes itself, even if `new` may not.
+    pub fn instantiate_builtin(self) -> Object {
+        pending::suspended(|| self.allocate()).expect("a built-in class has constant defaults")
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate(self) -> Throws<Object> {
+        let object = Object::with_slots(self, self.defaults()?.iter().cloned());
+        if self.has(Traits::THROWABLE) {
+            exception::locate(&object);
+        }
+        Ok(object)
+    }
+
+    /// An enum case, which does not wait for the enum's other constants.
+    pub(crate) fn new_case(self, name: Value, value: Option<Value>) -> Object {
+        Object::with_slots(self, [name, value.unwrap_or_default()].into_iter().take(self.slot_count()))
+    }
+
+    #[cold]
+    fn refuse_instantiation(self) -> crate::Thrown {
+        match self.kind() {
+            ClassKind::Class if self.modifiers().contains(Modifiers::ABSTRACT) => {
+                error(format_args!("Cannot instantiate abstract class {self}"))
+            }
+            ClassKind::Class => error(self.refusal()),
+            kind => error(format_args!("Cannot instantiate {kind} {self}")),
+        }
+    }
+
+    /// `new`, whatever the constructor's visibility. String keys are named arguments.
+    pub fn construct(self, arguments: Array) -> Throws<Object> {
+        let object = self.instantiate()?;
+        if let Some(constructor) = self.magic.constructor {
+            Callable::of_method(constructor, &object).call_with(arguments).inspect_err(|_| object.abandon())?;
+        }
+        Ok(object)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a property's name means from a scope, and the guards that keep magic methods from calling themselves.
+
+use std::cell::RefCell;
+
+use sengi_abi::declaration::Visibility;
+
+use crate::class::Property;
+use crate::error::{E_NOTICE, error, report};
+use crate::{Class, Function, Global, Object, Str, Thrown, Throws, Value};
+
+#[derive(Clone, Copy)]
+pub enum Found {
+    Declared(&'static Property),
+    Invisible(&'static Property),
+    /// A static property, which an object does not have.
+    Static,
+    Dynamic,
+}
+
+pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Found {
+    let Some(mut property) = class.property(name) else { return Found::Dynamic };
+    if let Some(scope) = scope.filter(|&scope| scope != property.class && class.is_subclass_of(scope))
+        && let Some(own) =
+            scope.property(name).filter(|own| own.class == scope && own.visibility() == Visibility::Private)
+        && (!own.is_static() || property.is_static())
+    {
+        property = own;
+    }
+    match property.is_visible_from(scope) {
+        true if property.is_static() => Found::Static,
+        true => Found::Declared(property),
+        false if property.class != class && property.visibility() == Visibility::Private => Found::Dynamic,
+        false if property.is_hidden() => Found::Dynamic,
+        false => Found::Invisible(property),
+    }
+}
+
+impl Found {
+    /// What PHP says about the name itself, where no magic method steps in.
+    pub fn complain(self, class: Class, name: &Str) -> Throws<()> {
+        match self {
+            Found::Invisible(property) => Err(invisible(property, class)),
+            Found::Static => report(E_NOTICE, format_args!("Accessing static property {class}::${name} as non static")),
+            Found::Dynamic if name.starts_with(b"\0") => Err(error("Cannot access property starting with \"\\0\"")),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cold]
+pub fn invisible(property: &Property, class: Class) -> Thrown {
+    error(format_args!("Cannot access {} property {class}::${}", property.visibility(), property.name))
+}
+
+/// The magic methods that are running: the object, the method and the property.
+static RUNNING: Global<RefCell<Vec<(i64, *const Function, Str)>>> = Global::new(RefCell::new(Vec::new()));
+
+impl Object {
+    /// The magic method, unless it is running for this property already.
+    #[inline]
+    pub(crate) fn unguarded(&self, method: Option<&'static Function>, name: &Str) -> Option<&'static Function> {
+        method.filter(|&method| self.guard_position(method, name).is_none())
+    }
+
+    fn guard_position(&self, method: &Function, name: &Str) -> Option<usize> {
+        RUNNING
+            .borrow()
+            .iter()
+            .rposition(|guard| guard.0 == self.id() && std::ptr::eq(guard.1, method) && guard.2 == *name)
+    }
+
+    /// Calls a magic method for a property. The result may be a reference.
+    pub(crate) fn call_magic(&self, method: &'static Function, name: &Str, value: Option<Value>) -> Throws<Value> {
+        let this = self.clone();
+        RUNNING.borrow_mut().push((self.id(), method, name.clone()));
+        let result = match value {
+            Some(value) => method.call_stored((&this).into(), [name.into(), value]),
+            None => method.call_stored((&this).into(), [name.into()]),
+        };
+        if let Some(position) = self.guard_position(method, name) {
+            RUNNING.borrow_mut().remove(position);
+        }
+        result
+    }
+}

@@ -1,0 +1,158 @@
+//! Reading properties.
+
+use super::lookup::{self, Found};
+use crate::class::Property;
+use crate::error::{error, warn};
+use crate::{Class, Object, Str, Thrown, Throws, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    Loud,
+    /// As the left side of `??`.
+    Quiet,
+}
+
+impl Object {
+    /// `$object->name`, as code in that scope reads it.
+    pub fn get(&self, name: &Str, scope: Option<Class>) -> Throws<Value> {
+        self.read(lookup::find(self.class(), name, scope), name, Reading::Loud)
+    }
+
+    /// `$object->name ?? null`.
+    pub fn get_quietly(&self, name: &Str, scope: Option<Class>) -> Throws<Value> {
+        self.read(lookup::find(self.class(), name, scope), name, Reading::Quiet)
+    }
+
+    /// `isset($object->name)`.
+    pub fn isset(&self, name: &Str, scope: Option<Class>) -> Throws<bool> {
+        self.has(lookup::find(self.class(), name, scope), name)
+    }
+
+    /// What a declared property holds, without hooks or checks. `None` if it is not initialised.
+    pub fn raw(&self, property: &Property) -> Option<Value> {
+        self.slot(property.slot?).get().defined()
+    }
+
+    /// A property of a built-in class, whatever its visibility; null if it is missing.
+    pub fn field(&self, name: &str) -> Value {
+        match self.class().builtin_property(name) {
+            Some(property) => self.raw(property),
+            None => self.dynamic_property(&name.into()),
+        }
+        .unwrap_or_default()
+    }
+
+    /// What is stored under the name, if anything.
+    #[inline]
+    pub(crate) fn stored_under(&self, found: Found, name: &Str) -> Option<Value> {
+        match found {
+            Found::Declared(property) => self.raw(property),
+            Found::Invisible(_) => None,
+            Found::Static | Found::Dynamic => self.dynamic_property(name),
+        }
+    }
+
+    /// Whether magic methods stand in for a missing value. They do not for a typed property that never had one.
+    pub(crate) fn allows_magic(&self, found: Found) -> bool {
+        let Found::Declared(property) = found else { return true };
+        property.declared.is_none() || property.slot.is_some_and(|slot| self.slot(slot).peek(Value::is_unset))
+    }
+
+    pub(crate) fn read(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        match found {
+            Found::Declared(property) if property.has_hooks() => {
+                return self.read_hooked(property, reading).map(Value::into_dereferenced);
+            }
+            Found::Static if reading == Reading::Loud && self.class().magic.get.is_none() => {
+                found.complain(self.class(), name)?
+            }
+            _ => {}
+        }
+        self.stored_under(found, name)
+            .map_or_else(|| self.read_missing(found, name, reading).map(Value::into_dereferenced), Ok)
+    }
+
+    /// The result may be a reference.
+    pub(crate) fn read_hooked(&self, property: &'static Property, reading: Reading) -> Throws<Value> {
+        match property.get_hook {
+            Some(hook) => hook.call_stored(self.into(), []),
+            None if property.slot.is_none() => {
+                Err(error(format_args!("Property {}::${} is write-only", self.class(), property.name)))
+            }
+            None => self.read_backing(property, reading),
+        }
+    }
+
+    pub(crate) fn read_backing(&self, property: &'static Property, reading: Reading) -> Throws<Value> {
+        match self.raw(property) {
+            None if reading == Reading::Loud => {
+                self.report_missing(Found::Declared(property), &property.name).map(|()| Value::NULL)
+            }
+            value => Ok(value.unwrap_or_default()),
+        }
+    }
+
+    /// The result may be a reference.
+    pub(crate) fn read_missing(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        let magic = &self.class().data().magic;
+        if self.allows_magic(found) {
+            if reading == Reading::Quiet
+                && let Some(isset) = self.unguarded(magic.isset, name)
+            {
+                if !self.call_magic(isset, name, None)?.is_truthy() {
+                    return Ok(Value::NULL);
+                }
+                if let Some(value) = self.stored_under(found, name) {
+                    return Ok(value);
+                }
+            }
+            if let Some(get) = self.unguarded(magic.get, name) {
+                let value = self.call_magic(get, name, None)?;
+                return match (found, value.as_reference()) {
+                    (Found::Declared(property), Some(reference)) => {
+                        property.admit_reference(reference).map(|()| value.clone())
+                    }
+                    (Found::Declared(property), None) if !property.admits(&value) => {
+                        property.admit_from_getter(value, self.class())
+                    }
+                    _ => Ok(value),
+                };
+            }
+        }
+        if reading == Reading::Loud {
+            self.report_missing(found, name)?;
+        }
+        Ok(Value::NULL)
+    }
+
+    #[cold]
+    pub(crate) fn report_missing(&self, found: Found, name: &Str) -> Throws<()> {
+        match found {
+            Found::Declared(property) if property.declared.is_some() => return Err(uninitialized(property)),
+            Found::Static => {}
+            _ => found.complain(self.class(), name)?,
+        }
+        warn(format_args!("Undefined property: {}::${}", self.class(), name.up_to_nul()))
+    }
+
+    pub(crate) fn has(&self, found: Found, name: &Str) -> Throws<bool> {
+        if let Found::Declared(property) = found
+            && property.has_hooks()
+        {
+            return Ok(!self.read(found, name, Reading::Quiet)?.is_null());
+        }
+        match self.stored_under(found, name) {
+            Some(value) => Ok(!value.is_null()),
+            None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
+                Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
+                None => Ok(false),
+            },
+        }
+    }
+}
+
+#[cold]
+pub fn uninitialized(property: &Property) -> Thrown {
+    let kind = if property.is_static() { "static property" } else { "property" };
+    error(format_args!("Typed {kind} {property} must not be accessed before initialization"))
+}

@@ -1,0 +1,236 @@
+//! Writing properties: finding the [place](crate::place) that a name stands for, or the methods that stand in for it.
+
+use std::cell::RefCell;
+
+use sengi_abi::operator::Action;
+
+use super::lookup::{self, Found};
+use super::read::Reading;
+use crate::class::{Property, Traits};
+use crate::error::{E_NOTICE, deprecate, error, report};
+use crate::place::{self, Change, Place};
+use crate::value::slot::Slot;
+use crate::{Class, Global, Object, Str, Tag, Thrown, Throws, Value};
+
+/// The readonly slots that `clone` lets be written once more.
+static REINITIALIZABLE: Global<RefCell<Vec<*const Slot>>> = Global::new(RefCell::new(Vec::new()));
+
+pub fn reinitializing<R>(copy: &Object, run: impl FnOnce() -> R) -> R {
+    REINITIALIZABLE.borrow_mut().extend(copy.slots().iter().map(std::ptr::from_ref));
+    let result = run();
+    REINITIALIZABLE.borrow_mut().retain(|slot| !copy.slots().as_ptr_range().contains(slot));
+    result
+}
+
+/// Uses up the permission to write a readonly slot again.
+fn reinitialize(slot: &Slot) -> bool {
+    let position = REINITIALIZABLE.borrow().iter().position(|&other| std::ptr::eq(other, slot));
+    position.map(|position| REINITIALIZABLE.borrow_mut().swap_remove(position)).is_some()
+}
+
+impl Object {
+    /// `$object->name = $value`, as code in that scope does it.
+    pub fn set(&self, name: &Str, value: Value, scope: Option<Class>) -> Throws<()> {
+        self.modify(lookup::find(self.class(), name, scope), name, scope, Change::assign(value)).map(drop)
+    }
+
+    /// `unset($object->name)`.
+    pub fn unset(&self, name: &Str, scope: Option<Class>) -> Throws<()> {
+        self.modify(lookup::find(self.class(), name, scope), name, scope, Change::of(Action::Unset)).map(drop)
+    }
+
+    /// What `&$object->name` gives.
+    pub fn reference_to(&self, name: &Str, scope: Option<Class>) -> Throws<crate::Reference> {
+        self.modify(lookup::find(self.class(), name, scope), name, scope, Change::of(Action::MakeReference))
+            .map(crate::Reference::new)
+    }
+
+    /// Stores a value, or binds a reference, in a declared property. Only its type is checked.
+    pub fn set_raw(&self, property: &'static Property, value: Value) -> Throws<()> {
+        let action = if value.tag() == Tag::Ref { Action::BindReference } else { Action::Assign };
+        let slot = property.slot.ok_or_else(|| error(format_args!("Must not write to virtual property {property}")))?;
+        Place::property(self.slot(slot), property).modify(Change { action, operand: value, keys: &[] }).map(drop)
+    }
+
+    /// Stores a property of a built-in class, whatever its visibility and type.
+    pub fn set_field(&self, name: &str, value: impl Into<Value>) {
+        match self.class().builtin_property(name).and_then(|property| property.slot) {
+            Some(slot) => match self.slot(slot).reference() {
+                Some(reference) => reference.slot().set(value.into()),
+                None => self.slot(slot).set(value.into()),
+            },
+            None => self.insert_dynamic_property(&name.into(), value.into()),
+        }
+    }
+
+    /// What PHP says before it makes a dynamic property.
+    pub fn permit_dynamic_property(&self, name: &Str) -> Throws<()> {
+        match self.class() {
+            class if class.has(Traits::STRICT_PROPERTIES) => {
+                Err(error(format_args!("Cannot create dynamic property {class}::${name}")))
+            }
+            class if class.has(Traits::DYNAMIC_PROPERTIES) => Ok(()),
+            class => deprecate(format_args!("Creation of dynamic property {class}::${name} is deprecated")),
+        }
+    }
+
+    pub(crate) fn modify(&self, found: Found, name: &Str, scope: Option<Class>, change: Change) -> Throws<Value> {
+        let is_present = match found {
+            Found::Declared(property) if property.has_hooks() => return self.modify_hooked(property, scope, change),
+            Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
+            _ => self.stored_under(found, name).is_some(),
+        };
+        if !is_present && self.allows_magic(found) {
+            let magic = &self.class().data().magic;
+            let method = match change.action {
+                Action::Assign if change.keys.is_empty() => magic.set,
+                Action::Unset if change.keys.is_empty() => magic.unset,
+                _ => magic.get,
+            };
+            if let Some(method) = self.unguarded(method, name) {
+                return self.modify_magically(found, name, scope, method, change);
+            }
+        }
+        match found {
+            Found::Declared(property) => self.modify_declared(property, scope, change),
+            _ => found.complain(self.class(), name).and_then(|()| self.modify_dynamic(name, is_present, change)),
+        }
+    }
+
+    fn modify_dynamic(&self, name: &Str, is_present: bool, change: Change) -> Throws<Value> {
+        if !is_present {
+            if change.only_unsets() {
+                return Ok(Value::NULL);
+            }
+            self.permit_dynamic_property(name)?;
+            if change.action.reads() {
+                self.report_missing(Found::Dynamic, name)?;
+                self.insert_dynamic_property(name, Value::NULL);
+            }
+        }
+        let place = Place::variable(self.dynamic_slot());
+        match change.keys {
+            [] => place.modify(Change { keys: &[name.into()], ..change }),
+            keys => place.modify(Change { keys: &[&[name.into()], keys].concat(), ..change }),
+        }
+    }
+
+    /// Changes the stored value, without hooks or magic.
+    pub(crate) fn modify_declared(
+        &self,
+        property: &'static Property,
+        scope: Option<Class>,
+        change: Change,
+    ) -> Throws<Value> {
+        let slot = property.slot.ok_or_else(|| error(format_args!("Must not write to virtual property {property}")))?;
+        let slot = self.slot(slot);
+        if slot.is_undef() && change.action.reads() {
+            self.report_missing(Found::Declared(property), &property.name)?;
+            if slot.is_undef() {
+                slot.set(Value::NULL);
+            }
+        }
+        if property.restricts_writes() {
+            let is_direct = change.keys.is_empty()
+                && (change.action.reads() || matches!(change.action, Action::Assign | Action::Unset));
+            let is_allowed = property.is_writable_from(scope);
+            if !is_direct && (property.is_readonly() || !is_allowed) {
+                // An object in the property can change, since the property does not.
+                return match slot.get() {
+                    value
+                        if value.tag() == Tag::Object
+                            && (change.action != Action::BindReference || !change.keys.is_empty()) =>
+                    {
+                        place::modify_temporary(value, change)
+                    }
+                    value if value.is_undef() && change.only_unsets() => Ok(Value::NULL),
+                    _ if property.is_readonly() => Err(readonly(property, "indirectly modify")),
+                    _ => Err(property.refuse_write("indirectly modify", scope)),
+                };
+            }
+            let verb = if change.action == Action::Unset { "unset" } else { "modify" };
+            if property.is_readonly() && !slot.is_undef() && !reinitialize(slot) {
+                return Err(readonly(property, verb));
+            }
+            if !is_allowed {
+                return Err(property.refuse_write(verb, scope));
+            }
+        }
+        Place::property(slot, property).modify(change)
+    }
+
+    fn modify_hooked(&self, property: &'static Property, scope: Option<Class>, change: Change) -> Throws<Value> {
+        let (class, name) = (self.class(), &property.name);
+        let write = |value: Value| match property.set_hook {
+            None if property.slot.is_none() => Err(error(format_args!("Property {class}::${name} is read-only"))),
+            None => self.modify_declared(property, scope, Change::assign(value)),
+            Some(_) if !property.is_writable_from(scope) => Err(property.refuse_write("modify", scope)),
+            Some(hook) => hook.call_on(self, [value.clone()]).map(|_| value),
+        };
+        match change.action {
+            _ if !change.keys.is_empty() => {}
+            Action::Assign => return write(change.operand),
+            Action::Unset => return Err(error(format_args!("Cannot unset hooked property {class}::${name}"))),
+            Action::BindReference => return Err(error("Cannot assign by reference to overloaded object")),
+            action if action.reads() => {
+                return change.update(self.read_hooked(property, Reading::Loud)?.into_dereferenced(), write);
+            }
+            _ => {}
+        }
+        match self.read_hooked(property, Reading::Loud)? {
+            value if matches!(value.tag(), Tag::Ref | Tag::Object) => place::modify_temporary(value, change),
+            _ => Err(error(format_args!("Indirect modification of {class}::${name} is not allowed"))),
+        }
+    }
+
+    fn modify_magically(
+        &self,
+        found: Found,
+        name: &Str,
+        scope: Option<Class>,
+        method: &'static crate::Function,
+        change: Change,
+    ) -> Throws<Value> {
+        match change.action {
+            _ if !change.keys.is_empty() => {}
+            Action::Assign => {
+                return self.call_magic(method, name, Some(change.operand.clone())).map(|_| change.operand);
+            }
+            Action::Unset => return self.call_magic(method, name, None).map(|_| Value::NULL),
+            action if action.reads() => {
+                let old = self.read_missing(found, name, Reading::Loud)?.into_dereferenced();
+                return change.update(old, |value| self.modify(found, name, scope, Change::assign(value)));
+            }
+            _ => {}
+        }
+        let value = self.read_missing(found, name, Reading::Loud)?;
+        if !matches!(value.tag(), Tag::Ref | Tag::Object) {
+            report(
+                E_NOTICE,
+                format_args!("Indirect modification of overloaded property {}::${name} has no effect", self.class()),
+            )?;
+        }
+        if change.keys.is_empty() && change.action == Action::BindReference {
+            return Err(error("Cannot assign by reference to overloaded object"));
+        }
+        place::modify_temporary(value, change)
+    }
+}
+
+#[cold]
+fn readonly(property: &Property, verb: &str) -> Thrown {
+    error(format_args!("Cannot {verb} readonly property {property}"))
+}
+
+/// The error for writing a property of something that is no object.
+#[cold]
+pub fn modify_non_object(value: &Value, name: &Str, change: &Change) -> Throws<Value> {
+    let verb = match change.action {
+        _ if change.only_unsets() => return Ok(Value::NULL),
+        _ if !change.keys.is_empty() => "modify",
+        Action::Assign | Action::Compound(_) => "assign",
+        action if action.reads() => "increment/decrement",
+        _ => "modify",
+    };
+    Err(error(format_args!("Attempt to {verb} property \"{name}\" on {}", value.value_name())))
+}

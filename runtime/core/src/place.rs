@@ -1,0 +1,394 @@
+//! Writes. Each is a root, a path of keys and an [`Action`] at its end.
+//!
+//! The walk holds pointers into arrays, which any PHP code could move. So it never runs any: where it has to warn
+//! or convert, it stops, does that, and starts again from the root.
+
+pub mod element;
+mod overloaded;
+mod string_offset;
+
+use sengi_abi::operator::{Action, BinaryOp};
+use sengi_abi::scalar::arithmetic;
+
+use crate::array::{KeyRef, OCCUPIED};
+use crate::class::Property;
+use crate::error::{deprecate, error, type_error, warn};
+use crate::value::convert::illegal_offset;
+use crate::value::operator;
+use crate::value::slot::Slot;
+use crate::{Array, Key, Number, Reference, Tag, Thrown, Throws, Value, collector};
+
+/// What to do, and where from the root. An `Undef` key appends.
+pub struct Change<'a> {
+    pub action: Action,
+    pub operand: Value,
+    pub keys: &'a [Value],
+}
+
+impl Change<'_> {
+    pub fn of(action: Action) -> Self {
+        Change { action, operand: Value::NULL, keys: &[] }
+    }
+
+    pub fn assign(operand: Value) -> Self {
+        Change { action: Action::Assign, operand, keys: &[] }
+    }
+
+    pub fn only_unsets(&self) -> bool {
+        matches!(self.action, Action::Unset | Action::DescendToUnset)
+    }
+
+    /// The operator of an action that [reads](Action::reads).
+    fn operator(&self) -> BinaryOp {
+        match self.action {
+            Action::Compound(op) => op,
+            Action::PreIncrement | Action::PostIncrement => BinaryOp::Add,
+            _ => BinaryOp::Sub,
+        }
+    }
+
+    fn gives_old(&self) -> bool {
+        matches!(self.action, Action::PostIncrement | Action::PostDecrement)
+    }
+
+    /// Does an action that reads, given the old value and a way to store the new one.
+    pub fn update(&self, old: Value, store: impl FnOnce(Value) -> Throws<Value>) -> Throws<Value> {
+        let stored = store(match self.action {
+            Action::Compound(op) => operator::binary(op, &old, &self.operand)?,
+            _ => operator::step(self.operator(), &old)?,
+        })?;
+        Ok(if self.gives_old() { old } else { stored })
+    }
+}
+
+/// A variable, and the property whose type constrains it.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    slot: &'a Slot,
+    property: Option<&'static Property>,
+}
+
+/// Changes a value that no variable holds. It has an effect through a reference or an object.
+pub fn modify_temporary(value: Value, change: Change) -> Throws<Value> {
+    Place::variable(&Slot::new(value)).modify(change)
+}
+
+/// Why a walk has stopped before the end of its path.
+enum Stop {
+    /// There is nothing to unset.
+    Nothing,
+    OddKey,
+    MissingKey(Key),
+    False,
+    /// The container is no array and cannot become one.
+    Container(Value),
+    Typed(&'static Property, &'static str),
+    Occupied,
+}
+
+impl<'a> Place<'a> {
+    #[inline(always)]
+    pub fn variable(slot: &'a Slot) -> Self {
+        Place { slot, property: None }
+    }
+
+    #[inline(always)]
+    pub fn property(slot: &'a Slot, property: &'static Property) -> Self {
+        Place { slot, property: Some(property) }
+    }
+
+    /// The slot that holds the value: this one, or its reference's.
+    #[inline(always)]
+    fn target(self) -> &'a Slot {
+        // SAFETY: the reference lives until PHP code runs, and by then the walk has let go.
+        self.slot
+            .peek(|value| value.as_reference().map(|it| std::ptr::from_ref(it.slot())))
+            .map_or(self.slot, |slot| unsafe { &*slot })
+    }
+
+    #[inline(always)]
+    fn is_constrained(self) -> bool {
+        self.property.is_some_and(|property| property.declared.is_some())
+            || self.slot.peek(|value| value.as_reference().is_some_and(Reference::is_constrained))
+    }
+
+    /// The first property that holds the place and would not take the value, and how it holds it.
+    fn refusing(self, value: &Value) -> Option<(&'static Property, &'static str)> {
+        match self.slot.reference() {
+            Some(reference) => {
+                reference.constraints().into_iter().find(|it| !it.admits(value)).map(|it| (it, "a reference held by "))
+            }
+            None => self.property.filter(|property| !property.admits(value)).map(|property| (property, "")),
+        }
+    }
+
+    #[inline]
+    pub fn modify(self, change: Change) -> Throws<Value> {
+        self.modify_after(change, 0)
+    }
+
+    /// `reported` is the number of leading keys that need no more warnings.
+    fn modify_after(self, mut change: Change, reported: usize) -> Throws<Value> {
+        let (mut place, keys) = (self, change.keys);
+        for (depth, key) in keys.iter().enumerate() {
+            let stop = match place.enter(key, &change, depth < reported) {
+                Err(stop) => stop,
+                Ok((array, found)) if depth + 1 == keys.len() && change.action == Action::Unset => {
+                    drop(found.and_then(|position| array.remove(array.key_at(position))));
+                    return Ok(Value::NULL);
+                }
+                Ok((array, found)) => {
+                    let is_last = depth + 1 == keys.len();
+                    let key = || key.plain_key().unwrap_or_else(|| KeyRef::Int(array.next_key().unwrap_or_default()));
+                    let position = match found {
+                        Some(position) => position,
+                        None if is_last && change.action == Action::Assign => {
+                            let key = key();
+                            array.add(key, change.operand.clone());
+                            return Ok(change.operand);
+                        }
+                        None => {
+                            let key = key();
+                            array.add(key, Value::NULL)
+                        }
+                    };
+                    if is_last && let Some(result) = change_element(array, position, &mut change) {
+                        return Ok(result);
+                    }
+                    place = Place::variable(Slot::from_mut(array.stored_mut(position)));
+                    continue;
+                }
+            };
+            return self.resume(stop, change, depth, reported);
+        }
+        place.act(change, self)
+    }
+
+    /// The array in this place, made if need be, and where the key is in it.
+    #[inline(always)]
+    fn enter(self, key: &Value, change: &Change, is_reported: bool) -> Result<(&'a mut Array, Option<usize>), Stop> {
+        if self.target().tag() != Tag::Array {
+            self.make_array(change, is_reported)?;
+        }
+        // SAFETY: the walk runs no PHP code while it uses the array.
+        let array = unsafe { &mut *self.target().as_ptr() }.as_array_mut().ok_or(Stop::Nothing)?;
+        if key.is_undef() {
+            return array.next_key().map(|_| (array, None)).ok_or(Stop::Occupied);
+        }
+        let key = key.plain_key().ok_or(Stop::OddKey)?;
+        match array.position_of(key) {
+            None if change.only_unsets() => Err(Stop::Nothing),
+            None if change.action.reads() && !is_reported => Err(Stop::MissingKey(key.into())),
+            found => Ok((array, found)),
+        }
+    }
+
+    #[inline(never)]
+    fn make_array(self, change: &Change, is_reported: bool) -> Result<(), Stop> {
+        let container = self.target().stored();
+        let is_false = container.as_bool() == Some(false);
+        if !is_false && container.tag() > Tag::Null {
+            return Err(Stop::Container(container));
+        }
+        let array = Array::new().into();
+        if !change.only_unsets() {
+            if let Some((property, holding)) = self.refusing(&array) {
+                return Err(Stop::Typed(property, holding));
+            }
+            self.target().set(array);
+        }
+        match is_false && !is_reported {
+            true => Err(Stop::False),
+            false if change.only_unsets() => Err(Stop::Nothing),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn resume(self, stop: Stop, change: Change, depth: usize, reported: usize) -> Throws<Value> {
+        match stop {
+            Stop::Nothing => Ok(Value::NULL),
+            Stop::Occupied => Err(error(OCCUPIED)),
+            Stop::Typed(property, holding) => Err(type_error(format_args!(
+                "Cannot auto-initialize an array inside {holding}property {}",
+                property.with_type()
+            ))),
+            Stop::OddKey => {
+                let (mut keys, key) = (change.keys.to_vec(), &change.keys[depth]);
+                let is_unset = change.action == Action::Unset && depth + 1 == keys.len();
+                let illegal = || match is_unset {
+                    true => type_error(format_args!("Cannot unset offset of type {} on array", key.type_name())),
+                    false => illegal_offset(key, "array"),
+                };
+                keys[depth] = if is_unset && key.is_null() {
+                    "".into()
+                } else {
+                    key.converted_key()?.ok_or_else(illegal)?.into()
+                };
+                self.restart(Change { keys: &keys, ..change }, depth, reported)
+            }
+            Stop::MissingKey(key) => {
+                warn(format_args!("Undefined array key {key}"))?;
+                self.restart(change, depth, depth + 1)
+            }
+            Stop::False => {
+                deprecate("Automatic conversion of false to array is deprecated")?;
+                if change.only_unsets() { Ok(Value::NULL) } else { self.restart(change, depth, reported) }
+            }
+            Stop::Container(container) => match container.view() {
+                crate::View::Object(object) => {
+                    overloaded::modify(object, Change { keys: &change.keys[depth..], ..change })
+                }
+                crate::View::String(_) => string_offset::modify(self, container, change, depth),
+                _ if change.only_unsets() => Err(error("Cannot unset offset in a non-array variable")),
+                _ => Err(error("Cannot use a scalar value as an array")),
+            },
+        }
+    }
+
+    /// Walks again, along the elements that the first `depth` keys have appended.
+    fn restart(self, change: Change, depth: usize, reported: usize) -> Throws<Value> {
+        let keys = self.settled_keys(change.keys, depth);
+        self.modify_after(Change { keys: &keys, ..change }, reported)
+    }
+
+    fn settled_keys(self, keys: &[Value], depth: usize) -> Vec<Value> {
+        let (mut keys, mut container) = (keys.to_vec(), self.slot.get());
+        for key in &mut keys[..depth] {
+            let Some(array) = container.into_array() else { break };
+            if key.is_undef() {
+                *key = array.keys().next_back().map_or(Value::UNDEF, Value::from);
+            }
+            container = key.plain_key().and_then(|key| array.get(key)).unwrap_or_default();
+        }
+        keys
+    }
+
+    /// Does the action here, at the end of the path from `root`.
+    fn act(self, change: Change, root: Place) -> Throws<Value> {
+        match change.action {
+            Action::Assign => self.assign(change.operand),
+            Action::MakeReference => self.make_reference().map(Value::from),
+            Action::BindReference => self.bind(Reference::new(change.operand), !change.keys.is_empty()),
+            Action::Unset => {
+                self.release(self.slot.replace(Value::UNSET));
+                Ok(Value::NULL)
+            }
+            Action::Descend | Action::DescendToUnset => Ok(self.slot.get().defined().unwrap_or_default()),
+            _ => self.update(change, root),
+        }
+    }
+
+    #[inline]
+    pub fn assign(self, value: Value) -> Throws<Value> {
+        let value = match (self.slot.reference(), self.property) {
+            (Some(reference), _) => {
+                let value = reference.admit(value)?;
+                reference.slot().set(value.clone());
+                return Ok(value);
+            }
+            (None, Some(property)) => property.admit(value)?,
+            (None, None) => value,
+        };
+        self.target().set(value.clone());
+        Ok(value)
+    }
+
+    pub fn make_reference(self) -> Throws<Reference> {
+        if let Some(reference) = self.slot.reference() {
+            return Ok(reference);
+        }
+        if let Some(property) = self.property.filter(|property| self.slot.is_undef() && !property.admits(&Value::NULL))
+        {
+            let kind = if property.is_static() { "static property" } else { "property" };
+            return Err(error(format_args!("Cannot access uninitialized non-nullable {kind} {property} by reference")));
+        }
+        let reference = self.slot.make_reference();
+        self.property.inspect(|property| reference.constrain(property));
+        Ok(reference)
+    }
+
+    fn bind(self, reference: Reference, is_element: bool) -> Throws<Value> {
+        if let Some(property) = self.property {
+            property.admit_reference(&reference)?;
+            reference.constrain(property);
+        }
+        if is_element {
+            collector::watch_reference(&reference);
+        }
+        let value = reference.get();
+        self.release(self.slot.replace(reference.into()));
+        Ok(value)
+    }
+
+    fn release(self, old: Value) {
+        if let (Some(reference), Some(property)) = (old.as_reference(), self.property) {
+            reference.unconstrain(property);
+        }
+    }
+
+    fn update(self, change: Change, root: Place) -> Throws<Value> {
+        if let Some(result) = self.target().edit(|value| update_in_place(value, &change)) {
+            return Ok(result);
+        }
+        let old = self.slot.get().defined().unwrap_or_default();
+        let is_step = !matches!(change.action, Action::Compound(_));
+        if is_step
+            && self.is_constrained()
+            && old.as_int().is_some()
+            && let Some((property, holding)) = self.refusing(&0.5.into())
+        {
+            return Err(overflow(property, holding, change.operator()));
+        }
+        let keys = root.settled_keys(change.keys, change.keys.len());
+        change.update(old, |value| root.modify_after(Change { keys: &keys, ..Change::assign(value) }, keys.len()))
+    }
+}
+
+#[cold]
+fn overflow(property: &Property, holding: &str, op: BinaryOp) -> Thrown {
+    let (verb, bound) = if op == BinaryOp::Add { ("increment", "maximal") } else { ("decrement", "minimal") };
+    type_error(format_args!("Cannot {verb} {holding}property {} past its {bound} value", property.with_type()))
+}
+
+/// The result of `op=`, `++` or `--` on a number, unless that warns or throws.
+#[inline(always)]
+fn updated_number(old: &Value, change: &Change) -> Option<Value> {
+    let operand = if let Action::Compound(_) = change.action { change.operand.as_number()? } else { Number::Int(1) };
+    arithmetic(change.operator(), old.as_number()?, operand).map(Value::from)
+}
+
+/// The updates that run no PHP code and keep the value's type.
+#[inline(always)]
+fn update_in_place(value: &mut Value, change: &Change) -> Option<Value> {
+    if let Some(new) = updated_number(value, change).filter(|new| new.tag() == value.tag()) {
+        let old = std::mem::replace(value, new.clone());
+        return Some(if change.gives_old() { old } else { new });
+    }
+    match (change.action, change.operand.view()) {
+        (Action::Compound(BinaryOp::Concat), crate::View::String(suffix)) => value.as_str_mut()?.append(suffix),
+        (Action::Compound(BinaryOp::Concat), crate::View::Int(int)) => {
+            value.as_str_mut()?.append(itoa::Buffer::new().format(int).as_bytes())
+        }
+        (Action::Compound(BinaryOp::Add), crate::View::Array(other)) => {
+            operator::add_missing(value.as_array_mut()?, other)
+        }
+        _ => return None,
+    }
+    Some(value.clone())
+}
+
+/// Does what can be done to an element without widening packed storage.
+#[inline(always)]
+fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Option<Value> {
+    let element = array.lend(position);
+    let new = match change.action {
+        Action::Descend | Action::DescendToUnset => return Some(element.dereferenced()),
+        _ if element.head().is_some() => return None,
+        Action::Assign => std::mem::take(&mut change.operand),
+        action if action.reads() => updated_number(&element, change)?,
+        _ => return None,
+    };
+    let old = array.replace_at(position, new.clone());
+    Some(if change.gives_old() { old } else { new })
+}

@@ -1,0 +1,53 @@
+//! Elements of objects, through `ArrayAccess`.
+
+use sengi_abi::operator::Action;
+
+use super::{Change, modify_temporary};
+use crate::class::ArrayAccess;
+use crate::error::{E_NOTICE, error, report};
+use crate::object::read::Reading;
+use crate::{Object, Tag, Throws, Value};
+
+fn methods(object: &Object) -> Throws<&'static ArrayAccess> {
+    let class = object.class().data();
+    class
+        .magic
+        .array_access
+        .as_ref()
+        .ok_or_else(|| error(format_args!("Cannot use object of type {} as array", object.class())))
+}
+
+pub fn read(object: &Object, key: &Value, reading: Reading) -> Throws<Value> {
+    if reading == Reading::Quiet && !isset(object, key)? {
+        return Ok(Value::NULL);
+    }
+    methods(object)?.get.call_on(object, [key.clone()])
+}
+
+pub fn isset(object: &Object, key: &Value) -> Throws<bool> {
+    Ok(methods(object)?.exists.call_on(object, [key.clone()])?.is_truthy())
+}
+
+pub fn modify(object: &Object, change: Change) -> Throws<Value> {
+    let methods = methods(object)?;
+    let (key, rest) = (change.keys[0].clone().defined().unwrap_or_default(), &change.keys[1..]);
+    let write = |value: Value| methods.set.call_on(object, [key.clone(), value.clone()]).map(|_| value);
+    match change.action {
+        _ if !rest.is_empty() => {}
+        Action::Assign => return write(change.operand),
+        Action::Unset => return methods.unset.call_on(object, [key]).map(|_| Value::NULL),
+        Action::Compound(_) => return change.update(methods.get.call_on(object, [key.clone()])?, write),
+        _ => {}
+    }
+    let element = methods.reference.call_stored(object.into(), [key])?;
+    if !matches!(element.tag(), Tag::Ref | Tag::Object) {
+        report(
+            E_NOTICE,
+            format_args!("Indirect modification of overloaded element of {} has no effect", object.class()),
+        )?;
+    }
+    if rest.is_empty() && change.action == Action::BindReference {
+        return Err(error("Cannot assign by reference to an array dimension of an object"));
+    }
+    modify_temporary(element, Change { keys: rest, ..change })
+}

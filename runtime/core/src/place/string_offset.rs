@@ -1,0 +1,111 @@
+//! Single bytes of strings.
+
+use sengi_abi::operator::Action;
+
+use super::{Change, Place};
+use crate::error::{error, warn};
+use crate::object::read::Reading;
+use crate::value::convert::{float_to_int_implicitly, illegal_offset};
+use crate::value::numeric;
+use crate::value::slot::Slot;
+use crate::{Number, Str, Throws, Value, View, heap};
+
+/// `None` where a quiet read gives null.
+fn offset(key: &Value, reading: Reading) -> Throws<Option<i64>> {
+    let is_loud = reading == Reading::Loud;
+    match key.view() {
+        View::Int(int) => Ok(Some(int)),
+        View::String(text) => match numeric::prefix(text).map(|prefix| (prefix.number, prefix.is_whole)) {
+            Some((Number::Int(int), true)) => Ok(Some(int)),
+            Some((Number::Int(int), false)) => {
+                warn(format_args!("Illegal string offset \"{text}\"")).map(|()| Some(int))
+            }
+            _ if is_loud => Err(illegal_offset(key, "string")),
+            _ => Ok(None),
+        },
+        View::Null | View::Bool(_) | View::Float(_) => {
+            if is_loud {
+                warn("String offset cast occurred")?;
+            }
+            key.to_int().map(Some)
+        }
+        _ => Err(illegal_offset(key, "string")),
+    }
+}
+
+#[inline]
+fn index(length: usize, offset: i64) -> Option<usize> {
+    usize::try_from(if offset < 0 { offset + length as i64 } else { offset }).ok()
+}
+
+#[inline]
+fn byte_at(text: &Str, offset: i64) -> Option<u8> {
+    text.get(index(text.len(), offset)?).copied()
+}
+
+pub fn read(text: &Str, key: &Value, reading: Reading) -> Throws<Value> {
+    let Some(offset) = offset(key, reading)? else { return Ok(Value::NULL) };
+    match byte_at(text, offset) {
+        Some(byte) => Ok(Str::from_byte(byte).into()),
+        None if reading == Reading::Quiet => Ok(Value::NULL),
+        None => warn(format_args!("Uninitialized string offset {offset}")).map(|()| Str::default().into()),
+    }
+}
+
+pub fn isset(text: &Str, key: &Value) -> Throws<bool> {
+    let offset = match key.view() {
+        View::Float(float) => Some(float_to_int_implicitly(float)?),
+        View::Null | View::Bool(_) | View::Int(_) => Some(key.to_int()?),
+        View::String(key) => numeric::parse(key).and_then(|number| Value::from(number).as_int()),
+        _ => None,
+    };
+    Ok(offset.and_then(|offset| byte_at(text, offset)).is_some())
+}
+
+/// `container` is the string that the first `depth` keys lead to from the root.
+pub fn modify(root: Place, container: Value, change: Change, depth: usize) -> Throws<Value> {
+    let (key, is_last) = (&change.keys[depth], depth + 1 == change.keys.len());
+    if is_last && change.action == Action::Unset {
+        return Err(error("Cannot unset string offsets"));
+    }
+    if key.is_undef() {
+        return Err(error("[] operator not supported for strings"));
+    }
+    let offset = offset(key, Reading::Loud)?.unwrap_or_default();
+    let refusal = match change.action {
+        _ if !is_last => "Cannot use string offset as an array",
+        Action::Assign => return assign(root, container, &change.keys[..depth], offset, &change.operand),
+        Action::Compound(_) => "Cannot use assign-op operators with string offsets",
+        Action::Descend | Action::DescendToUnset => "Cannot use string offset as an object",
+        action if action.reads() => "Cannot increment/decrement string offsets",
+        _ => "Cannot create references to/from string offsets",
+    };
+    Err(error(refusal))
+}
+
+fn assign(root: Place, container: Value, path: &[Value], offset: i64, value: &Value) -> Throws<Value> {
+    let Some(index) = index(container.into_str().map_or(0, |text| text.len()), offset) else {
+        return warn(format_args!("Illegal string offset {offset}")).map(|()| Value::NULL);
+    };
+    let byte = match *value.to_str()? {
+        [] => return Err(error("Cannot assign an empty string to a string offset")),
+        [byte] => byte,
+        [byte, ..] => warn("Only the first byte will be assigned to the string offset").map(|()| byte)?,
+    };
+    let mut place = root;
+    for key in path {
+        let Ok((array, Some(position))) = place.enter(key, &Change::of(Action::Unset), true) else {
+            return Ok(Value::NULL);
+        };
+        place = Place::variable(Slot::from_mut(array.stored_mut(position)));
+    }
+    place.target().edit(|value| {
+        let text = value.as_str_mut()?;
+        if index >= text.len() {
+            text.append(&vec![b' '; heap::checked_size(index - text.len(), 1, 1)]);
+        }
+        text.make_mut()[index] = byte;
+        Some(())
+    });
+    Ok(Str::from_byte(byte).into())
+}

@@ -1,0 +1,176 @@
+//! How a program starts and ends.
+
+mod fault;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::time::SystemTime;
+
+use corosensei::stack::DefaultStack;
+use sengi_abi::declaration::UnitId;
+use sengi_abi::manifest::Manifest;
+use sengi_abi::operator::IncludeKind;
+
+use crate::builtin::{BUILTINS, Builtin, PRELUDE, PreludeSource};
+use crate::call::Receiver;
+use crate::constant::{self, BuiltinConstant};
+use crate::error::pending::{self, Pending};
+use crate::error::{exception, is_pending};
+use crate::object::lifetime;
+use crate::output::{self, buffers};
+use crate::scope::Scope;
+use crate::setting::Setting;
+use crate::value::string::BYTE_STRINGS;
+use crate::{Array, Callable, Global, Resource, Tag, Thrown, entry, heap, include, program, stack};
+
+const STACK_SIZES: [usize; 3] = [256 << 20, 32 << 20, 4 << 20];
+
+/// The steps of ending. A fatal error in one goes on with the next.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Running,
+    ShutdownFunctions,
+    Destructors,
+    Output,
+    Resources,
+}
+
+static STAGE: Global<Cell<Stage>> = Global::new(Cell::new(Stage::Running));
+static STATUS: Global<Cell<i32>> = Global::new(Cell::new(0));
+static HAS_FAILED: Global<Cell<bool>> = Global::new(Cell::new(false));
+pub(crate) static STARTED: Global<OnceCell<SystemTime>> = Global::new(OnceCell::new());
+pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
+    Global::new(RefCell::new(VecDeque::new()));
+
+/// Runs the program in the image, or describes the image if there is none.
+pub fn main() -> ! {
+    if !program::is_present() {
+        output::write_stdout(&sengi_abi::program::encode(&manifest()));
+        output::flush();
+        std::process::exit(0);
+    }
+    fault::catch_stack_overflow();
+    match STACK_SIZES.into_iter().find_map(|size| DefaultStack::new(size).ok()) {
+        Some(stack) => corosensei::on_stack(stack, run),
+        None => run(),
+    }
+    std::process::exit(STATUS.get())
+}
+
+fn manifest() -> Manifest {
+    Manifest {
+        program_pointer: program::HEADER.as_ptr() as usize,
+        pending_flag: pending::FLAG.as_ptr() as usize,
+        byte_strings: BYTE_STRINGS.as_ptr() as usize,
+        entries: entry::addresses(),
+        builtins: BUILTINS.iter().map(Builtin::describe).collect(),
+        constants: constant::builtins().map(BuiltinConstant::describe).collect(),
+        prelude: PRELUDE.iter().map(PreludeSource::describe).collect(),
+    }
+}
+
+#[inline(never)]
+fn run() {
+    stack::start_here();
+    STARTED.get_or_init(SystemTime::now);
+    if program::overview().check_heap {
+        heap::check::turn_on();
+    }
+    for (name, value) in &program::overview().settings {
+        Setting::named(name).map(|setting| setting.set(value.into()));
+    }
+    drop(include::run(UnitId(0), &Scope::global_value(), IncludeKind::Require, None, Receiver::NONE));
+    settle();
+    finish();
+    if heap::check::is_on() && !HAS_FAILED.get() {
+        fault::check_for_leaks();
+    }
+}
+
+/// `exit`: unwinds without running `catch` or `finally` blocks.
+pub fn exit(status: Option<i32>) -> Thrown {
+    status.inspect(|&status| STATUS.set(status));
+    pending::raise(Pending::Exit)
+}
+
+fn fail() {
+    STATUS.set(255);
+    HAS_FAILED.set(true);
+    lifetime::disable_destructors();
+    buffers::abandon_handler();
+}
+
+/// Ends the program on top of the live stack, after a fatal error.
+pub(crate) fn abort() -> ! {
+    fail();
+    stack::start_here();
+    finish();
+    std::process::exit(STATUS.get())
+}
+
+/// Deals with whatever has unwound to the top, and says whether to go on with the stage.
+fn settle() -> bool {
+    let is_exit = pending::is_exit();
+    if is_pending() && exception::handle_uncaught() {
+        fail();
+        return false;
+    }
+    !is_exit
+}
+
+fn enter(stage: Stage) -> bool {
+    STAGE.get() < stage && STAGE.replace(stage) < stage
+}
+
+#[inline(never)]
+fn finish() {
+    if enter(Stage::ShutdownFunctions) {
+        while let Some((function, arguments)) = { SHUTDOWN_FUNCTIONS.borrow_mut().pop_front() } {
+            drop(function.call_with(arguments));
+            // What it holds is destructed with everything else.
+            KEPT.borrow_mut().push(function);
+            if !settle() {
+                break;
+            }
+        }
+    }
+    if enter(Stage::Destructors) && !HAS_FAILED.get() {
+        destruct_all();
+    }
+    lifetime::disable_destructors();
+    if enter(Stage::Output) {
+        while buffers::level() > 0 {
+            buffers::end_and_flush();
+            settle();
+        }
+    }
+    if enter(Stage::Resources) {
+        Resource::all().iter().rev().for_each(Resource::close);
+    }
+    output::flush();
+}
+
+static KEPT: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
+
+/// First the objects that only a global holds, latest first and until no more go; then the rest, by id.
+fn destruct_all() {
+    let globals = Scope::global();
+    let mut has_freed = lifetime::all().any(|object| object.awaits_destruction());
+    while std::mem::take(&mut has_freed) {
+        for slot in globals.names().iter().rev().map(|name| globals.slot(name)) {
+            if slot.peek(|value| value.tag() == Tag::Object && value.head().is_some_and(|head| head.is_unique())) {
+                has_freed = true;
+                drop(slot.take());
+                if !settle() {
+                    return;
+                }
+            }
+        }
+    }
+    for object in lifetime::all() {
+        object.destruct();
+        if !settle() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Ini settings.
+
+use std::cell::{Cell, RefCell};
+
+use crate::value::numeric;
+use crate::{Global, Str, Throws};
+
+#[linkme::distributed_slice]
+pub static SETTINGS: [&'static Setting];
+
+/// Defines and registers settings: `settings! { pub LIMIT = Setting::new("pcre.backtrack_limit", "1000000"); }`.
+#[macro_export]
+macro_rules! settings {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident = $setting:expr;)*) => {$(
+        $(#[$doc])*
+        $visibility static $name: $crate::setting::Setting = $setting;
+
+        const _: () = {
+            #[$crate::builtin::linkme::distributed_slice($crate::setting::SETTINGS)]
+            #[linkme(crate = $crate::builtin::linkme)]
+            static REGISTERED: &$crate::setting::Setting = &$name;
+        };
+    )*};
+}
+
+/// Looks at a new value before it is stored. It may act on it, and says whether to accept it.
+pub type Validator = fn(&[u8]) -> Throws<bool>;
+
+pub struct Setting {
+    pub name: &'static str,
+    pub default: Option<&'static str>,
+    /// Whether `ini_set` may change it.
+    pub is_changeable: bool,
+    validator: Option<Validator>,
+    changed: Global<RefCell<Option<Str>>>,
+    int: Global<Cell<Option<i64>>>,
+}
+
+impl Setting {
+    pub const fn new(name: &'static str, default: &'static str) -> Setting {
+        let mut setting = Setting::unset(name);
+        setting.default = Some(default);
+        setting
+    }
+
+    /// A setting without a default.
+    pub const fn unset(name: &'static str) -> Setting {
+        let changed = Global::new(RefCell::new(None));
+        let int = Global::new(Cell::new(None));
+        Setting { name, default: None, is_changeable: true, validator: None, changed, int }
+    }
+
+    /// Only the compiler's `-d` sets it.
+    pub const fn fixed(mut self) -> Setting {
+        self.is_changeable = false;
+        self
+    }
+
+    pub const fn validated(mut self, validator: Validator) -> Setting {
+        self.validator = Some(validator);
+        self
+    }
+
+    pub fn named(name: &[u8]) -> Option<&'static Setting> {
+        SETTINGS.iter().copied().find(|setting| setting.name.as_bytes() == name)
+    }
+
+    pub fn get(&self) -> Option<Str> {
+        self.changed.borrow().clone().or_else(|| self.default.map(Str::from))
+    }
+
+    /// The value, or an empty string.
+    pub fn text(&self) -> Str {
+        self.get().unwrap_or_default()
+    }
+
+    /// The value as a [`quantity`].
+    #[inline]
+    pub fn int(&self) -> i64 {
+        self.int.get().unwrap_or_else(|| {
+            let int = quantity(&self.text());
+            self.int.set(Some(int));
+            int
+        })
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.int() != 0 || matches!(&*self.text().lowercase(), b"on" | b"yes" | b"true")
+    }
+
+    /// Says whether the value was accepted.
+    pub fn set(&self, value: Str) -> Throws<bool> {
+        let is_accepted = self.validator.map_or(Ok(true), |validate| validate(&value))?;
+        if is_accepted {
+            self.store(Some(value));
+        }
+        Ok(is_accepted)
+    }
+
+    pub(crate) fn store(&self, value: Option<Str>) {
+        self.changed.replace(value);
+        self.int.set(None);
+    }
+
+    /// The value that the program started with.
+    pub fn initial(&self) -> Option<Str> {
+        let given = crate::program::overview().settings.iter().rfind(|(name, _)| *name == *self.name);
+        given.map(|(_, value)| value.into()).or_else(|| self.default.map(Str::from))
+    }
+
+    pub fn restore(&self) -> Throws<()> {
+        self.set(self.initial().unwrap_or_default())?;
+        self.store(self.initial());
+        Ok(())
+    }
+}
+
+/// An integer with an optional `K`, `M` or `G`.
+pub fn quantity(text: &[u8]) -> i64 {
+    let shift = match text.trim_ascii_end().last() {
+        Some(b'k' | b'K') => 10,
+        Some(b'm' | b'M') => 20,
+        Some(b'g' | b'G') => 30,
+        _ => 0,
+    };
+    numeric::leading_int(text) << shift
+}

@@ -1,0 +1,269 @@
+//! The PHP frames on the stack, found only when somebody asks.
+//!
+//! Frame pointers chain through compiled code and the runtime alike. A return address is either a call site of
+//! compiled code, whose position lists the frames inlined there, or the one in [`enter_builtin`], or of no interest.
+
+pub mod trace;
+
+use std::arch::{asm, global_asm};
+use std::cell::Cell;
+
+use sengi_abi::declaration::{FunctionFlags, Role};
+use sengi_abi::layout::{SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
+use sengi_abi::program::{Callee, Position};
+
+use crate::builtin::{Arguments, BUILTINS};
+use crate::call::{Definition, Receiver};
+use crate::{Class, Function, Global, Object, Str, Value, program};
+
+// A frame that keeps a receiver and a function where compiled code keeps them, around a built-in's direct entry.
+global_asm!(
+    ".globl sengi_enter_builtin, sengi_builtin_return",
+    "sengi_enter_builtin:",
+    ".cfi_startproc",
+    "push rbp",
+    ".cfi_def_cfa_offset 16",
+    ".cfi_offset rbp, -16",
+    "mov rbp, rsp",
+    ".cfi_def_cfa_register rbp",
+    "push rdi",
+    "push rcx",
+    "call r8",
+    "sengi_builtin_return:",
+    "leave",
+    "ret",
+    ".cfi_endproc",
+);
+
+unsafe extern "C" {
+    fn sengi_enter_builtin();
+    safe static sengi_builtin_return: u8;
+}
+
+/// Calls a built-in so that a walk finds it.
+#[inline]
+pub(crate) fn enter_builtin(
+    function: &Function,
+    entry: DirectEntry,
+    receiver: Receiver,
+    arguments: Arguments,
+) -> Value {
+    type Enter = extern "C" fn(Receiver, Arguments, &Function, DirectEntry) -> Value;
+    // SAFETY: the routine passes its first three registers on to the entry and returns what that returns.
+    let enter = unsafe { std::mem::transmute::<unsafe extern "C" fn(), Enter>(sengi_enter_builtin) };
+    enter(receiver, arguments, function, entry)
+}
+
+/// Throws from a frame of a function that could not be entered.
+pub(crate) fn as_if_inside(
+    function: &Function,
+    receiver: Receiver,
+    throw: &dyn Fn() -> crate::Thrown,
+) -> crate::Thrown {
+    type Throw<'a> = (&'a dyn Fn() -> crate::Thrown, Cell<Option<crate::Thrown>>);
+    extern "C" fn run(_: Receiver, work: &Throw) {
+        work.1.set(Some(work.0()));
+    }
+    type Enter = extern "C" fn(Receiver, &Throw, usize, &Function, extern "C" fn(Receiver, &Throw));
+    let work = (throw, Cell::new(None));
+    // SAFETY: as in `enter_builtin`.
+    let enter = unsafe { std::mem::transmute::<unsafe extern "C" fn(), Enter>(sengi_enter_builtin) };
+    enter(receiver, &work, 0, function, run);
+    work.1.get().unwrap_or_else(throw)
+}
+
+type DirectEntry = extern "C" fn(Receiver, Arguments) -> Value;
+
+/// The frame pointer at which a walk ends.
+static BASE: Global<Cell<usize>> = Global::new(Cell::new(0));
+
+#[inline(always)]
+pub(crate) fn frame_pointer() -> usize {
+    let pointer;
+    // SAFETY: it only reads a register.
+    unsafe { asm!("mov {}, rbp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };
+    pointer
+}
+
+/// Hides the calling function's callers from every later walk.
+#[inline(always)]
+pub(crate) fn start_here() {
+    BASE.set(frame_pointer());
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Location {
+    pub file: Str,
+    pub line: i64,
+}
+
+/// One running function. It is only valid while that runs.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    definition: &'static Definition,
+    /// The line that it has reached.
+    pub line: u32,
+    /// The frame pointer, if the receiver and the function are saved there.
+    context: Option<usize>,
+}
+
+impl Frame {
+    pub fn definition(&self) -> &'static Definition {
+        self.definition
+    }
+
+    fn saved<T: Copy>(&self, offset: isize) -> Option<T> {
+        // SAFETY: callers name the type that a function which saves its context keeps at the offset.
+        self.context.map(|pointer| unsafe { *(pointer.wrapping_add_signed(offset) as *const T) })
+    }
+
+    fn function(&self) -> Option<&Function> {
+        let is_saved = self.definition.declaration().is_none_or(|it| it.flags.contains(FunctionFlags::DYNAMIC_SCOPE));
+        self.saved::<Option<&Function>>(SAVED_FUNCTION_OFFSET).filter(|_| is_saved)?
+    }
+
+    fn receiver(&self) -> Receiver {
+        self.saved(SAVED_RECEIVER_OFFSET).filter(|_| self.scope().is_some()).unwrap_or(Receiver::NONE)
+    }
+
+    /// What `self` names.
+    pub fn scope(&self) -> Option<Class> {
+        self.function().map_or_else(|| self.definition.home(), Function::scope)
+    }
+
+    pub fn this(&self) -> Option<Object> {
+        self.receiver().object().filter(|_| !self.definition.is_static()).cloned()
+    }
+
+    pub(crate) fn closure(&self) -> Option<Object> {
+        self.function()?.owner()
+    }
+
+    /// What `static` names.
+    pub fn called_class(&self) -> Option<Class> {
+        self.receiver().class().or(self.scope())
+    }
+
+    /// The function's name, which for a trait's method may be an alias.
+    fn own_name(&self) -> &Str {
+        &self.function().map_or(self.definition, Function::definition).name
+    }
+
+    /// `f` or `Class::f`.
+    pub fn name(&self) -> Str {
+        match self.scope() {
+            _ if self.role() == Role::Script => "main".into(),
+            Some(class) => Str::formatted(format_args!("{class}::{}", self.own_name())),
+            None => self.own_name().clone(),
+        }
+    }
+
+    pub fn role(&self) -> Role {
+        self.definition.declaration().map_or(Role::Function, |declaration| declaration.role)
+    }
+
+    /// `None` in a built-in or in the prelude.
+    pub fn location(&self) -> Option<Location> {
+        let declaration = self.definition.declaration().filter(|_| !self.definition.is_internal())?;
+        Some(Location { file: program::unit_path(declaration.unit), line: self.line.into() })
+    }
+}
+
+#[derive(Clone)]
+pub struct Frames {
+    pointer: usize,
+    /// The next of the frames that are inlined at `pointer`.
+    position: u32,
+}
+
+impl Iterator for Frames {
+    type Item = Frame;
+
+    fn next(&mut self) -> Option<Frame> {
+        while self.position == Position::OUTERMOST {
+            if self.pointer == BASE.get() || BASE.get() == 0 || self.pointer == 0 {
+                return None;
+            }
+            // SAFETY: every function between here and the base keeps a frame pointer.
+            let [caller, return_address] = unsafe { *(self.pointer as *const [usize; 2]) };
+            self.pointer = caller;
+            if return_address == &raw const sengi_builtin_return as usize {
+                // SAFETY: `sengi_enter_builtin` pushed the function there.
+                let function = unsafe { *(caller.wrapping_add_signed(SAVED_FUNCTION_OFFSET) as *const &Function) };
+                let line = function.definition().declaration().map_or(0, |declaration| declaration.lines.0);
+                return Some(Frame { definition: function.definition(), line, context: Some(caller) });
+            }
+            let sites = program::call_sites();
+            if sites.first().is_some_and(|first| first.return_address as usize <= return_address)
+                && let Ok(index) = sites.binary_search_by_key(&return_address, |site| site.return_address as usize)
+            {
+                self.position = sites[index].position;
+            }
+        }
+        let position = program::positions()[self.position as usize];
+        self.position = position.caller;
+        let definition = match Callee::from_code(position.callee) {
+            Callee::Function(id) => program::definition(id),
+            Callee::Builtin(id) => BUILTINS[id.index()].function().definition(),
+        };
+        let saves = definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::SAVES_CONTEXT));
+        let context = (saves && position.caller == Position::OUTERMOST).then_some(self.pointer);
+        Some(Frame { definition, line: position.line, context })
+    }
+}
+
+/// Every frame, innermost first.
+#[inline(always)]
+pub fn frames() -> Frames {
+    Frames { pointer: frame_pointer(), position: Position::OUTERMOST }
+}
+
+/// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.
+#[inline(always)]
+pub fn visible_frames() -> impl Iterator<Item = Frame> {
+    let mut frames = frames().peekable();
+    std::iter::from_fn(move || {
+        let mut frame = frames.next()?;
+        while frame.definition.is_internal()
+            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude())
+        {
+            frame = caller;
+        }
+        Some(frame)
+    })
+}
+
+/// The line that the program's own code has reached.
+pub fn location() -> Location {
+    frames().find_map(|frame| frame.location()).unwrap_or_else(|| Location { file: "Unknown".into(), line: 0 })
+}
+
+/// The name of the running built-in, as its messages start.
+pub fn running_name() -> Str {
+    visible_frames().next().map_or_else(|| "Unknown".into(), |frame| frame.name())
+}
+
+/// The innermost compiled code. For a built-in that is its caller, whose scope decides what it may see.
+pub fn caller() -> Option<Frame> {
+    frames().find(|frame| frame.definition.declaration().is_some())
+}
+
+/// The scope of the [`caller`].
+pub fn caller_scope() -> Option<Class> {
+    caller()?.scope()
+}
+
+/// The innermost code of the program's own, which is on whose behalf the prelude takes a callable.
+pub fn user_caller() -> Option<Frame> {
+    frames().find(|frame| !frame.definition.is_internal())
+}
+
+/// Whether the innermost frame has `strict_types`.
+pub(crate) fn is_strict() -> bool {
+    frames().next().is_some_and(|frame| frame.definition.is_strict())
+}
+
+/// Whether the innermost frame was called with `strict_types`.
+pub fn is_caller_strict() -> bool {
+    frames().nth(1).is_some_and(|frame| frame.definition.is_strict())
+}

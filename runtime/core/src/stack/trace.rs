@@ -1,0 +1,169 @@
+//! Stack traces, as arrays and as text.
+
+use std::cell::LazyCell;
+
+use sengi_abi::declaration::Role;
+
+use super::{Frame, visible_frames};
+use crate::error::warn;
+use crate::setting::Setting;
+use crate::value::float;
+use crate::{Array, Global, Key, Str, StrBuilder, Throws, Value, View, include};
+
+crate::settings! {
+    pub(crate) IGNORES_ARGUMENTS = Setting::new("zend.exception_ignore_args", "1");
+    LONGEST_STRING = Setting::new("zend.exception_string_param_max_len", "15")
+        .validated(|length| Ok((0..=1_000_000).contains(&crate::value::numeric::leading_int(length))));
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// How many of the innermost frames to leave out.
+    pub skipped: usize,
+    pub limit: Option<usize>,
+    pub with_objects: bool,
+}
+
+static KEYS: Global<LazyCell<[Str; 8]>> =
+    Global::new(LazyCell::new(|| ["file", "line", "function", "class", "object", "type", "->", "::"].map(Str::from)));
+
+/// The calls that lead here.
+pub fn capture(options: Options) -> Array {
+    let mut frames = visible_frames().skip(options.skipped).peekable();
+    let mut trace = Array::new();
+    while let Some(frame) = frames.next().filter(|_| options.limit != Some(trace.len())) {
+        let caller = frames.peek().copied();
+        let is_hidden = match frame.role() {
+            Role::Script => caller.is_none(),
+            Role::Initializer => caller.and_then(|it| it.location()).is_none_or(|at| Some(at) == frame.location()),
+            _ => false,
+        };
+        if !is_hidden {
+            trace.push(describe(frame, caller, options));
+        }
+    }
+    trace
+}
+
+fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
+    let [file, line, function, class, object, binding, arrow, colons] = &**KEYS;
+    let mut call = Array::with_hash_capacity(8);
+    if let Some(location) = caller.and_then(|caller| caller.location()) {
+        call.insert(file, location.file);
+        call.insert(line, location.line);
+    }
+    match (frame.role(), frame.definition.declaration()) {
+        (Role::Script, Some(script)) => call.insert(function, include::keyword_of(script.unit)),
+        (Role::Initializer, _) => call.insert(function, "[constant expression]"),
+        (role, _) => {
+            call.insert(function, frame.own_name());
+            if let Some(scope) = frame.scope() {
+                call.insert(class, scope.name());
+                if let Some(this) = frame.this().filter(|_| options.with_objects) {
+                    call.insert(object, this);
+                }
+                let is_static = frame.definition.is_static() || (role == Role::Closure && frame.this().is_none());
+                call.insert(binding, if is_static { colons } else { arrow });
+            }
+        }
+    }
+    call
+}
+
+/// As `getTraceAsString` gives it.
+pub fn to_text(trace: &Array) -> Throws<Str> {
+    let (mut text, count) = lines(trace)?;
+    text.push_display(format_args!("#{count} {{main}}"));
+    Ok(text.finish())
+}
+
+/// A line for each call, and their number. A program can have put anything in the array.
+pub(crate) fn lines(trace: &Array) -> Throws<(StrBuilder, usize)> {
+    let (mut text, mut count) = (StrBuilder::new(), 0);
+    for (key, call) in trace.iter() {
+        let Some(call) = call.as_array() else {
+            warn(format_args!("Expected array for frame {key}"))?;
+            continue;
+        };
+        text.push_display(format_args!("#{count} "));
+        push_place(&mut text, call)?;
+        for part in ["class", "type", "function"] {
+            match call.get(part).map(Value::into_str) {
+                Some(Some(name)) => text.append(name.up_to_nul()),
+                Some(None) => {
+                    warn(format_args!("Value for {part} is not a string")).map(|()| text.append("[unknown]"))?
+                }
+                None => {}
+            }
+        }
+        text.push(b'(');
+        match call.get("args").map(Value::into_array) {
+            Some(Some(arguments)) => push_arguments(&mut text, &arguments),
+            Some(None) => warn("args element is not an array")?,
+            None => {}
+        }
+        text.append(")\n");
+        count += 1;
+    }
+    Ok((text, count))
+}
+
+fn push_place(text: &mut StrBuilder, call: &Array) -> Throws<()> {
+    match call.get("file").map(Value::into_str) {
+        None => text.append("[internal function]: "),
+        Some(None) => warn("File name is not a string").map(|()| text.append("[unknown file]: "))?,
+        Some(Some(file)) => {
+            let line = call.get("line").map_or(Some(0), |line| line.as_int());
+            let line = line.map_or_else(|| warn("Line is not an int").map(|()| 0), Ok)?;
+            text.push_display(format_args!("{file}({line}): "));
+        }
+    }
+    Ok(())
+}
+
+fn push_arguments(text: &mut StrBuilder, arguments: &Array) {
+    for (position, (key, value)) in arguments.iter().enumerate() {
+        text.append(if position == 0 { "" } else { ", " });
+        if let Key::String(name) = key {
+            text.push_display(format_args!("{name}: "));
+        }
+        match (summary(&value), value.view()) {
+            (Some(summary), _) => text.append(summary),
+            (_, View::Object(object)) => text.push_display(format_args!("Object({})", object.class())),
+            (_, View::Resource(resource)) => text.push_display(format_args!("Resource id #{}", resource.id())),
+            _ => text.append("Array"),
+        }
+    }
+}
+
+/// A scalar or an enum case, as a trace or a message shows it.
+pub(crate) fn summary(value: &Value) -> Option<Str> {
+    Some(match value.view() {
+        View::Null => "NULL".into(),
+        View::Bool(value) => value.to_string().into(),
+        View::Int(int) => Str::from_int(int),
+        View::Float(number) => {
+            let text = float::to_str(number);
+            let is_integral = text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-');
+            Str::concat(&[&text, if is_integral { b".0" } else { b"" }])
+        }
+        View::String(text) => {
+            let shown = &text[..text.len().min(LONGEST_STRING.int() as usize)];
+            let escaped: String = shown.iter().map(|&byte| escape(byte)).collect();
+            format!("'{escaped}{}'", if shown.len() < text.len() { "..." } else { "" }).into()
+        }
+        View::Object(object) => Str::formatted(format_args!("{}::{}", object.class(), object.case_name()?)),
+        _ => return None,
+    })
+}
+
+fn escape(byte: u8) -> String {
+    match byte {
+        b'\n' | b'\r' | b'\t' | b'\\' => byte.escape_ascii().to_string(),
+        0x0B => "\\v".into(),
+        0x0C => "\\f".into(),
+        0x1B => "\\e".into(),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => format!("\\x{byte:02X}"),
+    }
+}

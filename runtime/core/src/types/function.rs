@@ -1,0 +1,112 @@
+//! Checking the arguments and results of compiled functions.
+
+use sengi_abi::declaration::Keywords;
+
+use super::{Context, Type, coerce_for_builtin};
+use crate::call::Definition;
+use crate::error::{argument_count_error, throw_new, type_error};
+use crate::stack::{self, Location};
+use crate::{Raw, Str, Thrown, Throws, Value};
+
+/// Coerces a value, or what a reference holds unless properties constrain that.
+fn conform(value: &Value, coerce: impl FnOnce(&Value) -> Throws<Option<Value>>) -> Throws<Option<Value>> {
+    match value.as_reference() {
+        None => coerce(value),
+        Some(reference) if reference.is_constrained() => Ok(None),
+        Some(reference) => Ok(coerce(&reference.get())?.map(|coerced| {
+            reference.slot().set(coerced);
+            value.clone()
+        })),
+    }
+}
+
+#[inline]
+pub fn check_argument(value: Value, definition: &Definition, position: usize, context: Context) -> Throws<Value> {
+    match definition.parameter_type(position) {
+        Some(declared) if !declared.admits(&value.dereferenced(), context) => {
+            coerce_argument(&value, definition, declared, position, context)
+        }
+        _ => Ok(value),
+    }
+}
+
+fn coerce_argument(
+    value: &Value,
+    definition: &Definition,
+    declared: &Type,
+    position: usize,
+    context: Context,
+) -> Throws<Value> {
+    let is_widening = value.as_int().is_some() && declared.has(Keywords::FLOAT);
+    let is_strict = is_widening || stack::is_caller_strict();
+    let coerced = conform(value, |value| match definition.is_internal() {
+        true => coerce_for_builtin(declared, value, position + 1, is_strict),
+        false => declared.coerce(value, is_strict),
+    })?;
+    coerced.ok_or_else(|| {
+        let parameter = definition.signature.parameters.get(position).filter(|parameter| !parameter.variadic);
+        let name = parameter.map(|parameter| format!(" (${})", Raw(&parameter.name))).unwrap_or_default();
+        let label = format!("{}(): Argument #{}{name}", running_name(), position + 1);
+        if definition.is_internal()
+            && declared.has(Keywords::CALLABLE)
+            && let Ok(Err(why)) = crate::Callable::resolve(value)
+        {
+            let or_null = if declared.has(Keywords::NULL) { " or null" } else { "" };
+            return type_error(format_args!("{label} must be a valid callback{or_null}, {why}"));
+        }
+        let site = call_site().filter(|_| !definition.is_internal());
+        let site = site.map(|at| format!(", called in {} on line {}", at.file, at.line)).unwrap_or_default();
+        type_error(format_args!(
+            "{label} must be of type {}, {} given{site}",
+            declared.spelled(context),
+            value.value_name()
+        ))
+    })
+}
+
+fn running_name() -> Str {
+    stack::frames().next().map(|frame| frame.name()).unwrap_or_default()
+}
+
+fn call_site() -> Option<Location> {
+    stack::frames().nth(1)?.location()
+}
+
+pub fn check_result(value: Value, definition: &Definition, context: Context) -> Throws<Value> {
+    let Some(declared) = definition.return_type() else { return Ok(value.defined().unwrap_or_default()) };
+    if declared.has(Keywords::NEVER) {
+        let kind = if context.scope.is_some() { "method" } else { "function" };
+        return Err(type_error(format_args!(
+            "{}(): never-returning {kind} must not implicitly return",
+            running_name()
+        )));
+    }
+    let mismatch = |given: Str| {
+        type_error(format_args!(
+            "{}(): Return value must be of type {}, {given} returned",
+            running_name(),
+            declared.spelled(context)
+        ))
+    };
+    match value.is_undef() {
+        true if declared.has(Keywords::VOID) => Ok(Value::NULL),
+        true => Err(mismatch("none".into())),
+        false if declared.admits(&value.dereferenced(), context) => Ok(value),
+        false => conform(&value, |value| declared.coerce(value, definition.is_strict()))?
+            .ok_or_else(|| mismatch(value.value_name())),
+    }
+}
+
+pub fn too_few_arguments(definition: &Definition, count: usize) -> Thrown {
+    let signature = definition.signature;
+    let (required, fixed) =
+        (signature.required(), signature.parameters.len() - usize::from(signature.variadic().is_some()));
+    if definition.is_internal() {
+        return argument_count_error(count, required, if signature.variadic().is_some() { usize::MAX } else { fixed });
+    }
+    let site = call_site().map(|at| format!(" in {} on line {}", at.file, at.line)).unwrap_or_default();
+    let (name, bound) = (running_name(), if required == fixed { "exactly" } else { "at least" });
+    let message =
+        format_args!("Too few arguments to function {name}(), {count} passed{site} and {bound} {required} expected");
+    throw_new("ArgumentCountError", message)
+}

@@ -1,0 +1,189 @@
+//! `===`, `==` and `<=>`.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use super::{float, numeric};
+use crate::error::{E_NOTICE, error, report};
+use crate::{Array, Number, Object, Str, Throws, Value, View};
+
+/// What values that do not compare give, so that `<`, `>` and `==` are all false.
+pub const UNCOMPARABLE: Ordering = Greater;
+
+const TOO_DEEP: &str = "Nesting level too deep - recursive dependency?";
+
+/// `===`.
+#[inline]
+pub fn identical(left: &Value, right: &Value) -> bool {
+    match (left.view(), right.view()) {
+        (View::Int(left), View::Int(right)) => left == right,
+        (View::String(left), View::String(right)) => left == right,
+        _ => identical_otherwise(left, right),
+    }
+}
+
+fn identical_otherwise(left: &Value, right: &Value) -> bool {
+    match (left.view(), right.view()) {
+        (View::Null, View::Null) => true,
+        (View::Float(left), View::Float(right)) => left == right,
+        (View::Array(left), View::Array(right)) => identical_arrays(left, right),
+        (View::Reference(_), _) | (_, View::Reference(_)) => identical(&left.dereferenced(), &right.dereferenced()),
+        _ => left.tag() == right.tag() && left.payload() == right.payload(),
+    }
+}
+
+fn identical_arrays(left: &Array, right: &Array) -> bool {
+    if left.address() == right.address() || left.len() != right.len() {
+        return left.len() == right.len();
+    }
+    let elements =
+        || left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0 && identical(&left.1, &right.1));
+    left.guard_recursion(elements).unwrap_or_else(|| crate::error::fatal(TOO_DEEP))
+}
+
+/// `==`.
+#[inline]
+pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
+    match (left.view(), right.view()) {
+        (View::Int(left), View::Int(right)) => Ok(left == right),
+        (View::String(left), View::String(right)) => Ok(left == right || strings(left, right) == Equal),
+        _ => Ok(compare(left, right)? == Equal),
+    }
+}
+
+#[inline]
+pub fn numbers(left: Number, right: Number) -> Ordering {
+    match (left, right) {
+        (Number::Int(left), Number::Int(right)) => left.cmp(&right),
+        _ => left.to_float().partial_cmp(&right.to_float()).unwrap_or(UNCOMPARABLE),
+    }
+}
+
+/// Two strings: as numbers if both are numeric, and otherwise as bytes.
+#[inline]
+pub fn strings(left: &[u8], right: &[u8]) -> Ordering {
+    let whole = |text| numeric::prefix(text).filter(|prefix| prefix.is_whole);
+    let Some((first, second)) = whole(left).and_then(|first| Some((first, whole(right)?))) else {
+        return left.cmp(right);
+    };
+    match (first.number, second.number) {
+        // Floats cannot tell these apart.
+        (Number::Float(a), Number::Float(b))
+            if a == b && ((first.overflows && second.overflows) || a.is_infinite()) =>
+        {
+            left.cmp(right)
+        }
+        (Number::Int(_), Number::Float(huge)) if second.overflows => 0_f64.total_cmp(&huge),
+        (Number::Float(huge), Number::Int(_)) if first.overflows => huge.total_cmp(&0.0),
+        (first, second) => numbers(first, second),
+    }
+}
+
+fn number_and_string(number: Number, text: &Str) -> Ordering {
+    match (numeric::parse(text), number) {
+        (Some(other), _) => numbers(number, other),
+        (None, Number::Int(int)) => Str::from_int(int).as_bytes().cmp(text),
+        (None, Number::Float(number)) => float::to_str(number).as_bytes().cmp(text),
+    }
+}
+
+/// `<=>`.
+#[inline]
+pub fn compare(left: &Value, right: &Value) -> Throws<Ordering> {
+    match (left.as_number(), right.as_number()) {
+        (Some(left), Some(right)) => Ok(numbers(left, right)),
+        _ => compare_otherwise(left, right),
+    }
+}
+
+fn compare_otherwise(left: &Value, right: &Value) -> Throws<Ordering> {
+    use View::*;
+    Ok(match (left.view(), right.view()) {
+        (String(left), String(right)) => strings(left, right),
+        (Reference(_), _) | (_, Reference(_)) => compare(&left.dereferenced(), &right.dereferenced())?,
+        (Array(left), Array(right)) => arrays(left, right)?,
+        (Object(left), Object(right)) => objects(left, right)?,
+        (Null, String(text)) => 0.cmp(&text.len()),
+        (String(text), Null) => text.len().cmp(&0),
+        (Float(float), String(_)) | (String(_), Float(float)) if float.is_nan() => UNCOMPARABLE,
+        (Int(_) | Float(_), String(text)) => number_and_string(left.to_number()?, text),
+        (String(text), Int(_) | Float(_)) => number_and_string(right.to_number()?, text).reverse(),
+        (Null | Bool(_), _) | (_, Null | Bool(_)) => left.is_truthy().cmp(&right.is_truthy()),
+        (Object(object), _) | (_, Object(object)) if object.class().is_enum() => UNCOMPARABLE,
+        (Object(object), _) => cast_like(object, right)?.map_or(Ok(Greater), |cast| compare(&cast, right))?,
+        (_, Object(object)) => cast_like(object, left)?.map_or(Ok(Less), |cast| compare(left, &cast))?,
+        (Array(_), _) => Greater,
+        (_, Array(_)) => Less,
+        _ => numbers(left.to_number()?, right.to_number()?),
+    })
+}
+
+/// An object as the type of what it is compared with.
+fn cast_like(object: &Object, other: &Value) -> Throws<Option<Value>> {
+    if other.as_number().is_some() {
+        report(
+            E_NOTICE,
+            format_args!("Object of class {} could not be converted to {}", object.class(), other.type_name()),
+        )?;
+        return Ok(Some(1.into()));
+    }
+    let is_castable = other.as_str().is_some() && object.class().magic.to_string.is_some();
+    is_castable.then(|| object.to_str().map(Value::from)).transpose()
+}
+
+pub fn arrays(left: &Array, right: &Array) -> Throws<Ordering> {
+    if left.address() == right.address() || left.len() != right.len() {
+        return Ok(left.len().cmp(&right.len()));
+    }
+    let elements = || first_difference(left.iter().map(|(key, value)| (Some(value), right.get(&key))));
+    left.guard_recursion(elements).unwrap_or_else(|| Err(error(TOO_DEEP)))
+}
+
+fn first_difference(pairs: impl Iterator<Item = (Option<Value>, Option<Value>)>) -> Throws<Ordering> {
+    for pair in pairs {
+        let order = match pair {
+            (Some(left), Some(right)) => compare(&left, &right)?,
+            (None, None) => Equal,
+            _ => UNCOMPARABLE,
+        };
+        if order != Equal {
+            return Ok(order);
+        }
+    }
+    Ok(Equal)
+}
+
+fn objects(left: &Object, right: &Object) -> Throws<Ordering> {
+    if left == right {
+        return Ok(Equal);
+    }
+    if let Some(order) = left.native_state().map(|native| native.compare(left, right)).transpose()?.flatten() {
+        return Ok(order);
+    }
+    if let Some(hook) = left.class().magic.compare
+        && let Some(order) = hook.call_on(left, [right.into()])?.as_int()
+    {
+        return Ok(order.cmp(&0));
+    }
+    if let (Some(left), Some(right)) = (left.as_closure(), right.as_closure()) {
+        return Ok(if left.wraps_the_same(right) { Equal } else { UNCOMPARABLE });
+    }
+    properties(left, right)
+}
+
+/// Compares objects in the ordinary way: by class, and then by properties.
+pub fn properties(left: &Object, right: &Object) -> Throws<Ordering> {
+    if left.class() != right.class() || left.class().is_enum() {
+        return Ok(UNCOMPARABLE);
+    }
+    let all = || {
+        let (own, other) = (left.dynamic_properties(), right.dynamic_properties());
+        let slots =
+            left.slots().iter().zip(right.slots()).map(|(left, right)| (left.get().defined(), right.get().defined()));
+        match own.len().cmp(&other.len()) {
+            Equal => Ok(first_difference(slots)?)
+                .and_then(|order| if order == Equal { arrays(&own, &other) } else { Ok(order) }),
+            order => Ok(order),
+        }
+    };
+    left.guard_recursion(all).unwrap_or_else(|| Err(error(TOO_DEEP)))
+}

@@ -1,0 +1,229 @@
+//! Reference counts, and freeing what has lost its last one.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+use sengi_abi::layout::IMMORTAL_COUNT;
+
+use super::{opaque, reference, resource, string};
+use crate::{Global, Tag, array, heap, object};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub(crate) struct Flags: u16 {
+        /// The collector has subtracted the counts that this value holds.
+        const VISITED = 1;
+        /// A walk over nested values is inside this one.
+        const ENTERED = 1 << 1;
+        /// An array that has tracked positions; an object that is weakly referenced; a reference that the
+        /// collector knows of.
+        const WATCHED = 1 << 2;
+        /// An object whose destructor has run, or must not.
+        const DESTRUCTED = 1 << 3;
+        const GENERATOR = 1 << 4;
+        /// An `Opaque` that is laid out as a closure.
+        const CALLABLE = 1 << 5;
+        /// An object whose contents are being released, or have been.
+        const EMPTIED = 1 << 6;
+    }
+}
+
+/// A [`Header`](sengi_abi::layout::Header) that can change while it is shared.
+#[repr(C)]
+pub(crate) struct Head {
+    pub count: Cell<u32>,
+    pub kind: u8,
+    pub shape: Cell<u8>,
+    pub flags: Cell<Flags>,
+}
+
+impl Head {
+    #[inline(always)]
+    pub const fn new(tag: Tag) -> Head {
+        Head { count: Cell::new(1), kind: tag as u8, shape: Cell::new(0), flags: Cell::new(Flags::empty()) }
+    }
+
+    pub const fn immortal(kind: u8) -> Head {
+        Head { count: Cell::new(IMMORTAL_COUNT), kind, shape: Cell::new(0), flags: Cell::new(Flags::empty()) }
+    }
+
+    #[inline(always)]
+    pub fn retain(&self) {
+        self.count.set(self.count.get().wrapping_add(1));
+    }
+
+    #[inline(always)]
+    pub fn is_unique(&self) -> bool {
+        self.count.get() == 1
+    }
+
+    #[inline(always)]
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.get().intersects(flags)
+    }
+
+    #[inline(always)]
+    pub fn mark(&self, flags: Flags) {
+        self.flags.set(self.flags.get() | flags);
+    }
+
+    #[inline(always)]
+    pub fn unmark(&self, flags: Flags) {
+        self.flags.set(self.flags.get() - flags);
+    }
+
+    pub fn guard_recursion<R>(&self, walk: impl FnOnce() -> R) -> Option<R> {
+        (!self.has(Flags::ENTERED)).then(|| {
+            self.mark(Flags::ENTERED);
+            let result = walk();
+            self.unmark(Flags::ENTERED);
+            result
+        })
+    }
+}
+
+/// One count of a record that starts with a [`Head`].
+#[repr(transparent)]
+pub(crate) struct Counted<T>(NonNull<T>);
+
+impl<T> Counted<T> {
+    /// Moves a record, whose count is one, to a block with `extra` bytes behind it.
+    #[inline(always)]
+    pub fn allocate(record: T, extra: usize) -> Self {
+        let block = heap::allocate(size_of::<T>() + extra).cast::<T>();
+        // SAFETY: the block is new and large enough.
+        unsafe {
+            block.write(record);
+            Counted::adopt(block)
+        }
+    }
+
+    /// # Safety
+    /// The caller gives up a count of a live record.
+    #[inline(always)]
+    pub unsafe fn adopt(record: *const T) -> Self {
+        // SAFETY: the caller's promise.
+        Counted(unsafe { NonNull::new_unchecked(record.cast_mut()) })
+    }
+
+    /// # Safety
+    /// The record is alive.
+    #[inline(always)]
+    pub unsafe fn share(record: *const T) -> Self {
+        // SAFETY: the caller's promise, and the count is added here.
+        let shared = unsafe { Counted::adopt(record) };
+        shared.head().retain();
+        shared
+    }
+
+    #[inline(always)]
+    pub fn head(&self) -> &Head {
+        // SAFETY: every counted record starts with one.
+        unsafe { self.0.cast().as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.as_ptr()
+    }
+}
+
+impl<T> Deref for Counted<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the count keeps it alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> Clone for Counted<T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        self.head().retain();
+        Counted(self.0)
+    }
+}
+
+impl<T> Drop for Counted<T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: this pointer owns a count.
+        unsafe { release(self.0.as_ptr().cast()) }
+    }
+}
+
+/// # Safety
+/// The caller gives up a count.
+#[inline(always)]
+pub(crate) unsafe fn release(head: *mut Head) {
+    // SAFETY: the caller's count keeps it alive until here.
+    unsafe {
+        let count = (*head).count.get().wrapping_sub(1);
+        (*head).count.set(count);
+        if count == 0 {
+            free(head);
+        }
+    }
+}
+
+/// Below this depth of nested frees, values wait for the outermost one instead of using more stack.
+const DEEPEST: u32 = 2000;
+
+static DEPTH: Global<Cell<u32>> = Global::new(Cell::new(0));
+static POSTPONED: Global<RefCell<Vec<*mut Head>>> = Global::new(RefCell::new(Vec::new()));
+static ANY_POSTPONED: Global<Cell<bool>> = Global::new(Cell::new(false));
+
+/// # Safety
+/// The count has just reached zero.
+#[inline(never)]
+pub(crate) unsafe extern "C" fn free(head: *mut Head) {
+    // SAFETY: the kind tells the record, and nothing else points at it.
+    unsafe { if (*head).kind == Tag::String as u8 { string::free(head.cast()) } else { free_nested(head) } }
+}
+
+#[inline(never)]
+unsafe fn free_nested(head: *mut Head) {
+    let depth = DEPTH.get();
+    if depth >= DEEPEST {
+        return postpone(head);
+    }
+    DEPTH.set(depth + 1);
+    // SAFETY: as for `free`.
+    unsafe {
+        match Tag::from_repr((*head).kind) {
+            Some(Tag::Array) => array::free(head.cast()),
+            Some(Tag::Object) => object::lifetime::free(head.cast()),
+            Some(Tag::Ref) => reference::free(head.cast()),
+            Some(Tag::Resource) => resource::free(head.cast()),
+            Some(Tag::Opaque) => opaque::free(head),
+            _ => heap::check::fail("release after free"),
+        }
+    }
+    DEPTH.set(depth);
+    if depth == 0 && ANY_POSTPONED.get() {
+        free_postponed();
+    }
+}
+
+#[cold]
+fn postpone(head: *mut Head) {
+    // SAFETY: the list takes over the record, with a count so that the collector sees it as held.
+    unsafe { (*head).retain() };
+    POSTPONED.borrow_mut().push(head);
+    ANY_POSTPONED.set(true);
+}
+
+#[cold]
+fn free_postponed() {
+    DEPTH.set(1);
+    while let Some(head) = { POSTPONED.borrow_mut().pop() } {
+        // SAFETY: the list owned a count.
+        unsafe { release(head) }
+    }
+    DEPTH.set(0);
+    ANY_POSTPONED.set(false);
+}

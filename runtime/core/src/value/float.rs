@@ -1,0 +1,102 @@
+//! Floats as text.
+
+use std::io::Write;
+
+use crate::Str;
+use crate::setting::Setting;
+
+crate::settings! {
+    pub PRECISION = Setting::new("precision", "14").validated(is_precision);
+    pub SERIALIZE_PRECISION = Setting::new("serialize_precision", "-1").validated(is_precision);
+}
+
+fn is_precision(text: &[u8]) -> crate::Throws<bool> {
+    Ok(super::numeric::leading_int(text) >= -1)
+}
+
+/// As `echo` prints it.
+pub fn to_str(float: f64) -> Str {
+    if float.fract() == 0.0 && (1.0..1e14).contains(&float.abs()) && PRECISION.int() >= 14 {
+        return Str::from_int(float as i64);
+    }
+    format(float, PRECISION.int()).into()
+}
+
+/// As `var_dump` and `serialize` print it.
+pub fn to_serialized(float: f64) -> Str {
+    format(float, SERIALIZE_PRECISION.int()).into()
+}
+
+/// The shortest text that reads back as the same float, as messages print it.
+pub fn shortest(float: f64) -> Str {
+    format(float, -1).into()
+}
+
+/// With that many significant digits at most, or as many as it takes for -1. Large and small ones read `1.0E+25`.
+pub fn format(float: f64, precision: i64) -> Vec<u8> {
+    let mut text = Vec::with_capacity(24);
+    if float.is_sign_negative() && !float.is_nan() {
+        text.push(b'-');
+    }
+    if !float.is_finite() {
+        text.extend(if float.is_nan() { b"NAN" } else { b"INF" });
+        return text;
+    }
+    let count = usize::try_from(precision).ok().map(|count| count.clamp(1, 500));
+    let (digits, exponent) = digits(float.abs(), count);
+    let point = exponent + 1;
+    if exponent < -4 || point > count.unwrap_or(17) as i32 {
+        text.extend([digits[0], b'.']);
+        text.extend(if digits.len() > 1 { &digits[1..] } else { b"0" });
+        // Writing to memory cannot fail.
+        let _ = write!(text, "E{exponent:+}");
+    } else if point <= 0 {
+        text.extend(b"0.");
+        text.resize(text.len() + point.unsigned_abs() as usize, b'0');
+        text.extend(digits);
+    } else if let Some((whole, fraction @ [_, ..])) = digits.split_at_checked(point as usize) {
+        text.extend([whole, b".", fraction].concat());
+    } else {
+        text.extend(&digits);
+        text.resize(text.len() + point as usize - digits.len(), b'0');
+    }
+    text
+}
+
+/// The significant digits of a finite, positive float, without trailing zeros, and the power of ten of the first.
+pub fn digits(float: f64, count: Option<usize>) -> (Vec<u8>, i32) {
+    let split = |text: String| {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
+        let mut digits: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).collect();
+        digits.truncate(digits.iter().rposition(|&digit| digit != b'0').unwrap_or(0) + 1);
+        (digits, exponent.parse().unwrap_or(0))
+    };
+    let shortest = split(format!("{float:e}"));
+    match count {
+        // Up to fifteen digits survive a normal float, so rounding to them changes nothing.
+        Some(count) if shortest.0.len() > count || count > 15 || !float.is_normal() => {
+            split(format!("{float:.*e}", count - 1))
+        }
+        _ => shortest,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn floats_print_as_in_php() {
+        for (float, precision, text) in [
+            (0.1 + 0.2, 14, "0.3"),
+            (0.1 + 0.2, -1, "0.30000000000000004"),
+            (1e14, 14, "1.0E+14"),
+            (1e17, -1, "1.0E+17"),
+            (0.0001, 14, "0.0001"),
+            (0.000015, 14, "1.5E-5"),
+            (-0.0, 14, "-0"),
+            (1200.0, 14, "1200"),
+            (0.1, 17, "0.10000000000000001"),
+        ] {
+            assert_eq!(super::format(float, precision), text.as_bytes(), "{text}");
+        }
+    }
+}

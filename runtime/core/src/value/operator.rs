@@ -1,0 +1,163 @@
+//! Arithmetic, bitwise operators, `++` and `--` on any values.
+
+use sengi_abi::operator::BinaryOp;
+use sengi_abi::scalar::arithmetic;
+
+use super::convert::{float_string_to_int, float_to_int_implicitly};
+use super::numeric;
+use crate::error::{deprecate, throw_new, type_error, warn};
+use crate::{Array, Number, Str, Thrown, Throws, Value, View};
+
+/// `left op right`.
+#[inline]
+pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value> {
+    if let (Some(left), Some(right)) = (left.as_number(), right.as_number())
+        && let Some(result) = arithmetic(op, left, right)
+    {
+        return Ok(result.into());
+    }
+    convert_and_apply(op, left, right)
+}
+
+fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value> {
+    use BinaryOp::*;
+    match (op, left.view(), right.view()) {
+        (Concat, ..) => return Ok(Str::concat(&[&left.to_str()?, &right.to_str()?]).into()),
+        (Add, View::Array(left), View::Array(right)) => {
+            let mut sum = left.clone();
+            add_missing(&mut sum, right);
+            return Ok(sum.into());
+        }
+        (BitAnd | BitOr | BitXor, View::String(left), View::String(right)) => {
+            return Ok(bytewise(op, left, right).into());
+        }
+        _ => {}
+    }
+    let operand = |value: &Value| {
+        let number = operand(value)?.ok_or_else(|| unsupported(op, left, right))?;
+        Ok(match (number, value.as_str()) {
+            _ if matches!(op, Add | Sub | Mul | Div | Pow) => number,
+            (Number::Int(_), _) => number,
+            (Number::Float(float), Some(text)) => Number::Int(float_string_to_int(float, text)?),
+            (Number::Float(float), None) => Number::Int(float_to_int_implicitly(float)?),
+        })
+    };
+    let (left, right) = (operand(left)?, operand(right)?);
+    match (arithmetic(op, left, right), op) {
+        (Some(result), _) => Ok(result.into()),
+        (None, Pow) => {
+            deprecate("Power of base 0 and negative exponent is deprecated")?;
+            Ok(left.to_float().powf(right.to_float()).into())
+        }
+        (None, Div) => Err(throw_new("DivisionByZeroError", "Division by zero")),
+        (None, Mod) => Err(throw_new("DivisionByZeroError", "Modulo by zero")),
+        (None, _) => Err(throw_new("ArithmeticError", "Bit shift by negative number")),
+    }
+}
+
+/// `+=` on arrays.
+pub(crate) fn add_missing(sum: &mut Array, other: &Array) {
+    for (key, value) in other.stored_iter() {
+        if !sum.contains(&key) {
+            sum.insert(key, value);
+        }
+    }
+}
+
+fn operand(value: &Value) -> Throws<Option<Number>> {
+    match value.view() {
+        View::String(text) => {
+            let prefix = numeric::prefix(text);
+            if prefix.is_some_and(|prefix| !prefix.is_whole) {
+                warn("A non-numeric value encountered")?;
+            }
+            Ok(prefix.map(|prefix| prefix.number))
+        }
+        View::Array(_) | View::Object(_) | View::Resource(_) => Ok(None),
+        _ => value.to_number().map(Some),
+    }
+}
+
+#[cold]
+fn unsupported(op: BinaryOp, left: &Value, right: &Value) -> Thrown {
+    let symbol = ["+", "-", "*", "/", "%", "**", ".", "&", "|", "^", "<<", ">>"][op as usize];
+    type_error(format_args!("Unsupported operand types: {} {symbol} {}", left.type_name(), right.type_name()))
+}
+
+fn bytewise(op: BinaryOp, left: &[u8], right: &[u8]) -> Str {
+    let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
+    Str::build(if op == BinaryOp::BitOr { long.len() } else { short.len() }, |bytes| {
+        bytes.copy_from_slice(&long[..bytes.len()]);
+        let pairs = bytes.iter_mut().zip(short);
+        match op {
+            BinaryOp::BitAnd => pairs.for_each(|(byte, other)| *byte &= other),
+            BinaryOp::BitOr => pairs.for_each(|(byte, other)| *byte |= other),
+            _ => pairs.for_each(|(byte, other)| *byte ^= other),
+        }
+    })
+}
+
+pub(crate) fn bit_not(value: &Value) -> Throws<Value> {
+    match value.view() {
+        View::Int(int) => Ok((!int).into()),
+        View::Float(float) => Ok((!float_to_int_implicitly(float)?).into()),
+        View::String(text) => Ok(text.iter().map(|byte| !byte).collect::<Vec<_>>().into()),
+        _ => Err(type_error(format_args!("Cannot perform bitwise not on {}", value.value_name()))),
+    }
+}
+
+/// The value after `++` (for [`BinaryOp::Add`]) or `--`.
+pub(crate) fn step(op: BinaryOp, value: &Value) -> Throws<Value> {
+    let is_up = op == BinaryOp::Add;
+    if let Some(number) = value.as_number().or_else(|| numeric::parse(value.as_str()?)) {
+        return binary(op, &number.into(), &1.into());
+    }
+    let name = if is_up { "Increment" } else { "Decrement" };
+    match value.view() {
+        View::Null if is_up => return Ok(1.into()),
+        View::Null | View::Bool(_) => {
+            let kind = value.type_name();
+            warn(format_args!(
+                "{name} on type {kind} has no effect, this will change in the next major version of PHP"
+            ))?;
+        }
+        View::String(text) if is_up => {
+            deprecate("Increment on non-numeric string is deprecated, use str_increment() instead")?;
+            return Ok(successor(text).into());
+        }
+        View::String(text) if text.is_empty() => {
+            deprecate("Decrement on empty string is deprecated as non-numeric")?;
+            return Ok((-1).into());
+        }
+        View::String(_) => deprecate("Decrement on non-numeric string has no effect and is deprecated")?,
+        _ => return Err(type_error(format_args!("Cannot {} {}", name.to_lowercase(), value.type_name()))),
+    }
+    Ok(value.clone())
+}
+
+/// The string after this one, where letters and digits count like an odometer: `Az` gives `Ba`.
+pub fn successor(text: &[u8]) -> Vec<u8> {
+    let mut next = text.to_vec();
+    for byte in next.iter_mut().rev() {
+        match *byte {
+            b'z' | b'Z' => *byte -= 25,
+            b'9' => *byte = b'0',
+            other => {
+                *byte += u8::from(other.is_ascii_alphanumeric());
+                return next;
+            }
+        }
+    }
+    next.insert(0, next.first().copied().filter(u8::is_ascii_alphabetic).unwrap_or(b'1'));
+    next
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn strings_count_like_an_odometer() {
+        for (text, next) in [("", "1"), ("Az", "Ba"), ("zz", "aaa"), ("9z", "10a"), ("-z", "-a")] {
+            assert_eq!(super::successor(text.as_bytes()), next.as_bytes());
+        }
+    }
+}
