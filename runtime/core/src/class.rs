@@ -21,7 +21,7 @@ use sengi_abi::slots::Slots;
 
 pub use self::constant::ClassConstant;
 pub use self::magic::Magic;
-pub(crate) use self::magic::{ArrayAccess, HOOKS, IteratorMethods};
+pub(crate) use self::magic::{ArrayAccess, IteratorMethods, is_hidden_name};
 pub use self::property::Property;
 use crate::name_table::NameTable;
 use crate::stack::Location;

@@ -19,6 +19,10 @@ impl Iteration {
     pub fn of(traversable: &Object) -> Throws<Iteration> {
         let (class, object) = (traversable.class(), traversable.clone());
         if let Some(methods) = &class.data().magic.iterator {
+            let stand_in = class.magic.traversal.map(|hook| hook.call_on(&object, [])).transpose()?;
+            if let Some(stand_in) = stand_in.and_then(Value::into_object) {
+                return Iteration::of(&stand_in);
+            }
             generator::state(&object).map_or(Ok(()), |generator| generator.refuse_if_closed())?;
             return Ok(Iteration { object, methods });
         }

@@ -72,7 +72,7 @@
 //!
 //! | Attribute | Means |
 //! |---|---|
-//! | `#[\Sengi\Hidden]` | A class, property or method that programs cannot list |
+//! | `#[\Sengi\Hidden]` | A class, property or method that programs cannot list. So is a member named `__name` that is not magic |
 //! | `#[\Sengi\Uncloneable]`, `#[\Sengi\Unserializable]` | Also for subclasses |
 //! | `#[\Sengi\StrictProperties]` | Creating a dynamic property throws |
 //! | `#[\Sengi\Uninstantiable('message')]` | `new` throws |

@@ -4,7 +4,7 @@
 //! or convert, it stops, does that, and starts again from the root.
 
 pub mod element;
-mod overloaded;
+pub(crate) mod overloaded;
 mod string_offset;
 
 use sengi_abi::operator::{Action, BinaryOp};

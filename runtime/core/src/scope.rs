@@ -79,6 +79,10 @@ impl OpaqueState for Scope {
 }
 
 /// A superglobal, filled if this is its first use.
+pub fn read_superglobal(name: &str) -> Value {
+    superglobal(&name.into()).get()
+}
+
 pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     let globals = Scope::global();
     globals.existing(name).unwrap_or_else(|| {

@@ -118,13 +118,17 @@ impl Definition {
         self.declaration().is_none() || self.is_prelude()
     }
 
+    fn has_hidden_name(&self) -> bool {
+        self.is_prelude() && class::is_hidden_name(&self.name)
+    }
+
     /// Whether it is the prelude's own, which programs cannot list.
     pub fn is_hidden(&self) -> bool {
         let is_marked = match self.code {
             Code::Builtin(builtin) => builtin.class.is_some() && builtin.flags.contains(BuiltinFlags::HIDDEN),
             _ => self.annotations().is_some_and(|annotations| class::attribute(annotations, "Sengi\\Hidden").is_some()),
         };
-        self.is_internal() && (is_marked || class::HOOKS.iter().any(|hook| self.name == **hook))
+        self.is_internal() && (is_marked || self.has_hidden_name())
     }
 
     pub(crate) fn is_strict(&self) -> bool {

@@ -3,8 +3,14 @@
 use super::Members;
 use crate::{Class, Function};
 
-/// The methods through which a prelude class changes what the runtime does.
-pub(crate) const HOOKS: [&str; 4] = ["__toArray", "__compare", "__offsetReference", "__offsetIsset"];
+const MAGIC_NAMES: &str = "construct destruct get set isset unset call callStatic toString invoke clone debugInfo \
+                           serialize unserialize sleep wakeup set_state";
+
+/// Whether a member of a prelude class is hidden by its name: two underscores, and no magic method's name after them.
+/// The hooks through which such a class changes what the runtime does are named so.
+pub(crate) fn is_hidden_name(name: &[u8]) -> bool {
+    name.strip_prefix(b"__").is_some_and(|rest| MAGIC_NAMES.split(' ').all(|magic| magic.as_bytes() != rest))
+}
 
 type Method = Option<&'static Function>;
 
@@ -24,6 +30,10 @@ pub struct Magic {
     pub debug_info: Method,
     pub(crate) to_array: Method,
     pub(crate) compare: Method,
+    /// Says whether properties that the object lacks stand for its elements.
+    pub(crate) elements_are_properties: Method,
+    /// May give another iterator to walk in the object's place.
+    pub(crate) traversal: Method,
     pub(crate) array_access: Option<ArrayAccess>,
     pub(crate) iterator: Option<IteratorMethods>,
     pub(crate) get_iterator: Method,
@@ -79,6 +89,8 @@ impl Magic {
             debug_info: method("__debuginfo"),
             to_array: internal("__toarray"),
             compare: internal("__compare"),
+            elements_are_properties: internal("__elementsareproperties"),
+            traversal: internal("__traversal"),
             array_access: class.implements("ArrayAccess").then(array_access).flatten(),
             iterator: class.implements("Iterator").then(iterator).flatten(),
             get_iterator: method("getiterator").filter(|_| class.implements("IteratorAggregate")),

@@ -44,7 +44,7 @@ impl Property {
             set_hook: declaration.set_hook.map(hook),
             slot,
             root: class,
-            is_hidden: class.is_internal() && attribute(&declaration.annotations, "Sengi\\Hidden").is_some(),
+            is_hidden: class.is_internal() && (super::is_hidden_name(&declaration.name) || attribute(&declaration.annotations, "Sengi\\Hidden").is_some()),
             default: OnceCell::new(),
             static_value: Slot::new(Value::UNDEF),
         }

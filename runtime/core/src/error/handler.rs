@@ -39,6 +39,17 @@ pub(crate) static LAST: Global<RefCell<Option<Report>>> = Global::new(RefCell::n
 /// The handler, and the levels that it wants.
 pub(crate) static HANDLER: Global<RefCell<Option<(Callable, i64)>>> = Global::new(RefCell::new(None));
 
+/// The class of exception that warnings are thrown as for now.
+static THROWN_AS: Global<RefCell<Option<Str>>> = Global::new(RefCell::new(None));
+
+/// Runs `work`, whose first warning is thrown as an exception of a built-in class.
+pub fn throwing_warnings<R>(class: &Str, work: impl FnOnce() -> R) -> R {
+    let outer = THROWN_AS.replace(Some(class.clone()));
+    let result = work();
+    THROWN_AS.replace(outer);
+    result
+}
+
 pub(crate) fn begin_silence() -> i64 {
     REPORTING.replace(REPORTING.get() & FATAL)
 }
@@ -57,6 +68,9 @@ pub fn report(level: i64, message: impl Display) -> Throws<()> {
 
 #[cold]
 pub(crate) fn report_at(level: i64, message: &dyn Display, location: Location) -> Throws<()> {
+    if let Some(class) = THROWN_AS.borrow().clone().filter(|_| level == E_WARNING) {
+        return Err(throw_new(&class.to_string(), message));
+    }
     let report = Report { level, message: Str::formatted(message), location };
     if !is_handled(&report)? {
         show(&report);

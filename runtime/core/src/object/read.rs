@@ -3,6 +3,7 @@
 use super::lookup::{self, Found};
 use crate::class::Property;
 use crate::error::{error, warn};
+use crate::place::overloaded;
 use crate::{Class, Object, Str, Thrown, Throws, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +53,11 @@ impl Object {
         }
     }
 
+    /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
+    pub(crate) fn are_elements_properties(&self) -> Throws<bool> {
+        self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
+    }
+
     /// Whether magic methods stand in for a missing value. They do not for a typed property that never had one.
     pub(crate) fn allows_magic(&self, found: Found) -> bool {
         let Found::Declared(property) = found else { return true };
@@ -94,6 +100,9 @@ impl Object {
 
     /// The result may be a reference.
     pub(crate) fn read_missing(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        if self.are_elements_properties()? {
+            return overloaded::read(self, &name.into(), reading);
+        }
         let magic = &self.class().data().magic;
         if self.allows_magic(found) {
             if reading == Reading::Quiet
@@ -143,6 +152,7 @@ impl Object {
         }
         match self.stored_under(found, name) {
             Some(value) => Ok(!value.is_null()),
+            None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
                 None => Ok(false),

@@ -80,6 +80,10 @@ impl Object {
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
             _ => self.stored_under(found, name).is_some(),
         };
+        if !is_present && self.are_elements_properties()? {
+            let keys = [&[name.into()], change.keys].concat();
+            return crate::place::overloaded::modify(self, Change { keys: &keys, ..change });
+        }
         if !is_present && self.allows_magic(found) {
             let magic = &self.class().data().magic;
             let method = match change.action {

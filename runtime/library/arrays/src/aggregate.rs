@@ -1,0 +1,108 @@
+//! Reducing an array to a number or an extreme.
+
+use std::cmp::Ordering;
+
+use sengi_core::abi::operator::BinaryOp;
+use sengi_core::abi::scalar::arithmetic;
+use sengi_core::error::{argument_error, warning, report, E_WARNING};
+use sengi_core::value::compare::compare;
+use sengi_core::value::numeric;
+use sengi_core::{Array, Number, Throws, Value, View, builtin};
+
+use crate::not_an_array;
+
+/// The first of the values that no later one beats.
+#[inline(always)]
+fn extreme(mut best: Value, others: impl Iterator<Item = Value>, wanted: Ordering) -> Throws<Value> {
+    for other in others {
+        let beats = match (other.as_int(), best.as_int()) {
+            (Some(other), Some(best)) => other.cmp(&best) == wanted,
+            // Values that do not compare are greater either way round, so "less" is the question to ask.
+            _ if wanted.is_lt() => compare(&other, &best)?.is_lt(),
+            _ => compare(&best, &other)?.is_lt(),
+        };
+        if beats {
+            best = other;
+        }
+    }
+    Ok(best)
+}
+
+#[inline(always)]
+fn extreme_argument(value: &Value, values: &[Value], wanted: Ordering) -> Throws<Value> {
+    if values.is_empty() { extreme_element(value, wanted) } else { extreme(value.clone(), values.iter().cloned(), wanted) }
+}
+
+fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {
+    let array = value.as_array().ok_or_else(|| not_an_array(1, value))?;
+    let mut values = array.values();
+    let first = values.next().ok_or_else(|| argument_error(1, "must contain at least one element"))?;
+    match array.as_ints() {
+        Some(ints) if wanted.is_lt() => Ok(ints.iter().copied().min().into()),
+        Some(ints) => Ok(ints.iter().copied().max().into()),
+        None => extreme(first, values, wanted),
+    }
+}
+
+#[builtin]
+fn min(value: &Value, values: &[Value]) -> Throws<Value> {
+    extreme_argument(value, values, Ordering::Less)
+}
+
+#[builtin]
+fn max(value: &Value, values: &[Value]) -> Throws<Value> {
+    extreme_argument(value, values, Ordering::Greater)
+}
+
+/// What an element counts as in a sum or a product, if it counts.
+#[cold]
+fn operand(value: &Value, operation: &str) -> Throws<Option<Number>> {
+    let number = match value.view() {
+        View::Null | View::Bool(_) => return Ok(Some(Number::Int(value.to_int()?))),
+        View::String(text) => match numeric::prefix(text) {
+            Some(prefix) if prefix.is_whole => return Ok(Some(prefix.number)),
+            Some(prefix) => return report(E_WARNING, "A non-numeric value encountered").map(|()| Some(prefix.number)),
+            None => Some(Number::Int(0)),
+        },
+        View::Resource(resource) => Some(Number::Int(resource.id())),
+        _ => None,
+    };
+    warning(format_args!("{operation} is not supported on type {}", value.type_name()))?;
+    Ok(number)
+}
+
+#[inline(always)]
+fn fold(array: &Array, start: i64, op: BinaryOp, operation: &str) -> Throws<Number> {
+    array.values().try_fold(Number::Int(start), |total, value| {
+        let number = value.as_number().map_or_else(|| operand(&value, operation), |number| Ok(Some(number)))?;
+        Ok(number.and_then(|number| arithmetic(op, total, number)).unwrap_or(total))
+    })
+}
+
+#[builtin]
+fn array_sum(array: &Array) -> Throws<Number> {
+    if let Some(sum) = array.as_ints().and_then(|ints| ints.iter().try_fold(0_i64, |sum, &int| sum.checked_add(int))) {
+        return Ok(Number::Int(sum));
+    }
+    fold(array, 0, BinaryOp::Add, "Addition")
+}
+
+#[builtin]
+fn array_product(array: &Array) -> Throws<Number> {
+    fold(array, 1, BinaryOp::Mul, "Multiplication")
+}
+
+#[builtin]
+fn array_count_values(array: &Array) -> Throws<Array> {
+    let mut counts = Array::new();
+    for value in array.values() {
+        match value.plain_key() {
+            Some(key) => {
+                let count = counts.get(key).and_then(|count| count.as_int()).unwrap_or(0);
+                counts.insert(key, count + 1);
+            }
+            None => warning("Can only count string and integer values, entry skipped")?,
+        }
+    }
+    Ok(counts)
+}

@@ -1,0 +1,158 @@
+//! The orders that arrays can be sorted in.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+
+use sengi_core::error::deprecated;
+use sengi_core::value::compare::compare;
+use sengi_core::value::numeric;
+use sengi_core::{Callable, Str, Throws, Value, constants};
+use sengi_strings::natural;
+
+use crate::merge_sort::merge_sort;
+
+constants! {
+    pub const SORT_REGULAR: i64 = 0;
+    pub const SORT_NUMERIC: i64 = 1;
+    pub const SORT_STRING: i64 = 2;
+    pub const SORT_DESC: i64 = 3;
+    pub const SORT_ASC: i64 = 4;
+    pub const SORT_LOCALE_STRING: i64 = 5;
+    pub const SORT_NATURAL: i64 = 6;
+    pub const SORT_FLAG_CASE: i64 = 8;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Ascending,
+    Descending,
+}
+
+impl Direction {
+    #[inline]
+    pub fn apply(self, ordering: Ordering) -> Ordering {
+        if self == Direction::Ascending { ordering } else { ordering.reverse() }
+    }
+}
+
+type TextOrder = fn(&[u8], &[u8]) -> Ordering;
+
+pub enum Order<'a> {
+    Regular,
+    Numeric,
+    Text(TextOrder),
+    Callback { callback: &'a Callable, has_complained: Cell<bool> },
+}
+
+fn compare_ignoring_case(left: &[u8], right: &[u8]) -> Ordering {
+    left.iter().map(u8::to_ascii_lowercase).cmp(right.iter().map(u8::to_ascii_lowercase))
+}
+
+impl<'a> Order<'a> {
+    pub fn from_flags(flags: i64) -> Order<'a> {
+        match (flags & !SORT_FLAG_CASE, flags & SORT_FLAG_CASE != 0) {
+            (SORT_NUMERIC, _) => Order::Numeric,
+            (SORT_STRING, false) | (SORT_LOCALE_STRING, _) => Order::Text(<[u8]>::cmp),
+            (SORT_STRING, true) => Order::Text(compare_ignoring_case),
+            (SORT_NATURAL, false) => Order::Text(natural::compare),
+            (SORT_NATURAL, true) => Order::Text(natural::compare_ignoring_case),
+            _ => Order::Regular,
+        }
+    }
+
+    pub fn of_callback(callback: &'a Callable) -> Order<'a> {
+        Order::Callback { callback, has_complained: Cell::new(false) }
+    }
+
+    #[inline]
+    pub fn compare(&self, left: &Value, right: &Value) -> Throws<Ordering> {
+        Ok(match self {
+            Order::Regular => compare(left, right)?,
+            Order::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
+            Order::Text(order) => order(&left.to_str()?, &right.to_str()?),
+            Order::Callback { callback, has_complained } => {
+                let answer = callback.call([left.clone(), right.clone()])?;
+                match answer.as_int() {
+                    Some(int) => int.cmp(&0),
+                    None if answer.as_bool().is_none() => answer.to_int()?.cmp(&0),
+                    None => {
+                        if !has_complained.replace(true) {
+                            deprecated(
+                                "Returning bool from comparison function is deprecated, \
+                                 return an integer less than, equal to, or greater than zero",
+                            )?;
+                        }
+                        // False does not tell "equal" from "less", so the question is turned round.
+                        match answer.to_bool()? {
+                            true => Ordering::Greater,
+                            false => 0.cmp(&callback.call([right.clone(), left.clone()])?.to_int()?),
+                        }
+                    }
+                }
+            }
+        })
+    }
+
+    /// The indices of the values, stably sorted.
+    pub fn arrange(&self, values: &[Value], direction: Direction) -> Throws<Vec<u32>> {
+        if let Some(indices) = self.arrange_uniform(values, direction) {
+            return Ok(indices);
+        }
+        arrange_by(values.len(), |left, right| Ok(direction.apply(self.compare(&values[left], &values[right])?)))
+    }
+
+    /// Values of one kind have a total order that runs no PHP code.
+    fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
+        let first = values.first()?;
+        match self {
+            Order::Regular | Order::Numeric if first.as_int().is_some() => {
+                arrange_keys(values, direction, Value::as_int, i64::cmp)
+            }
+            Order::Regular | Order::Numeric if first.as_float().is_some() => {
+                // Adding zero makes the two zeros one.
+                let ordered = |value: &Value| value.as_float().filter(|float| !float.is_nan()).map(|float| float + 0.0);
+                arrange_keys(values, direction, ordered, f64::total_cmp)
+            }
+            Order::Regular => {
+                let words = |value| Value::as_str(value).filter(|text| numeric::parse(text).is_none()).map(with_lead);
+                arrange_keys(values, direction, words, Ord::cmp)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A string behind its first eight bytes as a number, which settles most comparisons without a load.
+fn with_lead(text: &Str) -> (u64, &[u8]) {
+    let mut lead = [0; 8];
+    lead.iter_mut().zip(text.iter()).for_each(|(slot, &byte)| *slot = byte);
+    (u64::from_be_bytes(lead), text)
+}
+
+fn arrange_keys<'v, K>(
+    values: &'v [Value],
+    direction: Direction,
+    key: impl Fn(&'v Value) -> Option<K>,
+    order: impl Fn(&K, &K) -> Ordering,
+) -> Option<Vec<u32>> {
+    let mut keyed = values.iter().zip(0..).map(|(value, index)| Some((key(value)?, index))).collect::<Option<Vec<_>>>()?;
+    keyed.sort_by(|left, right| direction.apply(order(&left.0, &right.0)));
+    Some(keyed.into_iter().map(|(_, index)| index).collect())
+}
+
+/// The indices below `count`, stably sorted. After a failure nothing more is compared.
+pub fn arrange_by(count: usize, mut order: impl FnMut(usize, usize) -> Throws<Ordering>) -> Throws<Vec<u32>> {
+    let mut indices: Vec<u32> = (0..count as u32).collect();
+    let mut outcome = Ok(());
+    merge_sort(&mut indices, |left, right| {
+        outcome.is_ok()
+            && order(left as usize, right as usize).map_or_else(
+                |thrown| {
+                    outcome = Err(thrown);
+                    false
+                },
+                Ordering::is_gt,
+            )
+    });
+    outcome.map(|()| indices)
+}

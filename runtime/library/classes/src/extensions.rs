@@ -1,0 +1,30 @@
+//! Which of PHP's extensions the runtime has.
+
+use sengi_core::call::table;
+use sengi_core::{Array, OrFalse, builtin};
+
+/// An extension is there if something of it is linked in.
+fn loaded() -> Vec<&'static str> {
+    let of_classes = sengi_core::builtin::PRELUDE.iter().map(|file| file.extension());
+    let mut names: Vec<_> = table::builtins().map(|builtin| builtin.extension()).chain(of_classes).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+#[builtin(extension = "Core")]
+fn extension_loaded(extension: &[u8]) -> bool {
+    loaded().iter().any(|name| extension.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+#[builtin(extension = "Core")]
+fn get_loaded_extensions(#[default(false)] zend_extensions: bool) -> Array {
+    if zend_extensions { Array::new() } else { Array::list(loaded()) }
+}
+
+#[builtin(extension = "Core")]
+fn get_extension_funcs(extension: &[u8]) -> OrFalse<Array> {
+    let wanted: &[u8] = if extension.eq_ignore_ascii_case(b"zend") { b"core" } else { extension };
+    let functions = table::builtins().filter(|builtin| wanted.eq_ignore_ascii_case(builtin.extension().as_bytes()));
+    Some(Array::list(functions.map(|builtin| builtin.name))).filter(|names| !names.is_empty()).into()
+}

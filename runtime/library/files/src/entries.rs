@@ -1,0 +1,176 @@
+//! Making, moving and removing the entries of directories.
+
+use std::fs::{self, DirBuilder, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+
+use sengi_core::error::notice;
+use sengi_core::{OrFalse, Path, Resource, Str, Throws, builtin, constants, settings};
+use sengi_core::setting::Setting;
+
+use crate::device::descriptor::Descriptor;
+use crate::status::{self, Status};
+use crate::wrapper::{self, STREAM_REPORT_ERRORS, Wrapper, registry};
+use crate::{Stream, context, or_warn, os_path, path, refuse};
+
+constants! {
+    const STREAM_MKDIR_RECURSIVE: i64 = 1;
+}
+
+settings! {
+    TEMPORARY_DIRECTORY = Setting::unset("sys_temp_dir").fixed();
+}
+
+fn changed(result: io::Result<()>, subject: &[u8]) -> Throws<bool> {
+    status::forget_cached();
+    Ok(or_warn(result, subject)?.is_some())
+}
+
+#[builtin]
+fn unlink(filename: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
+    let (wrapper, path) = registry::locate(&filename)?;
+    status::forget_cached();
+    match wrapper.handler(Some(&context::or_default(context)?))? {
+        Some(handler) => handler.confirms("unlink", [filename.0.into()]),
+        None if wrapper == Wrapper::Plain => changed(fs::remove_file(os_path(path)), path),
+        None => refuse(format_args!("{} does not allow unlinking", wrapper.label())),
+    }
+}
+
+#[builtin]
+fn mkdir(
+    directory: Path,
+    #[default(0o777, "0777")] permissions: i64,
+    #[default(false)] recursive: bool,
+    #[default(null)] context: Option<&Resource>,
+) -> Throws<bool> {
+    let (wrapper, path) = registry::locate(&directory)?;
+    let options = STREAM_REPORT_ERRORS | if recursive { STREAM_MKDIR_RECURSIVE } else { 0 };
+    match wrapper.handler(Some(&context::or_default(context)?))? {
+        Some(handler) => handler.confirms("mkdir", [directory.0.into(), permissions.into(), options.into()]),
+        None if wrapper != Wrapper::Plain => Ok(false),
+        None if !recursive => changed(DirBuilder::new().mode(permissions as u32).create(os_path(path)), b""),
+        None => {
+            let Some(path) = path::absolute(path) else { return refuse("Invalid path") };
+            // Only a plain attempt complains of a directory that is there already.
+            let is_missing = !os_path(&path).exists();
+            changed(DirBuilder::new().mode(permissions as u32).recursive(is_missing).create(os_path(&path)), b"")
+        }
+    }
+}
+
+#[builtin]
+fn rmdir(directory: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
+    let (wrapper, path) = registry::locate(&directory)?;
+    status::forget_cached();
+    match wrapper.handler(Some(&context::or_default(context)?))? {
+        Some(handler) => handler.confirms("rmdir", [directory.0.into(), STREAM_REPORT_ERRORS.into()]),
+        None => Ok(wrapper == Wrapper::Plain && changed(fs::remove_dir(os_path(path)), path)?),
+    }
+}
+
+fn move_file(from: &std::path::Path, to: &std::path::Path) -> io::Result<()> {
+    match fs::rename(from, to) {
+        Err(failure) if failure.kind() == ErrorKind::CrossesDevices && from.is_file() => {
+            fs::copy(from, to).and_then(|_| fs::remove_file(from))
+        }
+        result => result,
+    }
+}
+
+#[builtin]
+fn rename(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
+    let ((wrapper, source), (target_wrapper, target)) = (registry::locate(&from)?, registry::locate(&to)?);
+    if !matches!(wrapper, Wrapper::Plain | Wrapper::User { .. }) {
+        return refuse(format_args!("{} wrapper does not support renaming", wrapper.label()));
+    }
+    if wrapper != target_wrapper {
+        return refuse("Cannot rename a file across wrapper types");
+    }
+    status::forget_cached();
+    match wrapper.handler(Some(&context::or_default(context)?))? {
+        Some(handler) => handler.confirms("rename", [from.0.into(), to.0.into()]),
+        None => changed(move_file(os_path(source), os_path(target)), &[source, target].join(&b',')),
+    }
+}
+
+#[builtin]
+fn copy(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
+    status::forget_cached();
+    let ends = [status::quietly(&from)?, status::quietly(&to)?];
+    for (end, ordinal) in ends.into_iter().zip(["first", "second"]) {
+        if ends[0].is_some() && end.map(Status::kind) == Some(Status::DIRECTORY) {
+            return refuse(format_args!("The {ordinal} argument to copy() function cannot be a directory"));
+        }
+    }
+    let [source, target] = ends.map(|end| end.map(|end| (end.field("dev"), end.field("ino"))).filter(|id| id.1 != 0));
+    if source.is_some() && source == target {
+        return Ok(false);
+    }
+    let Some(source) = wrapper::open(&from, b"rb", false, context)? else { return Ok(false) };
+    let Some(target) = wrapper::open(&to, b"wb", false, context)? else { return Ok(false) };
+    Ok(source.stream.copy_to(&target.stream, usize::MAX)?.is_some())
+}
+
+#[builtin]
+fn link(target: Path, link: Path) -> Throws<bool> {
+    changed(fs::hard_link(target.as_std(), link.as_std()), b"")
+}
+
+#[builtin]
+fn symlink(target: Path, link: Path) -> Throws<bool> {
+    changed(std::os::unix::fs::symlink(target.as_std(), link.as_std()), b"")
+}
+
+#[builtin]
+fn readlink(path: Path) -> Throws<OrFalse<Vec<u8>>> {
+    Ok(or_warn(fs::read_link(path.as_std()), b"")?.map(|target| target.into_os_string().into_vec()).into())
+}
+
+#[builtin]
+fn sys_get_temp_dir() -> Str {
+    let choices = [TEMPORARY_DIRECTORY.get(), sengi_system::environment::get(b"TMPDIR")];
+    let chosen = choices.into_iter().flatten().find(|directory| directory.len() > 1).unwrap_or_else(|| "/tmp".into());
+    chosen.strip_suffix(b"/").unwrap_or(&chosen).into()
+}
+
+/// A new file that only its owner may use, with its path.
+fn create_unique(directory: &[u8], prefix: &[u8]) -> Option<(File, Str)> {
+    let directory = path::resolve(directory)?;
+    loop {
+        let noise = RandomState::new();
+        let letter = |index| b"0123456789abcdefghijklmnopqrstuv"[noise.hash_one(index) as usize % 32];
+        let separator: &[u8] = if directory.ends_with(b"/") { b"" } else { b"/" };
+        let path = Str::concat(&[&directory, separator, prefix, &std::array::from_fn::<_, 19, _>(letter)]);
+        match File::options().read(true).write(true).create_new(true).mode(0o600).open(os_path(&path)) {
+            Err(failure) if failure.kind() == ErrorKind::AlreadyExists => {}
+            result => return result.ok().map(|file| (file, path)),
+        }
+    }
+}
+
+#[builtin]
+fn tempnam(directory: Path, prefix: Path) -> Throws<OrFalse<Str>> {
+    let prefix = path::last_part(&prefix);
+    let prefix = &prefix[..prefix.len().min(63)];
+    let mut created = create_unique(&directory, prefix);
+    if created.is_none() {
+        if !directory.is_empty() {
+            notice("file created in the system's temporary directory")?;
+        }
+        created = create_unique(&sys_get_temp_dir(), prefix);
+    }
+    Ok(created.map(|(_, path)| path).into())
+}
+
+#[builtin(observes_lifetimes)]
+fn tmpfile() -> OrFalse<Resource> {
+    let open = |(file, path): (File, Str)| {
+        let mut stream = Stream::new(Descriptor::temporary(file, os_path(&path).into()), "r+b");
+        (stream.wrapper, stream.url) = (Some(Wrapper::Plain.label()), Some(path));
+        Resource::new(stream)
+    };
+    create_unique(&sys_get_temp_dir(), b"php").map(open).into()
+}

@@ -1,0 +1,121 @@
+//! Taking paths apart, and resolving them.
+
+use std::os::unix::ffi::OsStringExt;
+use std::{env, fs};
+
+use sengi_core::error::argument_error;
+use sengi_core::{Array, OrFalse, Path, Str, Throws, Value, builtin, constants, include};
+
+use crate::wrapper::registry;
+use crate::{embedded, os_path, reason, refuse, status};
+
+constants! {
+    const PATHINFO_DIRNAME: i64 = 1;
+    const PATHINFO_BASENAME: i64 = 2;
+    const PATHINFO_EXTENSION: i64 = 4;
+    const PATHINFO_FILENAME: i64 = 8;
+    const PATHINFO_ALL: i64 = 15;
+}
+
+fn without_final_slashes(path: &[u8]) -> &[u8] {
+    &path[..path.iter().rposition(|&byte| byte != b'/').map_or(0, |last| last + 1)]
+}
+
+pub fn last_part(path: &[u8]) -> &[u8] {
+    without_final_slashes(path).rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+}
+
+fn parent(path: &[u8]) -> &[u8] {
+    let trimmed = without_final_slashes(path);
+    match without_final_slashes(&trimmed[..trimmed.len() - last_part(path).len()]) {
+        [] if path.is_empty() => b"",
+        [] if path.starts_with(b"/") => b"/",
+        [] => b".",
+        parent => parent,
+    }
+}
+
+/// An absolute path without `.` and `..`, worked out without looking at the disk.
+pub fn absolute(path: &[u8]) -> Option<Vec<u8>> {
+    (!path.is_empty()).then(|| include::absolute(path))
+}
+
+/// The real path of something that exists, on the disk or in the executable.
+pub fn resolve(path: &[u8]) -> Option<Str> {
+    let on_disk = fs::canonicalize(os_path(path)).ok().map(|real| real.into_os_string().into_vec());
+    on_disk.or_else(|| embedded::find(path).and_then(|_| absolute(path))).map(Str::from)
+}
+
+/// Where `include` would find a file.
+pub fn search_include_path(name: &[u8]) -> Option<Str> {
+    if registry::scheme_of(name).is_some() {
+        return resolve(name.strip_prefix(b"file://")?);
+    }
+    include::candidates(name).iter().find_map(|candidate| resolve(candidate))
+}
+
+#[builtin(pure)]
+fn basename(path: &[u8], #[default("")] suffix: &[u8]) -> Str {
+    let name = last_part(path);
+    name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name).into()
+}
+
+#[builtin]
+fn dirname(path: &[u8], #[default(1)] levels: i64) -> Throws<Str> {
+    if levels < 1 {
+        return Err(argument_error(2, "must be greater than or equal to 1"));
+    }
+    Ok((0..path.len().min(levels as usize)).fold(path, |path, _| parent(path)).into())
+}
+
+#[builtin(pure, returns = "array|string")]
+fn pathinfo(path: &[u8], #[default(PATHINFO_ALL)] flags: i64) -> Value {
+    let name = last_part(path);
+    let dot = name.iter().rposition(|&byte| byte == b'.');
+    let parts = [
+        (PATHINFO_DIRNAME, "dirname", Some(parent(path)).filter(|parent| !parent.is_empty())),
+        (PATHINFO_BASENAME, "basename", Some(name)),
+        (PATHINFO_EXTENSION, "extension", dot.map(|dot| &name[dot + 1..])),
+        (PATHINFO_FILENAME, "filename", Some(&name[..dot.unwrap_or(name.len())])),
+    ];
+    let mut wanted = parts.into_iter().filter_map(|(flag, key, part)| Some((key, part.filter(|_| flags & flag != 0)?)));
+    match flags {
+        PATHINFO_ALL => wanted.collect::<Array>().into(),
+        _ => wanted.next().map_or(&[][..], |(_, part)| part).into(),
+    }
+}
+
+#[builtin]
+fn realpath(path: Path) -> OrFalse<Str> {
+    resolve(if path.is_empty() { b"." } else { &path }).into()
+}
+
+#[builtin]
+fn stream_resolve_include_path(filename: Path) -> OrFalse<Str> {
+    search_include_path(&filename).into()
+}
+
+#[builtin]
+fn getcwd() -> OrFalse<Vec<u8>> {
+    env::current_dir().ok().map(|directory| directory.into_os_string().into_vec()).into()
+}
+
+#[builtin]
+fn chdir(directory: Path) -> Throws<bool> {
+    status::forget_cached();
+    env::set_current_dir(directory.as_std()).map(|()| true).or_else(|failure| {
+        refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_split_at_their_last_slash() {
+        for (path, directory, name) in [("/a//b/", "/a", "b"), ("/a", "/", "a"), ("a", ".", "a"), ("//", "/", "")] {
+            assert_eq!((parent(path.as_bytes()), last_part(path.as_bytes())), (directory.as_bytes(), name.as_bytes()));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Asking about a stream, tuning it, and waiting for it.
+
+use std::io::IsTerminal;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+use sengi_core::error::{argument_error, value_error, warning};
+use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants, output};
+
+use crate::device::user::{UserDirectory, UserStream};
+use crate::wrapper::{Wrapper, registry};
+use crate::{Stream, or_warn};
+
+constants! {
+    const STREAM_OPTION_BLOCKING: i64 = 1;
+    const STREAM_OPTION_READ_BUFFER: i64 = 2;
+    const STREAM_OPTION_WRITE_BUFFER: i64 = 3;
+    const STREAM_OPTION_READ_TIMEOUT: i64 = 4;
+    const STREAM_BUFFER_NONE: i64 = 0;
+    const STREAM_BUFFER_LINE: i64 = 1;
+    const STREAM_BUFFER_FULL: i64 = 2;
+    const STREAM_CAST_AS_STREAM: i64 = 0;
+    const STREAM_CAST_FOR_SELECT: i64 = 3;
+}
+
+#[builtin(alias = "socket_get_status")]
+fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
+    let stream = Stream::of(stream, 1)?;
+    let flags = stream.device.file().and_then(|file| fcntl_getfl(file).ok()).unwrap_or(OFlags::empty());
+    let usual = [("timed_out", false), ("blocked", !flags.contains(OFlags::NONBLOCK)), ("eof", stream.is_at_end()?)];
+    let mut metadata = stream.device.metadata().unwrap_or_else(|| usual.into_iter().collect());
+    let handler = stream.device_as::<UserStream>().map(|user| &user.handler);
+    let handler = handler.or(stream.device_as::<UserDirectory>().map(|user| &user.0));
+    let fields: [(_, Option<Value>); 7] = [
+        ("wrapper_data", handler.map(|handler| handler.0.clone().into())),
+        ("wrapper_type", stream.wrapper.map(Value::from)),
+        ("stream_type", Some(stream.device.kind().into())),
+        ("mode", Some(stream.mode.clone().into())),
+        ("unread_bytes", Some(stream.buffered().into())),
+        ("seekable", Some(stream.device.is_seekable().into())),
+        ("uri", stream.url.clone().map(Value::from)),
+    ];
+    fields.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| metadata.insert(key, value));
+    Ok(metadata)
+}
+
+#[builtin]
+fn stream_isatty(stream: &Resource) -> Throws<bool> {
+    Ok(Stream::of(stream, 1)?.device.file().is_some_and(IsTerminal::is_terminal))
+}
+
+#[builtin]
+fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
+    let url = stream.as_resource().map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.clone()))?;
+    let Some(url) = url else { return Ok(false) };
+    if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
+        return Ok(false);
+    }
+    Ok(!matches!(registry::locate(&url)?.0, Wrapper::Data | Wrapper::User { is_remote: true, .. }))
+}
+
+#[builtin]
+fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
+    let stream = Stream::of(stream, 1)?;
+    Ok(stream.device.file().is_some() || stream.device_as::<UserStream>().is_some())
+}
+
+/// What the program's wrapper says to an option, if the stream is one of those.
+fn offer(stream: &Stream, option: i64, first: i64, second: Option<i64>) -> Throws<Option<bool>> {
+    let ask = |user: &UserStream| user.handler.call("stream_set_option", [option.into(), first.into(), second.into()]);
+    Ok(stream.device_as().map(ask).transpose()?.map(|answer| answer.is_some_and(|answer| answer.is_truthy())))
+}
+
+#[builtin(alias = "socket_set_blocking")]
+fn stream_set_blocking(stream: &Resource, enable: bool) -> Throws<bool> {
+    let stream = Stream::of(stream, 1)?;
+    let Some(file) = stream.device.file() else {
+        return Ok(offer(&stream, STREAM_OPTION_BLOCKING, enable.into(), None)?.unwrap_or(true));
+    };
+    let changed = |flags: OFlags| if enable { flags - OFlags::NONBLOCK } else { flags | OFlags::NONBLOCK };
+    Ok(fcntl_getfl(file).and_then(|flags| fcntl_setfl(file, changed(flags))).is_ok())
+}
+
+#[builtin]
+fn stream_set_timeout(stream: &Resource, seconds: i64, #[default(0)] microseconds: i64) -> Throws<bool> {
+    let (seconds, rest) = (seconds.saturating_add(microseconds / 1_000_000), microseconds % 1_000_000);
+    Ok(offer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_TIMEOUT, seconds, Some(rest))? == Some(true))
+}
+
+fn offer_buffer(stream: &Stream, option: i64, size: i64) -> Throws<Option<bool>> {
+    let (mode, size) = if size == 0 { (STREAM_BUFFER_NONE, 8192) } else { (STREAM_BUFFER_FULL, size) };
+    offer(stream, option, mode, Some(size))
+}
+
+#[builtin(alias = "set_file_buffer")]
+fn stream_set_write_buffer(stream: &Resource, size: i64) -> Throws<i64> {
+    Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_WRITE_BUFFER, size)?.unwrap_or(false)) - 1)
+}
+
+#[builtin]
+fn stream_set_read_buffer(stream: &Resource, size: i64) -> Throws<i64> {
+    Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_BUFFER, size)?.unwrap_or(true)) - 1)
+}
+
+#[builtin]
+fn stream_set_chunk_size(stream: &Resource, size: i64) -> Throws<usize> {
+    match size {
+        ..=0 => Err(argument_error(2, "must be greater than 0")),
+        0x8000_0000.. => Err(argument_error(2, "is too large")),
+        _ => Ok(Stream::of(stream, 1)?.chunk_size.replace(size as usize)),
+    }
+}
+
+#[builtin]
+fn stream_select(
+    #[shown("?array")] read: &Reference,
+    #[shown("?array")] write: &Reference,
+    #[shown("?array")] except: &Reference,
+    seconds: Option<i64>,
+    #[default(null)] microseconds: Option<i64>,
+) -> Throws<OrFalse<usize>> {
+    let sets = [(read, PollFlags::IN | PollFlags::HUP), (write, PollFlags::OUT), (except, PollFlags::PRI)];
+    let mut watched = Vec::new();
+    for (set, (variable, _)) in sets.iter().enumerate() {
+        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
+            let Some(stream) = value.as_resource().and_then(Resource::state::<Stream>) else { continue };
+            if stream.device.file().is_none() {
+                let kind = stream.device.kind();
+                warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
+                continue;
+            }
+            watched.push((set, key, value, stream));
+        }
+    }
+    if watched.is_empty() {
+        return Err(value_error("No stream arrays were passed"));
+    }
+    let mut timeout = timeout(seconds, microseconds.unwrap_or(0))?;
+    let has_buffered = |set: usize, stream: &Stream| set == 0 && stream.buffered() > 0;
+    if watched.iter().any(|(set, .., stream)| has_buffered(*set, stream)) {
+        timeout = Some(Timespec::default());
+    }
+    let polled = watched.iter().filter_map(|(set, .., stream)| Some(PollFd::new(stream.device.file()?, sets[*set].1)));
+    let mut polled: Vec<_> = polled.collect();
+    output::flush();
+    if or_warn(rustix::event::poll(&mut polled, timeout.as_ref()), b"")?.is_none() {
+        return Ok(OrFalse::FALSE);
+    }
+    let mut ready = [Array::new(), Array::new(), Array::new()];
+    for ((set, key, value, stream), poll) in watched.iter().zip(&polled) {
+        if poll.revents().intersects(sets[*set].1 | PollFlags::ERR) || has_buffered(*set, stream) {
+            ready[*set].insert(key, value);
+        }
+    }
+    let count = ready.iter().map(Array::len).sum();
+    for ((variable, _), streams) in sets.into_iter().zip(ready).filter(|((variable, _), _)| !variable.get().is_null()) {
+        variable.set(streams)?;
+    }
+    Ok(OrFalse::some(count))
+}
+
+fn timeout(seconds: Option<i64>, microseconds: i64) -> Throws<Option<Timespec>> {
+    match (seconds, microseconds) {
+        (None, 0) => Ok(None),
+        (None, _) => Err(argument_error(5, "must be null when argument #4 ($seconds) is null")),
+        (Some(..0), _) => Err(argument_error(4, "must be greater than or equal to 0")),
+        (_, ..0) => Err(argument_error(5, "must be greater than or equal to 0")),
+        (Some(seconds), _) => Ok(Some(Timespec {
+            tv_sec: seconds.saturating_add(microseconds / 1_000_000),
+            tv_nsec: microseconds % 1_000_000 * 1000,
+        })),
+    }
+}

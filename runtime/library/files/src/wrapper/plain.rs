@@ -1,0 +1,45 @@
+//! Opening files.
+
+use std::io::{Seek, SeekFrom};
+
+use rustix::fs::{Mode, OFlags};
+use sengi_core::Raw;
+
+use super::Opening;
+use crate::device::descriptor::Descriptor;
+use crate::device::memory::{Access, Memory};
+use crate::embedded::{self, Embedded};
+use crate::{Stream, os_path, reason, status};
+
+pub fn open(path: &[u8], mode: &[u8]) -> Opening {
+    let creation = match mode.first() {
+        Some(b'r') => OFlags::empty(),
+        Some(b'w') => OFlags::CREATE | OFlags::TRUNC,
+        Some(b'a') => OFlags::CREATE | OFlags::APPEND,
+        Some(b'x') => OFlags::CREATE | OFlags::EXCL,
+        Some(b'c') => OFlags::CREATE,
+        _ => return Err(format!("`{}' is not a valid mode for fopen", Raw(mode))),
+    };
+    let access = match mode.contains(&b'+') {
+        true => OFlags::RDWR,
+        false if creation.is_empty() => OFlags::RDONLY,
+        false => OFlags::WRONLY,
+    };
+    let embedded = embedded::find(path).filter(|_| access == OFlags::RDONLY);
+    if let Some(Embedded::Data(contents)) = embedded {
+        return Ok(Stream::new(Memory::new("STDIO", Access::Read, contents.into(), None), mode));
+    }
+    status::forget_cached();
+    let waiting = if mode.contains(&b'n') { OFlags::NONBLOCK } else { OFlags::empty() };
+    let flags = creation | access | waiting | OFlags::CLOEXEC;
+    let descriptor = rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666)).map_err(|errno| match embedded {
+        Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
+        _ => reason(&errno.into()),
+    })?;
+    let mut file = std::fs::File::from(descriptor);
+    if creation.contains(OFlags::APPEND) {
+        // A pipe has no end to go to.
+        file.seek(SeekFrom::End(0)).ok();
+    }
+    Ok(Stream::new(Descriptor::new(file), mode))
+}

@@ -1,0 +1,30 @@
+//! The Standard PHP Library. Its classes are in the prelude; here are its functions and what those classes need.
+
+mod iterators;
+mod objects;
+mod positions;
+mod reporting;
+
+use sengi_core::prelude;
+
+prelude!("append_iterator.php");
+prelude!("array_object.php");
+prelude!("caching_iterators.php");
+prelude!("directory_iterators.php");
+prelude!("empty_iterator.php");
+prelude!("exceptions.php");
+prelude!("file_info.php");
+prelude!("filter_iterators.php");
+prelude!("fixed_array.php");
+prelude!("heaps.php");
+prelude!("interfaces.php");
+prelude!("iterator_iterator.php");
+prelude!("limit_iterator.php");
+prelude!("linked_lists.php");
+prelude!("multiple_iterator.php");
+prelude!("object_storage.php");
+prelude!("priority_queue.php");
+prelude!("recursive_iterator_iterator.php");
+prelude!("recursive_tree_iterator.php");
+prelude!("regex_iterators.php");
+prelude!("rewinding_iterators.php");

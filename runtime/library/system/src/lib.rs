@@ -1,0 +1,5 @@
+//! What a program can learn of its process and its machine.
+
+pub mod environment;
+mod identity;
+mod options;

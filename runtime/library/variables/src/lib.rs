@@ -1,0 +1,11 @@
+//! Telling what a value is, showing it, and turning it into text and back.
+
+mod dump;
+mod export;
+mod incomplete;
+mod members;
+mod readable;
+mod restore;
+mod serialize;
+mod types;
+mod unserialize;

@@ -1,0 +1,197 @@
+//! `serialize`.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use sengi_core::error::{throw_new, type_error, warning};
+use sengi_core::value::float;
+use sengi_core::{Array, Global, Key, Object, Str, StrBuilder, Throws, Value, View, builtin};
+
+use crate::incomplete;
+use crate::members;
+
+/// Numbers the values as `unserialize` will, so that a later one can point back.
+#[derive(Default)]
+struct Numbering {
+    count: i64,
+    /// By address. Each is kept alive, or another could take its address.
+    known: HashMap<usize, (Option<i64>, Value)>,
+}
+
+type Shared = Rc<RefCell<Numbering>>;
+
+/// While a `Serializable` object serializes itself, its calls continue the outer numbering.
+static OUTER: Global<RefCell<Option<Shared>>> = Global::new(RefCell::new(None));
+
+struct Serializer {
+    text: StrBuilder,
+    numbering: Shared,
+}
+
+impl Serializer {
+    /// Runs `work`, inside which other calls start afresh unless they are invited.
+    fn run<R>(work: impl FnOnce(&mut Serializer) -> R) -> R {
+        let outer = OUTER.take();
+        let result = work(&mut Serializer { text: StrBuilder::new(), numbering: outer.clone().unwrap_or_default() });
+        OUTER.replace(outer);
+        result
+    }
+
+    fn counted(&mut self, prefix: &str, bytes: &[u8], suffix: &str) {
+        self.text.append(prefix);
+        self.text.push_int(bytes.len() as i64);
+        self.text.append(":\"");
+        self.text.append(bytes);
+        self.text.push(b'"');
+        self.text.append(suffix);
+    }
+
+    fn integer(&mut self, prefix: &str, int: i64) {
+        self.text.append(prefix);
+        self.text.push_int(int);
+        self.text.push(b';');
+    }
+
+    /// Numbers a value. If it was there before, gives its number, or `None` where it was written as null.
+    fn recognise(&mut self, stored: &Value, value: &Value) -> Option<Option<i64>> {
+        let mut numbering = self.numbering.borrow_mut();
+        numbering.count += 1;
+        let shared = if value.as_object().is_some() { value } else { stored.as_reference().map(|_| stored)? };
+        let (address, number) = (shared.identity()?.1, numbering.count);
+        let earlier = numbering.known.get(&address).map(|(number, _)| *number);
+        match earlier {
+            None => drop(numbering.known.insert(address, (Some(number), shared.clone()))),
+            Some(Some(_)) if stored.as_reference().is_some() => numbering.count -= 1,
+            Some(_) => {}
+        }
+        earlier
+    }
+
+    fn value(&mut self, stored: &Value) -> Throws<()> {
+        let value = stored.dereferenced();
+        match (self.recognise(stored, &value), value.view()) {
+            (Some(Some(number)), _) => self.integer(if stored.as_reference().is_some() { "R:" } else { "r:" }, number),
+            (Some(None), _) | (_, View::Null | View::Reference(_)) => self.text.append("N;"),
+            (_, View::Bool(value)) => self.integer("b:", value.into()),
+            (_, View::Int(int)) => self.integer("i:", int),
+            (_, View::Resource(_)) => self.integer("i:", 0),
+            (_, View::Float(float)) => self.text.push_display(format_args!("d:{};", float::to_serialized(float))),
+            (_, View::String(string)) => self.counted("s:", string, ";"),
+            (_, View::Array(array)) => {
+                self.text.append("a:");
+                self.elements(array.stored_iter())?;
+            }
+            (_, View::Object(object)) => self.object(object)?,
+        }
+        Ok(())
+    }
+
+    fn elements(&mut self, elements: impl ExactSizeIterator<Item = (Key, Value)>) -> Throws<()> {
+        self.text.push_int(elements.len() as i64);
+        self.text.append(":{");
+        for (key, value) in elements {
+            match key {
+                Key::Int(index) => self.integer("i:", index),
+                Key::String(name) => self.counted("s:", &name, ";"),
+            }
+            self.value(&value)?;
+        }
+        self.text.push(b'}');
+        Ok(())
+    }
+
+    fn object(&mut self, object: &Object) -> Throws<()> {
+        let (class, mut name) = (object.class(), object.class().name().clone());
+        if !members::is_serializable(class) {
+            let name = members::short_name(class);
+            return Err(throw_new("Exception", format_args!("Serialization of '{name}' is not allowed")));
+        }
+        let elements = if let Some(case) = object.case_name() {
+            self.counted("E:", &Str::concat(&[&name, b":", &case]), ";");
+            return Ok(());
+        } else if let Some((original, properties)) = incomplete::contents(object) {
+            name = original;
+            properties.stored_iter().collect()
+        } else if class.method(b"__serialize").is_some() {
+            let not_an_array = || type_error(format_args!("{name}::__serialize() must return an array"));
+            object.call_method("__serialize", [])?.into_array().ok_or_else(not_an_array)?.stored_iter().collect()
+        } else if class.implements("Serializable") {
+            return self.custom(object);
+        } else if class.method(b"__sleep").is_some() {
+            let Some(chosen) = sleep(object)? else {
+                self.text.append("N;");
+                return Ok(());
+            };
+            chosen
+        } else {
+            members::stored(object)
+        };
+        self.counted("O:", &name, ":");
+        self.elements(elements.into_iter())
+    }
+
+    fn custom(&mut self, object: &Object) -> Throws<()> {
+        OUTER.replace(Some(self.numbering.clone()));
+        let result = object.call_method("serialize", []);
+        OUTER.take();
+        let name = object.class().name();
+        match result?.view() {
+            View::String(data) => {
+                self.counted("C:", &name, ":");
+                self.text.push_display(format_args!("{}:{{{data}}}", data.len()));
+            }
+            View::Null => {
+                let value = Value::from(object);
+                let address = value.identity().map_or(0, |(_, address)| address);
+                self.numbering.borrow_mut().known.insert(address, (None, value));
+                self.text.append("N;");
+            }
+            _ => return Err(throw_new("Exception", format_args!("{name}::serialize() must return a string or NULL"))),
+        }
+        Ok(())
+    }
+}
+
+/// The properties that `__sleep` names.
+fn sleep(object: &Object) -> Throws<Option<Vec<(Key, Value)>>> {
+    let class = object.class().name();
+    let complain = || {
+        warning(format_args!(
+            "{class}::__sleep() should return an array only containing the names of instance-variables to serialize"
+        ))
+    };
+    let Some(names) = object.call_method("__sleep", [])?.into_array() else { return complain().map(|()| None) };
+    let (members, mut chosen) = (members::all(object), Vec::<(Key, Value)>::new());
+    for name in names.values() {
+        if name.as_str().is_none() {
+            complain()?;
+        }
+        let name = name.to_str()?;
+        let keys = [name.clone(), Str::concat(&[b"\0", &class, b"\0", &name]), Str::concat(&[b"\0*\0", &name])];
+        let member = keys.map(Key::String).into_iter().find_map(|key| members.iter().find(|member| member.key == key));
+        match member.map(|member| (&member.key, &member.value)) {
+            Some((key, _)) if chosen.iter().any(|(earlier, _)| earlier == key) => {
+                warning(format_args!("\"{name}\" is returned from __sleep() multiple times"))?;
+            }
+            Some((key, Ok(value))) => chosen.push((key.clone(), value.clone())),
+            Some((_, Err(_))) => {}
+            None => warning(format_args!("\"{name}\" returned as member variable from __sleep() but does not exist"))?,
+        }
+    }
+    Ok(Some(chosen))
+}
+
+#[builtin]
+fn serialize(value: &Value) -> Throws<Str> {
+    Serializer::run(|serializer| serializer.value(value).map(|()| std::mem::take(&mut serializer.text).finish()))
+}
+
+/// Serializes each of the values, with one numbering.
+#[builtin(hidden)]
+fn __serialize_parts(values: &Array) -> Throws<Array> {
+    Serializer::run(|serializer| {
+        let mut part = |value| serializer.value(&value).map(|()| Value::from(std::mem::take(&mut serializer.text)));
+        values.values().map(&mut part).collect()
+    })
+}

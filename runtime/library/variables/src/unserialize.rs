@@ -1,0 +1,302 @@
+//! `unserialize`.
+
+mod objects;
+mod parts;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use sengi_core::error::{deprecated, type_error, value_error, warning};
+use sengi_core::setting::Setting;
+use sengi_core::{Array, Global, Key, Object, Reference, Str, Thrown, Throws, Value, View, builtin, settings};
+
+settings! {
+    MAX_DEPTH = Setting::new("unserialize_max_depth", "4096");
+}
+
+enum Failure {
+    /// The reader's position is where the text stops making sense.
+    Malformed,
+    Thrown(Thrown),
+}
+
+impl From<Thrown> for Failure {
+    fn from(thrown: Thrown) -> Failure {
+        Failure::Thrown(thrown)
+    }
+}
+
+type Reading<T> = Result<T, Failure>;
+
+/// What one call shares with those that `Serializable` objects make inside it.
+#[derive(Default)]
+struct Session {
+    /// What `r:` and `R:` can point at, by number less one: objects, references, and null for all else.
+    numbered: Vec<Value>,
+    /// The numbers that some `R:` may name. Their values are made references from the start.
+    shared: HashSet<usize>,
+    /// Objects to wake at the end, each with its data if it has `__unserialize`.
+    sleeping: Vec<(Object, Option<Array>)>,
+}
+
+#[derive(Clone)]
+struct Context {
+    session: Rc<RefCell<Session>>,
+    /// Lowercase. `None` allows all.
+    allowed_classes: Option<Rc<[Str]>>,
+    max_depth: usize,
+    depth: usize,
+}
+
+static OUTER: Global<RefCell<Option<Context>>> = Global::new(RefCell::new(None));
+
+struct Reader<'a> {
+    text: &'a [u8],
+    position: usize,
+    context: Context,
+}
+
+impl<'a> Reader<'a> {
+    /// Runs `work` and then, unless this call is inside another, wakes the objects.
+    fn run<R>(text: &'a [u8], work: impl FnOnce(&mut Reader<'a>) -> Throws<R>) -> Throws<R> {
+        let outer = OUTER.take();
+        let fresh = || Context { session: Rc::default(), allowed_classes: None, max_depth: MAX_DEPTH.int() as usize, depth: 0 };
+        let mut reader = Reader { text, position: 0, context: outer.clone().unwrap_or_else(fresh) };
+        let targets = memchr::memmem::find_iter(text, b"R:").map(|at| Reader { position: at + 2, ..reader.fork() });
+        let targets: Vec<_> = targets.filter_map(|mut target| target.length(b';')).collect();
+        reader.context.session.borrow_mut().shared.extend(targets);
+        let mut result = work(&mut reader);
+        if outer.is_none() {
+            let Session { numbered, sleeping, .. } = reader.context.session.take();
+            drop(numbered);
+            result = objects::wake(sleeping, result);
+        }
+        OUTER.replace(outer);
+        result
+    }
+
+    fn fork(&self) -> Reader<'a> {
+        Reader { text: self.text, position: self.position, context: self.context.clone() }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text[self.position..]
+    }
+
+    fn expect(&mut self, bytes: &[u8]) -> Reading<()> {
+        for byte in bytes {
+            self.rest().first().filter(|found| *found == byte).ok_or(Failure::Malformed)?;
+            self.position += 1;
+        }
+        Ok(())
+    }
+
+    /// A word that `parse` takes, and the byte that ends it. Otherwise the position stays.
+    fn word<T>(&mut self, end: u8, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let length = self.rest().iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)).count();
+        let word = str::from_utf8(&self.rest()[..length]).ok().filter(|_| self.rest().get(length) == Some(&end))?;
+        parse(word).inspect(|_| self.position += length + 1)
+    }
+
+    fn length(&mut self, end: u8) -> Option<usize> {
+        self.word(end, |word| word.parse().ok())
+    }
+
+    /// `3:"abc"`, after the letter and its colon.
+    fn quoted(&mut self) -> Reading<&'a [u8]> {
+        let start = self.position;
+        let length = self.length(b':').filter(|_| self.expect(b"\"").is_ok());
+        let Some(bytes) = length.and_then(|length| self.rest().get(..length)) else {
+            self.position = if length.is_some() { start } else { start - 2 };
+            return Err(Failure::Malformed);
+        };
+        self.position += bytes.len();
+        self.expect(b"\"").map(|()| bytes)
+    }
+
+    /// `3:"a\42c"`, where the length is that of the bytes meant.
+    fn escaped(&mut self) -> Option<Vec<u8>> {
+        let length = self.length(b':').filter(|_| self.expect(b"\"").is_ok())?;
+        let next = |_| {
+            let (byte, width) = match self.rest() {
+                [b'\\', rest @ ..] => (u8::from_str_radix(str::from_utf8(rest.get(..2)?).ok()?, 16).ok()?, 3),
+                rest => (*rest.first()?, 1),
+            };
+            self.position += width;
+            Some(byte)
+        };
+        (0..length).map(next).collect::<Option<_>>().filter(|_| self.expect(b"\";").is_ok())
+    }
+
+    /// Null, a bool, a number or a string.
+    fn scalar(&mut self) -> Reading<Value> {
+        let start = self.position;
+        let head = self.rest().first_chunk::<2>().ok_or(Failure::Malformed)?;
+        self.position += 2;
+        let value = match head {
+            b"N;" => Some(Value::NULL),
+            b"b:" => self.word(b';', |word| matches!(word, "0" | "1").then(|| (word == "1").into())),
+            b"d:" => self.word(b';', parse_float).map(Value::from),
+            b"i:" => match self.word(b';', parse_int) {
+                Some(Err(limit)) => warning("Numerical result out of range").map(|()| Some(limit.into()))?,
+                int => int.and_then(Result::ok).map(Value::from),
+            },
+            b"s:" => {
+                let bytes = self.quoted()?;
+                return self.expect(b";").map(|()| bytes.into());
+            }
+            b"S:" => match self.escaped() {
+                Some(bytes) => deprecated("Unserializing the 'S' format is deprecated").map(|()| Some(bytes.into()))?,
+                None => None,
+            },
+            [b'}', _] => warning("Unexpected end of serialized data").map(|()| None)?,
+            _ => None,
+        };
+        value.ok_or_else(|| {
+            self.position = start;
+            Failure::Malformed
+        })
+    }
+
+    /// A value as it is to be stored, which may be a reference.
+    fn value(&mut self) -> Reading<Value> {
+        if self.rest().starts_with(b"R:") {
+            return self.earlier().and_then(|target| target.as_reference().map(Value::from).ok_or(Failure::Malformed));
+        }
+        let (number, reference) = {
+            let mut session = self.context.session.borrow_mut();
+            let number = session.numbered.len() + 1;
+            let reference = session.shared.contains(&number).then(|| Reference::new(Value::NULL));
+            session.numbered.push(reference.clone().into());
+            (number, reference)
+        };
+        let value = match self.rest() {
+            [b'a', b':', ..] => self.array()?.into(),
+            [b'r', b':', ..] => self.earlier()?.dereferenced().into_object().ok_or(Failure::Malformed)?.into(),
+            [b'O' | b'C', b':', ..] => self.object(number)?.into(),
+            [b'E', b':', ..] => self.case()?,
+            [b'}'] => return warning("Unexpected end of serialized data").map_err(Failure::from).and(Err(Failure::Malformed)),
+            _ => self.scalar()?,
+        };
+        if value.as_object().is_some() || reference.is_some() {
+            self.record(number, &value)?;
+        }
+        Ok(reference.map_or(value, Value::from))
+    }
+
+    fn record(&self, number: usize, value: &Value) -> Throws<()> {
+        let slot = self.context.session.borrow().numbered[number - 1].clone();
+        match slot.as_reference() {
+            Some(reference) => reference.set(value)?,
+            None => self.context.session.borrow_mut().numbered[number - 1] = value.clone(),
+        }
+        Ok(())
+    }
+
+    /// What `r:` or `R:` points at.
+    fn earlier(&mut self) -> Reading<Value> {
+        self.position += 2;
+        let Some(number) = self.length(b';') else {
+            self.position -= 2;
+            return Err(Failure::Malformed);
+        };
+        self.context.session.borrow().numbered.get(number.wrapping_sub(1)).cloned().ok_or(Failure::Malformed)
+    }
+
+    fn array(&mut self) -> Reading<Array> {
+        let start = self.position;
+        self.position += 2;
+        let Some(count) = self.length(b':').filter(|_| self.expect(b"{").is_ok()) else {
+            self.position = start;
+            return Err(Failure::Malformed);
+        };
+        self.collect(count)
+    }
+
+    fn collect(&mut self, count: usize) -> Reading<Array> {
+        let mut array = Array::new();
+        self.elements(count, &mut |key, value| {
+            array.insert(key, value);
+            Ok(())
+        })?;
+        Ok(array)
+    }
+
+    /// Keys and values, and the closing brace.
+    fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
+        let Context { max_depth, depth, .. } = self.context;
+        if count > self.rest().len() {
+            return Err(Failure::Malformed);
+        }
+        if count > 0 && (1..=depth).contains(&max_depth) {
+            warning(format_args!(
+                "Maximum depth of {max_depth} exceeded. The depth limit can be changed using the max_depth \
+                 unserialize() option or the unserialize_max_depth ini setting"
+            ))?;
+            return Err(Failure::Malformed);
+        }
+        self.context.depth += 1;
+        for _ in 0..count {
+            let key = self.scalar()?.plain_key().ok_or(Failure::Malformed)?.into();
+            store(key, self.value()?)?;
+        }
+        self.context.depth = depth;
+        self.expect(b"}")
+    }
+
+    fn apply_options(&mut self, options: &Array) -> Throws<()> {
+        let wrong = |option: &str, demand: &str, given: &Value| {
+            type_error(format_args!("unserialize(): Option \"{option}\" must be {demand}, {} given", given.type_name()))
+        };
+        if let Some(allowed) = options.get("allowed_classes") {
+            let name = |name: Value| match name.view() {
+                View::String(_) | View::Object(_) => Ok(name.to_str()?.lowercase()),
+                _ => Err(wrong("allowed_classes", "an array of class names", &name)),
+            };
+            self.context.allowed_classes = match allowed.view() {
+                View::Bool(allows_all) => (!allows_all).then(Rc::default),
+                View::Array(names) => Some(names.values().map(name).collect::<Throws<_>>()?),
+                _ => return Err(wrong("allowed_classes", "of type array|bool", &allowed)),
+            };
+        }
+        if let Some(limit) = options.get("max_depth") {
+            let limit = limit.as_int().ok_or_else(|| wrong("max_depth", "of type int", &limit))?;
+            let negative = |_| value_error("unserialize(): Option \"max_depth\" must be greater than or equal to 0");
+            (self.context.max_depth, self.context.depth) = (usize::try_from(limit).map_err(negative)?, 0);
+        }
+        Ok(())
+    }
+}
+
+/// An integer that is out of range gives the nearest as an error.
+fn parse_int(word: &str) -> Option<Result<i64, i64>> {
+    match word.parse::<i64>().map_err(|failure| *failure.kind()) {
+        Ok(int) => Some(Ok(int)),
+        Err(std::num::IntErrorKind::PosOverflow) => Some(Err(i64::MAX)),
+        Err(std::num::IntErrorKind::NegOverflow) => Some(Err(i64::MIN)),
+        Err(_) => None,
+    }
+}
+
+fn parse_float(word: &str) -> Option<f64> {
+    let is_spelled_out = matches!(word, "NAN" | "INF" | "-INF");
+    word.parse().ok().filter(|_| is_spelled_out || word.bytes().any(|byte| byte.is_ascii_digit()))
+}
+
+#[builtin(names_classes, uses = "__PHP_Incomplete_Class")]
+fn unserialize(data: &[u8], #[default([])] options: &Array) -> Throws<Value> {
+    let stored = Reader::run(data, |reader| {
+        reader.apply_options(options)?;
+        let (value, length) = (reader.value(), data.len());
+        match value {
+            Err(Failure::Thrown(thrown)) => return Err(thrown),
+            _ if data.is_empty() => {}
+            Err(_) => warning(format_args!("Error at offset {} of {length} bytes", reader.position))?,
+            Ok(_) if reader.rest().is_empty() => {}
+            Ok(_) => warning(format_args!("Extra data starting at offset {} of {length} bytes", reader.position))?,
+        }
+        Ok(value.unwrap_or(Value::FALSE))
+    });
+    stored.map(Value::into_dereferenced)
+}
