@@ -223,10 +223,10 @@ impl Function {
 
     #[inline]
     fn captures(&self) -> &[Value] {
-        // SAFETY: a closure's record points at its captures, which do not change.
         if self.captures.is_null() {
             &[]
         } else {
+            // SAFETY: a closure's record points at its captures, which do not change.
             unsafe { std::slice::from_raw_parts(self.captures, self.definition.capture_count) }
         }
     }

@@ -38,7 +38,8 @@ pub(super) fn apply(gathering: &mut Gathering) {
     let mut taken = Vec::new();
     for &used in class.used_traits() {
         for (key, &method) in used.methods.iter() {
-            let aliases = aliases.iter().filter(|alias| alias.from == used && alias.method.eq_ignore_ascii_case(&key));
+            let mut aliases =
+                aliases.iter().filter(|alias| alias.from == used && alias.method.eq_ignore_ascii_case(&key));
             for alias in aliases.clone() {
                 if let Some(name) = alias.name {
                     gathering.take_method(method, name.into(), Some(alias), &mut taken);
@@ -48,7 +49,7 @@ pub(super) fn apply(gathering: &mut Gathering) {
                 gathering.take_method(
                     method,
                     method.name().clone(),
-                    aliases.filter(|alias| alias.name.is_none()).last(),
+                    aliases.rfind(|alias| alias.name.is_none()),
                     &mut taken,
                 );
             }

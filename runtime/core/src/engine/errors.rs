@@ -26,7 +26,7 @@ crate::settings! {
     ASSERT_BAIL = Setting::new("assert.bail", "0");
 }
 
-static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<(Callable, i64)>>>> = Global::new(RefCell::new(Vec::new()));
+static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<handler::Handler>>>> = Global::new(RefCell::new(Vec::new()));
 static EARLIER_EXCEPTION_HANDLERS: Global<RefCell<Vec<Option<Callable>>>> = Global::new(RefCell::new(Vec::new()));
 
 #[builtin]

@@ -75,10 +75,9 @@ pub fn is_subclass(class: Class, ancestor: Option<Class>) -> bool {
 }
 
 pub fn class_constant(name: &Value, class: Class, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
+    let hit = cache.filter(|cache| cache.hits(class, scope));
     // SAFETY: this entry caches values.
-    if let Some(value) =
-        cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member::<Value>() })
-    {
+    if let Some(value) = hit.and_then(|cache| unsafe { cache.member::<Value>() }) {
         return Ok(value.clone());
     }
     let unfit = || type_error(format_args!("Cannot use value of type {} as class constant name", name.type_name()));

@@ -116,7 +116,9 @@ pub fn take_pending() -> Value {
 }
 
 pub fn restore_pending(taken: Value) {
-    Pending::from_value(taken).map(pending::restore);
+    if let Some(earlier) = Pending::from_value(taken) {
+        pending::restore(earlier);
+    }
 }
 
 pub fn new_generator(

@@ -27,6 +27,9 @@ crate::settings! {
     IGNORE_SOURCE = Setting::new("ignore_repeated_source", "0");
 }
 
+/// A handler, and the levels that it wants.
+pub(crate) type Handler = (Callable, i64);
+
 #[derive(Clone)]
 pub(crate) struct Report {
     pub level: i64,
@@ -36,8 +39,7 @@ pub(crate) struct Report {
 
 pub(crate) static REPORTING: Global<Cell<i64>> = Global::new(Cell::new(E_ALL));
 pub(crate) static LAST: Global<RefCell<Option<Report>>> = Global::new(RefCell::new(None));
-/// The handler, and the levels that it wants.
-pub(crate) static HANDLER: Global<RefCell<Option<(Callable, i64)>>> = Global::new(RefCell::new(None));
+pub(crate) static HANDLER: Global<RefCell<Option<Handler>>> = Global::new(RefCell::new(None));
 
 pub(crate) fn begin_silence() -> i64 {
     REPORTING.replace(REPORTING.get() & FATAL)

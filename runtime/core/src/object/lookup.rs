@@ -52,8 +52,10 @@ pub fn invisible(property: &Property, class: Class) -> Thrown {
     error(format_args!("Cannot access {} property {class}::${}", property.visibility(), property.name))
 }
 
-/// The magic methods that are running: the object, the method and the property.
-static RUNNING: Global<RefCell<Vec<(i64, *const Function, Str)>>> = Global::new(RefCell::new(Vec::new()));
+/// A magic method that is running: the object's id, the method and the property.
+type Guard = (i64, *const Function, Str);
+
+static RUNNING: Global<RefCell<Vec<Guard>>> = Global::new(RefCell::new(Vec::new()));
 
 impl Object {
     /// The magic method, unless it is running for this property already.
