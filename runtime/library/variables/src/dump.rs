@@ -16,7 +16,10 @@ fn dump(stored: &Value, depth: usize) -> Throws<()> {
     let nested = match value.view() {
         View::Array(array) => array.guard_recursion(|| dump_array(array, marker, depth)),
         View::Object(object) => match object.case_name() {
-            Some(case) => Some(Ok(output::print(format_args!("{marker}enum({}::{case})\n", object.class().name())))),
+            Some(case) => {
+output::print(format_args!("{marker}enum({}::{case})\n", object.class()));
+return check_pending();
+}
             None => object.guard_recursion(|| dump_object(object, marker, depth)),
         },
         _ => {

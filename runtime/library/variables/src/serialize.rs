@@ -138,7 +138,7 @@ impl Serializer {
         let name = object.class().name();
         match result?.view() {
             View::String(data) => {
-                self.counted("C:", &name, ":");
+                self.counted("C:", name, ":");
                 self.text.push_display(format_args!("{}:{{{data}}}", data.len()));
             }
             View::Null => {
@@ -168,7 +168,7 @@ fn sleep(object: &Object) -> Throws<Option<Vec<(Key, Value)>>> {
             complain()?;
         }
         let name = name.to_str()?;
-        let keys = [name.clone(), Str::concat(&[b"\0", &class, b"\0", &name]), Str::concat(&[b"\0*\0", &name])];
+        let keys = [name.clone(), Str::concat(&[b"\0", class, b"\0", &name]), Str::concat(&[b"\0*\0", &name])];
         let member = keys.map(Key::String).into_iter().find_map(|key| members.iter().find(|member| member.key == key));
         match member.map(|member| (&member.key, &member.value)) {
             Some((key, _)) if chosen.iter().any(|(earlier, _)| earlier == key) => {
