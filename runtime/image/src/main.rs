@@ -2,6 +2,18 @@
 //!
 //! A library crate registers its own built-ins, so naming it here with `use … as _;` is all that it takes.
 
+use sengi_date as _;
+use sengi_filter as _;
+use sengi_hash as _;
+use sengi_json as _;
+use sengi_math as _;
+use sengi_mbstring as _;
+use sengi_pcre as _;
+use sengi_random as _;
+use sengi_strings as _;
+use sengi_tokenizer as _;
+use sengi_url as _;
+
 #[global_allocator]
 static ALLOCATOR: sengi_core::heap::Allocator = sengi_core::heap::Allocator;
 

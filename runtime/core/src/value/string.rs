@@ -11,7 +11,7 @@ use std::{io, ptr, slice};
 use sengi_abi::layout::{BYTE_STRING_STRIDE, hash_bytes};
 use sengi_abi::literal::Bytes;
 
-use super::counted::{Counted, Head};
+use super::counted::{Counted, Flags, Head};
 use crate::{Global, Tag, heap};
 
 #[repr(C)]
@@ -154,6 +154,16 @@ impl Str {
         self.0.hash.get()
     }
 
+    /// The bytes as text, if they are UTF-8. Only the first call has to look at them.
+    #[inline]
+    pub fn as_utf8(&self) -> Option<&str> {
+        if self.0.head.has(Flags::TEXT) {
+            // SAFETY: every change goes through `reserve`, which takes the flag away.
+            return Some(unsafe { str::from_utf8_unchecked(self) });
+        }
+        str::from_utf8(self).ok().inspect(|_| self.0.head.mark(Flags::TEXT))
+    }
+
     /// The bytes of a string that is this handle's alone.
     #[inline]
     pub fn make_mut(&mut self) -> &mut [u8] {
@@ -176,6 +186,7 @@ impl Str {
             self.grow(more);
         }
         self.0.hash.set(0);
+        self.0.head.unmark(Flags::TEXT);
     }
 
     #[inline(never)]

@@ -1,0 +1,163 @@
+//! The proleptic Gregorian calendar, for every year that a 64-bit timestamp reaches.
+
+pub const DAY: i64 = 86_400;
+/// The calendar, weekdays included, repeats after this many days, which are 400 years.
+pub const DAYS_IN_CYCLE: i64 = 146_097;
+
+pub const MONTH_NAMES: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+pub const WEEKDAY_NAMES: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+/// What a calendar and a clock on the wall show. A field may be out of range, and then carries into the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Civil {
+    pub year: i64,
+    pub month: i64,
+    pub day: i64,
+    pub hour: i64,
+    pub minute: i64,
+    pub second: i64,
+}
+
+pub fn is_leap(year: i64) -> bool {
+    year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
+}
+
+/// The month may be out of range.
+pub fn days_in_month(year: i64, month: i64) -> i64 {
+    days_before(year, month + 1) - days_before(year, month)
+}
+
+pub fn is_valid_date(year: i64, month: i64, day: i64) -> bool {
+    (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day)
+}
+
+/// The days from 1970 to the first of a month.
+fn days_before(year: i64, month: i64) -> i64 {
+    // Years start in March here, which puts the leap day last.
+    let months = i128::from(year) * 12 + i128::from(month) - 3;
+    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    (year * 365 + leap_days + (153 * month + 2) / 5 - 719_468) as i64
+}
+
+impl Civil {
+    pub fn date(year: i64, month: i64, day: i64) -> Civil {
+        Civil { year, month, day, ..Civil::default() }
+    }
+
+    pub fn from_seconds(seconds: i64) -> Civil {
+        let (days, time) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
+        // The estimate from the average month is off by one at most.
+        let estimate = (days * 4800).div_euclid(DAYS_IN_CYCLE);
+        let months =
+            (estimate - 1..=estimate + 1).rfind(|months| days_before(1970, months + 1) <= days).unwrap_or(estimate);
+        Civil {
+            year: 1970 + months.div_euclid(12),
+            month: months.rem_euclid(12) + 1,
+            day: days - days_before(1970, months + 1) + 1,
+            hour: time / 3600,
+            minute: time / 60 % 60,
+            second: time % 60,
+        }
+    }
+
+    /// The seconds since 1970 on the same clock, if they fit.
+    pub fn checked_seconds(self) -> Option<i64> {
+        self.wide_seconds().try_into().ok()
+    }
+
+    pub fn seconds(self) -> i64 {
+        self.wide_seconds() as i64
+    }
+
+    fn wide_seconds(self) -> i128 {
+        let days = i128::from(days_before(self.year, self.month)) + i128::from(self.day) - 1;
+        ((days * 24 + i128::from(self.hour)) * 60 + i128::from(self.minute)) * 60 + i128::from(self.second)
+    }
+
+    pub fn normalized(self) -> Civil {
+        Civil::from_seconds(self.seconds())
+    }
+
+    pub fn days(self) -> i64 {
+        self.seconds().div_euclid(DAY)
+    }
+
+    /// Sunday is 0.
+    pub fn weekday(self) -> i64 {
+        (self.days() + 4).rem_euclid(7)
+    }
+
+    /// Monday is 1 and Sunday is 7.
+    pub fn iso_weekday(self) -> i64 {
+        (self.weekday() + 6) % 7 + 1
+    }
+
+    /// From 0.
+    pub fn day_of_year(self) -> i64 {
+        self.days() - days_before(self.year, 1)
+    }
+
+    /// The ISO 8601 year and week, which are those of the week's Thursday.
+    pub fn iso_week(self) -> (i64, i64) {
+        let thursday = Civil { day: self.day + 4 - self.iso_weekday(), ..self }.normalized();
+        (thursday.year, thursday.day_of_year() / 7 + 1)
+    }
+
+    pub fn month_name(self) -> &'static str {
+        MONTH_NAMES[self.month as usize - 1]
+    }
+
+    pub fn weekday_name(self) -> &'static str {
+        WEEKDAY_NAMES[self.weekday() as usize]
+    }
+
+    pub fn hour_of_twelve(self) -> i64 {
+        (self.hour + 11) % 12 + 1
+    }
+}
+
+/// The days from the first of January to a day of an ISO 8601 week.
+pub fn days_to_iso_date(year: i64, week: i64, weekday: i64) -> i64 {
+    let first_monday = 4 - Civil::date(year, 1, 4).iso_weekday();
+    first_monday + (week - 1) * 7 + weekday - 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_day_of_a_cycle_round_trips() {
+        for days in -DAYS_IN_CYCLE / 2..DAYS_IN_CYCLE / 2 {
+            let civil = Civil::from_seconds(days * DAY);
+            assert!(is_valid_date(civil.year, civil.month, civil.day), "{civil:?}");
+            assert_eq!(civil.days(), days);
+        }
+    }
+
+    #[test]
+    fn the_ends_of_time_have_dates() {
+        assert_eq!(Civil::from_seconds(i64::MAX).year, 292_277_026_596);
+        assert_eq!(Civil::from_seconds(i64::MIN).seconds(), i64::MIN);
+    }
+
+    #[test]
+    fn iso_weeks_cross_years() {
+        assert_eq!(Civil::date(2021, 1, 3).iso_week(), (2020, 53));
+        assert_eq!(days_to_iso_date(2020, 10, 1), 61);
+    }
+}

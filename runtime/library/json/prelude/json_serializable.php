@@ -1,0 +1,6 @@
+<?php
+
+interface JsonSerializable
+{
+    public function jsonSerialize(): mixed;
+}

@@ -1,0 +1,261 @@
+//! Turns JSON text into values.
+
+use std::borrow::Cow;
+
+use sengi_core::error::argument_error;
+use sengi_core::{Array, Class, Object, Str, Throws, Value, builtin, constants};
+
+use crate::problem::{JSON_INVALID_UTF8_IGNORE, JSON_INVALID_UTF8_SUBSTITUTE, Problem, conclude};
+
+constants! {
+    const JSON_OBJECT_AS_ARRAY: i64 = 1;
+    const JSON_BIGINT_AS_STRING: i64 = 2;
+}
+
+type Parsed<T> = Result<T, Problem>;
+
+const REMEMBERED_KEYS: usize = 64;
+
+struct Parser<'a> {
+    rest: &'a [u8],
+    flags: i64,
+    /// How many more levels may be opened.
+    depth: i64,
+    /// Records repeat their keys, which then share one string and its hash.
+    recent_keys: [Option<Str>; REMEMBERED_KEYS],
+}
+
+fn parse(text: &[u8], depth: i64, flags: i64) -> Parsed<Value> {
+    let mut parser = Parser { rest: text, flags, depth, recent_keys: [const { None }; REMEMBERED_KEYS] };
+    let value = parser.value()?;
+    if parser.peek().is_none() { Ok(value) } else { Err(parser.unexpected()) }
+}
+
+fn plain_object() -> Object {
+    Class::standard().instantiate_builtin()
+}
+
+impl<'a> Parser<'a> {
+    /// The next byte that is not white space.
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        while let [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
+        self.rest.first().copied()
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        self.peek() == Some(byte) && self.rest.split_off_first().is_some()
+    }
+
+    /// A token that is malformed in itself says more than that it is out of place.
+    #[cold]
+    fn unexpected(&mut self) -> Problem {
+        match self.peek() {
+            Some(b'"') => self.string().err().unwrap_or(Problem::Syntax),
+            Some(..b' ') => Problem::ControlCharacter,
+            Some(_) if self.rest.utf8_chunks().next().is_some_and(|chunk| chunk.valid().is_empty()) => Problem::Utf8,
+            _ => Problem::Syntax,
+        }
+    }
+
+    fn value(&mut self) -> Parsed<Value> {
+        match self.peek() {
+            Some(b'"') => Ok(Str::new(&self.string()?).into()),
+            Some(b'-' | b'0'..=b'9') => self.number(),
+            Some(b'[') => {
+                let mut list = Array::new();
+                self.members(b']', |parser| parser.value().map(|value| list.push(value)))?;
+                Ok(list.into())
+            }
+            Some(b'{') => self.object(),
+            _ => {
+                for (word, value) in [("true", Value::TRUE), ("false", Value::FALSE), ("null", Value::NULL)] {
+                    if self.rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes())) {
+                        self.rest = &self.rest[word.len()..];
+                        return Ok(value);
+                    }
+                }
+                Err(self.unexpected())
+            }
+        }
+    }
+
+    /// Reads from an opening bracket to the closing one.
+    #[inline]
+    fn members(&mut self, closing: u8, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        if self.depth == 0 {
+            return Err(Problem::Depth);
+        }
+        (self.depth, self.rest) = (self.depth - 1, &self.rest[1..]);
+        if !matches!(self.peek(), Some(b']' | b'}')) {
+            member(self)?;
+            while self.eat(b',') {
+                member(self)?;
+            }
+        }
+        self.depth += 1;
+        match self.peek() {
+            _ if self.eat(closing) => Ok(()),
+            Some(b']' | b'}') => Err(Problem::StateMismatch),
+            _ => Err(self.unexpected()),
+        }
+    }
+
+    fn object(&mut self) -> Parsed<Value> {
+        if self.flags & JSON_OBJECT_AS_ARRAY != 0 {
+            let mut array = Array::new();
+            self.members(b'}', |parser| parser.pair().map(|(key, value)| array.insert(&key, value)))?;
+            return Ok(array.into());
+        }
+        // An object gets its id once its first member has been read.
+        let mut object = None;
+        self.members(b'}', |parser| {
+            let (key, value) = parser.pair()?;
+            if key.starts_with(b"\0") {
+                return Err(Problem::PropertyName);
+            }
+            object.get_or_insert_with(plain_object).insert_dynamic_property(&key, value);
+            Ok(())
+        })?;
+        Ok(object.unwrap_or_else(plain_object).into())
+    }
+
+    fn pair(&mut self) -> Parsed<(Str, Value)> {
+        if self.peek() != Some(b'"') {
+            return Err(self.unexpected());
+        }
+        let name = self.string()?;
+        let hash = name.iter().take(8).fold(name.len(), |hash, &byte| hash * 31 + usize::from(byte));
+        let key = match &mut self.recent_keys[hash % REMEMBERED_KEYS] {
+            Some(key) if key.as_bytes() == &*name => key.clone(),
+            slot => slot.insert(Str::new(&name)).clone(),
+        };
+        if self.eat(b':') { Ok((key, self.value()?)) } else { Err(self.unexpected()) }
+    }
+
+    fn number(&mut self) -> Parsed<Value> {
+        let text = self.rest;
+        let digits_from = |start: usize| start + text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let sign = usize::from(text[0] == b'-');
+        let whole = match text.get(sign) {
+            Some(b'0') => sign + 1,
+            Some(b'1'..=b'9') => digits_from(sign),
+            _ => return Err(Problem::Syntax),
+        };
+        let mut end = whole;
+        if let [b'.', b'0'..=b'9', ..] = text[end..] {
+            end = digits_from(end + 1);
+        }
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text[end..] {
+            end = digits_from(end + 2);
+        }
+        self.rest = &text[end..];
+        let spelling = str::from_utf8(&text[..end]).map_err(|_| Problem::Syntax)?;
+        if end == whole && spelling != "-0" {
+            match spelling.parse::<i64>() {
+                Ok(int) => return Ok(int.into()),
+                Err(_) if self.flags & JSON_BIGINT_AS_STRING != 0 => return Ok(spelling.into()),
+                Err(_) => {}
+            }
+        }
+        spelling.parse::<f64>().map(Value::from).map_err(|_| Problem::Syntax)
+    }
+
+    #[inline]
+    fn string(&mut self) -> Parsed<Cow<'a, [u8]>> {
+        let body = &self.rest[1..];
+        let plain =
+            body.iter().take_while(|&&byte| matches!(byte, b' '..=0x7F) && !matches!(byte, b'"' | b'\\')).count();
+        self.rest = &body[plain..];
+        match self.rest.strip_prefix(b"\"") {
+            Some(rest) => self.rest = rest,
+            None => return self.rest_of_string(body[..plain].to_vec()).map(Cow::Owned),
+        }
+        Ok(Cow::Borrowed(&body[..plain]))
+    }
+
+    fn rest_of_string(&mut self, mut text: Vec<u8>) -> Parsed<Vec<u8>> {
+        loop {
+            let (run, rest) =
+                self.rest.split_at(self.rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count());
+            self.rest = rest;
+            for chunk in run.utf8_chunks() {
+                text.extend_from_slice(chunk.valid().as_bytes());
+                if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 {
+                    text.extend("\u{FFFD}".repeat(chunk.invalid().len()).bytes());
+                } else if self.flags & JSON_INVALID_UTF8_IGNORE == 0 && !chunk.invalid().is_empty() {
+                    return Err(Problem::Utf8);
+                }
+            }
+            match self.rest.split_off_first() {
+                Some(b'"') => return Ok(text),
+                Some(b'\\') => text.extend_from_slice(self.escape()?.encode_utf8(&mut [0; 4]).as_bytes()),
+                _ => return Err(Problem::ControlCharacter),
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Parsed<char> {
+        Ok(match self.rest.split_off_first() {
+            Some(&literal @ (b'"' | b'\\' | b'/')) => literal.into(),
+            Some(b'b') => '\x08',
+            Some(b'f') => '\x0C',
+            Some(b'n') => '\n',
+            Some(b'r') => '\r',
+            Some(b't') => '\t',
+            Some(b'u') => {
+                let first = self.code_unit().ok_or(Problem::Syntax)?;
+                let second = std::iter::from_fn(|| (self.rest.split_off(..2)? == br"\u").then(|| self.code_unit())?);
+                char::decode_utf16([first].into_iter().chain(second))
+                    .next()
+                    .and_then(Result::ok)
+                    .ok_or(Problem::Utf16)?
+            }
+            _ => return Err(Problem::Syntax),
+        })
+    }
+
+    fn code_unit(&mut self) -> Option<u16> {
+        self.rest
+            .split_off(..4)?
+            .iter()
+            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    }
+}
+
+/// An empty text is a syntax error whatever the depth.
+fn check_depth(json: &[u8], depth: i64, argument: usize) -> Throws<()> {
+    match depth {
+        _ if json.is_empty() => Ok(()),
+        ..=0 => Err(argument_error(argument, "must be greater than 0")),
+        _ if depth > i32::MAX.into() => Err(argument_error(argument, format_args!("must be less than {}", i32::MAX))),
+        _ => Ok(()),
+    }
+}
+
+#[builtin(uses = "JsonException")]
+fn json_decode(
+    json: &[u8],
+    #[default(null)] associative: Option<bool>,
+    #[default(512)] depth: i64,
+    #[default(0)] flags: i64,
+) -> Throws<Value> {
+    check_depth(json, depth, 3)?;
+    let flags = associative.map_or(flags, |associative| flags & !JSON_OBJECT_AS_ARRAY | i64::from(associative));
+    let result = parse(json, depth, flags);
+    conclude(result.as_ref().err().copied(), flags)?;
+    Ok(result.unwrap_or(Value::NULL))
+}
+
+#[builtin]
+fn json_validate(json: &[u8], #[default(512)] depth: i64, #[default(0)] flags: i64) -> Throws<bool> {
+    if flags & !JSON_INVALID_UTF8_IGNORE != 0 {
+        return Err(argument_error(3, "must be a valid flag (allowed flags: JSON_INVALID_UTF8_IGNORE)"));
+    }
+    check_depth(json, depth, 2)?;
+    let problem = parse(json, depth, flags | JSON_OBJECT_AS_ARRAY).err();
+    conclude(problem, flags).map(|()| problem.is_none())
+}

@@ -1,0 +1,7 @@
+//! PHP's functions on numbers.
+
+mod arithmetic;
+mod decimal;
+mod elementary;
+mod radix;
+pub mod rounding;

@@ -1,0 +1,13 @@
+//! PHP's functions on text in any encoding.
+
+mod case;
+mod convert;
+mod detect;
+mod encoding;
+mod entity;
+mod mime;
+mod part;
+mod search;
+mod state;
+mod text;
+mod width;

@@ -1,0 +1,127 @@
+//! Compiles patterns with their delimiters and modifiers, and keeps them for the next use.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use sengi_core::error::warning;
+use sengi_core::setting::Setting;
+use sengi_core::{Global, Raw, Str, Throws, settings};
+use sengi_pcre2::{Match, MatchError, Options, Regex};
+
+use crate::status::LAST_ERROR;
+
+settings! {
+    JIT = Setting::new("pcre.jit", "1");
+}
+
+const CACHE_SIZE: usize = 4096;
+
+static CACHE: Global<RefCell<FxHashMap<Str, Rc<Pattern>>>> =
+    Global::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
+
+pub struct Pattern {
+    pub regex: Regex,
+    /// By group; empty if none has a name.
+    pub names: Vec<Option<Str>>,
+    /// Left by the last search for the next.
+    pub(crate) spare: Cell<Option<Match>>,
+}
+
+impl Pattern {
+    pub fn new(mut regex: Regex) -> Pattern {
+        if JIT.is_on() {
+            regex.compile_natively();
+        }
+        let mut names = Vec::new();
+        for (group, name) in regex.names() {
+            names.resize(regex.group_count(), None);
+            names[group] = Some(Str::new(name));
+        }
+        Pattern { regex, names, spare: Cell::new(None) }
+    }
+
+    /// `None` after a warning.
+    #[inline]
+    pub fn get(source: &Str) -> Throws<Option<Rc<Pattern>>> {
+        let cached = CACHE.borrow().get(source).cloned();
+        if cached.is_some() { Ok(cached) } else { Pattern::add(source) }
+    }
+
+    #[cold]
+    fn add(source: &Str) -> Throws<Option<Rc<Pattern>>> {
+        let pattern = match compile(source) {
+            Ok(regex) => Rc::new(Pattern::new(regex)),
+            Err(problem) => {
+                let reported = warning(problem);
+                LAST_ERROR.set(Some(MatchError::Internal));
+                return reported.map(|()| None);
+            }
+        };
+        let mut cache = CACHE.borrow_mut();
+        if cache.len() == CACHE_SIZE {
+            cache.clear();
+        }
+        // The caller's string may live in an arena.
+        cache.insert(Str::new(source), pattern.clone());
+        Ok(Some(pattern))
+    }
+}
+
+fn compile(source: &[u8]) -> Result<Regex, String> {
+    let (body, modifiers) = split_at_delimiters(source)?;
+    let mut options = Options::empty();
+    for modifier in modifiers {
+        options |= match modifier {
+            b'A' => Options::ANCHORED,
+            b'D' => Options::DOLLAR_END_ONLY,
+            b'i' => Options::CASELESS,
+            b'J' => Options::DUPLICATE_NAMES,
+            b'm' => Options::MULTILINE,
+            b'n' => Options::NO_AUTO_CAPTURE,
+            b's' => Options::DOT_ALL,
+            b'u' => Options::UNICODE,
+            b'U' => Options::UNGREEDY,
+            b'x' => Options::EXTENDED,
+            b'r' | b'S' | b'X' | b' ' | b'\n' | b'\r' => Options::empty(),
+            0 => return Err("NUL byte is not a valid modifier".to_owned()),
+            _ => return Err(format!("Unknown modifier '{}'", Raw(&[*modifier]))),
+        };
+    }
+    Regex::compile(body, options, modifiers.contains(&b'r'))
+        .map_err(|error| format!("Compilation failed: {} at offset {}", error.message, error.offset))
+}
+
+/// The expression, and the modifiers behind it.
+fn split_at_delimiters(source: &[u8]) -> Result<(&[u8], &[u8]), String> {
+    let blanks = source.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count();
+    let (&opening, rest) = source[blanks..].split_first().ok_or("Empty regular expression")?;
+    if opening.is_ascii_alphanumeric() || matches!(opening, b'\\' | 0) {
+        return Err("Delimiter must not be alphanumeric, backslash, or NUL byte".to_owned());
+    }
+    let closing = b"([{<".iter().position(|&bracket| bracket == opening).map_or(opening, |index| b")]}>"[index]);
+    let (mut position, mut depth) = (0, 0);
+    while let Some(&byte) = rest.get(position) {
+        match byte {
+            b'\\' => position += 1,
+            _ if byte == closing && depth == 0 => return Ok((&rest[..position], &rest[position + 1..])),
+            _ if byte == closing => depth -= 1,
+            _ if byte == opening => depth += 1,
+            _ => {}
+        }
+        position += 1;
+    }
+    let kind = if opening == closing { "" } else { "matching " };
+    Err(format!("No ending {kind}delimiter '{}' found", Raw(&[closing])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_at_delimiters;
+
+    #[test]
+    fn brackets_nest_and_escapes_hide_delimiters() {
+        assert_eq!(split_at_delimiters(br" (a(b)\))i"), Ok((&br"a(b)\)"[..], &b"i"[..])));
+        assert_eq!(split_at_delimiters(br"/a\/"), Err("No ending delimiter '/' found".to_owned()));
+    }
+}

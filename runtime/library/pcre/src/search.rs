@@ -1,0 +1,101 @@
+//! Goes through the matches of a pattern in a string.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use sengi_core::setting::{Setting, quantity};
+use sengi_core::{Global, Str, Throws, settings};
+use sengi_pcre2::{Context, Match, Start, Subject};
+
+use crate::pattern::Pattern;
+use crate::status::LAST_ERROR;
+
+settings! {
+    BACKTRACK_LIMIT = Setting::new("pcre.backtrack_limit", "1000000").validated(|text| set_limits(quantity(text), RECURSION_LIMIT.int()));
+    RECURSION_LIMIT = Setting::new("pcre.recursion_limit", "100000").validated(|text| set_limits(BACKTRACK_LIMIT.int(), quantity(text)));
+}
+
+const JIT_STACK_SIZE: usize = 192 * 1024;
+
+static CONTEXT: Global<LazyCell<Context>> = Global::new(LazyCell::new(|| {
+    let context = Context::new(JIT_STACK_SIZE);
+    context.set_limits(BACKTRACK_LIMIT.int() as u32, RECURSION_LIMIT.int() as u32);
+    context
+}));
+
+fn set_limits(backtracks: i64, depth: i64) -> Throws<bool> {
+    CONTEXT.set_limits(backtracks as u32, depth as u32);
+    Ok(true)
+}
+
+pub struct Search<'a> {
+    pub pattern: &'a Pattern,
+    pub text: &'a Str,
+    subject: Subject<'a>,
+    /// Always there, until it is handed back to the pattern.
+    found: Option<Match>,
+    start: Start,
+    has_failed: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Starts a search, and forgets the last one's error.
+    #[inline]
+    pub fn new(pattern: &'a Pattern, text: &'a Str, offset: usize) -> Search<'a> {
+        LAST_ERROR.set(None);
+        let checked = if pattern.regex.is_unicode() { text.as_utf8() } else { None };
+        let subject = checked.map_or(Subject::Bytes(text), Subject::Text);
+        let found = pattern.spare.take().or_else(|| Some(Match::new(&pattern.regex)));
+        Search { pattern, text, subject, found, start: Start::From(offset), has_failed: false }
+    }
+
+    /// Moves to the next match and gives its span. After an empty one, a longer one at the same place comes first.
+    #[inline]
+    pub fn advance(&mut self) -> Option<Range<usize>> {
+        let found = self.found.as_mut()?;
+        loop {
+            match (self.pattern.regex.search(self.subject, self.start, &CONTEXT, found), self.start) {
+                (Ok(true), _) => break,
+                (Ok(false), Start::NonEmptyAt(offset)) if offset < self.text.len() => {
+                    let continues = |byte: &&u8| self.pattern.regex.is_unicode() && **byte & 0xC0 == 0x80;
+                    self.start = Start::From(offset + 1 + self.text[offset + 1..].iter().take_while(continues).count());
+                }
+                (Ok(false), _) => return None,
+                (Err(error), _) => {
+                    self.has_failed = true;
+                    LAST_ERROR.set(Some(error));
+                    return None;
+                }
+            }
+        }
+        let span = found.group(0)?;
+        self.start = if span.is_empty() { Start::NonEmptyAt(span.end) } else { Start::From(span.end) };
+        Some(span)
+    }
+
+    /// The result, unless the search ended in an error.
+    pub fn unless_failed<T>(&self, result: T) -> Option<T> {
+        (!self.has_failed).then_some(result)
+    }
+
+    /// How many groups there are up to the last that took part in the current match.
+    pub fn used_groups(&self) -> usize {
+        self.found.as_ref().map_or(0, Match::used_groups)
+    }
+
+    #[inline]
+    pub fn group(&self, index: usize) -> Option<Range<usize>> {
+        self.found.as_ref()?.group(index)
+    }
+
+    pub fn mark(&self) -> Option<&[u8]> {
+        self.found.as_ref()?.mark()
+    }
+}
+
+impl Drop for Search<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.pattern.spare.set(self.found.take());
+    }
+}

@@ -1,0 +1,69 @@
+//! Base64, which PHP reads more leniently than RFC 4648 does.
+
+use sengi_core::{OrFalse, builtin};
+
+const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+const VALUES: [Option<u8>; 256] = {
+    let (mut values, mut value) = ([None; 256], 0);
+    while value < ALPHABET.len() {
+        values[ALPHABET[value] as usize] = Some(value as u8);
+        value += 1;
+    }
+    values
+};
+
+/// Up to three bytes as four groups of six bits.
+#[inline]
+pub fn sextets(bytes: &[u8]) -> [u8; 4] {
+    let bits = (0..3).fold(0, |bits, index| bits << 8 | u32::from(bytes.get(index).copied().unwrap_or(0)));
+    [18, 12, 6, 0].map(|shift| (bits >> shift & 63) as u8)
+}
+
+/// The whole bytes that groups of six bits make.
+pub fn octets(sextets: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(sextets.len());
+    for group in sextets.chunks(4) {
+        let bits = (0..4).fold(0, |bits, index| bits << 6 | u32::from(group.get(index).copied().unwrap_or(0)));
+        out.extend_from_slice(&bits.to_be_bytes()[1..group.len()]);
+    }
+    out
+}
+
+#[builtin(pure)]
+pub fn base64_encode(string: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(string.len().div_ceil(3) * 4);
+    for group in string.chunks(3) {
+        let mut digits = sextets(group).map(|value| ALPHABET[usize::from(value)]);
+        digits[group.len() + 1..].fill(b'=');
+        out.extend_from_slice(&digits);
+    }
+    out
+}
+
+#[builtin(pure)]
+pub fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<Vec<u8>> {
+    let values: Vec<u8> = string.iter().filter_map(|&byte| VALUES[usize::from(byte)]).collect();
+    if strict {
+        let written = string.iter().filter(|byte| !b" \t\r\n".contains(byte));
+        let after_digits = written.skip_while(|&&byte| VALUES[usize::from(byte)].is_some());
+        let padding = after_digits.map(|&byte| (byte == b'=').then_some(1)).sum::<Option<usize>>();
+        if !matches!((values.len() % 4, padding), (0 | 2 | 3, Some(0)) | (2, Some(2)) | (3, Some(1))) {
+            return OrFalse::FALSE;
+        }
+    }
+    OrFalse::some(octets(&values))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padding_is_optional_but_must_be_right() {
+        assert_eq!(base64_encode(b"ab"), b"YWI=");
+        assert_eq!(base64_decode(b"YW I", true).0.unwrap(), b"ab");
+        assert_eq!(base64_decode(b"YWI==", true).0, None);
+        assert_eq!(base64_decode(b"Y*WI==", false).0.unwrap(), b"ab");
+    }
+}

@@ -1,0 +1,27 @@
+//! PHP's functions on strings of bytes. Letters and their case are those of ASCII, in every locale.
+
+pub mod base64;
+pub mod byte_set;
+mod case;
+mod census;
+mod compare;
+pub mod csv;
+mod ctype;
+pub mod hex;
+pub mod html;
+mod latin1;
+pub mod layout;
+mod locale;
+mod mail_encoding;
+pub mod natural;
+mod pack;
+pub mod part;
+mod phonetic;
+pub mod printf;
+mod replace;
+pub mod scanf;
+pub mod search;
+mod similarity;
+pub mod slashes;
+mod split;
+mod version;

@@ -1,0 +1,282 @@
+//! The `printf` family.
+
+use memchr::memchr;
+use sengi_core::error::{check_pending, notice, throw_new, value_error};
+use sengi_core::value::float;
+use sengi_core::{Array, Raw, Str, StrBuilder, Throws, Value, builtin, output};
+
+/// How the values were passed, which decides how a missing one is reported.
+#[derive(Clone, Copy)]
+pub enum Arguments {
+    /// One by one, behind so many other arguments.
+    Listed {
+        after: usize,
+    },
+    Array,
+}
+
+const LIMIT: i64 = i32::MAX as i64;
+const MOST_DECIMALS: i64 = 53;
+
+/// What stands between a `%` and its letter.
+struct Style {
+    padding: u8,
+    is_left_aligned: bool,
+    shows_plus: bool,
+    width: usize,
+    precision: Option<i64>,
+}
+
+struct Formatter<'a> {
+    format: &'a [u8],
+    values: &'a [Value],
+    next_value: usize,
+    /// How many values the format asks for.
+    needed: usize,
+    out: StrBuilder,
+}
+
+pub fn format(format: &[u8], values: &[Value], arguments: Arguments) -> Throws<Str> {
+    let out = StrBuilder::with_capacity(format.len() + 8 * values.len());
+    let mut formatter = Formatter { format, values, next_value: 0, needed: 0, out };
+    while let Some(percent) = memchr(b'%', formatter.format) {
+        formatter.out.append(&formatter.format[..percent]);
+        formatter.format = &formatter.format[percent + 1..];
+        formatter.conversion()?;
+    }
+    formatter.out.append(formatter.format);
+    let (needed, given) = (formatter.needed, values.len());
+    match arguments {
+        _ if needed <= given => Ok(formatter.out.finish()),
+        Arguments::Array => {
+            Err(value_error(format_args!("The arguments array must contain {needed} items, {given} given")))
+        }
+        Arguments::Listed { after } => Err(throw_new(
+            "ArgumentCountError",
+            format_args!("{} arguments are required, {} given", needed + after, given + after),
+        )),
+    }
+}
+
+pub fn format_array(template: &[u8], values: &Array) -> Throws<Str> {
+    format(template, &values.values().collect::<Vec<_>>(), Arguments::Array)
+}
+
+impl<'a> Formatter<'a> {
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        self.format.strip_prefix(&[byte]).inspect(|rest| self.format = rest).is_some()
+    }
+
+    fn number(&mut self) -> i64 {
+        let mut number = 0;
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.format {
+            (number, self.format) = (LIMIT.min(number * 10 + i64::from(digit - b'0')), rest);
+        }
+        number
+    }
+
+    /// The `2$` that picks a value.
+    fn position(&mut self) -> Throws<Option<usize>> {
+        let start = self.format;
+        let number = self.number();
+        if start.len() == self.format.len() || !self.eat(b'$') {
+            self.format = start;
+            return Ok(None);
+        }
+        match number {
+            1..LIMIT => Ok(Some(number as usize - 1)),
+            _ => Err(value_error(format_args!(
+                "Argument number specifier must be greater than zero and less than {LIMIT}"
+            ))),
+        }
+    }
+
+    /// A missing value is only noted, so that the error can say how many are needed in all.
+    fn value(&mut self, position: Option<usize>) -> Option<&'a Value> {
+        let index = position.unwrap_or(self.next_value);
+        self.next_value += usize::from(position.is_none());
+        self.needed = self.needed.max(index + 1);
+        self.values.get(index)
+    }
+
+    /// A width or a precision: digits, or a `*` for a value that is at least `least`.
+    fn measure(&mut self, name: &str, least: i64) -> Throws<i64> {
+        let (measure, least) = if self.eat(b'*') {
+            let position = self.position()?;
+            let given = self.value(position).map_or(Some(0), Value::as_int);
+            (given.ok_or_else(|| value_error(format_args!("{name} must be an integer")))?, least)
+        } else {
+            (self.number(), 0)
+        };
+        if (least..LIMIT).contains(&measure) {
+            Ok(measure)
+        } else {
+            Err(value_error(format_args!("{name} must be between {least} and {LIMIT}")))
+        }
+    }
+
+    fn style(&mut self) -> Throws<Style> {
+        let mut style = Style { padding: b' ', is_left_aligned: false, shows_plus: false, width: 0, precision: None };
+        loop {
+            match self.format {
+                [padding @ (b' ' | b'0'), ..] => style.padding = *padding,
+                [b'-', ..] => style.is_left_aligned = true,
+                [b'+', ..] => style.shows_plus = true,
+                [b'\'', padding, ..] => (style.padding, self.format) = (*padding, &self.format[1..]),
+                [b'\''] => return Err(value_error("Missing padding character")),
+                _ => break,
+            }
+            self.format = &self.format[1..];
+        }
+        style.width = self.measure("Width", 0)? as usize;
+        if self.eat(b'.') {
+            style.precision = Some(self.measure("Precision", -1)?);
+        }
+        self.eat(b'l');
+        Ok(style)
+    }
+
+    fn conversion(&mut self) -> Throws<()> {
+        if self.eat(b'%') {
+            self.out.push(b'%');
+            return Ok(());
+        }
+        let position = self.position()?;
+        let style = self.style()?;
+        let Some(value) = self.value(position) else { return Ok(()) };
+        let letter =
+            *self.format.split_off_first().ok_or_else(|| value_error("Missing format specifier at end of string"))?;
+        if style.precision == Some(-1) && !b"gGhH".contains(&letter) {
+            return Err(value_error("Precision -1 is only supported for %g, %G, %h and %H"));
+        }
+        let out = &mut self.out;
+        match letter {
+            b's' => {
+                let text = value.to_str()?;
+                style.pad(out, b"", &text[..text.len().min(style.precision.unwrap_or(i64::MAX) as usize)]);
+            }
+            b'd' | b'u' | b'b' | b'o' | b'x' | b'X' => style.write_int(out, value.to_int()?, letter),
+            b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'h' | b'H' => {
+                style.write_float(out, value.to_float()?, letter)?
+            }
+            b'c' => out.push(value.to_int()? as u8),
+            b'%' => out.push(b'%'),
+            0 => return Err(value_error("Unknown format specifier \"")),
+            _ => return Err(value_error(format_args!("Unknown format specifier \"{}\"", Raw(&[letter])))),
+        }
+        Ok(())
+    }
+}
+
+impl Style {
+    /// Zeros go between the sign and the digits.
+    fn pad(&self, out: &mut StrBuilder, sign: &[u8], body: &[u8]) {
+        let missing = self.width.saturating_sub(sign.len() + body.len());
+        let (before, between, after) = match (self.is_left_aligned, self.padding) {
+            (true, _) => (0, 0, missing),
+            (false, b'0') => (0, missing, 0),
+            (false, _) => (missing, 0, 0),
+        };
+        for (count, text) in [(before, sign), (between, body), (after, b"")] {
+            if count > 0 {
+                out.push_repeated(self.padding, count);
+            }
+            if !text.is_empty() {
+                out.append(text);
+            }
+        }
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static [u8] {
+        match (is_negative, self.shows_plus) {
+            (true, _) => b"-",
+            (false, true) => b"+",
+            (false, false) => b"",
+        }
+    }
+
+    fn write_int(mut self, out: &mut StrBuilder, int: i64, letter: u8) {
+        let mut buffer = [0; 64];
+        let digits = match letter {
+            b'd' => digits_of::<10>(int.unsigned_abs(), &mut buffer),
+            b'u' => digits_of::<10>(int as u64, &mut buffer),
+            _ if self.precision.is_some() => &mut [],
+            b'b' => digits_of::<2>(int as u64, &mut buffer),
+            b'o' => digits_of::<8>(int as u64, &mut buffer),
+            _ => digits_of::<16>(int as u64, &mut buffer),
+        };
+        match letter {
+            b'X' => digits.make_ascii_uppercase(),
+            // Zeros on the right would change the number.
+            b'd' | b'u' if self.is_left_aligned && self.padding == b'0' => self.padding = b' ',
+            _ => {}
+        }
+        self.pad(out, if letter == b'd' { self.sign(int < 0) } else { b"" }, digits);
+    }
+
+    fn write_float(&self, out: &mut StrBuilder, number: f64, letter: u8) -> Throws<()> {
+        let mut precision = self.precision.unwrap_or(6);
+        if precision > MOST_DECIMALS {
+            notice(format_args!(
+                "Requested precision of {precision} digits was truncated to PHP maximum of {MOST_DECIMALS} digits"
+            ))?;
+            precision = MOST_DECIMALS;
+        }
+        if !number.is_finite() {
+            out.append(if number.is_nan() { &b""[..] } else { self.sign(number < 0.0) });
+            out.append(if number.is_nan() { "NaN" } else { "INF" });
+            return Ok(());
+        }
+        let (size, decimals) = (number.abs(), precision as usize);
+        let (mut body, is_negative) = match letter.to_ascii_lowercase() {
+            b'f' => (format!("{size:.decimals$}").into_bytes(), number < 0.0),
+            b'e' => (format!("{size:.decimals$e}").replace('e', "e+").replace("+-", "-").into_bytes(), number < 0.0),
+            _ => (float::format(size, if precision == 0 { 1 } else { precision }), number.is_sign_negative()),
+        };
+        if letter.is_ascii_uppercase() {
+            body.make_ascii_uppercase()
+        } else {
+            body.make_ascii_lowercase()
+        }
+        self.pad(out, self.sign(is_negative), &body);
+        Ok(())
+    }
+}
+
+fn digits_of<const RADIX: u64>(mut number: u64, buffer: &mut [u8; 64]) -> &mut [u8] {
+    let mut start = buffer.len();
+    loop {
+        start -= 1;
+        buffer[start] = b"0123456789abcdef"[(number % RADIX) as usize];
+        number /= RADIX;
+        if number == 0 {
+            return &mut buffer[start..];
+        }
+    }
+}
+
+fn print(text: &[u8]) -> Throws<usize> {
+    output::write(text);
+    check_pending().map(|()| text.len())
+}
+
+#[builtin]
+fn sprintf(format: &[u8], values: &[Value]) -> Throws<Str> {
+    self::format(format, values, Arguments::Listed { after: 1 })
+}
+
+#[builtin]
+fn vsprintf(format: &[u8], values: &Array) -> Throws<Str> {
+    format_array(format, values)
+}
+
+#[builtin]
+fn printf(format: &[u8], values: &[Value]) -> Throws<usize> {
+    print(&sprintf(format, values)?)
+}
+
+#[builtin]
+fn vprintf(format: &[u8], values: &Array) -> Throws<usize> {
+    print(&format_array(format, values)?)
+}

@@ -1,0 +1,153 @@
+//! Finds one string in another.
+
+use memchr::{memchr, memmem, memrchr};
+use sengi_core::error::argument_error;
+use sengi_core::{OrFalse, Str, Throws, builtin};
+
+use crate::byte_set::ByteSet;
+use crate::part::clamped_range;
+
+const OUTSIDE_HAYSTACK: &str = "must be contained in argument #1 ($haystack)";
+
+/// Most searches end after a few candidates, long before a substring searcher would have paid for its set-up.
+#[inline]
+pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let Some((&first, rest)) = needle.split_first() else { return Some(0) };
+    let mut start = 0;
+    for _ in 0..8 {
+        start += memchr(first, &haystack[start..])? + 1;
+        if rest.is_empty() || haystack[start..].starts_with(rest) {
+            return Some(start - 1);
+        }
+    }
+    memmem::find(&haystack[start..], needle).map(|position| start + position)
+}
+
+/// The positions of occurrences that do not overlap. The needle is not empty.
+pub fn find_all(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let position = start + find(&haystack[start..], needle)?;
+        start = position + needle.len();
+        Some(position)
+    })
+}
+
+fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    if let [byte] = needle { memrchr(*byte, haystack) } else { memmem::rfind(haystack, needle) }
+}
+
+/// A position from the start, or if negative from the end.
+#[inline]
+fn position_within(size: usize, offset: i64, argument: usize) -> Throws<usize> {
+    let position = if offset < 0 { offset + size as i64 } else { offset } as usize;
+    if position <= size { Ok(position) } else { Err(argument_error(argument, OUTSIDE_HAYSTACK)) }
+}
+
+#[builtin]
+fn strpos(haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    let start = position_within(haystack.len(), offset, 3)?;
+    Ok(find(&haystack[start..], needle).map(|position| start + position).into())
+}
+
+#[builtin]
+fn stripos(haystack: &Str, needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    strpos(&haystack.lowercase(), &needle.lowercase(), offset)
+}
+
+/// A negative offset is the last place where the needle may start.
+#[builtin]
+fn strrpos(haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    let position = position_within(haystack.len(), offset, 3)?;
+    let (start, end) =
+        if offset < 0 { (0, haystack.len().min(position + needle.len())) } else { (position, haystack.len()) };
+    Ok(find_last(&haystack[start..end], needle).map(|position| start + position).into())
+}
+
+#[builtin]
+fn strripos(haystack: &Str, needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    strrpos(&haystack.lowercase(), &needle.lowercase(), offset)
+}
+
+fn side_of(haystack: &Str, position: Option<usize>, before: bool) -> OrFalse<Str> {
+    position.map(|position| if before { haystack.slice(..position) } else { haystack.slice(position..) }).into()
+}
+
+#[builtin(pure, alias = "strchr")]
+fn strstr(haystack: &Str, needle: &[u8], #[default(false)] before_needle: bool) -> OrFalse<Str> {
+    side_of(haystack, find(haystack, needle), before_needle)
+}
+
+#[builtin(pure)]
+fn stristr(haystack: &Str, needle: &Str, #[default(false)] before_needle: bool) -> OrFalse<Str> {
+    side_of(haystack, find(&haystack.lowercase(), &needle.lowercase()), before_needle)
+}
+
+#[builtin(pure)]
+fn strrchr(haystack: &Str, needle: &[u8], #[default(false)] before_needle: bool) -> OrFalse<Str> {
+    side_of(haystack, memrchr(needle.first().copied().unwrap_or(0), haystack), before_needle)
+}
+
+#[builtin]
+fn strpbrk(string: &Str, characters: &[u8]) -> Throws<OrFalse<Str>> {
+    if characters.is_empty() {
+        return Err(argument_error(2, "must be a non-empty string"));
+    }
+    let set = ByteSet::of(characters);
+    Ok(side_of(string, string.iter().position(|&byte| set.contains(byte)), false))
+}
+
+#[builtin(pure)]
+fn str_contains(haystack: &[u8], needle: &[u8]) -> bool {
+    find(haystack, needle).is_some()
+}
+
+#[builtin(pure)]
+fn str_starts_with(haystack: &[u8], needle: &[u8]) -> bool {
+    haystack.starts_with(needle)
+}
+
+#[builtin(pure)]
+fn str_ends_with(haystack: &[u8], needle: &[u8]) -> bool {
+    haystack.ends_with(needle)
+}
+
+#[builtin]
+fn substr_count(
+    haystack: &[u8],
+    needle: &[u8],
+    #[default(0)] offset: i64,
+    #[default(null)] length: Option<i64>,
+) -> Throws<usize> {
+    if needle.is_empty() {
+        return Err(argument_error(2, "must not be empty"));
+    }
+    let mut part = &haystack[position_within(haystack.len(), offset, 3)?..];
+    if let Some(length) = length {
+        part = &part[..position_within(part.len(), length, 4)?];
+    }
+    Ok(if let [byte] = needle { memchr::memchr_iter(*byte, part).count() } else { find_all(part, needle).count() })
+}
+
+#[builtin(pure)]
+fn strspn(string: &[u8], characters: &[u8], #[default(0)] offset: i64, #[default(null)] length: Option<i64>) -> usize {
+    ByteSet::of(characters).prefix_length(&string[clamped_range(string.len(), offset, length)])
+}
+
+#[builtin(pure)]
+fn strcspn(string: &[u8], characters: &[u8], #[default(0)] offset: i64, #[default(null)] length: Option<i64>) -> usize {
+    ByteSet::of(characters).complement().prefix_length(&string[clamped_range(string.len(), offset, length)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_survives_many_false_starts() {
+        for padding in 0..20 {
+            assert_eq!(find(&[&vec![b'a'; padding][..], b"ab"].concat(), b"ab"), Some(padding));
+        }
+        assert_eq!(find_all(b"aaaaa", b"aa").collect::<Vec<_>>(), [0, 2]);
+    }
+}

@@ -1,0 +1,82 @@
+//! Cuts strings into lists, and joins lists into strings.
+
+use std::cell::Cell;
+
+use sengi_core::error::{argument_error, argument_type_error, type_error};
+use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, builtin};
+
+use crate::byte_set::ByteSet;
+use crate::search::find_all;
+
+#[builtin]
+fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] limit: i64) -> Throws<Array> {
+    if separator.is_empty() {
+        return Err(argument_error(1, "must not be empty"));
+    }
+    let cuts = match limit {
+        0.. => limit.max(1) as usize - 1,
+        _ => (find_all(string, separator).count() + 1).saturating_sub(limit.unsigned_abs() as usize),
+    };
+    let (mut parts, mut start) = (Array::new(), 0);
+    for position in find_all(string, separator).take(cuts) {
+        parts.push(string.slice(start..position));
+        start = position + separator.len();
+    }
+    if limit >= 0 {
+        parts.push(string.slice(start..));
+    }
+    Ok(parts)
+}
+
+#[builtin(alias = "join")]
+fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> Throws<Str> {
+    let (separator, pieces): (&[u8], _) = match (separator, array) {
+        (ArrayOrString::String(separator), Some(pieces)) => (separator, pieces),
+        (ArrayOrString::Array(pieces), None) => (b"", pieces),
+        (ArrayOrString::Array(_), Some(_)) => {
+            return Err(argument_type_error(1, "must be of type string, array given"));
+        }
+        (ArrayOrString::String(_), None) => {
+            return Err(type_error(format_args!(
+                "{}(): If argument #1 ($separator) is of type string, argument #2 ($array) must be of type array, null given",
+                sengi_core::stack::running_name()
+            )));
+        }
+    };
+    const TYPICAL_PIECE: usize = 8;
+    let mut out = StrBuilder::with_capacity(pieces.len() * (separator.len() + TYPICAL_PIECE));
+    for (index, piece) in pieces.values().enumerate() {
+        if index > 0 {
+            out.append(separator);
+        }
+        match (piece.as_str(), piece.as_int()) {
+            (Some(text), _) => out.append(text),
+            (_, Some(int)) => out.push_int(int),
+            _ => out.append(piece.to_str()?),
+        }
+    }
+    Ok(out.finish())
+}
+
+pub fn chunk_length(length: i64) -> Throws<usize> {
+    if length > 0 { Ok(length as usize) } else { Err(argument_error(2, "must be greater than 0")) }
+}
+
+#[builtin]
+fn str_split(string: &[u8], #[default(1)] length: i64) -> Throws<Array> {
+    Ok(Array::list(string.chunks(chunk_length(length)?).map(Str::new)))
+}
+
+/// What `strtok` has yet to go through, and where it is in that.
+static UNREAD: Global<Cell<(Vec<u8>, usize)>> = Global::new(Cell::new((Vec::new(), 0)));
+
+#[builtin]
+fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> OrFalse<Str> {
+    let (text, position) = if token.is_some() { (string.to_vec(), 0) } else { UNREAD.take() };
+    let separators = ByteSet::of(token.unwrap_or(string));
+    let start = position + separators.prefix_length(&text[position..]);
+    let end = start + separators.complement().prefix_length(&text[start..]);
+    let (found, next) = ((start < end).then(|| Str::new(&text[start..end])), text.len().min(end + 1));
+    UNREAD.set((text, next));
+    found.into()
+}

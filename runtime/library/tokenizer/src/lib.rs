@@ -1,0 +1,44 @@
+//! Gives programs the tokens of PHP source.
+
+mod identifiers;
+mod lexer;
+mod spelling;
+mod token;
+
+use sengi_core::{Array, Class, Throws, Value, builtin, constants, prelude};
+
+use crate::lexer::{Lexeme, Lexer};
+
+prelude!("php_token.php");
+
+constants! {
+    const TOKEN_PARSE: i64 = 1;
+}
+
+fn lexemes(code: &[u8], flags: i64) -> Vec<Lexeme<'_>> {
+    let mut lexemes: Vec<_> = Lexer::new(code).collect();
+    if flags & TOKEN_PARSE != 0 {
+        identifiers::demote_keywords(&mut lexemes);
+    }
+    lexemes
+}
+
+#[builtin(pure)]
+fn token_get_all(code: &[u8], #[default(0)] flags: i64) -> Array {
+    Array::list(lexemes(code, flags).into_iter().map(|Lexeme { id, text, line, .. }| match id {
+        ..256 => Value::from(text),
+        _ => Array::list([Value::from(id), text.into(), line.into()]).into(),
+    }))
+}
+
+#[builtin(name = "PhpToken::tokenize")]
+fn tokenize(this: Class, code: &[u8], #[default(0)] flags: i64) -> Throws<Array> {
+    let properties = ["id", "text", "line", "pos"].map(|name| this.property(name));
+    let token = |Lexeme { id, text, line, offset }| {
+        let token = this.instantiate()?;
+        let values: [Value; 4] = [id.into(), text.into(), line.into(), offset.into()];
+        properties.iter().flatten().zip(values).try_for_each(|(property, value)| token.set_raw(property, value))?;
+        Ok(Value::from(token))
+    };
+    lexemes(code, flags).into_iter().map(token).collect()
+}
