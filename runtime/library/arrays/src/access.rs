@@ -1,6 +1,6 @@
 //! Counting, and finding keys and values.
 
-use sengi_core::error::{argument_error, E_DEPRECATED, report, warning};
+use sengi_core::error::{E_DEPRECATED, argument_error, report, warning};
 use sengi_core::value::compare::{equal, identical};
 use sengi_core::{Array, Key, OrFalse, Throws, Value, View, builtin, constants};
 
@@ -33,7 +33,8 @@ fn array_key_exists(#[shown("")] key: &Value, array: &Array) -> Throws<bool> {
         View::Int(int) => array.contains(int),
         View::String(text) => array.contains(text),
         View::Null => {
-            report(E_DEPRECATED,
+            report(
+                E_DEPRECATED,
                 "Using null as the key parameter for array_key_exists() is deprecated, use an empty string instead",
             )?;
             array.contains("")

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use sengi_core::abi::operator::BinaryOp;
 use sengi_core::abi::scalar::arithmetic;
-use sengi_core::error::{argument_error, warning, report, E_WARNING};
+use sengi_core::error::{E_WARNING, argument_error, report, warning};
 use sengi_core::value::compare::compare;
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, Throws, Value, View, builtin};
@@ -30,7 +30,11 @@ fn extreme(mut best: Value, others: impl Iterator<Item = Value>, wanted: Orderin
 
 #[inline(always)]
 fn extreme_argument(value: &Value, values: &[Value], wanted: Ordering) -> Throws<Value> {
-    if values.is_empty() { extreme_element(value, wanted) } else { extreme(value.clone(), values.iter().cloned(), wanted) }
+    if values.is_empty() {
+        extreme_element(value, wanted)
+    } else {
+        extreme(value.clone(), values.iter().cloned(), wanted)
+    }
 }
 
 fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {

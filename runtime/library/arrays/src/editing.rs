@@ -30,7 +30,8 @@ fn splice(array: &mut Array, range: Range<usize>, replacement: impl ExactSizeIte
     elements.by_ref().take(range.len()).for_each(|(key, value)| push_renumbered(&mut removed, key, value));
     replacement.for_each(|value| kept.push(value));
     elements.for_each(|(key, value)| push_renumbered(&mut kept, key, value));
-    let moved = |ordinal: usize| if ordinal < range.start { ordinal } else { ordinal.max(range.end) - range.len() + added };
+    let moved =
+        |ordinal: usize| if ordinal < range.start { ordinal } else { ordinal.max(range.end) - range.len() + added };
     array.replace_contents(kept, moved);
     removed
 }

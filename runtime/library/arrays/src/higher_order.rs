@@ -43,11 +43,7 @@ fn map_side_by_side(callback: Option<&Callable>, arrays: Vec<&Array>) -> Throws<
 }
 
 #[builtin]
-fn array_filter(
-    array: &Array,
-    #[default(null)] callback: Option<&Callable>,
-    #[default(0)] mode: i64,
-) -> Throws<Array> {
+fn array_filter(array: &Array, #[default(null)] callback: Option<&Callable>, #[default(0)] mode: i64) -> Throws<Array> {
     let mut kept = Array::new();
     for (key, value) in array.stored_iter() {
         let verdict = match (callback, mode) {

@@ -135,7 +135,8 @@ fn arrange_keys<'v, K>(
     key: impl Fn(&'v Value) -> Option<K>,
     order: impl Fn(&K, &K) -> Ordering,
 ) -> Option<Vec<u32>> {
-    let mut keyed = values.iter().zip(0..).map(|(value, index)| Some((key(value)?, index))).collect::<Option<Vec<_>>>()?;
+    let mut keyed =
+        values.iter().zip(0..).map(|(value, index)| Some((key(value)?, index))).collect::<Option<Vec<_>>>()?;
     keyed.sort_by(|left, right| direction.apply(order(&left.0, &right.0)));
     Some(keyed.into_iter().map(|(_, index)| index).collect())
 }

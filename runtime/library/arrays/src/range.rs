@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use sengi_core::array::MAX_LENGTH;
-use sengi_core::error::{Thrown, argument_error, warning, value_error};
+use sengi_core::error::{Thrown, argument_error, value_error, warning};
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, Str, Throws, Value, builtin};
 

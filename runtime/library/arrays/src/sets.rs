@@ -52,7 +52,8 @@ fn ask(callback: &Callable, left: Value, right: Value) -> Throws<Ordering> {
 }
 
 fn callback_argument(value: &Value, number: usize) -> Throws<Callable> {
-    Callable::resolve(value)?.map_err(|why| argument_type_error(number, format_args!("must be a valid callback, {why}")))
+    Callable::resolve(value)?
+        .map_err(|why| argument_type_error(number, format_args!("must be a valid callback, {why}")))
 }
 
 impl Comparison {
@@ -113,7 +114,7 @@ impl Comparison {
 fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Throws<Array> {
     let callbacks = usize::from(keys == By::Callback) + usize::from(values == By::Callback);
     let Some(array_count) = rest.len().checked_sub(callbacks) else {
-return Err(argument_count_error(rest.len() + 1, callbacks + 1, usize::MAX));
+        return Err(argument_count_error(rest.len() + 1, callbacks + 1, usize::MAX));
     };
     let callback = |by, index: usize| (by == By::Callback).then(|| callback_argument(&rest[index], index + 2));
     let comparison = Comparison {

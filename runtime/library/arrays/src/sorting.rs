@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::mem;
 
-use sengi_core::error::{argument_type_error, argument_error, value_error};
+use sengi_core::error::{argument_error, argument_type_error, value_error};
 use sengi_core::{Array, ArrayReference, Callable, Key, Throws, True, Value, View, builtin};
 
 use crate::order::Direction::{self, Ascending, Descending};
@@ -151,7 +151,10 @@ fn read_columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Throws<Vec<Co
             _ => return Err(argument_type_error(position, "must be an array or a sort flag")),
         };
         if is_repeated {
-            return Err(argument_type_error(position, "must be an array or a sort flag that has not already been specified"));
+            return Err(argument_type_error(
+                position,
+                "must be an array or a sort flag that has not already been specified",
+            ));
         }
     }
     Ok(columns)

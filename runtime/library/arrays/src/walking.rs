@@ -28,7 +28,7 @@ impl Walk<'_> {
             let subject = variable.get();
             match subject.view() {
                 View::Array(_) => drop(subject),
-View::Object(object) => return self.walk_properties(object),
+                View::Object(object) => return self.walk_properties(object),
                 _ => return Err(type_error("Iterated value is no longer an array or object")),
             }
             let next = ArrayReference(variable).modify(|array| {

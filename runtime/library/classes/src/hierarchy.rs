@@ -16,12 +16,6 @@ fn get_class(#[optional] object: Option<&Object>) -> Throws<Str> {
 }
 
 #[builtin(extension = "Core", reads_caller)]
-fn get_called_class() -> Throws<Str> {
-    let called = stack::caller().and_then(|caller| caller.called_class());
-    Ok(called.ok_or_else(|| error("get_called_class() must be called from within a class"))?.name().clone())
-}
-
-#[builtin(extension = "Core", reads_caller)]
 fn get_parent_class(
     #[optional]
     #[shown("object|string")]

@@ -19,7 +19,9 @@ fn method_exists(#[shown("")] object_or_class: &Value, method: &[u8]) -> Throws<
     let Some(found) = class.method(method).filter(|found| !found.definition().is_hidden()) else {
         return Ok(*class.name() == *"Closure" && method.eq_ignore_ascii_case(b"__invoke"));
     };
-    Ok(object_or_class.tag() == Tag::Object || found.visibility() != Visibility::Private || found.scope() == Some(class))
+    Ok(object_or_class.tag() == Tag::Object
+        || found.visibility() != Visibility::Private
+        || found.scope() == Some(class))
 }
 
 #[builtin(extension = "Core")]

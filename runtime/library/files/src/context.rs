@@ -3,8 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use sengi_core::error::{argument_error, argument_type_error, report, type_error, value_error, E_DEPRECATED};
-use sengi_core::{Array, ArrayOrString, Global, Key, Resource, ResourceState, Str, Throws, True, Value, builtin, stack};
+use sengi_core::error::{E_DEPRECATED, argument_error, argument_type_error, report, type_error, value_error};
+use sengi_core::{
+    Array, ArrayOrString, Global, Key, Resource, ResourceState, Str, Throws, True, Value, builtin, stack,
+};
 
 use crate::Stream;
 

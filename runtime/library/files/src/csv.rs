@@ -21,7 +21,7 @@ fn fgetcsv(
     let (stream, dialect) = (Stream::of(stream, 1)?, Dialect::from_arguments(separator, enclosure, escape, 3)?);
     let limit = match length {
         None | Some(0) => usize::MAX,
-        Some(length @ 1..i64::MAX) => length as usize,
+        Some(length @ 1..) if length < i64::MAX => length as usize,
         _ => return Err(argument_error(2, format_args!("must be between 0 and {}", i64::MAX - 1))),
     };
     stream.read_line(limit)?.map(|line| finish_record(&stream, &line, dialect)).transpose().map(OrFalse)

@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 
 use sengi_core::error::notice;
-use sengi_core::{OrFalse, Path, Resource, Str, Throws, builtin, constants, settings};
 use sengi_core::setting::Setting;
+use sengi_core::{OrFalse, Path, Resource, Str, Throws, builtin, constants, settings};
 
 use crate::device::descriptor::Descriptor;
 use crate::status::{self, Status};

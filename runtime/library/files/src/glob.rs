@@ -62,7 +62,8 @@ pub fn expand(pattern: &[u8], flags: i64) -> Vec<Vec<u8>> {
 #[builtin]
 fn glob(pattern: Path, #[default(0)] flags: i64) -> Throws<OrFalse<Array>> {
     if pattern.len() >= MAX_PATH {
-        return refuse(format_args!("Pattern exceeds the maximum allowed length of {MAX_PATH} characters")).map(OrFalse);
+        return refuse(format_args!("Pattern exceeds the maximum allowed length of {MAX_PATH} characters"))
+            .map(OrFalse);
     }
     if flags & !GLOB_AVAILABLE_FLAGS != 0 {
         return refuse("At least one of the passed flags is invalid or not supported on this platform").map(OrFalse);

@@ -128,7 +128,8 @@ fn fwrite(stream: &Resource, data: &[u8], #[default(null)] length: Option<i64>) 
 
 #[builtin]
 fn fprintf(stream: &Resource, format: &[u8], values: &[Value]) -> Throws<usize> {
-    let (stream, text) = (Stream::of(stream, 1)?, printf::format(format, values, printf::Arguments::Listed { after: 2 })?);
+    let (stream, text) =
+        (Stream::of(stream, 1)?, printf::format(format, values, printf::Arguments::Listed { after: 2 })?);
     stream.write(&text).map(|_| text.len())
 }
 

@@ -2,8 +2,6 @@
 
 mod parser;
 
-use std::mem;
-
 use sengi_core::abi::scalar::integer_key;
 use sengi_core::error::{E_WARNING, argument_error, report};
 use sengi_core::value::numeric;
@@ -52,7 +50,11 @@ fn assign(settings: &mut Array, key: &[u8], offset: Option<Vec<u8>>, value: Valu
     };
     let taken = settings.position_of(key).map(|position| settings.replace_at(position, Value::NULL));
     let mut elements = taken.and_then(Value::into_array).unwrap_or_default();
-    if offset.is_empty() { elements.try_push(value)? } else { elements.insert(&offset[..], value) }
+    if offset.is_empty() {
+        elements.try_push(value)?
+    } else {
+        elements.insert(&offset[..], value)
+    }
     settings.insert(key, elements);
     Ok(())
 }
@@ -72,7 +74,7 @@ fn parse(text: &[u8], origin: &[u8], keeps_sections: bool, mode: i64) -> Throws<
     for statement in statements {
         match statement {
             Statement::Section(name) if keeps_sections => {
-                if let Some((name, settings)) = mem::replace(&mut section, Some((name, Array::new()))) {
+                if let Some((name, settings)) = section.replace((name, Array::new())) {
                     whole.insert(&name[..], settings);
                 }
             }

@@ -103,9 +103,9 @@ fn getcwd() -> OrFalse<Vec<u8>> {
 #[builtin]
 fn chdir(directory: Path) -> Throws<bool> {
     status::forget_cached();
-    env::set_current_dir(directory.as_std()).map(|()| true).or_else(|failure| {
-        refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0)))
-    })
+    env::set_current_dir(directory.as_std())
+        .map(|()| true)
+        .or_else(|failure| refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0))))
 }
 
 #[cfg(test)]

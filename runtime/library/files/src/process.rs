@@ -131,10 +131,13 @@ impl Plumbing {
                 Ok(Some(theirs))
             }
             b"file" => {
-                let (name, mode) = (field(1, "file name parameter for 'file'")?, field(2, "mode parameter for 'file'")?);
+                let (name, mode) =
+                    (field(1, "file name parameter for 'file'")?, field(2, "mode parameter for 'file'")?);
                 wrapper::open(&name, &mode, false, None)?.map_or(Ok(None), |file| duplicate(&file.stream))
             }
-            b"null" => or_warn(std::fs::File::options().read(true).write(true).open("/dev/null").map(OwnedFd::from), b""),
+            b"null" => {
+                or_warn(std::fs::File::options().read(true).write(true).open("/dev/null").map(OwnedFd::from), b"")
+            }
             b"redirect" => {
                 let target = specification.get(1).ok_or_else(|| value_error("Missing redirection target"))?.to_int()?;
                 match (self.inherited.get(target as usize), target) {
@@ -214,7 +217,11 @@ fn proc_open(
     };
     let ends: Vec<_> = plumbing.pipes.into_iter().map(|(number, stream)| (number, Resource::new(stream))).collect();
     pipes.set(ends.iter().cloned().collect::<Array>())?;
-    Ok(OrFalse::some(Resource::new(Process { child, command: name, pipes: ends.into_iter().map(|end| end.1).collect() })))
+    Ok(OrFalse::some(Resource::new(Process {
+        child,
+        command: name,
+        pipes: ends.into_iter().map(|end| end.1).collect(),
+    })))
 }
 
 #[builtin]
@@ -231,7 +238,9 @@ fn proc_terminate(process: &Resource, #[default(15)] signal: i64) -> Throws<bool
     let mut child = state.child.0.borrow_mut();
     // Once the child has been waited for, its id may be another process's.
     let target = matches!(child.try_wait(), Ok(None)).then(|| Pid::from_child(&child));
-    Ok(target.zip(Signal::from_named_raw(signal as i32)).is_some_and(|(id, signal)| rustix::process::kill_process(id, signal).is_ok()))
+    Ok(target
+        .zip(Signal::from_named_raw(signal as i32))
+        .is_some_and(|(id, signal)| rustix::process::kill_process(id, signal).is_ok()))
 }
 
 #[builtin]

@@ -40,7 +40,10 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
         ("seekable", Some(stream.device.is_seekable().into())),
         ("uri", stream.url.clone().map(Value::from)),
     ];
-    fields.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| metadata.insert(key, value));
+    fields
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)))
+        .for_each(|(key, value)| metadata.insert(key, value));
     Ok(metadata)
 }
 
@@ -51,7 +54,8 @@ fn stream_isatty(stream: &Resource) -> Throws<bool> {
 
 #[builtin]
 fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
-    let url = stream.as_resource().map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.clone()))?;
+    let url =
+        stream.as_resource().map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.clone()))?;
     let Some(url) = url else { return Ok(false) };
     if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
         return Ok(false);

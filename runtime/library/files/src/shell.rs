@@ -10,7 +10,11 @@ use crate::process::{Child, shell_command};
 use crate::{Stream, refuse};
 
 /// Runs a command, shows `each_line` its output, and gives the last line without white space at its end.
-fn run(command: Path, result_code: Option<&Reference>, mut each_line: impl FnMut(&Str) -> Throws<()>) -> Throws<Option<Str>> {
+fn run(
+    command: Path,
+    result_code: Option<&Reference>,
+    mut each_line: impl FnMut(&Str) -> Throws<()>,
+) -> Throws<Option<Str>> {
     if command.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
@@ -82,7 +86,9 @@ fn escapeshellcmd(command: Path) -> String {
     let (command, mut escaped, mut open_quote) = (well_formed(&command), String::new(), None);
     for (position, character) in command.char_indices() {
         let is_special = match (character, open_quote) {
-            ('"' | '\'', None) if command[position + 1..].contains(character) => open_quote.replace(character).is_some(),
+            ('"' | '\'', None) if command[position + 1..].contains(character) => {
+                open_quote.replace(character).is_some()
+            }
             (_, Some(quote)) if quote == character => open_quote.take().is_none(),
             _ => "\"'#&;`|*?~<>^()[]{}$\\\n".contains(character),
         };

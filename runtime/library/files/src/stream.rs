@@ -207,7 +207,8 @@ impl Stream {
     }
 
     pub(crate) fn seek(&self, offset: i64, whence: i64) -> Throws<bool> {
-        let (offset, whence) = if whence == SEEK_CUR { (offset.saturating_add(self.position()), SEEK_SET) } else { (offset, whence) };
+        let (offset, whence) =
+            if whence == SEEK_CUR { (offset.saturating_add(self.position()), SEEK_SET) } else { (offset, whence) };
         let ahead = usize::try_from(offset.saturating_sub(self.position())).ok().filter(|_| whence == SEEK_SET);
         if let Some(ahead) = ahead.filter(|ahead| (1..=self.buffered()).contains(ahead)) {
             self.skip(ahead);
@@ -224,7 +225,9 @@ impl Stream {
         }
         match ahead {
             _ if self.device.is_seekable() => Ok(false),
-            Some(ahead @ 1..) if self.mode.contains(&b'r') && self.device.file().is_some() => Ok(self.read_all(ahead)?.len() == ahead),
+            Some(ahead @ 1..) if self.mode.contains(&b'r') && self.device.file().is_some() => {
+                Ok(self.read_all(ahead)?.len() == ahead)
+            }
             _ => refuse("Stream does not support seeking"),
         }
     }

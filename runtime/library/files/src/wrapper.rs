@@ -75,7 +75,9 @@ fn ask<const N: usize>(handler: &Handler, method: &str, arguments: [Value; N]) -
 fn finish(opening: Opening, wrapper: Wrapper, url: &Str, noun: &str) -> Throws<Option<Opened>> {
     let mut stream = match opening {
         Ok(stream) => stream,
-        Err(why) => return report_in_builtin(E_WARNING, url, format_args!("Failed to open {noun}: {why}")).map(|()| None),
+        Err(why) => {
+            return report_in_builtin(E_WARNING, url, format_args!("Failed to open {noun}: {why}")).map(|()| None);
+        }
     };
     stream.wrapper = Some(wrapper.label());
     let resource = Resource::new(stream);

@@ -17,7 +17,8 @@ fn stored(object: Option<&Object>, property: &Property) -> Throws<Option<Value>>
 
 /// The property, if raw access to it would miss a hook. A virtual one has nothing behind its hooks.
 fn behind_hooks(object: &Object, class: &Str, name: &Str, verb: &str) -> Throws<Option<&'static Property>> {
-    let declared = Class::named(class)?.property(name).filter(|declared| declared.slot.is_none() || declared.has_hooks());
+    let declared =
+        Class::named(class)?.property(name).filter(|declared| declared.slot.is_none() || declared.has_hooks());
     match declared.or(object.class().property(name).filter(|own| own.has_hooks())) {
         Some(hooked) if hooked.is_virtual() => Err(error(format_args!("Must not {verb} virtual property {hooked}"))),
         hooked => Ok(hooked),

@@ -14,7 +14,8 @@ fn names(classes: &[Class]) -> Array {
 fn trait_aliases(class: Class) -> Array {
     let describe = |rule: &'static TraitRule| {
         let TraitRule::Alias { from, method, alias: Some(alias), .. } = rule else { return None };
-        let provider = || class.used_traits().iter().find(|used| used.method(method).is_some()).map(|used| &used.name()[..]);
+        let provider =
+            || class.used_traits().iter().find(|used| used.method(method).is_some()).map(|used| &used.name()[..]);
         Some((&alias[..], Str::concat(&[from.as_deref().or_else(provider)?, b"::", method])))
     };
     class.declaration().trait_rules.iter().filter_map(describe).collect()

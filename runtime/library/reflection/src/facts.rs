@@ -34,7 +34,10 @@ pub fn modifier_bits(visibility: Visibility, modifiers: Modifiers) -> i64 {
         (Modifiers::READONLY, bits::READONLY),
         (Modifiers::VIRTUAL, bits::VIRTUAL),
     ];
-    table.into_iter().filter(|(modifier, _)| modifiers.contains(*modifier)).fold(1 << visibility as u8, |all, (_, bit)| all | bit)
+    table
+        .into_iter()
+        .filter(|(modifier, _)| modifiers.contains(*modifier))
+        .fold(1 << visibility as u8, |all, (_, bit)| all | bit)
 }
 
 pub fn spelled(declared: Option<&DeclaredType>) -> Option<String> {
@@ -52,14 +55,17 @@ pub fn postponed(initializer: &Initializer) -> Value {
 #[builtin(hidden)]
 fn __evaluate(initializer: &Value, scope: Option<&Str>) -> Throws<Value> {
     match initializer.as_int() {
-        Some(id) => class::evaluate(&Initializer::Code(FunctionId(id as u32)), scope.and_then(|name| Class::loaded(name))),
+        Some(id) => {
+            class::evaluate(&Initializer::Code(FunctionId(id as u32)), scope.and_then(|name| Class::loaded(name)))
+        }
         None => Ok(initializer.to_array()?.get(0).into()),
     }
 }
 
 pub fn annotate(mut facts: Array, annotations: Option<&Annotations>) -> Array {
     let is_public = |attribute: &&Attribute| !attribute.name.starts_with(b"Sengi\\");
-    let describe = |attribute: &Attribute| facts! { "name" => &attribute.name, "arguments" => postponed(&attribute.arguments) };
+    let describe =
+        |attribute: &Attribute| facts! { "name" => &attribute.name, "arguments" => postponed(&attribute.arguments) };
     let attributes = annotations.into_iter().flat_map(|annotations| &annotations.attributes);
     facts.insert("attributes", Array::list(attributes.filter(is_public).map(describe)));
     facts.insert("doc", OrFalse(annotations.and_then(|annotations| annotations.doc_comment.as_ref())));

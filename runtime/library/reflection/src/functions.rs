@@ -71,7 +71,9 @@ pub fn describe(function: &Function) -> Array {
 /// A closure, or the function of that name.
 #[builtin(hidden)]
 fn __describe_function(subject: &Value) -> Option<Array> {
-    let Some(closure) = Callable::already_resolved(subject) else { return table::find(subject.as_str()?).map(describe) };
+    let Some(closure) = Callable::already_resolved(subject) else {
+        return table::find(subject.as_str()?).map(describe);
+    };
     let mut facts = describe(closure.function());
     facts.insert("closure", subject);
     Some(facts)
@@ -93,7 +95,8 @@ fn __describe_methods(subject: &Value, #[default(null)] name: Option<&Str>) -> T
         Some(name) => class.method(name).filter(|method| !method.definition().is_hidden()).into_iter().collect(),
         None => class.methods().collect(),
     };
-    let mut described: Array = methods.into_iter().map(|method| (method.name().lowercase(), describe(method))).collect();
+    let mut described: Array =
+        methods.into_iter().map(|method| (method.name().lowercase(), describe(method))).collect();
     if let Some(closure) = Callable::already_resolved(subject)
         && name.is_none_or(|name| name.eq_ignore_ascii_case(b"__invoke"))
     {
@@ -120,7 +123,8 @@ fn __describe_binding(closure: &Callable) -> Array {
 /// Those of a closure, or of the function or method of that name.
 #[builtin(hidden)]
 fn __static_variables(subject: &Value, class: Option<&Str>) -> Array {
-    let named = || class.map_or(table::find(subject.as_str()?), |class| Class::loaded(class)?.method(subject.as_str()?));
+    let named =
+        || class.map_or(table::find(subject.as_str()?), |class| Class::loaded(class)?.method(subject.as_str()?));
     let function = Callable::already_resolved(subject).map(Callable::function).or_else(named);
     function.map(Function::static_variables).unwrap_or_default()
 }

@@ -17,7 +17,11 @@ fn iterator_to_array(
     iteration.rewind()?;
     while iteration.valid()? {
         let value = iteration.current()?;
-        if preserve_keys { array.insert(iteration.key()?.to_key()?, value) } else { array.push(value) }
+        if preserve_keys {
+            array.insert(iteration.key()?.to_key()?, value)
+        } else {
+            array.push(value)
+        }
         iteration.advance()?;
     }
     Ok(array)

@@ -28,7 +28,8 @@ fn getenv(#[default(null)] name: Option<&[u8]>, #[default(false)] _local_only: b
 #[builtin]
 fn putenv(assignment: &[u8]) -> Throws<bool> {
     let mut parts = assignment.splitn(2, |&byte| byte == b'=').map(Str::new);
-    let name = parts.next().filter(|name| !name.is_empty()).ok_or_else(|| argument_error(1, "must have a valid syntax"))?;
+    let name =
+        parts.next().filter(|name| !name.is_empty()).ok_or_else(|| argument_error(1, "must have a valid syntax"))?;
     let mut variables = VARIABLES.borrow_mut();
     match (variables.iter().position(|variable| variable.0 == name), parts.next()) {
         (Some(index), Some(value)) => variables[index].1 = value,

@@ -52,7 +52,8 @@ fn gethostname() -> OrFalse<Str> {
 #[builtin]
 fn php_uname(#[default("a")] mode: &[u8]) -> Throws<Vec<u8>> {
     let names = rustix::system::uname();
-    let parts = [names.sysname(), names.nodename(), names.release(), names.version(), names.machine()].map(CStr::to_bytes);
+    let parts =
+        [names.sysname(), names.nodename(), names.release(), names.version(), names.machine()].map(CStr::to_bytes);
     match mode {
         b"a" => Ok(parts.join(&b' ')),
         [letter] => match b"snrvm".iter().position(|known| known == letter) {
@@ -65,6 +66,7 @@ fn php_uname(#[default("a")] mode: &[u8]) -> Throws<Vec<u8>> {
 
 #[builtin]
 fn sys_getloadavg() -> OrFalse<Array> {
-    let averages = |text: String| text.split(' ').take(3).map(|load| load.parse::<f64>().ok()).collect::<Option<Vec<_>>>();
+    let averages =
+        |text: String| text.split(' ').take(3).map(|load| load.parse::<f64>().ok()).collect::<Option<Vec<_>>>();
     fs::read_to_string("/proc/loadavg").ok().and_then(averages).map(Array::list).into()
 }

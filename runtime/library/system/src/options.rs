@@ -50,7 +50,11 @@ fn parse<'a>(arguments: &[&'a [u8]], short: &[u8], long: &[&[u8]]) -> (Found<'a>
                 for (offset, letter) in word.iter().enumerate().filter(|(_, letter)| letter.is_ascii_alphanumeric()) {
                     let Some(at) = short.iter().position(|known| known == letter) else { continue };
                     let (takes, rest) = (Takes::from_suffix(&short[at + 1..]), &word[offset + 1..]);
-                    add(&word[offset..=offset], takes, (!rest.is_empty()).then(|| rest.strip_prefix(b"=").unwrap_or(rest)));
+                    add(
+                        &word[offset..=offset],
+                        takes,
+                        (!rest.is_empty()).then(|| rest.strip_prefix(b"=").unwrap_or(rest)),
+                    );
                     if takes != Takes::Nothing {
                         break;
                     }

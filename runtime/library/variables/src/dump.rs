@@ -17,9 +17,9 @@ fn dump(stored: &Value, depth: usize) -> Throws<()> {
         View::Array(array) => array.guard_recursion(|| dump_array(array, marker, depth)),
         View::Object(object) => match object.case_name() {
             Some(case) => {
-output::print(format_args!("{marker}enum({}::{case})\n", object.class()));
-return check_pending();
-}
+                output::print(format_args!("{marker}enum({}::{case})\n", object.class()));
+                return check_pending();
+            }
             None => object.guard_recursion(|| dump_object(object, marker, depth)),
         },
         _ => {

@@ -63,7 +63,8 @@ pub fn for_export(object: &Object) -> Throws<Vec<(Key, Value)>> {
     }
     let mut members = Vec::new();
     for &property in object.class().instance_properties().iter().filter(|property| !property.is_hidden()) {
-        members.extend(object.listed_value(property)?.map(|value| (property.mangled_name(), value.into_dereferenced())));
+        members
+            .extend(object.listed_value(property)?.map(|value| (property.mangled_name(), value.into_dereferenced())));
     }
     members.extend(object.dynamic_properties().iter().map(|(key, value)| (key.to_str(), value)));
     Ok(members.into_iter().map(|(name, value)| (Key::String(name), value)).collect())

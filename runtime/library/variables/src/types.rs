@@ -53,7 +53,9 @@ fn parse_in_base(text: &[u8], base: i64) -> i64 {
     };
     let (base, digits) = match (base, unsigned) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => (16, digits),
-        (0 | 8, [b'0', b'o' | b'O', digits @ ..]) | (0, [b'0', digits @ ..]) if !matches!(digits, [b'b' | b'B', ..]) => {
+        (0 | 8, [b'0', b'o' | b'O', digits @ ..]) | (0, [b'0', digits @ ..])
+            if !matches!(digits, [b'b' | b'B', ..]) =>
+        {
             (8, digits)
         }
         (0 | 2, [b'0', b'b' | b'B', digits @ ..]) => (2, digits),
@@ -144,7 +146,8 @@ fn get_resource_id(resource: &Resource) -> i64 {
 
 #[builtin(extension = "Core", observes_lifetimes)]
 fn get_resources(#[default(null)] r#type: Option<&Str>) -> Throws<Array> {
-    if r#type.is_some_and(|name| !["Unknown", "stream", "stream-context", "process"].iter().any(|known| name == *known)) {
+    if r#type.is_some_and(|name| !["Unknown", "stream", "stream-context", "process"].iter().any(|known| name == *known))
+    {
         return Err(argument_error(1, "must be a valid resource type"));
     }
     let wanted = Resource::all().into_iter().filter(|resource| r#type.is_none_or(|name| name == resource.type_name()));
@@ -157,7 +160,9 @@ mod tests {
 
     #[test]
     fn prefixes_choose_the_base() {
-        for (text, base, expected) in [("0x1A", 0, 26), ("-012", 0, -10), ("0b11", 0, 3), ("0b11", 16, 0xB11), ("z", 36, 35)] {
+        for (text, base, expected) in
+            [("0x1A", 0, 26), ("-012", 0, -10), ("0b11", 0, 3), ("0b11", 16, 0xB11), ("z", 36, 35)]
+        {
             assert_eq!(parse_in_base(text.as_bytes(), base), expected, "{text}");
         }
         assert_eq!(parse_in_base(b"-ffffffffffffffffff", 16), i64::MIN);

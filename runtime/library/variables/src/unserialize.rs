@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
     /// Runs `work` and then, unless this call is inside another, wakes the objects.
     fn run<R>(text: &'a [u8], work: impl FnOnce(&mut Reader<'a>) -> Throws<R>) -> Throws<R> {
         let outer = OUTER.take();
-        let fresh = || Context { session: Rc::default(), allowed_classes: None, max_depth: MAX_DEPTH.int() as usize, depth: 0 };
+        let fresh =
+            || Context { session: Rc::default(), allowed_classes: None, max_depth: MAX_DEPTH.int() as usize, depth: 0 };
         let mut reader = Reader { text, position: 0, context: outer.clone().unwrap_or_else(fresh) };
         let targets = memchr::memmem::find_iter(text, b"R:").map(|at| Reader { position: at + 2, ..reader.fork() });
         let targets: Vec<_> = targets.filter_map(|mut target| target.length(b';')).collect();
@@ -94,7 +95,8 @@ impl<'a> Reader<'a> {
 
     /// A word that `parse` takes, and the byte that ends it. Otherwise the position stays.
     fn word<T>(&mut self, end: u8, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let length = self.rest().iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)).count();
+        let length =
+            self.rest().iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)).count();
         let word = str::from_utf8(&self.rest()[..length]).ok().filter(|_| self.rest().get(length) == Some(&end))?;
         parse(word).inspect(|_| self.position += length + 1)
     }
@@ -176,7 +178,9 @@ impl<'a> Reader<'a> {
             [b'r', b':', ..] => self.earlier()?.dereferenced().into_object().ok_or(Failure::Malformed)?.into(),
             [b'O' | b'C', b':', ..] => self.object(number)?.into(),
             [b'E', b':', ..] => self.case()?,
-            [b'}'] => return warning("Unexpected end of serialized data").map_err(Failure::from).and(Err(Failure::Malformed)),
+            [b'}'] => {
+                return warning("Unexpected end of serialized data").map_err(Failure::from).and(Err(Failure::Malformed));
+            }
             _ => self.scalar()?,
         };
         if value.as_object().is_some() || reference.is_some() {

@@ -35,7 +35,11 @@ impl Setting {
 pub enum Statement {
     Section(Vec<u8>),
     /// `key = value`, or `key[offset] = value`.
-    Assignment { key: Vec<u8>, offset: Option<Vec<u8>>, value: Setting },
+    Assignment {
+        key: Vec<u8>,
+        offset: Option<Vec<u8>>,
+        value: Setting,
+    },
 }
 
 #[derive(Debug, PartialEq)]

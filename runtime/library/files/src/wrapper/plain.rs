@@ -32,10 +32,11 @@ pub fn open(path: &[u8], mode: &[u8]) -> Opening {
     status::forget_cached();
     let waiting = if mode.contains(&b'n') { OFlags::NONBLOCK } else { OFlags::empty() };
     let flags = creation | access | waiting | OFlags::CLOEXEC;
-    let descriptor = rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666)).map_err(|errno| match embedded {
-        Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
-        _ => reason(&errno.into()),
-    })?;
+    let descriptor =
+        rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666)).map_err(|errno| match embedded {
+            Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
+            _ => reason(&errno.into()),
+        })?;
     let mut file = std::fs::File::from(descriptor);
     if creation.contains(OFlags::APPEND) {
         // A pipe has no end to go to.

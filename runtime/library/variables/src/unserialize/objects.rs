@@ -63,7 +63,11 @@ impl Reader<'_> {
         }
         let object = class.map_or_else(|| Ok(incomplete::new(name)), Class::instantiate)?;
         self.record(number, &object.clone().into())?;
-        if is_custom { self.custom_data(&object, size)? } else { self.properties(&object, size)? }
+        if is_custom {
+            self.custom_data(&object, size)?
+        } else {
+            self.properties(&object, size)?
+        }
         Ok(object)
     }
 

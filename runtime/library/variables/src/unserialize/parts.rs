@@ -14,7 +14,8 @@ fn __unserialize_parts(data: &[u8]) -> Throws<Array> {
         let mut parts = Vec::new();
         loop {
             let label = &reader.rest()[..reader.rest().iter().take_while(|byte| b"xm:;,".contains(byte)).count()];
-            let mut part: Array = [("label", Value::from(label)), ("start", reader.position.into())].into_iter().collect();
+            let mut part: Array =
+                [("label", Value::from(label)), ("start", reader.position.into())].into_iter().collect();
             reader.position += label.len();
             let value = reader.value();
             part.insert("end", reader.position);
@@ -46,7 +47,8 @@ fn __has_part(parts: &Array, #[default(null)] label: Option<&[u8]>) -> bool {
 /// The next value, which must have that label and one of the `types` of `gettype`.
 #[builtin(hidden, uses = "UnexpectedValueException")]
 fn __take_part(parts: ArrayReference, label: &[u8], #[default("")] types: &[u8]) -> Throws<Value> {
-    let fits = |value: &Value| types.is_empty() || types.split(|&byte| byte == b'|').any(|it| it == gettype(value).as_bytes());
+    let fits =
+        |value: &Value| types.is_empty() || types.split(|&byte| byte == b'|').any(|it| it == gettype(value).as_bytes());
     let stack = parts.get();
     let is_labelled = __has_part(&stack, Some(label));
     let Some(value) = field(&stack, "value").filter(|value| is_labelled && fits(value)) else {
