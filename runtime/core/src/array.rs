@@ -5,6 +5,8 @@
 mod hash;
 mod iter;
 mod key;
+#[cfg(test)]
+mod tests;
 mod tracked;
 
 use std::{mem, ptr};

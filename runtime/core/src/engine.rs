@@ -1,5 +1,6 @@
 //! The built-in functions, constants and classes that are the language's own.
 
+mod assertions;
 mod autoloading;
 mod configuration;
 mod constants;

@@ -2,17 +2,18 @@
 
 pub mod buffers;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
 
+use crate::stack::{self, Location};
 use crate::{Global, Str};
 
 const CAPACITY: usize = 32 << 10;
 
 static WAITING: Global<RefCell<Vec<u8>>> = Global::new(RefCell::new(Vec::new()));
 static IS_TERMINAL: Global<OnceCell<bool>> = Global::new(OnceCell::new());
-static HAS_STARTED: Global<Cell<bool>> = Global::new(Cell::new(false));
+static START: Global<OnceCell<Location>> = Global::new(OnceCell::new());
 
 /// `echo`. An output handler may throw, which [`check_pending`](crate::error::check_pending) tells.
 #[inline]
@@ -40,7 +41,9 @@ pub fn write_stdout(bytes: &[u8]) {
 /// A terminal never gets a buffer, so that all its output comes here.
 #[cold]
 fn write_past_buffer(bytes: &[u8]) {
-    HAS_STARTED.set(HAS_STARTED.get() || !bytes.is_empty());
+    if !bytes.is_empty() {
+        START.get_or_init(stack::location);
+    }
     flush();
     if bytes.len() >= CAPACITY || bytes.is_empty() || *IS_TERMINAL.get_or_init(|| io::stdout().is_terminal()) {
         return send(bytes);
@@ -53,7 +56,12 @@ fn write_past_buffer(bytes: &[u8]) {
 
 /// Whether anything has been written, after which PHP says that the headers were sent.
 pub fn has_started() -> bool {
-    HAS_STARTED.get()
+    START.get().is_some()
+}
+
+/// Where the program wrote its first byte.
+pub fn start() -> Option<Location> {
+    START.get().cloned()
 }
 
 /// Hands waiting output to the system. Call it before anything that waits, or that another writer could overtake.

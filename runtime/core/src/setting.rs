@@ -85,7 +85,7 @@ impl Setting {
     }
 
     pub fn is_on(&self) -> bool {
-        self.int() != 0 || matches!(&*self.text().lowercase(), b"on" | b"yes" | b"true")
+        self.int() != 0 || self.changed.borrow().as_deref().or(self.default.map(str::as_bytes)).is_some_and(is_on)
     }
 
     /// Says whether the value was accepted.
@@ -124,4 +124,9 @@ pub fn quantity(text: &[u8]) -> i64 {
         _ => 0,
     };
     numeric::leading_int(text) << shift
+}
+
+pub fn is_on(text: &[u8]) -> bool {
+    numeric::leading_int(text) != 0
+        || ["on", "yes", "true"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -53,7 +53,9 @@ pub fn hoist(id: ClassId) -> Throws<()> {
     let declaration = program::class_declaration(id);
     let has_parent = declaration.parent.as_ref().is_none_or(|parent| Class::loaded(parent).is_some());
     program::is_hoisted(id).set(false);
-    if !has_parent || !declaration.interfaces.is_empty() || !declaration.traits.is_empty() {
+    let has_interfaces =
+        !declaration.interfaces.is_empty() || declaration.kind == ClassKind::Enum || declares_to_string(declaration);
+    if !has_parent || has_interfaces || !declaration.traits.is_empty() {
         return Ok(());
     }
     refuse_redeclaration(declaration);
@@ -64,6 +66,12 @@ pub fn hoist(id: ClassId) -> Throws<()> {
         verify::verify(class, &obligations)?;
     }
     Ok(())
+}
+
+/// Such a class implements `Stringable` without saying so.
+fn declares_to_string(declaration: &ClassDeclaration) -> bool {
+    let is_to_string = |&id| program::definition(id).name.eq_ignore_ascii_case(b"__toString");
+    declaration.kind != ClassKind::Trait && declaration.methods.iter().any(is_to_string)
 }
 
 /// The prelude is trusted, so nothing is verified.
@@ -174,8 +182,7 @@ impl Bases {
     fn all_interfaces(&self, declaration: &ClassDeclaration) -> Vec<Class> {
         let mut own = self.interfaces.clone();
         let has_to_string =
-            declaration.methods.iter().any(|&id| program::definition(id).name.eq_ignore_ascii_case(b"__toString"))
-                || self.traits.iter().any(|used| used.magic.to_string.is_some());
+            declares_to_string(declaration) || self.traits.iter().any(|used| used.magic.to_string.is_some());
         let is_prelude = program::unit(declaration.unit).is_prelude;
         if has_to_string && declaration.kind != ClassKind::Trait && declaration.name != *"Stringable" {
             own.insert(if is_prelude { 0 } else { own.len() }, Class::builtin("Stringable"));

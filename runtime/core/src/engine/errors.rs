@@ -1,15 +1,13 @@
-//! Error handlers, backtraces and assertions.
+//! Error handlers and backtraces.
 
 use std::cell::RefCell;
 
-use crate::class::Traits;
 use crate::error::handler::{self, ERROR_REPORTING, LAST, REPORTING};
 use crate::error::{
     self, E_ALL, E_USER_DEPRECATED, E_USER_ERROR, E_USER_NOTICE, E_USER_WARNING, argument_error, exception,
 };
-use crate::setting::Setting;
 use crate::stack::{self, trace};
-use crate::{Array, Callable, Global, Str, Throws, True, Value, builtin, output, process};
+use crate::{Array, Callable, Global, Str, Throws, True, Value, builtin, output};
 
 crate::constants! {
     const DEBUG_BACKTRACE_PROVIDE_OBJECT: i64 = 1;
@@ -17,14 +15,6 @@ crate::constants! {
 }
 
 crate::computed_constant!("E_STRICT", || 2048.into(), deprecated = "since 8.4, the error level was removed");
-
-crate::settings! {
-    ASSERTIONS = Setting::new("zend.assertions", "1");
-    ASSERT_ACTIVE = Setting::new("assert.active", "1");
-    ASSERT_EXCEPTION = Setting::new("assert.exception", "1");
-    ASSERT_WARNING = Setting::new("assert.warning", "1");
-    ASSERT_BAIL = Setting::new("assert.bail", "0");
-}
 
 static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<handler::Handler>>>> = Global::new(RefCell::new(Vec::new()));
 static EARLIER_EXCEPTION_HANDLERS: Global<RefCell<Vec<Option<Callable>>>> = Global::new(RefCell::new(Vec::new()));
@@ -117,34 +107,6 @@ fn debug_backtrace(#[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64, #[de
 fn debug_print_backtrace(#[default(0)] options: i64, #[default(0)] limit: i64) -> Throws<()> {
     output::write(&trace::lines(&debug_backtrace(options, limit))?.0);
     Ok(())
-}
-
-#[builtin(extension = "standard")]
-fn assert(
-    assertion: &Value,
-    #[php("Throwable|string|null")]
-    #[default(null)]
-    description: &Value,
-) -> Throws<bool> {
-    if ASSERTIONS.int() < 1 || !ASSERT_ACTIVE.is_on() || assertion.is_truthy() {
-        return Ok(true);
-    }
-    match (description.as_object(), description.as_str()) {
-        (Some(exception), _) if exception.class().has(Traits::THROWABLE) => {
-            return Err(error::throw(exception.clone()));
-        }
-        (_, text) if ASSERT_EXCEPTION.is_on() => {
-            return Err(error::throw_with_code(
-                "AssertionError",
-                text.cloned().unwrap_or_else(|| "assert(false)".into()),
-                1,
-            ));
-        }
-        (_, Some(text)) if ASSERT_WARNING.is_on() => error::warning(format_args!("{text} failed"))?,
-        (_, None) if ASSERT_WARNING.is_on() => error::warning("Assertion failed")?,
-        _ => {}
-    }
-    if ASSERT_BAIL.is_on() { Err(process::exit(None)) } else { Ok(false) }
 }
 
 #[builtin(reads_caller)]

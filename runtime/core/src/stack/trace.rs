@@ -39,7 +39,12 @@ pub fn capture(options: Options) -> Array {
             _ => false,
         };
         if !is_hidden {
-            trace.push(describe(frame, caller, options));
+            let mut call = describe(frame, caller, options);
+            // PHP takes an included file's name from the entry before, so the first has none.
+            if frame.role() == Role::Script && !trace.is_empty() {
+                call = with_file_argument(&call, frame);
+            }
+            trace.push(call);
         }
     }
     trace
@@ -68,6 +73,13 @@ fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
         }
     }
     call
+}
+
+fn with_file_argument(call: &Array, script: Frame) -> Array {
+    let mut extended: Array = call.iter().take(call.len() - 1).collect();
+    extended.insert("args", Array::list(script.location().map(|location| location.file)));
+    extended.insert("function", call.get("function"));
+    extended
 }
 
 /// As `getTraceAsString` gives it.

@@ -73,12 +73,25 @@ pub fn digits(float: f64, count: Option<usize>) -> (Vec<u8>, i32) {
     };
     let shortest = split(format!("{float:e}"));
     match count {
-        // Up to fifteen digits survive a normal float, so rounding to them changes nothing.
-        Some(count) if shortest.0.len() > count || count > 15 || !float.is_normal() => {
+        // Only here can rounding the shortest digits differ from rounding the float: no tie lies between the two,
+        // or it would be shorter still.
+        Some(count) if shortest.0.len() == count + 1 || count > 15 || !float.is_normal() => {
             split(format!("{float:.*e}", count - 1))
         }
+        Some(count) if shortest.0.len() > count => rounded(shortest, count),
         _ => shortest,
     }
+}
+
+fn rounded((mut digits, exponent): (Vec<u8>, i32), count: usize) -> (Vec<u8>, i32) {
+    let is_up = digits[count] >= b'5';
+    let vanishing = if is_up { b'9' } else { b'0' };
+    let Some(last) = digits[..count].iter().rposition(|&digit| digit != vanishing) else {
+        return (vec![b'1'], exponent + 1);
+    };
+    digits.truncate(last + 1);
+    digits[last] += u8::from(is_up);
+    (digits, exponent)
 }
 
 #[cfg(test)]
@@ -88,6 +101,8 @@ mod tests {
         for (float, precision, text) in [
             (0.1 + 0.2, 14, "0.3"),
             (0.1 + 0.2, -1, "0.30000000000000004"),
+            (0.9999999999999999, 14, "1"),
+            (2.0 / 3.0, 14, "0.66666666666667"),
             (1e14, 14, "1.0E+14"),
             (1e17, -1, "1.0E+17"),
             (0.0001, 14, "0.0001"),
