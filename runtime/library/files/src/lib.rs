@@ -32,6 +32,7 @@ use sengi_core::error::{E_WARNING, report_in_builtin};
 
 pub use crate::stream::Stream;
 pub use crate::whole_file::read_file;
+pub use crate::wrapper::open;
 
 fn os_path(bytes: &[u8]) -> &std::path::Path {
     OsStr::from_bytes(bytes).as_ref()

@@ -129,7 +129,7 @@ impl Stream {
     }
 
     /// Everything up to the end, or `limit` bytes of it.
-    pub(crate) fn read_all(&self, limit: usize) -> Throws<Str> {
+    pub fn read_all(&self, limit: usize) -> Throws<Str> {
         while self.buffered() < limit && matches!(self.fill(self.step_towards(limit))?, Some(1..)) {}
         Ok(self.take(limit))
     }

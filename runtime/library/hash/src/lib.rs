@@ -2,5 +2,7 @@
 
 mod algorithm;
 mod context;
+mod file;
 mod functions;
 mod keyed;
+mod password;

@@ -7,7 +7,7 @@ use crate::detect::guess;
 use crate::encoding::{Encoding, MALFORMED, Scheme};
 use crate::state::{STRICT_DETECTION, SUBSTITUTED, chosen, encode, internal, listed, output_encoding};
 
-fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
+pub fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
     match (from.scheme, to.scheme) {
         (Scheme::Utf8, Scheme::Utf8) if bytes.as_utf8().is_some() => bytes.clone(),
         // Base 64 carries bytes, whatever they mean.

@@ -7,6 +7,7 @@ mod encoding;
 mod entity;
 mod mime;
 mod part;
+mod regex;
 mod search;
 mod state;
 mod text;

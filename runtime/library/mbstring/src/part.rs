@@ -59,9 +59,14 @@ fn mb_str_split(string: &Str, #[default(1)] length: i64, #[default(null)] encodi
         let characters: Vec<char> = text.characters.chars().collect();
         return Ok(Array::list(characters.chunks(length).map(|chunk| text.encode(&String::from_iter(chunk)))));
     };
-    let mut start = 0;
-    let ends = ends.skip(length - 1).step_by(length).chain([string.len()]);
-    Ok(Array::list(ends.filter_map(|end| (start < end).then(|| string.slice(std::mem::replace(&mut start, end)..end)))))
+    let (mut pieces, mut start) = (Array::new(), 0);
+    for end in ends.skip(length - 1).step_by(length).chain([string.len()]) {
+        if start < end {
+            pieces.push(string.slice(start..end));
+        }
+        start = end;
+    }
+    Ok(pieces)
 }
 
 /// Positions are in bytes, and move back to the start of a character.

@@ -19,7 +19,7 @@ const ORDER: i64 = 0xFF;
 fn start(subject: &Str, offset: i64) -> Throws<usize> {
     match offset {
         i64::MIN => Err(argument_error(5, format_args!("must be greater than {offset}"))),
-        ..0 => Ok(subject.len().saturating_sub(-offset as usize)),
+        _ if offset < 0 => Ok(subject.len().saturating_sub(-offset as usize)),
         _ => Ok(offset as usize),
     }
 }

@@ -27,7 +27,10 @@ pub fn parse(mut format: &[u8], text: &[u8]) -> Parsed {
         let start = reader.position;
         format = rest;
         let step = match letter {
-            b'!' | b'|' | b'+' => Ok(reader.control(*letter)),
+            b'!' | b'|' | b'+' => {
+                reader.control(*letter);
+                Ok(())
+            }
             _ if start == text.len() => {
                 reader
                     .parsed

@@ -171,7 +171,7 @@ mod tests {
 
     #[test]
     fn every_encoding_reads_what_it_writes() {
-        for encoding in ENCODINGS {
+        for encoding in &ENCODINGS {
             let codes: Vec<u32> =
                 "a+é-Яあ漢ｱ€😀 z".chars().map(u32::from).filter(|&code| encoding.can_encode(code)).collect();
             assert_eq!(encoding.decode(&encoding.encode(&codes, |_| Vec::new())), codes, "{}", encoding.name);
