@@ -13,7 +13,7 @@ pub(crate) mod pending;
 
 use std::fmt::Display;
 
-pub use self::handler::{fatal, report, throwing_warnings};
+pub use self::handler::{fatal, log, report, throwing_warnings};
 pub use self::pending::{catch, check_pending, is_pending, throw};
 use crate::{Class, Object, Raw, Str, Value, stack};
 

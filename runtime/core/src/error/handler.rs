@@ -138,7 +138,8 @@ pub(crate) fn show(report: &Report) {
     }
 }
 
-fn log(line: &[u8]) {
+/// Writes a line to the `error_log` file, or else to standard error.
+pub fn log(line: &[u8]) {
     let path = ERROR_LOG.text();
     let file = std::fs::OpenOptions::new().append(true).create(true).open(crate::Path(&path).as_std());
     if file.and_then(|mut file| file.write_all(&[timestamp().as_bytes(), line].concat())).is_err() {

@@ -1,7 +1,7 @@
 //! Which of PHP's extensions the runtime has.
 
 use sengi_core::call::table;
-use sengi_core::{Array, OrFalse, builtin};
+use sengi_core::{Array, OrFalse, Str, builtin, constant};
 
 /// An extension is there if something of it is linked in.
 fn loaded() -> Vec<&'static str> {
@@ -15,6 +15,13 @@ fn loaded() -> Vec<&'static str> {
 #[builtin(extension = "Core")]
 fn extension_loaded(extension: &[u8]) -> bool {
     loaded().iter().any(|name| extension.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// The extensions all have PHP's own version.
+#[builtin]
+fn phpversion(#[default(null)] extension: Option<&[u8]>) -> OrFalse<Str> {
+    let version = constant::find(b"PHP_VERSION").and_then(|version| version.value.as_str().cloned());
+    version.filter(|_| extension.is_none_or(extension_loaded)).into()
 }
 
 #[builtin(extension = "Core")]

@@ -10,6 +10,8 @@ use crate::wrapper::registry;
 use crate::{embedded, os_path, reason, refuse, status};
 
 constants! {
+    const DIRECTORY_SEPARATOR: &str = "/";
+    const PATH_SEPARATOR: &str = ":";
     const PATHINFO_DIRNAME: i64 = 1;
     const PATHINFO_BASENAME: i64 = 2;
     const PATHINFO_EXTENSION: i64 = 4;

@@ -4,10 +4,11 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use sengi_core::error::{argument_type_error, notice};
+use sengi_core::error::{argument_type_error, is_pending, notice};
 use sengi_core::{Resource, ResourceState, Str, Throws};
 
 use crate::device::{Device, SEEK_CUR, SEEK_SET};
+use crate::filter::Chain;
 use crate::refuse;
 
 const CHUNK_SIZE: usize = 8192;
@@ -27,6 +28,8 @@ pub struct Stream {
     pub(crate) url: Option<Str>,
     pub(crate) context: RefCell<Option<Resource>>,
     pub(crate) chunk_size: Cell<usize>,
+    pub(crate) read_filters: Chain,
+    pub(crate) write_filters: Chain,
     buffer: RefCell<Buffer>,
     position: Cell<i64>,
     has_ended: Cell<bool>,
@@ -35,6 +38,18 @@ pub struct Stream {
 impl ResourceState for Stream {
     fn type_name(&self) -> &'static str {
         "stream"
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if !self.write_filters.is_empty() && !is_pending() {
+            // What is thrown here stays pending.
+            self.write_filters
+                .pass(Vec::new(), true)
+                .and_then(|held| self.write_unfiltered(&held.unwrap_or_default()))
+                .ok();
+        }
     }
 }
 
@@ -47,6 +62,8 @@ impl Stream {
             url: None,
             context: None.into(),
             chunk_size: CHUNK_SIZE.into(),
+            read_filters: Chain::default(),
+            write_filters: Chain::default(),
             buffer: RefCell::default(),
             position: 0.into(),
             has_ended: false.into(),
@@ -84,6 +101,9 @@ impl Stream {
 
     /// Reads from the device once, and says how much came, or `None` for a failure.
     fn fill(&self, limit: usize) -> Throws<Option<usize>> {
+        if !self.read_filters.is_empty() {
+            return self.fill_through_filters();
+        }
         let Buffer { mut bytes, start } = self.buffer.take();
         bytes.drain(..start);
         let before = bytes.len();
@@ -93,6 +113,38 @@ impl Stream {
         let progress = progress?;
         self.has_ended.set(progress.is_at_end);
         Ok((!progress.has_failed).then_some(count))
+    }
+
+    /// Reads until the filters give something, or the device has no more.
+    fn fill_through_filters(&self) -> Throws<Option<usize>> {
+        while !self.has_ended.get() {
+            let mut bytes = Vec::new();
+            let progress = self.device.read(&mut bytes, self.chunk_size.get())?;
+            let is_starved = bytes.is_empty();
+            let filtered =
+                if progress.has_failed { None } else { self.read_filters.pass(bytes, progress.is_at_end)? };
+            self.has_ended.set(progress.is_at_end || filtered.is_none());
+            let Some(filtered) = filtered else { return Ok(None) };
+            self.supply(&filtered);
+            if !filtered.is_empty() || is_starved {
+                return Ok(Some(filtered.len()));
+            }
+        }
+        Ok(Some(0))
+    }
+
+    /// Adds to the bytes that are ready to be read.
+    pub(crate) fn supply(&self, bytes: &[u8]) {
+        let mut buffer = self.buffer.borrow_mut();
+        let start = std::mem::take(&mut buffer.start);
+        buffer.bytes.drain(..start);
+        buffer.bytes.extend_from_slice(bytes);
+    }
+
+    /// Takes the bytes that are ready, without counting them as read.
+    pub(crate) fn withdraw_buffered(&self) -> Vec<u8> {
+        let Buffer { mut bytes, start } = self.buffer.take();
+        bytes.split_off(start)
     }
 
     fn skip(&self, count: usize) {
@@ -176,6 +228,14 @@ impl Stream {
 
     /// How many bytes were written, or `None` if not even one could be.
     pub fn write(&self, bytes: &[u8]) -> Throws<Option<usize>> {
+        if self.write_filters.is_empty() || bytes.is_empty() {
+            return self.write_unfiltered(bytes);
+        }
+        let Some(filtered) = self.write_filters.pass(bytes.to_vec(), false)? else { return Ok(None) };
+        Ok(self.write_unfiltered(&filtered)?.map(|_| bytes.len()))
+    }
+
+    pub(crate) fn write_unfiltered(&self, bytes: &[u8]) -> Throws<Option<usize>> {
         if bytes.is_empty() {
             return Ok(Some(0));
         }

@@ -100,6 +100,9 @@ pub fn open(url: &Str, mode: &[u8], use_include_path: bool, context: Option<&Res
             ask(&handler, "stream_open", arguments)?.map(|()| Stream::new(UserStream::new(handler), mode))
         }
         (Wrapper::Plain, _) => plain::open(path, mode),
+        (Wrapper::Php, _) if path.starts_with(b"php://filter/") => {
+            return php::open_filtered(&path[b"php://filter".len()..], mode, &context);
+        }
         (Wrapper::Php, _) => php::open(&path[b"php://".len()..], mode)?,
         (Wrapper::Data, _) => data::open(path, mode),
         _ => Err("wrapper does not support stream open".into()),

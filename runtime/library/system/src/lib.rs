@@ -3,3 +3,5 @@
 pub mod environment;
 mod identity;
 mod options;
+mod server;
+mod services;

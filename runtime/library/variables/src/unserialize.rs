@@ -179,7 +179,9 @@ impl<'a> Reader<'a> {
             [b'O' | b'C', b':', ..] => self.object(number)?.into(),
             [b'E', b':', ..] => self.case()?,
             [b'}'] => {
-                return warning("Unexpected end of serialized data").map_err(Failure::from).and(Err(Failure::Malformed));
+                return warning("Unexpected end of serialized data")
+                    .map_err(Failure::from)
+                    .and(Err(Failure::Malformed));
             }
             _ => self.scalar()?,
         };

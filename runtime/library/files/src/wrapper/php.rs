@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
-use sengi_core::error::warning;
+use sengi_core::error::{error, warning};
 use sengi_core::{Array, Resource, Str, Throws, Value, computed_constant};
+use sengi_url::percent::urldecode;
 
-use super::{Opening, Wrapper, plain};
+use super::{Opened, Opening, Wrapper, plain};
 use crate::device::Output;
 use crate::device::descriptor::{Descriptor, Standard};
 use crate::device::memory::{Access, Memory};
+use crate::filter::{self, End, STREAM_FILTER_READ, STREAM_FILTER_WRITE};
 use crate::{Stream, reason};
 
 computed_constant!("STDIN", || constant(1, Standard::Input, "php://stdin", "rb"));
@@ -35,6 +37,27 @@ fn memory(kind: &'static str, mode: &[u8]) -> Stream {
     Stream::new(Memory::new(kind, access, Str::default(), (kind == "TEMP").then(Array::new)), mode)
 }
 
+/// `php://filter/read=a|b/resource=URL`, from the slash after `filter`.
+pub fn open_filtered(specification: &[u8], mode: &[u8], context: &Resource) -> Throws<Option<Opened>> {
+    const MARK: &[u8] = b"/resource=";
+    let end = memchr::memmem::find(specification, MARK).ok_or_else(|| error("No URL resource specified"))?;
+    let opened = super::open(&specification[end + MARK.len()..].into(), mode, false, Some(context))?;
+    let Some(Opened { resource, .. }) = &opened else { return Ok(None) };
+    for field in specification[..end].split(|&byte| byte == b'/').map(urldecode) {
+        let (directions, names) = match (field.strip_prefix(b"read="), field.strip_prefix(b"write=")) {
+            (Some(names), _) => (STREAM_FILTER_READ, names),
+            (_, Some(names)) => (STREAM_FILTER_WRITE, names),
+            _ => (0, &field[..]),
+        };
+        for name in names.split(|&byte| byte == b'|').filter(|name| !name.is_empty()).map(Str::new) {
+            if filter::attach(resource, &name, directions, None, End::Back)?.is_none() {
+                warning(format_args!("Unable to create filter ({name})"))?;
+            }
+        }
+    }
+    Ok(opened)
+}
+
 pub fn open(name: &[u8], mode: &[u8]) -> Throws<Opening> {
     Ok(match &name.to_ascii_lowercase()[..] {
         b"stdin" | b"fd/0" => standard(Standard::Input, mode),
@@ -49,7 +72,6 @@ pub fn open(name: &[u8], mode: &[u8]) -> Throws<Opening> {
             plain::open(&[b"/dev/fd/", number].concat(), if mode.starts_with(b"r") { mode } else { b"a" })
         }
         [b'f', b'd', b'/', ..] => Err("php://fd/ stream must be specified in the form php://fd/<orig fd>".into()),
-        name if name.starts_with(b"filter/") => Err("stream filters are not implemented".into()),
         _ => warning("Invalid php:// URL specified").map(|()| Err("operation failed".into()))?,
     })
 }

@@ -1,0 +1,26 @@
+//! `error_log`.
+
+use sengi_core::error::{log, value_error};
+use sengi_core::{Path, Str, Throws, builtin, output};
+
+use crate::{refuse, wrapper};
+
+#[builtin]
+fn error_log(
+    message: &Str,
+    #[default(0)] message_type: i64,
+    #[default(null)] destination: Option<Path>,
+    #[default(null)] _additional_headers: Option<&Str>,
+) -> Throws<bool> {
+    match message_type {
+        1 => return refuse("Logging by mail is not implemented"),
+        2 => return Err(value_error("TCP/IP option is not available for error logging")),
+        3 => {
+            let file = wrapper::open(&destination.map(|path| path.0.clone()).unwrap_or_default(), b"a", false, None)?;
+            return file.map_or(Ok(false), |file| Ok(file.stream.write(message)? == Some(message.len())));
+        }
+        4 => output::write_error(&Str::concat(&[message, b"\n"])),
+        _ => log(&Str::concat(&[message, b"\n"])),
+    }
+    Ok(true)
+}

@@ -1,0 +1,122 @@
+//! The command line as PHP's "server": it has no client, and sends no headers.
+
+use std::cell::Cell;
+
+use sengi_core::error::{E_WARNING, report, warning};
+use sengi_core::setting::Setting;
+use sengi_core::{Array, Global, OrFalse, Reference, Str, Throws, Value, builtin, constant, constants, output};
+
+constants! {
+    const CONNECTION_NORMAL: i64 = 0;
+    const CONNECTION_ABORTED: i64 = 1;
+    const CONNECTION_TIMEOUT: i64 = 2;
+}
+
+static RESPONSE_CODE: Global<Cell<Option<i64>>> = Global::new(Cell::new(None));
+
+fn text_of_constant(name: &str) -> Option<Str> {
+    constant::find(name.as_bytes())?.value.as_str().cloned()
+}
+
+#[builtin]
+fn php_sapi_name() -> OrFalse<Str> {
+    text_of_constant("PHP_SAPI").into()
+}
+
+#[builtin]
+fn php_ini_loaded_file() -> OrFalse<Str> {
+    OrFalse::FALSE
+}
+
+#[builtin]
+fn php_ini_scanned_files() -> OrFalse<Str> {
+    OrFalse::FALSE
+}
+
+/// What `-d` gave the compiler.
+#[builtin(returns = "array|string|false")]
+fn get_cfg_var(option: &[u8]) -> Value {
+    let settings = &sengi_core::program::overview().settings;
+    OrFalse(settings.iter().rfind(|(name, _)| **name == *option).map(|(_, value)| value)).into()
+}
+
+/// There is no time limit, so asking for one fails.
+#[builtin]
+fn set_time_limit(seconds: i64) -> bool {
+    seconds <= 0
+}
+
+#[builtin]
+fn connection_status() -> i64 {
+    CONNECTION_NORMAL
+}
+
+#[builtin]
+fn connection_aborted() -> i64 {
+    connection_status() & CONNECTION_ABORTED
+}
+
+#[builtin]
+fn ignore_user_abort(#[default(null)] enable: Option<bool>) -> Throws<i64> {
+    let setting = Setting::named(b"ignore_user_abort");
+    let was_on = setting.is_some_and(Setting::is_on);
+    setting.zip(enable).map(|(setting, enable)| setting.set(Str::from_int(enable.into()))).transpose()?;
+    Ok(was_on.into())
+}
+
+/// Warns if it is too late for headers.
+fn may_change_headers() -> Throws<bool> {
+    let Some(start) = output::start() else { return Ok(true) };
+    let origin = format_args!("(output started at {}:{})", start.file, start.line);
+    report(E_WARNING, format_args!("Cannot modify header information - headers already sent by {origin}"))
+        .map(|()| false)
+}
+
+#[builtin]
+fn header(header: &[u8], #[default(true)] _replace: bool, #[default(0)] response_code: i64) -> Throws<()> {
+    let line = header.trim_ascii_end().to_ascii_lowercase();
+    if !may_change_headers()? {
+        return Ok(());
+    }
+    if line.contains(&b'\n') || line.contains(&b'\r') {
+        return report(E_WARNING, "Header may not contain more than a single header, new line detected");
+    }
+    if line.contains(&0) {
+        return report(E_WARNING, "Header may not contain NUL bytes");
+    }
+    let status = || String::from_utf8_lossy(line.strip_prefix(b"http/")?).split(' ').nth(1)?.parse().ok();
+    let redirects = line.starts_with(b"location:") && !matches!(RESPONSE_CODE.get(), Some(201 | 300..400));
+    let code = Some(response_code).filter(|&code| code != 0).or_else(status).or(redirects.then_some(302));
+    RESPONSE_CODE.set(code.or(RESPONSE_CODE.get()));
+    Ok(())
+}
+
+#[builtin]
+fn header_remove(#[default(null)] _name: Option<&Str>) -> Throws<()> {
+    may_change_headers().map(drop)
+}
+
+#[builtin]
+fn headers_list() -> Array {
+    Array::new()
+}
+
+#[builtin]
+fn headers_sent(#[optional] filename: Option<&Reference>, #[optional] line: Option<&Reference>) -> Throws<bool> {
+    let (file, number) = output::start().map(|start| (start.file, start.line)).unwrap_or_default();
+    filename.map_or(Ok(()), |filename| filename.set(file))?;
+    line.map_or(Ok(()), |line| line.set(number))?;
+    Ok(output::has_started())
+}
+
+#[builtin(returns = "int|bool")]
+fn http_response_code(#[default(0)] response_code: i64) -> Throws<Value> {
+    match output::start() {
+        _ if response_code == 0 => Ok(OrFalse(RESPONSE_CODE.get()).into()),
+        None => Ok(RESPONSE_CODE.replace(Some(response_code)).map_or(Value::TRUE, Value::from)),
+        Some(start) => {
+            let origin = format_args!("(output started at {}:{})", start.file, start.line);
+            warning(format_args!("Cannot set response code - headers already sent {origin}")).map(|()| Value::FALSE)
+        }
+    }
+}
