@@ -12,5 +12,6 @@ mod moment;
 mod parse;
 mod report;
 mod shift;
+mod sun;
 mod timestamp;
 mod zone;

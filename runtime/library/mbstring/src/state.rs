@@ -239,3 +239,14 @@ fn mb_preferred_mime_name(encoding: &[u8]) -> Throws<OrFalse<&'static str>> {
         name => Ok(OrFalse::some(name)),
     }
 }
+
+/// A command-line program gets no request, so no input has been detected.
+#[builtin(returns = "array|string|false")]
+fn mb_http_input(#[default(null)] r#type: Option<&[u8]>) -> Throws<Value> {
+    match r#type.map(<[u8]>::to_ascii_uppercase).as_deref() {
+        None | Some(b"G" | b"P" | b"C" | b"S") => Ok(Value::FALSE),
+        Some(b"I") => Ok(Array::list([UTF8.name]).into()),
+        Some(b"L") => Ok(UTF8.name.into()),
+        Some(_) => Err(argument_error(1, r#"must be one of "G", "P", "C", "S", "I", or "L""#)),
+    }
+}

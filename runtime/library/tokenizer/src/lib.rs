@@ -3,6 +3,7 @@
 mod identifiers;
 mod lexer;
 mod spelling;
+mod strip;
 mod token;
 
 use sengi_core::{Array, Class, Throws, Value, builtin, constants, prelude};
