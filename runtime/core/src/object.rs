@@ -1,5 +1,6 @@
 //! Objects: declared slots, dynamic properties and native state.
 
+pub mod lazy;
 pub(crate) mod lifetime;
 mod listing;
 pub(crate) mod lookup;

@@ -45,13 +45,9 @@ pub fn begin(subject: &Value) -> Throws<Value> {
             Source::Iterator(Iteration::of(object)?)
         }
         (View::Object(object), _) => {
+            let object = object.initialized()?;
             let next_dynamic = TrackedPosition::new(&object.dynamic_properties(), 0);
-            Source::Properties {
-                object: object.clone(),
-                scope: stack::caller_scope(),
-                next_declared: Cell::new(0),
-                next_dynamic,
-            }
+            Source::Properties { object, scope: stack::caller_scope(), next_declared: Cell::new(0), next_dynamic }
         }
         _ => {
             warn(format_args!("foreach() argument must be of type array|object, {} given", plain.value_name()))?;

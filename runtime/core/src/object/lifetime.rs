@@ -111,6 +111,9 @@ impl Object {
         if let Some(hook) = hook.filter(|hook| !hook.is_visible_from(scope)) {
             return Err(crate::call::method::invisible(hook, &hook.definition().name, scope));
         }
+        if self.is_hollow() && self.initialized()? != *self {
+            return self.clone_proxy(&self.initialized()?, scope, changes);
+        }
         let copy = match self.as_closure() {
             Some(closure) => closure.duplicate(),
             None => self.copy_state(),
@@ -155,7 +158,7 @@ impl Object {
     /// Runs the destructor, unless it has run.
     #[inline(never)]
     pub(crate) fn destruct(&self) {
-        if !self.awaits_destruction() {
+        if !self.awaits_destruction() || self.is_hollow() {
             return;
         }
         self.abandon();

@@ -68,7 +68,9 @@ impl Object {
 
     /// `(array)`.
     pub fn to_array(&self) -> Throws<Array> {
-        Ok(self.overridden_properties()?.unwrap_or_else(|| self.mangled_properties()))
+        Ok(self
+            .overridden_properties()?
+            .unwrap_or_else(|| self.proxied().as_ref().unwrap_or(self).mangled_properties()))
     }
 
     /// What `var_dump` and `print_r` show in place of the [members](Object::members), if anything.
@@ -107,6 +109,9 @@ impl Object {
 
     /// As `get_object_vars` gives them in that scope, through `get` hooks.
     pub fn visible_properties(&self, scope: Option<Class>) -> Throws<Array> {
+        if self.is_hollow() {
+            return self.initialized()?.visible_properties(scope);
+        }
         if self.class().instance_properties().is_empty() {
             return Ok(self.dynamic_properties());
         }

@@ -91,6 +91,9 @@ impl Object {
 
     pub(crate) fn read_backing(&self, property: &'static Property, reading: Reading) -> Throws<Value> {
         match self.raw(property) {
+            None if let Some(holder) = self.holder_of(Found::Declared(property))? => {
+                holder.read_backing(property, reading)
+            }
             None if reading == Reading::Loud => {
                 self.report_missing(Found::Declared(property), &property.name).map(|()| Value::NULL)
             }
@@ -102,6 +105,11 @@ impl Object {
     pub(crate) fn read_missing(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
         if self.are_elements_properties()? {
             return overloaded::read(self, &name.into(), reading);
+        }
+        if (matches!(found, Found::Declared(_)) || self.unguarded(self.class().magic.get, name).is_none())
+            && let Some(holder) = self.holder_of(found)?
+        {
+            return holder.read(found, name, reading);
         }
         let magic = &self.class().data().magic;
         if self.allows_magic(found) {
@@ -152,6 +160,7 @@ impl Object {
         }
         match self.stored_under(found, name) {
             Some(value) => Ok(!value.is_null()),
+            None if let Some(holder) = self.holder_of(found)? => holder.has(found, name),
             None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),

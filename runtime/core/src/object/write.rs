@@ -80,6 +80,9 @@ impl Object {
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
             _ => self.stored_under(found, name).is_some(),
         };
+        if !is_present && let Some(holder) = self.holder_of(found)? {
+            return holder.modify(found, name, scope, change);
+        }
         if !is_present && self.are_elements_properties()? {
             let keys = [&[name.into()], change.keys].concat();
             return crate::place::overloaded::modify(self, Change { keys: &keys, ..change });
@@ -128,6 +131,11 @@ impl Object {
     ) -> Throws<Value> {
         let slot = property.slot.ok_or_else(|| error(format_args!("Must not write to virtual property {property}")))?;
         let slot = self.slot(slot);
+        if slot.is_undef()
+            && let Some(holder) = self.holder_of(Found::Declared(property))?
+        {
+            return holder.modify_declared(property, scope, change);
+        }
         if slot.is_undef() && change.action.reads() {
             self.report_missing(Found::Declared(property), &property.name)?;
             if slot.is_undef() {

@@ -175,6 +175,7 @@ pub fn properties(left: &Object, right: &Object) -> Throws<Ordering> {
     if left.class() != right.class() || left.class().is_enum() {
         return Ok(UNCOMPARABLE);
     }
+    let (left, right) = (&left.initialized()?, &right.initialized()?);
     let all = || {
         let (own, other) = (left.dynamic_properties(), right.dynamic_properties());
         let slots =

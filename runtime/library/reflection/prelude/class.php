@@ -7,6 +7,8 @@ class ReflectionClass implements Reflector
     public const int IS_EXPLICIT_ABSTRACT = 64;
     public const int IS_FINAL = 32;
     public const int IS_READONLY = 65536;
+    public const int SKIP_INITIALIZATION_ON_SERIALIZE = 8;
+    public const int SKIP_DESTRUCTOR = 16;
 
     public string $name;
 

@@ -12,7 +12,7 @@ fn property(class: &Str, name: &Str) -> Throws<&'static Property> {
 
 /// What a declared property holds. A static one has no object.
 fn stored(object: Option<&Object>, property: &Property) -> Throws<Option<Value>> {
-    object.map_or_else(|| property.static_value(), |object| Ok(object.raw(property)))
+    object.map_or_else(|| property.static_value(), |object| Ok(object.initialized()?.raw(property)))
 }
 
 /// The property, if raw access to it would miss a hook. A virtual one has nothing behind its hooks.
@@ -48,7 +48,7 @@ fn __write_property(
 ) -> Throws<()> {
     let Some(object) = object else { return property(class, name)?.set_static_value(value.clone()) };
     match if raw { behind_hooks(object, class, name, "write to")? } else { None } {
-        Some(hooked) => object.set_raw(hooked, value.clone()),
+        Some(hooked) => object.initialized()?.set_raw(hooked, value.clone()),
         None => object.set(name, value.clone(), Class::loaded(class)),
     }
 }

@@ -4,6 +4,7 @@ mod access;
 mod classes;
 mod facts;
 mod functions;
+mod lazy;
 
 use sengi_core::prelude;
 

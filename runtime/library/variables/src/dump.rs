@@ -63,7 +63,12 @@ fn dump_object(object: &Object, marker: &str, depth: usize) -> Throws<()> {
     let members = members::for_debugging(object)?;
     let count = members.iter().filter(|member| member.value.is_ok()).count();
     let class = members::short_name(object.class());
-    output::print(format_args!("{marker}object({class})#{} ({count}) {{\n", object.id()));
+    let laziness = match object.lazy_plan() {
+        Some(plan) if !plan.is_proxy => "lazy ghost ",
+        None if object.proxied().is_none() => "",
+        _ => "lazy proxy ",
+    };
+    output::print(format_args!("{marker}{laziness}object({class})#{} ({count}) {{\n", object.id()));
     for Member { key, value } in members {
         indent(depth + 1);
         match &key {

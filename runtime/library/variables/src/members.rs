@@ -58,6 +58,7 @@ pub fn for_debugging(object: &Object) -> Throws<Vec<Member>> {
 
 /// An export goes through `get` hooks.
 pub fn for_export(object: &Object) -> Throws<Vec<(Key, Value)>> {
+    let object = object.initialized()?;
     if let Some(shown) = object.overridden_properties()? {
         return Ok(shown.iter().collect());
     }

@@ -125,7 +125,7 @@ impl Serializer {
             };
             chosen
         } else {
-            members::stored(object)
+            members::stored(&with_state(object)?)
         };
         self.counted("O:", &name, ":");
         self.elements(elements.into_iter())
@@ -153,6 +153,15 @@ impl Serializer {
     }
 }
 
+/// The object whose properties are written, which for a lazy one may take initialising it.
+fn with_state(object: &Object) -> Throws<Object> {
+    if object.lazy_plan().is_some_and(|plan| plan.skips_serialization) {
+        Ok(object.clone())
+    } else {
+        object.initialized()
+    }
+}
+
 /// The properties that `__sleep` names.
 fn sleep(object: &Object) -> Throws<Option<Vec<(Key, Value)>>> {
     let class = object.class().name();
@@ -162,7 +171,7 @@ fn sleep(object: &Object) -> Throws<Option<Vec<(Key, Value)>>> {
         ))
     };
     let Some(names) = object.call_method("__sleep", [])?.into_array() else { return complain().map(|()| None) };
-    let (members, mut chosen) = (members::all(object), Vec::<(Key, Value)>::new());
+    let (members, mut chosen) = (members::all(&with_state(object)?), Vec::<(Key, Value)>::new());
     for name in names.values() {
         if name.as_str().is_none() {
             complain()?;
