@@ -40,7 +40,7 @@ impl Reading<'_> {
             b'n' => (civil.month, 1),
             b't' => (days_in_month(civil.year, civil.month), 1),
             b'L' => (is_leap(civil.year).into(), 1),
-            b'y' => (civil.year.rem_euclid(100), 2),
+            b'y' => (civil.year % 100, 2),
             b'Y' => (civil.year, if civil.year < 0 { 5 } else { 4 }),
             b'B' => ((self.moment.seconds.rem_euclid(DAY) + 3600) * 1000 / DAY % 1000, 3),
             b'g' => (civil.hour_of_twelve(), 1),

@@ -11,6 +11,8 @@ struct Sun {
     /// Hours after midnight UTC.
     noon: f64,
     declination: f64,
+    /// In astronomical units.
+    distance: f64,
 }
 
 impl Sun {
@@ -29,6 +31,7 @@ impl Sun {
         let hour_angle = (mean_anomaly + perihelion - right_ascension).to_degrees() + longitude;
         Sun {
             noon: 12.0 - ((hour_angle + 180.0).rem_euclid(360.0) - 180.0) / 15.0,
+            distance: 1.0 - eccentricity * anomaly.cos(),
             declination: (ecliptic.sin() * tilt.sin()).asin(),
         }
     }
@@ -48,19 +51,20 @@ impl Sun {
 
 #[builtin]
 fn date_sun_info(timestamp: i64, latitude: f64, longitude: f64) -> Throws<Array> {
-    const EVENTS: [(&str, &str, f64); 4] = [
-        ("sunrise", "sunset", -50.0 / 60.0),
-        ("civil_twilight_begin", "civil_twilight_end", -6.0),
-        ("nautical_twilight_begin", "nautical_twilight_end", -12.0),
-        ("astronomical_twilight_begin", "astronomical_twilight_end", -18.0),
-    ];
     if let Some(index) = [latitude, longitude].iter().position(|angle| !angle.is_finite()) {
         return Err(error::argument_error(2 + index, "must be finite"));
     }
     let date = Moment::at(timestamp, default_zone()).civil();
     let (sun, mut info) = (Sun::on(date, longitude), Array::new());
     let at = |hours: f64| Value::from(((sun.noon + hours) * 3600.0 + (date.days() * DAY) as f64) as i64);
-    for (begin, end, altitude) in EVENTS {
+    // The sun rises when its upper edge, lifted by the air, is on the horizon.
+    let events = [
+        ("sunrise", "sunset", -35.0 / 60.0 - 0.2666 / sun.distance),
+        ("civil_twilight_begin", "civil_twilight_end", -6.0),
+        ("nautical_twilight_begin", "nautical_twilight_end", -12.0),
+        ("astronomical_twilight_begin", "astronomical_twilight_end", -18.0),
+    ];
+    for (begin, end, altitude) in events {
         for (name, direction) in [(begin, -1.0), (end, 1.0)] {
             info.insert(name, sun.half_day(latitude, altitude).map_or_else(Value::from, |hours| at(direction * hours)));
         }

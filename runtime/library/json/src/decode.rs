@@ -19,7 +19,7 @@ const REMEMBERED_KEYS: usize = 64;
 struct Parser<'a> {
     rest: &'a [u8],
     flags: i64,
-    /// How many more levels may be opened.
+    /// How many levels are left, of which a scalar takes one too.
     depth: i64,
     /// Records repeat their keys, which then share one string and its hash.
     recent_keys: [Option<Str>; REMEMBERED_KEYS],
@@ -73,8 +73,8 @@ impl<'a> Parser<'a> {
             Some(b'{') => self.object(),
             _ => {
                 for (word, value) in [("true", Value::TRUE), ("false", Value::FALSE), ("null", Value::NULL)] {
-                    if self.rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes())) {
-                        self.rest = &self.rest[word.len()..];
+                    if let Some(rest) = self.rest.strip_prefix(word.as_bytes()) {
+                        self.rest = rest;
                         return Ok(value);
                     }
                 }
@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
     /// Reads from an opening bracket to the closing one.
     #[inline]
     fn members(&mut self, closing: u8, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        if self.depth == 0 {
+        if self.depth == 1 {
             return Err(Problem::Depth);
         }
         (self.depth, self.rest) = (self.depth - 1, &self.rest[1..]);

@@ -144,7 +144,7 @@ impl Encoder {
             }
             self.value(&value)?;
         }
-        if self.depth as i64 > self.deepest && !(is_list && members.is_empty()) {
+        if self.depth as i64 > self.deepest {
             self.fail(Problem::Depth, "")?;
         }
         self.depth -= 1;

@@ -3,7 +3,7 @@
 use sengi_core::error::argument_error;
 use sengi_core::{Str, Throws, builtin, constants};
 
-use crate::text::Text;
+use crate::text::{STAND_IN, Text};
 
 constants! {
     const MB_CASE_UPPER: i64 = 0;
@@ -68,6 +68,9 @@ pub fn simple_fold(letter: char) -> char {
     match letter {
         '\0'..='\x7F' => letter.to_ascii_lowercase(),
         'İ' | 'ı' => letter,
+        '\u{1FD3}' => '\u{390}',
+        '\u{1FE3}' => '\u{3B0}',
+        'ﬅ' => 'ﬆ',
         // Cherokee had only capitals at first.
         '\u{13A0}'..='\u{13FD}' | '\u{AB70}'..='\u{ABBF}' => simple_upper(letter),
         _ => simple_lower(simple_upper(letter)),
@@ -87,6 +90,9 @@ fn fold(letter: char) -> String {
 fn is_cased(character: char) -> Option<bool> {
     if character.is_ascii() {
         return (!"'.:^`".contains(character)).then(|| character.is_ascii_alphabetic());
+    }
+    if character == STAND_IN {
+        return None;
     }
     let [alone, after_letter] = ["", "a"].map(|start| format!("{start}{character}Σ").to_lowercase().ends_with('ς'));
     (alone == after_letter).then_some(alone)

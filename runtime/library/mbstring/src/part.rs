@@ -5,7 +5,7 @@ use sengi_core::{Array, Str, Throws, builtin};
 use sengi_strings::layout::left_padding;
 use sengi_strings::part::clamped_range;
 
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, Scheme};
 use crate::state::chosen;
 use crate::text::Text;
 
@@ -81,9 +81,14 @@ fn mb_strcut(
     let wanted = clamped_range(string.len(), start, length);
     let size = length.filter(|&length| length >= 0).map_or(wanted.len(), |length| length as usize);
     let size = if length.is_none() { string.len() } else { size };
-    let boundary = |limit: usize| Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0));
+    let boundary = |limit: usize| match encoding.scheme {
+        Scheme::Utf8 => {
+            (0..=limit.min(string.len())).rfind(|&start| start == 0 || !matches!(string.get(start), Some(0x80..=0xBF)))
+        }
+        _ => Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0)),
+    };
     if let Some(start) = boundary(wanted.start) {
-        return Ok(string.slice(start..boundary(start + size).unwrap_or(start)));
+        return Ok(string.slice(start..boundary(start + size).map_or(start, |end| end.max(start))));
     }
     let text = Text::new(string, encoding);
     let fitting = |first: usize, limit: usize| {
@@ -102,12 +107,14 @@ fn mb_str_pad(
     #[default(1, "STR_PAD_RIGHT")] pad_type: i64,
     #[default(null)] encoding: Option<&[u8]>,
 ) -> Throws<Str> {
+    let pad = Text::of(pad_string, encoding, 5)?;
+    let padding = (length.max(0) as usize).saturating_sub(length_of(string, pad.encoding));
+    if padding == 0 {
+        return Ok(string.clone());
+    }
     if pad_string.is_empty() {
         return Err(argument_error(3, "must not be empty"));
     }
-    left_padding(0, pad_type)?;
-    let pad = Text::of(pad_string, encoding, 5)?;
-    let padding = (length.max(0) as usize).saturating_sub(length_of(string, pad.encoding));
     let (left, unit) = (left_padding(padding, pad_type)?, pad.length().max(1));
     let fill = |count: usize| {
         let whole = sengi_strings::layout::str_repeat(pad_string, (count / unit) as i64)?;

@@ -9,7 +9,7 @@ use crate::encoding::{Encoding, MALFORMED, Scheme};
 use crate::state;
 
 /// A noncharacter, which takes the place of what was not a character.
-const STAND_IN: char = '\u{10FFFE}';
+pub const STAND_IN: char = '\u{10FFFE}';
 
 pub struct Text<'a> {
     /// Borrowed if the bytes were UTF-8 already.

@@ -192,7 +192,17 @@ fn run(
                 (found, slot)
             }
         };
-        let Some((value, length)) = found else { break };
+        let Some((value, length)) = found else {
+            // A sign or a point alone is a number that the text cut short.
+            let is_cut_short = match directive {
+                Directive::Convert { conversion: Conversion::Float, .. } => {
+                    matches!(rest, b"+" | b"-" | b"." | b"+." | b"-.")
+                }
+                Directive::Convert { conversion: Conversion::Integer { .. }, .. } => matches!(rest, b"+" | b"-"),
+                _ => false,
+            };
+            return Ok((count > 0 || !is_cut_short).then_some(count));
+        };
         slot.map(|slot| store(slot, value)).transpose()?;
         (rest, count) = (&rest[length..], count + 1);
     }

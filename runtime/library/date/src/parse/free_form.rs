@@ -112,7 +112,12 @@ impl Reader {
                 self.parsed.year = words::number(&[phrase.get(Field::Hour), phrase.get(Field::Minute)].concat());
                 return Ok(());
             }
-            Form::Time | Form::TimeOrYear => self.begin_time()?,
+            Form::TimeOrYear => {
+                let microsecond = self.parsed.microsecond;
+                self.begin_time()?;
+                self.parsed.microsecond = microsecond;
+            }
+            Form::Time => self.begin_time()?,
             Form::Date => self.begin_date()?,
             Form::MonthStart => {
                 self.begin_date()?;

@@ -2,6 +2,9 @@
 //!
 //! The tables are the web's, which follow Windows. The national standards are subsets with a few other symbols.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use encoding_rs::{EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS};
 
 use super::{MALFORMED, only_character};
@@ -78,7 +81,9 @@ impl EastAsian {
     pub fn decode(self, mut bytes: &[u8]) -> Vec<u32> {
         let mut codes = Vec::with_capacity(bytes.len());
         while let Some(&lead) = bytes.first() {
-            let (character, rest) = bytes.split_at(self.size(lead).min(bytes.len()));
+            // A byte that starts no character takes no other with it.
+            let is_unused = matches!((self, lead), (EastAsian::EucCn, 0xAA..=0xAF | 0xF8..) | (EastAsian::EucKr, 0xAD..=0xAF) | (EastAsian::EucKr | EastAsian::Uhc, 0xC9 | 0xFE));
+            let (character, rest) = bytes.split_at(if is_unused { 1 } else { self.size(lead).min(bytes.len()) });
             codes.push(if lead.is_ascii() { lead.into() } else { self.character(character).unwrap_or(MALFORMED) });
             bytes = rest;
         }
@@ -90,8 +95,11 @@ impl EastAsian {
         let symbols = if is_japanese { &JIS_SYMBOLS } else { self.symbols() };
         let windows = match code {
             // The yen sign and the overline, which the web writes as the ASCII characters in their places.
+            0xA5 | 0x203E if self == EastAsian::Cp932 => code,
+            0xA5 if self == EastAsian::EucJp => return false,
             0xA5 if is_japanese => 0xFFE5,
-            0xAF | 0x203E if is_japanese => 0xFFE3,
+            0xAF if is_japanese && self != EastAsian::EucJp => 0xFFE3,
+            0x203E if is_japanese => 0xFFE3,
             _ => symbols.iter().find(|(_, standard)| *standard == code).map_or(code, |(windows, _)| *windows),
         };
         let Some(character) = char::from_u32(windows) else { return false };
@@ -101,9 +109,16 @@ impl EastAsian {
             out.extend_from_slice(&bytes);
             return true;
         }
-        // The table reads JIS X 0212, but does not write it.
-        let supplement = (0xA2..=0xED).flat_map(|row| (0xA1..=0xFE).map(move |cell| [0x8F, row, cell]));
-        let mut candidates = supplement.take_while(|_| self == EastAsian::EucJp && code <= 0xFFFF);
-        candidates.find(|bytes| self.character(bytes) == Some(code)).inspect(|bytes| out.extend(bytes)).is_some()
+        (self == EastAsian::EucJp)
+            .then(|| SUPPLEMENT.get(&code))
+            .flatten()
+            .inspect(|&bytes| out.extend(bytes))
+            .is_some()
     }
 }
+
+/// JIS X 0212, which the table reads but does not write.
+static SUPPLEMENT: LazyLock<HashMap<u32, [u8; 3]>> = LazyLock::new(|| {
+    let all = (0xA2..=0xED).flat_map(|row| (0xA1..=0xFE).map(move |cell| [0x8F, row, cell]));
+    all.filter_map(|bytes| Some((EastAsian::EucJp.character(&bytes)?, bytes))).collect()
+});

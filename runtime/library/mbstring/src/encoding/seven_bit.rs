@@ -30,7 +30,7 @@ impl Utf7 {
         let ((shift, last_digit), mut codes) = (self.marks(), Vec::new());
         while let Some(&byte) = bytes.split_off_first() {
             if byte != shift {
-                let is_allowed = self.is_direct(byte.into()) || byte.is_ascii_graphic() && !b"\\~".contains(&byte);
+                let is_allowed = self.is_direct(byte.into()) || self == Utf7::Standard && byte.is_ascii();
                 codes.push(if is_allowed { byte.into() } else { MALFORMED });
                 continue;
             }

@@ -184,15 +184,12 @@ fn expand(template: &Str, search: &Search) -> Throws<Str> {
     let (template, mut out) = (transcode(template, encoding(), UTF8), StrBuilder::new());
     let mut rest = template.as_bytes();
     while let Some(&byte) = rest.split_off_first() {
-        match (byte, rest) {
-            (b'\\', _) if let Some((span, length)) = group_reference(search, rest) => {
+        match byte {
+            b'\\' if let Some((span, length)) = group_reference(search, rest) => {
                 out.append(&search.text[span.unwrap_or_default()]);
                 rest = &rest[length..];
             }
-            (b'\\', [b'\\', after @ ..]) => {
-                out.append(br"\\");
-                rest = after;
-            }
+
             _ => out.push(byte),
         }
     }
