@@ -46,11 +46,14 @@ class ReflectionAttribute implements Reflector
     {
         $name = self::getName();
         $class = __describe_class($name) ?? throw new Error("Attribute class \"$name\" not found");
-        $marker = self::__select($class['attributes'], $class['name'], 1, __METHOD__, Attribute::class, 0)[0]
+        $marker = self::__select($class['attributes'], $class['name'], 1, Attribute::class, 0)[0]
             ?? throw new Error("Attempting to use non-attribute class \"{$class['name']}\" as attribute");
         $flags = array_first($marker->getArguments()) ?? Attribute::TARGET_ALL;
         if (!is_int($flags)) {
-            throw new Error('Attribute::__construct(): Argument #1 ($flags) must be of type int, ' . get_debug_type($flags) . ' given');
+            throw new Error(
+                'Attribute::__construct(): Argument #1 ($flags) must be of type int, ' . get_debug_type($flags)
+                    . ' given',
+            );
         }
         if ($flags & ~(Attribute::TARGET_ALL | Attribute::IS_REPEATABLE)) {
             throw new Error('Invalid attribute flags specified');
@@ -63,7 +66,9 @@ class ReflectionAttribute implements Reflector
                 }
             }
             $actual = self::__TARGETS[$this->__target];
-            throw new Error("Attribute \"$name\" cannot target $actual (allowed targets: " . implode(', ', $allowed) . ')');
+            throw new Error(
+                "Attribute \"$name\" cannot target $actual (allowed targets: " . implode(', ', $allowed) . ')',
+            );
         }
         if ($this->__repeated && !($flags & Attribute::IS_REPEATABLE)) {
             throw new Error("Attribute \"$name\" must not be repeated");
@@ -96,10 +101,10 @@ class ReflectionAttribute implements Reflector
     private function __construct() {}
 
     // What `getAttributes` answers, for any kind of declaration.
-    public static function __select(array $attributes, ?string $scope, int $target, string $method, ?string $name, int $flags): array
+    public static function __select(array $attributes, ?string $scope, int $target, ?string $name, int $flags): array
     {
         if ($flags & ~self::IS_INSTANCEOF) {
-            throw new ValueError("$method(): Argument #2 (\$flags) must be a valid attribute filter flag");
+            __reject_argument(2, 'must be a valid attribute filter flag');
         }
         if ($name !== null && $flags && __describe_class($name) === null) {
             throw new Error("Class \"$name\" not found");
@@ -107,7 +112,8 @@ class ReflectionAttribute implements Reflector
         $counts = array_count_values(array_map('strtolower', array_column($attributes, 'name')));
         $selected = [];
         foreach ($attributes as $facts) {
-            if ($name === null || ($flags ? is_a($facts['name'], $name, true) : !strcasecmp($facts['name'], ltrim($name, '\\')))) {
+            $isNamed = $name === null || strcasecmp($facts['name'], ltrim($name, '\\')) === 0;
+            if ($isNamed || ($flags && is_a($facts['name'], $name, true))) {
                 $selected[] = $attribute = new self();
                 $attribute->name = $facts['name'];
                 $attribute->__facts = $facts;

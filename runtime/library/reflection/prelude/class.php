@@ -119,11 +119,16 @@ class ReflectionClass implements Reflector
             [$qualifier, $name] = explode('::', $name, 2);
             $base = Reflection::__requireClass(strtolower($qualifier), -1)['name'];
             if (!is_a($class, $base, true)) {
-                throw new ReflectionException("Fully qualified property name $base::\$$name does not specify a base class of $class", -1);
+                throw new ReflectionException(
+                    "Fully qualified property name $base::\$$name does not specify a base class of $class",
+                    -1,
+                );
             }
             $facts = array_first(__describe_properties($class = $base, $name));
         }
-        return ReflectionProperty::__of($facts ?? throw new ReflectionException("Property $class::\$$name does not exist"));
+        return ReflectionProperty::__of(
+            $facts ?? throw new ReflectionException("Property $class::\$$name does not exist"),
+        );
     }
 
     public function getProperties(?int $filter = null): array
@@ -256,7 +261,8 @@ class ReflectionClass implements Reflector
         $class = self::getName();
         if (self::isInternal() && self::isFinal() && !self::isEnum()) {
             throw new ReflectionException(
-                "Class $class is an internal class marked as final that cannot be instantiated without invoking its constructor",
+                "Class $class is an internal class marked as final that cannot be instantiated without invoking "
+                . "its constructor",
             );
         }
         return __instantiate($class);
@@ -294,7 +300,10 @@ class ReflectionClass implements Reflector
     {
         $values = [];
         foreach (__describe_properties(self::getName()) as $facts) {
-            if ($facts['modifiers'] & ReflectionProperty::IS_STATIC && __is_initialized(null, self::getName(), $facts['name'])) {
+            if (
+                $facts['modifiers'] & ReflectionProperty::IS_STATIC
+                && __is_initialized(null, self::getName(), $facts['name'])
+            ) {
                 $values[$facts['name']] = __read_property(null, self::getName(), $facts['name']);
             }
         }
@@ -308,7 +317,9 @@ class ReflectionClass implements Reflector
         return match (true) {
             $facts !== null && __is_initialized(null, $class, $name) => __read_property(null, $class, $name),
             func_num_args() > 1 => $default,
-            $facts !== null => throw new Error("Typed property {$facts['class']}::\$$name must not be accessed before initialization"),
+            $facts !== null => throw new Error(
+                "Typed property {$facts['class']}::\$$name must not be accessed before initialization",
+            ),
             default => throw new ReflectionException("Property $class::\$$name does not exist"),
         };
     }
@@ -385,7 +396,7 @@ class ReflectionClass implements Reflector
 
     public function getAttributes(?string $name = null, int $flags = 0): array
     {
-        return ReflectionAttribute::__select($this->__fact('attributes'), self::getName(), 1, __METHOD__, $name, $flags);
+        return ReflectionAttribute::__select($this->__fact('attributes'), self::getName(), 1, $name, $flags);
     }
 
     public static function __of(string $name): ReflectionClass
@@ -421,7 +432,8 @@ class ReflectionClass implements Reflector
     // Whether the class can have objects, and the method is public if it is there.
     private function __offers(string $method): bool
     {
-        return $this->__fact('kind') === 'class' && !self::isAbstract() && ($this->__method($method)['modifiers'] ?? 1) & 1;
+        return $this->__fact('kind') === 'class' && !self::isAbstract()
+            && ($this->__method($method)['modifiers'] ?? 1) & 1;
     }
 }
 

@@ -76,7 +76,7 @@ class ReflectionClassConstant implements Reflector
 
     public function getAttributes(?string $name = null, int $flags = 0): array
     {
-        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__fact('class'), 16, __METHOD__, $name, $flags);
+        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__fact('class'), 16, $name, $flags);
     }
 
     public function isEnumCase(): bool

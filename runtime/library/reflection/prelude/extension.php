@@ -7,7 +7,8 @@ class ReflectionExtension implements Reflector
 
     public function __construct(string $name)
     {
-        $this->name = array_change_key_case(array_combine(get_loaded_extensions(), get_loaded_extensions()))[strtolower($name)]
+        $loaded = get_loaded_extensions();
+        $this->name = array_change_key_case(array_combine($loaded, $loaded))[strtolower($name)]
             ?? throw new ReflectionException("Extension \"$name\" does not exist");
     }
 
@@ -35,6 +36,22 @@ class ReflectionExtension implements Reflector
         return $functions;
     }
 
+    public function getConstants(): array
+    {
+        return get_defined_constants(true)[$this->name] ?? [];
+    }
+
+    public function getClasses(): array
+    {
+        $all = ReflectionClass::__byName([...get_declared_interfaces(), ...get_declared_classes()]);
+        return array_filter($all, $this->__owns(...));
+    }
+
+    public function getClassNames(): array
+    {
+        return array_keys(self::getClasses());
+    }
+
     public function isPersistent(): bool
     {
         return true;
@@ -43,5 +60,10 @@ class ReflectionExtension implements Reflector
     public function isTemporary(): bool
     {
         return false;
+    }
+
+    private function __owns(ReflectionClass $class): bool
+    {
+        return $class->getExtensionName() === $this->name;
     }
 }

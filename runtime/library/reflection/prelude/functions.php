@@ -164,7 +164,13 @@ abstract class ReflectionFunctionAbstract implements Reflector
     public function getAttributes(?string $name = null, int $flags = 0): array
     {
         $target = $this->__fact('class') === null || $this->__fact('anonymous') ? 2 : 4;
-        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__fact('class'), $target, __METHOD__, $name, $flags);
+        return ReflectionAttribute::__select(
+            $this->__fact('attributes'),
+            $this->__fact('class'),
+            $target,
+            $name,
+            $flags,
+        );
     }
 
     protected function __fact(string $key): mixed
@@ -184,7 +190,8 @@ class ReflectionFunction extends ReflectionFunctionAbstract
 
     public function __construct(Closure|string $function)
     {
-        $this->__facts = __describe_function($function) ?? throw new ReflectionException("Function $function() does not exist");
+        $this->__facts = __describe_function($function)
+            ?? throw new ReflectionException("Function $function() does not exist");
         $this->name = $this->__facts['name'];
     }
 
@@ -241,11 +248,13 @@ class ReflectionMethod extends ReflectionFunctionAbstract
                 . 'use ReflectionMethod::createFromMethodName() instead');
         }
         if ($method === null && is_object($objectOrMethod)) {
-            throw new ValueError(
-                'ReflectionMethod::__construct(): Argument #2 ($method) cannot be null when argument #1 ($objectOrMethod) is an object',
-            );
+            __reject_argument(2, 'cannot be null when argument #1 ($objectOrMethod) is an object');
         }
-        $this->__find(...$method === null ? self::__split($objectOrMethod, __METHOD__, 'objectOrMethod') : [$objectOrMethod, $method]);
+        $this->__find(
+            ...$method === null
+                ? self::__split($objectOrMethod, __METHOD__, 'objectOrMethod')
+                : [$objectOrMethod, $method],
+        );
     }
 
     public static function createFromMethodName(string $method): static
@@ -302,10 +311,12 @@ class ReflectionMethod extends ReflectionFunctionAbstract
             return __method_closure($this->__fact('class'), parent::getName(), $this->__fact('class'));
         }
         if ($object === null) {
-            throw new ValueError('ReflectionMethod::getClosure(): Argument #1 ($object) cannot be null for non-static methods');
+            __reject_argument(1, 'cannot be null for non-static methods');
         }
         $this->__checkReceiver($object);
-        return $this->__invokesClosure() ? $object : __method_closure($this->__fact('class'), parent::getName(), $object);
+        return $this->__invokesClosure()
+            ? $object
+            : __method_closure($this->__fact('class'), parent::getName(), $object);
     }
 
     public function getModifiers(): int
@@ -327,8 +338,15 @@ class ReflectionMethod extends ReflectionFunctionAbstract
         if (parent::isStatic()) {
             return __invoke_method($class, $name, $this->__origin, $args);
         }
-        $this->__checkReceiver($object ?? throw new ReflectionException("Trying to invoke non static method $class::$name() without an object"));
-        return $this->__invokesClosure() ? call_user_func_array($object, $args) : __invoke_method($class, $name, $object, $args);
+        $this->__checkReceiver(
+            $object
+                ?? throw new ReflectionException(
+                    "Trying to invoke non static method $class::$name() without an object",
+                ),
+        );
+        return $this->__invokesClosure()
+            ? call_user_func_array($object, $args)
+            : __invoke_method($class, $name, $object, $args);
     }
 
     public function getDeclaringClass(): ReflectionClass

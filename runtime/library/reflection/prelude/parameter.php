@@ -15,11 +15,15 @@ class ReflectionParameter implements Reflector
                 ?? throw new ReflectionException("Function $function() does not exist"),
             is_object($function) => ReflectionMethod::__require($function, '__invoke'),
             !is_array($function) => throw new ReflectionException(
-                'ReflectionParameter::__construct(): Argument #1 ($function) must be a string, an array(class, method), '
+                'ReflectionParameter::__construct(): Argument #1 ($function) must be a string, an array(class, '
+                . 'method), '
                 . 'or a callable object, ' . get_debug_type($function) . ' given',
             ),
             isset($function[0], $function[1])
-                => ReflectionMethod::__require(is_object($function[0]) ? $function[0] : (string) $function[0], (string) $function[1]),
+                => ReflectionMethod::__require(
+                    is_object($function[0]) ? $function[0] : (string) $function[0],
+                    (string) $function[1],
+                ),
             default => throw new ReflectionException('Expected array($object, $method) or array($classname, $method)'),
         };
         $position = is_int($param) ? $param : array_search($param, array_column($facts['parameters'], 'name'), true);
@@ -27,7 +31,7 @@ class ReflectionParameter implements Reflector
             throw new ReflectionException('The parameter specified by its name could not be found');
         }
         if ($position < 0) {
-            throw new ValueError('ReflectionParameter::__construct(): Argument #2 ($param) must be greater than or equal to 0');
+            __reject_argument(2, 'must be greater than or equal to 0');
         }
         if ($position >= count($facts['parameters'])) {
             throw new ReflectionException('The parameter specified by its offset could not be found');
@@ -78,13 +82,16 @@ class ReflectionParameter implements Reflector
             $complaint = "Parameter uses \"$relation\" as type";
             $name = $scope ?? throw new ReflectionException("$complaint but function is not a class member");
             if ($relation === 'parent') {
-                $name = get_parent_class($scope) ?: throw new ReflectionException("$complaint although class does not have a parent");
+                $name = get_parent_class($scope)
+                    ?: throw new ReflectionException("$complaint although class does not have a parent");
             }
         }
         if ($name === 'iterable') {
             return new ReflectionClass(Traversable::class);
         }
-        return ReflectionType::__of($name)->isBuiltin() ? null : ReflectionClass::__of(Reflection::__requireClass($name)['name']);
+        return ReflectionType::__of($name)->isBuiltin()
+            ? null
+            : ReflectionClass::__of(Reflection::__requireClass($name)['name']);
     }
 
     public function hasType(): bool
@@ -157,7 +164,13 @@ class ReflectionParameter implements Reflector
 
     public function getAttributes(?string $name = null, int $flags = 0): array
     {
-        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__function['class'], 32, __METHOD__, $name, $flags);
+        return ReflectionAttribute::__select(
+            $this->__fact('attributes'),
+            $this->__function['class'],
+            32,
+            $name,
+            $flags,
+        );
     }
 
     public static function __of(array $function, int $position): ReflectionParameter
@@ -181,6 +194,7 @@ class ReflectionParameter implements Reflector
 
     private function __default(): array|int
     {
-        return $this->__fact('default') ?? throw new ReflectionException('Internal error: Failed to retrieve the default value');
+        return $this->__fact('default')
+            ?? throw new ReflectionException('Internal error: Failed to retrieve the default value');
     }
 }

@@ -8,10 +8,12 @@ final class __ReflectionPrinter
     {
         $class = __describe_class($name);
         $noun = $class['kind'];
-        $text = self::doc($class, '') . ($subject === null ? ucfirst($noun) : 'Object of class') . ' [ <' . self::origin($class) . '> ';
+        $text = self::doc($class, '') . ($subject === null ? ucfirst($noun) : 'Object of class') . ' [ <'
+            . self::origin($class) . '> ';
         $text .= is_a($name, Traversable::class, true) && $name !== Traversable::class ? '<iterateable> ' : '';
         if ($noun === 'class') {
-            $text .= ($class['abstract'] ? 'abstract ' : '') . ($class['modifiers'] & 32 ? 'final ' : '');
+            $text .= ($class['abstract'] ? 'abstract ' : '')
+                . ($class['modifiers'] & ReflectionClass::IS_FINAL ? 'final ' : '');
             $text .= $class['modifiers'] & ReflectionClass::IS_READONLY ? 'readonly ' : '';
         }
         $text .= "$noun " . strtok($name, "\0") . ($class['parent'] === null ? '' : " extends {$class['parent']}");
@@ -19,25 +21,34 @@ final class __ReflectionPrinter
         if ($class['interfaces'] !== []) {
             $text .= ($noun === 'interface' ? ' extends ' : ' implements ') . implode(', ', $class['interfaces']);
         }
-        $text .= " ] {\n" . ($class['file'] === false ? '' : "  @@ {$class['file']} {$class['start']}-{$class['end']}\n");
+        $text .= " ] {\n"
+            . ($class['file'] === false ? '' : "  @@ {$class['file']} {$class['start']}-{$class['end']}\n");
 
         $sections = ['Enum cases' => [], 'Constants' => [], 'Static properties' => [], 'Static methods' => []];
         $sections += ['Properties' => [], 'Dynamic properties' => [], 'Methods' => []];
         foreach (__describe_constants($name) as $facts) {
-            $sections[$facts['case'] ? 'Enum cases' : 'Constants'][] = $facts['case'] ? self::ofCase($facts) : self::ofConstant($facts, '    ');
+            $sections[$facts['case'] ? 'Enum cases' : 'Constants'][] = $facts['case']
+                ? self::ofCase($facts)
+                : self::ofConstant($facts, '    ');
         }
         foreach (__describe_properties($subject ?? $name) as $facts) {
-            $title = $facts['dynamic'] ? 'Dynamic properties' : ($facts['modifiers'] & 16 ? 'Static properties' : 'Properties');
+            $title = $facts['dynamic']
+                ? 'Dynamic properties'
+                : ($facts['modifiers'] & ReflectionMethod::IS_STATIC ? 'Static properties' : 'Properties');
             $sections[$title][] = self::ofProperty($facts, '    ');
         }
         foreach (__describe_methods($name) as $facts) {
-            if (!($facts['modifiers'] & 4) || $facts['class'] === $name) {
-                $sections[$facts['modifiers'] & 16 ? 'Static methods' : 'Methods'][] = self::ofFunction($facts, $name, '    ');
+            if (!($facts['modifiers'] & ReflectionMethod::IS_PRIVATE) || $facts['class'] === $name) {
+                $title = $facts['modifiers'] & ReflectionMethod::IS_STATIC ? 'Static methods' : 'Methods';
+                $sections[$title][] = self::ofFunction($facts, $name, '    ');
             }
         }
         foreach ($sections as $title => $members) {
-            if (($title !== 'Enum cases' || $members !== []) && ($title !== 'Dynamic properties' || $subject !== null)) {
-                $text .= "\n  - $title [" . count($members) . "] {\n" . implode(str_ends_with($title, 'ethods') ? "\n" : '', $members) . "  }\n";
+            if (
+                ($title !== 'Enum cases' || $members !== []) && ($title !== 'Dynamic properties' || $subject !== null)
+            ) {
+                $text .= "\n  - $title [" . count($members) . "] {\n"
+                    . implode(stripos($title, 'methods') !== false ? "\n" : '', $members) . "  }\n";
             }
         }
         return "$text}\n";
@@ -48,12 +59,14 @@ final class __ReflectionPrinter
         $value = __constant_value($facts['class'], $facts['name']);
         $type = $facts['type'] ?? get_debug_type($value);
         $shown = is_array($value) ? 'Array' : (is_object($value) ? 'Object' : (string) $value);
-        return self::doc($facts, $indent) . "{$indent}Constant [ " . self::modifiers($facts) . "$type {$facts['name']} ] { $shown }\n";
+        return self::doc($facts, $indent) . "{$indent}Constant [ " . self::modifiers($facts)
+            . "$type {$facts['name']} ] { $shown }\n";
     }
 
     public static function ofProperty(array $facts, string $indent): string
     {
-        $text = self::doc($facts, $indent) . "{$indent}Property [ " . ($facts['dynamic'] ? '<dynamic> ' : '') . self::modifiers($facts);
+        $text = self::doc($facts, $indent) . "{$indent}Property [ " . ($facts['dynamic'] ? '<dynamic> ' : '')
+            . self::modifiers($facts);
         $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . "\${$facts['name']}";
         if ($facts['default'] !== null) {
             $text .= ' = ' . self::value(__evaluate($facts['default'], $facts['class']));
@@ -69,7 +82,8 @@ final class __ReflectionPrinter
     {
         $class = $facts['class'];
         $isClosure = $facts['closure'] !== null && $facts['file'] !== false;
-        $text = self::doc($facts, $indent) . $indent . ($isClosure ? 'Closure' : ($class === null ? 'Function' : 'Method'));
+        $text = self::doc($facts, $indent) . $indent
+            . ($isClosure ? 'Closure' : ($class === null ? 'Function' : 'Method'));
         $text .= ' [ <' . self::origin($facts) . ($origin === null ? '' : self::lineage($facts, $origin)) . '> ';
         $text .= self::modifiers(['modifiers' => $facts['modifiers'] & ~7]);
         $text .= $class === null ? 'function ' : self::modifiers(['modifiers' => $facts['modifiers'] & 7]) . 'method ';
@@ -93,7 +107,8 @@ final class __ReflectionPrinter
             $text .= "$indent  }\n";
         }
         if ($facts['returns'] !== null) {
-            $text .= "$indent  - " . ($facts['tentative'] ? 'Tentative return' : 'Return') . " [ {$facts['returns']} ]\n";
+            $text .= "$indent  - " . ($facts['tentative'] ? 'Tentative return' : 'Return')
+                . " [ {$facts['returns']} ]\n";
         }
         return "$text$indent}\n";
     }
@@ -105,7 +120,8 @@ final class __ReflectionPrinter
         $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . ($facts['byReference'] ? '&' : '');
         $text .= ($facts['variadic'] ? '...' : '') . "\${$facts['name']}";
         if ($facts['optional'] && !$facts['variadic']) {
-            $isLiteral = $function['file'] !== false && is_array($facts['default']) && $facts['defaultConstant'] === null;
+            $isLiteral = $function['file'] !== false && is_array($facts['default'])
+                && $facts['defaultConstant'] === null;
             $text .= ' = ' . ($isLiteral ? self::value($facts['default'][0]) : $facts['defaultText']);
         }
         return "$text ]";
@@ -117,7 +133,9 @@ final class __ReflectionPrinter
             return "'" . addcslashes($value, "\n\r\t\f\v\\") . "'";
         }
         if (!is_array($value)) {
-            return is_object($value) && !$value instanceof UnitEnum ? 'object(' . $value::class . ')' : var_export($value, true);
+            return is_object($value) && !$value instanceof UnitEnum
+                ? 'object(' . $value::class . ')'
+                : var_export($value, true);
         }
         $elements = [];
         foreach ($value as $key => $element) {
@@ -129,7 +147,8 @@ final class __ReflectionPrinter
     private static function ofCase(array $facts): string
     {
         $backing = __constant_value($facts['class'], $facts['name'])->value ?? null;
-        return self::doc($facts, '    ') . "    Case {$facts['name']}" . ($backing === null ? '' : " = $backing") . "\n";
+        return self::doc($facts, '    ') . "    Case {$facts['name']}"
+            . ($backing === null ? '' : " = $backing") . "\n";
     }
 
     private static function doc(array $facts, string $indent): string
@@ -140,7 +159,9 @@ final class __ReflectionPrinter
     private static function origin(array $facts): string
     {
         $deprecation = isset($facts['parameters']) && $facts['deprecated'] ? ', deprecated' : '';
-        return $facts['file'] !== false ? "user$deprecation" : "internal$deprecation" . ($facts['extension'] ? ":{$facts['extension']}" : '');
+        return $facts['file'] !== false
+            ? "user$deprecation"
+            : "internal$deprecation" . ($facts['extension'] ? ":{$facts['extension']}" : '');
     }
 
     private static function modifiers(array $facts): string
@@ -155,9 +176,13 @@ final class __ReflectionPrinter
         $prototype = __prototype_class($origin, $method['name']);
         $text = match (true) {
             $method['class'] !== $origin => ", inherits {$method['class']}",
-            $overwritten !== null && !($overwritten['modifiers'] & 4) => ", overwrites {$overwritten['class']}",
+            $overwritten !== null
+                && !(
+                    $overwritten['modifiers'] & ReflectionMethod::IS_PRIVATE,
+                ) => ", overwrites {$overwritten['class']}",
             default => '',
         };
-        return $text . ($prototype === null ? '' : ", prototype $prototype") . (strcasecmp($method['name'], '__construct') ? '' : ', ctor');
+        return $text . ($prototype === null ? '' : ", prototype $prototype")
+            . (strcasecmp($method['name'], '__construct') ? '' : ', ctor');
     }
 }

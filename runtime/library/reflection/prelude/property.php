@@ -46,7 +46,8 @@ class ReflectionProperty implements Reflector
 
     public function getMangledName(): string
     {
-        return (self::isPrivate() ? "\0{$this->__fact('class')}\0" : (self::isProtected() ? "\0*\0" : '')) . self::getName();
+        return (self::isPrivate() ? "\0{$this->__fact('class')}\0" : (self::isProtected() ? "\0*\0" : ''))
+            . self::getName();
     }
 
     public function getValue(?object $object = null): mixed
@@ -65,7 +66,11 @@ class ReflectionProperty implements Reflector
             __report(E_DEPRECATED, 'Calling ReflectionProperty::setValue() with a single argument is deprecated');
             $value = $objectOrValue;
         } elseif ($objectOrValue !== null && !is_object($objectOrValue)) {
-            __report(E_DEPRECATED, 'Calling ReflectionProperty::setValue() with a 1st argument which is not null or an object is deprecated');
+            __report(
+                E_DEPRECATED,
+                'Calling ReflectionProperty::setValue() with a 1st argument which is not null or an object is '
+                . 'deprecated',
+            );
         }
         __write_property($object ?? null, $this->__fact('class'), self::getName(), $value);
     }
@@ -177,7 +182,9 @@ class ReflectionProperty implements Reflector
     public function getSettableType(): ?ReflectionType
     {
         $setter = $this->__fact('hooks')['set'] ?? null;
-        return ReflectionType::__of($setter['parameters'][0]['type'] ?? (self::isVirtual() && !$setter ? 'never' : $this->__fact('type')));
+        return ReflectionType::__of(
+            $setter['parameters'][0]['type'] ?? (self::isVirtual() && !$setter ? 'never' : $this->__fact('type')),
+        );
     }
 
     public function hasType(): bool
@@ -195,14 +202,14 @@ class ReflectionProperty implements Reflector
         if (self::hasDefaultValue()) {
             return __evaluate($this->__fact('default'), $this->__fact('class'));
         }
-        __report(E_DEPRECATED, 'ReflectionProperty::getDefaultValue() for a property without a default value is deprecated, '
-            . 'use ReflectionProperty::hasDefaultValue() to check if the default value exists');
+        __report(E_DEPRECATED, 'ReflectionProperty::getDefaultValue() for a property without a default value '
+            . 'is deprecated, use ReflectionProperty::hasDefaultValue() to check if the default value exists');
         return null;
     }
 
     public function getAttributes(?string $name = null, int $flags = 0): array
     {
-        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__fact('class'), 8, __METHOD__, $name, $flags);
+        return ReflectionAttribute::__select($this->__fact('attributes'), $this->__fact('class'), 8, $name, $flags);
     }
 
     public function hasHooks(): bool
@@ -264,9 +271,13 @@ class ReflectionProperty implements Reflector
     {
         return match (true) {
             self::isStatic() => null,
-            $object === null => throw new TypeError("$method(): Argument #1 (\$object) must be provided for instance properties"),
+            $object === null => throw new TypeError(
+                "$method(): Argument #1 (\$object) must be provided for instance properties",
+            ),
             is_a($object, $this->__fact('class')) => $object,
-            default => throw new ReflectionException('Given object is not an instance of the class this property was declared in'),
+            default => throw new ReflectionException(
+                'Given object is not an instance of the class this property was declared in',
+            ),
         };
     }
 }

@@ -2,7 +2,7 @@
 
 use sengi_core::abi::declaration::{ClassKind, Modifiers, TraitRule, Visibility};
 use sengi_core::class::{ClassConstant, Property, Traits};
-use sengi_core::{Array, Class, Str, Throws, Value, builtin};
+use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin};
 
 use crate::facts::{annotate, bits, class_of, facts, locate, modifier_bits, postponed, spelled};
 use crate::functions;
@@ -55,16 +55,18 @@ fn describe_property(property: &Property) -> Array {
     };
     let is_promoted = declaration.modifiers.contains(Modifiers::PROMOTED);
     let starts_as_null = declaration.declared.is_none() && !is_promoted && !property.is_virtual();
+    let implied_default = starts_as_null.then(|| Array::list([Value::NULL]).into());
     let hooks = [("get", property.get_hook), ("set", property.set_hook)];
+    let hooks: Array = hooks.into_iter().filter_map(|(kind, hook)| Some((kind, functions::describe(hook?)))).collect();
     let facts = facts! {
         "name" => &property.name,
         "class" => property.class.name(),
         "modifiers" => modifier_bits(property.visibility(), declaration.modifiers) | asymmetry,
         "type" => spelled(declaration.declared.as_ref()),
-        "default" => declaration.default.as_ref().map(postponed).or(starts_as_null.then(|| Array::list([Value::NULL]).into())),
+        "default" => declaration.default.as_ref().map(postponed).or(implied_default),
         "promoted" => is_promoted,
         "dynamic" => false,
-        "hooks" => hooks.into_iter().filter_map(|(kind, hook)| Some((kind, functions::describe(hook?)))).collect::<Array>(),
+        "hooks" => hooks,
     };
     annotate(facts, Some(&declaration.annotations))
 }
@@ -112,4 +114,16 @@ fn __describe_constants(class: &Str, #[default(null)] name: Option<&Str>) -> Thr
     let is_hidden = |constant: &ClassConstant| constant.class.is_internal() && constant.name.starts_with(b"__");
     let constants = Class::named(class)?.constants().iter().copied().filter(|constant| !is_hidden(constant));
     Ok(Array::list(constants.filter(|constant| name.is_none_or(|name| *name == constant.name)).map(describe_constant)))
+}
+
+/// A constant that belongs to no class.
+#[builtin(hidden)]
+fn __describe_constant(name: &[u8]) -> Option<Array> {
+    let constant = sengi_core::constant::find(name)?;
+    Some(facts! {
+        "name" => &constant.name,
+        "value" => &constant.value,
+        "deprecated" => constant.deprecation().is_some(),
+        "extension" => OrFalse(constant.builtin.map(|builtin| builtin.extension())),
+    })
 }

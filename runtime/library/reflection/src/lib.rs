@@ -14,6 +14,7 @@ prelude!("constants.php");
 prelude!("enums.php");
 prelude!("extension.php");
 prelude!("functions.php");
+prelude!("global_constant.php");
 prelude!("parameter.php");
 prelude!("printer.php");
 prelude!("property.php");

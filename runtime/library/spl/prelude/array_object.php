@@ -14,7 +14,10 @@ trait __ArrayStorage
 
     public function offsetExists(mixed $key): bool
     {
-        return array_key_exists($this->__toKey($key, 'Cannot access offset of type %s in isset or empty'), $this->__table());
+        return array_key_exists(
+            $this->__toKey($key, 'Cannot access offset of type %s in isset or empty'),
+            $this->__table(),
+        );
     }
 
     public function offsetGet(mixed $key): mixed
@@ -120,7 +123,9 @@ trait __ArrayStorage
             $this->__flags | ($this->__backsItself ? 0x1000000 : 0),
             $this->__backsItself ? null : $this->__source ?? $this->__object ?? $this->__array,
             get_mangled_object_vars($this),
-            $this instanceof ArrayObject && $this->__iteratorClass !== ArrayIterator::class ? $this->__iteratorClass : null,
+            $this instanceof ArrayObject && $this->__iteratorClass !== ArrayIterator::class
+                ? $this->__iteratorClass
+                : null,
         ];
     }
 

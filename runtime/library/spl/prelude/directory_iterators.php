@@ -12,7 +12,7 @@ class DirectoryIterator extends SplFileInfo implements SeekableIterator
 
     public function __construct(string $directory)
     {
-        $this->__open(__METHOD__, $directory, 0);
+        $this->__open($directory, 0);
     }
 
     public function getFilename(): string
@@ -84,11 +84,10 @@ class DirectoryIterator extends SplFileInfo implements SeekableIterator
         return self::getFilename();
     }
 
-    protected function __open(string $method, string $directory, int $flags, bool $isPattern = false): void
+    protected function __open(string $directory, int $flags, bool $isPattern = false): void
     {
-        $argument = "$method(): Argument #1 (" . ($isPattern ? '$pattern' : '$directory') . ')';
         if ($directory === '' || str_contains($directory, "\0")) {
-            throw new ValueError($directory === '' ? "$argument must not be empty" : "$argument must not contain any null bytes");
+            __reject_argument(1, $directory === '' ? 'must not be empty' : 'must not contain any null bytes');
         }
         if ($this->__entries !== null) {
             throw new Error('Directory object is already initialized');
@@ -161,9 +160,10 @@ class FilesystemIterator extends DirectoryIterator
 
     public function __construct(
         string $directory,
-        int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO | FilesystemIterator::SKIP_DOTS,
+        int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO
+            | FilesystemIterator::SKIP_DOTS,
     ) {
-        $this->__open(__METHOD__, $directory, $flags);
+        $this->__open($directory, $flags);
     }
 
     public function rewind(): void
@@ -203,7 +203,7 @@ class RecursiveDirectoryIterator extends FilesystemIterator implements Recursive
         string $directory,
         int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO,
     ) {
-        $this->__open(__METHOD__, $directory, $flags);
+        $this->__open($directory, $flags);
     }
 
     public function hasChildren(bool $allowLinks = false): bool
@@ -241,7 +241,7 @@ class GlobIterator extends FilesystemIterator implements Countable
         string $pattern,
         int $flags = FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO,
     ) {
-        $this->__open(__METHOD__, $pattern, $flags, true);
+        $this->__open($pattern, $flags, true);
     }
 
     public function count(): int

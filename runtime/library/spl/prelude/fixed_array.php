@@ -6,7 +6,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __construct(int $size = 0)
     {
-        self::__checkSize($size, __METHOD__);
+        self::__checkSize($size);
         $this->__elements = $this->__elements ?: array_fill(0, $size, null);
     }
 
@@ -71,7 +71,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function setSize(int $size): true
     {
-        self::__checkSize($size, __METHOD__);
+        self::__checkSize($size);
         $this->__elements = array_pad(array_slice($this->__elements, 0, $size), $size, null);
         return true;
     }
@@ -88,7 +88,8 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function offsetSet($index, mixed $value): void
     {
-        $this->__elements[$this->__locate($index ?? throw new Error('[] operator not supported for SplFixedArray'))] = $value;
+        $index ??= throw new Error('[] operator not supported for SplFixedArray');
+        $this->__elements[$this->__locate($index)] = $value;
     }
 
     public function offsetUnset($index): void
@@ -118,10 +119,10 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
         }
     }
 
-    private static function __checkSize(int $size, string $method): void
+    private static function __checkSize(int $size): void
     {
         if ($size < 0) {
-            throw new ValueError("$method(): Argument #1 (\$size) must be greater than or equal to 0");
+            __reject_argument(1, 'must be greater than or equal to 0');
         }
     }
 

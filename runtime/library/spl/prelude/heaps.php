@@ -39,7 +39,9 @@ abstract class SplHeap implements Countable, Iterator
     public function top(): mixed
     {
         $this->__checkIntact();
-        return $this->__elements === [] ? throw new RuntimeException("Can't peek at an empty heap") : $this->__elements[0];
+        return $this->__elements === []
+            ? throw new RuntimeException("Can't peek at an empty heap")
+            : $this->__elements[0];
     }
 
     public function count(): int
@@ -108,7 +110,9 @@ abstract class SplHeap implements Countable, Iterator
     public function __unserialize(array $data): void
     {
         $state = $data[1] ?? null;
-        if (!is_array($data[0] ?? null) || ($state['flags'] ?? null) !== 0 || !is_array($state['heap_elements'] ?? null)) {
+        if (
+            !is_array($data[0] ?? null) || ($state['flags'] ?? null) !== 0 || !is_array($state['heap_elements'] ?? null)
+        ) {
             throw new Exception('Invalid serialization data for ' . static::class . ' object');
         }
         __restore_properties($this, $data[0]);

@@ -23,7 +23,9 @@ class IteratorIterator implements OuterIterator
                 $aggregate = $iterator::class;
                 $iterator = $iterator->getIterator();
                 if (!$iterator instanceof Traversable) {
-                    throw new LogicException("$aggregate::getIterator() must return an object that implements Traversable");
+                    throw new LogicException(
+                        "$aggregate::getIterator() must return an object that implements Traversable",
+                    );
                 }
             }
         }
@@ -66,6 +68,7 @@ class IteratorIterator implements OuterIterator
         $this->__fetch();
     }
 
+    #[\Sengi\Hidden]
     public function __call(string $name, array $arguments): mixed
     {
         if ($this->__inner === null || !is_callable([$this->__inner, $name])) {

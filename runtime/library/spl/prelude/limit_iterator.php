@@ -8,10 +8,10 @@ class LimitIterator extends IteratorIterator
     public function __construct(Iterator $iterator, int $offset = 0, int $limit = -1)
     {
         if ($offset < 0) {
-            throw new ValueError('LimitIterator::__construct(): Argument #2 ($offset) must be greater than or equal to 0');
+            __reject_argument(2, 'must be greater than or equal to 0');
         }
         if ($limit < -1) {
-            throw new ValueError('LimitIterator::__construct(): Argument #3 ($limit) must be greater than or equal to -1');
+            __reject_argument(3, 'must be greater than or equal to -1');
         }
         $this->__wrap($iterator, self::class);
         $this->__offset = $offset;

@@ -157,7 +157,9 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
 
     public function current(): mixed
     {
-        return $this->__cursor === null || $this->__cursorRemoved ? null : $this->__slots[$this->__head + $this->__cursor];
+        return $this->__cursor === null || $this->__cursorRemoved
+            ? null
+            : $this->__slots[$this->__head + $this->__cursor];
     }
 
     public function key(): int
@@ -232,7 +234,9 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
 
     private function __peek(int $slot): mixed
     {
-        return self::count() > 0 ? $this->__slots[$slot] : throw new RuntimeException("Can't peek at an empty datastructure");
+        return self::count() > 0
+            ? $this->__slots[$slot]
+            : throw new RuntimeException("Can't peek at an empty datastructure");
     }
 
     // Turns an index, which a stack counts from the back, into one from the front.

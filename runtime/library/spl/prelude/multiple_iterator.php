@@ -102,7 +102,8 @@ class MultipleIterator implements Iterator
                 default => throw new RuntimeException("Called $method() with non valid sub iterator"),
             };
             if ($this->__flags & self::MIT_KEYS_ASSOC) {
-                $results[$label ?? throw new InvalidArgumentException('Sub-Iterator is associated with NULL')] = $result;
+                $label ??= throw new InvalidArgumentException('Sub-Iterator is associated with NULL');
+                $results[$label] = $result;
             } else {
                 $results[] = $result;
             }

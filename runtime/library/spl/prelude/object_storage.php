@@ -147,7 +147,9 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
     public function offsetGet($object): mixed
     {
         $key = $this->__keyOf($object);
-        return isset($this->__objects[$key]) ? $this->__data[$key] : throw new UnexpectedValueException('Object not found');
+        return isset($this->__objects[$key])
+            ? $this->__data[$key]
+            : throw new UnexpectedValueException('Object not found');
     }
 
     public function offsetSet($object, mixed $info = null): void

@@ -22,8 +22,11 @@ class RecursiveIteratorIterator implements OuterIterator
     private int $__maxDepth = -1;
     private bool $__iterating = false;
 
-    public function __construct(Traversable $iterator, int $mode = RecursiveIteratorIterator::LEAVES_ONLY, int $flags = 0)
-    {
+    public function __construct(
+        Traversable $iterator,
+        int $mode = RecursiveIteratorIterator::LEAVES_ONLY,
+        int $flags = 0,
+    ) {
         $iterator = self::__unwrap($iterator);
         if (!$iterator instanceof RecursiveIterator) {
             throw new InvalidArgumentException(
@@ -153,9 +156,7 @@ class RecursiveIteratorIterator implements OuterIterator
     public function setMaxDepth(int $maxDepth = -1): void
     {
         if ($maxDepth < -1) {
-            throw new ValueError(
-                'RecursiveIteratorIterator::setMaxDepth(): Argument #1 ($maxDepth) must be greater than or equal to -1',
-            );
+            __reject_argument(1, 'must be greater than or equal to -1');
         }
         $this->__maxDepth = min($maxDepth, 0x7FFFFFFF);
     }
@@ -165,6 +166,7 @@ class RecursiveIteratorIterator implements OuterIterator
         return $this->__maxDepth === -1 ? false : $this->__maxDepth;
     }
 
+    #[\Sengi\Hidden]
     public function __call(string $name, array $arguments): mixed
     {
         $inner = $this->__innermost();

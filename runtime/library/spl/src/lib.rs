@@ -14,6 +14,7 @@ prelude!("directory_iterators.php");
 prelude!("empty_iterator.php");
 prelude!("exceptions.php");
 prelude!("file_info.php");
+prelude!("file_object.php");
 prelude!("filter_iterators.php");
 prelude!("fixed_array.php");
 prelude!("heaps.php");

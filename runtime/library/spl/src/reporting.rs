@@ -1,11 +1,19 @@
 //! Diagnostics on behalf of the prelude. A built-in's messages name the prelude's method that called it.
 
-use sengi_core::error::{report, throwing_warnings};
+use std::convert::Infallible;
+
+use sengi_core::error::{argument_error, report, throwing_warnings};
 use sengi_core::{Array, Callable, Object, Str, Throws, Value, builtin};
 
 #[builtin(hidden)]
 fn __report(level: i64, message: &Str) -> Throws<()> {
     report(level, message)
+}
+
+/// Throws a `ValueError` about the calling method's argument of that number.
+#[builtin(hidden)]
+fn __reject_argument(number: i64, problem: &Str) -> Throws<Infallible> {
+    Err(argument_error(number as usize, problem))
 }
 
 /// Calls a function, whose first warning is thrown as an exception of that class.

@@ -6,7 +6,7 @@ use sengi_core::{Array, Key, Object, Raw, Throws, Value, View, builtin, output};
 
 use crate::members::{self, Member, Owner};
 
-fn indent(depth: usize) {
+pub fn indent(depth: usize) {
     (0..depth).for_each(|_| output::write(b"  "));
 }
 
@@ -34,7 +34,7 @@ fn dump(stored: &Value, depth: usize) -> Throws<()> {
     })
 }
 
-fn dump_scalar(value: &Value) {
+pub fn dump_scalar(value: &Value) {
     match value.view() {
         View::Bool(value) => output::print(format_args!("bool({value})\n")),
         View::Int(int) => output::print(format_args!("int({int})\n")),
@@ -70,17 +70,7 @@ fn dump_object(object: &Object, marker: &str, depth: usize) -> Throws<()> {
     };
     output::print(format_args!("{marker}{laziness}object({class})#{} ({count}) {{\n", object.id()));
     for Member { key, value } in members {
-        indent(depth + 1);
-        match &key {
-            Key::Int(index) => output::print(format_args!("[{index}]=>\n")),
-            Key::String(mangled) => match members::unmangle(mangled) {
-                (name, Owner::Anyone) => output::print(format_args!("[\"{}\"]=>\n", Raw(name))),
-                (name, Owner::Family) => output::print(format_args!("[\"{}\":protected]=>\n", Raw(name))),
-                (name, Owner::Class(class)) => {
-                    output::print(format_args!("[\"{}\":\"{}\":private]=>\n", Raw(name), Raw(class)));
-                }
-            },
-        }
+        dump_property_name(&key, depth + 1);
         match value {
             Ok(value) => dump(&value, depth + 1)?,
             Err(declared) => {
@@ -92,7 +82,21 @@ fn dump_object(object: &Object, marker: &str, depth: usize) -> Throws<()> {
     close(depth)
 }
 
-fn close(depth: usize) -> Throws<()> {
+pub fn dump_property_name(key: &Key, depth: usize) {
+    indent(depth);
+    match key {
+        Key::Int(index) => output::print(format_args!("[{index}]=>\n")),
+        Key::String(mangled) => match members::unmangle(mangled) {
+            (name, Owner::Anyone) => output::print(format_args!("[\"{}\"]=>\n", Raw(name))),
+            (name, Owner::Family) => output::print(format_args!("[\"{}\":protected]=>\n", Raw(name))),
+            (name, Owner::Class(class)) => {
+                output::print(format_args!("[\"{}\":\"{}\":private]=>\n", Raw(name), Raw(class)));
+            }
+        },
+    }
+}
+
+pub fn close(depth: usize) -> Throws<()> {
     indent(depth);
     output::write(b"}\n");
     check_pending()

@@ -5,6 +5,7 @@ mod export;
 mod incomplete;
 mod members;
 mod readable;
+mod refcounts;
 mod restore;
 mod serialize;
 mod types;
