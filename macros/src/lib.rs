@@ -3,6 +3,7 @@
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
 
+mod builtin;
 mod chain;
 mod dialects;
 mod walk;
@@ -34,4 +35,10 @@ pub fn dialects(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Walk)]
 pub fn derive_walk(input: TokenStream) -> TokenStream {
     walk::derive(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a Rust function a PHP built-in. The runtime's core documents the options.
+#[proc_macro_attribute]
+pub fn builtin(options: TokenStream, item: TokenStream) -> TokenStream {
+    builtin::expand(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

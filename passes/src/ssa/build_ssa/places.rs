@@ -79,13 +79,6 @@ pub struct Place {
     steps: Vec<(Step, u32, Shape)>,
 }
 
-impl Place {
-    /// What is predicted of the value at the end.
-    pub fn expected(&self) -> Shape {
-        self.steps.last().map_or(self.root_expected, |step| step.2)
-    }
-}
-
 impl Builder<'_> {
     pub(super) fn prepare(&mut self, node: Child<'_>, reading: Reading) -> Place {
         let (line, expected) = (node.line, node.ty.shape());
