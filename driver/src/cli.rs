@@ -33,7 +33,7 @@ pub enum Action {
         #[command(flatten)]
         flags: Flags,
         /// The script, and then its own arguments
-        #[arg(value_name = "FILE [ARG]", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        #[arg(value_name = "FILE [ARG]", required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
     /// Print the program at any stage of the chain
