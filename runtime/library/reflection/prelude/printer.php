@@ -178,7 +178,7 @@ final class __ReflectionPrinter
             $method['class'] !== $origin => ", inherits {$method['class']}",
             $overwritten !== null
                 && !(
-                    $overwritten['modifiers'] & ReflectionMethod::IS_PRIVATE,
+                    $overwritten['modifiers'] & ReflectionMethod::IS_PRIVATE
                 ) => ", overwrites {$overwritten['class']}",
             default => '',
         };
