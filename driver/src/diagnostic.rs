@@ -15,8 +15,6 @@ pub struct Diagnostic {
     pub message: String,
     /// Whether the program cannot even start.
     pub is_fatal: bool,
-    /// Whether the program will say this itself when it gets there.
-    pub is_repeated_at_run_time: bool,
     excerpt: String,
     marked: std::ops::Range<usize>,
 }
@@ -39,7 +37,7 @@ impl Diagnostic {
             path: path.to_owned(),
             line: found.line,
             is_fatal: found.is_error() && is_first_script,
-            is_repeated_at_run_time: found.is_phps,
+
             marked: offset(found.columns.start)..offset(found.columns.end),
             message: found.message,
             excerpt,

@@ -161,9 +161,9 @@ impl Loader<'_, '_> {
         let is_first = self.loaded.paths.is_empty();
         let (diagnostics, found) =
             self.lower_unit(&SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false });
-        self.loaded
-            .diagnostics
-            .extend(diagnostics.into_iter().map(|it| Diagnostic::new(it, shown, contents, is_first)));
+        // What PHP would only warn of in another file is for the program to say, if it gets there.
+        let worth_saying = diagnostics.into_iter().filter(|it| is_first || it.is_error() || !it.is_phps);
+        self.loaded.diagnostics.extend(worth_saying.map(|it| Diagnostic::new(it, shown, contents, is_first)));
         self.loaded.paths.push(path.to_owned());
 
         let folder = path.parent().unwrap_or(path);

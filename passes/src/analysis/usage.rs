@@ -39,10 +39,9 @@ impl Usage {
         let mut usage = survey.usage;
         let is_destructor =
             |it: &FunctionDeclaration| it.role == Role::Method && it.name.eq_ignore_ascii_case(b"__destruct");
-        // A suspended fiber runs its `finally` blocks when it is destroyed, and a user's stream its `stream_close`.
+        // A stream with a wrapper of the program's runs its `stream_close`.
         usage.has_destructors |=
-            declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close")
-                || declarations.classes.iter().any(|class| class.name == *"Fiber");
+            declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close");
         usage.observes_lifetimes |= usage.has_destructors;
         if let Some(script) = module.bodies.iter().find(|body| Some(body.function) == declarations.units[0].script) {
             usage.note_early_constants(&script.code);
@@ -110,6 +109,8 @@ impl Survey<'_> {
             }
             Callee::Value(_) => self.usage.observes_lifetimes = true,
             Callee::Static { class: ClassRef::Named(name), .. } | Callee::New { class: ClassRef::Named(name), .. } => {
+                // A suspended fiber runs its `finally` blocks when it is destroyed.
+                self.usage.has_destructors |= name.eq_ignore_ascii_case(b"Fiber");
                 let observes = |method: &BuiltinDeclaration| method.flags.contains(BuiltinFlags::OBSERVES_LIFETIMES);
                 self.usage.observes_lifetimes |= self.library.methods(&name.lowercase()).any(observes);
             }

@@ -41,7 +41,12 @@ pub fn insert_memory_ops(mut func: Function<Escape>, world: &World<'_>) -> Funct
 
     let values = std::mem::take(&mut func.values);
     let (func, mut bodies) = func.reopen(values);
-    let mut inserter = Inserter { boundary: Boundary::new(func), clean_ups: FxHashMap::default(), ended: None };
+    let mut inserter = Inserter {
+        boundary: Boundary::new(func),
+        clean_ups: FxHashMap::default(),
+        ended: None,
+        has_destructors: world.usage.has_destructors,
+    };
     for (&block, (unused, plans)) in graph.order.iter().zip(plans) {
         inserter.boundary.cursor.block = block;
         inserter.boundary.cursor.origin = bodies[block][0].origin;
@@ -133,6 +138,7 @@ struct Inserter {
     boundary: Boundary<MemOps>,
     /// The block that releases a value and goes on to another block. Throw exits share their tails this way.
     clean_ups: FxHashMap<(Value, Block, Heat), Block>,
+    has_destructors: bool,
     /// See [`Plan::ended`].
     ended: Option<Value>,
 }
@@ -169,10 +175,14 @@ impl Inserter {
         after.into_iter().for_each(|value| self.release(value));
     }
 
-    /// The youngest value is released first, so that the edges of nested lifetimes have their tails in common.
+    /// PHP releases the oldest temporary first. Where no destructor can tell, the youngest goes first, so that the
+    /// edges of nested lifetimes have their tails in common.
     fn landing(&mut self, target: Block, mut owners: Vec<Value>, origin: Origin) -> Block {
         let heat = self.boundary.cursor.heat().min(self.boundary.cursor.func[target].heat);
         owners.sort_unstable();
+        if self.has_destructors {
+            owners.reverse();
+        }
         owners.into_iter().fold(target, |next, value| {
             let Some(flavor) = self.flavor(value) else { return next };
             *self.clean_ups.entry((value, next, heat)).or_insert_with(|| {

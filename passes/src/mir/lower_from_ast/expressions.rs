@@ -102,6 +102,11 @@ impl<'m> Lowerer<'_, 'm> {
         let span = expression.span;
         let kind = match &expression.kind {
             ExprKind::Int(int) => Kind::Literal(Literal::Int(*int)),
+            // PHP adds up a long binary literal digit by digit, rounding each time.
+            ExprKind::Float(_) if let Some(digits) = self.source.slice(span).to_lowercase().strip_prefix("0b") => {
+                let bits = digits.bytes().filter(u8::is_ascii_digit).map(|digit| f64::from(digit - b'0'));
+                Kind::Literal(Literal::float(bits.fold(0.0, |sum, bit| sum * 2.0 + bit)))
+            }
             ExprKind::Float(float) => Kind::Literal(Literal::float(*float)),
             ExprKind::Bool(value) => Kind::Literal(Literal::Bool(*value)),
             ExprKind::String(text) => return self.string(text.as_bytes(), line),

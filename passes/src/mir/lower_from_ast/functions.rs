@@ -382,6 +382,11 @@ impl<'m> Lowerer<'_, 'm> {
 
     fn attribute(&mut self, attribute: &ast::Attribute<'_, '_>) -> Attribute {
         let line = self.line(attribute.span);
+        let names: Vec<_> =
+            attribute.args.iter().filter_map(|argument| Some(argument.name.as_ref()?.join_parts())).collect();
+        if let Some((_, name)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
+            self.report(Severity::Fatal, format!("Duplicate named parameter ${name}"), attribute.span);
+        }
         let arguments = self.initializer_of(attribute.span, |this| {
             let arguments = this.arguments(&attribute.args).into_iter();
             let elements = arguments.map(|argument| {

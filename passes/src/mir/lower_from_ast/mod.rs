@@ -22,9 +22,13 @@ mod calls;
 mod classes;
 mod expressions;
 mod functions;
+mod imports;
 mod names;
 mod source;
 mod statements;
+
+/// Parts of the codes of the errors that PHP finds while parsing, yet reports as fatal errors.
+const FATAL_WHILE_PARSING: [&str; 4] = ["modifier", "abstract-final", "outermost-scope", "non-referenceable"];
 
 pub struct SourceFile {
     pub path: Bytes,
@@ -79,6 +83,7 @@ pub fn lower_from_ast(
         module,
         resolver: NameResolver::new(),
         declared: FxHashMap::default(),
+        taken: Default::default(),
         class: None,
         frames: Vec::new(),
         diagnostics: Vec::new(),
@@ -90,8 +95,8 @@ pub fn lower_from_ast(
             lowerer.report(Severity::Syntax, format!("syntax error, {error}"), error.span());
         }
         Some(error) => {
-            let is_syntax = error.phase() == Phase::Parse && !error.code().contains("modifier");
-            let is_syntax = is_syntax && error.code() != "abstract-final-conflict";
+            let is_syntax =
+                error.phase() == Phase::Parse && !FATAL_WHILE_PARSING.iter().any(|it| error.code().contains(it));
             lowerer.report(if is_syntax { Severity::Syntax } else { Severity::Fatal }, error.to_string(), error.span());
         }
         None => lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len())),
@@ -137,6 +142,7 @@ struct Lowerer<'a, 'm> {
     resolver: NameResolver,
     /// The file's top-level functions by lowercase name, with their lines.
     declared: FxHashMap<Bytes, u32>,
+    taken: imports::TakenNames,
     class: Option<EnclosingClass>,
     /// The functions that are being lowered, innermost last.
     frames: Vec<Frame>,

@@ -7,6 +7,7 @@ use sengi_abi::operator::Action;
 use sengi_dialects::mir::{Arm, Catch, Child, Kind, VariableTable};
 
 use super::Lowerer;
+use super::imports::Symbol;
 
 impl<'m> Lowerer<'_, 'm> {
     /// Statements outside any function or control structure, whose declarations are hoisted.
@@ -20,10 +21,17 @@ impl<'m> Lowerer<'_, 'm> {
         let line = self.line(statement.span);
         match &statement.kind {
             StmtKind::Block(block) => self.top_level(&block.stmts, line),
-            StmtKind::Namespace(namespace) => match &namespace.body {
-                NamespaceBody::Braced(block) => self.top_level(&block.stmts, line),
-                _ => self.nothing(line),
-            },
+            StmtKind::Use(usage) => {
+                self.check_imports(usage);
+                self.nothing(line)
+            }
+            StmtKind::Namespace(namespace) => {
+                self.taken = Default::default();
+                match &namespace.body {
+                    NamespaceBody::Braced(block) => self.top_level(&block.stmts, line),
+                    _ => self.nothing(line),
+                }
+            }
             StmtKind::Function(function) => {
                 let span = self.past_attributes(statement.span, &function.attributes);
                 let id = self.named_function(function, span);
@@ -33,6 +41,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             _ => match self.class_statement(statement) {
                 Some(class) => {
+                    self.check_declaration(Symbol::Class, &self.declarations.class(class).name.clone(), statement.span);
                     self.unit.classes.push(class);
                     self.node(Kind::DeclareClass(class), self.declarations.class(class).lines.0)
                 }
@@ -43,6 +52,7 @@ impl<'m> Lowerer<'_, 'm> {
 
     fn check_redeclaration(&mut self, name: &str, span: Span) {
         let name = self.qualified(name);
+        self.check_declaration(Symbol::Function, &name, span);
         if let Some(line) = self.declared.insert(name.lowercase(), self.line(span)) {
             let message =
                 format!("Cannot redeclare function {name}() (previously declared in {}:{line})", self.unit.path);
@@ -100,6 +110,7 @@ impl<'m> Lowerer<'_, 'm> {
             StmtKind::StaticVar(variables) => self.each(variables, Self::static_variable),
             StmtKind::Const(items) => self.each(items, |this, item| {
                 let (name, value) = (this.qualified(item.name.or_error()), this.expression(&item.value));
+                this.check_declaration(Symbol::Constant, &name, item.span);
                 this.node(Kind::DeclareConstant { name, value }, this.line(item.span))
             }),
             StmtKind::Function(function) => Kind::DeclareFunction(self.named_function(function, span)),
@@ -163,7 +174,7 @@ impl<'m> Lowerer<'_, 'm> {
                 // The name is evaluated once and used twice.
                 let kept = self.keep(name, &mut statements);
                 let name = self.node(Kind::Local(kept), line);
-                (Kind::Variable { table, name }, self.node(Kind::Take(kept), line))
+                (Kind::Variable { table, name }, self.node(Kind::Local(kept), line))
             }
             place => (place, self.string(variable.name_str().unwrap_or_default(), line)),
         };

@@ -63,7 +63,7 @@ impl Builder<'_> {
             let share = |this: &mut Self| this.write_place(&place, Action::MakeReference, None, true);
             return self.choose(by_value, |this| this.read_place(&place, Reading::Loud), Heat::Tepid, share);
         }
-        let is_result = matches!(node.kind, Kind::Call { .. } | Kind::Store { action: Action::BindReference, .. });
+        let is_result = matches!(node.kind, Kind::Call { .. });
         let (is_this, origin) = (matches!(node.kind, Kind::This), self.origin);
         let value = self.value_or_reference(node);
         self.choose(

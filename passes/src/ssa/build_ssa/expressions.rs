@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
+use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind, Node};
 use sengi_dialects::php::Allocation;
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::site::Site;
@@ -208,6 +208,7 @@ impl Builder<'_> {
 
     pub(super) fn quietly(&mut self, node: Child<'_>) -> Value {
         match node.take() {
+            Kind::This => self.this_or_null(),
             Kind::ShortCircuit(chain) => self.short_circuit(|this| this.quietly(chain)),
             kind => {
                 node.kind = kind;
@@ -219,6 +220,10 @@ impl Builder<'_> {
 
     fn isset(&mut self, node: Child<'_>) -> Value {
         match node.take() {
+            Kind::This => {
+                let this = self.this_or_null();
+                self.is(this, Kinds::OBJECT)
+            }
             Kind::ShortCircuit(chain) => {
                 let answer = self.short_circuit(|this| this.isset(chain));
                 self.cast(Tag::Bool, answer)
@@ -324,16 +329,14 @@ impl Builder<'_> {
     ) -> Value {
         let line = place.line;
         let place = self.prepare(place, Reading::Loud);
-        let operand = value.map(|value| match value.take() {
-            Kind::Reference(source) if matches!(source.kind, Kind::Call { .. }) => {
-                Operand::Ready(self.reference(source, Some("Only variables should be assigned by reference")))
+        let operand = match value {
+            Some(Node { kind: Kind::Reference(source), .. }) if matches!(source.kind, Kind::Call { .. }) => {
+                let result = self.value_or_reference(source);
+                return self.bind_result(&place, result, is_wanted);
             }
-            Kind::Reference(source) => Operand::Ready(self.reference(source, None)),
-            kind => {
-                value.kind = kind;
-                self.operand(value)
-            }
-        });
+            Some(Node { kind: Kind::Reference(source), .. }) => Some(Operand::Ready(self.reference(source, None))),
+            value => value.map(|value| self.operand(value)),
+        };
         self.at(line);
         self.write_place(&place, action, operand, is_wanted)
     }

@@ -83,6 +83,10 @@ impl Builder<'_> {
         referenced
     }
 
+    pub(super) fn is_temporary(&self, local: Local) -> bool {
+        self.locals[local.0].name.is_none()
+    }
+
     /// What the variable itself holds: perhaps `Undef` or a reference.
     pub(super) fn raw_local(&mut self, local: Local) -> Value {
         match self.locals[local.0].home {
@@ -238,19 +242,28 @@ impl Builder<'_> {
     }
 
     fn modify_variable(&mut self, variable: Variable, old: Value, keys: Vec<Value>, write: Write) -> Value {
-        let (new, result) = self.modify_value(old, keys, write);
-        self.set(variable, new);
-        self.check_pending();
-        result
+        self.modify_value(old, keys, write, |this, new| this.set(variable, new))
     }
 
-    /// Gives the variable's new content and the write's result. The caller checks for a throw.
-    pub(super) fn modify_value(&mut self, variable: Value, keys: Vec<Value>, write: Write) -> (Value, Value) {
+    /// `update` gets the variable's new content before anything unwinds. The result is null if the write throws.
+    pub(super) fn modify_value(
+        &mut self,
+        variable: Value,
+        keys: Vec<Value>,
+        write: Write,
+        update: impl FnOnce(&mut Self, Value),
+    ) -> Value {
         let Write { action, operand, .. } = write;
         let kinds = rules::modified(self.kinds(variable), keys.len(), action, self.kinds(operand), Outlook::Certain);
-        let types = [proven(kinds)].into_iter().chain(write.result_type());
-        let results = self.emit_all(Modify { variable, keys, action, operand }, types, None);
-        (results[0], results.get(1).copied().unwrap_or(self.undefined))
+        let unchecked = write.result_type().map(|ty| Typing { proven: ty.proven.join(Tag::Null.into()), ..ty });
+        let results = self.emit_all(
+            Modify { variable, keys, action, operand },
+            [proven(kinds)].into_iter().chain(unchecked),
+            None,
+        );
+        update(self, results[0]);
+        self.check_pending();
+        write.result_type().map_or(self.undefined, |ty| self.narrow(results[1], ty.proven))
     }
 
     pub(super) fn modify_at(&mut self, slot: Value, keys: Vec<Value>, write: Write) -> Value {

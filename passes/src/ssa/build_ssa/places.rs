@@ -4,7 +4,7 @@
 //! and can then be read, tested or written, even on both sides of a branch.
 
 use sengi_abi::entry::Entry;
-use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
@@ -16,8 +16,8 @@ use sengi_dialects::types::Shape;
 
 use super::{Builder, Operand, proven};
 
-pub const E_WARNING: i64 = 2;
-pub const E_NOTICE: i64 = 8;
+const E_WARNING: i64 = 2;
+const E_NOTICE: i64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -102,7 +102,6 @@ impl Builder<'_> {
                 let object = self.quietly(object);
                 Root::Value(self.unless_null(object))
             }
-            Kind::This if reading == Reading::Quiet => Root::Value(self.this_or_null()),
             kind => {
                 node.kind = kind;
                 Root::Value(self.value_or_reference(node))
@@ -287,11 +286,7 @@ impl Builder<'_> {
                 let slot = self.variable_slot(*table, name, action.reads());
                 return self.modify_at(slot, keys, write);
             }
-            Root::Value(value) => {
-                let (_, result) = self.modify_value(*value, keys, write);
-                self.check_pending();
-                return result;
-            }
+            Root::Value(value) => return self.modify_value(*value, keys, write, |_, _| {}),
             &Root::Property { object, name: Name::Fixed(ref name), backing: false } => {
                 let scope = self.context.scope.clone();
                 let modify = ModifyProperty { object, name: name.clone(), scope, keys, action, operand, slot: None };
@@ -323,11 +318,35 @@ impl Builder<'_> {
         let value = self.value_or_reference(node);
         if let Some(notice) = notice.filter(|_| !is_this) {
             let is_reference = self.is(value, Kinds::REF);
-            self.when(is_reference, false, Heat::Cold, |this| {
-                let operands = [this.int(E_NOTICE), this.constant(Literal::string(notice))];
-                this.runtime(Entry::Report, &operands);
-            });
+            self.when(is_reference, false, Heat::Cold, |this| this.notice(notice));
         }
         self.runtime(Entry::NewReference, &[value])
+    }
+
+    fn notice(&mut self, message: &str) {
+        let operands = [self.int(E_NOTICE), self.text(message)];
+        self.runtime(Entry::Report, &operands);
+    }
+
+    /// `place =& call()`, which only assigns if the call gives no reference.
+    pub(super) fn bind_result(&mut self, place: &Place, result: Value, is_wanted: bool) -> Value {
+        let is_pattern = matches!(place.root, Root::Local(local) if self.is_temporary(local));
+        let is_reference = self.is(result, Kinds::REF);
+        let write = |this: &mut Self, action, kinds| {
+            let operand = Operand::Ready(this.narrow(result, Shape::of(kinds)));
+            this.write_place(place, action, Some(operand), is_wanted)
+        };
+        self.choose(
+            is_reference,
+            |this| write(this, Action::BindReference, Kinds::REF),
+            Heat::Cold,
+            |this| {
+                this.notice(match is_pattern {
+                    true => "Attempting to set reference to non referenceable value",
+                    false => "Only variables should be assigned by reference",
+                });
+                write(this, Action::Assign, Kinds::MIXED)
+            },
+        )
     }
 }

@@ -17,7 +17,15 @@ use crate::generic::variables::Variable;
 
 /// Something that a jump may have to leave.
 pub enum Construct {
-    Loop { after: Block, next: Block, iteration: Option<Value> },
+    Loop {
+        after: Block,
+        next: Block,
+        iteration: Option<Value>,
+    },
+    /// A `try` with catches, which do not see what is thrown once it has been left.
+    Try {
+        outer_handler: Block,
+    },
     Finally(Finally),
 }
 
@@ -81,7 +89,7 @@ impl Builder<'_> {
                 self.block = test;
                 self.condition(condition, start, after);
                 self.block = start;
-                self.loop_body(body, Construct::Loop { after, next, iteration: None });
+                self.inside(body, Construct::Loop { after, next, iteration: None });
                 self.continue_in(next);
                 self.statement(step);
                 self.jump(test);
@@ -127,7 +135,7 @@ impl Builder<'_> {
         std::array::from_fn(|_| self.func.add_block(heat))
     }
 
-    fn loop_body(&mut self, body: Child<'_>, construct: Construct) {
+    fn inside(&mut self, body: Child<'_>, construct: Construct) {
         self.constructs.push(construct);
         self.statement(body);
         self.constructs.pop();
@@ -169,7 +177,7 @@ impl Builder<'_> {
             self.expect(current, element);
             current_key.map(|key| self.expect(key, keys));
         }
-        self.loop_body(body, Construct::Loop { after, next, iteration: Some(iteration) });
+        self.inside(body, Construct::Loop { after, next, iteration: Some(iteration) });
         self.jump(next);
         self.block = after;
         self.end_lifetime(iteration);
@@ -182,7 +190,7 @@ impl Builder<'_> {
         self.abandon();
         for (arm, block) in arms.into_iter().zip(blocks) {
             self.continue_in(block);
-            self.loop_body(arm.body, Construct::Loop { after, next: after, iteration: None });
+            self.inside(arm.body, Construct::Loop { after, next: after, iteration: None });
         }
         self.continue_in(after);
     }
@@ -190,7 +198,7 @@ impl Builder<'_> {
     fn leave_loops(&mut self, depth: u32, continues: bool) {
         let loops = self.constructs.iter().enumerate().rev().filter_map(|(index, construct)| match construct {
             Construct::Loop { after, next, .. } => Some((index, if continues { *next } else { *after })),
-            Construct::Finally(_) => None,
+            _ => None,
         });
         let (index, target) = loops.take(depth as usize).last().expect("the parser keeps a jump inside its loops");
         self.leave_constructs(index + 1, |this| this.jump(target));
@@ -202,6 +210,7 @@ impl Builder<'_> {
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
                 Construct::Loop { iteration, .. } => { *iteration }.into_iter().for_each(|it| self.end_lifetime(it)),
+                &Construct::Try { outer_handler } => self.handler = outer_handler,
                 &Construct::Finally(Finally { outer_handler, .. }) => {
                     self.through_finally(index, self.undefined);
                     self.handler = outer_handler;
@@ -260,7 +269,8 @@ impl Builder<'_> {
                 this.block = unmatched;
             }
         };
-        self.protected(|this| this.statement(body), select);
+        let construct = Construct::Try { outer_handler: self.handler };
+        self.protected(|this| this.inside(body, construct), select);
         self.continue_in(after);
     }
 

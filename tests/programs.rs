@@ -1,0 +1,42 @@
+//! Runs each `programs/TOPIC/NAME.php` that has a `NAME.out`, at `-O0` and at `-O2`.
+//!
+//! The expected output is PHP's. In it, `{file}` stands for the program's own path.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+mod execution;
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn check(file: &Path, level: &str) -> Result<(), Failed> {
+    let expected: String = fs::read(file.with_extension("out"))?.into_iter().map(char::from).collect();
+    let (printed, code) = execution::run_compiled(file, level);
+    let printed = printed.replace(file.to_str().unwrap(), "{file}");
+    let expected_code = if expected.contains("Fatal error: ") { 255 } else { 0 };
+    if printed == expected && code == Some(expected_code) {
+        return Ok(());
+    }
+    let differing = expected.lines().zip(printed.lines()).position(|(expected, printed)| expected != printed);
+    Err(format!("exit code {code:?}; first differing line: {:?}\n{printed}", differing.map(|index| index + 1)).into())
+}
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/programs").canonicalize().unwrap();
+    let files = entries(&root).into_iter().flat_map(|topic| entries(&topic));
+    let files =
+        files.filter(|file| file.extension().is_some_and(|it| it == "php") && file.with_extension("out").exists());
+    let trials = files.flat_map(|file| {
+        ["-O0", "-O2"].map(|level| {
+            let (name, file) = (format!("{} {level}", file.strip_prefix(&root).unwrap().display()), file.clone());
+            Trial::test(name, move || check(&file, level))
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}

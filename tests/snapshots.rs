@@ -1,0 +1,93 @@
+//! What each pass makes of a small program, in `snapshots/PASS.txt`. `UPDATE_EXPECT=1` rewrites them.
+//!
+//! Every pass has a program that it changes, so no snapshot can be that of the pass before.
+
+use std::path::Path;
+
+use expect_test::expect_file;
+use sengi::{Options, Script, Stage};
+
+const FOLDING: &str = "const N = 4; if (N > 3) { echo N * 2; } else { echo 'never'; }";
+const GLOBALS: &str = "$sum = $argc; $sum += 2; echo $sum;";
+const SHAPES: &str = "function first(array $a) { foreach ($a as $x) return $x; } echo first([1]), first([0.5]);";
+const TYPES: &str = "function f(int $n): float { $unused = $n & 1; return is_int($n) ? 1.5 * 2 * $n : 0.0; }";
+const CALLS: &str =
+    "function pair(int $n) { return [$n, 7]; } function f(int $n) { while ($n < 9) $n = pair($n)[1] | $n; return $n; }";
+const LOOP: &str =
+    "function f(string $s, int $n) { for ($i = 0; $i < strlen($s); $i++) $n ^= ord($s[$i]) + strlen($s); return $n; }";
+const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return $list; }";
+const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
+const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
+
+const CASES: &[(&str, &[&str])] = &[
+    (FOLDING, &["lower-from-ast", "const-fold"]),
+    (GLOBALS, &["localize-globals"]),
+    (SHAPES, &["infer-types", "monomorphize"]),
+    (TYPES, &["build-ssa", "refine-types", "fold", "simplify-cfg", "dead-code"]),
+    (CALLS, &["inline-small", "refine-inlined", "fold-inlined", "simplify-inlined", "dead-code-inlined"]),
+    (
+        LOOP,
+        &[
+            "specialize",
+            "refine-specialized",
+            "fold-specialized",
+            "simplify-specialized",
+            "dead-code-specialized",
+            "cse",
+            "hoist",
+        ],
+    ),
+    (ALLOCATING, &["classify-escapes", "insert-memory-ops"]),
+    (GENERATOR, &["lower-generators"]),
+    (ARITHMETIC, &["expand-values", "fold-low", "simplify-low", "cse-low", "dead-code-low", "select-instructions"]),
+    (ARITHMETIC, &["allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
+];
+
+fn dump(source: &str, stage: Stage) -> sengi::Output {
+    let mut options = Options::default();
+    options.verify = true;
+    Script::new("/case.php".as_ref(), format!("<?php {source}")).dump(&options, &stage, false).unwrap()
+}
+
+/// Function ids depend on the prelude, and the empty script around a function is of no interest.
+fn after(pass: &str, source: &str) -> String {
+    let text = dump(source, Stage::After(pass.into())).dump;
+    let is_wanted = |function: &&str| {
+        !source.ends_with('}') || source.starts_with("const") || !function.lines().next().unwrap().contains("{main}")
+    };
+    let text = text.split("\n\n").filter(is_wanted).map(str::trim_end).collect::<Vec<_>>().join("\n\n") + "\n";
+    text.split('#')
+        .enumerate()
+        .map(|(index, part)| if index == 0 { part } else { part.trim_start_matches(|it: char| it.is_ascii_digit()) })
+        .collect()
+}
+
+#[test]
+fn every_pass_has_a_snapshot_that_shows_its_work() {
+    let chain: Vec<_> = dump("", Stage::Signatures).passes.into_iter().map(|(pass, ..)| pass).collect();
+    assert_eq!(CASES.iter().flat_map(|(_, passes)| passes.iter().copied()).collect::<Vec<_>>(), chain);
+
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/snapshots");
+    let mut idle = Vec::new();
+    for (position, (source, pass)) in
+        CASES.iter().flat_map(|&(source, passes)| passes.iter().map(move |&pass| (source, pass))).enumerate()
+    {
+        let text = after(pass, source);
+        if position > 0 && text == after(chain[position - 1], source) {
+            idle.push(pass);
+        }
+        expect_file![folder.join(format!("{pass}.txt"))].assert_eq(&format!("<?php {source}\n\n{text}"));
+    }
+    assert_eq!(idle, ["verify-allocation"], "only the checker may change nothing");
+}
+
+#[test]
+fn a_dialects_dump_is_that_of_its_last_pass() {
+    let passes = dump("", Stage::Signatures).passes;
+    for dialect in ["mir", "ssa", "escape", "memops", "resumable", "low", "selected", "physical", "machine"] {
+        let (last, ..) = passes.iter().rfind(|pass| pass.1 == dialect).unwrap();
+        let text = dump(ALLOCATING, Stage::Dialect(dialect.into())).dump;
+        assert!(text.starts_with(dialect), "{text}");
+        assert_eq!(text, dump(ALLOCATING, Stage::After(last.to_string())).dump);
+    }
+}
