@@ -38,6 +38,11 @@ impl Change<'_> {
         matches!(self.action, Action::Unset | Action::DescendToUnset)
     }
 
+    /// Whether it replaces the root's value, and does not reach into it or share it.
+    pub fn is_direct(&self) -> bool {
+        self.keys.is_empty() && (self.action.reads() || matches!(self.action, Action::Assign | Action::Unset))
+    }
+
     /// The operator of an action that [reads](Action::reads).
     fn operator(&self) -> BinaryOp {
         match self.action {

@@ -172,7 +172,7 @@ impl Property {
             return Err(uninitialized(self));
         }
         if self.restricts_writes() && !self.is_writable_from(scope) {
-            let is_direct = change.keys.is_empty() && change.action == sengi_abi::operator::Action::Assign;
+            let is_direct = change.is_direct();
             return match self.static_value.get() {
                 value if value.tag() == Tag::Object && !is_direct => crate::place::modify_temporary(value, change),
                 _ => Err(self.refuse_write(if is_direct { "modify" } else { "indirectly modify" }, scope)),

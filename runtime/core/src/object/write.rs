@@ -131,8 +131,7 @@ impl Object {
             }
         }
         if property.restricts_writes() {
-            let is_direct = change.keys.is_empty()
-                && (change.action.reads() || matches!(change.action, Action::Assign | Action::Unset));
+            let is_direct = change.is_direct();
             let is_allowed = property.is_writable_from(scope);
             if !is_direct && (property.is_readonly() || !is_allowed) {
                 // An object in the property can change, since the property does not.
