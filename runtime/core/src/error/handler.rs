@@ -41,6 +41,17 @@ pub(crate) static REPORTING: Global<Cell<i64>> = Global::new(Cell::new(E_ALL));
 pub(crate) static LAST: Global<RefCell<Option<Report>>> = Global::new(RefCell::new(None));
 pub(crate) static HANDLER: Global<RefCell<Option<Handler>>> = Global::new(RefCell::new(None));
 
+/// The class of exception that warnings are thrown as for now.
+static THROWN_AS: Global<RefCell<Option<Str>>> = Global::new(RefCell::new(None));
+
+/// Runs `work`, whose first warning is thrown as an exception of a built-in class.
+pub fn throwing_warnings<R>(class: &Str, work: impl FnOnce() -> R) -> R {
+    let outer = THROWN_AS.replace(Some(class.clone()));
+    let result = work();
+    THROWN_AS.replace(outer);
+    result
+}
+
 pub(crate) fn begin_silence() -> i64 {
     REPORTING.replace(REPORTING.get() & FATAL)
 }
@@ -59,6 +70,9 @@ pub fn report(level: i64, message: impl Display) -> Throws<()> {
 
 #[cold]
 pub(crate) fn report_at(level: i64, message: &dyn Display, location: Location) -> Throws<()> {
+    if let Some(class) = THROWN_AS.borrow().clone().filter(|_| level == E_WARNING) {
+        return Err(throw_new(&class.to_string(), message));
+    }
     let report = Report { level, message: Str::formatted(message), location };
     if !is_handled(&report)? {
         show(&report);
@@ -124,7 +138,8 @@ pub(crate) fn show(report: &Report) {
     }
 }
 
-fn log(line: &[u8]) {
+/// Writes a line to the `error_log` file, or else to standard error.
+pub fn log(line: &[u8]) {
     let path = ERROR_LOG.text();
     let file = std::fs::OpenOptions::new().append(true).create(true).open(crate::Path(&path).as_std());
     if file.and_then(|mut file| file.write_all(&[timestamp().as_bytes(), line].concat())).is_err() {

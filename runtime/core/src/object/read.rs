@@ -3,6 +3,7 @@
 use super::lookup::{self, Found};
 use crate::class::Property;
 use crate::error::{error, warn};
+use crate::place::overloaded;
 use crate::{Class, Object, Str, Thrown, Throws, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +53,11 @@ impl Object {
         }
     }
 
+    /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
+    pub(crate) fn are_elements_properties(&self) -> Throws<bool> {
+        self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
+    }
+
     /// Whether magic methods stand in for a missing value. They do not for a typed property that never had one.
     pub(crate) fn allows_magic(&self, found: Found) -> bool {
         let Found::Declared(property) = found else { return true };
@@ -85,6 +91,9 @@ impl Object {
 
     pub(crate) fn read_backing(&self, property: &'static Property, reading: Reading) -> Throws<Value> {
         match self.raw(property) {
+            None if let Some(holder) = self.holder_of(Found::Declared(property))? => {
+                holder.read_backing(property, reading)
+            }
             None if reading == Reading::Loud => {
                 self.report_missing(Found::Declared(property), &property.name).map(|()| Value::NULL)
             }
@@ -94,6 +103,14 @@ impl Object {
 
     /// The result may be a reference.
     pub(crate) fn read_missing(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        if self.are_elements_properties()? {
+            return overloaded::read(self, &name.into(), reading);
+        }
+        if (matches!(found, Found::Declared(_)) || self.unguarded(self.class().magic.get, name).is_none())
+            && let Some(holder) = self.holder_of(found)?
+        {
+            return holder.read(found, name, reading);
+        }
         let magic = &self.class().data().magic;
         if self.allows_magic(found) {
             if reading == Reading::Quiet
@@ -143,6 +160,8 @@ impl Object {
         }
         match self.stored_under(found, name) {
             Some(value) => Ok(!value.is_null()),
+            None if let Some(holder) = self.holder_of(found)? => holder.has(found, name),
+            None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
                 None => Ok(false),

@@ -5,7 +5,7 @@ use sengi_core::{Array, Str, Throws, builtin};
 use sengi_strings::layout::left_padding;
 use sengi_strings::part::clamped_range;
 
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, Scheme};
 use crate::state::chosen;
 use crate::text::Text;
 
@@ -59,9 +59,14 @@ fn mb_str_split(string: &Str, #[default(1)] length: i64, #[default(null)] encodi
         let characters: Vec<char> = text.characters.chars().collect();
         return Ok(Array::list(characters.chunks(length).map(|chunk| text.encode(&String::from_iter(chunk)))));
     };
-    let mut start = 0;
-    let ends = ends.skip(length - 1).step_by(length).chain([string.len()]);
-    Ok(Array::list(ends.filter_map(|end| (start < end).then(|| string.slice(std::mem::replace(&mut start, end)..end)))))
+    let (mut pieces, mut start) = (Array::new(), 0);
+    for end in ends.skip(length - 1).step_by(length).chain([string.len()]) {
+        if start < end {
+            pieces.push(string.slice(start..end));
+        }
+        start = end;
+    }
+    Ok(pieces)
 }
 
 /// Positions are in bytes, and move back to the start of a character.
@@ -76,9 +81,14 @@ fn mb_strcut(
     let wanted = clamped_range(string.len(), start, length);
     let size = length.filter(|&length| length >= 0).map_or(wanted.len(), |length| length as usize);
     let size = if length.is_none() { string.len() } else { size };
-    let boundary = |limit: usize| Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0));
+    let boundary = |limit: usize| match encoding.scheme {
+        Scheme::Utf8 => {
+            (0..=limit.min(string.len())).rfind(|&start| start == 0 || !matches!(string.get(start), Some(0x80..=0xBF)))
+        }
+        _ => Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0)),
+    };
     if let Some(start) = boundary(wanted.start) {
-        return Ok(string.slice(start..boundary(start + size).unwrap_or(start)));
+        return Ok(string.slice(start..boundary(start + size).map_or(start, |end| end.max(start))));
     }
     let text = Text::new(string, encoding);
     let fitting = |first: usize, limit: usize| {
@@ -97,12 +107,14 @@ fn mb_str_pad(
     #[default(1, "STR_PAD_RIGHT")] pad_type: i64,
     #[default(null)] encoding: Option<&[u8]>,
 ) -> Throws<Str> {
+    let pad = Text::of(pad_string, encoding, 5)?;
+    let padding = (length.max(0) as usize).saturating_sub(length_of(string, pad.encoding));
+    if padding == 0 {
+        return Ok(string.clone());
+    }
     if pad_string.is_empty() {
         return Err(argument_error(3, "must not be empty"));
     }
-    left_padding(0, pad_type)?;
-    let pad = Text::of(pad_string, encoding, 5)?;
-    let padding = (length.max(0) as usize).saturating_sub(length_of(string, pad.encoding));
     let (left, unit) = (left_padding(padding, pad_type)?, pad.length().max(1));
     let fill = |count: usize| {
         let whole = sengi_strings::layout::str_repeat(pad_string, (count / unit) as i64)?;
