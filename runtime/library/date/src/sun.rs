@@ -1,18 +1,47 @@
 //! When the sun rises and sets, from the mean elements of the earth's orbit. It is good to a minute or two.
 
-use sengi_core::{Array, Throws, Value, builtin, error};
+use sengi_core::setting::Setting;
+use sengi_core::value::numeric;
+use sengi_core::{Array, Throws, Value, builtin, computed_constant, error, settings};
 
 use crate::calendar::{Civil, DAY};
 use crate::default_zone::default_zone;
 use crate::moment::Moment;
+
+const AS_TIMESTAMP: i64 = 0;
+const AS_STRING: i64 = 1;
+const AS_HOURS: i64 = 2;
+
+computed_constant!(
+    "SUNFUNCS_RET_TIMESTAMP",
+    || AS_TIMESTAMP.into(),
+    deprecated = "since 8.4, as date_sunrise() and date_sunset() were deprecated in 8.1"
+);
+computed_constant!(
+    "SUNFUNCS_RET_STRING",
+    || AS_STRING.into(),
+    deprecated = "since 8.4, as date_sunrise() and date_sunset() were deprecated in 8.1"
+);
+computed_constant!(
+    "SUNFUNCS_RET_DOUBLE",
+    || AS_HOURS.into(),
+    deprecated = "since 8.4, as date_sunrise() and date_sunset() were deprecated in 8.1"
+);
+
+settings! {
+LATITUDE = Setting::new("date.default_latitude", "31.7667");
+LONGITUDE = Setting::new("date.default_longitude", "35.2333");
+SUNRISE_ZENITH = Setting::new("date.sunrise_zenith", "90.833333");
+SUNSET_ZENITH = Setting::new("date.sunset_zenith", "90.833333");
+}
 
 /// The sun on one day, as seen from one longitude. Angles are in radians.
 struct Sun {
     /// Hours after midnight UTC.
     noon: f64,
     declination: f64,
-    /// In astronomical units.
-    distance: f64,
+    /// Its apparent radius, in degrees.
+    radius: f64,
 }
 
 impl Sun {
@@ -31,7 +60,7 @@ impl Sun {
         let hour_angle = (mean_anomaly + perihelion - right_ascension).to_degrees() + longitude;
         Sun {
             noon: 12.0 - ((hour_angle + 180.0).rem_euclid(360.0) - 180.0) / 15.0,
-            distance: 1.0 - eccentricity * anomaly.cos(),
+            radius: 0.2666 / (1.0 - eccentricity * anomaly.cos()),
             declination: (ecliptic.sin() * tilt.sin()).asin(),
         }
     }
@@ -59,7 +88,7 @@ fn date_sun_info(timestamp: i64, latitude: f64, longitude: f64) -> Throws<Array>
     let at = |hours: f64| Value::from(((sun.noon + hours) * 3600.0 + (date.days() * DAY) as f64) as i64);
     // The sun rises when its upper edge, lifted by the air, is on the horizon.
     let events = [
-        ("sunrise", "sunset", -35.0 / 60.0 - 0.2666 / sun.distance),
+        ("sunrise", "sunset", -35.0 / 60.0 - sun.radius),
         ("civil_twilight_begin", "civil_twilight_end", -6.0),
         ("nautical_twilight_begin", "nautical_twilight_end", -12.0),
         ("astronomical_twilight_begin", "astronomical_twilight_end", -18.0),
@@ -71,4 +100,54 @@ fn date_sun_info(timestamp: i64, latitude: f64, longitude: f64) -> Throws<Array>
         info.insert("transit", at(0.0));
     }
     Ok(info)
+}
+
+macro_rules! crossings {
+    ($($name:ident: $direction:literal, $zenith:ident;)*) => {$(
+        #[builtin(returns = "string|int|float|false", deprecated = "since 8.1, use date_sun_info() instead")]
+        fn $name(
+            timestamp: i64,
+            #[name("returnFormat")] #[default(AS_STRING, "SUNFUNCS_RET_STRING")] format: i64,
+            #[default(null)] latitude: Option<f64>,
+            #[default(null)] longitude: Option<f64>,
+            #[default(null)] zenith: Option<f64>,
+            #[name("utcOffset")] #[default(null)] offset: Option<f64>,
+        ) -> Throws<Value> {
+            let angles = [(latitude, &LATITUDE), (longitude, &LONGITUDE), (zenith, &$zenith)];
+            let angles = angles.map(|(given, default)| given.unwrap_or_else(|| numeric::leading_float(&default.text())));
+            crossing(timestamp, $direction, angles, format, offset)
+        }
+    )*};
+}
+
+crossings! {
+    date_sunrise: -1.0, SUNRISE_ZENITH;
+    date_sunset: 1.0, SUNSET_ZENITH;
+}
+
+/// When the sun's upper edge passes an angle from the zenith, before noon or after it.
+fn crossing(
+    timestamp: i64,
+    direction: f64,
+    [latitude, longitude, zenith]: [f64; 3],
+    format: i64,
+    offset: Option<f64>,
+) -> Throws<Value> {
+    if !(AS_TIMESTAMP..=AS_HOURS).contains(&format) {
+        return Err(error::argument_error(
+            2,
+            "must be one of SUNFUNCS_RET_TIMESTAMP, SUNFUNCS_RET_STRING, or SUNFUNCS_RET_DOUBLE",
+        ));
+    }
+    let date = Moment::at(timestamp, default_zone()).civil();
+    let sun = Sun::on(date, longitude);
+    let Ok(half_day) = sun.half_day(latitude, 90.0 - zenith - sun.radius) else { return Ok(Value::FALSE) };
+    let hours = sun.noon + direction * half_day;
+    let local = (hours + offset.unwrap_or_else(|| (default_zone().offset_at(0) / 3600) as f64)).rem_euclid(24.0);
+    Ok(match format {
+        _ if local.is_nan() => Value::FALSE,
+        AS_TIMESTAMP => ((hours * 3600.0 + (date.days() * DAY) as f64) as i64).into(),
+        AS_STRING => format!("{:02}:{:02}", local as i64, (local.fract() * 60.0) as i64).into(),
+        _ => local.into(),
+    })
 }

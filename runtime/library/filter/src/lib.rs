@@ -10,7 +10,7 @@ use sengi_core::error::{argument_error, argument_type_error, warning};
 use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude};
 
 use crate::filter::Filter;
-use crate::ids::{FILTER_DEFAULT, FILTER_REQUIRE_ARRAY, FILTER_REQUIRE_SCALAR, FILTERS};
+use crate::ids::*;
 
 prelude!("exceptions.php");
 
@@ -65,6 +65,59 @@ fn filter_var_array(
         }
     }
     Ok(results.into())
+}
+
+/// A command-line program gets no request, so only its environment has variables.
+fn input(source: i64) -> Throws<Option<Array>> {
+    match source {
+        INPUT_GET | INPUT_POST | INPUT_COOKIE => Ok(None),
+        INPUT_ENV | INPUT_SERVER => {
+            let variables: Vec<_> = std::env::vars_os().collect();
+            Ok(Some(
+                variables.iter().map(|(name, value)| (name.as_encoded_bytes(), value.as_encoded_bytes())).collect(),
+            ))
+        }
+        _ => Err(argument_error(1, "must be an INPUT_* constant")),
+    }
+}
+
+/// What stands for missing input: null, unless that means failure.
+fn missing(options: &Value) -> Throws<Value> {
+    let flags = options.as_array().map_or(Some(options.clone()), |options| options.get("flags"));
+    Ok((flags.map_or(Ok(0), |flags| flags.to_int())? & FILTER_NULL_ON_FAILURE != 0).then_some(false).into())
+}
+
+#[builtin]
+fn filter_has_var(input_type: i64, var_name: &[u8]) -> Throws<bool> {
+    Ok(input(input_type)?.is_some_and(|variables| variables.contains(var_name)))
+}
+
+#[builtin(reads_caller, uses = "Filter\\FilterFailedException")]
+fn filter_input(
+    r#type: i64,
+    var_name: &[u8],
+    #[default(FILTER_DEFAULT)] filter: i64,
+    #[php("array|int")]
+    #[default(0)]
+    options: &Value,
+) -> Throws<Value> {
+    let default = || options.as_array()?.get("options")?.as_array()?.get("default");
+    match input(r#type)?.and_then(|variables| variables.get(var_name)) {
+        Some(value) => filter_var(&value, filter, options),
+        None if is_known(filter)? => default().map_or_else(|| missing(options), Ok),
+        None => Ok(Value::FALSE),
+    }
+}
+
+#[builtin(returns = "array|false|null", reads_caller, uses = "Filter\\FilterFailedException")]
+fn filter_input_array(
+    r#type: i64,
+    #[php("array|int")]
+    #[default(FILTER_DEFAULT)]
+    options: &Value,
+    #[default(true)] add_empty: bool,
+) -> Throws<Value> {
+    input(r#type)?.map_or_else(|| missing(options), |variables| filter_var_array(&variables, options, add_empty))
 }
 
 #[builtin(pure)]

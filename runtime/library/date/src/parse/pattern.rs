@@ -12,10 +12,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+type ByteSet = Box<[bool; 256]>;
+
 pub enum Pattern<M> {
-    Bytes(Box<[bool; 256]>),
+    Bytes(ByteSet),
     Sequence(Vec<Pattern<M>>),
-    Choice(Vec<Pattern<M>>),
+    /// Each option comes with the bytes that it can start with, which rules out most at a glance.
+    Choice(Vec<(ByteSet, Pattern<M>)>),
     Repeat(Box<Pattern<M>>, Range<usize>),
     Symbol(Rc<Pattern<M>>, Option<M>),
 }
@@ -44,6 +47,20 @@ impl<M: Copy> Pattern<M> {
         best
     }
 
+    /// Adds the bytes that a match can start with, and says whether it can be empty.
+    fn add_first_bytes(&self, set: &mut [bool; 256]) -> bool {
+        let mut add = |bytes: &ByteSet| set.iter_mut().zip(bytes.iter()).for_each(|(has, adds)| *has |= adds);
+        match self {
+            Pattern::Bytes(bytes) => add(bytes),
+            // An option that can be empty has every byte.
+            Pattern::Choice(options) => options.iter().for_each(|(bytes, _)| add(bytes)),
+            Pattern::Sequence(parts) => return parts.iter().all(|part| part.add_first_bytes(set)),
+            Pattern::Repeat(inner, counts) => return inner.add_first_bytes(set) || counts.start == 0,
+            Pattern::Symbol(inner, _) => return inner.add_first_bytes(set),
+        }
+        false
+    }
+
     fn each_match(&self, text: &[u8], start: usize, captures: &mut Captures<M>, then: Continuation<M>) {
         match self {
             Pattern::Bytes(set) if text.get(start).is_some_and(|&byte| set[usize::from(byte)]) => {
@@ -52,7 +69,11 @@ impl<M: Copy> Pattern<M> {
             Pattern::Bytes(_) => {}
             Pattern::Sequence(parts) => Self::each_sequence_match(parts, text, start, captures, then),
             Pattern::Choice(options) => {
-                options.iter().for_each(|option| option.each_match(text, start, captures, then))
+                for (_, option) in
+                    options.iter().filter(|(first, _)| text.get(start).is_none_or(|&byte| first[usize::from(byte)]))
+                {
+                    option.each_match(text, start, captures, then);
+                }
             }
             Pattern::Repeat(inner, counts) => inner.each_repetition(counts.clone(), text, start, captures, then),
             Pattern::Symbol(inner, None) => inner.each_match(text, start, captures, then),
@@ -122,7 +143,14 @@ impl<'a, M: Copy> Reader<'a, M> {
         while self.eat(b'|') {
             options.push(self.sequence());
         }
-        if options.len() == 1 { options.remove(0) } else { Pattern::Choice(options) }
+        let guarded = |option: Pattern<M>| {
+            let mut first = Box::new([false; 256]);
+            if option.add_first_bytes(&mut first) {
+                first.fill(true);
+            }
+            (first, option)
+        };
+        Pattern::Choice(options.into_iter().map(guarded).collect())
     }
 
     fn sequence(&mut self) -> Pattern<M> {

@@ -19,6 +19,8 @@ pub enum Scheme {
     Latin1,
     /// ASCII and an upper half. Whether the C1 controls replace the table's first two rows.
     SingleByte(&'static encoding_rs::Encoding, bool),
+    /// ASCII and these 128 characters.
+    Listed(&'static str),
     Utf8,
     Wide(Wide, Order),
     EastAsian(EastAsian),
@@ -53,7 +55,7 @@ impl Encoding {
     /// The size of every character, if they all have the same.
     pub fn fixed_size(&self) -> Option<usize> {
         match self.scheme {
-            Scheme::Ascii | Scheme::Latin1 | Scheme::SingleByte(..) => Some(1),
+            Scheme::Ascii | Scheme::Latin1 | Scheme::SingleByte(..) | Scheme::Listed(_) => Some(1),
             Scheme::Wide(wide, _) if wide != Wide::Utf16 => Some(wide.unit_size()),
             _ => None,
         }
@@ -81,6 +83,12 @@ impl Encoding {
             Scheme::Latin1 => bytes.iter().map(|&byte| byte.into()).collect(),
             Scheme::SingleByte(table, has_controls) => {
                 bytes.iter().map(|&byte| decode_byte(table, has_controls, byte)).collect()
+            }
+            Scheme::Listed(upper_half) => {
+                let listed =
+                    upper_half.chars().map(|it| if it == char::REPLACEMENT_CHARACTER { MALFORMED } else { it.into() });
+                let table: Vec<u32> = (0..0x80).chain(listed).collect();
+                bytes.iter().map(|&byte| table[usize::from(byte)]).collect()
             }
             Scheme::Utf8 => unicode::decode_utf8(bytes),
             Scheme::Wide(wide, order) => wide.decode(order, bytes),
@@ -110,6 +118,9 @@ impl Encoding {
             Scheme::EastAsian(set) => return set.encode(code, out),
             _ if code < 0x80 => Some(code as u8),
             Scheme::Latin1 | Scheme::Base64 => u8::try_from(code).ok(),
+            Scheme::Listed(upper_half) if code != char::REPLACEMENT_CHARACTER.into() => {
+                upper_half.chars().position(|listed| code == listed.into()).map(|index| 0x80 + index as u8)
+            }
             Scheme::SingleByte(table, has_controls) if code != MALFORMED => {
                 (0x80..=0xFF).find(|&byte| decode_byte(table, has_controls, byte) == code)
             }

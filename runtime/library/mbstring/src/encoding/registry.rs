@@ -17,7 +17,7 @@ const fn encoding(
 pub static UTF8: &Encoding = &ENCODINGS[0];
 pub static ASCII: &Encoding = &ENCODINGS[1];
 
-pub static ENCODINGS: [Encoding; 50] = [
+pub static ENCODINGS: [Encoding; 53] = [
     encoding("UTF-8", "UTF-8", &["utf8"], Utf8),
     encoding(
         "ASCII",
@@ -100,4 +100,24 @@ pub static ENCODINGS: [Encoding; 50] = [
     ),
     encoding("CP866", "CP866", &["CP-866", "IBM866", "IBM-866"], SingleByte(&web::IBM866_INIT, false)),
     encoding("KOI8-R", "KOI8-R", &["KOI8R"], SingleByte(&web::KOI8_R_INIT, false)),
+    encoding("KOI8-U", "KOI8-U", &["KOI8U"], Scheme::Listed(KOI8_U)),
+    encoding("ArmSCII-8", "ArmSCII-8", &["ArmSCII8", "ARMSCII-8", "ARMSCII8"], Scheme::Listed(ARMSCII_8)),
+    encoding("CP850", "CP850", &["CP-850", "IBM850", "IBM-850"], Scheme::Listed(CP850)),
 ];
+
+/// The characters from 0x80 on, where the web has no such table. U+FFFD marks a hole.
+const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒ\
+    áíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
+    └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀\
+    ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{AD}±‗¾¶§÷¸°¨·¹³²■\u{A0}";
+const ARMSCII_8: &str = "\u{80}\u{81}\u{82}\u{83}\u{84}\u{85}\u{86}\u{87}\
+    \u{88}\u{89}\u{8A}\u{8B}\u{8C}\u{8D}\u{8E}\u{8F}\
+    \u{90}\u{91}\u{92}\u{93}\u{94}\u{95}\u{96}\u{97}\
+    \u{98}\u{99}\u{9A}\u{9B}\u{9C}\u{9D}\u{9E}\u{9F}\
+    \u{A0}�և։)(»«—.՝,-֊…՜՛՞ԱաԲբԳգԴդԵեԶզԷէ\
+    ԸըԹթԺժԻիԼլԽխԾծԿկՀհՁձՂղՃճՄմՅյՆնՇշ\
+    ՈոՉչՊպՋջՌռՍսՎվՏտՐրՑցՒւՓփՔքՕօՖֆ՚�";
+const KOI8_U: &str = "─│┌┐└┘├┤┬┴┼▀▄█▌▐░▒▓⌠■∙√≈≤≥\u{A0}⌡°²·÷\
+    ═║╒ёє╔ії╗╘╙╚╛ґ╝╞╟╠╡ЁЄ╣ІЇ╦╧╨╩╪Ґ╬©\
+    юабцдефгхийклмнопярстужвьызшэщчъ\
+    ЮАБЦДЕФГХИЙКЛМНОПЯРСТУЖВЬЫЗШЭЩЧЪ";
