@@ -29,6 +29,14 @@ final class InternalIterator implements Iterator
         return $this->elements ??= $this->collection->{$this->method}();
     }
 
+    public function &__offsetReference(mixed $key): mixed
+    {
+        if ($this->collection::class !== 'WeakMap') {
+            throw new Error('An iterator cannot be used with foreach by reference');
+        }
+        return $this->collection[$key];
+    }
+
     public function current(): mixed
     {
         return $this->elements()->current();

@@ -182,7 +182,9 @@ pub fn collect() -> usize {
     if awaits_destruction(&garbage) {
         garbage.clear();
     }
-    let count = garbage.iter().filter(|value| matches!(value.tag(), Tag::Array | Tag::Object)).count();
+    // An object's table of dynamic properties counts as part of it.
+    let tables = garbage.iter().filter_map(Value::as_object).filter(|object| !object.dynamic_properties().is_empty());
+    let count = garbage.iter().filter(|value| matches!(value.tag(), Tag::Array | Tag::Object)).count() - tables.count();
     garbage.iter().filter_map(Value::as_object).for_each(crate::object::weak::sever);
     for value in &garbage {
         match value.view() {

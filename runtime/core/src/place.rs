@@ -144,18 +144,13 @@ impl<'a> Place<'a> {
                 }
                 Ok((array, found)) => {
                     let is_last = depth + 1 == keys.len();
-                    let key = || key.plain_key().unwrap_or_else(|| KeyRef::Int(array.next_key().unwrap_or_default()));
                     let position = match found {
                         Some(position) => position,
                         None if is_last && change.action == Action::Assign => {
-                            let key = key();
-                            array.add(key, change.operand.clone());
+                            add_element(array, key, change.operand.clone());
                             return Ok(change.operand);
                         }
-                        None => {
-                            let key = key();
-                            array.add(key, Value::NULL)
-                        }
+                        None => add_element(array, key, Value::NULL),
                     };
                     if is_last && let Some(result) = change_element(array, position, &mut change) {
                         return Ok(result);
@@ -285,16 +280,13 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    pub fn assign(self, value: Value) -> Throws<Value> {
-        let value = match (self.slot.reference(), self.property) {
-            (Some(reference), _) => {
-                let value = reference.admit(value)?;
-                reference.slot().set(value.clone());
-                return Ok(value);
-            }
-            (None, Some(property)) => property.admit(value)?,
-            (None, None) => value,
-        };
+    pub fn assign(self, mut value: Value) -> Throws<Value> {
+        if let Some(property) = self.property {
+            value = property.admit(value)?;
+        }
+        if let Some(reference) = self.slot.reference() {
+            value = reference.admit(value)?;
+        }
         self.target().set(value.clone());
         Ok(value)
     }
@@ -396,4 +388,13 @@ fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Op
     };
     let old = array.replace_at(position, new.clone());
     Some(if change.gives_old() { old } else { new })
+}
+
+/// Adds an element under a key that is missing, or appends one, and gives its position.
+#[inline]
+fn add_element(array: &mut Array, key: &Value, value: Value) -> usize {
+    match key.plain_key() {
+        Some(key) => array.add(key, value),
+        None => array.add(KeyRef::Int(array.next_key().unwrap_or_default()), value),
+    }
 }

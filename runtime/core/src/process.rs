@@ -37,7 +37,7 @@ enum Stage {
 
 static STAGE: Global<Cell<Stage>> = Global::new(Cell::new(Stage::Running));
 static STATUS: Global<Cell<i32>> = Global::new(Cell::new(0));
-static HAS_FAILED: Global<Cell<bool>> = Global::new(Cell::new(false));
+
 pub(crate) static STARTED: Global<OnceCell<SystemTime>> = Global::new(OnceCell::new());
 pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
     Global::new(RefCell::new(VecDeque::new()));
@@ -82,7 +82,7 @@ fn run() {
     drop(include::run(UnitId(0), &Scope::global_value(), IncludeKind::Require, None, Receiver::NONE));
     settle();
     finish();
-    if heap::check::is_on() && !HAS_FAILED.get() {
+    if heap::check::is_on() {
         fault::check_for_leaks();
     }
 }
@@ -93,16 +93,11 @@ pub fn exit(status: Option<i32>) -> Thrown {
     pending::raise(Pending::Exit)
 }
 
-fn fail() {
-    STATUS.set(255);
-    HAS_FAILED.set(true);
-    lifetime::disable_destructors();
-    buffers::abandon_handler();
-}
-
 /// Ends the program on top of the live stack, after a fatal error.
 pub(crate) fn abort() -> ! {
-    fail();
+    STATUS.set(255);
+    lifetime::disable_destructors();
+    buffers::abandon_handler();
     stack::start_here();
     finish();
     std::process::exit(STATUS.get())
@@ -112,7 +107,7 @@ pub(crate) fn abort() -> ! {
 fn settle() -> bool {
     let is_exit = pending::is_exit();
     if is_pending() && exception::handle_uncaught() {
-        fail();
+        STATUS.set(255);
         return false;
     }
     !is_exit
@@ -134,7 +129,7 @@ fn finish() {
             }
         }
     }
-    if enter(Stage::Destructors) && !HAS_FAILED.get() {
+    if enter(Stage::Destructors) {
         destruct_all();
     }
     lifetime::disable_destructors();

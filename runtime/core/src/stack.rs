@@ -158,6 +158,15 @@ impl Frame {
         }
     }
 
+    /// Whether it is one of the built-ins that PHP compiles into a plain call, where it can be sure of the name.
+    fn only_forwards(&self) -> bool {
+        self.context.is_none() && matches!(self.definition.name.as_bytes(), b"call_user_func" | b"call_user_func_array")
+    }
+
+    fn is_outside_namespaces(&self) -> bool {
+        !self.name().contains(&b'\\')
+    }
+
     pub fn role(&self) -> Role {
         self.definition.declaration().map_or(Role::Function, |declaration| declaration.role)
     }
@@ -228,6 +237,11 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
             && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude())
         {
             frame = caller;
+        }
+        if frames.peek().is_some_and(Frame::only_forwards)
+            && frames.clone().nth(1).is_some_and(|it| it.is_outside_namespaces())
+        {
+            frames.next();
         }
         Some(frame)
     })

@@ -30,6 +30,16 @@ pub enum KeyRef<'a> {
     Bytes(&'a [u8]),
 }
 
+/// Keeps parsing off the path of the keys that start with a letter.
+#[inline(always)]
+fn spelled_int(bytes: &[u8]) -> Option<i64> {
+    #[inline(never)]
+    fn parse(bytes: &[u8]) -> Option<i64> {
+        integer_key(bytes)
+    }
+    if *bytes.first()? > b'9' { None } else { parse(bytes) }
+}
+
 pub trait AsKey {
     fn as_key(&self) -> KeyRef<'_>;
 }
@@ -50,7 +60,7 @@ keys! {
     i64: |int| KeyRef::Int(*int);
     i32: |int| KeyRef::Int((*int).into());
     usize: |int| KeyRef::Int(*int as i64);
-    Str: |text| integer_key(text).map_or(KeyRef::String(text), KeyRef::Int);
+    Str: |text| spelled_int(text).map_or(KeyRef::String(text), KeyRef::Int);
     [u8]: |bytes| integer_key(bytes).map_or(KeyRef::Bytes(bytes), KeyRef::Int);
     str: |text| text.as_bytes().as_key();
     KeyRef<'_>: |key| *key;

@@ -25,7 +25,7 @@ impl TrackedPosition {
 
     /// The position, which may be a hole or the end. `None` if the array is not the one that it was set in.
     pub fn get(&self, array: &Array) -> Option<usize> {
-        self.0.borrow().iter().find(|(address, _)| *address == array.address()).map(|&(_, position)| position)
+        position_in(&self.0, array)
     }
 
     pub fn set(&self, array: &Array, position: usize) {
@@ -46,12 +46,9 @@ impl Drop for TrackedPosition {
 }
 
 pub(super) fn note_copy(original: &Array, copy: &Array) {
-    for places in TRACKED.borrow().iter() {
-        let mut places = places.borrow_mut();
-        if let Some(&(_, position)) = places.iter().find(|(address, _)| *address == original.address()) {
-            places.push((copy.address(), position));
-            copy.0.head.mark(Flags::WATCHED);
-        }
+    for (places, position) in positions_in(original) {
+        places.borrow_mut().push((copy.address(), position));
+        copy.0.head.mark(Flags::WATCHED);
     }
 }
 
@@ -65,4 +62,29 @@ pub(super) fn move_positions(array: usize, moved: &dyn Fn(usize) -> usize) {
 
 pub(super) fn forget(array: usize) {
     TRACKED.borrow().iter().for_each(|places| places.borrow_mut().retain(|(address, _)| *address != array));
+}
+
+impl Array {
+    /// Runs a change that may put another array in this one's place, which then takes its tracked positions over.
+    #[inline]
+    pub(crate) fn keeping_positions<R>(&mut self, change: impl FnOnce(&mut Array) -> R) -> R {
+        let before = if self.0.head.has(Flags::WATCHED) { positions_in(self) } else { Vec::new() };
+        let result = change(self);
+        for (places, position) in before {
+            if position_in(&places, self).is_none() {
+                self.make_unique();
+                self.0.head.mark(Flags::WATCHED);
+                places.borrow_mut().push((self.address(), position));
+            }
+        }
+        result
+    }
+}
+
+fn position_in(places: &Places, array: &Array) -> Option<usize> {
+    places.borrow().iter().find(|(address, _)| *address == array.address()).map(|&(_, position)| position)
+}
+
+fn positions_in(array: &Array) -> Vec<(Rc<Places>, usize)> {
+    TRACKED.borrow().iter().filter_map(|places| Some((places.clone(), position_in(places, array)?))).collect()
 }

@@ -55,16 +55,17 @@ impl ArrayReference<'_> {
         self.0.get().into_array().unwrap_or_default()
     }
 
+    /// A running `foreach` by reference goes on from the same position.
     pub fn set(self, array: Array) {
-        self.0.slot().set(array.into());
+        drop(self.modify(|old| std::mem::replace(old, array)));
     }
 
     /// Changes the array in place. Meanwhile PHP code would find the variable empty.
     #[inline]
     pub fn modify<R>(self, change: impl FnOnce(&mut Array) -> R) -> R {
         let mut array = self.0.slot().replace(Array::new().into()).into_array().unwrap_or_default();
-        let result = change(&mut array);
-        self.set(array);
+        let result = array.keeping_positions(change);
+        self.0.slot().set(array.into());
         result
     }
 }

@@ -189,7 +189,10 @@ impl Callable {
     pub(crate) fn resolve_for_call(value: &Value) -> Throws<Callable> {
         let static_method = |class: &[u8], name: &Str| {
             let class = Class::named(class)?;
-            let method = method::find_static(class, name, None, stack::caller_scope())?;
+            let is_public = class.method(name).is_some_and(|method| method.visibility() == Visibility::Public);
+            let caller = if is_public { None } else { stack::caller() };
+            let (this, scope) = (caller.and_then(|frame| frame.this()), caller.and_then(|frame| frame.scope()));
+            let method = method::find_static(class, name, this.as_ref(), scope)?;
             Ok(Callable::new(method, method::static_receiver(method, class, Receiver::NONE, false)?, Value::NULL))
         };
         match value.view() {

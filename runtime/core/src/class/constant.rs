@@ -7,7 +7,9 @@ use sengi_abi::declaration::{ClassKind, ConstantDeclaration, ConstantValue, Visi
 use super::{attribute, evaluate, report_deprecated};
 use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, error, type_error};
 use crate::types::{Context, Type};
-use crate::{Class, Str, Throws, Value};
+use crate::{Class, Global, Str, Throws, Value};
+
+static IS_EVALUATING: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 pub struct ClassConstant {
     pub name: Str,
@@ -47,12 +49,17 @@ impl ClassConstant {
         if let Some(value) = self.value.get() {
             return Ok(value);
         }
-        if self.is_being_evaluated.replace(true) {
+        // PHP notices a cycle at the first constant that another one names.
+        let is_nested = IS_EVALUATING.get();
+        if self.is_being_evaluated.get() {
             let is_own = crate::stack::caller_scope() == Some(self.class);
             let class = if is_own { "self".into() } else { self.class.to_string() };
             return Err(error(format_args!("Cannot declare self-referencing constant {class}::{}", self.name)));
         }
+        self.is_being_evaluated.set(is_nested);
+        IS_EVALUATING.set(true);
         let value = self.evaluate();
+        IS_EVALUATING.set(is_nested);
         self.is_being_evaluated.set(false);
         value.map(|value| self.value.get_or_init(|| value))
     }

@@ -126,9 +126,17 @@ fn aliases(class: Class) -> Vec<Alias> {
                  Use {first}::{name} or {second}::{name} to resolve the ambiguity"
                 ),
             ),
-            (None, None, _) => {
-                refuse(class, format_args!("An alias was defined for method {name}(), but this method does not exist"))
-            }
+            (None, None, _) => refuse(
+                class,
+                match alias.as_deref().map(Raw) {
+                    Some(alias) => {
+                        format!("An alias ({alias}) was defined for method {name}(), but this method does not exist")
+                    }
+                    None => format!(
+                        "The modifiers of the trait method {name}() are changed, but this method does not exist. Error"
+                    ),
+                },
+            ),
         };
         Some(Alias { from, method, name: alias.as_ref(), visibility: *visibility, is_final: *is_final })
     };
@@ -168,9 +176,10 @@ impl Gathering {
                 Some(earlier) => refuse(
                     class,
                     format_args!(
-                        "Trait method {} has not been applied as {class}::{name}, because of collision with {}",
+                        "Trait method {} has not been applied as {class}::{name}, because of collision with {}::{}",
                         original.qualified_name(),
-                        earlier.qualified_name()
+                        earlier.scope().unwrap_or(class),
+                        existing.name()
                     ),
                 ),
             }

@@ -1,9 +1,11 @@
 //! The rules of inheritance, in PHP's words. Breaking one is fatal.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt::Display;
 
 use sengi_abi::declaration::{ClassKind, DefaultValue, Initializer, Modifiers, Passing, Visibility};
-use sengi_abi::literal::Literal;
+use sengi_abi::literal::{Bytes, Literal};
 
 use super::link::{capitalized, refuse_at};
 use super::variance::{Judge, Verdict, resolved};
@@ -11,7 +13,7 @@ use super::{ClassConstant, Property, attribute};
 use crate::error::handler::{fatal_at, report_at};
 use crate::error::{E_CORE_ERROR, E_DEPRECATED, catch};
 use crate::stack::Location;
-use crate::{Class, Function, Raw, Throws, Value};
+use crate::{Class, Function, Global, Raw, Throws, Value};
 
 /// A member, and the one whose place it takes.
 #[derive(Clone, Copy)]
@@ -43,21 +45,31 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     verifier.check_abstract_methods();
     verifier.check_enum();
     verifier.check_overrides(obligations);
-    for name in open.iter().flat_map(|(_, names)| names) {
-        if let Err(thrown) = Class::find(name) {
-            let exception = catch(thrown)?.to_str()?;
-            verifier.refuse(format_args!(
-                "During inheritance of {class}, while autoloading {}: Uncaught {exception}",
-                Raw(name)
-            ));
+    if open.is_empty() && !OPEN.borrow().iter().any(|&(base, _)| class.is_subclass_of(base)) {
+        return Ok(());
+    }
+    for (obligation, names) in open {
+        OPEN.borrow_mut().push((class, obligation));
+        WANTED.borrow_mut().extend(names);
+    }
+    while let Some(name) = { WANTED.borrow_mut().pop_front() } {
+        if let Err(thrown) = Class::find(&name) {
+            let (name, exception) = (Raw(&name), catch(thrown)?.to_str()?);
+            verifier
+                .refuse(format_args!("During inheritance of {class}, while autoloading {name}: Uncaught {exception}"));
         }
     }
-    open.into_iter().try_for_each(|(obligation, _)| match verifier.types_agree(obligation) {
+    let due: Vec<_> = OPEN.borrow_mut().extract_if(.., |&mut (base, _)| class.is_subclass_of(base)).collect();
+    due.into_iter().try_for_each(|(class, obligation)| match Verifier(class).types_agree(obligation) {
         Verdict::Yes => Ok(()),
-        Verdict::No => verifier.report_mismatch(obligation, None),
-        Verdict::Unknown(names) => verifier.report_mismatch(obligation, Some(&names[0])),
+        Verdict::No => Verifier(class).report_mismatch(obligation, None),
+        Verdict::Unknown(names) => Verifier(class).report_mismatch(obligation, Some(&names[0])),
     })
 }
+
+/// The obligations that wait for classes to be autoloaded. A subclass is not usable before they are settled.
+static OPEN: Global<RefCell<Vec<(Class, Obligation)>>> = Global::new(RefCell::new(Vec::new()));
+static WANTED: Global<RefCell<VecDeque<Bytes>>> = Global::new(RefCell::new(VecDeque::new()));
 
 struct Verifier(Class);
 

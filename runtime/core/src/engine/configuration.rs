@@ -5,6 +5,13 @@ use crate::include::INCLUDE_PATH;
 use crate::setting::{SETTINGS, Setting};
 use crate::{Array, OrFalse, Path, Str, Throws, Value, builtin};
 
+crate::constants! {
+    const INI_USER: i64 = 1;
+    const INI_PERDIR: i64 = 2;
+    const INI_SYSTEM: i64 = 4;
+    const INI_ALL: i64 = 7;
+}
+
 // These change nothing in a compiled program, but programs read and set them.
 crate::settings! {
     DISPLAY_STARTUP_ERRORS = Setting::new("display_startup_errors", "1");
@@ -53,7 +60,7 @@ fn ini_get_all(#[default(null)] extension: Option<&Str>, #[default(true)] detail
     }
     settings.sort_by_key(|setting| setting.name);
     let describe = |setting: &Setting| {
-        let access = if setting.is_changeable { 7 } else { 4 };
+        let access = if setting.is_changeable { INI_ALL } else { INI_SYSTEM };
         let fields: [Value; 3] = [setting.initial().into(), setting.get().into(), access.into()];
         Value::from(["global_value", "local_value", "access"].into_iter().zip(fields).collect::<Array>())
     };

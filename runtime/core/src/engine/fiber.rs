@@ -173,7 +173,7 @@ fn is_suspended(this: &Object) -> bool {
 
 #[builtin(name = "Fiber::isRunning")]
 fn is_running(this: &Object) -> bool {
-    CURRENT.borrow().as_ref() == Some(this)
+    fiber(this).status.get() == Status::Running
 }
 
 #[builtin(name = "Fiber::isTerminated")]

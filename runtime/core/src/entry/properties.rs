@@ -41,7 +41,15 @@ fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<
 
 pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
     match object.as_object() {
-        Some(object) => object.read(find(object.class(), name, scope, cache), name, Reading::Loud),
+        Some(object) => match find(object.class(), name, scope, cache) {
+            Found::Declared(property)
+                if !property.has_hooks()
+                    && let Some(value) = object.raw(property) =>
+            {
+                Ok(value)
+            }
+            found => object.read(found, name, Reading::Loud),
+        },
         None => {
             warn(format_args!("Attempt to read property \"{name}\" on {}", object.value_name())).map(|()| Value::NULL)
         }

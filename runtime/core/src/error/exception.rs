@@ -21,7 +21,8 @@ pub static HANDLER: Global<RefCell<Option<Callable>>> = Global::new(RefCell::new
 
 /// Records where a new exception was made.
 pub fn locate(exception: &Object) {
-    place(exception, stack::location());
+    let nowhere = || Location { file: "[no active file]".into(), line: 0 };
+    place(exception, stack::frames().find_map(|frame| frame.location()).unwrap_or_else(nowhere));
     exception.slot(TRACE).set(trace::capture(trace::Options::default()).into());
 }
 
@@ -87,7 +88,8 @@ pub fn handle_uncaught() -> bool {
     while let Some(Pending::Exception(exception)) = pending::take() {
         let Some(handler) = HANDLER.take() else {
             report_uncaught(&exception);
-            std::mem::forget(exception);
+            drop(exception);
+            drop(pending::take());
             return true;
         };
         if handler.call([exception.into()]).is_ok() && HANDLER.borrow().is_none() {

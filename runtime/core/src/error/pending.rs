@@ -69,7 +69,7 @@ pub(crate) fn raise(later: Pending) -> Thrown {
             exception::chain(&later, earlier);
             Pending::Exception(later)
         }
-        (Some(earlier), Pending::Destruction) => earlier,
+
         (_, later) => later,
     };
     FLAG.set(true);

@@ -6,7 +6,8 @@ use super::{Iteration, generator};
 use crate::array::TrackedPosition;
 use crate::class::Property;
 use crate::error::{error, throw_new, warn};
-use crate::object::lookup::Found;
+use crate::object::lookup::{self, Found};
+use crate::object::unmangle;
 use crate::place::Change;
 use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
@@ -106,9 +107,15 @@ impl Foreach {
                         return Ok(true);
                     }
                 }
-                let has_more = self.step_array(object.dynamic_slot(), next_dynamic);
-                self.key.set(self.key.get().to_str()?.into());
-                Ok(has_more)
+                while self.step_array(object.dynamic_slot(), next_dynamic) {
+                    let name = self.key.get().to_str()?;
+                    // The scope's private property of that name hides it.
+                    if !matches!(lookup::find(object.class(), &name, *scope), Found::Declared(_)) {
+                        self.key.set(name.slice(name.len() - unmangle(&name).1.len()..).into());
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
             }
         }
     }

@@ -131,11 +131,11 @@ impl Generator {
     #[inline(always)]
     fn innermost(&self) -> &Generator {
         let mut generator = self;
-        while generator.is_delegating.get()
-            && let Some(inner) = generator.inner()
+        // SAFETY: each generator keeps its source alive, and callers run no PHP code while they use the result.
+        while let Some(Source::Generator(inner)) = unsafe { (*generator.source.as_ptr()).as_deref() }
+            && let Some(inner) = state(inner)
         {
-            // SAFETY: each generator keeps its source alive, and callers run no PHP code while they use the result.
-            generator = unsafe { &*inner.0.as_ptr().add(1).cast() };
+            generator = inner;
         }
         generator
     }
@@ -147,7 +147,7 @@ impl Generator {
     #[inline]
     pub fn set_element(&self, key: Value, value: Value) -> Throws<()> {
         if self.is_closing.get() {
-            return Err(error("Cannot yield from finally block if the generator is force closed"));
+            return Err(error("Cannot yield from finally in a force-closed generator"));
         }
         let key = key.defined().unwrap_or_else(|| self.next_key.get().into());
         if let Some(int) = key.as_int() {
@@ -194,7 +194,7 @@ impl Generator {
     }
 
     /// Runs to the next element. With an exception pending, the current `yield` throws it.
-    #[inline]
+    #[inline(always)]
     fn resume(&self) -> Throws<()> {
         match self.status.get() {
             Status::Finished => return check_pending(),
@@ -339,7 +339,7 @@ impl Generator {
 
     /// Runs the `finally` blocks of a generator that will never be resumed.
     pub fn destroy(&self) {
-        if self.status.get() == Status::Suspended && !(is_pending() && pending::is_exit()) {
+        if self.status.get() == Status::Suspended {
             pending::suspended(|| {
                 self.is_closing.set(true);
                 self.is_delegating.set(false);

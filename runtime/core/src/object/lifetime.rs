@@ -166,7 +166,6 @@ impl Object {
             return generator.destroy();
         }
         match self.class().magic.destructor {
-            _ if pending::is_pending() && pending::is_exit() => {}
             Some(destructor) => pending::suspended(|| {
                 if destructor.visibility() == Visibility::Public || self.may_destruct(destructor).is_ok_and(|may| may) {
                     drop(destructor.call_on(self, []));

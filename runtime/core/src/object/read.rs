@@ -30,6 +30,7 @@ impl Object {
     }
 
     /// What a declared property holds, without hooks or checks. `None` if it is not initialised.
+    #[inline(always)]
     pub fn raw(&self, property: &Property) -> Option<Value> {
         self.slot(property.slot?).get().defined()
     }

@@ -159,6 +159,9 @@ impl Object {
                     _ => Err(property.refuse_write("indirectly modify", scope)),
                 };
             }
+            if change.action.reads() && (property.is_readonly() || !is_allowed) {
+                return change.update(slot.get(), |value| self.modify_declared(property, scope, Change::assign(value)));
+            }
             let verb = if change.action == Action::Unset { "unset" } else { "modify" };
             if property.is_readonly() && !slot.is_undef() && !reinitialize(slot) {
                 return Err(readonly(property, verb));

@@ -4,24 +4,26 @@ use super::{overloaded, string_offset};
 use crate::error::{type_error, warn};
 use crate::object::read::Reading;
 use crate::value::convert::illegal_offset;
-use crate::{Key, Throws, Value, View};
+use crate::{Throws, Value, View};
 
-#[inline]
+#[inline(always)]
 pub fn read(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
-    if let (Some(array), Some(key)) = (container.as_array(), key.plain_key()) {
-        return array.get(key).map_or_else(|| missing(key.into(), reading), Ok);
+    let (Some(array), Some(plain)) = (container.as_array(), key.plain_key()) else {
+        return read_otherwise(container, key, reading);
+    };
+    match array.position_of(plain) {
+        Some(position) => Ok(array.lend(position).dereferenced()),
+        None if reading == Reading::Quiet => Ok(Value::NULL),
+        None => missing(key),
     }
-    read_otherwise(container, key, reading)
+}
+
+#[cold]
+fn missing(key: &Value) -> Throws<Value> {
+    warn(format_args!("Undefined array key {}", key.to_key()?)).map(|()| Value::NULL)
 }
 
 #[inline(never)]
-fn missing(key: Key, reading: Reading) -> Throws<Value> {
-    if reading == Reading::Loud {
-        warn(format_args!("Undefined array key {key}"))?;
-    }
-    Ok(Value::NULL)
-}
-
 fn read_otherwise(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
     match container.view() {
         View::Array(_) => {
@@ -56,7 +58,6 @@ pub fn read_listed(container: &Value, key: &Value) -> Throws<Value> {
 #[inline]
 pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
     match container.view() {
-        View::String(text) => string_offset::isset(text, key),
         View::Object(object) => overloaded::isset(object, key),
         _ => Ok(!read(container, key, Reading::Quiet)?.is_null()),
     }

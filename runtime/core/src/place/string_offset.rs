@@ -5,32 +5,38 @@ use sengi_abi::operator::Action;
 use super::{Change, Place};
 use crate::error::{error, warn};
 use crate::object::read::Reading;
-use crate::value::convert::{float_to_int_implicitly, illegal_offset};
+use crate::value::convert::{illegal_offset, report_lost_precision};
 use crate::value::numeric;
 use crate::value::slot::Slot;
 use crate::{Number, Str, Throws, Value, View, heap};
 
-/// `None` where a quiet read gives null.
-fn offset(key: &Value, reading: Reading) -> Throws<Option<i64>> {
-    let is_loud = reading == Reading::Loud;
+fn offset(key: &Value) -> Throws<i64> {
     match key.view() {
-        View::Int(int) => Ok(Some(int)),
+        View::Int(int) => Ok(int),
         View::String(text) => match numeric::prefix(text).map(|prefix| (prefix.number, prefix.is_whole)) {
-            Some((Number::Int(int), true)) => Ok(Some(int)),
-            Some((Number::Int(int), false)) => {
-                warn(format_args!("Illegal string offset \"{text}\"")).map(|()| Some(int))
-            }
-            _ if is_loud => Err(illegal_offset(key, "string")),
-            _ => Ok(None),
+            Some((Number::Int(int), true)) => Ok(int),
+            Some((Number::Int(int), false)) => warn(format_args!("Illegal string offset \"{text}\"")).map(|()| int),
+            _ => Err(illegal_offset(key, "string")),
         },
         View::Null | View::Bool(_) | View::Float(_) => {
-            if is_loud {
-                warn("String offset cast occurred")?;
-            }
-            key.to_int().map(Some)
+            warn("String offset cast occurred")?;
+            key.as_float().map_or_else(|| key.to_int(), |float| Ok(numeric::wrapped_int(float)))
         }
         _ => Err(illegal_offset(key, "string")),
     }
+}
+
+/// The offset as `isset` takes it, if it does.
+fn quiet_offset(key: &Value) -> Throws<Option<i64>> {
+    Ok(match key.view() {
+        View::Float(float) if numeric::wrapped_int(float) as f64 != float => {
+            report_lost_precision(float)?;
+            Some(numeric::wrapped_int(float))
+        }
+        View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => Some(key.to_int()?),
+        View::String(key) => numeric::parse(key).and_then(|number| Value::from(number).as_int()),
+        _ => None,
+    })
 }
 
 #[inline]
@@ -44,22 +50,14 @@ fn byte_at(text: &Str, offset: i64) -> Option<u8> {
 }
 
 pub fn read(text: &Str, key: &Value, reading: Reading) -> Throws<Value> {
-    let Some(offset) = offset(key, reading)? else { return Ok(Value::NULL) };
+    if reading == Reading::Quiet {
+        return Ok(quiet_offset(key)?.and_then(|offset| byte_at(text, offset)).map(Str::from_byte).into());
+    }
+    let offset = offset(key)?;
     match byte_at(text, offset) {
         Some(byte) => Ok(Str::from_byte(byte).into()),
-        None if reading == Reading::Quiet => Ok(Value::NULL),
         None => warn(format_args!("Uninitialized string offset {offset}")).map(|()| Str::default().into()),
     }
-}
-
-pub fn isset(text: &Str, key: &Value) -> Throws<bool> {
-    let offset = match key.view() {
-        View::Float(float) => Some(float_to_int_implicitly(float)?),
-        View::Null | View::Bool(_) | View::Int(_) => Some(key.to_int()?),
-        View::String(key) => numeric::parse(key).and_then(|number| Value::from(number).as_int()),
-        _ => None,
-    };
-    Ok(offset.and_then(|offset| byte_at(text, offset)).is_some())
 }
 
 /// `container` is the string that the first `depth` keys lead to from the root.
@@ -71,7 +69,7 @@ pub fn modify(root: Place, container: Value, change: Change, depth: usize) -> Th
     if key.is_undef() {
         return Err(error("[] operator not supported for strings"));
     }
-    let offset = offset(key, Reading::Loud)?.unwrap_or_default();
+    let offset = offset(key)?;
     let refusal = match change.action {
         _ if !is_last => "Cannot use string offset as an array",
         Action::Assign => return assign(root, container, &change.keys[..depth], offset, &change.operand),

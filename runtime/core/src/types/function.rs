@@ -69,7 +69,7 @@ fn running_name() -> Str {
 }
 
 fn call_site() -> Option<Location> {
-    stack::frames().nth(1)?.location()
+    stack::visible_frames().nth(1)?.location()
 }
 
 pub fn check_result(value: Value, definition: &Definition, context: Context) -> Throws<Value> {

@@ -1,7 +1,7 @@
 //! Casts, array keys, and the names of types.
 
 use super::{float, numeric};
-use crate::array::KeyRef;
+use crate::array::{AsKey, KeyRef};
 use crate::error::{deprecate, type_error, warn};
 use crate::{Array, Class, Key, Number, Object, Str, Tag, Throws, Value, View};
 
@@ -128,7 +128,11 @@ impl Value {
     /// The key, if the value is an int or a string.
     #[inline(always)]
     pub fn plain_key(&self) -> Option<KeyRef<'_>> {
-        self.as_int().map(KeyRef::Int).or_else(|| self.as_str().map(crate::array::AsKey::as_key))
+        match self.view() {
+            View::Int(int) => Some(KeyRef::Int(int)),
+            View::String(text) => Some(text.as_key()),
+            _ => None,
+        }
     }
 
     /// The key, or `None` for an array or an object.
@@ -191,7 +195,7 @@ pub fn float_to_int(float: f64) -> Throws<i64> {
 pub fn float_to_int_implicitly(float: f64) -> Throws<i64> {
     let int = float_to_int(float)?;
     if float.is_nan() || (numeric::fits_int(float) && int as f64 != float) {
-        deprecate(format_args!("Implicit conversion from float {} to int loses precision", float::shortest(float)))?;
+        report_lost_precision(float)?;
     }
     Ok(int)
 }
@@ -203,4 +207,9 @@ pub(crate) fn float_string_to_int(float: f64, text: &Str) -> Throws<i64> {
         deprecate(format_args!("Implicit conversion from float-string \"{text}\" to int loses precision"))?;
     }
     Ok(int)
+}
+
+#[cold]
+pub(crate) fn report_lost_precision(float: f64) -> Throws<()> {
+    deprecate(format_args!("Implicit conversion from float {} to int loses precision", float::shortest(float)))
 }

@@ -299,7 +299,24 @@ impl Borrow<[u8]> for Str {
 impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Str) -> bool {
-        self.0.as_ptr() == other.0.as_ptr() || self.as_bytes() == other.as_bytes()
+        self.0.as_ptr() == other.0.as_ptr() || same_bytes(self, other)
+    }
+}
+
+/// Most strings are short, and comparing both ends beats a call to `memcmp`.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const WIDTH: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<WIDTH>() == right.first_chunk() && left.last_chunk::<WIDTH>() == right.last_chunk()
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        0..2 => left.first() == right.first(),
+        2..4 => same_ends::<2>(left, right),
+        4..8 => same_ends::<4>(left, right),
+        8..=16 => same_ends::<8>(left, right),
+        _ => left == right,
     }
 }
 
