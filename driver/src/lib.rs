@@ -38,11 +38,13 @@ pub struct Options {
     pub settings: Vec<(String, String)>,
     /// Files and folders to put in besides those that the program is seen to include.
     pub embed: Vec<PathBuf>,
+    /// The same, but for their PHP files only.
+    pub code: Vec<PathBuf>,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { optimize: true, verify: false, check_heap: false, settings: Vec::new(), embed: Vec::new() }
+        Options { optimize: true, verify: false, check_heap: false, settings: Vec::new(), embed: Vec::new(), code: Vec::new() }
     }
 }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use sengi_abi::literal::Bytes;
 use sengi_dialects::mir::{Declarations, Module};
-use sengi_passes::analysis::dependencies::{Dependencies, IncludePath, Scanner};
+use sengi_passes::analysis::dependencies::{Dependencies, IncludePath, SOURCE_EXTENSIONS, Scanner};
 use sengi_passes::mir::lower_from_ast::{SourceFile, lower_from_ast};
 
 use crate::{Diagnostic, Error, LIBRARY, Options, Script};
@@ -35,7 +35,7 @@ fn bytes(path: &Path) -> Bytes {
 }
 
 fn is_php(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["php", "inc", "phtml"].iter().any(|known| extension == *known))
+    SOURCE_EXTENSIONS.iter().any(|extension| path.as_os_str().as_bytes().ends_with(extension.as_bytes()))
 }
 
 /// Every file below a folder, in a fixed order.
@@ -75,6 +75,10 @@ pub fn load(
         .unwrap_or_else(|_| script.path.clone());
     loader.seen.insert(real.clone());
     loader.lower(&real, &script.path, &script.contents);
+    for folder in &options.code {
+ let files = if folder.is_dir() { files_in(folder, &mut FxHashSet::default()) } else { vec![folder.clone()] };
+ files.iter().filter(|file| is_php(file)).for_each(|file| loader.add(file));
+}
     options.embed.iter().try_for_each(|path| loader.embed(path))?;
     while let Some(path) = loader.next_file() {
         loader.lower(&path, &path, &read(&path)?);

@@ -12,6 +12,9 @@ use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind, Node};
 
 use super::library::Library;
 
+/// How the names of PHP files end.
+pub const SOURCE_EXTENSIONS: [&str; 3] = [".php", ".inc", ".phtml"];
+
 /// What is known of a path that is included.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IncludePath {
@@ -25,7 +28,7 @@ pub struct Dependencies {
     pub includes: Vec<IncludePath>,
     /// Whether some include's path is computed from the start.
     pub includes_unknown: bool,
-    /// String literals that end in `.php`, which such an include may be handed.
+    /// String literals that end like a PHP file's name, which such an include may be handed.
     pub php_paths: Vec<Bytes>,
     /// Positions in the manifest's prelude.
     pub prelude: BTreeSet<usize>,
@@ -116,7 +119,7 @@ impl Scanner<'_> {
 
     fn literal(&mut self, literal: &Literal) {
         match literal {
-            Literal::String(text) if text.ends_with(b".php") => self.found.php_paths.push(text.clone()),
+            Literal::String(text) if SOURCE_EXTENSIONS.iter().any(|it| text.ends_with(it.as_bytes())) => self.found.php_paths.push(text.clone()),
             Literal::String(text) if text.len() < 80 => {
                 self.class_name(text.split(|&byte| byte == b':').next().unwrap_or(text));
                 self.function_name(text, &[]);

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::{FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Role};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
+use sengi_abi::operator::Action;
 use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Declarations, Kind, Module, Node, VariableTable};
 
 use super::library::Library;
@@ -81,6 +82,13 @@ impl Survey<'_> {
                 self.usage.has_destructors = true;
             }
             Kind::DeclareConstant { name, value } => self.usage.define(name, value.kind.literal()),
+            // A container that holds a reference keeps it one for as long as it lives.
+            Kind::Store { place, action: Action::BindReference, .. } if !matches!(place.kind, Kind::Local(_)) => {
+                self.usage.observes_lifetimes = true;
+            }
+            Kind::Array { elements, .. } if elements.iter().any(|it| matches!(it.value.kind, Kind::Reference(_))) => {
+                self.usage.observes_lifetimes = true;
+            }
             Kind::Globals => self.usage.computes_globals = true,
             Kind::Variable { table: VariableTable::Global, name } => match name.kind.string() {
                 Some(name) => _ = self.usage.named_globals.insert(name.clone()),

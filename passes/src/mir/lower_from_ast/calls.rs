@@ -40,10 +40,12 @@ impl<'m> Lowerer<'_, 'm> {
                 }
                 line = self.line(method.span);
                 let class = self.class_link(class, is_null_safe);
-                (Callee::Static { class, name: self.member_name(method) }, self.arguments(args))
+                self.note_native_call(&class);
+(Callee::Static { class, name: self.member_name(method) }, self.arguments(args))
             }
             ExprKind::New(new) => {
                 let class = self.class_ref(new.class);
+self.note_native_call(&class);
                 (Callee::New { site: self.site(SiteKind::Object, line), class }, self.arguments(&new.args))
             }
             ExprKind::Exit(status) => {
@@ -84,6 +86,14 @@ impl<'m> Lowerer<'_, 'm> {
             }
         }
         Callee::Function(name)
+    }
+
+    fn note_native_call(&mut self, class: &ClassRef<'m>) {
+        if let ClassRef::Named(name) = class
+            && self.library.methods(&name.lowercase()).any(|method| method.flags.contains(BuiltinFlags::READS_CALLER))
+        {
+            self.needs_context();
+        }
     }
 
     /// The runtime may want this function's `$this` or `static`.

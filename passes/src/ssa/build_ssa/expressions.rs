@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind, Node};
+use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
 use sengi_dialects::php::Allocation;
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::site::Site;
@@ -329,14 +329,18 @@ impl Builder<'_> {
     ) -> Value {
         let line = place.line;
         let place = self.prepare(place, Reading::Loud);
-        let operand = match value {
-            Some(Node { kind: Kind::Reference(source), .. }) if matches!(source.kind, Kind::Call { .. }) => {
+        let Some(value) = value else { return self.write_place(&place, action, None, is_wanted) };
+        let operand = Some(match value.take() {
+            Kind::Reference(source) if matches!(source.kind, Kind::Call { .. }) => {
                 let result = self.value_or_reference(source);
                 return self.bind_result(&place, result, is_wanted);
             }
-            Some(Node { kind: Kind::Reference(source), .. }) => Some(Operand::Ready(self.reference(source, None))),
-            value => value.map(|value| self.operand(value)),
-        };
+            Kind::Reference(source) => Operand::Ready(self.reference(source, None)),
+            kind => {
+                value.kind = kind;
+                self.operand(value)
+            }
+        });
         self.at(line);
         self.write_place(&place, action, operand, is_wanted)
     }

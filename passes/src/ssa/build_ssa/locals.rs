@@ -128,9 +128,14 @@ impl Builder<'_> {
         value
     }
 
+    /// Whether anything could tell when a value is released. A reference stops being one when it has one holder left.
+    fn is_observed(&self, value: Value) -> bool {
+        self.kinds(value).intersects(if self.world.usage.observes_lifetimes { MORTAL } else { Kinds::REF })
+    }
+
     /// Says that PHP releases a value here, if anything could tell.
     pub(super) fn end_lifetime(&mut self, value: Value) {
-        if self.world.usage.observes_lifetimes && self.kinds(value).intersects(MORTAL) {
+        if self.is_observed(value) {
             self.keep_alive(value);
         }
     }
@@ -143,9 +148,7 @@ impl Builder<'_> {
     /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
     pub(super) fn end_locals(&mut self) {
         for index in 0..self.locals.len() {
-            if let LocalState { name: Some(_), home: Home::Variable(variable), .. } = self.locals[index]
-                && self.world.usage.observes_lifetimes
-            {
+            if let LocalState { name: Some(_), home: Home::Variable(variable), kinds, .. } = self.locals[index] && (self.world.usage.observes_lifetimes || kinds.contains(Kinds::REF)) {
                 let value = self.get(variable);
                 self.push(EndLifetime { value });
             }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use sengi_abi::tag::Tag;
 use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::graph::{Graph, Point};
-use sengi_dialects::php::{Presence, Typing};
+use sengi_dialects::php::Typing;
 use sengi_dialects::site::{Forker, Sites};
 use sengi_dialects::ssa::*;
 use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
@@ -94,12 +94,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
 /// The parameters are passed on, so that the fast copy can guard them like any other value.
 fn share_constants(func: &mut Function<Ssa>) -> (Block, Value) {
     let start = func.entry;
-    let is_constant = |inst: &mut Inst<Ssa>| {
-        matches!(
-            inst.op,
-            Op::Const(_) | Op::Undefined(_) | Op::FindClass(FindClass { presence: Presence::Certain, .. })
-        )
-    };
+    let is_constant = |inst: &mut Inst<Ssa>| matches!(inst.op, Op::Const(_) | Op::Undefined(_));
     let mut constants = Vec::new();
     func.blocks.iter_mut().for_each(|(_, block)| constants.extend(block.insts.extract_if(.., is_constant)));
     let origin = func[start].insts[0].origin;
