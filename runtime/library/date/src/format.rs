@@ -77,7 +77,9 @@ impl Reading<'_> {
                 b'x' | b'X' => put!(out, "{:+05}", civil.year),
                 b'a' => out.extend(if civil.hour < 12 { b"am" } else { b"pm" }),
                 b'A' => out.extend(if civil.hour < 12 { b"AM" } else { b"PM" }),
-                b'p' if matches!(&**abbreviation, "UTC" | "Z" | "+00:00") || self.moment.zone.name() == "UTC" => {
+                b'p' if matches!(&**abbreviation, "UTC" | "Z" | "GMT+0000" | "GMT-0000")
+                    || self.moment.zone.name() == "UTC" =>
+                {
                     out.push(b'Z')
                 }
                 b'p' | b'P' => put!(out, "{}", spell_offset(*offset, ":")),

@@ -92,7 +92,10 @@ impl Moment {
             microseconds -= clock_change * MICROSECONDS;
         } else if shares_clock && clock_change > 0 {
             let last_day = from.seconds() + whole_days * DAY;
-            microseconds -= (later.offset() - (last_day - earlier.zone.resolve(last_day, None))) * MICROSECONDS;
+            let resolved = earlier.zone.resolve(last_day, None);
+            // Where the same time of day was skipped, PHP reads it one way after a single day and the other after more.
+            let offset = if whole_days == 1 { earlier.zone.offset_at(resolved - 1) } else { last_day - resolved };
+            microseconds -= (later.offset() - offset) * MICROSECONDS;
         }
 
         let mut months = (to.year - from.year) * 12 + to.month - from.month;
@@ -109,7 +112,7 @@ impl Moment {
             };
         }
         let seconds = microseconds / MICROSECONDS;
-        let amounts = Amounts {
+        let mut amounts = Amounts {
             years: months.div_euclid(12),
             months: months.rem_euclid(12),
             days,
@@ -118,6 +121,11 @@ impl Moment {
             seconds: seconds % 60,
             microseconds: microseconds % MICROSECONDS,
         };
+        // In an hour that is about to be repeated, PHP shows the last day as hours.
+        let will_repeat = later.zone.offset_at(later.seconds.saturating_add(3600)) < later.offset();
+        if shares_clock && will_repeat && clock_change == 0 && whole_days > 0 {
+            (amounts.days, amounts.hours) = (amounts.days - 1, 24);
+        }
         Difference { amounts, is_backwards, whole_days }
     }
 }

@@ -1,6 +1,6 @@
 //! The functions that work on plain timestamps.
 
-use sengi_core::error::{argument_error, warning};
+use sengi_core::error::warning;
 use sengi_core::{Array, OrFalse, Throws, Value, builtin, computed_constant, constants};
 
 use crate::calendar::{Civil, is_valid_date};
@@ -53,11 +53,14 @@ fn gmdate(format: &[u8], #[default(null)] timestamp: Option<i64>) -> Vec<u8> {
 
 #[builtin]
 fn idate(format: &[u8], #[default(null)] timestamp: Option<i64>) -> Throws<OrFalse<i64>> {
-    let [letter] = format else { return Err(argument_error(1, "must be one character")) };
-    let number = format::number(*letter, &moment(timestamp, default_zone()));
-    number
-        .map(|number| OrFalse::some((number as i32).into()))
-        .ok_or_else(|| argument_error(1, "must be a valid date format character"))
+    let problem = match format {
+        [letter] if let Some(number) = format::number(*letter, &moment(timestamp, default_zone())) => {
+            return Ok(OrFalse::some((number as i32).into()));
+        }
+        [_] => "Unrecognized date format token",
+        _ => "idate format is one char",
+    };
+    warning(problem).map(|()| OrFalse::FALSE)
 }
 
 #[builtin(deprecated = "since 8.1, use IntlDateFormatter::format() instead")]

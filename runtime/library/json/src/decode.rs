@@ -154,7 +154,7 @@ impl<'a> Parser<'a> {
         }
         self.rest = &text[end..];
         let spelling = str::from_utf8(&text[..end]).map_err(|_| Problem::Syntax)?;
-        if end == whole && spelling != "-0" {
+        if end == whole {
             match spelling.parse::<i64>() {
                 Ok(int) => return Ok(int.into()),
                 Err(_) if self.flags & JSON_BIGINT_AS_STRING != 0 => return Ok(spelling.into()),

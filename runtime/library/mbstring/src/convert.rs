@@ -5,7 +5,9 @@ use sengi_core::{Array, ArrayOrString, Key, OrFalse, Reference, Str, Throws, Val
 
 use crate::detect::guess;
 use crate::encoding::{Encoding, MALFORMED, Scheme};
-use crate::state::{STRICT_DETECTION, SUBSTITUTED, chosen, encode, internal, listed, output_encoding};
+use crate::state::{
+    DETECTED_INPUT, STRICT_DETECTION, SUBSTITUTED, chosen, encode, input_encoding, internal, listed, output_encoding,
+};
 
 pub fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
     match (from.scheme, to.scheme) {
@@ -129,7 +131,8 @@ fn mb_output_handler(string: &Str, #[name("status")] _status: i64) -> Str {
 #[builtin]
 fn mb_parse_str(string: &[u8], result: &Reference) -> Throws<bool> {
     let variables = sengi_url::query::parse(string)?;
-    result.set(convert_array(&variables, &|text| Ok(Some(transcode(text, crate::encoding::UTF8, internal()))))?)?;
+    DETECTED_INPUT.set(Some(input_encoding()));
+    result.set(convert_array(&variables, &|text| Ok(Some(transcode(text, input_encoding(), internal()))))?)?;
     Ok(!string.is_empty())
 }
 
@@ -145,7 +148,7 @@ fn is_all_valid(array: &Array, encoding: &Encoding) -> Throws<bool> {
     };
     let verdict =
         array.guard_recursion(|| array.iter().map(check).try_fold(true, |all, one: Throws<bool>| Ok(all & one?)));
-    verdict.unwrap_or_else(|| warning("Cannot not check circular references").map(|()| false))
+    verdict.unwrap_or_else(|| warning("Cannot not handle circular references").map(|()| false))
 }
 
 #[builtin]

@@ -2,7 +2,7 @@
 
 use sengi_core::{ArrayOrString, OrFalse, Throws, builtin};
 
-use crate::encoding::{Encoding, MALFORMED};
+use crate::encoding::{ASCII, Encoding, MALFORMED, UTF8};
 use crate::state::{STRICT_DETECTION, detect_order, listed};
 
 /// How much a character speaks against the encoding that gave it.
@@ -29,6 +29,13 @@ fn unlikeliness(code: u32) -> u64 {
 
 /// Earlier candidates have a slight advantage. If `is_strict`, only one in which all is valid can win.
 pub fn guess(strings: &[&[u8]], candidates: &[&'static Encoding], is_strict: bool) -> Option<&'static Encoding> {
+    let is_valid = |encoding: &Encoding| strings.iter().all(|bytes| encoding.is_valid(bytes));
+    // The usual question needs no scores.
+    if candidates == [ASCII, UTF8]
+        && let Some(valid) = candidates.iter().find(|encoding| is_valid(encoding))
+    {
+        return Some(valid);
+    }
     let score = |(rank, encoding): (usize, &&'static Encoding)| {
         let codes: Vec<u32> = strings.iter().flat_map(|bytes| encoding.decode(bytes)).collect();
         let handicap = 1.0 + 0.3 * rank as f64 / candidates.len() as f64;

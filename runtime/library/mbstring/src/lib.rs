@@ -5,6 +5,8 @@ mod convert;
 mod detect;
 mod encoding;
 mod entity;
+mod kana;
+mod language;
 mod mime;
 mod part;
 mod regex;

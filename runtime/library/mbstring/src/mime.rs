@@ -5,14 +5,15 @@ use sengi_core::{Raw, Throws, builtin};
 use sengi_strings::base64::{base64_decode, base64_encode};
 use sengi_strings::hex;
 
-use crate::encoding::{ASCII, Encoding, UTF8};
+use crate::encoding::{ASCII, Encoding};
+use crate::language::Language;
 use crate::state::{chosen, encode, internal};
 
 const LINE_LENGTH: usize = 75;
 
 fn quoted(bytes: &[u8]) -> Vec<u8> {
     let spell = |&byte: &u8| match byte {
-        _ if byte.is_ascii_graphic() && !b"=?_".contains(&byte) => vec![byte],
+        _ if byte.is_ascii_alphabetic() || b"!*+-/".contains(&byte) => vec![byte],
         _ => [&b"="[..], &hex::uppercase_digits(byte)].concat(),
     };
     bytes.iter().flat_map(spell).collect()
@@ -51,12 +52,16 @@ fn mb_encode_mimeheader(
     #[default("\r\n")] newline: &[u8],
     #[default(0)] indent: i64,
 ) -> Throws<Vec<u8>> {
-    let target = if charset.is_some() { chosen(charset, 2)? } else { UTF8 };
+    let Language { mail_charset, header_encoding, .. } = Language::current();
+    let target = chosen(charset.or(Some(mail_charset.as_bytes())), 2)?;
     if target.mime_name.is_empty() {
         let name = Raw(charset.unwrap_or_default());
         return Err(argument_error(2, format_args!("\"{name}\" cannot be used for MIME header encoding")));
     }
-    let is_quoted = matches!(transfer_encoding, Some([b'Q' | b'q', ..]));
+    let is_quoted = match transfer_encoding {
+        Some([letter @ (b'B' | b'b' | b'Q' | b'q'), ..]) => letter.eq_ignore_ascii_case(&b'Q'),
+        _ => charset.is_none() && header_encoding.starts_with('Q'),
+    };
     let codes = internal().decode(string);
     let is_space = |code: &u32| *code == u32::from(b' ');
     let is_plain =

@@ -5,11 +5,17 @@ use std::cell::{Cell, RefCell};
 use sengi_core::error::{argument_error, deprecated, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Array, ArrayOrString, Global, IntOrString, OrFalse, Raw, Throws, Value, builtin, settings};
+use sengi_strings::html::{INPUT_ENCODING, INTERNAL_ENCODING, OUTPUT_ENCODING, configured_encoding};
 
-use crate::encoding::{ASCII, ENCODINGS, Encoding, MALFORMED, Scheme, UTF8};
+use crate::encoding::{ENCODINGS, Encoding, MALFORMED, Scheme, UTF8};
+use crate::language::Language;
 
 settings! {
-    LANGUAGE = Setting::new("mbstring.language", "neutral").validated(|name| Ok(language_named(name).is_some()));
+    OLD_INTERNAL_ENCODING = Setting::unset("mbstring.internal_encoding").validated(|name| {
+        deprecated("Use of mbstring.internal_encoding is deprecated")?;
+        INTERNAL.set(Encoding::named(name));
+        Ok(true)
+    });
     DETECT_ORDER = Setting::unset("mbstring.detect_order");
     SUBSTITUTE_CHARACTER = Setting::unset("mbstring.substitute_character");
     pub STRICT_DETECTION = Setting::new("mbstring.strict_detection", "0");
@@ -32,35 +38,10 @@ static OUTPUT: Global<Cell<Option<&str>>> = Global::new(Cell::new(None));
 static ORDER: Global<RefCell<Option<Vec<&Encoding>>>> = Global::new(RefCell::new(None));
 static SUBSTITUTE: Global<Cell<Option<Substitute>>> = Global::new(Cell::new(None));
 
+/// The encoding of what `mb_parse_str` read last.
+pub static DETECTED_INPUT: Global<Cell<Option<&Encoding>>> = Global::new(Cell::new(None));
 /// How many characters have been substituted.
 pub static SUBSTITUTED: Global<Cell<i64>> = Global::new(Cell::new(0));
-
-/// Names, and the encodings to detect after ASCII.
-const LANGUAGES: [(&[&str], &str); 11] = [
-    (&["neutral"], "UTF-8"),
-    (&["uni", "universal"], "UTF-8"),
-    (&["English", "en"], "UTF-8"),
-    (&["German", "de", "Deutsch"], "UTF-8"),
-    (&["Japanese", "ja"], "JIS,UTF-8,EUC-JP,SJIS"),
-    (&["Korean", "ko"], "UTF-8,EUC-KR,UHC"),
-    (&["Simplified Chinese", "zh-cn"], "UTF-8,EUC-CN,CP936"),
-    (&["Russian", "ru"], "UTF-8,KOI8-R,Windows-1251,CP866"),
-    (&["Turkish", "tr"], "UTF-8,ISO-8859-9,Windows-1254"),
-    (&["Armenian", "hy"], "UTF-8"),
-    (&["Ukrainian", "ua"], "UTF-8"),
-];
-
-fn language_named(name: &[u8]) -> Option<(&'static [&'static str], &'static str)> {
-    LANGUAGES.into_iter().find(|(names, _)| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes())))
-}
-
-fn language() -> (&'static [&'static str], &'static str) {
-    language_named(&LANGUAGE.text()).unwrap_or(LANGUAGES[0])
-}
-
-fn automatic_order() -> Vec<&'static Encoding> {
-    [ASCII].into_iter().chain(language().1.split(',').filter_map(|name| Encoding::named(name.as_bytes()))).collect()
-}
 
 pub fn detect_order() -> Vec<&'static Encoding> {
     let configured = || {
@@ -72,11 +53,19 @@ pub fn detect_order() -> Vec<&'static Encoding> {
                 .collect(),
         )
     };
-    ORDER.borrow().clone().or_else(configured).unwrap_or_else(automatic_order)
+    ORDER.borrow().clone().or_else(configured).unwrap_or_else(|| Language::initial().detect_order())
+}
+
+fn configured(setting: &Setting) -> &'static Encoding {
+    configured_encoding(setting).and_then(|name| Encoding::named(&name)).unwrap_or(UTF8)
 }
 
 pub fn internal() -> &'static Encoding {
-    INTERNAL.get().or_else(|| Encoding::named(&sengi_strings::html::default_encoding()?)).unwrap_or(UTF8)
+    INTERNAL.get().unwrap_or_else(|| configured(&INTERNAL_ENCODING))
+}
+
+pub fn input_encoding() -> &'static Encoding {
+    configured(&INPUT_ENCODING)
 }
 
 fn known(name: &[u8], argument: usize) -> Throws<&'static Encoding> {
@@ -115,7 +104,7 @@ pub fn listed(list: ArrayOrString, argument: usize) -> Throws<Vec<&'static Encod
     for name in &names {
         match Encoding::named(name) {
             Some(encoding) => encodings.push(encoding),
-            None if name.eq_ignore_ascii_case(b"auto") => encodings.extend(automatic_order()),
+            None if name.eq_ignore_ascii_case(b"auto") => encodings.extend(Language::current().detect_order()),
             None => return Err(argument_error(argument, format_args!("contains invalid encoding \"{}\"", Raw(name)))),
         }
     }
@@ -161,15 +150,6 @@ pub fn encode(encoding: &Encoding, codes: &[u32]) -> Vec<u8> {
 }
 
 #[builtin(returns = "string|bool")]
-fn mb_language(#[default(null)] language: Option<&sengi_core::Str>) -> Throws<Value> {
-    match language {
-        None => Ok(self::language().0[0].into()),
-        Some(name) if LANGUAGE.set(name.clone())? => Ok(Value::TRUE),
-        Some(name) => Err(argument_error(1, format_args!("must be a valid language, \"{name}\" given"))),
-    }
-}
-
-#[builtin(returns = "string|bool")]
 fn mb_internal_encoding(#[default(null)] encoding: Option<&[u8]>) -> Throws<Value> {
     let Some(name) = encoding else { return Ok(internal().name.into()) };
     INTERNAL.set(Some(known(name, 1)?));
@@ -178,7 +158,7 @@ fn mb_internal_encoding(#[default(null)] encoding: Option<&[u8]>) -> Throws<Valu
 
 /// `None` if output passes unchanged.
 pub fn output_encoding() -> Option<&'static Encoding> {
-    OUTPUT.get().map_or(Some(UTF8), |name| Encoding::named(name.as_bytes()))
+    OUTPUT.get().map_or(Some(configured(&OUTPUT_ENCODING)), |name| Encoding::named(name.as_bytes()))
 }
 
 #[builtin(returns = "string|bool")]
@@ -240,13 +220,41 @@ fn mb_preferred_mime_name(encoding: &[u8]) -> Throws<OrFalse<&'static str>> {
     }
 }
 
-/// A command-line program gets no request, so no input has been detected.
+/// A command-line program gets no request, so no part of one has an encoding.
 #[builtin(returns = "array|string|false")]
 fn mb_http_input(#[default(null)] r#type: Option<&[u8]>) -> Throws<Value> {
     match r#type.map(<[u8]>::to_ascii_uppercase).as_deref() {
-        None | Some(b"G" | b"P" | b"C" | b"S") => Ok(Value::FALSE),
-        Some(b"I") => Ok(Array::list([UTF8.name]).into()),
-        Some(b"L") => Ok(UTF8.name.into()),
+        None => Ok(OrFalse(DETECTED_INPUT.get().map(|encoding| encoding.name)).into()),
+        Some(b"G" | b"P" | b"C" | b"S") => Ok(Value::FALSE),
+        Some(b"I") => Ok(Array::list([input_encoding().name]).into()),
+        Some(b"L") => Ok(input_encoding().name.into()),
         Some(_) => Err(argument_error(1, r#"must be one of "G", "P", "C", "S", "I", or "L""#)),
+    }
+}
+
+#[builtin(returns = "array|string|int|false|null")]
+fn mb_get_info(#[default("all")] r#type: &[u8]) -> Throws<Value> {
+    let language = Language::current();
+    let facts: [(&str, Value); 13] = [
+        ("internal_encoding", internal().name.into()),
+        ("http_input", DETECTED_INPUT.get().map(|encoding| encoding.name).into()),
+        ("http_output", mb_http_output(None)?),
+        ("http_output_conv_mimetypes", r"^(text/|application/xhtml\+xml)".into()),
+        ("mail_charset", language.mail_charset.into()),
+        ("mail_header_encoding", language.header_encoding.into()),
+        ("mail_body_encoding", language.body_encoding.into()),
+        ("illegal_chars", SUBSTITUTED.get().into()),
+        ("encoding_translation", "Off".into()),
+        ("language", language.names[0].into()),
+        ("detect_order", mb_detect_order(None)?),
+        ("substitute_character", mb_substitute_character(None)?),
+        ("strict_detection", if STRICT_DETECTION.is_on() { "On" } else { "Off" }.into()),
+    ];
+    if r#type.eq_ignore_ascii_case(b"all") {
+        return Ok(Array::from_iter(facts.into_iter().filter(|(_, value)| !value.is_null())).into());
+    }
+    match facts.into_iter().find(|(name, _)| r#type.eq_ignore_ascii_case(name.as_bytes())) {
+        Some((_, value)) => Ok(value),
+        None => warning("argument #1 ($type) must be a valid type").map(|()| Value::FALSE),
     }
 }

@@ -128,13 +128,14 @@ fn expand(mut template: &[u8], search: &Search, out: &mut StrBuilder) {
 }
 
 fn group_reference(text: &[u8]) -> Option<(usize, &[u8])> {
-    let (digits, closing) = text.strip_prefix(b"${").map_or((&text[1..], &b""[..]), |digits| (digits, b"}"));
+    let braced = text.strip_prefix(b"${");
+    let digits = braced.unwrap_or(&text[1..]);
     let (index, rest) = match digits {
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9', rest @ ..] => ((tens - b'0') * 10 + ones - b'0', rest),
         [ones @ b'0'..=b'9', rest @ ..] => (ones - b'0', rest),
         _ => return None,
     };
-    Some((index.into(), rest.strip_prefix(closing)?))
+    Some((index.into(), if braced.is_some() { rest.strip_prefix(b"}")? } else { rest }))
 }
 
 #[builtin(returns = "array|string|null")]

@@ -23,27 +23,31 @@ pub fn sextets(bytes: &[u8]) -> [u8; 4] {
 /// The whole bytes that groups of six bits make.
 pub fn octets(sextets: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(sextets.len());
-    for group in sextets.chunks(4) {
-        let bits = (0..4).fold(0, |bits, index| bits << 6 | u32::from(group.get(index).copied().unwrap_or(0)));
-        out.extend_from_slice(&bits.to_be_bytes()[1..group.len()]);
-    }
+    let join = |group: &[u8]| {
+        (0..4).fold(0, |bits, index| bits << 6 | u32::from(group.get(index).copied().unwrap_or(0))).to_be_bytes()
+    };
+    let (groups, rest) = sextets.as_chunks::<4>();
+    groups.iter().for_each(|group| out.extend_from_slice(&join(group)[1..]));
+    out.extend(join(rest).into_iter().take(rest.len()).skip(1));
     out
 }
 
 #[builtin(pure)]
 pub fn base64_encode(string: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(string.len().div_ceil(3) * 4);
-    for group in string.chunks(3) {
-        let mut digits = sextets(group).map(|value| ALPHABET[usize::from(value)]);
-        digits[group.len() + 1..].fill(b'=');
-        out.extend_from_slice(&digits);
+    let spell = |group: &[u8]| sextets(group).map(|value| ALPHABET[usize::from(value)]);
+    let (groups, rest) = string.as_chunks::<3>();
+    groups.iter().for_each(|group| out.extend_from_slice(&spell(group)));
+    if !rest.is_empty() {
+        out.extend(spell(rest).into_iter().take(rest.len() + 1).chain([b'='; 2]).take(4));
     }
     out
 }
 
 #[builtin(pure)]
 pub fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<Vec<u8>> {
-    let values: Vec<u8> = string.iter().filter_map(|&byte| VALUES[usize::from(byte)]).collect();
+    let mut values = Vec::with_capacity(string.len());
+    values.extend(string.iter().filter_map(|&byte| VALUES[usize::from(byte)]));
     if strict {
         let written = string.iter().filter(|byte| !b" \t\r\n".contains(byte));
         let after_digits = written.skip_while(|&&byte| VALUES[usize::from(byte)].is_some());

@@ -35,7 +35,7 @@ fn lcfirst(string: &Str) -> Str {
 
 #[builtin]
 fn ucwords(string: &[u8], #[default(" \t\r\n\x0C\x0B", r#"" \t\r\n\f\v""#)] separators: &[u8]) -> Throws<Str> {
-    let separators = ByteSet::with_ranges(separators)?;
+    let separators = ByteSet::with_ranges(if string.is_empty() { string } else { separators })?;
     let mut starts_word = true;
     Ok(Str::build(string.len(), |out| {
         for (out, byte) in out.iter_mut().zip(string) {

@@ -19,7 +19,9 @@ fn prefix(text: &[u8], length: i64, argument: usize) -> Throws<&[u8]> {
 
 #[builtin(pure, extension = "Core")]
 fn strcmp(string1: &[u8], string2: &[u8]) -> i64 {
-    difference(string1, string2, |byte| *byte)
+    let same =
+        8 * string1.as_chunks::<8>().0.iter().zip(string2.as_chunks().0).take_while(|(one, two)| one == two).count();
+    difference(&string1[same..], &string2[same..], |byte| *byte)
 }
 
 #[builtin(pure, extension = "Core")]

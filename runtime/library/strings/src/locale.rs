@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use sengi_core::error::argument_mismatch;
+use sengi_core::error::{argument_mismatch, warning};
 use sengi_core::{Array, Global, OrFalse, Str, Throws, Value, View, builtin, constants};
 
 constants! {
@@ -93,7 +93,10 @@ fn setlocale(category: i64, #[shown("")] locales: &Value, #[shown("")] rest: &[V
             _ => Array::list([argument]),
         };
         for request in requests.values() {
-            if let Some(name) = choose(category, &request.to_str()?) {
+            let request = request.to_str()?;
+            if request.len() >= 255 {
+                warning("Specified locale name is too long")?;
+            } else if let Some(name) = choose(category, &request) {
                 return Ok(OrFalse::some(name));
             }
         }

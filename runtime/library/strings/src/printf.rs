@@ -80,7 +80,7 @@ impl<'a> Formatter<'a> {
     fn position(&mut self) -> Throws<Option<usize>> {
         let start = self.format;
         let number = self.number();
-        if start.len() == self.format.len() || !self.eat(b'$') {
+        if !self.eat(b'$') {
             self.format = start;
             return Ok(None);
         }
@@ -230,7 +230,7 @@ impl Style {
         }
         let (size, decimals) = (number.abs(), precision as usize);
         let (mut body, is_negative) = match letter.to_ascii_lowercase() {
-            b'f' => (format!("{size:.decimals$}").into_bytes(), number < 0.0),
+            b'f' => (fixed_point(size, decimals), number < 0.0),
             b'e' => (format!("{size:.decimals$e}").replace('e', "e+").replace("+-", "-").into_bytes(), number < 0.0),
             _ => (float::format(size, if precision == 0 { 1 } else { precision }), number.is_sign_negative()),
         };
@@ -242,6 +242,21 @@ impl Style {
         self.pad(out, self.sign(is_negative), &body);
         Ok(())
     }
+}
+
+/// A finite float that is not negative, correctly rounded. Most fit in wide integers, which is much faster.
+pub fn fixed_point(size: f64, decimals: usize) -> Vec<u8> {
+    let (significand, shift) = (size.to_bits() & ((1 << 52) - 1) | 1 << 52, 1075 - (size.to_bits() >> 52) as i64);
+    if !(1..127).contains(&shift) || decimals > 19 || size >= 1e18 / 10_u64.pow(decimals as u32) as f64 {
+        return format!("{size:.decimals$}").into_bytes();
+    }
+    let scaled = u128::from(significand) * u128::from(10_u64.pow(decimals as u32));
+    // A tie goes to the even digit.
+    let rounded = (scaled + (1 << (shift - 1)) - 1 + (scaled >> shift & 1)) >> shift;
+    let mut buffer = [b'0'; 64];
+    let length = digits_of::<10>(rounded as u64, &mut buffer).len().max(decimals + 1);
+    let (whole, fraction) = buffer[buffer.len() - length..].split_at(length - decimals);
+    [whole, &b"."[..decimals.min(1)], fraction].concat()
 }
 
 fn digits_of<const RADIX: u64>(mut number: u64, buffer: &mut [u8; 64]) -> &mut [u8] {
@@ -279,4 +294,16 @@ fn printf(format: &[u8], values: &[Value]) -> Throws<usize> {
 #[builtin]
 fn vprintf(format: &[u8], values: &Array) -> Throws<usize> {
     print(&format_array(format, values)?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_fast_way_rounds_like_the_slow_one() {
+        for (numerator, decimals) in (0..20_000).zip((0..22).cycle()) {
+            for size in [8.0, 1000.0, 7e-9, 3e11].map(|denominator| f64::from(numerator) / denominator) {
+                assert_eq!(super::fixed_point(size, decimals), format!("{size:.decimals$}").into_bytes());
+            }
+        }
+    }
 }

@@ -4,16 +4,15 @@ use sengi_core::error::{argument_type_error, warning};
 use sengi_core::{Array, ArrayOrString, Key, Reference, Str, StrBuilder, Throws, Value, builtin};
 
 use crate::part::clamped_range;
-use crate::search::find_all;
+use crate::search::{find, find_all};
 
 /// Replaces the occurrences that `searched`, which is as long as `subject`, has of `needle`.
+#[inline]
 fn replace_found(subject: &Str, searched: &[u8], needle: &[u8], replacement: &[u8], count: &mut usize) -> Str {
-    let mut positions = find_all(searched, needle).peekable();
-    if needle.is_empty() || positions.peek().is_none() {
-        return subject.clone();
-    }
+    let Some(first) = find(searched, needle).filter(|_| !needle.is_empty()) else { return subject.clone() };
+    let rest = first + needle.len();
     let (mut out, mut copied) = (StrBuilder::with_capacity(subject.len() + replacement.len()), 0);
-    for position in positions {
+    for position in [first].into_iter().chain(find_all(&searched[rest..], needle).map(|position| rest + position)) {
         out.append(&subject[copied..position]);
         out.append(replacement);
         copied = position + needle.len();
@@ -64,6 +63,7 @@ fn replace_each(
 }
 
 /// Gives an array's values in turn, or one string for ever.
+#[inline]
 fn texts(source: ArrayOrString) -> impl FnMut() -> Option<Throws<Str>> {
     let (mut values, constant) = match source {
         ArrayOrString::Array(array) => (Some(array.values()), None),
@@ -139,7 +139,14 @@ fn strtr(string: &Str, from: ArrayOrString, #[default(null)] to: Option<&[u8]>) 
     }
 }
 
-fn translate_bytes(text: &[u8], from: &[u8], to: &[u8]) -> Str {
+fn translate_bytes(text: &Str, from: &[u8], to: &[u8]) -> Str {
+    if let ([from], [to, ..]) = (from, to) {
+        return if text.contains(from) {
+            map_bytes(text, |byte| if byte == *from { *to } else { byte })
+        } else {
+            text.clone()
+        };
+    }
     let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
     from.iter().zip(to).for_each(|(&from, &to)| table[usize::from(from)] = to);
     map_bytes(text, |byte| table[usize::from(byte)])

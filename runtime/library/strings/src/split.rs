@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use sengi_core::error::{argument_error, argument_type_error, type_error};
-use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, builtin};
+use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, builtin};
 
 use crate::byte_set::ByteSet;
 use crate::search::find_all;
@@ -12,6 +12,15 @@ use crate::search::find_all;
 fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] limit: i64) -> Throws<Array> {
     if separator.is_empty() {
         return Err(argument_error(1, "must not be empty"));
+    }
+    if let ([byte], i64::MAX) = (separator, limit) {
+        let mut parts = Array::with_capacity(memchr::memchr_iter(*byte, string).count() + 1);
+        let mut start = 0;
+        for end in memchr::memchr_iter(*byte, string).chain([string.len()]) {
+            parts.push(string.slice(start..end));
+            start = end + 1;
+        }
+        return Ok(parts);
     }
     let cuts = match limit {
         0.. => limit.max(1) as usize - 1,
@@ -43,6 +52,9 @@ fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> 
             )));
         }
     };
+    if let Some(joined) = pieces.as_stored_values().and_then(|pieces| join_strings(separator, pieces)) {
+        return Ok(joined);
+    }
     const TYPICAL_PIECE: usize = 8;
     let mut out = StrBuilder::with_capacity(pieces.len() * (separator.len() + TYPICAL_PIECE));
     for (index, piece) in pieces.values().enumerate() {
@@ -56,6 +68,23 @@ fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> 
         }
     }
     Ok(out.finish())
+}
+
+/// Joins in one allocation, if there are pieces and all are strings.
+fn join_strings(separator: &[u8], pieces: &[Value]) -> Option<Str> {
+    let length: usize = pieces.iter().map(|piece| Some(piece.as_str()?.len() + separator.len())).sum::<Option<_>>()?;
+    let (first, rest) = pieces.split_first()?;
+    let mut out = StrBuilder::with_capacity(length);
+    out.append(first.as_str()?);
+    for piece in rest {
+        match separator {
+            [] => {}
+            [byte] => out.push(*byte),
+            _ => out.append(separator),
+        }
+        out.append(piece.as_str()?);
+    }
+    Some(out.finish())
 }
 
 pub fn chunk_length(length: i64) -> Throws<usize> {

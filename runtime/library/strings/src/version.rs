@@ -50,7 +50,7 @@ fn version_compare(version1: &[u8], version2: &[u8], #[default(null)] operator: 
         Some(b"<=" | b"le") => order.is_le().into(),
         Some(b">" | b"gt") => order.is_gt().into(),
         Some(b">=" | b"ge") => order.is_ge().into(),
-        Some(b"==" | b"eq") => order.is_eq().into(),
+        Some(b"==" | b"=" | b"eq") => order.is_eq().into(),
         Some(b"!=" | b"<>" | b"ne") => order.is_ne().into(),
         Some(_) => return Err(argument_error(3, "must be a valid comparison operator")),
     })

@@ -25,11 +25,13 @@ class PhpToken implements Stringable
             return $this->text === $kind;
         }
         if (!is_array($kind)) {
-            throw new TypeError('PhpToken::is(): Argument #1 ($kind) must be of type string|int|array');
+            throw new TypeError('PhpToken::is(): Argument #1 ($kind) must be of type string|int|array, '
+                . get_debug_type($kind) . ' given');
         }
         foreach ($kind as $option) {
             if (!is_int($option) && !is_string($option)) {
-                throw new TypeError('PhpToken::is(): Argument #1 ($kind) must only have elements of type string or int');
+                throw new TypeError('PhpToken::is(): Argument #1 ($kind) must only have elements of type string|int, '
+                    . get_debug_type($option) . ' given');
             }
             if ($option === (is_int($option) ? $this->id : $this->text)) {
                 return true;

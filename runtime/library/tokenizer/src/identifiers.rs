@@ -1,4 +1,4 @@
-//! Tells keywords that serve as names, as `TOKEN_PARSE` asks. The neighbours decide; the syntax is not checked.
+//! Tells keywords that serve as names, as `TOKEN_PARSE` asks. The neighbours decide; there is no parser here.
 
 use crate::lexer::Lexeme;
 use crate::spelling::keyword;

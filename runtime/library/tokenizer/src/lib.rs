@@ -2,11 +2,12 @@
 
 mod identifiers;
 mod lexer;
+mod malformed;
 mod spelling;
 mod strip;
 mod token;
 
-use sengi_core::{Array, Class, Throws, Value, builtin, constants, prelude};
+use sengi_core::{Array, Class, Throws, Value, builtin, constants, error, prelude};
 
 use crate::lexer::{Lexeme, Lexer};
 
@@ -16,20 +17,25 @@ constants! {
     const TOKEN_PARSE: i64 = 1;
 }
 
-fn lexemes(code: &[u8], flags: i64) -> Vec<Lexeme<'_>> {
+fn lexemes(code: &[u8], flags: i64) -> Throws<Vec<Lexeme<'_>>> {
     let mut lexemes: Vec<_> = Lexer::new(code).collect();
     if flags & TOKEN_PARSE != 0 {
+        if let Err((message, line)) = malformed::check(&lexemes) {
+            let exception = error::new_exception("ParseError", &message, 0);
+            exception.set_field("line", line);
+            return Err(error::throw(exception));
+        }
         identifiers::demote_keywords(&mut lexemes);
     }
-    lexemes
+    Ok(lexemes)
 }
 
-#[builtin(pure)]
-fn token_get_all(code: &[u8], #[default(0)] flags: i64) -> Array {
-    Array::list(lexemes(code, flags).into_iter().map(|Lexeme { id, text, line, .. }| match id {
+#[builtin]
+fn token_get_all(code: &[u8], #[default(0)] flags: i64) -> Throws<Array> {
+    Ok(Array::list(lexemes(code, flags)?.into_iter().map(|Lexeme { id, text, line, .. }| match id {
         ..256 => Value::from(text),
         _ => Array::list([Value::from(id), text.into(), line.into()]).into(),
-    }))
+    })))
 }
 
 #[builtin(name = "PhpToken::tokenize")]
@@ -41,5 +47,5 @@ fn tokenize(this: Class, code: &[u8], #[default(0)] flags: i64) -> Throws<Array>
         properties.iter().flatten().zip(values).try_for_each(|(property, value)| token.set_raw(property, value))?;
         Ok(Value::from(token))
     };
-    lexemes(code, flags).into_iter().map(token).collect()
+    lexemes(code, flags)?.into_iter().map(token).collect()
 }

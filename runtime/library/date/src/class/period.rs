@@ -220,11 +220,11 @@ fn date_period_move(object: &Object, key: Option<i64>) -> Throws<Option<i64>> {
     let (current, key) = match (key, &period.current) {
         (Some(key), Some(current)) => (period.interval.add_to(current), key + 1),
         _ if period.includes_start => (period.start.clone(), 0),
-        _ => (period.interval.add_to(&period.start), 1),
+        _ => (period.interval.add_to(&period.start), 0),
     };
     let is_within = match &period.end {
         Some(end) => current.instant() < end.instant() || period.includes_end && current.instant() == end.instant(),
-        None => key < period.recurrences + i64::from(!period.includes_start),
+        None => key < period.recurrences,
     };
     Period { current: Some(current), ..period }.store(object);
     Ok(is_within.then_some(key))

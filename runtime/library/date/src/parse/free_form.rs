@@ -2,7 +2,7 @@
 
 use super::grammar::{self, Field, Form};
 use super::pattern::{Captures, Pattern};
-use super::{Parsed, Problem, words};
+use super::{Parsed, Problem, iso, words};
 use crate::calendar::{Civil, days_to_iso_date};
 use crate::shift::{MonthEdge, Search, Special};
 use crate::zone::Zone;
@@ -19,9 +19,14 @@ pub fn parse(text: &[u8]) -> Parsed {
         reader.parsed.problems.errors.push(Problem { position: 0, byte: 0, message: "Empty string" });
         return reader.parsed;
     }
-    // The commonest text by far does without the grammar.
+    // The commonest texts by far do without the grammar.
     if text == b"now" {
         return reader.parsed;
+    }
+    if let Some(civil) = iso::fields(text, b"####-##-## ##:##:##") {
+        reader.parsed.set_civil(civil);
+        reader.parsed.check_ranges(text.len() + 1);
+        return Parsed { microsecond: Some(0), has_date: true, has_time: true, ..reader.parsed };
     }
     // Some forms must be followed by a space or the end, which the NUL stands for.
     let text = [text.trim_ascii(), b"\0"].concat();

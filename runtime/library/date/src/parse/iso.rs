@@ -30,7 +30,7 @@ pub fn parse(text: &[u8]) -> Option<Specification> {
 }
 
 /// Reads the fourteen digits of a date and time, which are where `shape` has a `#`.
-fn fields(text: &[u8], shape: &[u8]) -> Option<Civil> {
+pub fn fields(text: &[u8], shape: &[u8]) -> Option<Civil> {
     let fits = |(byte, wanted): (&u8, &u8)| if *wanted == b'#' { byte.is_ascii_digit() } else { byte == wanted };
     if text.len() != shape.len() || !text.iter().zip(shape).all(fits) {
         return None;

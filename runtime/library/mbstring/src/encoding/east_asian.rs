@@ -5,13 +5,14 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use encoding_rs::{EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS};
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS};
 
 use super::{MALFORMED, only_character};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum EastAsian {
     EucJp,
+    EucJpWindows,
     Cp51932,
     ShiftJis,
     Cp932,
@@ -19,6 +20,7 @@ pub enum EastAsian {
     Cp936,
     EucKr,
     Uhc,
+    Big5,
 }
 
 /// What Windows reads, and what the standard does.
@@ -29,7 +31,8 @@ const GB_SYMBOLS: [(u32, u32); 2] = [(0xB7, 0x30FB), (0x2014, 0x2015)];
 impl EastAsian {
     fn table(self) -> &'static Encoding {
         match self {
-            EastAsian::EucJp | EastAsian::Cp51932 => EUC_JP,
+            EastAsian::EucJp | EastAsian::EucJpWindows | EastAsian::Cp51932 => EUC_JP,
+            EastAsian::Big5 => BIG5,
             EastAsian::ShiftJis | EastAsian::Cp932 => SHIFT_JIS,
             EastAsian::EucCn | EastAsian::Cp936 => GBK,
             EastAsian::EucKr | EastAsian::Uhc => EUC_KR,
@@ -46,8 +49,9 @@ impl EastAsian {
 
     pub fn size(self, lead: u8) -> usize {
         match (self, lead) {
-            (EastAsian::EucJp, 0x8F) => 3,
-            (EastAsian::EucJp | EastAsian::Cp51932, 0x8E | 0xA1..=0xFE)
+            (EastAsian::EucJp | EastAsian::EucJpWindows, 0x8F) => 3,
+            (EastAsian::Big5, 0xA1..=0xF9)
+            | (EastAsian::EucJp | EastAsian::EucJpWindows | EastAsian::Cp51932, 0x8E | 0xA1..=0xFE)
             | (EastAsian::ShiftJis, 0x81..=0x9F | 0xE0..=0xEF)
             | (EastAsian::Cp932, 0x81..=0x9F | 0xE0..=0xFC)
             | (EastAsian::EucCn | EastAsian::EucKr, 0xA1..=0xFE)
@@ -61,7 +65,7 @@ impl EastAsian {
         matches!(
             (self, bytes),
             (EastAsian::EucJp, [0xAD | 0xF5.., _])
-                | (EastAsian::ShiftJis, [0x87 | 0xEB.., _])
+                | (EastAsian::EucJpWindows, [0xF5..=0xFF, _]) | (EastAsian::Big5, [..=0xA0 | 0xC7 | 0xC8 | 0xFA.., _] | [0xC6, 0xA1..=0xFF]) | (EastAsian::ShiftJis, [0x87 | 0xEB.., _])
                 | (EastAsian::ShiftJis | EastAsian::Cp932 | EastAsian::EucCn, [0x80])
                 | (EastAsian::EucCn | EastAsian::EucKr, [..=0xA0, _] | [_, ..=0xA0])
                 | (EastAsian::EucCn, [0xAA..=0xAF | 0xF8.., _])
@@ -109,7 +113,7 @@ impl EastAsian {
             out.extend_from_slice(&bytes);
             return true;
         }
-        (self == EastAsian::EucJp)
+        matches!(self, EastAsian::EucJp | EastAsian::EucJpWindows)
             .then(|| SUPPLEMENT.get(&code))
             .flatten()
             .inspect(|&bytes| out.extend(bytes))

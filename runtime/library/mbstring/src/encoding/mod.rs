@@ -32,13 +32,18 @@ pub enum Scheme {
     Base64,
 }
 
-#[derive(PartialEq)]
 pub struct Encoding {
     pub name: &'static str,
     /// Empty if there is none.
     pub mime_name: &'static str,
     pub aliases: &'static [&'static str],
     pub scheme: Scheme,
+}
+
+impl PartialEq for Encoding {
+    fn eq(&self, other: &Encoding) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Encoding {
@@ -103,10 +108,10 @@ impl Encoding {
     }
 
     pub fn is_valid(&self, bytes: &[u8]) -> bool {
-        if self.scheme == Scheme::Utf8 {
-            str::from_utf8(bytes).is_ok()
-        } else {
-            !self.decode(bytes).contains(&MALFORMED)
+        match self.scheme {
+            Scheme::Ascii => bytes.is_ascii(),
+            Scheme::Utf8 => str::from_utf8(bytes).is_ok(),
+            _ => !self.decode(bytes).contains(&MALFORMED),
         }
     }
 

@@ -17,7 +17,7 @@ const fn encoding(
 pub static UTF8: &Encoding = &ENCODINGS[0];
 pub static ASCII: &Encoding = &ENCODINGS[1];
 
-pub static ENCODINGS: [Encoding; 53] = [
+pub static ENCODINGS: [Encoding; 56] = [
     encoding("UTF-8", "UTF-8", &["utf8"], Utf8),
     encoding(
         "ASCII",
@@ -57,6 +57,7 @@ pub static ENCODINGS: [Encoding; 53] = [
     encoding("UTF7-IMAP", "", &["mUTF-7"], Scheme::Utf7(Utf7::Imap)),
     encoding("EUC-JP", "EUC-JP", &["EUC", "EUC_JP", "eucJP", "x-euc-jp"], Scheme::EastAsian(EastAsian::EucJp)),
     encoding("SJIS", "Shift_JIS", &["x-sjis", "SHIFT-JIS"], Scheme::EastAsian(EastAsian::ShiftJis)),
+    encoding("eucJP-win", "EUC-JP", &["eucJP-open", "eucJP-ms"], Scheme::EastAsian(EastAsian::EucJpWindows)),
     encoding("CP932", "Shift_JIS", &["MS932", "Windows-31J", "MS_Kanji"], Scheme::EastAsian(EastAsian::Cp932)),
     encoding("SJIS-win", "Shift_JIS", &["SJIS-ms", "SJIS-open"], Scheme::EastAsian(EastAsian::Cp932)),
     encoding("CP51932", "CP51932", &["cp51932"], Scheme::EastAsian(EastAsian::Cp51932)),
@@ -90,6 +91,8 @@ pub static ENCODINGS: [Encoding; 53] = [
         Scheme::EastAsian(EastAsian::EucCn),
     ),
     encoding("CP936", "CP936", &["CP-936", "GBK"], Scheme::EastAsian(EastAsian::Cp936)),
+    encoding("BIG-5", "BIG5", &["CN-BIG5", "BIG-FIVE", "BIGFIVE"], Scheme::EastAsian(EastAsian::Big5)),
+    encoding("CP950", "BIG5", &[], Scheme::EastAsian(EastAsian::Big5)),
     encoding("EUC-KR", "EUC-KR", &["EUC_KR", "eucKR", "x-euc-kr"], Scheme::EastAsian(EastAsian::EucKr)),
     encoding("UHC", "UHC", &["CP949"], Scheme::EastAsian(EastAsian::Uhc)),
     encoding(

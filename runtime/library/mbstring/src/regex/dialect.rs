@@ -94,6 +94,7 @@ impl Dialect {
                 [b'\\', b'H', ..] => (r"\P{ASCII_Hex_Digit}".to_owned(), 2),
                 [b'\\', b'u', ..] if let Some(digits) = pattern.get(2..6) => (format!(r"\x{{{digits}}}"), 6),
                 [b'\\', escaped, ..] if escaped.is_ascii() => (pattern[..2].to_owned(), 2),
+                _ if is_in_class && pattern.starts_with("[:xdigit:]") => ("0-9A-Fa-f".to_owned(), "[:xdigit:]".len()),
                 [b'[', b':', ..] if is_in_class && let Some(end) = pattern.find(":]") => {
                     (pattern[..end + 2].to_owned(), end + 2)
                 }

@@ -85,8 +85,14 @@ fn false_if_empty(text: Option<Str>) -> Value {
 #[builtin(returns = "string|bool")]
 fn mb_regex_encoding(#[default(null)] encoding: Option<&[u8]>) -> Throws<Value> {
     let Some(name) = encoding else { return Ok(self::encoding().name.into()) };
+    let is_searchable = |encoding: &&Encoding| {
+        let families =
+            ["UTF-8", "UTF-16", "UTF-32", "ASCII", "ISO-8859", "EUC", "euc", "SJIS", "CP932", "BIG-5", "KOI8-R"];
+        matches!(encoding.name, "UCS-4" | "UCS-4LE") && !name.starts_with(b"byte")
+            || families.iter().any(|family| encoding.name.starts_with(family))
+    };
     let invalid = || argument_error(1, format_args!("must be a valid encoding, \"{}\" given", Raw(name)));
-    ENCODING.set(Some(Encoding::named(name).filter(|encoding| !encoding.is_stateful()).ok_or_else(invalid)?));
+    ENCODING.set(Some(Encoding::named(name).filter(is_searchable).ok_or_else(invalid)?));
     Ok(Value::TRUE)
 }
 

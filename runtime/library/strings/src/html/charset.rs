@@ -69,7 +69,7 @@ impl Charset {
                 pair(matches!(rest, [0x40..=0x7E | 0x80..=0xFC, ..]))
             }
             (Charset::Gb2312 | Charset::EucJp, [0xA1..=0xFE, 0xA1..=0xFE, ..])
-            | (Charset::EucJp, [0x8E, 0xA1..=0xFE, ..]) => Unit::Character(2, None),
+            | (Charset::EucJp, [0x8E, 0xA1..=0xDF, ..]) => Unit::Character(2, None),
             (Charset::EucJp, [0x8F, 0xA1..=0xFE, 0xA1..=0xFE, ..]) => Unit::Character(3, None),
             // A byte that can start nothing goes with the sequence that it spoils.
             (Charset::EucJp, [0x8F, 0xA0 | 0xFF, 0xA0 | 0xFF, ..]) => Unit::Malformed(3),

@@ -29,16 +29,20 @@ constants! {
 
 settings! {
     pub DEFAULT_CHARSET = Setting::new("default_charset", "UTF-8").validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
-    INTERNAL_ENCODING = Setting::unset("internal_encoding");
+    pub INTERNAL_ENCODING = Setting::unset("internal_encoding");
+    pub INPUT_ENCODING = Setting::unset("input_encoding");
+    pub OUTPUT_ENCODING = Setting::unset("output_encoding");
 }
 
-/// The name of the encoding that functions assume.
-pub fn default_encoding() -> Option<Str> {
-    [&INTERNAL_ENCODING, &DEFAULT_CHARSET].into_iter().map(Setting::text).find(|name| !name.is_empty())
+/// The encoding that one of the three settings names, or else the default.
+pub fn configured_encoding(setting: &Setting) -> Option<Str> {
+    [setting, &DEFAULT_CHARSET].into_iter().map(Setting::text).find(|name| !name.is_empty())
 }
 
 fn charset(encoding: Option<&Str>) -> Throws<Charset> {
-    let Some(name) = encoding.filter(|name| !name.is_empty()).cloned().or_else(default_encoding) else {
+    let Some(name) =
+        encoding.filter(|name| !name.is_empty()).cloned().or_else(|| configured_encoding(&INTERNAL_ENCODING))
+    else {
         return Ok(Charset::Utf8);
     };
     match Charset::named(&name) {
