@@ -225,7 +225,7 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
     std::iter::from_fn(move || {
         let mut frame = frames.next()?;
         while frame.definition.is_internal()
-            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude())
+            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude() || caller.definition.serves_prelude())
         {
             frame = caller;
         }

@@ -26,7 +26,7 @@ $stack->unshift(0);
 foreach ($stack as $outer) {
     echo $outer, ':', implode(iterator_to_array($stack)), ' ';
 }
-attempt(fn() => [$stack[0], $stack->shift(), unserialize(serialize($stack))->toArray()]);
+attempt(fn() => [$stack[0], $stack->shift(), iterator_to_array(unserialize(serialize($stack)))]);
 
 $fixed = SplFixedArray::fromArray([2 => 'c', 0 => 'a']);
 print_r($fixed);

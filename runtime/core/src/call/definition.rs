@@ -118,6 +118,11 @@ impl Definition {
         self.declaration().is_none() || self.is_prelude()
     }
 
+    /// Whether it is a built-in function that only the prelude may call.
+    pub(crate) fn serves_prelude(&self) -> bool {
+        matches!(self.code, Code::Builtin(builtin) if builtin.class.is_none() && builtin.flags.contains(BuiltinFlags::HIDDEN))
+    }
+
     fn has_hidden_name(&self) -> bool {
         self.is_prelude() && class::is_hidden_name(&self.name)
     }

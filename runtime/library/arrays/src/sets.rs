@@ -127,6 +127,10 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     if array.is_empty() {
         return Ok(Array::new());
     }
+    // For a difference of texts, one set serves for all the others, and each value is converted once.
+    let is_text_difference = keep == Keep::Own && (keys, values) == (By::Nothing, By::Text) && others.len() > 1;
+    let union = is_text_difference.then(|| Array::list(others.iter().flat_map(|other| other.values())));
+    let others = union.as_ref().map_or(others, |union| vec![union]);
     let others = others.into_iter().map(|other| comparison.prepare(other)).collect::<Throws<Vec<_>>>()?;
     let mut kept = Array::new();
     'elements: for (key, stored) in array.stored_iter() {

@@ -139,12 +139,11 @@ fn read_columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Throws<Vec<Co
                 columns.push(Column { argument, array: array.clone(), order: None, direction: None });
                 false
             }
-            (View::Int(_), None) => true,
-            (View::Int(flags), Some(column)) => match flags & !SORT_FLAG_CASE {
-                SORT_ASC => column.direction.replace(Ascending).is_some(),
-                SORT_DESC => column.direction.replace(Descending).is_some(),
+            (View::Int(flags), column) => match flags & !SORT_FLAG_CASE {
+                SORT_ASC => column.is_none_or(|column| column.direction.replace(Ascending).is_some()),
+                SORT_DESC => column.is_none_or(|column| column.direction.replace(Descending).is_some()),
                 SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => {
-                    column.order.replace(Order::from_flags(flags)).is_some()
+                    column.is_none_or(|column| column.order.replace(Order::from_flags(flags)).is_some())
                 }
                 _ => return Err(argument_error(position, "must be a valid sort flag")),
             },

@@ -1,6 +1,7 @@
 //! Asking about a stream, tuning it, and waiting for it.
 
 use std::io::IsTerminal;
+use std::rc::Rc;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
@@ -128,6 +129,7 @@ fn stream_select(
     for (set, (variable, _)) in sets.iter().enumerate() {
         for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
             let Some(stream) = value.as_resource().and_then(Resource::state::<Stream>) else { continue };
+            let stream = selectable(stream)?;
             if stream.device.file().is_none() {
                 let kind = stream.device.kind();
                 warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
@@ -161,6 +163,20 @@ fn stream_select(
         variable.set(streams)?;
     }
     Ok(OrFalse::some(count))
+}
+
+/// The stream that the program's wrapper says to wait on in its place, or else the stream itself.
+fn selectable(stream: Rc<Stream>) -> Throws<Rc<Stream>> {
+    let Some(UserStream { handler, .. }) = stream.device_as() else { return Ok(stream) };
+    let answer = handler.call("stream_cast", [STREAM_CAST_FOR_SELECT.into()])?.filter(Value::is_truthy);
+    let class = handler.0.class();
+    match answer.map(|answer| answer.as_resource().and_then(Resource::state::<Stream>)) {
+        None => {}
+        Some(None) => warning(format_args!("{class}::stream_cast must return a stream resource"))?,
+        Some(Some(inner)) if Rc::ptr_eq(&inner, &stream) => warning(format_args!("{class}::stream_cast must not return itself"))?,
+        Some(Some(inner)) => return Ok(inner),
+    }
+    Ok(stream)
 }
 
 fn timeout(seconds: Option<i64>, microseconds: i64) -> Throws<Option<Timespec>> {

@@ -7,7 +7,7 @@ pub mod registry;
 
 use std::rc::Rc;
 
-use sengi_core::error::{E_WARNING, report_in_builtin, value_error};
+use sengi_core::error::{E_WARNING, report_in_builtin, value_error, warning};
 use sengi_core::{Class, Reference, Resource, Str, Throws, Value, constants};
 
 use crate::device::listing::Listing;
@@ -27,6 +27,10 @@ pub enum Wrapper {
     Php,
     Data,
     Glob,
+    /// Stands for `Plain` once that is unregistered.
+    Disabled,
+    /// `file://` with a host.
+    RemoteFile,
     User { class: Class, is_remote: bool },
 }
 
@@ -42,7 +46,7 @@ pub struct Opened {
 impl Wrapper {
     pub fn label(self) -> &'static str {
         match self {
-            Wrapper::Plain => "plainfile",
+            Wrapper::Plain | Wrapper::Disabled | Wrapper::RemoteFile => "plainfile",
             Wrapper::Php => "PHP",
             Wrapper::Data => "RFC2397",
             Wrapper::Glob => "glob",
@@ -70,6 +74,14 @@ fn ask<const N: usize>(handler: &Handler, method: &str, arguments: [Value; N]) -
         Some(_) => Err(format!("\"{class}::{method}\" call failed")),
         None => Err(format!("\"{class}::{method}\" is not implemented")),
     })
+}
+
+fn explain_absence(wrapper: Wrapper, url: &Str) -> Throws<String> {
+    match wrapper {
+        Wrapper::RemoteFile => warning(format_args!("Remote host file access not supported, {url}"))?,
+        _ => warning("file:// wrapper is disabled in the server configuration")?,
+    }
+    Ok("no suitable wrapper could be found".into())
 }
 
 fn finish(opening: Opening, wrapper: Wrapper, url: &Str, noun: &str) -> Throws<Option<Opened>> {
@@ -105,7 +117,8 @@ pub fn open(url: &Str, mode: &[u8], use_include_path: bool, context: Option<&Res
         }
         (Wrapper::Php, _) => php::open(&path[b"php://".len()..], mode)?,
         (Wrapper::Data, _) => data::open(path, mode),
-        _ => Err("wrapper does not support stream open".into()),
+        (Wrapper::Glob, _) => Err("wrapper does not support stream open".into()),
+        _ => Err(explain_absence(wrapper, url)?),
     };
     let opening = opening.map(|mut stream| {
         (stream.url, stream.context) = (Some(url.clone()), Some(context).into());
@@ -129,7 +142,8 @@ pub fn open_directory(url: &Str, context: Option<&Resource>) -> Throws<Option<Op
             let matches = glob::expand(&path[b"glob://".len()..], 0);
             Ok(Stream::new(Listing::of_names(matches.iter().map(|it| path::last_part(it).into()).collect()), "r"))
         }
-        _ => Err("not implemented".into()),
+        (Wrapper::Php | Wrapper::Data, _) => Err("not implemented".into()),
+        _ => Err(explain_absence(wrapper, url)?),
     };
     finish(opening, wrapper, url, "directory")
 }

@@ -173,13 +173,11 @@ final class __ReflectionPrinter
     {
         $parent = get_parent_class($origin);
         $overwritten = $parent === false ? null : array_first(__describe_methods($parent, $method['name']));
+        $isPrivate = ($overwritten['modifiers'] ?? 0) & ReflectionMethod::IS_PRIVATE;
         $prototype = __prototype_class($origin, $method['name']);
         $text = match (true) {
             $method['class'] !== $origin => ", inherits {$method['class']}",
-            $overwritten !== null
-                && !(
-                    $overwritten['modifiers'] & ReflectionMethod::IS_PRIVATE
-                ) => ", overwrites {$overwritten['class']}",
+            $overwritten !== null && !$isPrivate => ", overwrites {$overwritten['class']}",
             default => '',
         };
         return $text . ($prototype === null ? '' : ", prototype $prototype")

@@ -78,11 +78,10 @@ fn header(header: &[u8], #[default(true)] _replace: bool, #[default(0)] response
     if !may_change_headers()? {
         return Ok(());
     }
-    if line.contains(&b'\n') || line.contains(&b'\r') {
-        return report(E_WARNING, "Header may not contain more than a single header, new line detected");
-    }
-    if line.contains(&0) {
-        return report(E_WARNING, "Header may not contain NUL bytes");
+    match line.iter().find(|byte| b"\0\r\n".contains(byte)) {
+        Some(0) => return report(E_WARNING, "Header may not contain NUL bytes"),
+        Some(_) => return report(E_WARNING, "Header may not contain more than a single header, new line detected"),
+        None => {}
     }
     let status = || String::from_utf8_lossy(line.strip_prefix(b"http/")?).split(' ').nth(1)?.parse().ok();
     let redirects = line.starts_with(b"location:") && !matches!(RESPONSE_CODE.get(), Some(201 | 300..400));

@@ -47,7 +47,7 @@ fn settype(#[shown("mixed")] var: &Reference, r#type: &[u8]) -> Throws<bool> {
 
 /// The integer that a string starts with in a base, where zero leaves the base to its prefix. It saturates.
 fn parse_in_base(text: &[u8], base: i64) -> i64 {
-    let (sign, unsigned) = match text.trim_ascii_start() {
+    let (sign, unsigned) = match &text[text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count()..] {
         [b'-', rest @ ..] => (-1, rest),
         [b'+', rest @ ..] | rest => (1, rest),
     };

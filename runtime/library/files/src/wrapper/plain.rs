@@ -3,7 +3,8 @@
 use std::io::{Seek, SeekFrom};
 
 use rustix::fs::{Mode, OFlags};
-use sengi_core::Raw;
+use rustix::io::Errno;
+use sengi_core::{Raw, include};
 
 use super::Opening;
 use crate::device::descriptor::Descriptor;
@@ -32,8 +33,12 @@ pub fn open(path: &[u8], mode: &[u8]) -> Opening {
     status::forget_cached();
     let waiting = if mode.contains(&b'n') { OFlags::NONBLOCK } else { OFlags::empty() };
     let flags = creation | access | waiting | OFlags::CLOEXEC;
+    let open = |path: &[u8]| rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666));
+    // PHP lets `..` leave a directory that is not there.
+    let has_dots = || path.split(|&byte| byte == b'/').any(|part| part == b"..");
+    let without_dots = |errno| (errno == Errno::NOENT && has_dots()).then(|| include::absolute(path));
     let descriptor =
-        rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666)).map_err(|errno| match embedded {
+        open(path).or_else(|errno| without_dots(errno).map_or(Err(errno), |path| open(&path))).map_err(|errno| match embedded {
             Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
             _ => reason(&errno.into()),
         })?;

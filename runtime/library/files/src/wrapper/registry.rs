@@ -35,14 +35,17 @@ pub fn scheme_of(url: &[u8]) -> Option<&[u8]> {
 
 /// The wrapper for a URL, and the URL as that wrapper takes it.
 pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
-    let for_files = registered(b"file").unwrap_or(Wrapper::Plain);
+    let for_files = registered(b"file").unwrap_or(Wrapper::Disabled);
     let Some(scheme) = scheme_of(url) else { return Ok((for_files, url)) };
     match registered(scheme).or_else(|| registered(&scheme.to_ascii_lowercase())) {
         Some(Wrapper::Plain) => {
             let rest = &url[b"file://".len()..];
-            Ok((Wrapper::Plain, rest.strip_prefix(b"localhost").filter(|path| path.starts_with(b"/")).unwrap_or(rest)))
+            let path = rest.strip_prefix(b"localhost").filter(|path| path.starts_with(b"/")).unwrap_or(rest);
+            let is_local = matches!(path, [] | [b'/', ..]);
+            Ok(if is_local { (Wrapper::Plain, path) } else { (Wrapper::RemoteFile, url) })
         }
         Some(wrapper) => Ok((wrapper, url)),
+        None if scheme.eq_ignore_ascii_case(b"file") => Ok((for_files, url)),
         None => {
             let scheme = Raw(scheme);
             warning(format_args!(
