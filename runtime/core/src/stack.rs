@@ -234,7 +234,8 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
     std::iter::from_fn(move || {
         let mut frame = frames.next()?;
         while frame.definition.is_internal()
-            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude() || caller.definition.serves_prelude())
+            && let Some(caller) =
+                frames.next_if(|caller| caller.definition.is_prelude() || caller.definition.serves_prelude())
         {
             frame = caller;
         }

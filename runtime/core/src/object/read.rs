@@ -55,7 +55,7 @@ impl Object {
     }
 
     /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
-    pub(crate) fn are_elements_properties(&self) -> Throws<bool> {
+    pub fn are_elements_properties(&self) -> Throws<bool> {
         self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
     }
 

@@ -24,12 +24,23 @@ fn method_exists(#[shown("")] object_or_class: &Value, method: &[u8]) -> Throws<
         || found.scope() == Some(class))
 }
 
+/// An `ArrayObject` can show its elements as properties.
+fn has_element_as_property(value: &Value, name: &Str) -> Throws<bool> {
+    match value.as_object() {
+        Some(object) if object.are_elements_properties()? => {
+            object.call_method("offsetExists", [name.into()])?.to_bool()
+        }
+        _ => Ok(false),
+    }
+}
+
 #[builtin(extension = "Core")]
 fn property_exists(#[shown("")] object_or_class: &Value, property: &Str) -> Throws<bool> {
     let Some(class) = subject(object_or_class)? else { return Ok(false) };
     let declared = class.property(property).filter(|found| !found.is_hidden());
     Ok(declared.is_some_and(|found| found.visibility() != Visibility::Private || found.class == class)
-        || object_or_class.as_object().is_some_and(|object| object.dynamic_properties().contains(property)))
+        || object_or_class.as_object().is_some_and(|object| object.dynamic_properties().contains(property))
+        || has_element_as_property(object_or_class, property)?)
 }
 
 #[builtin(extension = "Core", reads_caller)]

@@ -173,7 +173,9 @@ fn selectable(stream: Rc<Stream>) -> Throws<Rc<Stream>> {
     match answer.map(|answer| answer.as_resource().and_then(Resource::state::<Stream>)) {
         None => {}
         Some(None) => warning(format_args!("{class}::stream_cast must return a stream resource"))?,
-        Some(Some(inner)) if Rc::ptr_eq(&inner, &stream) => warning(format_args!("{class}::stream_cast must not return itself"))?,
+        Some(Some(inner)) if Rc::ptr_eq(&inner, &stream) => {
+            warning(format_args!("{class}::stream_cast must not return itself"))?
+        }
         Some(Some(inner)) => return Ok(inner),
     }
     Ok(stream)

@@ -31,7 +31,10 @@ pub enum Wrapper {
     Disabled,
     /// `file://` with a host.
     RemoteFile,
-    User { class: Class, is_remote: bool },
+    User {
+        class: Class,
+        is_remote: bool,
+    },
 }
 
 /// A stream, or why there is none.

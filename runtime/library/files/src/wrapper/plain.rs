@@ -1,7 +1,5 @@
 //! Opening files.
 
-use std::io::{Seek, SeekFrom};
-
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use sengi_core::{Raw, include};
@@ -38,14 +36,11 @@ pub fn open(path: &[u8], mode: &[u8]) -> Opening {
     let has_dots = || path.split(|&byte| byte == b'/').any(|part| part == b"..");
     let without_dots = |errno| (errno == Errno::NOENT && has_dots()).then(|| include::absolute(path));
     let descriptor =
-        open(path).or_else(|errno| without_dots(errno).map_or(Err(errno), |path| open(&path))).map_err(|errno| match embedded {
-            Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
-            _ => reason(&errno.into()),
+        open(path).or_else(|errno| without_dots(errno).map_or(Err(errno), |path| open(&path))).map_err(|errno| {
+            match embedded {
+                Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
+                _ => reason(&errno.into()),
+            }
         })?;
-    let mut file = std::fs::File::from(descriptor);
-    if creation.contains(OFlags::APPEND) {
-        // A pipe has no end to go to.
-        file.seek(SeekFrom::End(0)).ok();
-    }
-    Ok(Stream::new(Descriptor::new(file), mode))
+    Ok(Stream::new(Descriptor::new(descriptor), mode))
 }
