@@ -85,6 +85,7 @@ fn run() {
     if heap::check::is_on() {
         fault::check_for_leaks();
     }
+    stack::end_here();
 }
 
 /// `exit`: unwinds without running `catch` or `finally` blocks.

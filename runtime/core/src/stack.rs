@@ -91,6 +91,11 @@ pub(crate) fn start_here() {
     BASE.set(frame_pointer());
 }
 
+/// Says that the function which [started](start_here) the stack is returning.
+pub(crate) fn end_here() {
+    BASE.set(0);
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Location {
     pub file: Str,

@@ -79,7 +79,7 @@ fn contains(address: usize) -> bool {
 
 pub(super) fn free(block: *mut u8) {
     if contains(block as usize) {
-        if std::mem::replace(&mut label_at(block as usize).state, State::Freed) != State::Live {
+        if std::mem::replace(&mut label_at(block as usize).state, State::Freed) == State::Freed {
             fail("double free");
         }
         words_at(block as usize).fill(POISON);

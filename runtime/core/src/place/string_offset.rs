@@ -30,8 +30,8 @@ fn offset(key: &Value) -> Throws<i64> {
 fn quiet_offset(key: &Value) -> Throws<Option<i64>> {
     Ok(match key.view() {
         View::Float(float) if numeric::wrapped_int(float) as f64 != float => {
-            report_lost_precision(float)?;
-            Some(numeric::wrapped_int(float))
+            let int = key.to_int()?;
+            report_lost_precision(float).map(|()| Some(int))?
         }
         View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => Some(key.to_int()?),
         View::String(key) => numeric::parse(key).and_then(|number| Value::from(number).as_int()),
