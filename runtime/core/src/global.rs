@@ -28,5 +28,7 @@ impl<T> Deref for Global<T> {
 
 /// Keeps a record for the rest of the program.
 pub(crate) fn leak<T>(record: T) -> &'static T {
-    Box::leak(Box::new(record))
+    let record = Box::leak(Box::new(record));
+    crate::heap::check::keep(std::ptr::from_ref(record) as usize);
+    record
 }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::fmt::{self, Display, Formatter};
 
 use sengi_abi::declaration::{ClassKind, Modifiers, PropertyDeclaration, Visibility};
+use sengi_abi::operator::Action;
 
 use super::{attribute, evaluate};
 use crate::call::method::scope_name;
@@ -174,7 +175,7 @@ impl Property {
             return Err(uninitialized(self));
         }
         if self.restricts_writes() && !self.is_writable_from(scope) {
-            let is_direct = change.is_direct();
+            let is_direct = change.keys.is_empty() && change.action == Action::Assign;
             return match self.static_value.get() {
                 value if value.tag() == Tag::Object && !is_direct => crate::place::modify_temporary(value, change),
                 _ => Err(self.refuse_write(if is_direct { "modify" } else { "indirectly modify" }, scope)),

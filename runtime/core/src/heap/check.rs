@@ -1,70 +1,103 @@
 //! `--check-heap`: finds double frees, uses after free and leaks.
 //!
-//! Blocks come from one reserved range and are never reused. A freed block is filled with a pattern whose count is
-//! one and whose kind is no tag, so releasing it again is caught at once, a pointer read from it faults, and a
-//! write shows at the end. A block that no global can reach at the end, by a conservative scan, has leaked.
+//! Blocks come from one reserved range, and a freed one waits in quarantine before it is reused. It is filled with
+//! a pattern whose count is one and whose kind is no tag, so releasing it again is caught at once, a pointer read
+//! from it faults, and a write shows when it leaves. A block that no global can reach at the end, by a conservative
+//! scan, has leaked.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::{ptr, slice};
 
 use sengi_abi::layout::Header;
 
-use super::{GRANULE, HEAP, rounded};
+use super::{GRANULE, HEAP};
 use crate::{Global, Tag};
 
-const RANGE: usize = 64 << 30;
+const LARGEST_RANGE: usize = 64 << 30;
+const QUARANTINE: usize = 1 << 20;
 const POISON: u64 = 0xDEAD_DEAD_0000_0001;
 
 /// Stands before each block.
-#[repr(C)]
+#[repr(C, align(16))]
 struct Label {
+    /// A power of two.
     size: usize,
     state: State,
+    /// The next block in the quarantine or in a free list, or zero.
+    next: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-#[repr(u64)]
 enum State {
-    Live = 0x11FE_11FE_11FE_11FE,
-    Freed = 0xF4EE_F4EE_F4EE_F4EE,
-    Reached = 0x4EAC_4EAC_4EAC_4EAC,
+    Live,
+    Freed,
+    Reached,
 }
 
-static START: Global<Cell<usize>> = Global::new(Cell::new(0));
-static LENGTH: Global<Cell<usize>> = Global::new(Cell::new(0));
+struct Range {
+    start: Cell<usize>,
+    length: Cell<usize>,
+    capacity: Cell<usize>,
+    oldest_freed: Cell<usize>,
+    latest_freed: Cell<usize>,
+    quarantined: Cell<usize>,
+    /// By the logarithm of the size.
+    reusable: [Cell<usize>; 64],
+}
+
+// SAFETY: zeroes make valid numbers.
+static RANGE: Global<Range> = Global::new(unsafe { std::mem::zeroed() });
 
 #[inline]
 pub(crate) fn is_on() -> bool {
-    START.get() != 0
+    RANGE.start.get() != 0
+}
+
+/// Says that a block is meant to stay, with all that it holds.
+pub(crate) fn keep(block: usize) {
+    static KEPT: Global<RefCell<Vec<usize>>> = Global::new(RefCell::new(Vec::new()));
+    if is_on() {
+        KEPT.borrow_mut().push(block);
+        // Only the scan for leaks reads the list.
+        std::hint::black_box(&KEPT);
+    }
 }
 
 /// Blocks from before this call are neither checked nor reused.
 pub(crate) fn turn_on() {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: a new mapping aliases nothing.
-    let start = unsafe { libc::mmap(ptr::null_mut(), RANGE, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-    if start == libc::MAP_FAILED {
-        fail("cannot reserve address space");
-    }
-    START.set(start as usize);
+    let reserve = |size| {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new mapping aliases nothing.
+        let start = unsafe { libc::mmap(ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        (start != libc::MAP_FAILED).then_some((start as usize, size))
+    };
+    let Some((start, capacity)) = (0..12).find_map(|halvings| reserve(LARGEST_RANGE >> halvings)) else {
+        fail("cannot reserve address space")
+    };
+    RANGE.start.set(start);
+    RANGE.capacity.set(capacity);
     HEAP.recycled_below.set(0);
     HEAP.free.iter().for_each(|list| list.set(ptr::null_mut()));
 }
 
 pub(super) fn allocate(size: usize) -> *mut u8 {
-    if size > RANGE - LENGTH.get() - 2 * GRANULE {
+    let Some(size) = size.max(GRANULE).checked_next_power_of_two() else { return ptr::null_mut() };
+    let list = &RANGE.reusable[size.ilog2() as usize];
+    let mut block = list.get();
+    if block != 0 {
+        list.set(label_at(block).next);
+    } else if size.saturating_add(size_of::<Label>()) <= RANGE.capacity.get() - RANGE.length.get() {
+        block = RANGE.start.get() + RANGE.length.get() + size_of::<Label>();
+        RANGE.length.set(block + size - RANGE.start.get());
+    } else {
         return ptr::null_mut();
     }
-    let label = (START.get() + LENGTH.replace(LENGTH.get() + GRANULE + rounded(size))) as *mut Label;
-    // SAFETY: the label and the block lie in the unused part of the range.
-    unsafe {
-        label.write(Label { size: rounded(size), state: State::Live });
-        label.add(1).cast()
-    }
+    *label_at(block) = Label { size, state: State::Live, next: 0 };
+    block as *mut u8
 }
 
 fn label_at(block: usize) -> &'static mut Label {
-    // SAFETY: callers pass the address of a block in the range, and use the label briefly.
+    // SAFETY: callers pass the address of a block in the range, and use the label briefly. Zeroes make one.
     unsafe { &mut *(block as *mut Label).sub(1) }
 }
 
@@ -74,15 +107,36 @@ fn words_at(block: usize) -> &'static mut [u64] {
 }
 
 fn contains(address: usize) -> bool {
-    address.wrapping_sub(START.get()) < LENGTH.get()
+    address.wrapping_sub(RANGE.start.get()) < RANGE.length.get()
+}
+
+fn check_poison(block: usize) {
+    if words_at(block).iter().any(|&word| word != POISON) {
+        fail("write after free");
+    }
 }
 
 pub(super) fn free(block: *mut u8) {
-    if contains(block as usize) {
-        if std::mem::replace(&mut label_at(block as usize).state, State::Freed) == State::Freed {
-            fail("double free");
-        }
-        words_at(block as usize).fill(POISON);
+    let block = block as usize;
+    if !contains(block) {
+        return;
+    }
+    if std::mem::replace(&mut label_at(block).state, State::Freed) == State::Freed {
+        fail("double free");
+    }
+    words_at(block).fill(POISON);
+    match RANGE.latest_freed.replace(block) {
+        0 => RANGE.oldest_freed.set(block),
+        previous => label_at(previous).next = block,
+    }
+    RANGE.quarantined.set(RANGE.quarantined.get() + label_at(block).size + size_of::<Label>());
+    while RANGE.quarantined.get() > QUARANTINE && RANGE.oldest_freed.get() != block {
+        let oldest = RANGE.oldest_freed.get();
+        let label = label_at(oldest);
+        RANGE.oldest_freed.set(label.next);
+        RANGE.quarantined.set(RANGE.quarantined.get() - label.size - size_of::<Label>());
+        label.next = RANGE.reusable[label.size.ilog2() as usize].replace(oldest);
+        check_poison(oldest);
     }
 }
 
@@ -97,15 +151,16 @@ pub(crate) fn fail(problem: &str) -> ! {
 
 /// Runs when the program has released all that it should. `roots` are the writable parts of the executable.
 pub(crate) fn verify(roots: &[&[usize]], ignored: usize) {
-    let (mut address, end) = (START.get() + GRANULE, START.get() + LENGTH.get());
-    let mut blocks = Vec::new();
+    let (mut address, end) = (RANGE.start.get() + size_of::<Label>(), RANGE.start.get() + RANGE.length.get());
+    // What this function allocates must not be among the blocks that it looks at.
+    RANGE.reusable.iter().for_each(|list| list.set(0));
+    let mut blocks = Vec::with_capacity(RANGE.length.get() / size_of::<Label>());
     while address < end {
         match label_at(address).state {
-            State::Freed if words_at(address).iter().any(|&word| word != POISON) => fail("write after free"),
-            State::Freed => {}
+            State::Freed => check_poison(address),
             _ => blocks.push(address),
         }
-        address += label_at(address).size + GRANULE;
+        address += label_at(address).size + size_of::<Label>();
     }
     let mut waiting: Vec<usize> = roots.concat();
     while let Some(word) = waiting.pop() {

@@ -159,7 +159,7 @@ impl Object {
                     _ => Err(property.refuse_write("indirectly modify", scope)),
                 };
             }
-            if change.action.reads() && (property.is_readonly() || !is_allowed) {
+            if matches!(change.action, Action::Compound(_)) && (property.is_readonly() || !is_allowed) {
                 return change.update(slot.get(), |value| self.modify_declared(property, scope, Change::assign(value)));
             }
             let verb = if change.action == Action::Unset { "unset" } else { "modify" };
