@@ -91,6 +91,11 @@ pub(crate) fn start_here() {
     BASE.set(frame_pointer());
 }
 
+/// Says that the function which [started](start_here) the stack is returning.
+pub(crate) fn end_here() {
+    BASE.set(0);
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Location {
     pub file: Str,
@@ -156,6 +161,15 @@ impl Frame {
             Some(class) => Str::formatted(format_args!("{class}::{}", self.own_name())),
             None => self.own_name().clone(),
         }
+    }
+
+    /// Whether it is one of the built-ins that PHP compiles into a plain call, where it can be sure of the name.
+    fn only_forwards(&self) -> bool {
+        self.context.is_none() && matches!(self.definition.name.as_bytes(), b"call_user_func" | b"call_user_func_array")
+    }
+
+    fn is_outside_namespaces(&self) -> bool {
+        !self.name().contains(&b'\\')
     }
 
     pub fn role(&self) -> Role {
@@ -225,9 +239,15 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
     std::iter::from_fn(move || {
         let mut frame = frames.next()?;
         while frame.definition.is_internal()
-            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude())
+            && let Some(caller) =
+                frames.next_if(|caller| caller.definition.is_prelude() || caller.definition.serves_prelude())
         {
             frame = caller;
+        }
+        if frames.peek().is_some_and(Frame::only_forwards)
+            && frames.clone().nth(1).is_some_and(|it| it.is_outside_namespaces())
+        {
+            frames.next();
         }
         Some(frame)
     })

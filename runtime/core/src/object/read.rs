@@ -30,6 +30,7 @@ impl Object {
     }
 
     /// What a declared property holds, without hooks or checks. `None` if it is not initialised.
+    #[inline(always)]
     pub fn raw(&self, property: &Property) -> Option<Value> {
         self.slot(property.slot?).get().defined()
     }
@@ -54,7 +55,7 @@ impl Object {
     }
 
     /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
-    pub(crate) fn are_elements_properties(&self) -> Throws<bool> {
+    pub fn are_elements_properties(&self) -> Throws<bool> {
         self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
     }
 

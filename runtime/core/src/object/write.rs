@@ -143,8 +143,7 @@ impl Object {
             }
         }
         if property.restricts_writes() {
-            let is_direct = change.keys.is_empty()
-                && (change.action.reads() || matches!(change.action, Action::Assign | Action::Unset));
+            let is_direct = change.is_direct();
             let is_allowed = property.is_writable_from(scope);
             if !is_direct && (property.is_readonly() || !is_allowed) {
                 // An object in the property can change, since the property does not.
@@ -159,6 +158,9 @@ impl Object {
                     _ if property.is_readonly() => Err(readonly(property, "indirectly modify")),
                     _ => Err(property.refuse_write("indirectly modify", scope)),
                 };
+            }
+            if matches!(change.action, Action::Compound(_)) && (property.is_readonly() || !is_allowed) {
+                return change.update(slot.get(), |value| self.modify_declared(property, scope, Change::assign(value)));
             }
             let verb = if change.action == Action::Unset { "unset" } else { "modify" };
             if property.is_readonly() && !slot.is_undef() && !reinitialize(slot) {
