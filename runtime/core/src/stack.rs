@@ -91,6 +91,11 @@ pub(crate) fn start_here() {
     BASE.set(frame_pointer());
 }
 
+/// Says that the function which [started](start_here) the stack is returning.
+pub(crate) fn end_here() {
+    BASE.set(0);
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Location {
     pub file: Str,
@@ -234,7 +239,8 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
     std::iter::from_fn(move || {
         let mut frame = frames.next()?;
         while frame.definition.is_internal()
-            && let Some(caller) = frames.next_if(|caller| caller.definition.is_prelude())
+            && let Some(caller) =
+                frames.next_if(|caller| caller.definition.is_prelude() || caller.definition.serves_prelude())
         {
             frame = caller;
         }
