@@ -104,3 +104,49 @@ fn an_unknown_stage_is_named() {
     let output = Folder::with(&[("a.php", "")]).sengi("dump a.php --after=nothing");
     assert_eq!(text(&output.stderr), "error: there is no pass called `nothing`\n");
 }
+
+#[test]
+fn build_turns_a_composer_project_into_its_programs() {
+    let manifest =
+        r#"{"bin": "bin/tool", "autoload": {"psr-4": {"App\\": "src"}}, "extra": {"sengi": {"embed": ["data"]}}}"#;
+    let autoloader = "<?php spl_autoload_register(fn($c) => require implode('/', [dirname(__DIR__), 'src', substr($c, 4)]) . '.php');";
+    let folder = Folder::with(&[
+        ("composer.json", manifest),
+        ("bin/tool", "<?php require __DIR__ . '/../vendor/autoload.php'; App\\Main::run();"),
+        (
+            "src/Main.php",
+            "<?php namespace App; class Main { static function run() { readfile(__DIR__ . '/../data/a'); } }",
+        ),
+        ("data/a", "embedded"),
+        ("vendor/autoload.php", autoloader),
+    ]);
+    assert!(folder.sengi("build").status.success());
+    ["src", "data", "vendor"].iter().for_each(|name| folder.remove(name));
+    assert_eq!(folder.printed_by("build/tool"), "embedded");
+    assert!(text(&folder.sengi("build").stderr).contains("run `composer install` first"));
+}
+
+#[test]
+fn a_build_names_the_missing_functions_once() {
+    let output = Folder::with(&[("a.php", "<?php if ($argc > 5) { no_such(); no_such(); }")]).sengi("compile a.php");
+    assert_eq!(text(&output.stderr), "warning: these functions do not exist, and fail if called: no_such\n");
+}
+
+#[test]
+fn analyze_reports_what_must_fail() {
+    let source = "<?php\nfunction f(int $count) { return $cuont; }\nf([]);\nstrlne('a');\nnew Exceptoin;\nf('1');\n";
+    let output = Folder::with(&[("a.php", source)]).sengi("analyze a.php --json");
+    let findings: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
+    let findings: Vec<_> =
+        findings.iter().map(|it| format!("{} {}", it["line"], it["message"].as_str().unwrap())).collect();
+    assert_eq!(
+        findings,
+        [
+            "2 Undefined variable $cuont; did you mean count?",
+            "3 f(): Argument #1 ($count) must be of type int, array given",
+            "4 Call to undefined function strlne(); did you mean strlen?",
+            "5 Class \"Exceptoin\" not found; did you mean Exception?",
+        ]
+    );
+    assert_eq!(output.status.code(), Some(1));
+}

@@ -20,7 +20,7 @@ use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
 use crate::flow::{Flow, Run, Stage, on_deep_stack};
-use crate::{Error, LIBRARY, Options, Output, Script, link, sources};
+use crate::{Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
     on_deep_stack(|| {
@@ -29,6 +29,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let started = std::time::Instant::now();
         let loaded = sources::load(script, options, &mut declarations, &mut module)?;
         let world = World::new(&module, &declarations, &LIBRARY);
+        let missing_functions = analysis::missing_functions(&module, &world);
         let run = Run::new(options, &world, dump);
 
         let module = whole_program(run.start("lower-from-ast", module, started), &world)?;
@@ -43,7 +44,13 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
 
         let executable = if dump.is_none() { link::link(code, &world, &loaded, options) } else { Vec::new() };
-        run.finish(Output { executable, diagnostics: loaded.diagnostics, sources: loaded.paths, ..Output::default() })
+        run.finish(Output {
+            executable,
+            diagnostics: loaded.diagnostics,
+            missing_functions,
+            sources: loaded.paths,
+            ..Output::default()
+        })
     })
 }
 

@@ -36,6 +36,25 @@ pub enum Action {
         #[arg(value_name = "FILE [ARG]", required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Compile each `bin` of a Composer project to `build/NAME`
+    #[command(after_help = "Example:\n  composer install --no-dev && sengi build")]
+    Build {
+        /// The folder that holds composer.json
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Report what is certain to fail, without compiling
+    #[command(after_help = "Example:\n  sengi analyze tool.php --json")]
+    Analyze {
+        file: PathBuf,
+        /// Print a list of `file`, `line`, `severity` and `message`
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Print the program at any stage of the chain
     #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
     Dump {

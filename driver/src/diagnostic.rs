@@ -13,19 +13,15 @@ pub struct Diagnostic {
     pub path: PathBuf,
     pub line: u32,
     pub message: String,
-    /// Whether the program cannot even start.
-    pub is_fatal: bool,
+    /// From a compilation, an error means that the program cannot even start.
+    pub is_error: bool,
     excerpt: String,
     marked: std::ops::Range<usize>,
 }
 
 impl Diagnostic {
-    pub(crate) fn new(
-        found: lower_from_ast::Diagnostic,
-        path: &Path,
-        contents: &[u8],
-        is_first_script: bool,
-    ) -> Diagnostic {
+    /// An error that does not matter yet becomes a warning.
+    pub(crate) fn new(found: lower_from_ast::Diagnostic, path: &Path, contents: &[u8], matters: bool) -> Diagnostic {
         const CONTEXT: usize = 120;
         let line = contents.split(|&byte| byte == b'\n').nth(found.line as usize - 1).unwrap_or_default();
         let skipped = found.columns.start.saturating_sub(CONTEXT);
@@ -36,7 +32,7 @@ impl Diagnostic {
         Diagnostic {
             path: path.to_owned(),
             line: found.line,
-            is_fatal: found.is_error() && is_first_script,
+            is_error: found.is_error() && matters,
 
             marked: offset(found.columns.start)..offset(found.columns.end),
             message: found.message,
@@ -48,7 +44,7 @@ impl Diagnostic {
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let snippet = Snippet::source(&self.excerpt).line_start(self.line as usize).path(self.path.to_string_lossy());
-        let title = if self.is_fatal { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
+        let title = if self.is_error { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
         f.write_str(
             &Renderer::plain()
                 .render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),

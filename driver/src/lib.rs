@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use sengi_passes::analysis::library::Library;
 
+mod analysis;
 mod chain;
 mod diagnostic;
 mod flow;
@@ -44,7 +45,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { optimize: true, verify: false, check_heap: false, settings: Vec::new(), embed: Vec::new(), code: Vec::new() }
+        Options {
+            optimize: true,
+            verify: false,
+            check_heap: false,
+            settings: Vec::new(),
+            embed: Vec::new(),
+            code: Vec::new(),
+        }
     }
 }
 
@@ -69,6 +77,8 @@ pub struct Output {
     pub dump: String,
     /// An error in any file but the first only fails the program if it gets to include that file.
     pub diagnostics: Vec<Diagnostic>,
+    /// The global functions that the program calls without asking, and that neither it nor Sengi has.
+    pub missing_functions: Vec<String>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
     /// Each pass in order, with the dialect that it gives and its time, summed over threads.
@@ -99,6 +109,12 @@ impl Script {
     /// The program as it is at one stage, without the prelude unless `with_prelude`.
     pub fn dump(&self, options: &Options, stage: &Stage, with_prelude: bool) -> Result<Output, Error> {
         chain::run(self, options, Some((stage, with_prelude)))
+    }
+
+    /// What is certain to fail in the program's own files, without compiling it. Those under `vendor` or on the
+    /// include path are other people's, and may well name what they never use.
+    pub fn analyze(&self, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+        analysis::analyze(self, options)
     }
 
     /// The parser's tree of the script alone.

@@ -2,19 +2,21 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::Instant;
 
 use clap::Parser;
-use sengi::{Options, Output, Script, Stage};
+use sengi::{Diagnostic, Options, Output, Script, Stage};
 
 use self::cli::{Action, Cli, Flags};
 
 mod cli;
+mod composer;
 
 /// Why a command failed, unless diagnostics have said so already.
 type Failure = Option<Box<dyn std::error::Error>>;
@@ -41,9 +43,11 @@ fn failed(error: impl Into<Box<dyn std::error::Error>>) -> Failure {
 fn execute(action: Action) -> Result<(), Failure> {
     match action {
         Action::Compile { file, output, flags } => {
-            let compiled = checked(script(&file)?.compile(&flags.options()), &flags)?;
+            let compiled = compile(&file, &flags.options(), &flags)?;
             write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)
         }
+        Action::Build { folder, flags } => build(&folder, &flags),
+        Action::Analyze { file, json, flags } => analyze(&file, json, &flags),
         Action::Run { flags, command } => run(&command, &flags),
         Action::Dump { file, dialect, after, prelude, flags } => dump(
             &file,
@@ -96,7 +100,62 @@ fn checked(output: Result<Output, sengi::Error>, flags: &Flags) -> Result<Output
     let output = output.map_err(failed)?;
     report_timings(&output, flags);
     output.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}\n"));
-    if output.diagnostics.iter().any(|diagnostic| diagnostic.is_fatal) { Err(None) } else { Ok(output) }
+    if output.diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(output) }
+}
+
+fn compile(file: &Path, options: &Options, flags: &Flags) -> Result<Output, Failure> {
+    const MOST_NAMED: usize = 8;
+    let compiled = checked(script(file)?.compile(options), flags)?;
+    if let missing @ [_, ..] = &compiled.missing_functions[..] {
+        let more = if missing.len() > MOST_NAMED {
+            format!(" and {} more", missing.len() - MOST_NAMED)
+        } else {
+            String::new()
+        };
+        eprintln!(
+            "warning: these functions do not exist, and fail if called: {}{more}",
+            missing[..missing.len().min(MOST_NAMED)].join(", ")
+        );
+    }
+    Ok(compiled)
+}
+
+fn build(folder: &Path, flags: &Flags) -> Result<(), Failure> {
+    let project = composer::Project::read(folder).map_err(failed)?;
+    let mut options = flags.options();
+    options.code = project.code;
+    options.embed.extend(project.data);
+    let outputs = folder.join("build");
+    fs::create_dir_all(&outputs).map_err(|error| failed(format!("cannot create {}: {error}", outputs.display())))?;
+    let progress = |message: String| io::stderr().is_terminal().then(|| eprintln!("{message}"));
+    for program in project.programs {
+        let name =
+            if program.extension().is_some_and(|it| it == "php") { program.file_stem() } else { program.file_name() };
+        let (output, started) = (outputs.join(name.unwrap_or_default()), Instant::now());
+        progress(format!("Compiling {}", program.display()));
+        let compiled = compile(&program, &options, flags)?;
+        write_executable(&output, &compiled)?;
+        progress(format!(
+            "    Wrote {} from {} files in {:.1?}",
+            output.display(),
+            compiled.sources.len(),
+            started.elapsed()
+        ));
+    }
+    Ok(())
+}
+
+fn analyze(file: &Path, as_json: bool, flags: &Flags) -> Result<(), Failure> {
+    let diagnostics = script(file)?.analyze(&flags.options()).map_err(failed)?;
+    let record = |it: &Diagnostic| {
+        let severity = if it.is_error { "error" } else { "warning" };
+        serde_json::json!({ "file": it.path.to_string_lossy(), "line": it.line, "severity": severity, "message": it.message })
+    };
+    match as_json {
+        true => print(&format!("{:#}\n", diagnostics.iter().map(record).collect::<serde_json::Value>()))?,
+        false => print(&diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n\n")).collect::<String>())?,
+    }
+    if diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(()) }
 }
 
 fn default_output(file: &Path) -> PathBuf {

@@ -49,18 +49,21 @@ fn files_in(folder: &Path, seen: &mut FxHashSet<PathBuf>) -> Vec<PathBuf> {
     visible.flat_map(|path| if path.is_dir() { files_in(&path, seen) } else { vec![path] }).collect()
 }
 
+pub fn include_path(options: &Options) -> Vec<PathBuf> {
+    let setting = options.settings.iter().rfind(|(name, _)| name == "include_path");
+    setting.map_or(".", |(_, value)| value).split(':').map(PathBuf::from).collect()
+}
+
 pub fn load(
     script: &Script,
     options: &Options,
     declarations: &mut Declarations,
     module: &mut Module<'_>,
 ) -> Result<Loaded, Error> {
-    let include_path =
-        options.settings.iter().rfind(|(name, _)| name == "include_path").map_or(".", |(_, value)| value);
     let mut loader = Loader {
         declarations,
         module,
-        include_path: include_path.split(':').map(PathBuf::from).collect(),
+        include_path: include_path(options),
         loaded: Loaded { script_name: bytes(&script.path), ..Loaded::default() },
         seen: FxHashSet::default(),
         pending: VecDeque::new(),
@@ -76,9 +79,9 @@ pub fn load(
     loader.seen.insert(real.clone());
     loader.lower(&real, &script.path, &script.contents);
     for folder in &options.code {
- let files = if folder.is_dir() { files_in(folder, &mut FxHashSet::default()) } else { vec![folder.clone()] };
- files.iter().filter(|file| is_php(file)).for_each(|file| loader.add(file));
-}
+        let files = if folder.is_dir() { files_in(folder, &mut FxHashSet::default()) } else { vec![folder.clone()] };
+        files.iter().filter(|file| is_php(file)).for_each(|file| loader.add(file));
+    }
     options.embed.iter().try_for_each(|path| loader.embed(path))?;
     while let Some(path) = loader.next_file() {
         loader.lower(&path, &path, &read(&path)?);

@@ -31,6 +31,7 @@ pub mod mir {
     pub mod localize_globals;
     pub mod lower_from_ast;
     pub mod monomorphize;
+    pub mod type_check;
 }
 
 pub mod ssa {

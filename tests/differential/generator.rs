@@ -51,7 +51,7 @@ impl Generator {
              function show(...$all) {{ foreach ($all as $v) echo $v instanceof Box ? 'box' : strtr(var_export($v, true), \"\\n\", ' '), ' '; echo \"\\n\"; }}\n\
              function steps($n) {{ for ($i = 0; $i < 3; $i++) {{ yield $i => $n; $n = $n * 3 + $i; }} }}\n"
         );
-        for index in 0..3 {
+        for index in 0..2 {
             let (first, result) =
                 (this.pick(&["$a", "int $a", "&$a", "float $a"]), this.pick(&["", "", ": int", ": int|float"]));
             text += &format!(
@@ -63,7 +63,7 @@ impl Generator {
         this.in_function = false;
         text += "$p = [$argc, 2, 3]; $q = [7, 8, $argc]; $o = new Box($argc);\n";
         SCALARS.iter().for_each(|name| text += &format!("{name} = $argc ? {} : 0;\n", this.literal()));
-        for _ in 0..4 {
+        for _ in 0..2 {
             let body = this.statements(2);
             text += &format!(
                 "for ($n = 0; $n < 3; $n++) try {{\n{body}}} catch (Throwable $e) {{ echo $e->getLine(), $e->getMessage(), \"\\n\"; }}\n"

@@ -119,7 +119,9 @@ impl Scanner<'_> {
 
     fn literal(&mut self, literal: &Literal) {
         match literal {
-            Literal::String(text) if SOURCE_EXTENSIONS.iter().any(|it| text.ends_with(it.as_bytes())) => self.found.php_paths.push(text.clone()),
+            Literal::String(text) if SOURCE_EXTENSIONS.iter().any(|it| text.ends_with(it.as_bytes())) => {
+                self.found.php_paths.push(text.clone())
+            }
             Literal::String(text) if text.len() < 80 => {
                 self.class_name(text.split(|&byte| byte == b':').next().unwrap_or(text));
                 self.function_name(text, &[]);

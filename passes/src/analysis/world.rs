@@ -190,6 +190,18 @@ impl<'a> World<'a> {
         Resolved::Unknown
     }
 
+    pub fn declares_function(&self, name: &Bytes) -> bool {
+        self.functions.contains_key(&name.lowercase())
+    }
+
+    /// Whether the program or the prelude has a class of this name anywhere.
+    pub fn declares_class(&self, name: &Bytes) -> bool {
+        let key = name.lowercase();
+        self.classes.contains_key(&key)
+            || self.usage.aliases.contains(&key)
+            || self.library.prelude_file(&key).is_some()
+    }
+
     /// The constant's value, if reading it can give nothing else and do nothing else.
     pub fn constant(&self, name: &GlobalName) -> Option<&Literal> {
         let shadowed = self.usage.constants.contains_key(&name.name);

@@ -115,6 +115,7 @@ pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, 
     body.locals.iter_mut().zip(inference.locals).for_each(|(local, ty)| local.ty = ty);
     body.returns = match function.flags.contains(FunctionFlags::GENERATOR) {
         true => Type::of(Kinds::OBJECT),
+        false if inference.returns == Type::NEVER && !has_return(body) => Type::of(Kinds::NULL),
         false => conform(inference.returns, world.shape_of(function.signature.returns.as_ref())),
     };
     let known = match body.specialized {
@@ -122,6 +123,12 @@ pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, 
         None => &mut summaries.results[body.function.index()],
     };
     summaries.changed |= grow(known, body.returns);
+}
+
+fn has_return(body: &Body<'_>) -> bool {
+    let mut found = false;
+    body.for_nodes(|node| found |= matches!(node.kind, Kind::Return(_)));
+    found
 }
 
 fn grow(known: &mut Type, more: Type) -> bool {

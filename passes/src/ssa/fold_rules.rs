@@ -94,8 +94,8 @@ impl Folder<'_, '_> {
     }
 
     fn is_needless(&self, op: &Op) -> bool {
-// A callable or a scope is kept for what points into it.
-let observed = if self.world.usage.observes_lifetimes { MORTAL } else { Kinds::REF | Kinds::OPAQUE };
+        // A callable or a scope is kept for what points into it.
+        let observed = if self.world.usage.observes_lifetimes { MORTAL } else { Kinds::REF | Kinds::OPAQUE };
         match *op {
             Op::EndLifetime(EndLifetime { value }) => {
                 !self.shape(value).may_be(observed) || self.literal(value).is_some()

@@ -41,11 +41,11 @@ impl<'m> Lowerer<'_, 'm> {
                 line = self.line(method.span);
                 let class = self.class_link(class, is_null_safe);
                 self.note_native_call(&class);
-(Callee::Static { class, name: self.member_name(method) }, self.arguments(args))
+                (Callee::Static { class, name: self.member_name(method) }, self.arguments(args))
             }
             ExprKind::New(new) => {
                 let class = self.class_ref(new.class);
-self.note_native_call(&class);
+                self.note_native_call(&class);
                 (Callee::New { site: self.site(SiteKind::Object, line), class }, self.arguments(&new.args))
             }
             ExprKind::Exit(status) => {

@@ -16,6 +16,16 @@ use sengi_dialects::{Block, Value};
 use super::places::Reading;
 use super::{Builder, Join, Operand, proven};
 
+/// PHP puts the operands of a commutative operator in descending order of this, and its messages show it.
+fn standing(operand: &Kind<'_>) -> u8 {
+    match operand {
+        Kind::Literal(_) => 0,
+        Kind::Call { .. } | Kind::Include { .. } | Kind::Yield { .. } => 2,
+        Kind::Local(_) => 3,
+        _ => 1,
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
         let expected = node.ty.shape();
@@ -61,7 +71,7 @@ impl Builder<'_> {
                 self.runtime(Entry::ScopeToArray, &[scope])
             }
             Kind::ListElement { container, key } => {
-                let operands = self.pair(container, key, line);
+                let operands = self.pair(container, key, false, line);
                 let value = self.runtime(Entry::ReadListElement, &operands);
                 self.expect(value, expected)
             }
@@ -80,15 +90,16 @@ impl Builder<'_> {
             }
 
             Kind::Binary { op, left, right } => {
-                let [left, right] = self.pair(left, right, line);
+                let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
+                let swaps = commutes && standing(&left.kind) < standing(&right.kind);
+                let [left, right] = self.pair(left, right, swaps, line);
                 self.binary(op, left, right)
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
-                let mut operands = [self.operand(left), self.operand(right)];
-                operands.rotate_left(swapped.into());
-                self.at(line);
-                let [left, right] = operands.map(|operand| self.force(operand));
+                let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
+                let swaps = swapped || (commutes && standing(&left.kind) < standing(&right.kind));
+                let [left, right] = self.pair(left, right, swaps, line);
                 self.compare(op, left, right)
             }
             Kind::Not(value) => {
@@ -165,8 +176,9 @@ impl Builder<'_> {
         [self.text(name.name.clone()), self.text(name.fallback.clone().unwrap_or_default())]
     }
 
-    fn pair(&mut self, left: Child<'_>, right: Child<'_>, line: u32) -> [Value; 2] {
-        let operands = [self.operand(left), self.operand(right)];
+    fn pair(&mut self, left: Child<'_>, right: Child<'_>, swaps: bool, line: u32) -> [Value; 2] {
+        let mut operands = [self.operand(left), self.operand(right)];
+        operands.rotate_left(swaps.into());
         self.at(line);
         operands.map(|operand| self.force(operand))
     }

@@ -148,7 +148,9 @@ impl Builder<'_> {
     /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
     pub(super) fn end_locals(&mut self) {
         for index in 0..self.locals.len() {
-            if let LocalState { name: Some(_), home: Home::Variable(variable), kinds, .. } = self.locals[index] && (self.world.usage.observes_lifetimes || kinds.contains(Kinds::REF)) {
+            if let LocalState { name: Some(_), home: Home::Variable(variable), kinds, .. } = self.locals[index]
+                && (self.world.usage.observes_lifetimes || kinds.contains(Kinds::REF))
+            {
                 let value = self.get(variable);
                 self.push(EndLifetime { value });
             }

@@ -1,0 +1,66 @@
+//! Runs `type-check`, for `sengi analyze` and for the warning about missing functions.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use sengi_abi::declaration::Severity;
+use sengi_dialects::mir::{Declarations, Module, Nodes};
+use sengi_passes::analysis::world::World;
+use sengi_passes::mir::localize_globals::localize_globals;
+use sengi_passes::mir::lower_from_ast;
+use sengi_passes::mir::type_check::{Fault, Finding, type_check};
+
+use crate::flow::on_deep_stack;
+use crate::{Diagnostic, Error, LIBRARY, Options, Script, sources};
+
+pub fn missing_functions(module: &Module<'_>, world: &World<'_>) -> Vec<String> {
+    let missing = type_check(module, world).into_iter().filter(|finding| finding.fault == Fault::UnknownFunction);
+    missing.map(|finding| finding.subject.to_string()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+    on_deep_stack(|| {
+        let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
+        let mut module = Module { nodes: &nodes, bodies: Vec::new() };
+        let mut diagnostics = sources::load(script, options, &mut declarations, &mut module)?.diagnostics;
+        let world = World::new(&module, &declarations, &LIBRARY);
+        module.bodies.iter_mut().for_each(|body| localize_globals(body, &world));
+
+        let libraries: Vec<_> = sources::include_path(options).into_iter().filter(|it| it.is_absolute()).collect();
+        let is_own =
+            |path: &Path| !path.iter().any(|it| it == "vendor") && !libraries.iter().any(|it| path.starts_with(it));
+        diagnostics.retain(|diagnostic| diagnostic.path == script.path || is_own(&diagnostic.path));
+        for findings in type_check(&module, &world).chunk_by(|a, b| a.unit == b.unit) {
+            let unit = findings[0].unit.index();
+            let (path, contents) = match Path::new(OsStr::from_bytes(&declarations.units[unit].path)) {
+                _ if unit == 0 => (&*script.path, script.contents.clone()),
+                path if is_own(path) => (path, sources::read(path)?),
+                _ => continue,
+            };
+            diagnostics
+                .extend(findings.iter().map(|it| Diagnostic::new(located(it, &contents), path, &contents, true)));
+        }
+        Ok(diagnostics)
+    })
+}
+
+/// Marks the first place on the finding's line where its subject is written.
+fn located(finding: &Finding, contents: &[u8]) -> lower_from_ast::Diagnostic {
+    let line = String::from_utf8_lossy(
+        contents.split(|&byte| byte == b'\n').nth(finding.line as usize - 1).unwrap_or_default(),
+    );
+    let subject = finding.subject.to_string();
+    let name = subject.rsplit('\\').next().unwrap_or_default();
+    let columns =
+        line.find(name).map(|start| line[..start].chars().count()).map_or(0..0, |it| it..it + name.chars().count());
+    let severity = if finding.fault == Fault::UndefinedVariable { Severity::Warning } else { Severity::Fatal };
+    lower_from_ast::Diagnostic {
+        severity,
+        message: finding.message.clone(),
+        line: finding.line,
+        columns,
+        is_phps: false,
+    }
+}
