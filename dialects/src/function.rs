@@ -30,10 +30,12 @@ macro_rules! entities {
         pub struct $name(NonZeroU32);
 
         impl Entity for $name {
+            #[inline]
             fn new(index: usize) -> Self {
                 $name(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0.get() as usize - 1
             }

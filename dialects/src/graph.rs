@@ -81,14 +81,15 @@ impl Dominators {
     /// Iterates to a fixed point, after Cooper, Harvey and Kennedy.
     pub fn of<D: Dialect>(func: &Function<D>, graph: &Graph) -> Dominators {
         let mut parent = func.per_block(None::<Point>);
+        let (mut passed, mut search) = (func.per_block(0), 0);
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &graph.order[1..] {
                 let known = |point: &Point| point.block == func.entry || parent[point.block].is_some();
-                // Deepest first, so that a block with many predecessors climbs the tree only once.
-                let mut from: SmallVec<[Point; 4]> = graph.predecessors[block].iter().copied().filter(known).collect();
-                from.sort_unstable_by_key(|point| std::cmp::Reverse(graph.rank(point.block)));
-                let common = from.into_iter().reduce(|a, b| common_point(a, b, &parent, graph));
+                search += 1;
+                let from = graph.predecessors[block].iter().copied().filter(known);
+                let common =
+                    from.reduce(|found, next| common_point(found, next, &parent, graph, (&mut passed, search)));
                 changed |= std::mem::replace(&mut parent[block], common) != common;
             }
         }
@@ -133,10 +134,22 @@ impl Dominators {
     }
 }
 
-fn common_point(mut a: Point, mut b: Point, parent: &Table<Block, Option<Point>>, graph: &Graph) -> Point {
-    while a.block != b.block {
-        let deeper = if graph.rank(a.block) > graph.rank(b.block) { &mut a } else { &mut b };
+/// A block that this search has `passed` lies below what it has `found`, so no block is climbed through twice.
+fn common_point(
+    mut found: Point,
+    mut next: Point,
+    parent: &Table<Block, Option<Point>>,
+    graph: &Graph,
+    (passed, search): (&mut Table<Block, u32>, u32),
+) -> Point {
+    let is_below = |passed: &Table<Block, u32>, point: Point| passed[point.block] == search;
+    while found.block != next.block {
+        if is_below(passed, next) {
+            return found;
+        }
+        let deeper = if graph.rank(found.block) > graph.rank(next.block) { &mut found } else { &mut next };
+        passed[deeper.block] = search;
         *deeper = parent[deeper.block].expect("only the entry has no parent, and it is never the deeper one");
     }
-    Point { block: a.block, index: a.index.min(b.index) }
+    Point { block: found.block, index: found.index.min(next.index) }
 }

@@ -39,7 +39,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
             flow.then("refine-types", |func| refine_types(func, &world))
                 .simplified(["fold", "simplify-cfg", "dead-code"], &world)
         })?;
-        let inlinable = Inlinable::among(&built);
+        let inlinable = Inlinable::among(&built, &world);
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
 

@@ -18,6 +18,10 @@ use self::cli::{Action, Cli, Flags};
 mod cli;
 mod composer;
 
+/// The passes make and drop many small vectors on every thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command failed, unless diagnostics have said so already.
 type Failure = Option<Box<dyn std::error::Error>>;
 

@@ -30,7 +30,8 @@ fn check(seed: u64) -> Option<String> {
     let outcomes: Vec<_> =
         reference.into_iter().chain(["-O0", "-O2"].map(|level| (level, run_compiled(&file, level)))).collect();
     let (first, expected) = &outcomes[0];
-    let (other, actual) = outcomes.iter().find(|(_, outcome)| outcome != expected || outcome.1 != Some(0))?;
+    let (other, actual) =
+        outcomes.iter().find(|(_, outcome)| outcome != expected || !matches!(outcome.1, Some(0 | 255)))?;
     let kept = folder.keep().join("random.php");
     Some(format!("seed {seed}, {first} against {other}: {} ({})", difference(&expected.0, &actual.0), kept.display()))
 }

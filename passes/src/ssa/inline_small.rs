@@ -11,6 +11,7 @@ use sengi_dialects::site::Forker;
 use sengi_dialects::ssa::*;
 use sengi_dialects::{Block, Function, Inst, Ssa, Value};
 
+use crate::analysis::world::World;
 use crate::generic::editor::split_block;
 use crate::mir::monomorphize::is_copy;
 
@@ -23,11 +24,16 @@ const DEEPEST: usize = 4;
 pub struct Inlinable(FxHashMap<Bytes, (Function<Ssa>, usize)>);
 
 impl Inlinable {
-    pub fn among<'a>(functions: impl IntoIterator<Item = &'a Function<Ssa>>) -> Inlinable {
+    pub fn among<'a>(functions: impl IntoIterator<Item = &'a Function<Ssa>>, world: &World<'_>) -> Inlinable {
+        // On a throw, the caller's temporaries would be released before the callee's variables, and destructors tell.
+        let needs_frame = |inst: &Inst<Ssa>| match inst.op {
+            Op::SaveContext(_) => true,
+            Op::EndLifetime(_) => world.usage.has_destructors,
+            _ => false,
+        };
         let candidate = |func: &Function<Ssa>| {
             let size = warm_size(func);
-            let fits =
-                is_copy(func) && size <= LARGEST_CALLEE && func.insts().all(|inst| inst.get::<SaveContext>().is_none());
+            let fits = is_copy(func) && size <= LARGEST_CALLEE && !func.insts().any(needs_frame);
             fits.then(|| (func.name.as_ref().into(), (func.deep_clone(), size)))
         };
         Inlinable(functions.into_iter().filter_map(candidate).collect())

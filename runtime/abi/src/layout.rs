@@ -130,10 +130,10 @@ pub const fn bucket_count(capacity: usize) -> usize {
     if capacity <= 8 { 0 } else { capacity * 2 }
 }
 
-/// Where probing starts for a [`HashEntry::hash`].
+/// Where probing starts for a [`HashEntry::hash`]. The top bits of the product spread dense keys best.
 #[inline]
 pub const fn first_bucket(hash: u64, buckets: usize) -> usize {
-    (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & (buckets - 1)
+    ((hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) as u128 * buckets as u128) >> 64) as usize
 }
 
 /// The hash of a string key. Never zero.

@@ -377,6 +377,7 @@ impl<'m> Lowerer<'_, 'm> {
         doc: Option<&Comment<'_>>,
     ) -> Annotations {
         let attributes = attributes.iter().map(|attribute| self.attribute(attribute)).collect();
+        let doc = doc.filter(|comment| comment.text.as_bytes().get(3).is_some_and(u8::is_ascii_whitespace));
         Annotations { doc_comment: doc.map(|comment| self.source.bytes(comment.text)), attributes }
     }
 

@@ -8,7 +8,7 @@ use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
 use sengi_dialects::php::Allocation;
 use sengi_dialects::php::rules::{self, Outlook};
-use sengi_dialects::site::Site;
+use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Value};
@@ -359,11 +359,18 @@ impl Builder<'_> {
 
     /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
     fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
+        const MOST_PARTS: usize = 32;
         let mut parts = parts.into_iter();
         let first: Vec<_> = parts.by_ref().take(2).map(|part| self.operand(part)).collect();
         let first: Vec<_> = first.into_iter().map(|part| self.force(part)).collect();
         let mut operands: Vec<_> = first.into_iter().map(|part| self.cast(Tag::String, part)).collect();
         for part in parts {
+            // Every part that is waiting is live, and has to be released if a later one throws.
+            if operands.len() == MOST_PARTS {
+                let line = self.func.sites.get(site.index()).line;
+                let site = self.func.sites.mint(SiteKind::String, line);
+                operands = vec![self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))];
+            }
             let value = self.value(part);
             operands.push(self.cast(Tag::String, value));
         }
@@ -372,12 +379,14 @@ impl Builder<'_> {
 
     /// The longest start of the literal whose keys are known is allocated at once, and the rest is added to it.
     fn array(&mut self, site: Site, elements: Vec<ArrayElement<'_>>, line: u32) -> Value {
-        let listed = elements.iter().take_while(|element| element.key.is_none() && !element.spread).count();
+        const MOST_AT_ONCE: usize = 64;
+        let listed =
+            elements.iter().take(MOST_AT_ONCE).take_while(|element| element.key.is_none() && !element.spread).count();
         let mut seen = rustc_hash::FxHashSet::default();
         let keys = elements
             .iter()
             .map_while(|it| it.key.as_ref()?.kind.literal()?.as_key().filter(|key| seen.insert(key.clone())));
-        let template: Vec<_> = keys.map(|key| (key, Literal::Null)).collect();
+        let template: Vec<_> = keys.take(MOST_AT_ONCE).map(|key| (key, Literal::Null)).collect();
         let (count, what) = match template.len() {
             0 => (listed, Allocation::List),
             count => (count, Allocation::Shaped(Literal::Array(template.into()))),

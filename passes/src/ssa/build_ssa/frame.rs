@@ -106,10 +106,15 @@ impl Builder<'_> {
         let signature = &self.declaration.signature;
         let (required, fixed) =
             (signature.required(), signature.parameters.len() - usize::from(signature.variadic().is_some()));
-        if required > 0 {
-            let least = self.int(required);
-            let is_short = self.compare(Comparison::Less, count, least);
-            self.when(is_short, true, Heat::Cold, |this| {
+        // Like any built-in, a method of the prelude also minds having too many.
+        let is_builtin = self.world.declarations.units[self.declaration.unit.index()].is_prelude
+            && self.declaration.role == Role::Method
+            && self.declaration.visibility == Visibility::Public;
+        let (least, most) = (self.int(required), self.int(fixed));
+        let limits = [(required > 0, count, least), (is_builtin && signature.variadic().is_none(), most, count)];
+        for (_, low, high) in limits.into_iter().filter(|(applies, ..)| *applies) {
+            let is_wrong = self.compare(Comparison::Less, low, high);
+            self.when(is_wrong, true, Heat::Cold, |this| {
                 let id = this.int(this.id.0);
                 this.runtime(Entry::TooFewArguments, &[id, base, count]);
                 this.unwind();

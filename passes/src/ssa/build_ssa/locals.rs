@@ -20,11 +20,14 @@ use crate::generic::variables::Variable;
 /// The kinds whose release can end the life of an object or a resource.
 pub const MORTAL: Kinds = Kinds::COUNTED.difference(Kinds::STRING);
 
+/// With more variables, each use looks its slot up, so that the addresses are not all live everywhere.
+const MOST_SLOTS_AT_HAND: usize = 48;
+
 #[derive(Clone, Copy)]
 enum Home {
     Variable(Variable),
-    /// The address of its slot in the scope.
-    Slot(Value),
+    /// The address of its slot in the scope, if that is kept at hand.
+    Slot(Option<Value>),
 }
 
 pub struct LocalState {
@@ -44,7 +47,8 @@ impl Builder<'_> {
             let home = match (&local.name, self.context.table) {
                 (Some(name), Some(table)) if local.storage == Storage::Named => {
                     let name = self.text(name.clone());
-                    Home::Slot(self.runtime(Entry::ScopeSlot, &[table, name]))
+                    let slot = self.runtime(Entry::ScopeSlot, &[table, name]);
+                    Home::Slot((body.locals.len() <= MOST_SLOTS_AT_HAND).then_some(slot))
                 }
                 _ => Home::Variable(self.variables.declare(proven(kinds))),
             };
@@ -83,6 +87,14 @@ impl Builder<'_> {
         referenced
     }
 
+    fn slot_of(&mut self, local: Local, at_hand: Option<Value>) -> Value {
+        at_hand.unwrap_or_else(|| {
+            let name = self.locals[local.0].name.clone().unwrap_or_default();
+            let operands = [self.context.table.unwrap_or(self.undefined), self.text(name)];
+            self.runtime(Entry::ScopeSlot, &operands)
+        })
+    }
+
     pub(super) fn is_temporary(&self, local: Local) -> bool {
         self.locals[local.0].name.is_none()
     }
@@ -91,7 +103,10 @@ impl Builder<'_> {
     pub(super) fn raw_local(&mut self, local: Local) -> Value {
         match self.locals[local.0].home {
             Home::Variable(variable) => self.get(variable),
-            Home::Slot(base) => self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE)),
+            Home::Slot(slot) => {
+                let base = self.slot_of(local, slot);
+                self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE))
+            }
         }
     }
 
@@ -99,8 +114,8 @@ impl Builder<'_> {
     pub(super) fn initialize_local(&mut self, local: Local, value: Value) {
         match self.locals[local.0].home {
             Home::Variable(variable) => self.set(variable, value),
-            Home::Slot(base) => {
-                let old = Shape::of(Kinds::VARIABLE);
+            Home::Slot(slot) => {
+                let (base, old) = (self.slot_of(local, slot), Shape::of(Kinds::VARIABLE));
                 self.emit(Exchange { base, offset: 0, value, old }, Typing::exactly(old));
             }
         }
@@ -171,6 +186,7 @@ impl Builder<'_> {
                 if warns {
                     self.read_local(local, Reading::Loud);
                 }
+                let slot = self.slot_of(local, slot);
                 return self.modify_at(slot, keys, write);
             }
         };
