@@ -18,3 +18,6 @@ try {
 } catch (DateMalformedStringException $error) {
     echo $error->getMessage(), "\n";
 }
+
+// Which of two equal times on the clock is meant depends on where the zone comes from.
+echo date_create('2023-10-29 02:30 Europe/Paris')->format('P'), ' ', date_create('2023-10-29 02:30')->format('P'), "\n";

@@ -48,10 +48,10 @@ functions! {
     sinh(num) -> f64 = num.sinh();
     cosh(num) -> f64 = num.cosh();
     tanh(num) -> f64 = num.tanh();
-    // The standard library's formulas for these three lose the last digits.
-    asinh(num) -> f64 = libm::asinh(num);
-    acosh(num) -> f64 = if num >= 1.0 { libm::acosh(num) } else { NAN };
-    atanh(num) -> f64 = libm::atanh(num);
+
+    asinh(num) -> f64 = inverse_sinh(num.abs()).copysign(num);
+    acosh(num) -> f64 = inverse_cosh(num);
+    atanh(num) -> f64 = inverse_tanh(num.abs()).copysign(num);
     exp(num) -> f64 = num.exp();
     expm1(num) -> f64 = num.exp_m1();
     log10(num) -> f64 = num.log10();
@@ -66,6 +66,33 @@ functions! {
     is_nan(num) -> bool = num.is_nan();
     is_finite(num) -> bool = num.is_finite();
     is_infinite(num) -> bool = num.is_infinite();
+}
+
+// The standard library has one formula for each inverse. PHP has C's results, which take one for each range.
+
+/// Past this, one is nothing beside a square.
+const LARGE: f64 = (1 << 28) as f64;
+
+fn inverse_sinh(x: f64) -> f64 {
+    match x {
+        ..=2.0 => (x + x * x / (1.0 + (1.0 + x * x).sqrt())).ln_1p(),
+        2.0..=LARGE => (2.0 * x + 1.0 / (x + (x * x + 1.0).sqrt())).ln(),
+        _ => x.ln() + M_LN2,
+    }
+}
+
+fn inverse_cosh(x: f64) -> f64 {
+    let excess = x - 1.0;
+    match x {
+        LARGE.. => x.ln() + M_LN2,
+        1.0..=2.0 => (excess + (2.0 * excess + excess * excess).sqrt()).ln_1p(),
+        2.0.. => (2.0 * x - 1.0 / (x + (x * x - 1.0).sqrt())).ln(),
+        _ => NAN,
+    }
+}
+
+fn inverse_tanh(x: f64) -> f64 {
+    0.5 * if x < 0.5 { 2.0 * x + 2.0 * x * x / (1.0 - x) } else { 2.0 * x / (1.0 - x) }.ln_1p()
 }
 
 #[builtin]

@@ -64,6 +64,8 @@ fn convert(text: &str, mode: &[u8]) -> String {
             ' ' if has(b'S') => '\u{3000}',
             '\u{3000}' if has(b's') => ' ',
             '−' if has(b'a') => '-',
+            '¥' if has(b'M') => '￥',
+            '‾' if has(b'M') => '￣',
             _ if covers(b"ARN".map(has), character) => moved(character, ASCII_TO_FULL_WIDTH),
             '！'..='｝' if covers(b"arn".map(has), moved(character, -ASCII_TO_FULL_WIDTH)) => {
                 moved(character, -ASCII_TO_FULL_WIDTH)

@@ -38,6 +38,8 @@ static OUTPUT: Global<Cell<Option<&str>>> = Global::new(Cell::new(None));
 static ORDER: Global<RefCell<Option<Vec<&Encoding>>>> = Global::new(RefCell::new(None));
 static SUBSTITUTE: Global<Cell<Option<Substitute>>> = Global::new(Cell::new(None));
 
+/// The last character that was chosen, which also marks malformed text in the modes that show code points.
+static MARKER: Global<Cell<u32>> = Global::new(Cell::new('?' as u32));
 /// The encoding of what `mb_parse_str` read last.
 pub static DETECTED_INPUT: Global<Cell<Option<&Encoding>>> = Global::new(Cell::new(None));
 /// How many characters have been substituted.
@@ -143,6 +145,7 @@ pub fn encode(encoding: &Encoding, codes: &[u32]) -> Vec<u8> {
             Substitute::Character(substitute) if encoding.can_encode(substitute) => return vec![substitute],
             Substitute::Long if code != MALFORMED => format!("U+{code:X}"),
             Substitute::Entity if code != MALFORMED => format!("&#x{code:X};"),
+            Substitute::Long | Substitute::Entity if encoding.can_encode(MARKER.get()) => return vec![MARKER.get()],
             _ => "?".to_owned(),
         };
         text.bytes().map(u32::from).collect()
@@ -197,7 +200,11 @@ fn mb_substitute_character(#[default(null)] substitute_character: Option<IntOrSt
             });
         }
     };
-    SUBSTITUTE.set(Some(substitute.map_err(|problem| argument_error(1, problem))?));
+    let substitute = substitute.map_err(|problem| argument_error(1, problem))?;
+    if let Substitute::Character(code) = substitute {
+        MARKER.set(code);
+    }
+    SUBSTITUTE.set(Some(substitute));
     Ok(Value::TRUE)
 }
 

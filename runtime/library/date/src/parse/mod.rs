@@ -96,7 +96,9 @@ impl Parsed {
         let base =
             if self.has_date && !self.has_time { Civil::date(today.year, today.month, today.day) } else { today };
         let zone = self.zone.clone().unwrap_or_else(|| now.zone.clone());
-        self.place(Moment { seconds: now.seconds, microseconds, zone }, base, None)
+        // Unless the text names its zone, a time that occurs twice has the offset in force when UTC shows it.
+        let preferred_offset = |local| self.zone.is_none().then(|| now.zone.offset_at(local));
+        self.place(Moment { seconds: now.seconds, microseconds, zone }, base, preferred_offset)
     }
 
     /// As `DateTime::modify`, which keeps the zone unless it is given a timestamp.
@@ -105,14 +107,18 @@ impl Parsed {
             self.fields() == [1970, 1, 1, 0, 0, 0].map(Some) && matches!(self.zone, Some(Zone::Offset(0)));
         let zone = if is_timestamp { Zone::Offset(0) } else { base.zone.clone() };
         let microseconds = self.microsecond.unwrap_or(base.microseconds);
-        self.place(Moment { seconds: base.seconds, microseconds, zone }, base.civil(), Some(base.offset()))
+        self.place(Moment { seconds: base.seconds, microseconds, zone }, base.civil(), |_| Some(base.offset()))
     }
 
-    fn place(&self, anchor: Moment, base: Civil, preferred_offset: Option<i64>) -> Moment {
+    fn place(&self, anchor: Moment, base: Civil, preferred_offset: impl Fn(i64) -> Option<i64>) -> Moment {
         let shift = self.shift.unwrap_or_default();
         let civil = shift.move_clock(self.over(base));
         let stays = self.hour.is_none() && civil == anchor.civil();
-        let seconds = if stays { anchor.seconds } else { anchor.zone.resolve(civil.seconds(), preferred_offset) };
+        let seconds = if stays {
+            anchor.seconds
+        } else {
+            anchor.zone.resolve(civil.seconds(), preferred_offset(civil.seconds()))
+        };
         let microseconds = anchor.microseconds + shift.amounts.microseconds;
         Moment { seconds, ..anchor }.with_microseconds(microseconds)
     }

@@ -112,7 +112,9 @@ impl Translation {
                 }
                 Unit::Character(length, character) => {
                     let is_disallowed = self.flags & DISALLOWED != 0
-                        && (self.charset.maps_to_unicode() || text[0] < b'~')
+                        && (matches!(self.charset, Charset::Utf8 | Charset::Latin1)
+                            || entities.is_some()
+                            || text[0] < b'~')
                         && character.is_some_and(|character| !self.doctype().allows(character.into()));
                     out.extend_from_slice(if is_disallowed { replacement } else { &text[..length] });
                     length
