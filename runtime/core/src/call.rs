@@ -66,6 +66,11 @@ impl Receiver {
         unsafe { self.as_kind::<&Opaque<Scope>>(Tag::Opaque as u8).map(|record| &record.state) }
     }
 
+    /// What a method that is called on an object keeps of it.
+    pub(crate) fn of_method(method: &Function, object: &Object) -> Receiver {
+        if method.is_static() { Some(object.class()).into() } else { object.into() }
+    }
+
     /// Only the class, as a static function keeps it.
     #[inline]
     pub(crate) fn without_object(self) -> Receiver {

@@ -52,7 +52,7 @@ impl Iteration {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn valid(&self) -> Throws<bool> {
         match generator::state(&self.object) {
             Some(generator) => generator.valid(),
@@ -60,7 +60,7 @@ impl Iteration {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn current(&self) -> Throws<Value> {
         match generator::state(&self.object) {
             Some(generator) => generator.current(),
@@ -76,7 +76,7 @@ impl Iteration {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&self) -> Throws<()> {
         match generator::state(&self.object) {
             Some(generator) => generator.advance(),

@@ -164,8 +164,7 @@ impl Callable {
 
     /// The object's class must have the method.
     pub fn of_method(method: &'static Function, object: &Object) -> Callable {
-        let receiver = if method.is_static() { Some(object.class()).into() } else { object.into() };
-        Callable::new(method, receiver, Value::NULL)
+        Callable::new(method, Receiver::of_method(method, object), Value::NULL)
     }
 
     /// The class must have the method, which must be static.

@@ -3,6 +3,7 @@
 use sengi_abi::declaration::Visibility;
 
 use super::{Callable, Function, Receiver, method, table};
+use crate::class::Traits;
 use crate::error::{deprecate, error};
 use crate::{Class, Object, Raw, Str, Throws, Value, View, stack};
 
@@ -138,6 +139,15 @@ impl Caller {
     }
 }
 
+/// The method that a name means from every scope, which saves looking for the caller.
+fn public_method(object: &Object, name: &Str) -> Option<&'static Function> {
+    let class = object.class();
+    let method = class.method(name).filter(|method| method.visibility() == Visibility::Public)?;
+    let is_hiding = |ancestor: Class| ancestor.method(name).is_some_and(|it| it.visibility() == Visibility::Private);
+    let mut ancestors = std::iter::successors(class.parent(), |ancestor| ancestor.parent());
+    (!class.has(Traits::PRIVATE_METHODS) || !ancestors.any(is_hiding)).then_some(method)
+}
+
 fn invocable(object: &Object) -> Option<Callable> {
     let value = Value::from(object);
     let of_method = |method: &'static Function| Callable::new(method, object.into(), value.clone());
@@ -159,6 +169,12 @@ fn resolve_callback(value: &Value, is_quiet: bool) -> Resolved<Callable> {
         View::Array(array) if array.len() != 2 => Err("array callback must have exactly two members".into()),
         View::Array(array) => match (array.get(0), array.get(1)) {
             (Some(first), Some(second)) => match second.as_str() {
+                Some(name)
+                    if let Some(object) = first.as_object().filter(|object| !object.is_closure())
+                        && let Some(method) = public_method(object, name) =>
+                {
+                    Ok(Callable::new(method, Receiver::of_method(method, object), value.clone()))
+                }
                 Some(name) => Caller::current(is_quiet).pair(&first, name, value)?,
                 None if first.as_str().is_some() || first.as_object().is_some() => {
                     Err("second array member is not a valid method".into())
@@ -215,13 +231,8 @@ impl Callable {
                 match (first.view(), second.as_str()) {
                     (View::String(class), Some(name)) => static_method(class, name),
                     (View::Object(object), Some(name)) => {
-                        let public = object
-                            .class()
-                            .method(name)
-                            .filter(|_| !object.class().has(crate::class::Traits::PRIVATE_METHODS));
-                        let public = public.filter(|method| method.visibility() == Visibility::Public);
-                        let method =
-                            public.map_or_else(|| method::find(object.class(), name, stack::caller_scope()), Ok)?;
+                        let method = public_method(object, name)
+                            .map_or_else(|| method::find(object.class(), name, stack::caller_scope()), Ok)?;
                         Ok(Callable::of_method(method, object))
                     }
                     (View::String(_) | View::Object(_), None) => {

@@ -313,12 +313,12 @@ impl Generator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn valid(&self) -> Throws<bool> {
         self.start().map(|()| self.status.get() != Status::Finished)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn current(&self) -> Throws<Value> {
         Ok(if self.valid()? { self.innermost().value.get() } else { Value::NULL })
     }
@@ -332,7 +332,7 @@ impl Generator {
         Ok(if self.valid()? { self.innermost().key.get() } else { Value::NULL })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&self) -> Throws<()> {
         self.start().and_then(|()| self.resume())
     }
