@@ -12,11 +12,11 @@ use sengi_abi::scalar::arithmetic;
 
 use crate::array::{KeyRef, OCCUPIED};
 use crate::class::Property;
-use crate::error::{deprecate, error, type_error, warn};
+use crate::error::{deprecate, error, pending, type_error, warn};
 use crate::value::convert::illegal_offset;
 use crate::value::operator;
 use crate::value::slot::Slot;
-use crate::{Array, Key, Number, Reference, Tag, Thrown, Throws, Value, collector};
+use crate::{Array, Key, Number, Reference, Tag, Thrown, Throws, Value, collector, stack};
 
 /// What to do, and where from the root. An `Undef` key appends.
 pub struct Change<'a> {
@@ -338,7 +338,23 @@ impl<'a> Place<'a> {
             return Err(overflow(property, holding, change.operator()));
         }
         let keys = root.settled_keys(change.keys, change.keys.len());
-        change.update(old, |value| root.modify_after(Change { keys: &keys, ..Change::assign(value) }, keys.len()))
+        let store = |value| root.modify_after(Change { keys: &keys, ..Change::assign(value) }, keys.len());
+        match (change.action, self.zero_after_failure()) {
+            (Action::Compound(op), Some(zero)) => match operator::binary(op, &old, &change.operand) {
+                Err(thrown) if op != BinaryOp::Concat && !stack::is_strict() => {
+                    pending::suspended(|| store(zero)).and(Err(thrown))
+                }
+                result => store(result?),
+            },
+            _ => change.update(old, store),
+        }
+    }
+
+    /// When the operator of `op=` throws in weak mode, PHP 8.5 coerces the missing result to the property's type,
+    /// which makes it zero if that allows numbers.
+    fn zero_after_failure(self) -> Option<Value> {
+        let zeros = self.is_constrained().then(|| [Value::from(0), Value::from(0.0)])?;
+        zeros.into_iter().find(|zero| self.refusing(zero).is_none())
     }
 }
 

@@ -28,6 +28,8 @@ global_asm!(
     ".cfi_def_cfa_register rbp",
     "push rdi",
     "push rcx",
+    "push rdx",
+    "push rdx",
     "call r8",
     "sengi_builtin_return:",
     "leave",
@@ -54,23 +56,25 @@ pub(crate) fn enter_builtin(
     enter(receiver, arguments, function, entry)
 }
 
-/// Throws from a frame of a function that could not be entered.
-pub(crate) fn as_if_inside(
-    function: &Function,
-    receiver: Receiver,
-    throw: &dyn Fn() -> crate::Thrown,
-) -> crate::Thrown {
-    type Throw<'a> = (&'a dyn Fn() -> crate::Thrown, Cell<Option<crate::Thrown>>);
-    extern "C" fn run(_: Receiver, work: &Throw) {
-        work.1.set(Some(work.0()));
+/// Runs `work` as if a function were running, at that line: one that could not be entered, or a generator that waits
+/// in `yield from`.
+#[inline]
+pub(crate) fn as_if_inside<R>(function: &Function, receiver: Receiver, line: u32, work: impl FnOnce() -> R) -> R {
+    type Run = extern "C" fn(Receiver, &mut &mut dyn FnMut());
+    type Enter = extern "C" fn(Receiver, &mut &mut dyn FnMut(), u32, &Function, Run);
+    extern "C" fn run(_: Receiver, work: &mut &mut dyn FnMut()) {
+        work();
     }
-    type Enter = extern "C" fn(Receiver, &Throw, usize, &Function, extern "C" fn(Receiver, &Throw));
-    let work = (throw, Cell::new(None));
     // SAFETY: as in `enter_builtin`.
     let enter = unsafe { std::mem::transmute::<unsafe extern "C" fn(), Enter>(sengi_enter_builtin) };
-    enter(receiver, &work, 0, function, run);
-    work.1.get().unwrap_or_else(throw)
+    let (mut work, mut result) = (Some(work), None);
+    let mut once: &mut dyn FnMut() = &mut || result = work.take().map(|work| work());
+    enter(receiver, &mut once, line, function, run);
+    result.expect("the routine calls what it is given")
 }
+
+/// Where the routine keeps its third argument, which is the line for [`as_if_inside`].
+const LINE_OFFSET: isize = -24;
 
 type DirectEntry = extern "C" fn(Receiver, Arguments) -> Value;
 
@@ -204,7 +208,9 @@ impl Iterator for Frames {
             if return_address == &raw const sengi_builtin_return as usize {
                 // SAFETY: `sengi_enter_builtin` pushed the function there.
                 let function = unsafe { *(caller.wrapping_add_signed(SAVED_FUNCTION_OFFSET) as *const &Function) };
-                let line = function.definition().declaration().map_or(0, |declaration| declaration.lines.0);
+                // SAFETY: and its third argument there.
+                let line = unsafe { *(caller.wrapping_add_signed(LINE_OFFSET) as *const u32) };
+                let line = function.definition().declaration().map_or(0, |_| line);
                 return Some(Frame { definition: function.definition(), line, context: Some(caller) });
             }
             let sites = program::call_sites();

@@ -59,3 +59,17 @@ attempt(fn() => $fiber->getReturn());
 attempt(fn() => Fiber::suspend());
 $fiber = null;
 echo "end\n";
+
+function traced()
+{
+    yield;
+    foreach (debug_backtrace() as $call) {
+        echo $call['function'], ' from line ', $call['line'], "\n";
+    }
+}
+function tracing()
+{
+    yield from traced();
+}
+foreach (tracing() as $ignored) {
+}

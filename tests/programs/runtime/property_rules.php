@@ -70,3 +70,5 @@ attempt(fn() => clone($account, ['tags' => []]));
 foreach ($account as $name => $value) {
     echo $name, ' ';
 }
+attempt(fn() => $account->count %= 0);
+attempt(fn() => $account->count);

@@ -144,9 +144,9 @@ impl Function {
         let problem = problem.or_else(|| {
             refuses_named.then(|| format!("{}() does not accept unknown named parameters", self.qualified_name()))
         });
-        problem.map_or(Ok(()), |problem| {
-            Err(stack::as_if_inside(self, receiver, &|| throw_new("ArgumentCountError", &problem)))
-        })
+        let Some(problem) = problem else { return Ok(()) };
+        let line = self.definition.declaration().map_or(0, |declaration| declaration.lines.0);
+        Err(stack::as_if_inside(self, receiver, line, || throw_new("ArgumentCountError", problem)))
     }
 
     /// Deals with an argument that is no variable where a reference is wanted.

@@ -101,6 +101,9 @@ impl Class {
         if self.kind() == ClassKind::Trait {
             return Err(error(format_args!("Cannot access trait constant {self}::{name} directly")));
         }
+        if self.declaration().backing.is_some() && !IS_EVALUATING.get() {
+            self.cases_by_value()?;
+        }
         let kind = if constant.is_case() { "Enum case" } else { "Constant" };
         let level = if constant.class.is_internal() { E_DEPRECATED } else { E_USER_DEPRECATED };
         let subject = format_args!("{kind} {}::{name}", constant.class);

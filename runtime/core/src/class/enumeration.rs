@@ -39,7 +39,7 @@ pub(super) fn methods(class: Class) -> impl Iterator<Item = &'static Function> {
 
 impl Class {
     /// A backed enum's case names by value, checked once.
-    fn cases_by_value(self) -> Throws<&'static Array> {
+    pub(super) fn cases_by_value(self) -> Throws<&'static Array> {
         if let Some(table) = self.0.cases_by_value.get() {
             return Ok(table);
         }

@@ -42,7 +42,7 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
         }
     }
     verifier.check_interfaces()?;
-    verifier.check_abstract_methods();
+    verifier.check_abstract_methods(obligations);
     verifier.check_enum();
     verifier.check_overrides(obligations);
     if open.is_empty() && !OPEN.borrow().iter().any(|&(base, _)| class.is_subclass_of(base)) {
@@ -368,10 +368,17 @@ impl Verifier {
         Ok(())
     }
 
-    fn check_abstract_methods(&self) {
+    fn check_abstract_methods(&self, obligations: &[Obligation]) {
         let class = self.0;
         let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
-        let hooks = class.properties().flat_map(|property| [property.get_hook, property.set_hook]).flatten();
+        let unanswered = obligations.iter().flat_map(|obligation| match *obligation {
+            Obligation::Property(own, base) if own.is_virtual() => {
+                [base.get_hook.filter(|_| own.get_hook.is_none()), base.set_hook.filter(|_| own.set_hook.is_none())]
+            }
+            _ => [None, None],
+        });
+        let hooks =
+            class.properties().flat_map(|property| [property.get_hook, property.set_hook]).chain(unanswered).flatten();
         let missing = class
             .methods()
             .chain(hooks)

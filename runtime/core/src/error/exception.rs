@@ -74,7 +74,7 @@ pub fn describe(exception: &Object) -> Throws<Str> {
         let frames = trace::to_text(&read(&link, TRACE)?.into_array().unwrap_or_default())?;
         let (colon, next) =
             (if message.is_empty() { "" } else { ": " }, if text.is_empty() { "" } else { "\n\nNext " });
-        let class = crate::Raw(class.split(|&byte| byte == 0).next().unwrap_or_default());
+
         text = Str::formatted(format_args!(
             "{class}{colon}{message} in {file}:{line}\nStack trace:\n{frames}{next}{text}"
         ));

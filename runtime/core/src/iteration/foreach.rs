@@ -131,6 +131,9 @@ impl Foreach {
         }
         match object.raw(property) {
             None if property.get_hook.is_none() => Ok(None),
+            _ if property.has_hooks() && !property.get_hook.is_some_and(|hook| hook.signature().returns_reference) => {
+                Err(error(format_args!("Cannot create reference to property {property}")))
+            }
             _ if property.is_readonly() => {
                 Err(error(format_args!("Cannot acquire reference to readonly property {property}")))
             }

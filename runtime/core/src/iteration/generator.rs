@@ -13,7 +13,7 @@ use crate::error::pending::{self, Pending};
 use crate::error::{check_pending, error, is_pending, throw, throw_new};
 use crate::value::counted::Flags;
 use crate::value::slot::Slot;
-use crate::{Array, Function, Object, Throws, Tracer, Value, View, builtin};
+use crate::{Array, Function, Object, Throws, Tracer, Value, View, builtin, stack};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -48,6 +48,8 @@ pub struct Generator {
     next_key: Cell<i64>,
     status: Cell<Status>,
     is_delegating: Cell<bool>,
+    /// The line of the `yield from` that waits for another generator.
+    line: Cell<u32>,
     /// Whether the source has yet to give its first element.
     is_source_fresh: Cell<bool>,
     is_at_first_yield: Cell<bool>,
@@ -83,6 +85,7 @@ pub fn create(
         next_key: Cell::new(0),
         status: Cell::new(Status::Unstarted),
         is_delegating: Cell::new(false),
+        line: Cell::new(0),
         is_source_fresh: Cell::new(false),
         is_at_first_yield: Cell::new(false),
         is_closing: Cell::new(false),
@@ -178,7 +181,10 @@ impl Generator {
                 _ if ptr::eq(inner.innermost(), self) || inner.status.get() == Status::Running => {
                     return Err(error("Impossible to yield from the Generator being currently run"));
                 }
-                _ => Source::Generator(object.clone()),
+                _ => {
+                    self.line.set(stack::frames().next().map_or(0, |frame| frame.line));
+                    Source::Generator(object.clone())
+                }
             },
             View::Object(object) if object.class().is_traversable() => {
                 let iteration = Iteration::of(object)?;
@@ -249,7 +255,11 @@ impl Generator {
 
     fn draw_from_generator(&self, inner: &Generator, is_fresh: bool) -> Throws<bool> {
         let was_finished = inner.status.get() == Status::Finished;
-        if is_fresh && !is_pending() { inner.start() } else { inner.resume() }?;
+        let plain = Function::new(self.definition, None);
+        // SAFETY: the generator keeps its function alive.
+        let function = unsafe { self.function.as_ref() }.unwrap_or(&plain);
+        let step = || if is_fresh && !is_pending() { inner.start() } else { inner.resume() };
+        stack::as_if_inside(function, self.receiver.get(), self.line.get(), step)?;
         if inner.status.get() != Status::Finished {
             return Ok(true);
         }
