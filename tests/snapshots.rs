@@ -16,6 +16,8 @@ const CALLS: &str =
 const LOOP: &str =
     "function f(string $s, int $n) { for ($i = 0; $i < strlen($s); $i++) $n ^= ord($s[$i]) + strlen($s); return $n; }";
 const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return $list; }";
+const OBJECT: &str =
+    "final class P { public int $x = 2; } function f(int $n) { while ($n < 9) $n |= (new P)->x; return $n; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 
@@ -37,7 +39,8 @@ const CASES: &[(&str, &[&str])] = &[
             "hoist",
         ],
     ),
-    (ALLOCATING, &["classify-escapes", "insert-memory-ops"]),
+    (OBJECT, &["classify-escapes", "promote"]),
+    (ALLOCATING, &["insert-memory-ops"]),
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low", "simplify-low", "cse-low", "dead-code-low", "select-instructions"]),
     (ARITHMETIC, &["allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sengi_dialects::mir::{Declarations, Module, Nodes};
 use sengi_dialects::{Function, Ssa};
 use sengi_passes::analysis::world::World;
-use sengi_passes::escape::classify_escapes::classify_escapes;
+use sengi_passes::escape::{classify_escapes::classify_escapes, promote::promote};
 use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
@@ -75,7 +75,8 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Co
         .optionally("cse", cse)
         .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
         .then("classify-escapes", classify_escapes)
-        .then("insert-memory-ops", |(func, _)| insert_memory_ops(func, world))
+        .optionally_using("promote", |func, facts| promote(func, facts, world))
+        .then("insert-memory-ops", |func| insert_memory_ops(func, world))
         .then("lower-generators", lower_generators)
         .then("expand-values", |func| expand_values(func, world))
         .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))

@@ -319,3 +319,17 @@ impl<'r, T: Inspect> Flow<'r, T> {
         self.value
     }
 }
+
+impl<'r, D: Verify, E> Flow<'r, (Function<D>, Facts<E>)> {
+    /// A pass that uses the facts up. At `-O0` they are dropped instead.
+    pub fn optionally_using(
+        self,
+        pass: &'static str,
+        work: impl FnOnce(Function<D>, Facts<E>) -> Function<D>,
+    ) -> Flow<'r, Function<D>> {
+        if self.run.options.optimize {
+            return self.then(pass, |(func, facts)| work(func, facts));
+        }
+        Flow { run: self.run, index: self.index, value: self.value.map(|(func, _)| func) }
+    }
+}

@@ -44,6 +44,7 @@ pub mod ssa {
 
 pub mod escape {
     pub mod classify_escapes;
+    pub mod promote;
 }
 
 pub mod memops {

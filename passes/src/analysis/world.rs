@@ -375,6 +375,24 @@ impl<'a> World<'a> {
         })
     }
 
+    /// What each slot of a new instance holds, if making one does nothing else. `None` in a slot is `Undef`.
+    pub fn plain_defaults(&self, id: ClassId) -> Option<Vec<Option<Literal>>> {
+        let (class, layout) = (self.declarations.class(id), self.layouts[id.index()].as_ref()?);
+        let is_literal = |it: &ConstantDeclaration| matches!(it.value, ConstantValue::Plain(Initializer::Literal(_)));
+        let is_plain = class.parent.is_none()
+            && !layout.has_traits
+            && !class.modifiers.contains(Modifiers::ABSTRACT)
+            && !self.declarations.units[class.unit.index()].is_prelude
+            && class.properties.len() == layout.slots.count()
+            && class.constants.iter().all(is_literal);
+        let default = |property: &PropertyDeclaration| match &property.default {
+            Some(Initializer::Literal(literal)) => Some(Some(literal.clone())),
+            Some(Initializer::Code(_)) => None,
+            None => Some(property.declared.is_none().then_some(Literal::Null)),
+        };
+        class.properties.iter().map(default).collect::<Option<_>>().filter(|_| is_plain)
+    }
+
     /// The constant's value, if it is a literal that `scope` may read.
     pub fn class_constant(&self, class: ClassId, name: &Bytes, scope: Option<ClassId>) -> Option<&'a Literal> {
         let constant = self.declarations.class(class).constants.iter().find(|constant| constant.name == *name)?;

@@ -1,0 +1,4 @@
+<?php
+namespace Shop;
+function total() {}
+use function Other\total;
