@@ -1,20 +1,22 @@
 //! Which of PHP's extensions the runtime has.
 
+use std::sync::LazyLock;
+
 use sengi_core::call::table;
 use sengi_core::{Array, OrFalse, Str, builtin, constant};
 
 /// An extension is there if something of it is linked in.
-fn loaded() -> Vec<&'static str> {
+static LOADED: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     let of_classes = sengi_core::builtin::PRELUDE.iter().map(|file| file.extension());
     let mut names: Vec<_> = table::builtins().map(|builtin| builtin.extension()).chain(of_classes).collect();
     names.sort_unstable();
     names.dedup();
     names
-}
+});
 
 #[builtin(extension = "Core")]
 fn extension_loaded(extension: &[u8]) -> bool {
-    loaded().iter().any(|name| extension.eq_ignore_ascii_case(name.as_bytes()))
+    LOADED.iter().any(|name| extension.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 /// The extensions all have PHP's own version.
@@ -26,7 +28,7 @@ fn phpversion(#[default(null)] extension: Option<&[u8]>) -> OrFalse<Str> {
 
 #[builtin(extension = "Core")]
 fn get_loaded_extensions(#[default(false)] zend_extensions: bool) -> Array {
-    if zend_extensions { Array::new() } else { Array::list(loaded()) }
+    if zend_extensions { Array::new() } else { Array::list(LOADED.iter().copied()) }
 }
 
 #[builtin(extension = "Core")]

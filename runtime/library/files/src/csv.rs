@@ -45,7 +45,10 @@ fn fputcsv(
     fields: &Array,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    #[optional] escape: Option<&[u8]>,
+    // Named arguments can skip it, so it needs a default. Null stands for PHP's, which is deprecated.
+    #[default(null, r#""\\""#)]
+    #[shown("string")]
+    escape: Option<&[u8]>,
     #[default("\n")] eol: &[u8],
 ) -> Throws<OrFalse<usize>> {
     let (stream, dialect) = (Stream::of(stream, 1)?, Dialect::from_arguments(separator, enclosure, escape, 3)?);

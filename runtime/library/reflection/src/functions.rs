@@ -1,6 +1,6 @@
 //! Describing functions, methods and closures.
 
-use sengi_core::abi::declaration::{DefaultValue, FunctionFlags, Modifiers, Parameter, Passing, Role};
+use sengi_core::abi::declaration::{DefaultValue, FunctionFlags, Modifiers, Parameter, Passing, Role, Visibility};
 use sengi_core::call::{Code, table};
 use sengi_core::{Array, Callable, Class, Function, Str, Throws, Value, builtin};
 
@@ -93,7 +93,9 @@ fn __describe_methods(subject: &Value, #[default(null)] name: Option<&Str>) -> T
     let Some(class) = class_of(subject)? else { return Ok(Array::new()) };
     let methods: Vec<_> = match name {
         Some(name) => class.method(name).filter(|method| !method.definition().is_hidden()).into_iter().collect(),
-        None => class.methods().collect(),
+        None => {
+            class.methods().filter(|it| it.visibility() != Visibility::Private || it.scope() == Some(class)).collect()
+        }
     };
     let mut described: Array =
         methods.into_iter().map(|method| (method.name().lowercase(), describe(method))).collect();

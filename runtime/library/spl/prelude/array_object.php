@@ -212,6 +212,11 @@ trait __ArrayStorage
             : get_mangled_object_vars($this->__object ?? $this);
     }
 
+    public function __ownArray(): ?array
+    {
+        return $this->__source === null && $this->__object === null && !$this->__backsItself ? $this->__array : null;
+    }
+
     public function __backingObject(): ?object
     {
         return $this->__backsItself ? $this : $this->__object ?? $this->__source?->__backingObject();
@@ -270,6 +275,10 @@ trait __ArrayStorage
     // The elements that counting and iterating see: of an object, only the public properties.
     private function __visible(): array
     {
+        $table = $this->__source?->__ownArray() ?? $this->__ownArray();
+        if ($table !== null) {
+            return $table;
+        }
         $table = $this->__table();
         if ($this->__backingObject() !== null) {
             foreach ($table as $key => $_) {

@@ -1,5 +1,6 @@
 //! The Standard PHP Library. Its classes are in the prelude; here are its functions and what those classes need.
 
+mod heap;
 mod iterators;
 mod objects;
 mod positions;

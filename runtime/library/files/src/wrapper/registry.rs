@@ -45,7 +45,6 @@ pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
             Ok(if is_local { (Wrapper::Plain, path) } else { (Wrapper::RemoteFile, url) })
         }
         Some(wrapper) => Ok((wrapper, url)),
-        None if scheme.eq_ignore_ascii_case(b"file") => Ok((for_files, url)),
         None => {
             let scheme = Raw(scheme);
             warning(format_args!(
