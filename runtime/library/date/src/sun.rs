@@ -114,7 +114,8 @@ macro_rules! crossings {
             #[name("utcOffset")] #[default(null)] offset: Option<f64>,
         ) -> Throws<Value> {
             let angles = [(latitude, &LATITUDE), (longitude, &LONGITUDE), (zenith, &$zenith)];
-            let angles = angles.map(|(given, default)| given.unwrap_or_else(|| numeric::leading_float(&default.text())));
+            let configured = |setting: &Setting| numeric::leading_float(&setting.text());
+            let angles = angles.map(|(given, default)| given.unwrap_or_else(|| configured(default)));
             crossing(timestamp, $direction, angles, format, offset)
         }
     )*};

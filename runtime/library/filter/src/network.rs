@@ -104,8 +104,8 @@ fn is_local_part(mut text: &[u8]) -> bool {
 const PRIVATE: &str = "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7";
 const RESERVED: &str = "0.0.0.0/8 127.0.0.0/8 169.254.0.0/16 240.0.0.0/4 ::/127 ::ffff:0:0/96 fe80::/10";
 /// The other blocks that RFC 6890 does not call global.
-const SPECIAL: &str = "100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 \
-                       100::/64 2001::/23 2001:db8::/32 2002::/16";
+const SPECIAL: &str = "100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 \
+                       203.0.113.0/24 100::/64 2001::/23 2001:db8::/32 2002::/16";
 
 fn is_within(address: IpAddr, block: &str) -> Option<bool> {
     let (network, length) = block.split_once('/')?;

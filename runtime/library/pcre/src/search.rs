@@ -11,8 +11,10 @@ use crate::pattern::Pattern;
 use crate::status::LAST_ERROR;
 
 settings! {
-    BACKTRACK_LIMIT = Setting::new("pcre.backtrack_limit", "1000000").validated(|text| set_limits(quantity(text), RECURSION_LIMIT.int()));
-    RECURSION_LIMIT = Setting::new("pcre.recursion_limit", "100000").validated(|text| set_limits(BACKTRACK_LIMIT.int(), quantity(text)));
+    BACKTRACK_LIMIT = Setting::new("pcre.backtrack_limit", "1000000")
+        .validated(|text| set_limits(quantity(text), RECURSION_LIMIT.int()));
+    RECURSION_LIMIT = Setting::new("pcre.recursion_limit", "100000")
+        .validated(|text| set_limits(BACKTRACK_LIMIT.int(), quantity(text)));
 }
 
 const JIT_STACK_SIZE: usize = 192 * 1024;

@@ -47,7 +47,8 @@ fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> 
         }
         (ArrayOrString::String(_), None) => {
             return Err(type_error(format_args!(
-                "{}(): If argument #1 ($separator) is of type string, argument #2 ($array) must be of type array, null given",
+                "{}(): If argument #1 ($separator) is of type string, argument #2 ($array) must be of type \
+                 array, null given",
                 sengi_core::stack::running_name()
             )));
         }

@@ -44,7 +44,10 @@ impl Content for Moment {
     }
 }
 
-persistence!(Moment, "DateTime": "DateTime::__serialize", "DateTime::__unserialize", "DateTime::__wakeup", "DateTime::__set_state");
+persistence!(
+    Moment, "DateTime":
+    "DateTime::__serialize", "DateTime::__unserialize", "DateTime::__wakeup", "DateTime::__set_state"
+);
 persistence!(
     Moment, "DateTimeImmutable":
     "DateTimeImmutable::__serialize", "DateTimeImmutable::__unserialize", "DateTimeImmutable::__wakeup",
@@ -97,7 +100,10 @@ fn construct(
 
 /// Declares the ways to make an object of one of the two classes.
 macro_rules! factories {
-    ($class:literal, $or_false:literal: $create:ident, $from_format:ident, $format_method:literal, $interface_method:literal) => {
+    (
+        $class:literal, $or_false:literal:
+        $create:ident, $from_format:ident, $format_method:literal, $interface_method:literal
+    ) => {
         #[builtin(returns = $or_false)]
         fn $create(
             #[default("now")] datetime: &[u8],
@@ -267,7 +273,9 @@ macro_rules! changes {
         |$moment:ident $(, $(#[$($attribute:tt)*])* $parameter:ident: $type:ty)*| $body:expr;
     )*) => {$(
         #[builtin(returns = "DateTime")]
-        fn $function(#[php("DateTime")] object: &Object $(, $(#[$($attribute)*])* $parameter: $type)*) -> Throws<Object> {
+        fn $function(
+            #[php("DateTime")] object: &Object $(, $(#[$($attribute)*])* $parameter: $type)*
+        ) -> Throws<Object> {
             change(object, |$moment| Ok($body))
         }
 

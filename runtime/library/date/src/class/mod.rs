@@ -128,9 +128,10 @@ macro_rules! persistence {
             }
 
             #[builtin(
-                name = $wakeup,
-                deprecated = "since 8.5, this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()"
-            )]
+                        name = $wakeup,
+                        deprecated = "since 8.5, this method is obsolete, as serialization hooks are provided by \
+                              __unserialize() and __serialize()"
+                    )]
             fn wake_up(this: &Object) -> Throws<()> {
                 <$content>::restore(this, &this.mangled_properties())
             }

@@ -128,7 +128,10 @@ impl Content for Period {
     }
 }
 
-persistence!(Period, "DatePeriod": "DatePeriod::__serialize", "DatePeriod::__unserialize", "DatePeriod::__wakeup", "DatePeriod::__set_state");
+persistence!(
+    Period, "DatePeriod":
+    "DatePeriod::__serialize", "DatePeriod::__unserialize", "DatePeriod::__wakeup", "DatePeriod::__set_state"
+);
 
 #[builtin(name = "DatePeriod::__construct")]
 fn construct(

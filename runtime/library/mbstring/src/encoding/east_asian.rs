@@ -65,7 +65,9 @@ impl EastAsian {
         matches!(
             (self, bytes),
             (EastAsian::EucJp, [0xAD | 0xF5.., _])
-                | (EastAsian::EucJpWindows, [0xF5..=0xFF, _]) | (EastAsian::Big5, [..=0xA0 | 0xC7 | 0xC8 | 0xFA.., _] | [0xC6, 0xA1..=0xFF]) | (EastAsian::ShiftJis, [0x87 | 0xEB.., _])
+                | (EastAsian::EucJpWindows, [0xF5..=0xFF, _])
+                | (EastAsian::Big5, [..=0xA0 | 0xC7 | 0xC8 | 0xFA.., _] | [0xC6, 0xA1..=0xFF])
+                | (EastAsian::ShiftJis, [0x87 | 0xEB.., _])
                 | (EastAsian::ShiftJis | EastAsian::Cp932 | EastAsian::EucCn, [0x80])
                 | (EastAsian::EucCn | EastAsian::EucKr, [..=0xA0, _] | [_, ..=0xA0])
                 | (EastAsian::EucCn, [0xAA..=0xAF | 0xF8.., _])
@@ -86,7 +88,12 @@ impl EastAsian {
         let mut codes = Vec::with_capacity(bytes.len());
         while let Some(&lead) = bytes.first() {
             // A byte that starts no character takes no other with it.
-            let is_unused = matches!((self, lead), (EastAsian::EucCn, 0xAA..=0xAF | 0xF8..) | (EastAsian::EucKr, 0xAD..=0xAF) | (EastAsian::EucKr | EastAsian::Uhc, 0xC9 | 0xFE));
+            let is_unused = matches!(
+            (self, lead),
+            (EastAsian::EucCn, 0xAA..=0xAF | 0xF8..)
+            | (EastAsian::EucKr, 0xAD..=0xAF)
+            | (EastAsian::EucKr | EastAsian::Uhc, 0xC9 | 0xFE)
+            );
             let (character, rest) = bytes.split_at(if is_unused { 1 } else { self.size(lead).min(bytes.len()) });
             codes.push(if lead.is_ascii() { lead.into() } else { self.character(character).unwrap_or(MALFORMED) });
             bytes = rest;

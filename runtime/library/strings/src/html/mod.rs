@@ -28,7 +28,8 @@ constants! {
 }
 
 settings! {
-    pub DEFAULT_CHARSET = Setting::new("default_charset", "UTF-8").validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
+    pub DEFAULT_CHARSET = Setting::new("default_charset", "UTF-8")
+        .validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
     pub INTERNAL_ENCODING = Setting::unset("internal_encoding");
     pub INPUT_ENCODING = Setting::unset("input_encoding");
     pub OUTPUT_ENCODING = Setting::unset("output_encoding");
