@@ -25,15 +25,15 @@ const CASES: &[(&str, &[&str])] = &[
     (FOLDING, &["lower-from-ast", "const-fold"]),
     (GLOBALS, &["localize-globals"]),
     (SHAPES, &["infer-types", "monomorphize"]),
-    (TYPES, &["build-ssa", "refine-types", "fold", "simplify-cfg", "dead-code"]),
-    (CALLS, &["inline-small", "refine-inlined", "fold-inlined", "simplify-inlined", "dead-code-inlined"]),
+    (TYPES, &["build-ssa", "refine-types", "simplify-cfg", "fold", "dead-code"]),
+    (CALLS, &["inline-small", "refine-inlined", "simplify-inlined", "fold-inlined", "dead-code-inlined"]),
     (
         LOOP,
         &[
             "specialize",
             "refine-specialized",
-            "fold-specialized",
             "simplify-specialized",
+            "fold-specialized",
             "dead-code-specialized",
             "cse",
             "hoist",
@@ -42,7 +42,9 @@ const CASES: &[(&str, &[&str])] = &[
     (OBJECT, &["classify-escapes", "promote"]),
     (ALLOCATING, &["insert-memory-ops"]),
     (GENERATOR, &["lower-generators"]),
-    (ARITHMETIC, &["expand-values", "fold-low", "simplify-low", "cse-low", "dead-code-low", "select-instructions"]),
+    (ARITHMETIC, &["expand-values", "fold-low"]),
+    (GENERATOR, &["simplify-low"]),
+    (ARITHMETIC, &["cse-low", "dead-code-low", "select-instructions"]),
     (ARITHMETIC, &["allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];
 

@@ -37,7 +37,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let built = run.each(module.bodies, |body| {
             let flow = body.then("build-ssa", |body| build_ssa(body, &entries, &world));
             flow.then("refine-types", |func| refine_types(func, &world))
-                .simplified(["fold", "simplify-cfg", "dead-code"], &world)
+                .simplified(["simplify-cfg", "fold", "dead-code"], &world)
         })?;
         let inlinable = Inlinable::among(&built, &world);
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
@@ -68,10 +68,10 @@ fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Mo
 /// From here each function goes on alone.
 fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
     flow.optionally("refine-inlined", |func| refine_types(func, world))
-        .simplified(["fold-inlined", "simplify-inlined", "dead-code-inlined"], world)
+        .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
         .optionally("specialize", |func| specialize(func, world))
         .optionally("refine-specialized", |func| refine_types(func, world))
-        .simplified(["fold-specialized", "simplify-specialized", "dead-code-specialized"], world)
+        .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"], world)
         .optionally("cse", cse)
         .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
         .then("classify-escapes", classify_escapes)
@@ -93,9 +93,9 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Co
 
 impl Flow<'_, Function<Ssa>> {
     /// The clean-up that follows each refinement.
-    fn simplified(self, [fold, simplify, prune]: [&'static str; 3], world: &World<'_>) -> Self {
-        self.optionally(fold, |func| const_fold(func, &ssa::fold_rules::Rules(world)))
-            .optionally(simplify, simplify_cfg)
+    fn simplified(self, [simplify, fold, prune]: [&'static str; 3], world: &World<'_>) -> Self {
+        self.optionally(simplify, simplify_cfg)
+            .optionally(fold, |func| const_fold(func, &ssa::fold_rules::Rules(world)))
             .optionally(prune, dead_code)
     }
 }

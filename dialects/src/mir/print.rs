@@ -21,7 +21,7 @@ pub fn print(body: &Body<'_>, module: &Module<'_>, declarations: &Declarations) 
         let label = format!("default {} = ", printer.local(Local(index)));
         Some(RcDoc::text(label).append(printer.node(default.as_ref()?)))
     });
-    let lines = cells.chain(defaults).chain(printer.statements(&body.code));
+    let lines = cells.chain(defaults).chain(printer.statements(body.code));
     format!("{}\n", indented(RcDoc::text(heading), lines).pretty(PAGE_WIDTH))
 }
 

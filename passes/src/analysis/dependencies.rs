@@ -166,7 +166,7 @@ pub fn known_path(path: &Node<'_>) -> IncludePath {
         Kind::Call { callee: Callee::Function(name), arguments, .. } => {
             let name = name.fallback.as_ref().unwrap_or(&name.name).lowercase();
             let levels = arguments.get(1).map_or(Some(&Literal::Int(1)), |levels| levels.value.kind.literal());
-            match (&*name, arguments.first().map(|path| known_path(&path.value)), levels) {
+            match (&*name, arguments.first().map(|path| known_path(path.value)), levels) {
                 (b"dirname", Some(IncludePath::Exact(mut path)), Some(&Literal::Int(levels))) => {
                     for _ in 0..levels.min(64) {
                         path.truncate(path.iter().rposition(|&byte| byte == b'/').unwrap_or(0));

@@ -45,7 +45,7 @@ impl Usage {
             declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close");
         usage.observes_lifetimes |= usage.has_destructors;
         if let Some(script) = module.bodies.iter().find(|body| Some(body.function) == declarations.units[0].script) {
-            usage.note_early_constants(&script.code);
+            usage.note_early_constants(script.code);
         }
         usage
     }

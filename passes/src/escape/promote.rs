@@ -52,6 +52,11 @@ pub fn promote(func: Function<Escape>, facts: Facts<Escapes>, world: &World<'_>)
         }
         for inst in func[block].insts.iter().filter(|inst| !matches!(inst.op, Op::Load(_) | Op::Exchange(_))) {
             inst.for_operands(|value| _ = objects.remove(&value));
+            // Nothing can be built while an exception is pending.
+            if let Some(handler) = inst.exit.filter(|_| !matches!(inst.op, Op::Guard(_) | Op::Probe(_) | Op::Apply(_)))
+            {
+                live[handler].iter().for_each(|value| _ = objects.remove(value));
+            }
         }
     }
 

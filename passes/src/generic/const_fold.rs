@@ -1,11 +1,12 @@
 //! Replaces instructions by simpler ones, and decides the branches whose condition is known.
 //!
-//! The rules are the dialect's. The blocks that this cuts off are left to `simplify_cfg`.
+//! The rules are the dialect's. The blocks that this cuts off are removed.
 
 use sengi_dialects::ssa::{Branch, Jump};
 use sengi_dialects::{Branching, Function, Inst, Value};
 
 use super::editor::Editor;
+use super::simplify_cfg::remove_unreachable;
 
 /// How one dialect simplifies its instructions.
 pub trait Fold<D: Branching> {
@@ -16,12 +17,14 @@ pub trait Fold<D: Branching> {
 }
 
 pub fn const_fold<D: Branching>(func: Function<D>, rules: &impl Fold<D>) -> Function<D> {
-    Editor::rewrite(func, |editor, inst| {
+    let mut func = Editor::rewrite(func, |editor, inst| {
         if let Some(&Branch { condition, yes, no }) = inst.get()
             && let Some(holds) = rules.truth(editor, condition)
         {
             return editor.push(Jump { target: if holds { yes } else { no }, arguments: Vec::new() });
         }
         rules.fold(editor, inst);
-    })
+    });
+    remove_unreachable(&mut func);
+    func
 }

@@ -15,10 +15,12 @@ use super::editor::Substitution;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variable(u32);
 
+/// The writes of one variable in one block, by ascending index.
+type Writes = SmallVec<[(u32, Value); 2]>;
+
 pub struct Variables<D: Branching> {
     types: Vec<D::Type>,
-    /// By ascending index.
-    writes: FxHashMap<(Variable, Block), SmallVec<[(u32, Value); 2]>>,
+    writes: FxHashMap<(Variable, Block), Writes>,
     /// What a variable holds when a block is entered.
     on_entry: FxHashMap<(Variable, Block), Value>,
     unresolved: Vec<(Variable, Block, Value)>,

@@ -406,13 +406,13 @@ impl Inference<'_> {
             b"array_merge" => all().only(Kinds::ARRAY),
             b"explode" | b"str_split" => list(Type::of(Kinds::STRING)),
             b"array_push" | b"array_unshift" if arguments.len() > 1 => {
-                self.write(&arguments[0].value, list(argument(1)));
+                self.write(arguments[0].value, list(argument(1)));
                 Type::of(Kinds::INT)
             }
             _ => {
                 for (parameter, argument) in builtin.signature.parameters.iter().zip(arguments) {
                     if parameter.passing != Passing::Value && parameter.declared.is_none() {
-                        self.write(&argument.value, Type::UNKNOWN);
+                        self.write(argument.value, Type::UNKNOWN);
                     }
                 }
                 self.world.result_of_builtin(id).into()

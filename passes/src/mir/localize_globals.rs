@@ -27,7 +27,8 @@ pub fn localize_globals(body: &mut Body<'_>, world: &World<'_>) {
     let objects = may_hold_objects(body, world);
     for (local, may_hold_object) in body.locals.iter_mut().zip(objects) {
         let is_shared = |name| world.usage.named_globals.contains(name) || *name == *"argv" || *name == *"argc";
-        if !local.name.as_ref().is_some_and(is_shared) && !(may_hold_object && world.usage.observes_lifetimes) {
+        let dies_in_view = may_hold_object && world.usage.observes_lifetimes;
+        if !dies_in_view && !local.name.as_ref().is_some_and(is_shared) {
             local.storage = Storage::Private;
         }
     }
@@ -65,7 +66,7 @@ fn may_hold_objects(body: &Body<'_>, world: &World<'_>) -> Vec<bool> {
                 Kind::Reference(place) => taint(place),
                 Kind::Static { local, .. } => tainted[local.0] = true,
                 Kind::Call { callee, arguments, .. } if may_take_references(callee, body, world) => {
-                    arguments.iter().for_each(|argument| taint(&argument.value));
+                    arguments.iter().for_each(|argument| taint(argument.value));
                 }
                 _ => {}
             }
@@ -110,7 +111,7 @@ fn is_plain(value: &Node<'_>, tainted: &[bool], body: &Body<'_>, world: &World<'
         Kind::Element { container, .. } => plain(container),
         Kind::Store { action: Action::Assign, value: Some(value), .. } => plain(value),
         Kind::Ternary { then: Some(then), otherwise, .. } => plain(then) && plain(otherwise),
-        Kind::Array { elements, .. } => elements.iter().all(|element| plain(&element.value)),
+        Kind::Array { elements, .. } => elements.iter().all(|element| plain(element.value)),
         Kind::Call { callee: Callee::Function(name), .. } => match world.function_named(name, body.function) {
             Resolved::Builtin(id) => world.result_of_builtin(id).is(Kinds::SCALAR),
             Resolved::User { function, .. } => world.result_of(function).is(Kinds::SCALAR),

@@ -18,6 +18,8 @@ use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
 use crate::analysis::world::World;
 use crate::generic::simplify_cfg::remove_unreachable;
 
+type KindsOf<'a> = &'a dyn Fn(Value) -> Kinds;
+
 const NOTHING: Typing = Typing::exactly(Shape::NEVER);
 
 pub fn refine_types(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
@@ -124,7 +126,7 @@ fn may_exit(inst: &Inst<Ssa>, values: &Values<Typing>) -> bool {
 
 /// The type of an instruction's first result, if it follows from its operands'.
 fn derive(inst: &Inst<Ssa>, values: &Values<Typing>, world: &World<'_>) -> Option<Typing> {
-    let by_rule = |rule: &dyn Fn(&dyn Fn(Value) -> Kinds, Outlook) -> Kinds| Typing {
+    let by_rule = |rule: &dyn Fn(KindsOf<'_>, Outlook) -> Kinds| Typing {
         proven: Shape::of(rule(&|value| values[value].proven.kinds, Outlook::Certain)),
         expected: Shape::of(rule(&|value| values[value].likely().kinds, Outlook::Usual)),
     };

@@ -95,8 +95,8 @@ mod tests {
 
     #[test]
     fn integers_overflow_into_floats() {
-        assert_eq!(arithmetic(BinaryOp::Add, Int(i64::MAX), Int(1)), Some(Float(9.223372036854775808e18)));
-        assert_eq!(arithmetic(BinaryOp::Div, Int(i64::MIN), Int(-1)), Some(Float(9.223372036854775808e18)));
+        assert_eq!(arithmetic(BinaryOp::Add, Int(i64::MAX), Int(1)), Some(Float(2_f64.powi(63))));
+        assert_eq!(arithmetic(BinaryOp::Div, Int(i64::MIN), Int(-1)), Some(Float(2_f64.powi(63))));
         assert_eq!(arithmetic(BinaryOp::Pow, Int(2), Int(64)), Some(Float(1.8446744073709552e19)));
         assert_eq!(arithmetic(BinaryOp::Mod, Int(i64::MIN), Int(-1)), Some(Int(0)));
     }

@@ -407,7 +407,11 @@ impl Builder<'_> {
     fn call_builtin(&mut self, id: BuiltinId, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
         let declaration = &self.world.library[id];
         let signature = &declaration.signature;
-        let arguments = self.known_arguments(arguments, signature.reference_mask());
+        let mut arguments = self.known_arguments(arguments, signature.reference_mask());
+        // Called by name on two values that tie, PHP's `min` gives the second; in every other case, the first.
+        if declaration.name == *"min" && arguments.len() == 2 {
+            arguments.reverse();
+        }
         if let (Some(kinds), &[value]) = (tested_kinds(&declaration.name), &arguments[..]) {
             return self.is(value, kinds);
         }

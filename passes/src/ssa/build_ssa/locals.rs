@@ -75,7 +75,7 @@ impl Builder<'_> {
                 Kind::Reference(place) | Kind::Store { place, action: Action::BindReference, .. } => mark(place),
                 Kind::Return(Some(place)) | Kind::Yield { value: Some(place), .. } if by_reference => mark(place),
                 Kind::Call { callee, arguments, .. } if self.reference_mask(callee) != 0 => {
-                    arguments.iter().for_each(|argument| mark(&argument.value));
+                    arguments.iter().for_each(|argument| mark(argument.value));
                 }
                 Kind::Static { local, .. } => referenced[local.0] = true,
                 Kind::Foreach { subject, value, .. } if matches!(subject.kind, Kind::Reference(_)) => {
