@@ -70,7 +70,11 @@ impl Linker {
     fn define_runtime(&mut self) {
         let manifest = &LIBRARY.manifest;
         let entries = Entry::iter().map(<&str>::from).zip(manifest.entries.iter().copied());
-        let runtime = entries.chain([("pending", manifest.pending_flag), ("bytes", manifest.byte_strings)]);
+        let runtime = entries.chain([
+            ("pending", manifest.pending_flag),
+            ("bytes", manifest.byte_strings),
+            ("arena", manifest.arena),
+        ]);
         self.addresses.extend(runtime.map(|(name, address)| (format!("{RUNTIME_PREFIX}{name}"), address)));
     }
 

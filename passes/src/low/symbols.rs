@@ -8,7 +8,7 @@ use sengi_abi::literal::{Bytes, Literal, LiteralKey, is_list};
 use sengi_abi::tag::Tag;
 use sengi_dialects::word::{Definition, Symbol};
 
-/// An entry point of the runtime follows, or `pending` or `bytes` for its two variables.
+/// An entry point of the runtime follows, or `pending`, `bytes` or `arena` for its variables.
 pub const RUNTIME_PREFIX: &str = "sengi.";
 /// A built-in function's name follows.
 pub const BUILTIN_PREFIX: &str = "builtin.";

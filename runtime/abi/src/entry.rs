@@ -44,6 +44,15 @@ macro_rules! for_each_entry {
             free(header: Word) -> Nothing, Runs;
             /// Releases any value, where code size matters more than speed.
             release(value: Owned) -> Nothing, Runs;
+            /// Gives an array that nothing else holds, by copying it if need be.
+            cow(array: Owned) -> Array, Writes;
+            /// Tells the collector of a reference that is being put in an array, and so may close a cycle.
+            root(value: Lent) -> Nothing, Writes;
+            /// Copies a [transient](crate::layout::TRANSIENT) value to the heap, and gives any other back.
+            evacuate(value: Owned) -> Stored, Writes;
+            /// Copies out the `count` parts of an array that is just as its literal would build it, under the keys of
+            /// `template` unless that is `Undef`, or of an object that nothing else holds. Says whether it was one.
+            dismantle(value: Lent, template: Lent, parts: Slot, count: Word) -> Bool, Writes;
 
             echo(value: Lent) -> Nothing, Runs;
             /// Warns of an undefined variable.
@@ -65,6 +74,11 @@ macro_rules! for_each_entry {
             compare(left: Lent, right: Lent) -> Int, Runs;
             /// Converts the parts to strings in order and joins them.
             concat(parts: LentList) -> String, Runs;
+            /// Joins strings and ints in [`FRAME_STRING_SIZE`](crate::layout::FRAME_STRING_SIZE) bytes of the frame, or on
+            /// the heap if they do not fit.
+            concat_in_frame(parts: LentList, buffer: Slot) -> String, Writes;
+            /// The same in the [`Arena`](crate::layout::Arena).
+            concat_in_arena(parts: LentList) -> String, Writes;
             /// Appends to a string, in place if it is unique.
             append(target: Owned, suffix: Text) -> String, Writes;
             to_bool(value: Lent) -> Bool, Runs;
@@ -85,6 +99,8 @@ macro_rules! for_each_entry {
             /// Looks an int or a string up in an array. The result is as it is stored, possibly a reference, and
             /// `Undef` if it is missing.
             array_find(array: Lent, key: Lent) -> Borrowed, Reads;
+            /// The same for a constant string, which leaves the offset of the entry in `Cache::target` as a guess.
+            array_find_named(array: Lent, key: Lent, cache: Cache) -> Borrowed, Reads;
             read_element(container: Lent, key: Lent) -> Mixed, Runs;
             /// As the left side of `??` reads.
             read_element_quietly(container: Lent, key: Lent) -> Mixed, Runs;
@@ -145,6 +161,8 @@ macro_rules! for_each_entry {
             is_subclass(class: Class, ancestor: Class) -> Bool, Pure;
             /// An object with its default properties, or throws.
             instantiate(class: Class) -> Object, Runs;
+            /// An object of a class that needs no preparing, in a program without destructors. The caller fills its slots.
+            new_instance(class: Class, slots: Word) -> Object, Writes;
             /// Says that an object's constructor threw, so that its destructor does not run.
             abandon_construction(object: Lent) -> Nothing, Writes;
             /// `changes` is `Undef` or the second argument of `clone`.
@@ -182,6 +200,8 @@ macro_rules! for_each_entry {
             too_few_arguments(function_id: Word, arguments: Slot, count: Word) -> Nothing, Runs;
             /// Moves the arguments from position `first` on, if any, into a list.
             surplus_arguments(arguments: Slot, count: Word, first: Word) -> Array, Writes;
+            /// Releases them instead, in a program without destructors.
+            drop_arguments(arguments: Slot, count: Word, first: Word) -> Nothing, Writes;
             /// Checks the list that a variadic parameter received, and adds the named arguments that no parameter took.
             bind_variadic(list: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Array, Runs;
             /// The array for a built-in that takes its caller's arguments: the first `count` parameters, then the surplus.

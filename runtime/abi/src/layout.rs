@@ -29,13 +29,18 @@ pub struct Header {
     pub kind: u8,
     /// An array's [`Storage`]; [`CLOSURE_SHAPE`] on a closure; otherwise zero.
     pub shape: u8,
-    /// Private to the runtime; zero in static data.
+    /// Private to the runtime, but for [`TRANSIENT`]; zero in static data.
     pub flags: u16,
 }
 
 /// The count that static data starts with. It is counted like anything else, so retain and release need no
 /// test for it, but it never reaches zero and never looks unique.
 pub const IMMORTAL_COUNT: u32 = 1 << 31;
+/// The flag of a string or an array in a frame or in the arena. Its count starts at [`IMMORTAL_COUNT`], so nothing
+/// frees it or changes it in place, and it holds nothing that is counted.
+pub const TRANSIENT: u16 = 1 << 14;
+/// The room that a frame keeps for a string, its header included.
+pub const FRAME_STRING_SIZE: usize = 128;
 /// The `kind` of a class, which tells it from an object where either can be a receiver.
 pub const CLASS_KIND: u8 = 0x80;
 /// The `shape` of an object that is laid out as a [`CallablePrefix`].
@@ -145,7 +150,10 @@ pub fn hash_bytes(bytes: &[u8]) -> u32 {
     };
     let (words, tail) = bytes.as_chunks::<8>();
     let state = words.iter().fold(!(bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
-    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let last = match bytes.last_chunk() {
+        Some(&word) => u64::from_be_bytes(word) & !(u64::MAX << (8 * tail.len())),
+        None => tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
     (mix(state, last) as u32).max(1)
 }
 
@@ -169,7 +177,8 @@ pub struct ReceiverPrefix {
 #[repr(C)]
 pub struct ObjectLayout {
     pub receiver: ReceiverPrefix,
-    /// The object id, dynamic properties and native state.
+    /// The object id, dynamic properties and native state. An object in a frame has zeros here: it has no id, and
+    /// freeing it only releases its slots.
     pub private: [usize; 2],
 }
 
@@ -214,6 +223,14 @@ pub struct Cache {
     /// For a property write, the [`Kinds`](crate::tag::Kinds) that may be stored unchecked. Empty if readonly.
     pub accepts: u64,
     pub private: [usize; 2],
+}
+
+/// The running fiber's region for short-lived strings and arrays. Allocating raises `top`, and leaving a scope puts it
+/// back. What does not fit below `limit` goes to the heap.
+#[repr(C)]
+pub struct Arena {
+    pub top: Address,
+    pub limit: Address,
 }
 
 /// Where a suspended generator keeps its live values. That many [`RawValue`]s follow, all owned; machine words

@@ -18,6 +18,8 @@ pub struct Manifest {
     pub pending_flag: Address,
     /// The one-byte strings, [`BYTE_STRING_STRIDE`](crate::layout::BYTE_STRING_STRIDE) apart.
     pub byte_strings: Address,
+    /// The [`Arena`](crate::layout::Arena).
+    pub arena: Address,
     /// By [`Entry`](crate::entry::Entry).
     pub entries: Vec<Address>,
     pub builtins: Vec<BuiltinDeclaration>,
@@ -30,7 +32,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct BuiltinFlags: u16 {
         /// Given the right number of arguments, all of their declared kinds, it runs no PHP code, reports nothing,
-        /// throws nothing and changes nothing.
+        /// throws nothing and changes nothing. It keeps no argument, except as or inside its result.
         const PURE = 1;
         /// It asks for its caller's `$this` or `static`. Every built-in that takes a callable does.
         const READS_CALLER = 1 << 1;

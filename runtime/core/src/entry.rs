@@ -9,6 +9,7 @@ mod classes;
 mod control;
 mod elements;
 mod expressions;
+mod memory;
 mod properties;
 
 use std::mem::ManuallyDrop;
@@ -20,6 +21,7 @@ use self::classes::*;
 use self::control::*;
 use self::elements::*;
 use self::expressions::*;
+use self::memory::*;
 use self::properties::*;
 use crate::builtin::{Arguments, finish};
 use crate::call::Receiver;

@@ -2,6 +2,7 @@
 //!
 //! Blocks carry no size; whoever frees one knows it.
 
+pub(crate) mod arena;
 pub(crate) mod check;
 
 use std::alloc::{GlobalAlloc, Layout};

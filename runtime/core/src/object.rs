@@ -117,6 +117,11 @@ impl Object {
     }
 
     #[inline(always)]
+    pub(crate) fn has_only_slots(&self) -> bool {
+        self.extra().is_none()
+    }
+
+    #[inline(always)]
     fn extra(&self) -> Option<&Extra> {
         // SAFETY: the pointer is null or owns a box, which is only dropped once nothing can use the object.
         unsafe { self.0.extra.get().as_ref() }

@@ -62,6 +62,7 @@ fn manifest() -> Manifest {
         program_pointer: program::HEADER.as_ptr() as usize,
         pending_flag: pending::FLAG.as_ptr() as usize,
         byte_strings: BYTE_STRINGS.as_ptr() as usize,
+        arena: heap::arena::address(),
         entries: entry::addresses(),
         builtins: BUILTINS.iter().map(Builtin::describe).collect(),
         constants: constant::builtins().map(BuiltinConstant::describe).collect(),
@@ -72,6 +73,7 @@ fn manifest() -> Manifest {
 #[inline(never)]
 fn run() {
     stack::start_here();
+    heap::arena::open();
     STARTED.get_or_init(SystemTime::now);
     if program::overview().check_heap {
         heap::check::turn_on();

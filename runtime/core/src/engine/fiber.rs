@@ -11,6 +11,7 @@ use crate::call::take_named_arguments;
 use crate::error::handler::{ERROR_REPORTING, REPORTING};
 use crate::error::pending::{self, Pending};
 use crate::error::{E_ALL, check_pending, error, throw, throw_new};
+use crate::heap::arena::FiberArena;
 use crate::setting::Setting;
 use crate::value::operator::add_missing;
 use crate::{Array, Callable, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
@@ -45,6 +46,7 @@ struct Fiber {
     status: Cell<Status>,
     is_closing: Cell<bool>,
     result: RefCell<Value>,
+    arena: FiberArena,
 }
 
 static CURRENT: Global<RefCell<Option<Object>>> = Global::new(RefCell::new(None));
@@ -70,7 +72,7 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
     let Some(mut context) = fiber.context.take() else { return check_pending().map(|()| Value::NULL) };
     let (outer, outer_reporting) = (CURRENT.replace(Some(object.clone())), REPORTING.replace(reporting));
     fiber.status.set(Status::Running);
-    let outcome = context.resume(sent);
+    let outcome = fiber.arena.during(|| context.resume(sent));
     CURRENT.replace(outer);
     REPORTING.set(outer_reporting);
     match outcome {

@@ -18,6 +18,12 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// Notes where in a hash a key was found.
+    #[inline(always)]
+    pub fn guess(&self, offset: usize) {
+        self.target.set(ptr::without_provenance(offset));
+    }
+
     #[inline(always)]
     pub fn hits(&self, class: Class, scope: Option<Class>) -> bool {
         self.class.get() == Some(class) && self.scope.get() == scope

@@ -2,9 +2,10 @@
 
 use std::mem::ManuallyDrop;
 
+use sengi_abi::layout::HashEntry;
 use sengi_abi::operator::Action;
 
-use super::OwnedList;
+use super::{Cache, OwnedList};
 use crate::error::error;
 use crate::iteration::Iteration;
 use crate::object::read::Reading;
@@ -60,6 +61,16 @@ pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
 #[inline(always)]
 pub fn array_find(array: &Value, key: &Value) -> ManuallyDrop<Value> {
     let find = |array: &Array| Some(array.lend(array.position_of(key.plain_key()?)?));
+    array.as_array().and_then(find).unwrap_or(ManuallyDrop::new(Value::UNDEF))
+}
+
+#[inline(always)]
+pub fn array_find_named(array: &Value, key: &Value, cache: Option<&Cache>) -> ManuallyDrop<Value> {
+    let find = |array: &Array| {
+        let position = array.position_of(key.plain_key()?)?;
+        cache?.guess(position * size_of::<HashEntry>());
+        Some(array.lend(position))
+    };
     array.as_array().and_then(find).unwrap_or(ManuallyDrop::new(Value::UNDEF))
 }
 

@@ -244,6 +244,10 @@ pub unsafe fn free(data: *mut ObjectData) {
     // SAFETY: nothing else points at it.
     unsafe { object.empty() };
     let id = object.0.id as usize;
+    // An object without an id is in a frame.
+    if id == 0 {
+        return;
+    }
     with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
     TABLE.live.set(TABLE.live.get() - 1);
     // SAFETY: the record has its own size.

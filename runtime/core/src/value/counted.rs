@@ -27,6 +27,7 @@ bitflags::bitflags! {
         const CALLABLE = 1 << 5;
         /// An object whose contents are being released, or have been.
         const EMPTIED = 1 << 6;
+        const TRANSIENT = sengi_abi::layout::TRANSIENT;
         /// A string that was found to be UTF-8, and has not changed since.
         const TEXT = 1 << 15;
     }

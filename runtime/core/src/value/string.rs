@@ -228,7 +228,7 @@ impl Str {
 /// # Safety
 /// The target has room, and is apart from the source.
 #[inline(always)]
-unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
+pub(crate) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
     let (source, length) = (bytes.as_ptr(), bytes.len());
     // SAFETY: each move lies within the first `length` bytes.
     let ends = |width: usize| unsafe {

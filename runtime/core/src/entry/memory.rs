@@ -1,0 +1,98 @@
+//! Entries for the explicit memory operations, and for values that are not on the heap.
+
+use std::ptr;
+
+use sengi_abi::layout::{FRAME_STRING_SIZE, Header, IMMORTAL_COUNT, StringLayout, TRANSIENT};
+
+use super::{Memory, concat};
+use crate::heap::arena;
+use crate::value::counted::Flags;
+use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, collector};
+
+/// Longer strings are worth a block of their own.
+const LARGEST_IN_ARENA: usize = 1024;
+const LONGEST_INT: usize = 20;
+
+pub fn cow(mut array: Value) -> Value {
+    array.as_array_mut().into_iter().for_each(Array::make_unique);
+    array
+}
+
+pub fn root(value: &Value) {
+    value.as_reference().into_iter().for_each(collector::watch_reference);
+}
+
+pub fn evacuate(value: Value) -> Value {
+    match value.view() {
+        _ if !value.head().is_some_and(|head| head.has(Flags::TRANSIENT)) => value,
+        View::String(text) => Str::new(text).into(),
+        _ => cow(value),
+    }
+}
+
+pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -> bool {
+    // SAFETY: the caller has room for `count` values.
+    let put = |(index, part): (usize, Value)| unsafe { parts.0.add(index).write(part) };
+    let is_plain = |tag: Tag| !matches!(tag, Tag::Undef | Tag::Ref);
+    match value.view() {
+        View::Object(object) if object.0.head.is_unique() && object.has_only_slots() => {
+            let fits = object.slots().len() == count && object.slots().iter().all(|slot| is_plain(slot.tag()));
+            fits.then(|| object.slots().iter().map(|slot| slot.stored()).enumerate().for_each(put)).is_some()
+        }
+        View::Array(array) if array.len() == count && array.cursor() == Some(0) => {
+            let has_the_keys = match template.as_array() {
+                Some(template) => array.keys().eq(template.keys()) && array.next_key() == template.next_key(),
+                None => array.is_packed(),
+            };
+            let fits = has_the_keys && array.positions().all(|position| is_plain(array.lend(position).tag()));
+            fits.then(|| array.values().enumerate().for_each(put)).is_some()
+        }
+        _ => false,
+    }
+}
+
+pub fn new_instance(class: Class, slots: usize) -> Value {
+    // Without destructors, a collection throws nothing.
+    _ = collector::collect_if_due();
+    // SAFETY: compiled code fills the slots next.
+    unsafe { Object::allocate(class, slots * size_of::<Value>()) }.into()
+}
+
+pub fn drop_arguments(arguments: Memory, count: usize, first: usize) {
+    // SAFETY: the function owns its `count` arguments, and gives these up.
+    unsafe { ptr::slice_from_raw_parts_mut(arguments.0.add(first), count - first).drop_in_place() }
+}
+
+pub fn concat_in_frame(parts: &[Value], buffer: Memory) -> Throws<Str> {
+    // SAFETY: the buffer has that size, and lasts as long as the string is used.
+    unsafe { concat_in(parts, |size| (size <= FRAME_STRING_SIZE).then_some(buffer.0.cast())) }
+}
+
+pub fn concat_in_arena(parts: &[Value]) -> Throws<Str> {
+    // SAFETY: compiled code leaves the scope only after the string's last use.
+    unsafe { concat_in(parts, |size| (size <= LARGEST_IN_ARENA).then(|| arena::allocate(size))?) }
+}
+
+/// # Safety
+/// A block that `place` gives has the size that was asked for, and outlives the string.
+#[inline(always)]
+unsafe fn concat_in(parts: &[Value], place: impl FnOnce(usize) -> Option<*mut u8>) -> Throws<Str> {
+    let most = parts.iter().map(|part| part.as_str().map_or(LONGEST_INT, |text| text.len())).sum::<usize>();
+    let Some(block) = place(size_of::<StringLayout>() + most) else { return concat(parts) };
+    let (mut digits, mut length) = (itoa::Buffer::new(), 0);
+    for part in parts {
+        let bytes = match part.as_str() {
+            Some(text) => text.as_bytes(),
+            None => digits.format(part.payload() as i64).as_bytes(),
+        };
+        // SAFETY: the block has room for every part.
+        unsafe { crate::value::string::copy_bytes(bytes, block.add(size_of::<StringLayout>() + length)) };
+        length += bytes.len();
+    }
+    let header = Header { count: IMMORTAL_COUNT, kind: Tag::String as u8, shape: 0, flags: TRANSIENT };
+    // SAFETY: with its header, the block is a string.
+    unsafe {
+        block.cast::<StringLayout>().write(StringLayout { header, length, hash: 0, spare: 0 });
+        Ok(Str(crate::value::counted::Counted::adopt(block.cast())))
+    }
+}
