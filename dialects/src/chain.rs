@@ -8,7 +8,9 @@ use sengi_abi::tag::Tag;
 use sengi_macros::dialects;
 
 use crate::function::{Block, Value};
-use crate::php::{Allocation, Builtin, Class, EscapeClass, Flavor, Presence, Primitive, Slot, Target, Typing};
+use crate::php::{
+    Allocation, AllocationKind, Builtin, Class, EscapeClass, Flavor, Presence, Primitive, Slot, Target, Typing,
+};
 use crate::site::Site;
 use crate::types::Shape;
 use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
@@ -73,10 +75,19 @@ dialects! {
         + Call { target: Target, receiver: Value, arguments: Vec<Value> }
         /// A call to a specialised copy, whose parameters have these shapes. A method's receiver comes first.
         + CallDirect { symbol: Bytes, arguments: Vec<Value>, shapes: Vec<Shape>, lent: u8 }
-        + CallBuiltin { id: BuiltinId, builtin: Builtin, receiver: Value, arguments: Vec<Value> }
+        /// The result of one that constructs something is a site.
+        + CallBuiltin { id: BuiltinId, builtin: Builtin, site: Option<Site>, receiver: Value, arguments: Vec<Value> }
         /// The operands follow the entry's parameters, with a list spread out and the cache left out.
         + Runtime { entry: Entry, operands: Vec<Value> }
         + New { site: Site, what: Allocation, operands: Vec<Value> }
+        /// The operands from which `New` would build a value just like this one. It exits if there are none, or if
+        /// the value is an object that anything else holds.
+        + Dismantle { value: Value, what: Allocation }
+        /// The address of the memory in which a function hands the parts of its result to its caller.
+        + ResultArea {}
+        /// Stands where the generic copy of a loop is about to go back into the fast one. It never exits, but shows
+        /// later guards where to go.
+        + Reentry {}
 
         /// Keeps a value alive until here, where PHP would release it and so might run a destructor.
         + EndLifetime { value: Value }
@@ -91,17 +102,28 @@ dialects! {
         + Yield { frame: Value, result: Option<Value> }
     }
 
-    /// Every allocation says whether it outlives its frame.
+    /// Every allocation says how it is used, and where it lives.
     pub Escape: Typing extends Ssa {
         - New
-        + Allocate { site: Site, what: Allocation, operands: Vec<Value>, class: EscapeClass }
+        + Allocate { site: Site, what: Allocation, operands: Vec<Value>, class: EscapeClass, kind: AllocationKind }
+        /// The same value, copied to the heap if it is a string or an array in a frame or in the arena.
+        + Evacuate { value: Value }
     }
 
     /// Ownership is explicit: nothing later may add a retain or a release.
     pub MemOps: Typing extends Escape {
         - EndLifetime
+        - Reentry
         + Retain { value: Value, flavor: Flavor }
         + Release { value: Value, flavor: Flavor }
+        /// Gives the array as one that nothing else holds. A write to a proven array relies on that.
+        + Cow { value: Value, flavor: Flavor }
+        /// Tells the collector of a value that may be the way into a cycle without objects.
+        + Root { value: Value, flavor: Flavor }
+        /// Opens a scope of the arena, and gives its mark.
+        + ArenaEnter {}
+        /// Frees all that the arena has given out since the mark.
+        + ArenaLeave { mark: Value }
     }
 
     /// Generators are state machines.

@@ -42,6 +42,21 @@ pub trait Branching: Dialect<Op: Has<ssa::Jump> + Has<ssa::Branch>> {}
 
 impl<D: Dialect<Op: Has<ssa::Jump> + Has<ssa::Branch>>> Branching for D {}
 
+/// Declares [`Php`] and gives it to every dialect that has the forms.
+macro_rules! php_dialects {
+    ($($form:ident),*) => {
+        /// A dialect of PHP values, for the analyses that run in several.
+        pub trait Php: Dialect<Type = php::Typing, Op: $(Has<ssa::$form> +)*> {}
+
+        impl<D: Dialect<Type = php::Typing, Op: $(Has<ssa::$form> +)*>> Php for D {}
+    };
+}
+
+php_dialects!(
+    Jump, Branch, Return, Const, Binary, Compare, Not, Is, InstanceOf, Narrow, Guard, Read, Take, Probe, Modify, Call,
+    CallDirect
+);
+
 /// The enum of a dialect's operations.
 pub trait Operation<T>:
     Debug
@@ -73,6 +88,11 @@ pub trait Semantics<T> {
         false
     }
 
+    /// Whether its exit is a test of its own, and not that of a throw.
+    fn is_guard(&self) -> bool {
+        false
+    }
+
     /// The most that it may do, given its operands' types. Taking a side exit is not an effect.
     fn effect(&self, _types: &function::Values<T>) -> Effect {
         Effect::Pure
@@ -86,5 +106,15 @@ pub trait Semantics<T> {
     /// Who owns its result.
     fn provenance(&self) -> php::Provenance {
         php::Provenance::Owned
+    }
+
+    /// What it allocates, and from which operands.
+    fn allocation(&self) -> Option<(&Site, &php::Allocation, &[Value])> {
+        None
+    }
+
+    /// What it does with one of its operands, if that is a string, a flat array or an object without magic.
+    fn treatment(&self, _operand: Value, _types: &function::Values<T>) -> php::Use {
+        php::Use::Escapes(php::EscapeRoute::Passed)
     }
 }

@@ -4,12 +4,26 @@
 //! copying code forks it. Since a [`Site`] is not `Clone`, no pass can make two allocations share one by accident.
 
 use derive_more::Display;
+use sengi_abi::tag::Kinds;
 
+use crate::php::Placement;
+use crate::types::Shape;
 use crate::walk::{DeepClone, leaves};
 
 /// The token that an allocating node or instruction owns.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Eq)]
 pub struct Site(SiteIndex);
+
+/// Sites are inert: two instructions that differ only in theirs do the same.
+impl PartialEq for Site {
+    fn eq(&self, _: &Site) -> bool {
+        true
+    }
+}
+
+impl std::hash::Hash for Site {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
 
 /// Names a site within its function, in tables.
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,18 +39,42 @@ impl Site {
 }
 
 impl SiteIndex {
+    pub fn all() -> impl Iterator<Item = SiteIndex> {
+        (0..).map(SiteIndex)
+    }
+
     pub fn get(self) -> usize {
         self.0 as usize
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum SiteKind {
     String,
     Array,
     Object,
     Closure,
+    Reference,
+    /// Whatever a built-in constructs. What it allocates on the way has no site.
+    Result,
+}
+
+impl SiteKind {
+    /// Whether two of them can be told apart, and so may never be fused.
+    pub fn has_identity(self) -> bool {
+        matches!(self, SiteKind::Object | SiteKind::Closure | SiteKind::Reference)
+    }
+
+    fn shape(self) -> Shape {
+        Shape::of(match self {
+            SiteKind::String => Kinds::STRING,
+            SiteKind::Array => Kinds::ARRAY,
+            SiteKind::Object | SiteKind::Closure => Kinds::OBJECT,
+            SiteKind::Reference => Kinds::REF,
+            SiteKind::Result => Kinds::MIXED,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,17 +87,20 @@ pub enum SiteState {
 #[derive(Clone, Copy, Debug)]
 pub struct SiteRecord {
     pub kind: SiteKind,
+    pub ty: Shape,
     pub line: u32,
     pub state: SiteState,
+    /// Where it came to live, once a pass has decided.
+    pub placement: Option<Placement>,
 }
 
-/// One function's part of the registry.
+/// One function's part of the registry. It travels with the function, so that no pass needs a lock.
 #[derive(Clone, Debug, Default)]
 pub struct Sites(Vec<SiteRecord>);
 
 impl Sites {
     pub fn mint(&mut self, kind: SiteKind, line: u32) -> Site {
-        self.0.push(SiteRecord { kind, line, state: SiteState::Live });
+        self.0.push(SiteRecord { kind, ty: kind.shape(), line, state: SiteState::Live, placement: None });
         Site(SiteIndex(self.0.len() as u32 - 1))
     }
 
@@ -67,16 +108,59 @@ impl Sites {
         &self.0[site.get()]
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (SiteIndex, &SiteRecord)> {
+        SiteIndex::all().zip(&self.0)
+    }
+
+    /// Notes a type that is sharper than the kind's.
+    pub fn describe(&mut self, site: &Site, ty: Shape) {
+        self.0[site.0.get()].ty = ty;
+    }
+
+    pub fn place(&mut self, site: &Site, placement: Placement) {
+        self.0[site.0.get()].placement = Some(placement);
+    }
+
     pub fn retire(&mut self, site: &Site) {
         self.0[site.0.get()].state = SiteState::Retired;
     }
 
-    pub fn alias(&mut self, site: &Site, survivor: SiteIndex) {
-        self.0[site.0.get()].state = SiteState::Aliased(survivor);
+    /// Says which site stands for one whose instruction has been deleted.
+    pub fn alias(&mut self, site: SiteIndex, survivor: SiteIndex) {
+        self.0[site.get()].state = SiteState::Aliased(survivor);
     }
 
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+}
+
+/// Names a site in a [`Registry`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AllocSiteId {
+    /// The position of its function's part.
+    pub function: usize,
+    pub index: SiteIndex,
+}
+
+/// The sites of one compilation, in each function's part.
+#[derive(Debug, Default)]
+pub struct Registry(Vec<Sites>);
+
+impl Registry {
+    /// Gives the position of the part.
+    pub fn add(&mut self, part: Sites) -> usize {
+        self.0.push(part);
+        self.0.len() - 1
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = AllocSiteId> {
+        let parts = self.0.iter().enumerate();
+        parts.flat_map(|(function, part)| part.iter().map(move |(index, _)| AllocSiteId { function, index }))
+    }
+
+    pub fn get(&self, site: AllocSiteId) -> &SiteRecord {
+        self.0[site.function].get(site.index)
     }
 }
 
@@ -89,7 +173,9 @@ pub struct Forker<'a> {
 impl Forker<'_> {
     pub fn fork(&mut self, site: &Site) -> Site {
         let record = self.from.get(site.0);
-        self.into.mint(record.kind, record.line)
+        let fork = self.into.mint(record.kind, record.line);
+        self.into.describe(&fork, record.ty);
+        fork
     }
 }
 

@@ -7,10 +7,13 @@ use crate::function::{Block, Function, Inst, Value};
 use crate::graph::{Dominators, Graph, Point};
 use crate::php::{Flavor, Typing};
 use crate::print::{Show, Unnamed};
-use crate::site::SiteState;
 use crate::word::Width;
 use crate::x86::{Location, Register, Source};
 use crate::*;
+
+mod arenas;
+mod counts;
+pub(crate) mod provenance;
 
 /// A rule that a function breaks. It means that the compiler is at fault.
 #[derive(Debug, Display, Error, PartialEq, Eq)]
@@ -28,6 +31,11 @@ pub trait Verify: Dialect {
     const IS_SSA: bool = true;
 
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str>;
+
+    /// The rules that no one instruction shows.
+    fn check_paths(_: &Function<Self>) -> Verdict {
+        Ok(())
+    }
 }
 
 pub fn verify<D: Verify>(func: &Function<D>) -> Verdict {
@@ -36,7 +44,8 @@ pub fn verify<D: Verify>(func: &Function<D>) -> Verdict {
         check_blocks(func, &graph)?;
         check_dominance(func, &graph)?;
     }
-    check_sites(func)?;
+    provenance::check(func)?;
+    D::check_paths(func)?;
     func.insts().try_for_each(|inst| {
         D::check(func, inst).map_err(|rule| Violation(format!("{rule}: {}", inst.op.show(&Unnamed))))
     })
@@ -79,18 +88,6 @@ fn check_dominance<D: Dialect>(func: &Function<D>, graph: &Graph) -> Verdict {
     Ok(())
 }
 
-fn check_sites<D: Dialect>(func: &Function<D>) -> Verdict {
-    let mut dead = None;
-    for inst in func.insts() {
-        inst.for_sites(|site| {
-            if func.sites.get(site.index()).state != SiteState::Live {
-                dead = Some(site.index());
-            }
-        });
-    }
-    require(dead.is_none(), || format!("{} is in use but not live", dead.show(&Unnamed)))
-}
-
 fn rule(holds: bool, rule: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(rule) }
 }
@@ -107,11 +104,7 @@ fn check_edge<D: Dialect, T>(
     rule(arguments.iter().zip(parameters).all(|(argument, &to)| fits(argument, to)), "an argument has the wrong type")
 }
 
-fn check_php<D>(func: &Function<D>, inst: &Inst<D>) -> Result<(), &'static str>
-where
-    D: Dialect<Type = Typing>,
-    D::Op: Has<ssa::Jump> + Has<ssa::Branch> + Has<ssa::Guard> + Has<ssa::Probe> + Has<ssa::Modify> + Has<ssa::Binary>,
-{
+fn check_php<D: Php>(func: &Function<D>, inst: &Inst<D>) -> Result<(), &'static str> {
     let kinds = |value: Value| func.values[value].proven.kinds;
     if let Some(ssa::Jump { target, arguments }) = inst.get() {
         check_edge(func, *target, arguments, |&argument, parameter| kinds(parameter).contains(kinds(argument)))?;
@@ -134,12 +127,14 @@ where
 fn check_memory<D>(func: &Function<D>, inst: &Inst<D>) -> Result<(), &'static str>
 where
     D: Dialect<Type = Typing>,
-    D::Op: Has<memops::Retain> + Has<memops::Release>,
+    D::Op: Has<memops::Retain> + Has<memops::Release> + Has<memops::Cow> + Has<memops::Root>,
 {
     let retained = inst.get().map(|&memops::Retain { value, flavor }| (value, flavor));
     let released = inst.get().map(|&memops::Release { value, flavor }| (value, flavor));
+    let copied = inst.get().map(|&memops::Cow { value, flavor }| (value, flavor));
+    let rooted = inst.get().map(|&memops::Root { value, flavor }| (value, flavor));
     let fits = |(value, flavor)| Flavor::of(func.values[value].proven) == Some(flavor);
-    rule(retained.or(released).is_none_or(fits), "a memory operation has the wrong flavor")
+    rule(retained.or(released).or(copied).or(rooted).is_none_or(fits), "a memory operation has the wrong flavor")
 }
 
 impl Verify for Ssa {
@@ -157,6 +152,11 @@ impl Verify for Escape {
 impl Verify for MemOps {
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
         check_php(func, inst).and(check_memory(func, inst))
+    }
+
+    fn check_paths(func: &Function<Self>) -> Verdict {
+        let graph = Graph::of(func);
+        counts::check(func, &graph).and_then(|()| arenas::check(func, &graph))
     }
 }
 

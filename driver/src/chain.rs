@@ -2,23 +2,34 @@
 
 use rayon::prelude::*;
 use sengi_dialects::mir::{Declarations, Module, Nodes};
-use sengi_dialects::{Function, Ssa};
-use sengi_passes::analysis::world::World;
-use sengi_passes::escape::{classify_escapes::classify_escapes, promote::promote};
+use sengi_dialects::{Escape, Function, Low, Ssa};
+use sengi_passes::analysis::{summaries::Summaries, world::World};
+use sengi_passes::escape::{
+    apply_memory_mode::apply_memory_mode, classify_escapes::classify_escapes, infer_alloc_kind::infer_alloc_kind,
+    infer_encodings::infer_encodings, infer_lifetimes::infer_lifetimes, infer_ownership::infer_ownership,
+    promote::promote, use_encodings::use_encodings,
+};
 use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
-use sengi_passes::memops::{insert_memory_ops::insert_memory_ops, lower_generators::lower_generators};
-use sengi_passes::mir::{infer_types::infer_types, localize_globals::localize_globals, monomorphize::monomorphize};
+use sengi_passes::memops::{
+    elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops, lower_generators::lower_generators,
+};
+use sengi_passes::mir::{
+    infer_effects::infer_effects, infer_types::infer_types, localize_globals::localize_globals,
+    monomorphize::monomorphize,
+};
 use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
 use sengi_passes::ssa::build_ssa::{DirectEntries, build_ssa};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
+use sengi_passes::ssa::split_results::{SplitResults, split_results};
 use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
+use crate::explain::Explainer;
 use crate::flow::{Flow, Run, Stage, on_deep_stack};
 use crate::{Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
@@ -28,7 +39,9 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let mut module = Module { nodes: &nodes, bodies: Vec::new() };
         let started = std::time::Instant::now();
         let loaded = sources::load(script, options, &mut declarations, &mut module)?;
-        let world = World::new(&module, &declarations, &LIBRARY);
+        let mut world = World::new(&module, &declarations, &LIBRARY);
+        options.settings.iter().for_each(|(name, _)| world.usage.note_setting(name));
+        let explainer = Explainer::new(options, &world);
         let missing_functions = analysis::missing_functions(&module, &world);
         let run = Run::new(options, &world, dump);
 
@@ -36,18 +49,24 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let entries = DirectEntries::of(&module.bodies, &world);
         let built = run.each(module.bodies, |body| {
             let flow = body.then("build-ssa", |body| build_ssa(body, &entries, &world));
+            let flow = flow.inspect(|func| explainer.note_written(func));
             flow.then("refine-types", |func| refine_types(func, &world))
                 .simplified(["simplify-cfg", "fold", "dead-code"], &world)
         })?;
-        let inlinable = Inlinable::among(&built, &world);
+        let summaries = if options.optimize { Summaries::of(&built, &world) } else { Summaries::default() };
+        let (inlinable, split) = (Inlinable::among(&built, &world), SplitResults::among(&built, &summaries, &world));
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
-        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
+        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| {
+            let placed = place(optimize(func, &split, &world), &summaries, options, &explainer, &world);
+            to_bytes(placed)
+        })?;
 
         let executable = if dump.is_none() { link::link(code, &world, &loaded, options) } else { Vec::new() };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,
             missing_functions,
+            allocations: explainer.finish(),
             sources: loaded.paths,
             ..Output::default()
         })
@@ -62,24 +81,50 @@ fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Mo
     .in_place("localize-globals", |module| module.bodies.iter_mut().for_each(|body| localize_globals(body, world)))
     .in_place("infer-types", |module| summaries = Some(infer_types(module, world)))
     .in_place("monomorphize", |module| summaries.into_iter().for_each(|it| monomorphize(module, it, world)))
+    .then("infer-effects", |mut module| {
+        module.bodies.par_iter_mut().for_each(|body| infer_effects(body, world));
+        module
+    })
     .end()
 }
 
 /// From here each function goes on alone.
-fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
+fn optimize<'r>(flow: Flow<'r, Function<Ssa>>, split: &SplitResults, world: &World<'_>) -> Flow<'r, Function<Escape>> {
     flow.optionally("refine-inlined", |func| refine_types(func, world))
         .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
+        .optionally("split-results", |func| split_results(func, split))
         .optionally("specialize", |func| specialize(func, world))
         .optionally("refine-specialized", |func| refine_types(func, world))
         .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"], world)
         .optionally("cse", cse)
         .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
-        .then("classify-escapes", classify_escapes)
-        .optionally_using("promote", |func, facts| promote(func, facts, world))
+        .then("classify-escapes", |func| classify_escapes(func, world))
+        .optionally_using("promote", |(func, facts)| promote(func, facts, world))
+        .then("infer-encodings", infer_encodings)
+        .optionally_using("use-encodings", |func| use_encodings(func, world))
+}
+
+/// Decides where each value lives and who owns it, and spells that out.
+fn place<'r>(
+    flow: Flow<'r, Function<Escape>>,
+    summaries: &Summaries,
+    options: &Options,
+    explainer: &Explainer<'_>,
+    world: &World<'_>,
+) -> Flow<'r, Function<Low>> {
+    flow.then("infer-lifetimes", |func| infer_lifetimes(func, summaries, world))
+        .then("infer-alloc-kind", infer_alloc_kind)
+        .then("apply-memory-mode", |func| apply_memory_mode(func, options.memory))
+        .inspect(|(func, _)| explainer.note_placed(func))
+        .then("infer-ownership", |func| infer_ownership(func, world))
         .then("insert-memory-ops", |func| insert_memory_ops(func, world))
+        .optionally("elide-refcounts", elide_refcounts)
         .then("lower-generators", lower_generators)
         .then("expand-values", |func| expand_values(func, world))
-        .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
+}
+
+fn to_bytes(flow: Flow<'_, Function<Low>>) -> Flow<'_, Code> {
+    flow.optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
         .optionally("simplify-low", simplify_cfg)
         .optionally("cse-low", cse)
         .optionally("dead-code-low", dead_code)

@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use sengi::Options;
+use sengi::{MemoryMode, Options};
+use strum::VariantNames;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
@@ -55,6 +57,16 @@ pub enum Action {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Say where each allocation lives, and why
+    #[command(after_help = "Example:\n  sengi explain tool.php | grep heap")]
+    Explain {
+        file: PathBuf,
+        /// Print a list of `file`, `line`, `what`, `home` and `why`
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Print the program at any stage of the chain
     #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
     Dump {
@@ -81,6 +93,9 @@ pub enum Action {
         /// After this pass, not the last one on the tree
         #[arg(long, value_name = "PASS")]
         after: Option<String>,
+        /// Show what each node may do to memory
+        #[arg(long, conflicts_with = "after")]
+        effects: bool,
         /// Include the built-in classes that are written in PHP
         #[arg(long)]
         prelude: bool,
@@ -110,6 +125,10 @@ pub struct Flags {
     /// Put a file or a folder into the program: PHP as code, anything else as data
     #[arg(long, value_name = "PATH")]
     embed: Vec<PathBuf>,
+    /// Where short-lived values go: the frame (rc), the arena (hybrid), or the arena until they escape (arena)
+    #[arg(long, value_name = "MODE", default_value = "hybrid", overrides_with = "memory")]
+    #[arg(value_parser = PossibleValuesParser::new(MemoryMode::VARIANTS).try_map(|mode| mode.parse::<MemoryMode>()))]
+    memory: MemoryMode,
     /// Run every verifier after every pass
     #[arg(long)]
     verify: bool,
@@ -129,6 +148,7 @@ impl Flags {
         };
         let mut options = Options::default();
         options.optimize = self.level != "0";
+        options.memory = self.memory;
         options.settings = self.settings.iter().map(setting).collect();
         (options.embed, options.verify, options.check_heap) = (self.embed.clone(), self.verify, self.check_heap);
         options

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::program::Callee;
-use sengi_dialects::facts::Facts;
-use sengi_dialects::mir::{self, Body, Module};
+use sengi_dialects::facts::Namespace;
+use sengi_dialects::mir::{self, Body, Detail, Module};
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::{Function, print};
 use sengi_passes::analysis::world::World;
@@ -29,6 +29,8 @@ pub enum Stage {
     Dialect(String),
     /// The declarations, with the types that `mir` predicts for them.
     Signatures,
+    /// The last `mir`, with the effects of each node.
+    Effects,
 }
 
 /// Passes recurse over trees as deep as the source's longest chain of operators.
@@ -54,6 +56,15 @@ pub trait Inspect {
     fn signatures(&self, _: &World<'_>) -> Option<String> {
         None
     }
+
+    fn effects(&self, _: &World<'_>, _: &dyn Fn(FunctionId) -> bool) -> Option<String> {
+        None
+    }
+}
+
+fn print_module(module: &Module<'_>, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool, detail: Detail) -> String {
+    let bodies = module.bodies.iter().filter(|body| wanted(body.function));
+    bodies.map(|body| mir::print(body, module, world.declarations, detail)).collect::<Vec<_>>().join("\n")
 }
 
 impl Inspect for Module<'_> {
@@ -70,8 +81,11 @@ impl Inspect for Module<'_> {
     }
 
     fn print(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> String {
-        let bodies = self.bodies.iter().filter(|body| wanted(body.function));
-        bodies.map(|body| mir::print(body, self, world.declarations)).collect::<Vec<_>>().join("\n")
+        print_module(self, world, wanted, Detail::Plain)
+    }
+
+    fn effects(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> Option<String> {
+        Some(print_module(self, world, wanted, Detail::Effects))
     }
 
     fn signatures(&self, world: &World<'_>) -> Option<String> {
@@ -146,9 +160,26 @@ macro_rules! wrappers {
 }
 
 wrappers! {
-    impl<D: Verify, E> (Function<D>, Facts<E>) => D::NAME, |this| this.0;
     impl<> Allocation => "physical", |this| this.func;
     impl<> Verified => "physical", |this| this.allocation().func;
+}
+
+impl<D: Verify, F: Namespace> Inspect for (Function<D>, F) {
+    const DIALECT: &'static str = D::NAME;
+
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn verify(&self) -> Verdict {
+        self.0.verify()
+    }
+
+    fn print(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> String {
+        let text = self.0.print(world, wanted);
+        let facts = self.1.lines().into_iter().filter(|_| !text.is_empty()).map(|line| format!("  ; {line}\n"));
+        facts.fold(text.clone(), |text, line| text + &line)
+    }
 }
 
 impl Inspect for Code {
@@ -258,6 +289,7 @@ impl<'a> Run<'a> {
         match stage {
             Stage::After(name) => (name == pass).then(text),
             Stage::Dialect(name) => (name == T::DIALECT).then(text),
+            Stage::Effects => value.effects(self.world, &wanted),
             Stage::Signatures => value.signatures(self.world),
         }
     }
@@ -315,20 +347,25 @@ impl<'r, T: Inspect> Flow<'r, T> {
         })
     }
 
+    /// Looks at what the last pass gave.
+    pub fn inspect(self, look: impl FnOnce(&T)) -> Flow<'r, T> {
+        Flow { value: self.value.inspect(look), ..self }
+    }
+
     pub fn end(self) -> Result<T, Error> {
         self.value
     }
 }
 
-impl<'r, D: Verify, E> Flow<'r, (Function<D>, Facts<E>)> {
+impl<'r, D: Verify, F: Namespace> Flow<'r, (Function<D>, F)> {
     /// A pass that uses the facts up. At `-O0` they are dropped instead.
     pub fn optionally_using(
         self,
         pass: &'static str,
-        work: impl FnOnce(Function<D>, Facts<E>) -> Function<D>,
+        work: impl FnOnce((Function<D>, F)) -> Function<D>,
     ) -> Flow<'r, Function<D>> {
         if self.run.options.optimize {
-            return self.then(pass, |(func, facts)| work(func, facts));
+            return self.then(pass, work);
         }
         Flow { run: self.run, index: self.index, value: self.value.map(|(func, _)| func) }
     }

@@ -15,12 +15,15 @@ use sengi_passes::analysis::library::Library;
 mod analysis;
 mod chain;
 mod diagnostic;
+mod explain;
 mod flow;
 mod link;
 mod sources;
 
 pub use diagnostic::Diagnostic;
+pub use explain::{AllocationSite, Home};
 pub use flow::Stage;
+pub use sengi_dialects::php::MemoryMode;
 
 static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
 static LIBRARY: LazyLock<Library> =
@@ -35,6 +38,10 @@ pub struct Options {
     pub verify: bool,
     /// Whether the program checks its own heap.
     pub check_heap: bool,
+    /// Where the allocations go that are confined to a scope.
+    pub memory: MemoryMode,
+    /// Whether to fill [`Output::allocations`].
+    pub explain: bool,
     /// Defaults of ini settings, by name.
     pub settings: Vec<(String, String)>,
     /// Files and folders to put in besides those that the program is seen to include.
@@ -49,6 +56,8 @@ impl Default for Options {
             optimize: true,
             verify: false,
             check_heap: false,
+            memory: MemoryMode::default(),
+            explain: false,
             settings: Vec::new(),
             embed: Vec::new(),
             code: Vec::new(),
@@ -79,6 +88,8 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The global functions that the program calls without asking, and that neither it nor Sengi has.
     pub missing_functions: Vec<String>,
+    /// Where each allocation in the program's files lives, if that was asked for.
+    pub allocations: Vec<AllocationSite>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
     /// Each pass in order, with the dialect that it gives and its time, summed over threads.

@@ -59,8 +59,10 @@ fn execute(action: Action) -> Result<(), Failure> {
             prelude,
             &flags,
         ),
-        Action::DumpMir { file, after, prelude, flags } => {
-            dump(&file, &after.map_or(Stage::Dialect("mir".into()), Stage::After), prelude, &flags)
+        Action::Explain { file, json, flags } => explain(&file, json, &flags),
+        Action::DumpMir { file, after, effects, prelude, flags } => {
+            let last = if effects { Stage::Effects } else { Stage::Dialect("mir".into()) };
+            dump(&file, &after.map_or(last, Stage::After), prelude, &flags)
         }
         Action::DumpSig { file, flags } => dump(&file, &Stage::Signatures, false, &flags),
         Action::DumpAst { file } => print(&script(&file)?.dump_ast()),
@@ -91,6 +93,17 @@ fn print(text: &str) -> Result<(), Failure> {
 
 fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result<(), Failure> {
     print(&checked(script(file)?.dump(&flags.options(), stage, with_prelude), flags)?.dump)
+}
+
+fn explain(file: &Path, json: bool, flags: &Flags) -> Result<(), Failure> {
+    let mut options = flags.options();
+    options.explain = true;
+    let sites = checked(script(file)?.compile(&options), flags)?.allocations;
+    if !json {
+        return print(&sites.iter().map(|site| format!("{site}\n")).collect::<String>());
+    }
+    let object = |sengi::AllocationSite { file, line, what, home, why, .. }| serde_json::json!({ "file": file, "line": line, "what": what, "home": home.to_string(), "why": why });
+    print(&format!("{:#}\n", sites.into_iter().map(object).collect::<serde_json::Value>()))
 }
 
 fn report_timings(output: &Output, flags: &Flags) {

@@ -9,8 +9,9 @@ pub mod analysis {
     pub mod library;
     pub mod liveness;
     pub mod loops;
-    pub mod ownership;
+    pub mod summaries;
     pub mod usage;
+    pub mod whereabouts;
     pub mod world;
 }
 
@@ -27,6 +28,7 @@ pub mod generic {
 
 pub mod mir {
     pub mod const_fold;
+    pub mod infer_effects;
     pub mod infer_types;
     pub mod localize_globals;
     pub mod lower_from_ast;
@@ -40,14 +42,23 @@ pub mod ssa {
     pub mod inline_small;
     pub mod refine_types;
     pub mod specialize;
+    pub mod split_results;
 }
 
 pub mod escape {
+    pub mod apply_memory_mode;
     pub mod classify_escapes;
+    pub mod fold_rules;
+    pub mod infer_alloc_kind;
+    pub mod infer_encodings;
+    pub mod infer_lifetimes;
+    pub mod infer_ownership;
     pub mod promote;
+    pub mod use_encodings;
 }
 
 pub mod memops {
+    pub mod elide_refcounts;
     pub mod insert_memory_ops;
     pub mod lower_generators;
 }

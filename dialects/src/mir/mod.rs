@@ -4,20 +4,23 @@
 //! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
 
 use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration};
-use sengi_abi::literal::Bytes;
+use sengi_abi::literal::{Bytes, Literal};
 use typed_arena::Arena;
 
+use crate::php::{AllocationKind, Placement};
 use crate::print::Names;
 use crate::site::{Forker, Site, Sites};
 use crate::types::Type;
 use crate::walk::{DeepClone, Walk, WalkMut, leaves};
 
+mod effects;
 mod node;
 mod print;
 mod verify;
 
+pub use effects::Effects;
 pub use node::*;
-pub use print::{print, print_classes, print_signatures};
+pub use print::{Detail, print, print_classes, print_signatures};
 pub use verify::verify;
 
 pub type Nodes<'m> = Arena<Node<'m>>;
@@ -95,6 +98,8 @@ pub struct Body<'m> {
     /// For a specialised copy, the types of the arguments that it was made for.
     pub specialized: Option<Vec<Type>>,
     pub sites: Sites,
+    /// Those of all its nodes, once they have been inferred.
+    pub effects: Option<Effects>,
 }
 
 impl<'m> Body<'m> {
@@ -132,11 +137,17 @@ pub struct Node<'m> {
     pub kind: Kind<'m>,
     pub ty: Type,
     pub line: u32,
+    /// Its own, without its children's.
+    pub effects: Effects,
 }
 
 pub type Child<'m> = &'m mut Node<'m>;
 
 impl<'m> Node<'m> {
+    pub fn new(kind: Kind<'m>, line: u32) -> Node<'m> {
+        Node { kind, ty: Type::NEVER, line, effects: Effects::empty() }
+    }
+
     pub fn for_children<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
         self.kind.walk(&mut visit);
     }
@@ -159,6 +170,14 @@ impl<'m> Node<'m> {
     /// Retires the sites of a tree that is being deleted.
     pub fn retire(&self, sites: &mut Sites) {
         self.for_descendants(&mut |node| node.kind.walk(&mut |site: &Site| sites.retire(site)));
+    }
+
+    /// Replaces the tree by its value, which will be static data.
+    pub fn fold(&mut self, value: Literal, sites: &mut Sites) {
+        let placement = Placement { kind: Some(AllocationKind::Static), obstacle: None, at: None };
+        self.kind.walk(&mut |site: &Site| sites.place(site, placement));
+        self.retire(sites);
+        self.kind = Kind::Literal(value);
     }
 }
 
@@ -199,7 +218,7 @@ pub struct Copier<'a, 'm> {
 impl<'m> DeepClone<Copier<'_, 'm>> for Child<'m> {
     fn deep_clone(&self, copier: &mut Copier<'_, 'm>) -> Self {
         let kind = self.kind.deep_clone(copier);
-        copier.nodes.alloc(Node { kind, ty: self.ty, line: self.line })
+        copier.nodes.alloc(Node { kind, ty: self.ty, line: self.line, effects: self.effects })
     }
 }
 

@@ -7,12 +7,20 @@ use super::{Body, Callee, ClassRef, Declarations, Kind, Local, Module, Node, Sto
 use crate::print::{Names, PAGE_WIDTH, Show, indented};
 use crate::types::Type;
 
-pub fn print(body: &Body<'_>, module: &Module<'_>, declarations: &Declarations) -> String {
-    let printer = Printer { body, module, declarations };
+/// What is shown of each node besides its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Plain,
+    Effects,
+}
+
+pub fn print(body: &Body<'_>, module: &Module<'_>, declarations: &Declarations, detail: Detail) -> String {
+    let printer = Printer { body, module, declarations, detail };
     let function = declarations.function(body.function);
     let typed = |index| format!("{}: {}", printer.local(Local(index)), body.locals[index].ty.show(declarations));
 
-    let heading = format!("mir {}", signature(body, declarations));
+    let effects = body.effects.map(|effects| format!(" {effects}")).unwrap_or_default();
+    let heading = format!("mir {}{effects}", signature(body, declarations));
 
     let named = (0..body.locals.len()).filter(|&index| body.locals[index].storage == Storage::Named);
     let statics = function.statics.iter().map(|(name, _)| format!("cell static ${name}"));
@@ -57,6 +65,7 @@ struct Printer<'a, 'b, 'm> {
     body: &'a Body<'b>,
     module: &'a Module<'m>,
     declarations: &'a Declarations,
+    detail: Detail,
 }
 
 impl Printer<'_, '_, '_> {
@@ -68,7 +77,11 @@ impl Printer<'_, '_, '_> {
     }
 
     fn node(&self, node: &Node<'_>) -> RcDoc<'static> {
-        let ty = if node.ty == Type::NEVER { String::new() } else { format!(": {}", node.ty.show(self.declarations)) };
+        let mut ty =
+            if node.ty == Type::NEVER { String::new() } else { format!(": {}", node.ty.show(self.declarations)) };
+        if self.detail == Detail::Effects && !node.effects.is_empty() {
+            ty += &format!(" {}", node.effects);
+        }
         match &node.kind {
             Kind::Literal(literal) => RcDoc::as_string(literal),
             Kind::Local(local) => RcDoc::text(self.local(*local) + &ty),

@@ -3,8 +3,8 @@
 use sengi_abi::operator::Action;
 
 use super::{Body, Kind, Node};
-use crate::site::{Site, SiteState};
-use crate::verify::{Verdict, require};
+use crate::site::{Site, SiteKind};
+use crate::verify::{Verdict, provenance, require};
 use crate::walk::Walk;
 
 /// What lies around a node.
@@ -15,6 +15,17 @@ struct Surroundings {
 }
 
 pub fn verify(body: &Body<'_>) -> Verdict {
+    let mut held = Vec::new();
+    body.for_nodes(|node| {
+        let kind = match node.kind {
+            Kind::Concat { .. } => SiteKind::String,
+            Kind::Array { .. } => SiteKind::Array,
+            Kind::Closure { .. } => SiteKind::Closure,
+            _ => SiteKind::Object,
+        };
+        node.kind.walk(&mut |site: &Site| held.push((site.index(), kind)));
+    });
+    provenance::check_holders(&body.sites, held)?;
     body.roots().try_for_each(|root| check(root, body, Surroundings::default()))
 }
 
@@ -36,9 +47,7 @@ fn check(node: &Node<'_>, body: &Body<'_>, mut around: Surroundings) -> Verdict 
         Kind::Loop { .. } | Kind::Foreach { .. } | Kind::Switch { .. } => around.loops += 1,
         _ => {}
     }
-    let mut live = true;
-    node.kind.walk(&mut |site: &Site| live &= body.sites.get(site.index()).state == SiteState::Live);
-    let mut verdict = rule(live, "a site that is not live");
+    let mut verdict = Ok(());
     node.for_children(|child| {
         if verdict.is_ok() {
             verdict = check(child, body, around);

@@ -2,7 +2,7 @@
 
 use derive_more::Display;
 use sengi_abi::declaration::ClassId;
-use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::literal::Bytes;
 use sengi_abi::operator::BinaryOp;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_macros::Walk;
@@ -12,8 +12,11 @@ use crate::print::{Names, Show};
 use crate::types::{Shape, Type};
 use crate::walk::leaves;
 
+mod memory;
 pub mod rules;
 mod semantics;
+
+pub use memory::*;
 
 /// What is known about a value, and what is only likely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,19 +49,6 @@ impl Show for Typing {
             _ => proven,
         }
     }
-}
-
-/// Who owns the result of an operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Provenance {
-    /// The function does, and must release it or pass it on.
-    Owned,
-    /// It is this operand under another name.
-    Same(Value),
-    /// Memory that this operand keeps alive does, until that memory is next written.
-    Inside(Value),
-    /// Something that outlasts the function does: the executable, or the caller.
-    Static,
 }
 
 /// A class that an operation refers to.
@@ -96,6 +86,8 @@ pub enum Presence {
     Certain,
     /// It gives a null pointer.
     Optional,
+    /// It exits.
+    Guarded,
     /// It autoloads, or throws.
     Required,
 }
@@ -120,6 +112,8 @@ pub enum Target {
     Known(Bytes),
     /// A pointer to a function record.
     Record(Value),
+    /// The same, which was found by the name of a method.
+    Method(Value, Bytes),
 }
 
 impl Show for Target {
@@ -127,6 +121,7 @@ impl Show for Target {
         match self {
             Target::Known(symbol) => symbol.to_string(),
             Target::Record(value) => value.show(names),
+            Target::Method(value, name) => format!("{value} {name}"),
         }
     }
 }
@@ -138,6 +133,8 @@ pub struct Builtin {
     pub name: Bytes,
     /// For a pure one, the kinds that each of this call's arguments must have for it to be so.
     pub pure_for: Option<Vec<Kinds>>,
+    /// What it does with them.
+    pub treatment: Use,
 }
 
 /// An operation that is a few instructions.
@@ -186,70 +183,4 @@ impl Primitive {
     }
 }
 
-/// What a site allocates, and from which operands.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
-#[display(rename_all = "snake_case")]
-pub enum Allocation {
-    /// The concatenation of strings and ints.
-    String,
-    /// Of the elements.
-    List,
-    /// Of the elements, under the keys of this constant array.
-    #[display("shaped {_0}")]
-    Shaped(Literal),
-    /// Of a class pointer, with default properties.
-    Object,
-    /// Of the captures, the function id, the scope and the receiver.
-    Closure,
-}
-
-/// Whether an allocation can be reached from outside its function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
-#[display(rename_all = "snake_case")]
-pub enum EscapeClass {
-    Local,
-    #[display("escapes({_0})")]
-    Escapes(EscapeRoute),
-}
-
-/// The first use that lets an allocation out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum EscapeRoute {
-    Stored,
-    Passed,
-    Returned,
-    Compared,
-    Converted,
-    Merged,
-    /// Read at a key that is not a constant.
-    Offset,
-}
-
-/// The family of heap value that a memory operation works on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Flavor {
-    String,
-    Array,
-    Object,
-    /// Counted, but of another kind or of several.
-    Counted,
-    /// Its tag has to be tested.
-    Cell,
-}
-
-impl Flavor {
-    /// `None` if values of this shape are never counted.
-    pub fn of(shape: Shape) -> Option<Flavor> {
-        shape.may_be(Kinds::COUNTED).then(|| match shape.kinds.single() {
-            Some(Tag::String) => Flavor::String,
-            Some(Tag::Array) => Flavor::Array,
-            Some(Tag::Object) => Flavor::Object,
-            _ if shape.is(Kinds::COUNTED) => Flavor::Counted,
-            _ => Flavor::Cell,
-        })
-    }
-}
-
-leaves!(Presence, Slot, Builtin, Primitive, Allocation, EscapeClass, Flavor);
+leaves!(Presence, Slot, Builtin, Primitive);

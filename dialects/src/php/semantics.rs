@@ -1,31 +1,43 @@
-//! The effects of the operations on PHP values, and what they do about ownership.
+//! The effects of the operations on PHP values, what they do about ownership, and how they treat their operands.
 
-use sengi_abi::entry::{Mode, Outcome};
-use sengi_abi::operator::Comparison;
+use sengi_abi::entry::{Entry, Mode, Outcome};
+use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Allocation, Presence, Provenance, Typing, rules};
-use crate::escape::Allocate;
+use super::EscapeRoute::{Compared, Converted, Offset, Passed, Returned, Stored};
+use super::Use::{Calls, Echoes, Escapes, Inspects, Merges, Renames, Stores};
+use super::{Allocation, AllocationKind, Presence, Primitive, Provenance, Typing, Use, rules};
+use crate::escape::{Allocate, Evacuate};
 use crate::function::{Value, Values};
-use crate::memops::{Release, Retain};
+use crate::memops::{ArenaEnter, ArenaLeave, Cow, Release, Retain, Root};
 use crate::resumable::StoreWord;
+use crate::site::Site;
 use crate::ssa::*;
 use crate::{Effect, Semantics};
 
-/// Each row reads `Form |this, kinds| { what differs from a pure operation that borrows its operands }`.
+/// Each row reads `Form |this, kinds| { what differs from a pure operation that borrows its operands and lets them
+/// escape }`.
 macro_rules! semantics {
     ($(
         $form:ty |$this:pat_param, $kinds:pat_param| {
             $(terminator: $terminator:expr;)?
+            $(guard |$guarder:pat_param|: $guard:expr;)?
             $(effect: $effect:expr;)?
             $(consumes |$consumer:ident|: $consumed:expr;)?
             $(gives |$giver:pat_param|: $provenance:expr;)?
+            $(allocates |$allocator:ident|: $allocation:expr;)?
+            $(uses |$user:pat_param, $operand:pat_param, $told:pat_param|: $treatment:expr;)?
         }
     )*) => {$(
         impl Semantics<Typing> for $form {
             $(fn is_terminator(&self) -> bool {
                 $terminator
+            })?
+
+            $(fn is_guard(&self) -> bool {
+                let $guarder = self;
+                $guard
             })?
 
             $(fn effect(&self, types: &Values<Typing>) -> Effect {
@@ -42,6 +54,16 @@ macro_rules! semantics {
                 let $giver = self;
                 $provenance
             })?
+
+            $(fn allocation(&self) -> Option<(&Site, &Allocation, &[Value])> {
+                let $allocator = self;
+                Some($allocation)
+            })?
+
+            $(fn treatment(&self, operand: Value, types: &Values<Typing>) -> Use {
+                let ($user, $operand, $told) = (self, operand, |value: Value| types[value].proven.kinds);
+                $treatment
+            })?
         }
     )*};
 }
@@ -51,29 +73,44 @@ fn pure_if(quiet: bool) -> Effect {
 }
 
 semantics! {
-    Jump |_, _| { terminator: true; consumes |op|: op.arguments[..].into(); }
+    Jump |_, _| { terminator: true; consumes |op|: op.arguments[..].into(); uses |_, _, _|: Merges; }
     Branch |_, _| { terminator: true; }
-    Return |_, _| { terminator: true; consumes |op|: op.value.into_iter().collect(); }
+    Return |_, _| { terminator: true; consumes |op|: op.value.into_iter().collect(); uses |_, _, _|: Escapes(Returned); }
     Unreachable |_, _| { terminator: true; }
 
     Const |_, _| { gives |_|: Provenance::Static; }
     Undefined |_, _| {}
-    Binary |op, kinds| { effect: pure_if(rules::binary_is_quiet(op.op, kinds(op.left), kinds(op.right))); }
+    Binary |op, kinds| {
+        effect: pure_if(rules::binary_is_quiet(op.op, kinds(op.left), kinds(op.right)));
+        uses |_, _, _|: Echoes(Converted);
+    }
     Compare |op, kinds| {
         effect: match rules::comparison_is_quiet(op.op, kinds(op.left), kinds(op.right)) {
             // Arrays can hold references, through which they change.
             false if op.op == Comparison::Identical => Effect::Reads,
             quiet => pure_if(quiet),
         };
+        uses |_, _, _|: Inspects(Compared);
     }
     Not |_, _| {}
-    Cast |op, kinds| { effect: pure_if(rules::cast_is_quiet(op.to, kinds(op.value))); }
-    Is |_, _| {}
+    Cast |op, kinds| {
+        effect: pure_if(rules::cast_is_quiet(op.to, kinds(op.value)));
+        uses |op, _, _|: match op.to {
+            Tag::Array | Tag::Object => Escapes(Converted),
+            Tag::String => Echoes(Converted),
+            _ => Inspects(Converted),
+        };
+    }
+    Is |_, _| { uses |_, _, _|: Inspects(Compared); }
     // An instance proves that its class and every ancestor are declared, so the answer never changes.
-    InstanceOf |_, _| {}
-    Narrow |_, _| { gives |op|: Provenance::Same(op.value); }
-    Guard |_, _| { gives |op|: Provenance::Same(op.value); }
-    Apply |_, _| { gives |_|: Provenance::Static; }
+    InstanceOf |_, _| { uses |_, _, _|: Inspects(Compared); }
+    Narrow |_, _| { gives |op|: Provenance::Same(op.value); uses |_, _, _|: Renames; }
+    Guard |_, _| { guard |_|: true; gives |op|: Provenance::Same(op.value); uses |_, _, _|: Renames; }
+    Apply |_, _| {
+        guard |_|: true;
+        gives |_|: Provenance::Static;
+        uses |op, _, _|: if op.op == Primitive::This { Escapes(Converted) } else { Inspects(Offset) };
+    }
 
     Read |op, kinds| {
         effect: match kinds(op.variable) {
@@ -82,37 +119,51 @@ semantics! {
             _ => Effect::Pure,
         };
         gives |op|: Provenance::Inside(op.variable);
+        uses |_, _, _|: Renames;
     }
-    Load |_, _| { effect: Effect::Reads; gives |op|: Provenance::Inside(op.base); }
+    Load |_, _| { effect: Effect::Reads; gives |op|: Provenance::Inside(op.base); uses |_, _, _|: Inspects(Offset); }
     Take |_, _| { effect: Effect::Writes; }
-    Exchange |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
-    LoadWord |_, _| { effect: Effect::Reads; }
+    Exchange |_, _| {
+        effect: Effect::Writes;
+        consumes |op|: smallvec![op.value];
+        uses |op, operand, _|: if operand == op.value { Stores(Some(op.base)) } else { Inspects(Offset) };
+    }
+    LoadWord |_, _| { effect: Effect::Reads; uses |_, _, _|: Inspects(Offset); }
     // An array is a value, and a probe does not look through references.
-    Probe |_, _| { gives |op|: Provenance::Inside(op.array); }
+    Probe |_, _| { guard |_|: true; gives |op|: Provenance::Inside(op.array); uses |_, _, _|: Inspects(Offset); }
     Modify |op, kinds| {
         effect: if op.appends_quietly(kinds) { Effect::Writes } else { Effect::Runs };
         consumes |op|: smallvec![op.variable, op.operand];
+        uses |op, operand, kinds|: {
+            if op.appends_quietly(kinds) && operand != op.variable { Inspects(Converted) } else { Escapes(Stored) }
+        };
     }
-    ModifyAt |_, _| { effect: Effect::Runs; consumes |op|: smallvec![op.operand]; }
-    GetProperty |_, _| { effect: Effect::Runs; }
-    ModifyProperty |_, _| { effect: Effect::Runs; consumes |op|: smallvec![op.operand]; }
+    ModifyAt |_, _| { effect: Effect::Runs; consumes |op|: smallvec![op.operand]; uses |_, _, _|: Escapes(Stored); }
+    GetProperty |_, _| { effect: Effect::Runs; uses |_, _, _|: Inspects(Offset); }
+    ModifyProperty |_, _| {
+        effect: Effect::Runs;
+        consumes |op|: smallvec![op.operand];
+        uses |op, operand, _|: op.treatment(operand);
+    }
 
     FindClass |op, _| {
+        guard |op|: op.presence == Presence::Guarded;
         effect: match op.presence {
-            Presence::Certain => Effect::Pure,
+            // A class that is declared stays so.
+            Presence::Certain | Presence::Guarded => Effect::Pure,
             Presence::Optional => Effect::Reads,
             Presence::Required => Effect::Runs,
         };
     }
-    Call |_, _| { effect: Effect::Runs; consumes |op|: op.arguments[..].into(); }
-    CallDirect |_, _| { effect: Effect::Runs; consumes |op|: op.arguments[op.lent.into()..].into(); }
+    Call |_, _| { effect: Effect::Runs; consumes |op|: op.arguments[..].into(); uses |_, _, _|: Calls; }
+    CallDirect |_, _| {
+        effect: Effect::Runs;
+        consumes |op|: op.arguments[op.lent.into()..].into();
+        uses |_, _, _|: Calls;
+    }
     CallBuiltin |op, kinds| {
-        effect: match &op.builtin.pure_for {
-            Some(wanted) if wanted.iter().zip(&op.arguments).all(|(wanted, &it)| wanted.contains(kinds(it))) => {
-                Effect::Reads
-            }
-            _ => Effect::Runs,
-        };
+        effect: if op.is_pure(kinds) { Effect::Reads } else { Effect::Runs };
+        uses |op, _, _|: op.builtin.treatment;
     }
     Runtime |op, kinds| {
         effect: if op.iterates_array(kinds) { Effect::Reads } else { op.entry.effect() };
@@ -124,24 +175,57 @@ semantics! {
             Outcome::Borrowed => Provenance::Inside(op.operands[0]),
             _ => Provenance::Owned,
         };
+        uses |op, operand, kinds|: op.treatment(operand, kinds);
     }
-    New |op, _| { effect: op.what.effect(); consumes |op|: op.what.consumed(&op.operands).into(); }
-    Allocate |op, _| { effect: op.what.effect(); consumes |op|: op.what.consumed(&op.operands).into(); }
+    New |op, _| {
+        effect: op.what.effect();
+        consumes |op|: op.what.consumed(&op.operands).into();
+        allocates |op|: (&op.site, &op.what, &op.operands);
+        uses |op, _, _|: op.what.treatment();
+    }
+    Allocate |op, _| {
+        effect: op.what.effect();
+        consumes |op|: op.what.consumed(&op.operands).into();
+        gives |op|: if op.is_uncounted() { Provenance::Static } else { Provenance::Owned };
+        allocates |op|: (&op.site, &op.what, &op.operands);
+        uses |op, _, _|: op.what.treatment();
+    }
+    // What it finds depends on counts, which change without a write.
+    Dismantle |_, _| { guard |_|: true; effect: Effect::Writes; uses |_, _, _|: Inspects(Offset); }
+    ResultArea |_, _| {}
+    Reentry |_, _| { guard |_|: true; effect: Effect::Writes; }
+    Evacuate |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
 
-    EndLifetime |_, _| { effect: Effect::Runs; }
-    CheckPending |_, _| { effect: Effect::Reads; }
+    EndLifetime |_, _| { effect: Effect::Runs; uses |_, _, _|: Inspects(Passed); }
+    CheckPending |_, _| { guard |_|: true; effect: Effect::Reads; }
     SaveContext |_, _| { effect: Effect::Writes; }
     FrameSize |_, _| {}
     Yield |_, _| { effect: Effect::Runs; consumes |op|: op.result.into_iter().collect(); }
     Retain |_, _| { effect: Effect::Writes; }
     Release |_, _| { effect: Effect::Runs; consumes |op|: smallvec![op.value]; }
+    Cow |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
+    Root |_, _| { effect: Effect::Writes; }
+    ArenaEnter |_, _| { effect: Effect::Writes; }
+    ArenaLeave |_, _| { effect: Effect::Writes; }
     StoreWord |_, _| { effect: Effect::Writes; }
 }
 
+impl CallBuiltin {
+    fn is_pure(&self, kinds: impl Fn(Value) -> Kinds) -> bool {
+        let accepts =
+            |wanted: &Vec<Kinds>| wanted.iter().zip(&self.arguments).all(|(wanted, &it)| wanted.contains(kinds(it)));
+        self.builtin.pure_for.as_ref().is_some_and(accepts)
+    }
+}
+
 impl Modify {
+    /// Whether it writes into what is proven to be an array, which has to be unique by then.
+    pub fn changes_array(&self, kinds: impl Fn(Value) -> Kinds) -> bool {
+        kinds(self.variable) == Kinds::ARRAY && !self.keys.is_empty()
+    }
+
     /// Whether it appends one string to another.
     pub fn appends_quietly(&self, kinds: impl Fn(Value) -> Kinds) -> bool {
-        use sengi_abi::operator::{Action, BinaryOp};
         let strings = (kinds(self.variable) | kinds(self.operand)).single() == Some(Tag::String);
         strings && self.keys.is_empty() && self.action == Action::Compound(BinaryOp::Concat)
     }
@@ -166,9 +250,41 @@ impl Runtime {
     }
 
     fn iterates_array(&self, kinds: impl Fn(Value) -> Kinds) -> bool {
-        use sengi_abi::entry::Entry::*;
-        matches!(self.entry, AdvanceIteration | IterationValue | IterationKey)
+        matches!(self.entry, Entry::AdvanceIteration | Entry::IterationValue | Entry::IterationKey)
             && kinds(self.operands[0]) == Kinds::ARRAY
+    }
+
+    fn treatment(&self, operand: Value, kinds: impl Fn(Value) -> Kinds) -> Use {
+        use Entry::*;
+        let is_only_first = !self.operands.iter().skip(1).any(|&other| other == operand);
+        match self.entry {
+            // An `ArrayAccess` may keep the key.
+            ReadElement | ReadElementQuietly | ReadListElement | IssetElement | ArrayFind
+                if is_only_first || !kinds(self.operands[0]).contains(Kinds::OBJECT) =>
+            {
+                Inspects(Offset)
+            }
+            AdvanceIteration | IterationValue | IterationKey => Inspects(Offset),
+            ReadProperty | ReadPropertyQuietly | IssetProperty if is_only_first => Inspects(Offset),
+            Echo | FindMethod if is_only_first => Inspects(Passed),
+            BeginIteration => Echoes(Offset),
+            CheckArgument | CheckResult if operand == self.operands[0] => Echoes(Converted),
+            CheckArgument | CheckResult => Inspects(Passed),
+            _ => Escapes(Passed),
+        }
+    }
+}
+
+impl ModifyProperty {
+    fn treatment(&self, operand: Value) -> Use {
+        let shares = matches!(self.action, Action::MakeReference | Action::BindReference);
+        match self.slot {
+            None => Escapes(Stored),
+            Some(_) if shares || self.keys.contains(&operand) => Escapes(Stored),
+            Some(_) if operand != self.operand => Inspects(Offset),
+            Some(_) if self.action == Action::Assign && self.keys.is_empty() => Stores(Some(self.object)),
+            Some(_) => Escapes(Stored),
+        }
     }
 }
 
@@ -177,7 +293,7 @@ impl Allocation {
     fn effect(&self) -> Effect {
         match self {
             Allocation::String | Allocation::List | Allocation::Shaped(_) => Effect::Reads,
-            Allocation::Closure => Effect::Writes,
+            Allocation::Instance { .. } | Allocation::Closure | Allocation::Reference => Effect::Writes,
             Allocation::Object => Effect::Runs,
         }
     }
@@ -185,8 +301,27 @@ impl Allocation {
     fn consumed<'a>(&self, operands: &'a [Value]) -> &'a [Value] {
         match self {
             Allocation::String | Allocation::Object => &[],
-            Allocation::List | Allocation::Shaped(_) => operands,
             Allocation::Closure => &operands[..operands.len() - 3],
+            _ => operands,
         }
+    }
+
+    fn treatment(&self) -> Use {
+        match self {
+            Allocation::String => Inspects(Converted),
+            Allocation::Instance { .. } => Stores(None),
+            _ => Escapes(Stored),
+        }
+    }
+}
+
+impl Allocate {
+    /// Whether it is in the frame and holds nothing counted. A string may not fit there after all.
+    pub fn is_uncounted(&self) -> bool {
+        self.kind == AllocationKind::NoRefcount
+            && matches!(
+                self.what,
+                Allocation::List | Allocation::Shaped(_) | Allocation::Instance { is_flat: true, .. }
+            )
     }
 }

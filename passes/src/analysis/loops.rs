@@ -4,7 +4,8 @@
 
 use sengi_dialects::function::Table;
 use sengi_dialects::graph::{Dominators, Graph};
-use sengi_dialects::{Block, Dialect, Function};
+use sengi_dialects::ssa::Jump;
+use sengi_dialects::{Block, Branching, Dialect, Function};
 
 pub struct Loop {
     pub header: Block,
@@ -12,6 +13,16 @@ pub struct Loop {
     pub blocks: Vec<Block>,
     /// 1 for an outermost loop.
     pub depth: u32,
+}
+
+impl Loop {
+    /// The one block that enters the loop, if it does so by a jump.
+    pub fn preheader<D: Branching>(&self, func: &Function<D>, graph: &Graph) -> Option<Block> {
+        let is_outside = |block| self.blocks.binary_search_by_key(&graph.rank(block), |&it| graph.rank(it)).is_err();
+        let mut entries = graph.predecessors[self.header].iter().filter(|from| is_outside(from.block));
+        let only = entries.next().filter(|_| entries.next().is_none())?;
+        func[only.block].insts[only.index].get::<Jump>().map(|_| only.block)
+    }
 }
 
 pub struct Loops {

@@ -4,11 +4,15 @@
 //! counts as using all of them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sengi_abi::declaration::{FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Role};
+use sengi_abi::declaration::{
+    DeclaredType, FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Parameter, Passing, Role,
+};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
 use sengi_abi::operator::Action;
-use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Declarations, Kind, Module, Node, VariableTable};
+use sengi_dialects::mir::{
+    Argument, Body, Callee, ClassRef, Declarations, Kind, Module, Node, Storage, Variable, VariableTable,
+};
 
 use super::library::Library;
 
@@ -18,6 +22,8 @@ pub struct Usage {
     pub has_destructors: bool,
     /// Whether anything can tell when an object or a resource dies.
     pub observes_lifetimes: bool,
+    /// Whether `mb_*` may come to assume another encoding than UTF-8.
+    pub changes_encoding: bool,
     /// The lowercase names that `class_alias` may introduce, as far as they are written out.
     pub aliases: FxHashSet<Bytes>,
     pub aliases_classes: bool,
@@ -35,7 +41,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(module: &Module<'_>, declarations: &Declarations, library: &Library) -> Usage {
-        let mut survey = Survey { declarations, library, usage: Usage::default() };
+        let mut survey = Survey { declarations, library, usage: Usage::default(), closures: Vec::new() };
         module.bodies.iter().for_each(|body| survey.body(body));
         let mut usage = survey.usage;
         let is_destructor =
@@ -48,6 +54,16 @@ impl Usage {
             usage.note_early_constants(script.code);
         }
         usage
+    }
+
+    /// Takes in the name of an ini setting whose default the program is compiled with.
+    pub fn note_setting(&mut self, name: &str) {
+        self.changes_encoding |= name.ends_with("charset") || name.ends_with("encoding");
+    }
+
+    /// Notes a call that could reach any built-in.
+    fn note_computed_call(&mut self) {
+        (self.observes_lifetimes, self.changes_encoding) = (true, true);
     }
 
     /// Returns whether all of the node is declarations, so that what follows is early too.
@@ -71,12 +87,15 @@ struct Survey<'a> {
     declarations: &'a Declarations,
     library: &'a Library,
     usage: Usage,
+    /// By local of the body at hand: whether it only ever holds a `Closure`.
+    closures: Vec<bool>,
 }
 
 impl Survey<'_> {
     fn body(&mut self, body: &Body<'_>) {
         let function = self.declarations.function(body.function);
         let in_prelude = self.declarations.units[function.unit.index()].is_prelude;
+        self.closures = closure_locals(body, function, self.library);
         body.for_nodes(|node| match &node.kind {
             Kind::Try { finally: Some(_), .. } if function.flags.contains(FunctionFlags::GENERATOR) => {
                 self.usage.has_destructors = true;
@@ -105,6 +124,15 @@ impl Survey<'_> {
         });
     }
 
+    /// Whatever built-in is behind a `Closure`, the program has named it or computed it where it made that.
+    fn is_closure(&self, value: &Node<'_>) -> bool {
+        match value.kind {
+            Kind::Local(local) => self.closures[local.0],
+            Kind::Closure { .. } | Kind::Callable(_) => true,
+            _ => false,
+        }
+    }
+
     fn call(&mut self, callee: &Callee<'_>, arguments: &[Argument<'_>], caller: FunctionId, in_prelude: bool) {
         match callee {
             Callee::Function(name) => {
@@ -115,12 +143,15 @@ impl Survey<'_> {
                 }
                 self.builtin(&self.library[id], arguments);
             }
-            Callee::Value(_) => self.usage.observes_lifetimes = true,
+            Callee::Value(value) if !self.is_closure(value) => self.usage.note_computed_call(),
             Callee::Static { class: ClassRef::Named(name), .. } | Callee::New { class: ClassRef::Named(name), .. } => {
                 // A suspended fiber runs its `finally` blocks when it is destroyed.
                 self.usage.has_destructors |= name.eq_ignore_ascii_case(b"Fiber");
                 let observes = |method: &BuiltinDeclaration| method.flags.contains(BuiltinFlags::OBSERVES_LIFETIMES);
                 self.usage.observes_lifetimes |= self.library.methods(&name.lowercase()).any(observes);
+                if name.eq_ignore_ascii_case(b"Closure") || name.eq_ignore_ascii_case(b"ReflectionFunction") {
+                    self.usage.note_computed_call();
+                }
             }
             _ => {}
         }
@@ -130,10 +161,15 @@ impl Survey<'_> {
         let literal = |index: usize| arguments.get(index).and_then(|argument| argument.value.kind.literal());
         let calls_computed = builtin.signature.parameters.iter().zip(arguments).any(|(parameter, argument)| {
             parameter.declared.as_ref().is_some_and(|ty| ty.keywords.contains(Keywords::CALLABLE))
-                && !matches!(argument.value.kind, Kind::Closure { .. } | Kind::Callable(_) | Kind::Literal(_))
+                && !matches!(argument.value.kind, Kind::Literal(_))
+                && !self.is_closure(argument.value)
         });
-        self.usage.observes_lifetimes |= calls_computed
-            || builtin.flags.intersects(BuiltinFlags::OBSERVES_LIFETIMES | BuiltinFlags::RETURNS_RESOURCE);
+        if calls_computed {
+            self.usage.note_computed_call();
+        }
+        self.usage.changes_encoding |= matches!(&*builtin.name, b"mb_internal_encoding" | b"ini_set" | b"ini_alter");
+        self.usage.observes_lifetimes |=
+            builtin.flags.intersects(BuiltinFlags::OBSERVES_LIFETIMES | BuiltinFlags::RETURNS_RESOURCE);
         match (&*builtin.name, literal(0), literal(1)) {
             (b"define", Some(Literal::String(name)), value) => self.usage.define(name, value),
             (b"class_alias", _, alias) => {
@@ -145,4 +181,57 @@ impl Survey<'_> {
             _ => {}
         }
     }
+}
+
+/// The private variables that start as a `Closure` or as nothing, and are only assigned closures that are written out.
+fn closure_locals(body: &Body<'_>, function: &FunctionDeclaration, library: &Library) -> Vec<bool> {
+    let starts_well = |(position, local): (usize, &Variable)| {
+        let is_own = local.name.as_ref().is_some_and(|name| !function.captures.contains(name));
+        let is_closure = |parameter: &Parameter| {
+            let names_closure = |ty: &DeclaredType| {
+                ty.keywords.is_empty() && ty.classes.iter().flatten().all(|name| name.eq_ignore_ascii_case(b"Closure"))
+            };
+            parameter.passing == Passing::Value
+                && !parameter.variadic
+                && parameter.declared.as_ref().is_some_and(names_closure)
+        };
+        is_own
+            && local.storage == Storage::Private
+            && function.signature.parameters.get(position).is_none_or(is_closure)
+    };
+    let mut closures: Vec<_> = body.locals.iter().enumerate().map(starts_well).collect();
+    body.for_nodes(|node| {
+        let mut changes = |mut place: &Node<'_>| {
+            while let Kind::Element { container, .. } = &place.kind {
+                place = container;
+            }
+            if let Kind::Local(local) = place.kind {
+                closures[local.0] = false;
+            }
+        };
+        match &node.kind {
+            Kind::Store { action: Action::Assign, value: Some(value), place }
+                if matches!((&place.kind, &value.kind), (Kind::Local(_), Kind::Closure { .. } | Kind::Callable(_))) => {
+            }
+            Kind::Store { place, .. } | Kind::CoalesceStore { place, .. } | Kind::Reference(place) => changes(place),
+            Kind::Yield { value: Some(place), .. } if function.signature.returns_reference => changes(place),
+            Kind::Call { callee, arguments, .. } => {
+                let builtin = match callee {
+                    Callee::Function(name) if name.fallback.is_none() => {
+                        library.function(&name.name.lowercase(), false)
+                    }
+                    _ => None,
+                };
+                let is_by_value = |position: usize| {
+                    builtin.is_some_and(|id| library[id].signature.reference_mask() >> position.min(63) & 1 == 0)
+                };
+                let shared =
+                    arguments.iter().enumerate().filter(|(position, it)| it.name.is_some() || !is_by_value(*position));
+                shared.for_each(|(_, argument)| changes(argument.value));
+            }
+            Kind::Static { local, .. } => closures[local.0] = false,
+            _ => {}
+        }
+    });
+    closures
 }

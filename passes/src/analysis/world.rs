@@ -7,15 +7,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::*;
 use sengi_abi::layout::slot_offset;
 use sengi_abi::literal::{Bytes, Literal};
-use sengi_abi::manifest::BuiltinFlags;
+use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
 use sengi_abi::slots::Slots;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::mir::{ClassRef, Declarations, GlobalName, Module};
-use sengi_dialects::php::{Class, Slot};
+use sengi_dialects::php::{Builtin, Class, EscapeRoute, Slot, Use};
 use sengi_dialects::types::Shape;
 
 use super::library::Library;
 use super::usage::Usage;
+
+mod instances;
+
+/// The built-ins that are not pure, since they may warn or print, but that keep no argument either.
+const FORGETFUL: [&[u8]; 8] =
+    [b"array_product", b"array_sum", b"count", b"implode", b"in_array", b"join", b"printf", b"sprintf"];
 
 /// What a call by name reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +39,8 @@ pub enum Resolved {
 #[derive(Clone, Default)]
 struct Layout {
     slots: Slots,
+    /// By slot: the class that declares its property last, and the position there.
+    occupants: Vec<(ClassId, usize)>,
     /// By name: the class that declares it, its position there, and its slot.
     properties: FxHashMap<Bytes, (ClassId, usize, Option<usize>)>,
     /// By lowercase name. `None` for one that comes from a trait or is native.
@@ -57,6 +65,8 @@ pub struct World<'a> {
     methods: FxHashMap<Bytes, Vec<FunctionId>>,
     /// By lowercase name: the arguments that some method of that name takes by reference.
     reference_masks: FxHashMap<Bytes, u64>,
+    /// The lowercase names that a native method or an alias has.
+    open_methods: FxHashSet<Bytes>,
     /// By name: the classes that declare such a property.
     property_owners: FxHashMap<Bytes, Vec<ClassId>>,
     hooked: FxHashSet<Bytes>,
@@ -77,6 +87,7 @@ impl<'a> World<'a> {
             layouts: Vec::new(),
             methods: FxHashMap::default(),
             reference_masks: FxHashMap::default(),
+            open_methods: FxHashSet::default(),
             property_owners: FxHashMap::default(),
             hooked: FxHashSet::default(),
             returns_references: declarations.functions.iter().any(|function| function.signature.returns_reference),
@@ -101,12 +112,15 @@ impl<'a> World<'a> {
         }
         for method in self.library.manifest.builtins.iter().filter(|builtin| builtin.class.is_some()) {
             self.note_references(&method.name, &method.signature);
+            self.open_methods.insert(method.name.lowercase());
         }
         // A closure's `__invoke` and an alias can stand for any function.
         self.reference_masks.insert("__invoke".into(), u64::MAX);
+        self.open_methods.insert("__invoke".into());
         for rule in self.declarations.classes.iter().flat_map(|class| &class.trait_rules) {
             if let TraitRule::Alias { alias: Some(alias), .. } = rule {
                 self.reference_masks.insert(alias.lowercase(), u64::MAX);
+                self.open_methods.insert(alias.lowercase());
             }
         }
     }
@@ -146,6 +160,10 @@ impl<'a> World<'a> {
             let mut layout = inherited.unwrap_or_default();
             for (index, property) in class.properties.iter().enumerate() {
                 let slot = layout.slots.declare(property);
+                if let Some(slot) = slot {
+                    layout.occupants.resize(layout.slots.count(), (id, index));
+                    layout.occupants[slot] = (id, index);
+                }
                 layout.properties.insert(property.name.clone(), (id, index, slot));
             }
             layout.has_traits = !class.traits.is_empty();
@@ -325,6 +343,20 @@ impl<'a> World<'a> {
         self.methods.get(&name.lowercase()).map_or(&[], Vec::as_slice)
     }
 
+    /// All that a call of a method by this name can run, whatever the object, if that is few enough to be of use.
+    pub fn method_targets(&self, name: &Bytes) -> Option<impl Iterator<Item = FunctionId>> {
+        const MOST_TARGETS: usize = 8;
+        let is_closed = !self.open_methods.contains(&name.lowercase()) && !self.methods.contains_key(&b"__call"[..]);
+        let methods = Some(self.methods_named(name))
+            .filter(|methods| is_closed && (1..=MOST_TARGETS).contains(&methods.len()))?;
+        Some(methods.iter().copied().filter(|&method| self.symbol(method).is_some()))
+    }
+
+    /// What a call of a method by this name gives.
+    pub fn result_of_method(&self, name: &Bytes) -> Option<Shape> {
+        self.method_targets(name)?.map(|method| self.result_of(method)).reduce(Shape::join)
+    }
+
     /// The arguments that a method of this name may take by reference.
     pub fn reference_mask(&self, name: &Bytes) -> u64 {
         self.reference_masks.get(&name.lowercase()).copied().unwrap_or(0)
@@ -375,24 +407,6 @@ impl<'a> World<'a> {
         })
     }
 
-    /// What each slot of a new instance holds, if making one does nothing else. `None` in a slot is `Undef`.
-    pub fn plain_defaults(&self, id: ClassId) -> Option<Vec<Option<Literal>>> {
-        let (class, layout) = (self.declarations.class(id), self.layouts[id.index()].as_ref()?);
-        let is_literal = |it: &ConstantDeclaration| matches!(it.value, ConstantValue::Plain(Initializer::Literal(_)));
-        let is_plain = class.parent.is_none()
-            && !layout.has_traits
-            && !class.modifiers.contains(Modifiers::ABSTRACT)
-            && !self.declarations.units[class.unit.index()].is_prelude
-            && class.properties.len() == layout.slots.count()
-            && class.constants.iter().all(is_literal);
-        let default = |property: &PropertyDeclaration| match &property.default {
-            Some(Initializer::Literal(literal)) => Some(Some(literal.clone())),
-            Some(Initializer::Code(_)) => None,
-            None => Some(property.declared.is_none().then_some(Literal::Null)),
-        };
-        class.properties.iter().map(default).collect::<Option<_>>().filter(|_| is_plain)
-    }
-
     /// The constant's value, if it is a literal that `scope` may read.
     pub fn class_constant(&self, class: ClassId, name: &Bytes, scope: Option<ClassId>) -> Option<&'a Literal> {
         let constant = self.declarations.class(class).constants.iter().find(|constant| constant.name == *name)?;
@@ -439,6 +453,25 @@ impl<'a> World<'a> {
             Signature { returns: Some(never), .. } if never.keywords == Keywords::NEVER => Shape::of(Kinds::NULL),
             signature => self.shape_of(signature.returns.as_ref()),
         }
+    }
+
+    /// What the operations need to know about a call of a built-in with so many arguments.
+    pub fn describe_builtin(&self, id: BuiltinId, count: usize) -> Builtin {
+        let BuiltinDeclaration { name, signature, flags, .. } = &self.library[id];
+        let accepted = |position| {
+            let declared = &signature.parameter_at(position)?.declared;
+            Some(declared.as_ref().map_or(Kinds::MIXED, |ty| ty.accepted()))
+        };
+        let is_pure = flags.contains(BuiltinFlags::PURE) && count >= signature.required();
+        let pure_for = is_pure.then(|| (0..count).map(accepted).collect()).flatten();
+        let treatment = match self.result_of_builtin(id) {
+            _ if matches!(&**name, b"min" | b"max") => Use::Echoes(EscapeRoute::Passed),
+            _ if !is_pure && !FORGETFUL.contains(&&**name) => Use::Escapes(EscapeRoute::Passed),
+            result if !result.may_be(Kinds::COUNTED) => Use::Inspects(EscapeRoute::Passed),
+            result if result.is(Kinds::SCALAR) => Use::Echoes(EscapeRoute::Passed),
+            _ => Use::Escapes(EscapeRoute::Passed),
+        };
+        Builtin { name: name.clone(), pure_for, treatment }
     }
 
     pub fn result_of_builtin(&self, id: BuiltinId) -> Shape {

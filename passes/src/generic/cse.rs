@@ -2,7 +2,7 @@
 //!
 //! A pure instruction is the same wherever it stands, and if it has an exit, the first having passed shows that the
 //! second would. One that reads memory is the same only within an *epoch*, a stretch of code in which nothing is
-//! written. No two allocations are equal, since their sites differ.
+//! written. Equal strings and arrays become one, and their sites are aliased; making an object is a write.
 
 use std::hash::BuildHasher;
 
@@ -21,6 +21,7 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
     let dominators = Dominators::of(&func, &graph);
     let mut substitution = Substitution::default();
     let mut seen = FxHashMap::<_, SmallVec<[Point; 2]>>::default();
+    let mut aliases = Vec::new();
     let mut redundant = func.per_block(Vec::new());
     // The epoch that each block is entered in: that of its edges if they are all known and agree.
     let mut arrivals = func.per_block((0, None));
@@ -61,6 +62,8 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
                         .iter()
                         .zip(earlier)
                         .for_each(|(&result, &earlier)| substitution.replace(result, earlier));
+                    let survivor = &func.blocks[at.block].insts[at.index];
+                    inst.for_sites(|site| survivor.for_sites(|kept| aliases.push((site.index(), kept.index()))));
                     redundant[block].push(index);
                 }
                 None => candidates.push(here),
@@ -70,5 +73,6 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
     for &block in graph.order.iter().filter(|&&block| !redundant[block].is_empty()) {
         func.retain(block, |index, _| redundant[block].binary_search(&index).is_err());
     }
+    aliases.into_iter().for_each(|(site, survivor)| func.sites.alias(site, survivor));
     func
 }

@@ -156,6 +156,11 @@ impl<D: Dialect> Editor<D> {
         self.definitions.get(value)?.map(|point| &self.func[point.block].insts[point.index].op)
     }
 
+    /// Has the users of a value that are still to come take another.
+    pub fn substitute(&mut self, value: Value, with: Value) {
+        self.substitution.replace(value, with);
+    }
+
     /// Deletes an instruction, and has its users take these values for its results.
     pub fn replace(&mut self, inst: Inst<D>, values: &[Value]) {
         inst.results.iter().zip(values).for_each(|(&result, &value)| self.substitution.replace(result, value));

@@ -5,7 +5,6 @@
 
 use sengi_dialects::function::Heat;
 use sengi_dialects::graph::Graph;
-use sengi_dialects::ssa::Jump;
 use sengi_dialects::{Branching, Effect, Function, Inst};
 
 use crate::analysis::loops::Loops;
@@ -14,17 +13,7 @@ pub fn hoist<D: Branching>(mut func: Function<D>, may_run_anywhere: impl Fn(&D::
     let graph = Graph::of(&func);
     let mut varies_in = func.per_value(None);
     for nest in Loops::of(&func, &graph).all.iter().rev() {
-        let is_outside = |block| nest.blocks.binary_search_by_key(&graph.rank(block), |&it| graph.rank(it)).is_err();
-        let entries: Vec<_> = graph.predecessors[nest.header].iter().filter(|from| is_outside(from.block)).collect();
-        let [entry] = entries[..] else { continue };
-        if func[entry.block]
-            .insts
-            .last()
-            .is_none_or(|last| last.get::<Jump>().is_none_or(|jump| jump.target != nest.header))
-        {
-            continue;
-        }
-
+        let Some(entry) = nest.preheader(&func, &graph) else { continue };
         let mut hoisted = Vec::new();
         for &block in &nest.blocks {
             func[block].parameters.iter().for_each(|&parameter| varies_in[parameter] = Some(nest.header));
@@ -39,7 +28,7 @@ pub fn hoist<D: Branching>(mut func: Function<D>, may_run_anywhere: impl Fn(&D::
             }));
             func[block].insts = insts;
         }
-        let insts = &mut func[entry.block].insts;
+        let insts = &mut func[entry].insts;
         insts.splice(insts.len() - 1..insts.len() - 1, hoisted);
     }
     func

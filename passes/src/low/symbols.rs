@@ -123,16 +123,19 @@ fn array(elements: &[(LiteralKey, Literal)]) -> Symbol {
     let mut blob = Blob::counted(size_of::<ArrayLayout>(), Tag::Array, storage as u8);
     if storage == Storage::Hash {
         data = hash_table(elements, capacity);
-        let ints = elements
-            .iter()
-            .filter_map(|(key, _)| if let LiteralKey::Int(int) = key { Some(int.saturating_add(1)) } else { None });
         blob.put(offset_of!(ArrayLayout, used), &elements.len().to_le_bytes());
-        blob.put(offset_of!(ArrayLayout, next_key), &ints.max().unwrap_or(i64::MIN).to_le_bytes());
+        blob.put(offset_of!(ArrayLayout, next_key), &next_key(elements).to_le_bytes());
     }
     blob.put(offset_of!(ArrayLayout, length), &elements.len().to_le_bytes());
     blob.put(offset_of!(ArrayLayout, capacity), &(capacity as u32).to_le_bytes());
     blob.pointers.push((offset_of!(ArrayLayout, data), data.named(format!("{name}.data"))));
     blob.named(name)
+}
+
+/// What a hash of these elements has as [`ArrayLayout::next_key`].
+pub fn next_key(elements: &[(LiteralKey, Literal)]) -> i64 {
+    let after = |(key, _): &_| if let LiteralKey::Int(int) = key { Some(int.saturating_add(1)) } else { None };
+    elements.iter().filter_map(after).max().unwrap_or(i64::MIN)
 }
 
 fn hash_table(elements: &[(LiteralKey, Literal)], capacity: usize) -> Blob {

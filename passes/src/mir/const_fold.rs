@@ -40,8 +40,7 @@ fn fold(node: &mut Node<'_>, sites: &mut Sites, scope: Option<ClassId>, world: &
         kind => literal_of(kind),
     };
     if let Some(literal) = literal {
-        node.retire(sites);
-        node.kind = Kind::Literal(literal);
+        node.fold(literal, sites);
     }
 }
 

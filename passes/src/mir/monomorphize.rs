@@ -4,9 +4,9 @@
 //! inlined. The call tests its arguments and falls back to the generic entry, so a wrong prediction costs only time.
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing};
+use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing, Role};
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{Argument, Body, BodyId, Kind, Module, Node};
+use sengi_dialects::mir::{Argument, Body, BodyId, Callee, Kind, Module, Node};
 use sengi_dialects::print::Show;
 use sengi_dialects::types::Type;
 use sengi_dialects::{Dialect, Function};
@@ -105,8 +105,14 @@ impl Planner<'_> {
         node.for_children_mut(|child| self.visit(child, caller, is_hot));
         if let Kind::Call { callee, arguments, copy } = &mut node.kind {
             let function = likely_callee(callee, caller, self.world);
+            // Only once its constructor is inlined can an object be promoted.
+            let is_hot = is_hot || (matches!(callee, Callee::New { .. }) && self.may_promote_in(caller));
             *copy = function.and_then(|function| self.copy_for(function, arguments, is_hot));
         }
+    }
+
+    fn may_promote_in(&self, caller: FunctionId) -> bool {
+        !self.world.usage.observes_lifetimes && self.world.declarations.function(caller).role != Role::Script
     }
 
     fn copy_for(&mut self, function: FunctionId, arguments: &[Argument<'_>], is_hot: bool) -> Option<BodyId> {

@@ -2,16 +2,17 @@
 
 use sengi_abi::entry::Entry;
 use sengi_abi::literal::{Bytes, Literal, LiteralKey};
-use sengi_abi::operator::{BinaryOp, Comparison};
+use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::scalar::arithmetic;
 use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::function::Values;
 use sengi_dialects::php::{Allocation, Class, Primitive, Slot, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
-use sengi_dialects::{Effect, Inst, Ssa, Value};
+use sengi_dialects::{Effect, Has, Inst, Operation, Php, Ssa, Value};
 
 use super::build_ssa::MORTAL;
-use super::refine_types::{decide, decide_op, is_within};
+use super::refine_types::{decide, decide_op, is_within, narrowing};
 use crate::analysis::world::World;
 use crate::generic::const_fold::Fold;
 use crate::generic::editor::Editor;
@@ -21,7 +22,7 @@ pub struct Rules<'a>(pub &'a World<'a>);
 
 impl Fold<Ssa> for Rules<'_> {
     fn truth(&self, editor: &Editor<Ssa>, condition: Value) -> Option<bool> {
-        decide(condition, &|value| editor.definition(value), &editor.func.values, self.0)
+        decide::<Ssa>(condition, &|value| editor.definition(value), &editor.func.values, self.0)
     }
 
     fn fold(&self, editor: &mut Editor<Ssa>, mut inst: Inst<Ssa>) {
@@ -29,7 +30,7 @@ impl Fold<Ssa> for Rules<'_> {
         if folder.is_needless(&inst.op) {
             return editor.replace(inst, &[]);
         }
-        match folder.simpler(&inst.op) {
+        match folder.simpler(&inst.op, inst.results.len()) {
             Some(value) => {
                 // A prediction is better than none.
                 let (expected, ty) = (editor.func.values[inst.results[0]].expected, &mut editor.func.values[value]);
@@ -52,6 +53,13 @@ pub fn may_run_anywhere(op: &Op) -> bool {
         op,
         Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Not(_) | Op::Apply(Apply { op: Primitive::Length, .. })
     )
+}
+
+/// The operand of a narrowing or a read that its type makes needless.
+pub fn unchanged_operand<D: Php>(op: &D::Op, values: &Values<Typing>, world: &World<'_>) -> Option<Value> {
+    let read = || op.get().map(|&Read { variable, .. }| (variable, Shape::of(Kinds::MIXED)));
+    let (value, shape) = narrowing::<D>(op).or_else(read)?;
+    is_within(values[value].proven, shape, world).then_some(value)
 }
 
 struct Folder<'e, 'w> {
@@ -105,17 +113,19 @@ impl Folder<'_, '_> {
     }
 
     /// A value to use instead of the operation's one result.
-    fn simpler(&mut self, op: &Op) -> Option<Value> {
+    fn simpler(&mut self, op: &Op, results: usize) -> Option<Value> {
         if !matches!(op, Op::Const(_))
-            && let Some(holds) = decide_op(op, &self.editor.func.values, self.world)
+            && let Some(holds) = decide_op::<Ssa>(op, &self.editor.func.values, self.world)
         {
             return Some(self.constant(Literal::Bool(holds)));
         }
         match *op {
-            Op::Narrow(Narrow { value, shape }) | Op::Guard(Guard { value, shape }) => {
-                is_within(self.shape(value), shape, self.world).then_some(value)
+            Op::Narrow(_) | Op::Guard(_) | Op::Read(_) => {
+                unchanged_operand::<Ssa>(op, &self.editor.func.values, self.world)
             }
-            Op::Read(Read { variable, .. }) => self.shape(variable).is(Kinds::MIXED).then_some(variable),
+            Op::New(New { what: Allocation::Reference, ref operands, .. }) => {
+                Some(operands[0]).filter(|&value| self.tag(value) == Some(Tag::Ref))
+            }
             Op::Not(Not { value }) => match *self.editor.definition(value)? {
                 Op::Not(Not { value }) => Some(value),
                 Op::Const(Const { value: Literal::Bool(holds) }) => Some(self.constant(Literal::Bool(!holds))),
@@ -146,6 +156,9 @@ impl Folder<'_, '_> {
             Op::Compare(Compare { op, left, right }) => self.compare(op, left, right),
             Op::Probe(Probe { array, key, shape }) => {
                 self.element(array, key).filter(|&it| is_within(self.shape(it), shape, self.world))
+            }
+            Op::Modify(Modify { variable, ref keys, action: Action::Assign, operand }) if results == 1 => {
+                self.with_element(variable, keys, operand)
             }
             Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => self.builtin(&builtin.name, arguments),
             Op::Runtime(Runtime { entry, ref operands }) => self.runtime(entry, operands),
@@ -200,28 +213,51 @@ impl Folder<'_, '_> {
         Some(self.emit(Compare { op, left, right }, Tag::Bool))
     }
 
+    /// The position of a key in an array whose keys are known.
+    fn position(&self, array: Value, key: Value) -> Option<usize> {
+        let key = self.literal(key)?.as_key()?;
+        match (self.editor.definition(array)?, &key) {
+            (Op::New(New { what: Allocation::List, operands, .. }), &LiteralKey::Int(index)) => {
+                usize::try_from(index).ok().filter(|&index| index < operands.len())
+            }
+            (Op::New(New { what: Allocation::Shaped(Literal::Array(elements)), .. }), _)
+            | (Op::Const(Const { value: Literal::Array(elements) }), _) => {
+                elements.iter().take(64).position(|element| element.0 == key)
+            }
+            _ => None,
+        }
+    }
+
     /// The element of an array that was just built, if it is no reference.
     fn element(&mut self, array: Value, key: Value) -> Option<Value> {
-        let key = self.literal(key)?.as_key()?;
-        let find = |elements: &[(LiteralKey, Literal)]| elements.iter().take(64).position(|element| element.0 == key);
-        let element = match (self.editor.definition(array)?, &key) {
-            (Op::New(New { what: Allocation::List, operands, .. }), &LiteralKey::Int(index)) => {
-                *operands.get(usize::try_from(index).ok()?)?
-            }
-            (Op::New(New { what: Allocation::Shaped(Literal::Array(template)), operands, .. }), _) => {
-                operands[find(template)?]
-            }
-            (Op::Const(Const { value: Literal::Array(elements) }), _) => {
-                self.constant(elements[find(elements)?].1.clone())
-            }
+        let position = self.position(array, key)?;
+        let element = match self.editor.definition(array)? {
+            Op::New(New { operands, .. }) => operands[position],
+            Op::Const(Const { value: Literal::Array(elements) }) => self.constant(elements[position].1.clone()),
             _ => return None,
         };
         self.shape(element).is(Kinds::MIXED).then_some(element)
     }
 
+    /// A small array of scalars that was just built, built again with one of them replaced.
+    fn with_element(&mut self, array: Value, keys: &[Value], value: Value) -> Option<Value> {
+        const MOST_ELEMENTS: usize = 8;
+        let (&[key], Op::New(New { site, what, operands })) = (keys, self.editor.definition(array)?) else {
+            return None;
+        };
+        let position = self.position(array, key)?;
+        if operands.len() > MOST_ELEMENTS || !operands.iter().all(|&it| self.shape(it).is(Kinds::SCALAR)) {
+            return None;
+        }
+        let (what, mut operands, line) =
+            (what.clone(), operands.clone(), self.editor.func.sites.get(site.index()).line);
+        operands[position] = value;
+        let (site, ty) = (self.editor.func.sites.mint(what.kind(), line), Typing::exactly(what.shape()));
+        Some(self.editor.emit(New { site, what, operands }, ty))
+    }
+
     fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Option<Value> {
         match (entry, operands) {
-            (Entry::NewReference, &[value]) if self.tag(value) == Some(Tag::Ref) => Some(value),
             (Entry::BeginIteration, &[subject]) if self.tag(subject) == Some(Tag::Array) => Some(subject),
             (Entry::BitNot, &[left]) if self.tag(left) == Some(Tag::Int) => {
                 let right = self.constant(Literal::Int(-1));
@@ -297,10 +333,15 @@ impl Folder<'_, '_> {
                     }
                 }
             }
-            Op::Apply(_) | Op::Guard(_) | Op::Probe(_) | Op::CheckPending(_) => return,
+            // Writing through a fresh reference leaves it what it is, and under one name it can be promoted.
+            Op::Modify(Modify { variable, action, .. }) if *action != Action::BindReference => {
+                if let Some(Op::New(New { what: Allocation::Reference, .. })) = self.editor.definition(*variable) {
+                    self.editor.substitute(inst.results[0], *variable);
+                }
+            }
             _ => {}
         }
-        if inst.effect(&self.editor.func.values) < Effect::Runs {
+        if !inst.op.form().is_guard() && inst.effect(&self.editor.func.values) < Effect::Runs {
             inst.exit = None;
         }
     }

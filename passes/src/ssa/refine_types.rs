@@ -9,11 +9,11 @@ use sengi_abi::operator::Comparison;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::{Heat, Table, Values};
 use sengi_dialects::graph::{Graph, Point};
+use sengi_dialects::php::Typing;
 use sengi_dialects::php::rules::{self, Outlook};
-use sengi_dialects::php::{Class, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::{Classes, Shape};
-use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
+use sengi_dialects::{Block, Effect, Function, Has, Inst, Operation, Php, Value};
 
 use crate::analysis::world::World;
 use crate::generic::simplify_cfg::remove_unreachable;
@@ -22,14 +22,14 @@ type KindsOf<'a> = &'a dyn Fn(Value) -> Kinds;
 
 const NOTHING: Typing = Typing::exactly(Shape::NEVER);
 
-pub fn refine_types(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
+pub fn refine_types<D: Php>(mut func: Function<D>, world: &World<'_>) -> Function<D> {
     let graph = Graph::of(&func);
     let definitions = forget_derived_types(&mut func, &graph, world);
     let mut open = func.per_block(false);
     open[func.entry] = true;
     let mut values = std::mem::take(&mut func.values);
     let truth = |condition, values: &Values<Typing>| {
-        decide(
+        decide::<D>(
             condition,
             &|value| definitions[value].map(|at: Point| &func[at.block].insts[at.index].op),
             values,
@@ -52,8 +52,8 @@ pub fn refine_types(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa>
                 if let Some(ty) = derive(inst, &values, world) {
                     widen(&mut values[inst.results[0]], ty);
                 }
-                match &inst.op {
-                    Op::Jump(Jump { target, arguments }) => {
+                match (inst.get(), inst.get()) {
+                    (Some(Jump { target, arguments }), _) => {
                         let is_rare = func[block].heat == Heat::Cold && func[*target].heat != Heat::Cold;
                         let mut grew = false;
                         for (&argument, &parameter) in arguments.iter().zip(&func[*target].parameters) {
@@ -65,7 +65,7 @@ pub fn refine_types(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa>
                         }
                         reach(*target, grew);
                     }
-                    &Op::Branch(Branch { condition, yes, no }) => match truth(condition, &values) {
+                    (_, Some(&Branch { condition, yes, no })) => match truth(condition, &values) {
                         Some(holds) => reach(if holds { yes } else { no }, false),
                         None => [yes, no].into_iter().for_each(|target| reach(target, false)),
                     },
@@ -82,7 +82,11 @@ pub fn refine_types(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa>
     func
 }
 
-fn forget_derived_types(func: &mut Function<Ssa>, graph: &Graph, world: &World<'_>) -> Table<Value, Option<Point>> {
+fn forget_derived_types<D: Php>(
+    func: &mut Function<D>,
+    graph: &Graph,
+    world: &World<'_>,
+) -> Table<Value, Option<Point>> {
     let mut definitions = func.per_value(None);
     for &block in &graph.order {
         if block != func.entry {
@@ -93,20 +97,20 @@ fn forget_derived_types(func: &mut Function<Ssa>, graph: &Graph, world: &World<'
             if derive(inst, &func.values, world).is_some() {
                 let ty = &mut func.values[inst.results[0]];
                 // What a reference is predicted to hold cannot be derived again.
-                *ty = if matches!(inst.op, Op::Read(_)) { Typing { proven: Shape::NEVER, ..*ty } } else { NOTHING };
+                *ty = if inst.get::<Read>().is_some() { Typing { proven: Shape::NEVER, ..*ty } } else { NOTHING };
             }
         }
     }
     definitions
 }
 
-fn close_edges(func: &mut Function<Ssa>, decided: Vec<(Block, Option<bool>)>) {
+fn close_edges<D: Php>(func: &mut Function<D>, decided: Vec<(Block, Option<bool>)>) {
     for (block, truth) in decided {
         for inst in &mut func.blocks[block].insts {
             if !may_exit(inst, &func.values) {
                 inst.exit = None;
             }
-            if let (&Op::Branch(Branch { yes, no, .. }), Some(holds)) = (&inst.op, truth) {
+            if let (Some(&Branch { yes, no, .. }), Some(holds)) = (inst.get(), truth) {
                 inst.op = Jump { target: if holds { yes } else { no }, arguments: Vec::new() }.into();
             }
         }
@@ -119,23 +123,24 @@ fn widen(known: &mut Typing, more: Typing) -> bool {
     std::mem::replace(known, joined) != joined
 }
 
-fn may_exit(inst: &Inst<Ssa>, values: &Values<Typing>) -> bool {
-    matches!(inst.op, Op::Guard(_) | Op::Probe(_) | Op::Apply(_) | Op::CheckPending(_))
-        || inst.effect(values) == Effect::Runs
+fn may_exit<D: Php>(inst: &Inst<D>, values: &Values<Typing>) -> bool {
+    inst.op.form().is_guard() || inst.effect(values) == Effect::Runs
 }
 
 /// The type of an instruction's first result, if it follows from its operands'.
-fn derive(inst: &Inst<Ssa>, values: &Values<Typing>, world: &World<'_>) -> Option<Typing> {
+fn derive<D: Php>(inst: &Inst<D>, values: &Values<Typing>, world: &World<'_>) -> Option<Typing> {
     let by_rule = |rule: &dyn Fn(KindsOf<'_>, Outlook) -> Kinds| Typing {
         proven: Shape::of(rule(&|value| values[value].proven.kinds, Outlook::Certain)),
         expected: Shape::of(rule(&|value| values[value].likely().kinds, Outlook::Usual)),
     };
-    Some(match &inst.op {
-        Op::Binary(it) => by_rule(&|kinds, outlook| rules::binary(it.op, kinds(it.left), kinds(it.right), outlook)),
-        Op::Modify(it) => by_rule(&|kinds, outlook| {
+    Some(match () {
+        _ if let Some(it) = inst.get::<Binary>() => {
+            by_rule(&|kinds, outlook| rules::binary(it.op, kinds(it.left), kinds(it.right), outlook))
+        }
+        _ if let Some(it) = inst.get::<Modify>() => by_rule(&|kinds, outlook| {
             rules::modified(kinds(it.variable), it.keys.len(), it.action, kinds(it.operand), outlook)
         }),
-        &Op::Narrow(Narrow { value, shape }) | &Op::Guard(Guard { value, shape }) => {
+        _ if let Some((value, shape)) = narrowing::<D>(&inst.op) => {
             let ty = values[value];
             let narrow = |known: Shape| {
                 if is_within(known.only(shape.kinds), shape, world) {
@@ -146,13 +151,19 @@ fn derive(inst: &Inst<Ssa>, values: &Values<Typing>, world: &World<'_>) -> Optio
             };
             Typing { proven: narrow(ty.proven), expected: narrow(ty.likely()) }
         }
-        Op::Read(Read { variable, .. }) => {
+        _ if let Some(Read { variable, .. }) = inst.get() => {
             let variable = values[*variable].proven;
             let indirect = Shape::of(rules::value_of(variable.kinds - Kinds::MIXED));
             Typing { proven: variable.only(Kinds::MIXED).join(indirect), expected: Shape::NEVER }
         }
         _ => return None,
     })
+}
+
+/// The operand and the shape of a `Narrow` or a `Guard`.
+pub fn narrowing<D: Php>(op: &D::Op) -> Option<(Value, Shape)> {
+    let narrow = op.get().map(|&Narrow { value, shape }| (value, shape));
+    narrow.or_else(|| op.get().map(|&Guard { value, shape }| (value, shape)))
 }
 
 /// Whether every value of one shape has the other.
@@ -169,31 +180,32 @@ pub fn is_within(shape: Shape, bound: Shape, world: &World<'_>) -> bool {
 }
 
 /// Whether a bool is true, if its definition and the types tell.
-pub fn decide<'a>(
+pub fn decide<'a, D: Php>(
     condition: Value,
-    definition: &dyn Fn(Value) -> Option<&'a Op>,
+    definition: &dyn Fn(Value) -> Option<&'a D::Op>,
     values: &Values<Typing>,
     world: &World<'_>,
 ) -> Option<bool> {
-    match definition(condition)? {
-        Op::Not(Not { value }) => decide(*value, definition, values, world).map(|holds| !holds),
-        op => decide_op(op, values, world),
+    let op = definition(condition)?;
+    match op.get() {
+        Some(Not { value }) => decide::<D>(*value, definition, values, world).map(|holds| !holds),
+        None => decide_op::<D>(op, values, world),
     }
 }
 
-pub fn decide_op(op: &Op, values: &Values<Typing>, world: &World<'_>) -> Option<bool> {
+pub fn decide_op<D: Php>(op: &D::Op, values: &Values<Typing>, world: &World<'_>) -> Option<bool> {
     let test = |value: Value, shape: Shape| match values[value].proven {
         known if !known.may_be(shape.kinds) => Some(false),
         known => is_within(known, shape, world).then_some(true),
     };
-    match *op {
-        Op::Const(Const { value: Literal::Bool(holds) }) => Some(holds),
-        Op::Is(Is { value, shape }) => test(value, shape),
-        Op::InstanceOf(InstanceOf { value, class: Class::Named { id: Some(class), .. } }) => {
-            test(value, Shape::object(class))
-        }
-        Op::InstanceOf(InstanceOf { value, .. }) => test(value, Shape::of(Kinds::OBJECT)).filter(|holds| !holds),
-        Op::Compare(Compare { op: Comparison::Identical, left, right }) => {
+    match () {
+        _ if let Some(&Const { value: Literal::Bool(holds) }) = op.get() => Some(holds),
+        _ if let Some(&Is { value, shape }) = op.get() => test(value, shape),
+        _ if let Some(InstanceOf { value, class }) = op.get() => match class.id() {
+            Some(class) => test(*value, Shape::object(class)),
+            None => test(*value, Shape::of(Kinds::OBJECT)).filter(|holds| !holds),
+        },
+        _ if let Some(&Compare { op: Comparison::Identical, left, right }) = op.get() => {
             (!values[left].proven.may_be(values[right].proven.kinds)).then_some(false)
         }
         _ => None,

@@ -72,14 +72,14 @@ macro_rules! for_each_entry {
             identical(left: Lent, right: Lent) -> Bool, Reads;
             /// `<=>`: -1, 0 or 1, and 1 for values that do not compare.
             compare(left: Lent, right: Lent) -> Int, Runs;
-            /// Converts the parts to strings in order and joins them.
+            /// Converts the parts to strings in order and joins them. The result is never one of them.
             concat(parts: LentList) -> String, Runs;
             /// Joins strings and ints in [`FRAME_STRING_SIZE`](crate::layout::FRAME_STRING_SIZE) bytes of the frame, or on
             /// the heap if they do not fit.
             concat_in_frame(parts: LentList, buffer: Slot) -> String, Writes;
             /// The same in the [`Arena`](crate::layout::Arena).
             concat_in_arena(parts: LentList) -> String, Writes;
-            /// Appends to a string, in place if it is unique.
+            /// Appends to a string, in place if it is unique. The result is never the suffix.
             append(target: Owned, suffix: Text) -> String, Writes;
             to_bool(value: Lent) -> Bool, Runs;
             to_int(value: Lent) -> Int, Runs;

@@ -21,7 +21,7 @@ fn likely_storage(elements: Kinds) -> Storage {
     elements.single().map_or(Storage::Values, Storage::packing)
 }
 
-fn element_access(storage: Storage) -> (Tag, Access) {
+pub(super) fn element_access(storage: Storage) -> (Tag, Access) {
     match storage {
         Storage::Bools => (Tag::Bool, Access::Byte),
         Storage::Floats => (Tag::Float, Access::Float),
@@ -150,16 +150,21 @@ impl Expander<'_> {
         path.iter().all(is_index) && (is_index(last) || last.kinds == Kinds::UNDEF)
     }
 
-    /// Assigns at the end of a path of packed arrays that are all unique, over nothing that needs releasing.
+    pub(super) fn require_unique(&mut self, array: Value, exit: Block) {
+        self.require_field(Access::Half, array, offset_of!(Header, count), 1, exit);
+    }
+
+    /// Assigns at the end of a path of packed arrays, over nothing that needs releasing. The first is unique, and it
+    /// exits unless the others are.
     pub(super) fn assign_packed(&mut self, mut array: Value, keys: &[Boxed], value: Boxed, exit: Block) {
         for (depth, &key) in keys.iter().enumerate() {
-            self.require_field(Access::Half, array, offset_of!(Header, count), 1, exit);
             if depth + 1 == keys.len() {
                 return self.assign_element(array, key, value, exit);
             }
             let index = self.require(key, Kinds::INT, exit).payload;
             let inner = self.packed_element(array, index, Storage::Values, exit);
             array = self.require(inner, Kinds::ARRAY, exit).payload;
+            self.require_unique(array, exit);
         }
     }
 

@@ -8,8 +8,8 @@ use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Results;
 use sengi_dialects::low::Invoke;
-use sengi_dialects::php::{Allocation, Target};
-use sengi_dialects::resumable::{Allocate, Call, CallBuiltin, CallDirect, Runtime};
+use sengi_dialects::php::Target;
+use sengi_dialects::resumable::{Call, CallBuiltin, CallDirect, Runtime};
 use sengi_dialects::word::{Access, Symbol, Width};
 
 use super::Expander;
@@ -47,12 +47,12 @@ impl Expander<'_> {
     }
 
     /// The address and the number of values that are passed in memory.
-    fn list(&mut self, values: &[Value]) -> [Value; 2] {
+    pub(super) fn list(&mut self, values: &[Value]) -> [Value; 2] {
         let values = self.all(values);
         [self.spill(&values), self.bits(values.len() as i64)]
     }
 
-    fn word(&mut self, value: Value) -> Value {
+    pub(super) fn word(&mut self, value: Value) -> Value {
         let boxed = self.get(value);
         self.flatten(boxed, Kinds::INT)[0]
     }
@@ -60,7 +60,7 @@ impl Expander<'_> {
     pub(super) fn call(&mut self, Call { target, receiver, arguments }: Call) {
         let (callee, function) = match target {
             Target::Known(symbol) => (self.address_of(Symbol::external(symbol.to_string())), self.bits(0)),
-            Target::Record(record) => {
+            Target::Record(record) | Target::Method(record, _) => {
                 let record = self.word(record);
                 (self.fetch(Access::Word, record, offset_of!(FunctionPrefix, entry)), record)
             }
@@ -84,24 +84,6 @@ impl Expander<'_> {
         let callee = self.address_of(Symbol::external(format!("{BUILTIN_PREFIX}{}", builtin.name)));
         let words = [&[self.word(receiver)][..], &self.list(&arguments)].concat();
         self.invoke_php(callee, words, Kinds::VARIABLE);
-    }
-
-    pub(super) fn allocate(&mut self, Allocate { what, mut operands, .. }: Allocate) {
-        let (entry, words) = match what {
-            Allocation::String => (Entry::Concat, self.list(&operands).to_vec()),
-            Allocation::List => (Entry::NewList, self.list(&operands).to_vec()),
-            Allocation::Shaped(template) => {
-                let template = self.literal(&template);
-                (Entry::NewShaped, [self.list(&operands), [template.tag, template.payload]].concat())
-            }
-            Allocation::Object => (Entry::Instantiate, vec![self.word(operands[0])]),
-            Allocation::Closure => {
-                let rest: Vec<_> = operands.split_off(operands.len() - 3).into_iter().map(|it| self.word(it)).collect();
-                (Entry::NewClosure, [&self.list(&operands)[..], &rest].concat())
-            }
-        };
-        let result = self.call_entry(entry, &words);
-        self.define(result);
     }
 
     pub(super) fn runtime(&mut self, op: Runtime) {

@@ -112,6 +112,11 @@ impl Emitter {
         self.define_early(AddressOf { symbol }, Width::Word)
     }
 
+    /// Memory in the frame that nothing else uses.
+    pub fn frame_room(&mut self, size: usize) -> Value {
+        self.define_early(Alloc { size: size as u32, pinned: false }, Width::Word)
+    }
+
     /// Memory for so many values, which the next user overwrites.
     pub fn scratch(&mut self, count: usize) -> Value {
         let (scratch, most) = self.scratch.get_or_insert_with(|| (self.cursor.func.values.alloc(Width::Word), 0));

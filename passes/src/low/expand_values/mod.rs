@@ -7,7 +7,7 @@ use std::mem::offset_of;
 
 use rustc_hash::FxHashMap;
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
+use sengi_abi::layout::{Arena, RawValue, ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Results, Table, Values};
@@ -15,13 +15,15 @@ use sengi_dialects::graph::Graph;
 use sengi_dialects::low::{self, Lower};
 use sengi_dialects::php::{Presence, Typing};
 use sengi_dialects::resumable::*;
-use sengi_dialects::word::{Access, Condition};
+use sengi_dialects::word::{Access, Condition, Definition, Symbol};
 use sengi_dialects::{Block, Function, Low, Resumable, Value};
 
 use self::boxed::Boxed;
 use self::emitter::Emitter;
 use crate::analysis::world::World;
+use crate::ssa::split_results::MOST_PARTS;
 
+mod allocations;
 mod arrays;
 mod boxed;
 mod calls;
@@ -299,6 +301,10 @@ impl Lower for Expander<'_> {
             Presence::Required => self.required_class(&class),
             _ => self.class_pointer(&class),
         };
+        if presence == Presence::Guarded {
+            let exit = self.guard_exit();
+            self.exit_unless(pointer, exit);
+        }
         self.define_word(Tag::Int, pointer);
         self.literals.insert(self.results[0], None);
     }
@@ -312,6 +318,7 @@ impl Lower for Expander<'_> {
     }
 
     fn lower_call_builtin(&mut self, op: CallBuiltin) {
+        op.site.iter().for_each(|site| self.func.sites.retire(site));
         self.call_builtin(op);
     }
 
@@ -321,7 +328,44 @@ impl Lower for Expander<'_> {
 
     fn lower_allocate(&mut self, op: Allocate) {
         self.func.sites.retire(&op.site);
-        self.allocate(op);
+        let result = self.allocate(op);
+        self.define(result);
+    }
+
+    fn lower_dismantle(&mut self, op: Dismantle) {
+        self.dismantle(op);
+    }
+
+    fn lower_result_area(&mut self, _: ResultArea) {
+        let area = self.address_of(Symbol::new("results", Definition::Zeroed(MOST_PARTS * size_of::<RawValue>())));
+        self.define_word(Tag::Int, area);
+    }
+
+    fn lower_evacuate(&mut self, Evacuate { value }: Evacuate) {
+        let result = self.evacuate(self.get(value));
+        self.define(result);
+    }
+
+    fn lower_cow(&mut self, Cow { value, .. }: Cow) {
+        let result = self.cow(self.get(value));
+        self.define(result);
+    }
+
+    fn lower_root(&mut self, Root { value, .. }: Root) {
+        let boxed = self.get(value);
+        let words = self.pair(boxed);
+        self.call_entry(Entry::Root, &words);
+    }
+
+    fn lower_arena_enter(&mut self, _: ArenaEnter) {
+        let arena = self.runtime_symbol("arena");
+        let mark = self.fetch(Access::Word, arena, offset_of!(Arena, top));
+        self.define_word(Tag::Int, mark);
+    }
+
+    fn lower_arena_leave(&mut self, ArenaLeave { mark }: ArenaLeave) {
+        let (arena, mark) = (self.runtime_symbol("arena"), self.word(mark));
+        self.store(Access::Word, arena, offset_of!(Arena, top), mark);
     }
 
     fn lower_check_pending(&mut self, _: CheckPending) {

@@ -58,6 +58,7 @@ impl Expander<'_> {
         let old = self.load_boxed(base, offset, Kinds::VARIABLE);
         if !write.keys.is_empty() {
             let array = self.require(old, Kinds::ARRAY, exit);
+            self.require_unique(array.payload, exit);
             self.assign_packed(array.payload, &write.keys, write.operand, exit);
         } else if let Some(op) = write.step() {
             let old = self.require(old, Kinds::INT, exit);
@@ -139,6 +140,9 @@ impl Expander<'_> {
             if variable.likely.contains(Kinds::ARRAY) {
                 paths.attempt(self, |this, next| {
                     let array = this.require(variable, Kinds::ARRAY, next);
+                    if !op.changes_array(|value| this.types[value].proven.kinds) {
+                        this.require_unique(array.payload, next);
+                    }
                     this.assign_packed(array.payload, &write.keys, write.operand, next);
                     array
                 });

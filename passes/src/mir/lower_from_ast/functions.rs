@@ -177,8 +177,17 @@ impl<'m> Lowerer<'_, 'm> {
         };
         let symbol = format!("{}#{function}", label.replace("\\\\", "\\")).into();
         let (locals, sites) = (frame.locals, frame.sites);
-        let mut body =
-            Body { function, symbol, locals, defaults, code, returns: Type::NEVER, specialized: None, sites };
+        let mut body = Body {
+            function,
+            symbol,
+            locals,
+            defaults,
+            code,
+            returns: Type::NEVER,
+            specialized: None,
+            sites,
+            effects: None,
+        };
         let named = body.locals.iter().filter(|local| local.name.is_some()).count();
         if frame.exposes_variables || named * body.size() > SSA_BUDGET {
             body.locals

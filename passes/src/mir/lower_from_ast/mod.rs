@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_dialects::mir::{Child, Declarations, Kind, Module, Node};
-use sengi_dialects::types::Type;
 
 use self::functions::Frame;
 use self::source::SourceText;
@@ -179,10 +178,9 @@ impl<'m> Lowerer<'_, 'm> {
 
     /// Operators on literals are worked out on the spot, as PHP does, so that constant tables are data.
     fn node(&mut self, kind: Kind<'m>, line: u32) -> Child<'m> {
-        let node = self.module.nodes.alloc(Node { kind, ty: Type::NEVER, line });
+        let node = self.module.nodes.alloc(Node::new(kind, line));
         if let Some(literal) = literal_of(&node.kind) {
-            node.retire(&mut self.frame().sites);
-            node.kind = Kind::Literal(literal);
+            node.fold(literal, &mut self.frame().sites);
         }
         node
     }

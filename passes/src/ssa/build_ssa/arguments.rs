@@ -74,7 +74,7 @@ impl Builder<'_> {
                 let is_reference = this.is(value, if is_this { Kinds::OBJECT } else { Kinds::REF });
                 this.choose(
                     is_reference,
-                    |this| this.runtime(Entry::NewReference, &[value]),
+                    |this| this.new_reference(value),
                     Heat::Cold,
                     |this| {
                         this.origin = origin;

@@ -14,8 +14,8 @@ use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
 use sengi_dialects::function::{Entity, Heat};
 use sengi_dialects::mir::{Argument, BodyId, Callee, Child, ClassRef, Kind, Local, Node, VariableTable};
-use sengi_dialects::php::{Allocation, Builtin, Target, Typing};
-use sengi_dialects::site::Site;
+use sengi_dialects::php::{Allocation, Target, Typing};
+use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 
@@ -40,6 +40,12 @@ struct Record {
     receiver: Value,
     /// The callable or the object that must outlive the call.
     owner: Option<Value>,
+}
+
+impl Record {
+    fn target(&self, method: Option<Bytes>) -> Target {
+        method.map_or(Target::Record(self.function), |name| Target::Method(self.function, name))
+    }
 }
 
 /// The built-ins that only test a tag.
@@ -149,8 +155,9 @@ impl Builder<'_> {
             },
             callee => callee,
         };
+        let method = if let Callee::Method { name, .. } = &callee { name.kind.string().cloned() } else { None };
         let record = self.find(callee, line);
-        self.call_record(record, arguments, mask, site)
+        self.call_record(record.target(method), record, arguments, mask, site)
     }
 
     fn takes_temporaries(&self, id: BuiltinId, arguments: &[Argument<'_>]) -> bool {
@@ -212,7 +219,11 @@ impl Builder<'_> {
                 let found = self.runtime_all(Entry::FindStaticMethod, &operands);
                 Record { function: found[0], receiver: found[1], owner: None }
             }
-            Callee::New { .. } => {
+            Callee::New { site, class } => {
+                self.func.sites.retire(&site);
+                if let ClassRef::Dynamic(class) = class {
+                    class.retire(&mut self.func.sites);
+                }
                 let nothing = self.fail("Cannot create Closure for \"new\" expression");
                 Record { function: nothing, receiver: nothing, owner: None }
             }
@@ -230,22 +241,31 @@ impl Builder<'_> {
         self.runtime(Entry::FirstClassCallable, &[owner.unwrap_or(self.undefined), function, receiver])
     }
 
-    fn unknown_result(&self, site: CallSite) -> Typing {
+    fn unknown_result(&self, target: &Target, site: CallSite) -> Typing {
         let kinds = if self.world.returns_references() { Kinds::MIXED | Kinds::REF } else { Kinds::MIXED };
-        Typing { proven: Shape::of(kinds), expected: site.expected }
+        let by_name = if let Target::Method(_, name) = target { self.world.result_of_method(name) } else { None };
+        Typing { proven: by_name.unwrap_or(Shape::of(kinds)), expected: site.expected }
     }
 
-    fn call_record(&mut self, record: Record, arguments: Vec<Argument<'_>>, mask: u64, site: CallSite) -> Value {
+    fn call_record(
+        &mut self,
+        target: Target,
+        record: Record,
+        arguments: Vec<Argument<'_>>,
+        mask: u64,
+        site: CallSite,
+    ) -> Value {
         let Record { function, receiver, owner } = record;
+        let ty = self.unknown_result(&target, site);
         let call: Op = if is_positional(&arguments) {
             let arguments = self.positional_arguments(arguments.into_iter(), function, mask);
-            Call { target: Target::Record(function), receiver, arguments }.into()
+            Call { target, receiver, arguments }.into()
         } else {
             let operands = vec![self.argument_array(arguments, function, mask), function, receiver];
             Runtime { entry: Entry::CallWithArray, operands }.into()
         };
         self.at(site.line);
-        let result = self.op(call, self.unknown_result(site));
+        let result = self.op(call, ty);
         match owner {
             Some(callable) => self.keep_alive(callable),
             None => self.end_receiver(receiver),
@@ -287,7 +307,7 @@ impl Builder<'_> {
         site: CallSite,
     ) -> Value {
         let Some((_, function)) = self.likely_method(object, name) else { return self.undefined };
-        let (object, name) = (self.value(object), self.value(name));
+        let (method, object, name) = (name.kind.string().cloned(), self.value(object), self.value(name));
         self.at(site.line);
         let is_expected = self.has_shape(object, Shape::object(class));
         let object = self.choose(
@@ -299,8 +319,9 @@ impl Builder<'_> {
         let arguments = self.known_arguments(arguments, 0);
         self.at(site.line);
         let result = self.try_direct_on(Some(Shape::object(class)), function, object, &arguments, site, |this| {
-            let target = Target::Record(this.find_method(object, name).function);
-            this.op(Call { target, receiver: object, arguments: arguments.clone() }, this.unknown_result(site))
+            let target = this.find_method(object, name).target(method);
+            let ty = this.unknown_result(&target, site);
+            this.op(Call { target, receiver: object, arguments: arguments.clone() }, ty)
         });
         self.end_receiver(object);
         result
@@ -381,7 +402,16 @@ impl Builder<'_> {
         let pointer = self.class_pointer(class);
         self.at(site.line);
         let proven = known.map_or(Shape::of(Kinds::OBJECT), Shape::object);
-        let new = New { site: allocation, what: Allocation::Object, operands: vec![pointer] };
+        self.func.sites.describe(&allocation, proven);
+        let (what, operands) = match known.and_then(|class| Some((class, self.world.plain_defaults(class)?))) {
+            Some((class, defaults)) => {
+                let slots = defaults.into_iter().map(|it| it.map_or(self.undefined, |literal| self.constant(literal)));
+                let slots = slots.collect();
+                (Allocation::Instance { class, is_flat: self.world.is_flat(class) }, slots)
+            }
+            None => (Allocation::Object, vec![pointer]),
+        };
+        let new = New { site: allocation, what, operands };
         let object = self.op(new, Typing { proven, expected: site.expected });
 
         let site = CallSite { expected: Shape::NEVER, ..site };
@@ -393,7 +423,13 @@ impl Builder<'_> {
             _ => {
                 let scope = this.scope_pointer();
                 let function = this.runtime(Entry::FindConstructor, &[pointer, scope]);
-                this.call_record(Record { function, receiver: object, owner: None }, arguments, mask, site);
+                this.call_record(
+                    Target::Record(function),
+                    Record { function, receiver: object, owner: None },
+                    arguments,
+                    mask,
+                    site,
+                );
             }
         };
         if self.world.usage.has_destructors {
@@ -420,21 +456,17 @@ impl Builder<'_> {
             flags if flags.contains(BuiltinFlags::TAKES_ARGUMENTS) => self.current_arguments(),
             _ => None,
         };
-        let accepted = |position| {
-            let declared = &signature.parameter_at(position)?.declared;
-            Some(declared.as_ref().map_or(Kinds::MIXED, |ty| ty.accepted()))
-        };
-        let is_pure = declaration.flags.contains(BuiltinFlags::PURE) && arguments.len() >= signature.required();
-        let pure_for = is_pure.then(|| (0..arguments.len()).map(accepted).collect()).flatten();
-
         self.at(site.line);
         let caller = self.origin;
         let position =
             Position { callee: program::Callee::Builtin(id).code(), line: site.line, caller: caller.index() as u32 };
         self.origin = self.func.origins.alloc(position);
-        let builtin = Builtin { name: declaration.name.clone(), pure_for };
-        let call = CallBuiltin { id, builtin, receiver: receiver.unwrap_or(self.null_pointer), arguments };
-        let result = self.op(call, Typing { proven: self.world.result_of_builtin(id), expected: site.expected });
+        let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
+        let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
+        constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
+        let receiver = receiver.unwrap_or(self.null_pointer);
+        let call = CallBuiltin { id, builtin, site: constructs, receiver, arguments };
+        let result = self.op(call, Typing { proven, expected: site.expected });
         self.origin = caller;
         result
     }

@@ -39,7 +39,8 @@ impl Builder<'_> {
             (ClassRef::Named(name), _) => {
                 let class = self.world.refer_to(&name);
                 let is_running = scope.zip(class.id()).is_some_and(|(scope, class)| self.world.extends(scope, class));
-                return self.find_class(class, if is_running { Presence::Certain } else { Presence::Required });
+                let is_certain = is_running || class.id().is_some_and(|class| self.world.is_declared_at_start(class));
+                return self.find_class(class, if is_certain { Presence::Certain } else { Presence::Required });
             }
             (ClassRef::Anonymous(class), _) => {
                 let id = self.int(class.0);

@@ -6,8 +6,8 @@ use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
-use sengi_dialects::php::Allocation;
 use sengi_dialects::php::rules::{self, Outlook};
+use sengi_dialects::php::{Allocation, Typing};
 use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
@@ -399,7 +399,8 @@ impl Builder<'_> {
         };
         let operands = elements.by_ref().take(count).map(|element| element_value(self, element.value)).collect();
         self.at(line);
-        let mut array = self.op(New { site, what, operands }, proven(Kinds::ARRAY));
+        let ty = Typing::exactly(what.shape());
+        let mut array = self.op(New { site, what, operands }, ty);
         for ArrayElement { key, spread, value } in elements {
             let key = key.map(|key| self.operand(key));
             let value = element_value(self, value);

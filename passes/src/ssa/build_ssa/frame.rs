@@ -150,7 +150,9 @@ impl Builder<'_> {
                 self.context.arguments = Some((variable, count));
             }
         } else {
-            self.when(has_surplus, true, Heat::Cold, |this| _ = collect(this));
+            self.when(has_surplus, true, Heat::Hot, |this| {
+                _ = this.runtime(Entry::DropArguments, &[base, count, first])
+            });
         }
         arguments
     }
@@ -312,6 +314,7 @@ impl Builder<'_> {
         if let Some(declared) = self.result_type().filter(|ty| !(is_this && ty.keywords == Keywords::STATIC)).cloned() {
             value = self.check_type(value, &declared, None);
         }
+        self.return_lines.push(line);
         self.return_value(value);
     }
 
@@ -352,6 +355,9 @@ impl Builder<'_> {
         self.end_locals();
         if self.world.usage.has_destructors {
             self.check_pending();
+        }
+        if let [only] = self.return_lines[..] {
+            self.at(only);
         }
         let (value, representation) = (self.get(result), self.representation);
         let value = self.narrow(value, Shape::of(representation.kinds - Kinds::UNDEF));

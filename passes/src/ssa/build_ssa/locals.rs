@@ -199,7 +199,7 @@ impl Builder<'_> {
                 self.look_through(write.operand, None, Shape::NEVER)
             }
             Action::MakeReference if keys.is_empty() => {
-                let reference = self.runtime(Entry::NewReference, &[old]);
+                let reference = self.new_reference(old);
                 self.set(variable, reference);
                 reference
             }

@@ -14,7 +14,8 @@ use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Heat, Origin, Results};
 use sengi_dialects::mir::{self, Body, BodyId, Local};
-use sengi_dialects::php::{Class, Typing};
+use sengi_dialects::php::{Allocation, Class, Typing};
+use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Effect, Function, Operation, Ssa, Value};
@@ -72,6 +73,7 @@ pub fn build_ssa(mut body: Body<'_>, entries: &DirectEntries, world: &World<'_>)
     let mut builder = Builder {
         handler: cursor.func.add_block(Heat::Cold),
         epilogue: None,
+        return_lines: Vec::new(),
         cursor,
         world,
         entries,
@@ -133,6 +135,7 @@ struct Builder<'a> {
     handler: Block,
     /// The block that every `return` ends in, and its result.
     epilogue: Option<(Block, Variable)>,
+    return_lines: Vec<u32>,
     /// What a jump out of here has to leave, innermost last.
     constructs: Vec<Construct>,
     labels: FxHashMap<Bytes, Block>,
@@ -192,6 +195,17 @@ impl Builder<'_> {
     /// Calls the runtime. An entry with no result gives `Undef`.
     fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Value {
         self.runtime_all(entry, operands).first().copied().unwrap_or(self.undefined)
+    }
+
+    /// A site for what only now turns out to allocate.
+    fn site(&mut self, kind: SiteKind) -> Site {
+        let line = self.func.origins[self.origin].line;
+        self.func.sites.mint(kind, line)
+    }
+
+    fn new_reference(&mut self, value: Value) -> Value {
+        let site = self.site(SiteKind::Reference);
+        self.emit(New { site, what: Allocation::Reference, operands: vec![value] }, proven(Kinds::REF))
     }
 
     fn check_pending(&mut self) {

@@ -310,7 +310,7 @@ impl Builder<'_> {
             }
             Kind::Take(local) => {
                 let taken = self.take_local(local);
-                return self.runtime(Entry::NewReference, &[taken]);
+                return self.new_reference(taken);
             }
             _ => {}
         }
@@ -320,7 +320,7 @@ impl Builder<'_> {
             let is_reference = self.is(value, Kinds::REF);
             self.when(is_reference, false, Heat::Cold, |this| this.notice(notice));
         }
-        self.runtime(Entry::NewReference, &[value])
+        self.new_reference(value)
     }
 
     fn notice(&mut self, message: &str) {

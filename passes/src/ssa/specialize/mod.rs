@@ -9,10 +9,11 @@
 
 use std::collections::BTreeMap;
 
+use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::Tag;
 use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::graph::{Graph, Point};
-use sengi_dialects::php::Typing;
+use sengi_dialects::php::{Allocation, Typing};
 use sengi_dialects::site::{Forker, Sites};
 use sengi_dialects::ssa::*;
 use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
@@ -33,7 +34,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     let loops = Loops::of(&func, &Graph::of(&func));
     let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
     let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
-    let is_hot = !headers.is_empty() || is_copy(&func);
+    let is_hot = !headers.is_empty() || is_copy(&func) || builds_instances(&func);
     if !is_hot || func.size() > LARGEST || func.insts().any(|inst| inst.get::<Yield>().is_some()) {
         return func;
     }
@@ -87,6 +88,16 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     func[entry].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|it| fast[it].unwrap_or(it)));
     variables.finish(&mut func, undefined);
     func
+}
+
+/// Only in a fast copy can an object be promoted. Its constructor has been inlined if that was thought worthwhile.
+fn builds_instances(func: &Function<Ssa>) -> bool {
+    let is_instance = |inst: &Inst<Ssa>| matches!(inst.op, Op::New(New { what: Allocation::Instance { .. }, .. }));
+    let has_inlined = func
+        .origins
+        .iter()
+        .any(|(_, at)| at.caller != Position::OUTERMOST && matches!(Callee::from_code(at.callee), Callee::Function(_)));
+    func[func.entry].heat == Heat::Hot && has_inlined && func.insts().any(is_instance)
 }
 
 /// Moves the constants into a new entry that both copies share. Gives the old entry, and an `Undef`.
@@ -225,6 +236,8 @@ impl Copier<'_> {
             (value, self.guard_likely(current))
         };
         let guarded: Vec<_> = live.into_iter().map(guard).collect();
+        let exit = self.bail_out();
+        self.cursor.emit_all(Reentry {}, [], exit);
         guarded.into_iter().for_each(|(value, guarded)| self.write(value, guarded));
         self.cursor.jump(entrance);
     }

@@ -8,7 +8,7 @@ use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Results;
 use sengi_dialects::php::rules::{self, Outlook};
-use sengi_dialects::php::{Class, Primitive, Slot, Typing};
+use sengi_dialects::php::{Class, Presence, Primitive, Slot, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Inst, Ssa, Value};
@@ -117,6 +117,14 @@ impl Copier<'_> {
             {
                 let result = self.write_property(object, name, scope, action, operand, wanted)?;
                 return Some(Results::from_elem(result, result_count));
+            }
+            Op::FindClass(FindClass { ref class, presence: Presence::Required }) => {
+                let exit = self.bail_out();
+                self.cursor.emit_exiting(
+                    FindClass { class: class.clone(), presence: Presence::Guarded },
+                    Typing::WORD,
+                    exit,
+                )
             }
             Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => {
                 self.builtin(&builtin.name, arguments)?
@@ -236,6 +244,13 @@ impl Copier<'_> {
         Some(result)
     }
 
+    /// Whether looking a key up twice costs less than leaving the write to the runtime.
+    fn is_cheap_key(&self, key: Value) -> bool {
+        let constants = &self.cursor.func[self.cursor.func.entry].insts;
+        self.likely(key) == Some(Tag::Int)
+            || (self.likely(key) == Some(Tag::String) && constants.iter().any(|it| it.results[..] == [key]))
+    }
+
     /// Turns `$a[i] op= x` on numbers into a guarded read and a plain assignment. Gives the expression's value.
     fn read_then_assign(&mut self, op: &mut Op, wanted: Shape) -> Option<Value> {
         let (keys, action, operand) = match op {
@@ -243,9 +258,10 @@ impl Copier<'_> {
             | Op::ModifyProperty(ModifyProperty { keys, action, operand, .. }) => (keys.clone(), *action, *operand),
             _ => return None,
         };
-        if keys.is_empty()
+        let is_through_reference = matches!(op, Op::Modify(it) if self.typing(it.variable).proven.kinds == Kinds::REF);
+        if (keys.is_empty() && !is_through_reference)
             || !self.is_numeric_step(action, operand, wanted)
-            || keys.iter().any(|&key| self.likely(key) != Some(Tag::Int))
+            || keys.iter().any(|&key| !self.is_cheap_key(key))
         {
             return None;
         }
@@ -265,6 +281,7 @@ impl Copier<'_> {
         for (depth, &key) in keys.iter().enumerate() {
             current = self.probe(current, key, if depth + 1 == keys.len() { wanted } else { array });
         }
+        let current = self.guard(current, Shape::of(wanted.kinds));
         let (stored, result) = self.step(current, action, operand)?;
         if let Op::Modify(Modify { keys: old_keys, action, operand, .. })
         | Op::ModifyProperty(ModifyProperty { keys: old_keys, action, operand, .. }) = op

@@ -3,20 +3,25 @@
 //! A use that consumes a value takes the owner's count if this is the last use, and otherwise gets a retain. An
 //! owner that dies is released after its last use, or on the edge along which it is no longer live. `EndLifetime`
 //! is only a use, and so becomes the release if it is the last.
+//!
+//! A write to an array that may be shared gets a `Cow`, and a reference that goes into an array a `Root`.
 
 use rustc_hash::FxHashMap;
+use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Heat, Origin};
 use sengi_dialects::graph::Graph;
 use sengi_dialects::memops::*;
-use sengi_dialects::php::{Flavor, Provenance};
+use sengi_dialects::php::{Allocation, Flavor, Provenance, Typing};
 use sengi_dialects::{Block, Escape, Function, Inst, MemOps, Operation, Value, escape};
 use smallvec::SmallVec;
 
-use crate::analysis::liveness::{LiveIn, ValueSet, live_in_through};
-use crate::analysis::ownership::Ownership;
+use crate::analysis::liveness::{LiveIn, ValueSet};
 use crate::analysis::world::World;
+use crate::escape::infer_ownership::{Ownership, WithOwnership};
 use crate::generic::editor::Boundary;
 use crate::generic::simplify_cfg::remove_unreachable;
+
+mod arena_scopes;
 
 type Few = SmallVec<[Value; 2]>;
 
@@ -28,15 +33,17 @@ struct Plan {
     released_after: Few,
     /// The owner that an `EndLifetime` is the last use of.
     ended: Option<Value>,
+    /// Whether it writes to an array that may be shared.
+    separates: bool,
+    /// Whether it is a `Dismantle` of an object that the function goes on holding, whatever its count says.
+    fails: bool,
     /// What each of its edges releases.
     edges: SmallVec<[(Block, Vec<Value>); 1]>,
 }
 
-pub fn insert_memory_ops(mut func: Function<Escape>, world: &World<'_>) -> Function<MemOps> {
-    let graph = Graph::of(&func);
-    let ownership = Ownership::of(&func, &graph, world.usage.has_destructors);
-    let live_in = live_in_through(&func, &graph, |value| ownership.owner(value));
-    let mut planner = Planner { func: &func, ownership: &ownership, live_in: &live_in, live: ValueSet::new(&func) };
+pub fn insert_memory_ops((mut func, facts): WithOwnership, world: &World<'_>) -> Function<MemOps> {
+    let (graph, ownership) = (Graph::of(&func), &facts.ownership);
+    let mut planner = Planner { func: &func, ownership, live_in: &ownership.live_in, live: ValueSet::new(&func) };
     let plans: Vec<_> = graph.order.iter().map(|&block| planner.block(block)).collect();
 
     let values = std::mem::take(&mut func.values);
@@ -55,9 +62,9 @@ pub fn insert_memory_ops(mut func: Function<Escape>, world: &World<'_>) -> Funct
             inserter.inst(inst, plan);
         }
     }
-    // An `EndLifetime` that released nothing has lost its exit.
+    // A `Reentry`, and an `EndLifetime` that released nothing, have lost their exits.
     remove_unreachable(&mut inserter.boundary.cursor.func);
-    inserter.boundary.cursor.func
+    arena_scopes::insert(inserter.boundary.cursor.func, &facts.lifetime)
 }
 
 struct Planner<'a> {
@@ -129,6 +136,15 @@ impl Planner<'_> {
         {
             dying.retain(|owner| ownership.donor(original) != Some(*owner));
         }
+        match &inst.op {
+            escape::Op::Modify(write) if write.changes_array(|value| self.func.values[value].proven.kinds) => {
+                plan.separates = !ownership.is_unique(write.variable);
+            }
+            escape::Op::Dismantle(Dismantle { value, what }) if what.kind().has_identity() => {
+                plan.fails = ownership.donor(*value).is_none_or(|owner| !dying.contains(&owner));
+            }
+            _ => {}
+        }
         plan.released_after = dying.into_iter().chain(unused).collect();
         plan
     }
@@ -164,15 +180,38 @@ impl Inserter {
             landings.iter().find(|landing| landing.0 == target).map_or(target, |landing| landing.1)
         });
         let is_terminator = inst.is_terminator();
-        let op = self.boundary.begin(inst);
+        let mut op = self.boundary.begin(inst);
         self.ended = plan.ended;
         plan.retained_before.into_iter().for_each(|value| self.retain(value));
         let (before, after) =
             if is_terminator { (plan.released_after, Few::new()) } else { (Few::new(), plan.released_after) };
         before.into_iter().for_each(|value| self.release(value));
+        self.prepare(&mut op, plan.separates, plan.fails);
         self.lower(op);
         plan.retained_after.into_iter().for_each(|value| self.retain(value));
         after.into_iter().for_each(|value| self.release(value));
+    }
+
+    fn prepare(&mut self, op: &mut escape::Op, separates: bool, fails: bool) {
+        let cursor = &mut self.boundary.cursor;
+        match op {
+            escape::Op::Modify(Modify { variable, .. }) if separates => {
+                let ty = cursor.func.values[*variable];
+                let cow = |flavor| cursor.emit(Cow { value: *variable, flavor }, ty);
+                *variable = Flavor::of(ty.proven).map_or(*variable, cow);
+            }
+            escape::Op::Allocate(Allocate { what: Allocation::List | Allocation::Shaped(_), operands, .. }) => {
+                for &value in operands.iter() {
+                    if cursor.func.values[value].proven.may_be(Kinds::REF) {
+                        cursor.push(Root { value, flavor: Flavor::Cell });
+                    }
+                }
+            }
+            escape::Op::Dismantle(Dismantle { value, .. }) if fails => {
+                *value = cursor.emit(Undefined {}, Typing::exactly(Tag::Undef.into()));
+            }
+            _ => {}
+        }
     }
 
     /// PHP releases the oldest temporary first. Where no destructor can tell, the youngest goes first, so that the
@@ -200,6 +239,8 @@ impl Lower for Inserter {
     fn carry(&mut self, op: Op) {
         self.boundary.finish(op);
     }
+
+    fn lower_reentry(&mut self, _: escape::Reentry) {}
 
     fn lower_end_lifetime(&mut self, _: escape::EndLifetime) {
         let Some(owner) = self.ended else { return };

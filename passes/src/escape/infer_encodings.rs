@@ -1,0 +1,128 @@
+//! Proves which strings are ASCII, and which are valid UTF-8.
+//!
+//! Literals are looked at, numbers print as ASCII, and joining strings keeps the worst of their encodings, since two
+//! valid texts end and start between characters. A few built-ins are known to give ASCII or to keep it. A block
+//! parameter starts as ASCII and sinks to the worst that arrives.
+
+use sengi_abi::literal::Literal;
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::escape::*;
+use sengi_dialects::facts::{Absent, Facts, Namespace};
+use sengi_dialects::function::{Entity, Table};
+use sengi_dialects::graph::Graph;
+use sengi_dialects::php::Allocation;
+use sengi_dialects::{Escape, Function, Inst, Value};
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Encoding {
+    Ascii,
+    Utf8,
+    Bytes,
+}
+
+const GIVE_ASCII: [&[u8]; 12] = [
+    b"base64_encode",
+    b"bin2hex",
+    b"decbin",
+    b"dechex",
+    b"decoct",
+    b"get_resource_type",
+    b"gettype",
+    b"quoted_printable_encode",
+    b"rawurlencode",
+    b"spl_object_hash",
+    b"soundex",
+    b"urlencode",
+];
+/// These rearrange the bytes of their first argument, and change only ASCII ones.
+const KEEP_ASCII: [&[u8]; 5] = [b"ltrim", b"rtrim", b"strrev", b"substr", b"trim"];
+/// These never split a character either.
+const KEEP_TEXT: [&[u8]; 5] = [b"lcfirst", b"str_repeat", b"strtolower", b"strtoupper", b"ucfirst"];
+
+/// The encoding namespace: what each value is as a string. It is empty in a function that has no use for it.
+#[derive(Debug)]
+pub struct Encodings {
+    table: Table<Value, Encoding>,
+    strings: Vec<Value>,
+}
+
+impl Encodings {
+    pub fn is_empty(&self) -> bool {
+        self.strings.is_empty()
+    }
+
+    pub fn of(&self, value: Value) -> Encoding {
+        self.table.get(value).copied().unwrap_or(Encoding::Bytes)
+    }
+}
+
+impl Namespace for Encodings {
+    fn lines(&self) -> Vec<String> {
+        let known = self.strings.iter().filter(|&&value| self.of(value) != Encoding::Bytes);
+        known.map(|&value| format!("{value} is {}", self.of(value))).collect()
+    }
+}
+
+pub type WithEncodings = (Function<Escape>, Facts<Absent, Absent, Encodings>);
+
+pub fn infer_encodings(func: Function<Escape>) -> WithEncodings {
+    let is_asked =
+        func.insts().any(|inst| inst.get().is_some_and(|it: &CallBuiltin| it.builtin.name.starts_with(b"mb_")));
+    let count = if is_asked { func.values.len() } else { 0 };
+    let mut table = Table::filled(Encoding::Ascii, count);
+    if is_asked {
+        func[func.entry].parameters.iter().for_each(|&parameter| table[parameter] = Encoding::Bytes);
+        let (order, mut changed) = (Graph::of(&func).order, true);
+        while std::mem::take(&mut changed) {
+            for inst in order.iter().flat_map(|&block| &func[block].insts) {
+                let encoding = derive(inst, &table, &func);
+                inst.results.iter().for_each(|&result| table[result] = encoding);
+                let Op::Jump(Jump { target, arguments }) = &inst.op else { continue };
+                for (&argument, &parameter) in arguments.iter().zip(&func[*target].parameters) {
+                    changed |= table[argument] > table[parameter];
+                    table[parameter] = table[parameter].max(table[argument]);
+                }
+            }
+        }
+    }
+    let defined =
+        func.insts().flat_map(|inst| &inst.results).chain(func.blocks.iter().flat_map(|(_, it)| &it.parameters));
+    let strings =
+        defined.copied().filter(|&it| it.index() < count && func.values[it].proven.kinds == Kinds::STRING).collect();
+    (func, Facts { escape: Absent, ownership: Absent, encoding: Encodings { table, strings }, lifetime: Absent })
+}
+
+fn derive(inst: &Inst<Escape>, table: &Table<Value, Encoding>, func: &Function<Escape>) -> Encoding {
+    let of = |value: Value| match func.values[value].proven {
+        shape if shape.is(Kinds::SCALAR - Kinds::STRING) => Encoding::Ascii,
+        shape if shape.is(Kinds::SCALAR) => table[value],
+        _ => Encoding::Bytes,
+    };
+    match &inst.op {
+        Op::Const(Const { value: Literal::String(text) }) if text.is_ascii() => Encoding::Ascii,
+        Op::Const(Const { value: Literal::String(text) }) if str::from_utf8(text).is_ok() => Encoding::Utf8,
+        Op::Const(Const { value: Literal::String(_) | Literal::Array(_) }) => Encoding::Bytes,
+        Op::Const(_) | Op::Undefined(_) => Encoding::Ascii,
+        Op::Narrow(Narrow { value, .. })
+        | Op::Guard(Guard { value, .. })
+        | Op::Cast(Cast { to: Tag::String, value }) => of(*value),
+        Op::Allocate(Allocate { what: Allocation::String, operands, .. }) => {
+            operands.iter().map(|&part| of(part)).max().unwrap_or(Encoding::Ascii)
+        }
+        Op::Modify(append) if append.appends_quietly(|value| func.values[value].proven.kinds) => {
+            of(append.variable).max(of(append.operand))
+        }
+        Op::CallBuiltin(CallBuiltin { builtin, arguments, .. }) => {
+            match (&*builtin.name, arguments.first().map(|&it| of(it))) {
+                (name, _) if GIVE_ASCII.contains(&name) => Encoding::Ascii,
+                (b"md5" | b"sha1", _) if arguments.len() == 1 => Encoding::Ascii,
+                (name, Some(Encoding::Ascii)) if KEEP_ASCII.contains(&name) => Encoding::Ascii,
+                (name, Some(encoding)) if KEEP_TEXT.contains(&name) => encoding,
+                _ => Encoding::Bytes,
+            }
+        }
+        _ => Encoding::Bytes,
+    }
+}

@@ -1,0 +1,209 @@
+//! Finds the scope that each allocation dies with, the call or one round of a loop, or what keeps it from having one.
+//!
+//! An object has an identity, so it must be confined on every path, through the summaries of what it is passed to, and
+//! nothing may still hold it when its site runs again. A string or a flat array can be copied instead: each use that
+//! might keep it is a *hazard*, where it will be evacuated, and only a hazard in hot code counts as an escape. So such a
+//! value never reaches a block parameter, and is dead whenever its loop starts a round.
+
+use sengi_abi::literal::Literal;
+use sengi_abi::tag::Kinds;
+use sengi_dialects::escape::*;
+use sengi_dialects::facts::{Absent, Facts, Namespace, SiteTable};
+use sengi_dialects::function::{Heat, Table};
+use sengi_dialects::graph::{Graph, Point};
+use sengi_dialects::php::{Allocation, EscapeRoute, Obstacle, Use};
+use sengi_dialects::site::SiteIndex;
+use sengi_dialects::{Block, Escape, Function, Inst, Operation, Value};
+
+use crate::analysis::liveness::{LiveIn, live_in};
+use crate::analysis::loops::Loops;
+use crate::analysis::summaries::Summaries;
+use crate::analysis::whereabouts::{Role, Whereabouts, parameters};
+use crate::analysis::world::World;
+
+/// A larger hash would need an index.
+const MOST_ELEMENTS: usize = 8;
+/// Each takes room in the frame, which recursion multiplies.
+const MOST_CONFINED: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Call,
+    /// Of the loop with this header, which only the jump that ends `before` enters.
+    Round {
+        header: Block,
+        before: Block,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    Operand(Point, Value),
+    /// The instruction may give the value back, under a name that nothing follows.
+    Result(Point),
+}
+
+#[derive(Clone, Debug)]
+pub struct Lifetime {
+    pub scope: Scope,
+    pub obstacle: Option<Obstacle>,
+    /// `None` unless the value can be copied.
+    pub hazards: Option<Vec<Hazard>>,
+}
+
+/// The lifetime namespace. Only this pass can make one.
+#[derive(Debug)]
+pub struct Lifetimes(SiteTable<Option<Lifetime>>);
+
+impl Lifetimes {
+    pub fn of(&self, site: SiteIndex) -> Option<&Lifetime> {
+        self.0[site].as_ref()
+    }
+}
+
+impl Namespace for Lifetimes {
+    fn lines(&self) -> Vec<String> {
+        let line = |(site, lifetime): (SiteIndex, &Option<Lifetime>)| match lifetime.as_ref()? {
+            Lifetime { obstacle: Some(obstacle), .. } => Some(format!("{site} has no scope: {obstacle}")),
+            Lifetime { scope: Scope::Call, .. } => Some(format!("{site} dies with the call")),
+            Lifetime { scope: Scope::Round { header, .. }, .. } => {
+                Some(format!("{site} dies with a round of {header}"))
+            }
+        };
+        self.0.iter().filter_map(line).collect()
+    }
+}
+
+pub type WithLifetimes = (Function<Escape>, Facts<Absent, Absent, Absent, Lifetimes>);
+
+pub fn infer_lifetimes(func: Function<Escape>, summaries: &Summaries, world: &World<'_>) -> WithLifetimes {
+    let mut table = SiteTable::filled(None, &func.sites);
+    let mut candidates = Vec::new();
+    let suspends = func.insts().any(|inst| matches!(inst.op, Op::Yield(_)));
+    for (block, data) in &func.blocks {
+        for inst in &data.insts {
+            let Op::Allocate(allocate) = &inst.op else { continue };
+            let obstacle = match () {
+                _ if data.heat != Heat::Hot => Some(Obstacle::Rare),
+                _ if suspends => Some(Obstacle::Suspends),
+                _ if candidates.len() == MOST_CONFINED => Some(Obstacle::Large),
+                _ => unsuited(allocate, &func, world),
+            };
+            table[allocate.site.index()] = Some(Lifetime { scope: Scope::Call, obstacle, hazards: None });
+            candidates.extend(obstacle.is_none().then_some((block, allocate, inst.results[0])));
+        }
+    }
+    if !candidates.is_empty() {
+        let graph = Graph::of(&func);
+        let whereabouts = Whereabouts::of(&func, &graph, world);
+        let mut judge = Judge { func: &func, graph: &graph, whereabouts, summaries, world, live: None };
+        let scopes = scopes(&func, &graph);
+        for (block, Allocate { site, what, .. }, value) in candidates {
+            let (obstacle, hazards) = match *what {
+                Allocation::Instance { is_flat, .. } => (judge.object(value, block, is_flat), None),
+                _ => judge.copyable(value),
+            };
+            table[site.index()] = Some(Lifetime { scope: scopes[block], obstacle, hazards });
+        }
+    }
+    (func, Facts { escape: Absent, ownership: Absent, encoding: Absent, lifetime: Lifetimes(table) })
+}
+
+fn unsuited(
+    Allocate { what, operands, .. }: &Allocate,
+    func: &Function<Escape>,
+    world: &World<'_>,
+) -> Option<Obstacle> {
+    let holds_counted = operands.iter().any(|&it| func.values[it].proven.may_be(Kinds::COUNTED));
+    match what {
+        Allocation::String => None,
+        Allocation::List | Allocation::Shaped(Literal::Array(_)) if operands.len() > MOST_ELEMENTS => {
+            Some(Obstacle::Large)
+        }
+        Allocation::List | Allocation::Shaped(_) => holds_counted.then_some(Obstacle::HoldsCounted),
+        Allocation::Closure | Allocation::Reference => Some(Obstacle::HoldsCounted),
+        _ if world.usage.observes_lifetimes => Some(Obstacle::Observed),
+        Allocation::Instance { class, .. } if world.is_inert(*class) => None,
+        Allocation::Instance { .. } | Allocation::Object => Some(Obstacle::Magic),
+    }
+}
+
+/// The innermost loop around each block that has one way in.
+fn scopes(func: &Function<Escape>, graph: &Graph) -> Table<Block, Scope> {
+    let mut scopes = func.per_block(Scope::Call);
+    for nest in Loops::of(func, graph).all {
+        if let Some(before) = nest.preheader(func, graph) {
+            nest.blocks.iter().for_each(|&block| scopes[block] = Scope::Round { header: nest.header, before });
+        }
+    }
+    scopes
+}
+
+struct Judge<'a> {
+    func: &'a Function<Escape>,
+    graph: &'a Graph,
+    whereabouts: Whereabouts<'a, Escape>,
+    summaries: &'a Summaries,
+    world: &'a World<'a>,
+    live: Option<LiveIn>,
+}
+
+impl Judge<'_> {
+    fn object(&mut self, value: Value, home: Block, is_flat: bool) -> Option<Obstacle> {
+        let trail = self.whereabouts.follow(value, Role::Itself, is_flat);
+        let returned = trail.returned.map(|at| (EscapeRoute::Returned, at));
+        match self.summaries.leak(&trail, self.world).or(returned) {
+            Some((route, at)) => Some(Obstacle::Escapes(route, at)),
+            None => self.lingers(&trail.names, home).then_some(Obstacle::Lingers),
+        }
+    }
+
+    /// Whether some way leads from a block back to it on which one of these values is always live.
+    fn lingers(&mut self, names: &[Value], home: Block) -> bool {
+        let func = self.func;
+        let live = self.live.get_or_insert_with(|| live_in(func, self.graph));
+        let (mut seen, mut pending) = (func.per_block(false), vec![home]);
+        while let Some(block) = pending.pop() {
+            for inst in &func[block].insts {
+                let passes = |name| inst.get().is_some_and(|jump: &Jump| jump.arguments.contains(name));
+                inst.for_successors(|target| {
+                    let carries = names.iter().any(|name| passes(name) || live[target].binary_search(name).is_ok());
+                    if carries && !std::mem::replace(&mut seen[target], true) {
+                        pending.push(target);
+                    }
+                });
+            }
+        }
+        seen[home]
+    }
+
+    fn copyable(&self, value: Value) -> (Option<Obstacle>, Option<Vec<Hazard>>) {
+        let (mut obstacle, mut hazards, mut names) = (None, Vec::new(), vec![value]);
+        while let Some(name) = names.pop() {
+            for (at, inst) in self.whereabouts.uses(name) {
+                match inst.op.form().treatment(name, &self.func.values) {
+                    Use::Inspects(_) => {}
+                    Use::Renames => names.push(inst.results[0]),
+                    Use::Echoes(_) => hazards.push(Hazard::Result(at)),
+                    Use::Calls if self.is_confined_by(inst, name) => {}
+                    other => {
+                        hazards.push(Hazard::Operand(at, name));
+                        let leaves_hot_code =
+                            inst.get().is_some_and(|jump: &Jump| self.func[jump.target].heat != Heat::Hot);
+                        if self.func[at.block].heat == Heat::Hot && !leaves_hot_code {
+                            let route =
+                                if self.whereabouts.is_return(inst) { EscapeRoute::Returned } else { other.route() };
+                            obstacle = obstacle.or(Some(Obstacle::Escapes(route, inst.origin)));
+                        }
+                    }
+                }
+            }
+        }
+        (obstacle, Some(hazards))
+    }
+
+    fn is_confined_by(&self, call: &Inst<Escape>, value: Value) -> bool {
+        parameters(call, value, Role::Itself)
+            .is_some_and(|all| all.iter().all(|it| self.summaries.confines(it, self.world)))
+    }
+}

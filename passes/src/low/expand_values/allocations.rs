@@ -1,0 +1,212 @@
+//! Expands allocations on the heap, in the frame and in the arena, and the operations that move values between them.
+
+use std::mem::offset_of;
+
+use sengi_abi::declaration::ClassId;
+use sengi_abi::entry::Entry;
+use sengi_abi::layout::*;
+use sengi_abi::literal::{Literal, LiteralKey, is_list};
+use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::Value;
+use sengi_dialects::php::{Allocation, AllocationKind};
+use sengi_dialects::resumable::{Allocate, Dismantle};
+use sengi_dialects::word::{Access, Operator};
+
+use super::Expander;
+use super::arrays::element_access;
+use super::boxed::Boxed;
+use crate::low::symbols::{next_key, string};
+
+/// A flat array, as it is laid out in one block.
+struct Flat<'a> {
+    storage: Storage,
+    keys: &'a [(LiteralKey, Literal)],
+    elements: Vec<Boxed>,
+}
+
+impl<'a> Flat<'a> {
+    fn new(what: &'a Allocation, elements: Vec<Boxed>) -> Flat<'a> {
+        let tag = elements.iter().fold(Kinds::empty(), |kinds, element| kinds | element.kinds).single();
+        match what {
+            Allocation::Shaped(Literal::Array(keys)) if !is_list(keys) => {
+                Flat { storage: Storage::Hash, keys, elements }
+            }
+            _ => Flat { storage: tag.map_or(Storage::Values, Storage::packing), keys: &[], elements },
+        }
+    }
+
+    fn capacity(&self) -> usize {
+        if self.storage == Storage::Hash { self.elements.len().next_power_of_two() } else { self.elements.len() }
+    }
+
+    fn size(&self) -> usize {
+        (size_of::<ArrayLayout>() + self.capacity() * self.storage.element_size()).next_multiple_of(size_of::<u64>())
+    }
+}
+
+impl Expander<'_> {
+    pub(super) fn allocate(&mut self, Allocate { what, mut operands, kind, .. }: Allocate) -> Boxed {
+        let (entry, words) = match (&what, kind) {
+            (Allocation::String, AllocationKind::NoRefcount) => {
+                (Entry::ConcatInFrame, [&self.list(&operands)[..], &[self.frame_room(FRAME_STRING_SIZE)]].concat())
+            }
+            (Allocation::String, AllocationKind::Arena) => (Entry::ConcatInArena, self.list(&operands).to_vec()),
+            (Allocation::String, _) => (Entry::Concat, self.list(&operands).to_vec()),
+            (Allocation::List | Allocation::Shaped(_), _) => return self.array(&what, &operands, kind),
+            (&Allocation::Instance { class, is_flat }, _) => return self.instance(class, is_flat, &operands, kind),
+            (Allocation::Object, _) => (Entry::Instantiate, vec![self.word(operands[0])]),
+            (Allocation::Closure, _) => {
+                let rest: Vec<_> = operands.split_off(operands.len() - 3).into_iter().map(|it| self.word(it)).collect();
+                (Entry::NewClosure, [&self.list(&operands)[..], &rest].concat())
+            }
+            (Allocation::Reference, _) => {
+                let content = self.get(operands[0]);
+                (Entry::NewReference, self.pair(content).to_vec())
+            }
+        };
+        self.call_entry(entry, &words)
+    }
+
+    fn store_constant(&mut self, access: Access, block: Value, offset: usize, bits: i64) {
+        let word = self.bits(bits);
+        self.store(access, block, offset, word);
+    }
+
+    fn store_header(&mut self, block: Value, Header { count, kind, shape, flags }: Header) {
+        let bytes = [&count.to_le_bytes()[..], &[kind, shape], &flags.to_le_bytes()].concat();
+        self.store_constant(
+            Access::Word,
+            block,
+            0,
+            bytes.iter().rev().fold(0, |word, &byte| word << 8 | i64::from(byte)),
+        );
+    }
+
+    fn instance(&mut self, class: ClassId, is_flat: bool, slots: &[Value], kind: AllocationKind) -> Boxed {
+        let class = self.class_pointer(&self.world.refer_to_declared(class));
+        let object = if kind == AllocationKind::NoRefcount {
+            let block = self.frame_room(slot_offset(slots.len()));
+            // Only what holds counts has to notice its last release.
+            let count = if is_flat { IMMORTAL_COUNT } else { 1 };
+            self.store_header(block, Header { count, kind: Tag::Object as u8, shape: 0, flags: 0 });
+            self.store(Access::Word, block, offset_of!(ReceiverPrefix, class), class);
+            for offset in (offset_of!(ObjectLayout, private)..size_of::<ObjectLayout>()).step_by(size_of::<usize>()) {
+                self.store_constant(Access::Word, block, offset, 0);
+            }
+            block
+        } else {
+            let count = self.bits(slots.len() as i64);
+            self.call_entry(Entry::NewInstance, &[class, count]).payload
+        };
+        self.all(slots)
+            .into_iter()
+            .enumerate()
+            .for_each(|(slot, value)| self.store_boxed(object, slot_offset(slot), value));
+        self.boxed(Tag::Object, object)
+    }
+
+    fn array(&mut self, what: &Allocation, elements: &[Value], kind: AllocationKind) -> Boxed {
+        let (flat, mut paths) = (Flat::new(what, self.all(elements)), self.paths(Kinds::ARRAY));
+        match kind {
+            AllocationKind::NoRefcount => {
+                let block = self.frame_room(flat.size());
+                return self.lay_out(block, &flat);
+            }
+            AllocationKind::Arena => paths.always_attempt(self, |this, full| {
+                let arena = this.runtime_symbol("arena");
+                let [block, limit] =
+                    [offset_of!(Arena, top), offset_of!(Arena, limit)].map(|it| this.fetch(Access::Word, arena, it));
+                let end = this.compute_with(Operator::Add, block, flat.size() as i64);
+                this.require_below(end, limit, full);
+                this.store(Access::Word, arena, offset_of!(Arena, top), end);
+                this.lay_out(block, &flat)
+            }),
+            _ => {}
+        }
+        paths.otherwise(self, |this| {
+            let list = this.list(elements);
+            let Allocation::Shaped(template) = what else { return this.call_entry(Entry::NewList, &list) };
+            let template = this.literal(template);
+            this.call_entry(Entry::NewShaped, &[list, [template.tag, template.payload]].concat())
+        })
+    }
+
+    /// Builds a transient array in a block of its size.
+    fn lay_out(&mut self, block: Value, flat: &Flat<'_>) -> Boxed {
+        let (storage, start, length) = (flat.storage, size_of::<ArrayLayout>(), flat.elements.len() as i64);
+        self.store_header(
+            block,
+            Header { count: IMMORTAL_COUNT, kind: Tag::Array as u8, shape: storage as u8, flags: TRANSIENT },
+        );
+        let data = self.compute_with(Operator::Add, block, start as i64);
+        self.store(Access::Word, block, offset_of!(ArrayLayout, data), data);
+        // The cursor, which is zero, shares the capacity's word.
+        for (offset, bits) in [
+            (offset_of!(ArrayLayout, length), length),
+            (offset_of!(ArrayLayout, capacity), flat.capacity() as i64),
+            (offset_of!(ArrayLayout, used), if storage == Storage::Hash { length } else { 0 }),
+            (offset_of!(ArrayLayout, next_key), next_key(flat.keys)),
+        ] {
+            self.store_constant(Access::Word, block, offset, bits);
+        }
+        for (position, &element) in flat.elements.iter().enumerate() {
+            let offset = start + position * storage.element_size();
+            match storage {
+                Storage::Values | Storage::Hash => self.store_boxed(block, offset, element),
+                _ => self.store(element_access(storage).1, block, offset, element.payload),
+            }
+            if let Some((key, _)) = flat.keys.get(position) {
+                let (pointer, hash) = match key {
+                    LiteralKey::Int(int) => (self.bits(0), *int),
+                    LiteralKey::String(text) => (self.address_of(string(text)), hash_bytes(text).into()),
+                };
+                self.store(Access::Word, block, offset + offset_of!(HashEntry, key), pointer);
+                self.store_constant(Access::Word, block, offset + offset_of!(HashEntry, hash), hash);
+            }
+        }
+        self.boxed(Tag::Array, block)
+    }
+
+    pub(super) fn evacuate(&mut self, value: Boxed) -> Boxed {
+        let mut paths = self.paths(value.kinds);
+        paths.case(self, value, !Kinds::COUNTED, |_, scalar| scalar);
+        paths.attempt(self, |this, next| {
+            let counted = this.require(value, Kinds::COUNTED, next);
+            let flags = this.fetch(Access::Byte, counted.payload, offset_of!(Header, flags) + 1);
+            let is_transient = this.compute_with(Operator::And, flags, (TRANSIENT >> 8).into());
+            this.exit_if(is_transient, next);
+            counted
+        });
+        paths.otherwise(self, |this| {
+            let words = this.pair(value);
+            this.call_entry(Entry::Evacuate, &words)
+        })
+    }
+
+    pub(super) fn cow(&mut self, array: Boxed) -> Boxed {
+        let mut paths = self.paths(Kinds::ARRAY);
+        paths.always_attempt(self, |this, next| {
+            this.require_unique(array.payload, next);
+            array
+        });
+        paths.otherwise(self, |this| {
+            let words = this.pair(array);
+            this.call_entry(Entry::Cow, &words)
+        })
+    }
+
+    pub(super) fn dismantle(&mut self, Dismantle { value, what }: Dismantle) {
+        let (whole, count, exit) = (self.get(value), self.results.len(), self.guard_exit());
+        let template =
+            if let Allocation::Shaped(template) = &what { self.literal(template) } else { self.absent(Tag::Undef) };
+        let parts = self.scratch(count);
+        let words = [&self.pair(whole)[..], &self.pair(template), &[parts, self.bits(count as i64)]].concat();
+        let is_done = self.call_entry(Entry::Dismantle, &words).payload;
+        self.exit_unless(is_done, exit);
+        for index in 0..count {
+            let kinds = self.result_kinds(index);
+            let part = self.load_boxed(parts, index * size_of::<RawValue>(), kinds);
+            self.define_nth(index, part);
+        }
+    }
+}
