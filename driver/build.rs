@@ -15,7 +15,9 @@ const FLAGS: [&str; 5] = [
 ];
 
 fn main() {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the driver is inside the workspace");
+    // Not `env!`: this script outlives the checkout that it was compiled in when a target folder is moved or shared.
+    let driver = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
+    let workspace = driver.parent().expect("the driver is inside the workspace");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     for input in ["runtime", "macros", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
