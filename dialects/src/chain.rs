@@ -84,6 +84,9 @@ dialects! {
         + CheckPending {}
         /// Puts the function and the receiver where a stack walk finds them.
         + SaveContext { function: Value, receiver: Value }
+        /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
+        /// address of the variable.
+        + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }
         /// Gives the number of values that the generator's frame needs room for.
         + FrameSize {}
         /// Suspends a generator, returning `result` or else `Undef`. It continues here when resumed, or leaves by
@@ -123,7 +126,7 @@ dialects! {
         /// A word, or the bits of a float.
         + Bits { width: Width, bits: i64 }
         + AddressOf { symbol: Symbol }
-        /// Memory in the frame. A pinned alloc lies right below the frame pointer.
+        /// Memory in the frame. Pinned allocs lie right below the frame pointer, in the order of their values.
         + Alloc { size: u32, pinned: bool }
         /// With an exit, integer addition, subtraction and multiplication take it on overflow.
         + Compute { op: Operator, left: Value, right: Value }

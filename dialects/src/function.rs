@@ -187,7 +187,7 @@ impl<D: Dialect> Inst<D> {
 }
 
 /// How often a block is expected to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Heat {
     /// Slow paths and unwinding: kept small and out of the way.

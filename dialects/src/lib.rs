@@ -15,6 +15,7 @@ pub mod mir;
 pub mod php;
 pub mod print;
 pub mod site;
+pub mod text;
 pub mod types;
 pub mod verify;
 pub mod walk;
@@ -81,6 +82,11 @@ pub trait Semantics<T> {
     /// The operands whose ownership it takes. The others are lent to it.
     fn consumed(&self) -> smallvec::SmallVec<[Value; 4]> {
         smallvec::SmallVec::new()
+    }
+
+    /// The symbol that it names, which may bring a definition along.
+    fn symbol(&self) -> Option<&word::Symbol> {
+        None
     }
 
     /// Who owns its result.

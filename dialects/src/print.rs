@@ -6,6 +6,7 @@ use sengi_abi::declaration::ClassId;
 use crate::Dialect;
 use crate::function::{Block, BlockData, Function, Heat, Inst, Value};
 use crate::site::Site;
+use crate::text::Name;
 
 pub const PAGE_WIDTH: usize = 120;
 
@@ -82,7 +83,7 @@ pub fn function<D: Dialect>(func: &Function<D>, names: &dyn Names) -> String {
     let printer = Printer { func, names };
     let entry_first = func.block_ids().filter(|&block| block != func.entry && !func[block].insts.is_empty());
     let blocks = [func.entry].into_iter().chain(entry_first).map(|block| printer.block(block));
-    format!("{}\n", indented(RcDoc::text(format!("{} {}", D::NAME, func.name)), blocks).pretty(PAGE_WIDTH))
+    format!("{}\n", indented(RcDoc::text(format!("{} {}", D::NAME, Name(&func.name))), blocks).pretty(PAGE_WIDTH))
 }
 
 struct Printer<'a, D: Dialect> {

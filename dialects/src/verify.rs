@@ -8,7 +8,7 @@ use crate::graph::{Dominators, Graph, Point};
 use crate::php::{Flavor, Typing};
 use crate::print::{Show, Unnamed};
 use crate::site::SiteState;
-use crate::word::Width;
+use crate::word::{FARTHEST_OFFSET, Operator, Width};
 use crate::x86::{Location, Register, Source};
 use crate::*;
 
@@ -166,9 +166,31 @@ impl Verify for Resumable {
     }
 }
 
+/// What the passes never get wrong and a person may: results, exits and sizes that an operation cannot have.
+fn check_low_shape(func: &Function<Low>, inst: &Inst<Low>) -> Result<(), &'static str> {
+    use low::Op;
+    let gives_nothing = inst.is_terminator() || matches!(inst.op, Op::ExitIf(_) | Op::Store(_) | Op::Adjust(_));
+    rule(!gives_nothing || inst.results.is_empty(), "this operation has no result")?;
+    let may_exit = match &inst.op {
+        Op::Compute(op) => matches!(op.op, Operator::Add | Operator::Sub | Operator::Mul),
+        op => matches!(op, Op::ExitIf(_) | Op::Adjust(_)),
+    };
+    rule(may_exit || inst.exit.is_none(), "this operation cannot have an exit")?;
+    let mut lacks_arguments = false;
+    inst.for_successors(|target| lacks_arguments |= !func[target].parameters.is_empty());
+    rule(!lacks_arguments || matches!(inst.op, Op::Jump(_)), "only a jump may lead to a block with parameters")?;
+    let reach = match inst.op {
+        Op::Fetch(low::Fetch { offset, .. }) | Op::Store(low::Store { offset, .. }) => offset.unsigned_abs(),
+        Op::Alloc(low::Alloc { size, .. }) => size,
+        _ => 0,
+    };
+    rule(reach <= FARTHEST_OFFSET, "an offset or a size is past the limit of 256 MiB")
+}
+
 impl Verify for Low {
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
         use low::Op;
+        check_low_shape(func, inst)?;
         let all = |values: &[Value], width| values.iter().all(|&value| func.values[value] == width);
         let gives = |width| inst.results.len() == 1 && all(&inst.results, width);
         let well_typed = match &inst.op {

@@ -4,15 +4,19 @@ use std::fmt::{self, Display, Formatter};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use strum::Display;
+use strum::{Display, EnumString};
 
 use crate::function::Values;
 use crate::low::*;
+use crate::text::Name;
 use crate::walk::leaves;
 use crate::{Effect, Semantics};
 
+/// The farthest that a load or a store may reach from its address, and the most that a frame may allocate.
+pub const FARTHEST_OFFSET: u32 = 1 << 28;
+
 /// The type of a value: 64 bits in one register bank or the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub enum Width {
     #[strum(to_string = "i64")]
     Word,
@@ -21,7 +25,7 @@ pub enum Width {
 }
 
 /// How much memory a load or a store touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub enum Access {
     #[strum(to_string = "b")]
     Byte,
@@ -40,7 +44,7 @@ impl Access {
 }
 
 /// Integer arithmetic is signed and wraps. A shift takes its count modulo 64, and a division must not overflow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Operator {
     Add,
@@ -75,7 +79,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Conversion {
     IntToFloat,
@@ -98,7 +102,7 @@ impl Conversion {
 }
 
 /// A relation between two words or two floats. No float relation holds for `NaN`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Condition {
     Equal,
@@ -168,7 +172,7 @@ impl Hash for Symbol {
 
 impl Display for Symbol {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "@{}", self.name())
+        write!(f, "@{}", Name(self.name()))
     }
 }
 
@@ -192,9 +196,15 @@ macro_rules! fixed_semantics {
 }
 pub(crate) use fixed_semantics;
 
+impl Semantics<Width> for AddressOf {
+    fn symbol(&self) -> Option<&Symbol> {
+        Some(&self.symbol)
+    }
+}
+
 fixed_semantics! {
     Width: terminators Jump, Branch, Unreachable, Ret;
-    Pure: ExitIf, Bits, AddressOf, Compute, Convert, Holds, Select;
+    Pure: ExitIf, Bits, Compute, Convert, Holds, Select;
     Reads: Fetch;
     // Two allocs are never the same, however alike.
     Writes: Alloc, Store, Adjust;

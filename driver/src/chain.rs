@@ -2,24 +2,28 @@
 
 use rayon::prelude::*;
 use sengi_dialects::mir::{Declarations, Module, Nodes};
-use sengi_dialects::{Function, Ssa};
+use sengi_dialects::{Function, Low, Machine, Ssa};
 use sengi_passes::analysis::world::World;
 use sengi_passes::escape::{classify_escapes::classify_escapes, promote::promote};
+use sengi_passes::generic::simplify_cfg::remove_unreachable;
 use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
+use sengi_passes::low::indirect_symbols::indirect_symbols;
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
+use sengi_passes::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
 use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
 use sengi_passes::memops::{insert_memory_ops::insert_memory_ops, lower_generators::lower_generators};
 use sengi_passes::mir::{infer_types::infer_types, localize_globals::localize_globals, monomorphize::monomorphize};
 use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
-use sengi_passes::ssa::build_ssa::{DirectEntries, build_ssa};
+use sengi_passes::ssa::build_ssa::{DirectEntries, Mirroring, build_ssa};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
-use crate::flow::{Flow, Run, Stage, on_deep_stack};
+use crate::debug::php::Mirrors;
+use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
 use crate::{Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
@@ -34,16 +38,18 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
 
         let module = whole_program(run.start("lower-from-ast", module, started), &world)?;
         let entries = DirectEntries::of(&module.bodies, &world);
+        let mirroring = if options.optimize { Mirroring::Off } else { Mirroring::On };
         let built = run.each(module.bodies, |body| {
-            let flow = body.then("build-ssa", |body| build_ssa(body, &entries, &world));
+            let flow = body.then("build-ssa", |body| build_ssa(body, &entries, &world, mirroring));
             flow.then("refine-types", |func| refine_types(func, &world))
                 .simplified(["simplify-cfg", "fold", "dead-code"], &world)
         })?;
+        let mirrors: Vec<_> = built.iter().filter(|_| options.debug).filter_map(Mirrors::of).collect();
         let inlinable = Inlinable::among(&built, &world);
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
 
-        let executable = if dump.is_none() { link::link(code, &world, &loaded, options) } else { Vec::new() };
+        let executable = if dump.is_none() { link::link(code, &world, &loaded, &mirrors, options) } else { Vec::new() };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,
@@ -54,7 +60,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
     })
 }
 
-fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Module<'m>, Error> {
+pub fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Module<'m>, Error> {
     let mut summaries = None;
     flow.in_place("const-fold", |module| {
         module.bodies.par_iter_mut().for_each(|body| mir::const_fold::const_fold(body, world))
@@ -67,7 +73,8 @@ fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Mo
 
 /// From here each function goes on alone.
 fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
-    flow.optionally("refine-inlined", |func| refine_types(func, world))
+    let low = flow
+        .optionally("refine-inlined", |func| refine_types(func, world))
         .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
         .optionally("specialize", |func| specialize(func, world))
         .optionally("refine-specialized", |func| refine_types(func, world))
@@ -82,13 +89,49 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Co
         .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
         .optionally("simplify-low", simplify_cfg)
         .optionally("cse-low", cse)
-        .optionally("dead-code-low", dead_code)
-        .then("select-instructions", select_instructions)
+        .optionally("dead-code-low", dead_code);
+    to_machine(low).then("encode", encode)
+}
+
+fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> {
+    flow.then("select-instructions", select_instructions)
         .then("allocate", allocate)
         .checked("verify-allocation", verify_allocation)
         .then("lay-out-frames", lay_out_frames)
         .then("peephole", peephole)
-        .then("encode", encode)
+}
+
+/// The chain of another front end, whose code is for a system linker.
+pub fn run_from_low(functions: Vec<Function<Low>>, options: &Options) -> Result<Vec<Code>, Error> {
+    without_php(functions, options, |func| {
+        to_machine(func.then("indirect-symbols", indirect_symbols))
+            .checked("address-relatively", address_relatively)
+            .then("count-vector-arguments", count_vector_arguments)
+            .then("encode", encode)
+    })
+}
+
+pub fn run_on_low(
+    functions: Vec<Function<Low>>,
+    options: &Options,
+    pass: &'static str,
+    work: fn(Function<Low>) -> Function<Low>,
+) -> Result<Vec<Function<Low>>, Error> {
+    without_php(functions, options, |func| func.then(pass, work))
+}
+
+fn without_php<T: Inspect + Send>(
+    mut functions: Vec<Function<Low>>,
+    options: &Options,
+    passes: impl for<'r> Fn(Flow<'r, Function<Low>>) -> Flow<'r, T> + Send + Sync,
+) -> Result<Vec<T>, Error> {
+    // Passes keep only what can be reached consistent.
+    functions.iter_mut().for_each(|func| _ = remove_unreachable(func));
+    on_deep_stack(|| {
+        let declarations = Declarations::default();
+        let world = World::new(&Module { nodes: &Nodes::new(), bodies: Vec::new() }, &declarations, &LIBRARY);
+        Run::new(options, &world, None).each(functions, passes)
+    })
 }
 
 impl Flow<'_, Function<Ssa>> {

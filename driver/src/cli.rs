@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use sengi::Options;
+use sengi::low::Pass;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
+#[command(name = "sengi", version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
 pub struct Cli {
     #[command(subcommand)]
     pub action: Action,
@@ -48,6 +49,7 @@ pub enum Action {
     /// Report what is certain to fail, without compiling
     #[command(after_help = "Example:\n  sengi analyze tool.php --json")]
     Analyze {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// Print a list of `file`, `line`, `severity` and `message`
         #[arg(long)]
@@ -58,6 +60,7 @@ pub enum Action {
     /// Print the program at any stage of the chain
     #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
     Dump {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// After the last pass that gives this dialect
         #[arg(long, required_unless_present = "after", conflicts_with = "after")]
@@ -73,10 +76,14 @@ pub enum Action {
     },
     /// Print the parser's tree
     #[command(after_help = "Example:\n  sengi dump-ast tool.php")]
-    DumpAst { file: PathBuf },
+    DumpAst {
+        /// The script to start in, or `-` for standard input
+        file: PathBuf,
+    },
     /// Print the typed tree
     #[command(after_help = "Example:\n  sengi dump-mir tool.php --after=infer-types")]
     DumpMir {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// After this pass, not the last one on the tree
         #[arg(long, value_name = "PASS")]
@@ -90,9 +97,32 @@ pub enum Action {
     /// Print what the program declares, with predicted types
     #[command(after_help = "Example:\n  sengi dump-sig tool.php")]
     DumpSig {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         #[command(flatten)]
         flags: Flags,
+    },
+    /// Read the text form of `low`, run passes on it, and print it or write an object file
+    #[command(
+        after_help = "Examples:\n  sengi opt sum.low --passes=const-fold,dead-code\n  sengi opt sum.low -o sum.o && cc main.c sum.o"
+    )]
+    Opt {
+        /// The module, or `-` for standard input
+        file: PathBuf,
+        /// Run these in order: const-fold, simplify-cfg, cse, dead-code
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        passes: Vec<Pass>,
+        /// Write an object file here, and print nothing
+        #[arg(short, long)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        flags: BackEndFlags,
+    },
+    /// Print the script by which a shell completes these commands
+    #[command(after_help = "Example:\n  sengi completions bash > ~/.local/share/bash-completion/completions/sengi")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
     /// List the passes in order, each with the dialect that it gives
     #[command(after_help = "Example:\n  sengi passes")]
@@ -110,9 +140,8 @@ pub struct Flags {
     /// Put a file or a folder into the program: PHP as code, anything else as data
     #[arg(long, value_name = "PATH")]
     embed: Vec<PathBuf>,
-    /// Run every verifier after every pass
-    #[arg(long)]
-    verify: bool,
+    #[command(flatten)]
+    back_end: BackEndFlags,
     /// End the program with exit code 70 on a leak, a double free or a use after free
     #[arg(long)]
     check_heap: bool,
@@ -121,16 +150,35 @@ pub struct Flags {
     pub timings: bool,
 }
 
+/// The flags that are not about PHP.
+#[derive(Args)]
+pub struct BackEndFlags {
+    /// Add debug information. The code stays the same; PHP variables can be read at -O0
+    #[arg(short = 'g')]
+    debug: bool,
+    /// Run every verifier after every pass
+    #[arg(long)]
+    verify: bool,
+}
+
+impl BackEndFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.debug, options.verify) = (self.debug, self.verify);
+        options
+    }
+}
+
 impl Flags {
     pub fn options(&self) -> Options {
         let setting = |text: &String| {
             let (name, value) = text.split_once('=').unwrap_or((text, "1"));
             (name.to_owned(), value.to_owned())
         };
-        let mut options = Options::default();
+        let mut options = self.back_end.options();
         options.optimize = self.level != "0";
         options.settings = self.settings.iter().map(setting).collect();
-        (options.embed, options.verify, options.check_heap) = (self.embed.clone(), self.verify, self.check_heap);
+        (options.embed, options.check_heap) = (self.embed.clone(), self.check_heap);
         options
     }
 }

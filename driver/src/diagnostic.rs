@@ -4,14 +4,21 @@ use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use sengi_abi::declaration::Severity;
+use sengi_dialects::text::Mistake;
 use sengi_passes::mir::lower_from_ast;
 
-/// Displays as a message, `FILE:LINE`, and an excerpt.
+/// Displays as a message, `FILE:LINE`, and an excerpt. `{:#}` adds colour for a terminal.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// The file.
     pub path: PathBuf,
+    /// From 1.
     pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+    /// What is wrong.
     pub message: String,
     /// From a compilation, an error means that the program cannot even start.
     pub is_error: bool,
@@ -32,12 +39,18 @@ impl Diagnostic {
         Diagnostic {
             path: path.to_owned(),
             line: found.line,
+            column: found.columns.start as u32 + 1,
             is_error: found.is_error() && matters,
-
             marked: offset(found.columns.start)..offset(found.columns.end),
             message: found.message,
             excerpt,
         }
+    }
+
+    pub(crate) fn of_mistake(Mistake { line, column, message }: Mistake, path: &Path, text: &str) -> Diagnostic {
+        let columns = column as usize - 1..column as usize;
+        let found = lower_from_ast::Diagnostic { severity: Severity::Syntax, message, line, columns, is_phps: false };
+        Diagnostic::new(found, path, text.trim_start_matches('\u{feff}').as_bytes(), true)
     }
 }
 
@@ -45,9 +58,9 @@ impl Display for Diagnostic {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let snippet = Snippet::source(&self.excerpt).line_start(self.line as usize).path(self.path.to_string_lossy());
         let title = if self.is_error { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
+        let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
         f.write_str(
-            &Renderer::plain()
-                .render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),
+            &renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),
         )
     }
 }

@@ -11,7 +11,8 @@ use sengi_abi::program::Callee;
 use sengi_dialects::facts::Facts;
 use sengi_dialects::mir::{self, Body, Module};
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
-use sengi_dialects::{Function, print};
+use sengi_dialects::word::Symbol;
+use sengi_dialects::{Dialect, Function, Low, Operation, print, text};
 use sengi_passes::analysis::world::World;
 use sengi_passes::machine::encode::Code;
 use sengi_passes::physical::allocate::Allocation;
@@ -53,6 +54,11 @@ pub trait Inspect {
 
     fn signatures(&self, _: &World<'_>) -> Option<String> {
         None
+    }
+
+    /// The symbols that its text names.
+    fn symbols(&self) -> Vec<Symbol> {
+        Vec::new()
     }
 }
 
@@ -119,6 +125,10 @@ impl<D: Verify> Inspect for Function<D> {
         let is_wanted = owner(self.origins.iter().map(|(_, &position)| position)).is_none_or(wanted);
         if is_wanted { print::function(self, world.declarations) } else { String::new() }
     }
+
+    fn symbols(&self) -> Vec<Symbol> {
+        self.insts().filter_map(|inst| inst.op.form().symbol().cloned()).collect()
+    }
 }
 
 /// Implements [`Inspect`] for what wraps a function.
@@ -178,7 +188,7 @@ impl Inspect for Code {
 struct Record {
     passes: Vec<(&'static str, &'static str, Duration)>,
     /// By position among the program's functions.
-    dumps: BTreeMap<usize, String>,
+    dumps: BTreeMap<usize, (String, Vec<Symbol>)>,
     /// The pass whose output the dumps are.
     dumped: Option<usize>,
 }
@@ -188,12 +198,22 @@ pub struct Run<'a> {
     options: &'a Options,
     world: &'a World<'a>,
     dump: Option<(&'a Stage, bool)>,
+    /// The optional passes that run, if not all or none.
+    chosen: Option<&'a [&'a str]>,
     record: Mutex<Record>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(options: &'a Options, world: &'a World<'a>, dump: Option<(&'a Stage, bool)>) -> Run<'a> {
-        Run { options, world, dump, record: Mutex::default() }
+        Run { options, world, dump, chosen: None, record: Mutex::default() }
+    }
+
+    pub fn restricted_to(self, passes: &'a [&'a str]) -> Run<'a> {
+        Run { chosen: Some(passes), ..self }
+    }
+
+    fn wants(&self, pass: &str) -> bool {
+        self.chosen.map_or(self.options.optimize, |chosen| chosen.contains(&pass))
     }
 
     fn record(&self) -> MutexGuard<'_, Record> {
@@ -234,7 +254,7 @@ impl<'a> Run<'a> {
                 (record.dumped, record.dumps) = (Some(position), BTreeMap::new());
             }
             if record.dumped == Some(position) {
-                record.dumps.insert(index, text);
+                record.dumps.insert(index, (text, value.symbols()));
             }
         }
         match self.options.verify.then(|| value.verify()) {
@@ -267,11 +287,12 @@ impl<'a> Run<'a> {
         match self.dump.filter(|_| dumped.is_none()) {
             Some((Stage::After(name), _)) => Err(Error::UnknownStage { what: "pass", name: name.clone() }),
             Some((Stage::Dialect(name), _)) => Err(Error::UnknownStage { what: "dialect", name: name.clone() }),
-            _ => Ok(Output {
-                passes,
-                dump: dumps.into_values().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n"),
-                ..output
-            }),
+            _ => {
+                let (texts, symbols): (Vec<_>, Vec<_>) = dumps.into_values().filter(|it| !it.0.is_empty()).unzip();
+                let is_low = dumped.is_some_and(|position| passes[position].1 == Low::NAME);
+                let dump = if is_low { text::document(texts, &symbols.concat()) } else { texts.join("\n") };
+                Ok(Output { passes, dump, ..output })
+            }
         }
     }
 }
@@ -305,7 +326,7 @@ impl<'r, T: Inspect> Flow<'r, T> {
 
     /// A pass that `-O0` leaves out.
     pub fn optionally(self, pass: &'static str, work: impl FnOnce(T) -> T) -> Flow<'r, T> {
-        if self.run.options.optimize { self.then(pass, work) } else { self }
+        if self.run.wants(pass) { self.then(pass, work) } else { self }
     }
 
     pub fn in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Flow<'r, T> {
@@ -327,7 +348,7 @@ impl<'r, D: Verify, E> Flow<'r, (Function<D>, Facts<E>)> {
         pass: &'static str,
         work: impl FnOnce(Function<D>, Facts<E>) -> Function<D>,
     ) -> Flow<'r, Function<D>> {
-        if self.run.options.optimize {
+        if self.run.wants(pass) {
             return self.then(pass, |(func, facts)| work(func, facts));
         }
         Flow { run: self.run, index: self.index, value: self.value.map(|(func, _)| func) }

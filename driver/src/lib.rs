@@ -5,6 +5,10 @@
 //! std::fs::write("tool", script.compile(&sengi::Options::default())?.executable)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`tree`] runs single passes on PHP, and [`low`] serves another language as a back end.
+
+#![warn(missing_docs)]
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -14,10 +18,13 @@ use sengi_passes::analysis::library::Library;
 
 mod analysis;
 mod chain;
+mod debug;
 mod diagnostic;
 mod flow;
 mod link;
+pub mod low;
 mod sources;
+pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use flow::Stage;
@@ -26,11 +33,14 @@ static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
 static LIBRARY: LazyLock<Library> =
     LazyLock::new(|| Library::new(sengi_abi::program::decode(include_bytes!(concat!(env!("OUT_DIR"), "/manifest")))));
 
+/// How to compile.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Whether the optional passes run.
     pub optimize: bool,
+    /// Whether the output gets debug information. Its code is the same either way.
+    pub debug: bool,
     /// Whether every verifier runs after every pass.
     pub verify: bool,
     /// Whether the program checks its own heap.
@@ -47,6 +57,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             optimize: true,
+            debug: false,
             verify: false,
             check_heap: false,
             settings: Vec::new(),
@@ -56,13 +67,23 @@ impl Default for Options {
     }
 }
 
+/// Why there is no result.
 #[derive(Debug, derive_more::Display, derive_more::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text shows what its fields are")]
 pub enum Error {
+    /// A source file cannot be read.
     #[display("cannot read {}: {source}", path.display())]
     Unreadable { path: PathBuf, source: std::io::Error },
+    /// A pass or a dialect was asked for by a wrong name.
     #[display("there is no {what} called `{name}`")]
     UnknownStage { what: &'static str, name: String },
+    /// A text has a mistake at some place.
+    #[display("{}:{}:{}: {}", _0.path.display(), _0.line, _0.column, _0.message)]
+    Malformed(#[error(not(source))] Box<Diagnostic>),
+    /// A function or a variable of a [`low::Module`] breaks a rule.
+    #[display("cannot define `{name}`: {problem}")]
+    Invalid { name: String, problem: String },
     /// The compiler is at fault.
     #[display("internal compiler error in {pass}, compiling {function}: {problem}")]
     Internal { pass: &'static str, function: String, problem: String },
@@ -74,6 +95,7 @@ pub enum Error {
 pub struct Output {
     /// Empty if a dump was asked for.
     pub executable: Vec<u8>,
+    /// The text of the stage that was asked for.
     pub dump: String,
     /// An error in any file but the first only fails the program if it gets to include that file.
     pub diagnostics: Vec<Diagnostic>,
@@ -92,6 +114,7 @@ pub struct Script {
 }
 
 impl Script {
+    /// Reads a script from its file.
     pub fn read(path: &Path) -> Result<Script, Error> {
         Ok(Script::new(path, sources::read(path)?))
     }

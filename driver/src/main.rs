@@ -2,21 +2,24 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use sengi::low::{Module, Pass};
 use sengi::{Diagnostic, Options, Output, Script, Stage};
 
 use self::cli::{Action, Cli, Flags};
+use self::output::Mode;
 
 mod cli;
 mod composer;
+mod output;
+mod terminal;
 
 /// The passes make and drop many small vectors on every thread.
 #[global_allocator]
@@ -34,7 +37,7 @@ fn main() -> ExitCode {
     match execute(Cli::parse().action) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            failure.into_iter().for_each(|error| eprintln!("error: {error}"));
+            failure.into_iter().for_each(terminal::error);
             ExitCode::FAILURE
         }
     }
@@ -64,6 +67,12 @@ fn execute(action: Action) -> Result<(), Failure> {
         }
         Action::DumpSig { file, flags } => dump(&file, &Stage::Signatures, false, &flags),
         Action::DumpAst { file } => print(&script(&file)?.dump_ast()),
+        Action::Opt { file, passes, output, flags } => opt(&file, &passes, output.as_deref(), &flags.options()),
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sengi", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
         Action::Passes => {
             let chain = Script::new("empty.php".as_ref(), "")
                 .dump(&Options::default(), &Stage::Signatures, false)
@@ -73,20 +82,18 @@ fn execute(action: Action) -> Result<(), Failure> {
     }
 }
 
-fn script(file: &Path) -> Result<Script, Failure> {
-    if file != "-" {
-        return Script::read(file).map_err(failed);
-    }
+fn read(file: &Path) -> Result<Vec<u8>, Failure> {
     let mut contents = Vec::new();
-    io::stdin().read_to_end(&mut contents).map_err(|error| failed(format!("cannot read standard input: {error}")))?;
-    Ok(Script::new("stdin.php".as_ref(), contents))
+    let read = if file == "-" { io::stdin().read_to_end(&mut contents).map(|_| contents) } else { fs::read(file) };
+    read.map_err(|source| failed(sengi::Error::Unreadable { path: file.to_owned(), source }))
 }
 
-/// A reader that has had enough is no error.
+fn script(file: &Path) -> Result<Script, Failure> {
+    Ok(Script::new(if file == "-" { "stdin.php".as_ref() } else { file }, read(file)?))
+}
+
 fn print(text: &str) -> Result<(), Failure> {
-    io::stdout()
-        .write_all(text.as_bytes())
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(failed(error)) })
+    terminal::print(text).map_err(|error| failed(format!("cannot write to standard output: {error}")))
 }
 
 fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result<(), Failure> {
@@ -95,7 +102,7 @@ fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result
 
 fn report_timings(output: &Output, flags: &Flags) {
     for (pass, _, time) in output.passes.iter().filter(|_| flags.timings) {
-        eprintln!("{pass:24}{:9.2} ms", time.as_secs_f64() * 1000.0);
+        terminal::report(format_args!("{pass:24}{:9.2} ms\n", time.as_secs_f64() * 1000.0));
     }
 }
 
@@ -103,7 +110,7 @@ fn report_timings(output: &Output, flags: &Flags) {
 fn checked(output: Result<Output, sengi::Error>, flags: &Flags) -> Result<Output, Failure> {
     let output = output.map_err(failed)?;
     report_timings(&output, flags);
-    output.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}\n"));
+    terminal::report(terminal::render(&output.diagnostics, &io::stderr()));
     if output.diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(output) }
 }
 
@@ -116,10 +123,10 @@ fn compile(file: &Path, options: &Options, flags: &Flags) -> Result<Output, Fail
         } else {
             String::new()
         };
-        eprintln!(
-            "warning: these functions do not exist, and fail if called: {}{more}",
+        terminal::warning(format_args!(
+            "these functions do not exist, and fail if called: {}{more}",
             missing[..missing.len().min(MOST_NAMED)].join(", ")
-        );
+        ));
     }
     Ok(compiled)
 }
@@ -131,15 +138,14 @@ fn build(folder: &Path, flags: &Flags) -> Result<(), Failure> {
     options.embed.extend(project.data);
     let outputs = folder.join("build");
     fs::create_dir_all(&outputs).map_err(|error| failed(format!("cannot create {}: {error}", outputs.display())))?;
-    let progress = |message: String| io::stderr().is_terminal().then(|| eprintln!("{message}"));
     for program in project.programs {
         let name =
             if program.extension().is_some_and(|it| it == "php") { program.file_stem() } else { program.file_name() };
         let (output, started) = (outputs.join(name.unwrap_or_default()), Instant::now());
-        progress(format!("Compiling {}", program.display()));
+        terminal::progress(format!("Compiling {}", program.display()));
         let compiled = compile(&program, &options, flags)?;
         write_executable(&output, &compiled)?;
-        progress(format!(
+        terminal::progress(format!(
             "    Wrote {} from {} files in {:.1?}",
             output.display(),
             compiled.sources.len(),
@@ -157,7 +163,7 @@ fn analyze(file: &Path, as_json: bool, flags: &Flags) -> Result<(), Failure> {
     };
     match as_json {
         true => print(&format!("{:#}\n", diagnostics.iter().map(record).collect::<serde_json::Value>()))?,
-        false => print(&diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n\n")).collect::<String>())?,
+        false => print(&terminal::render(&diagnostics, &io::stdout()))?,
     }
     if diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(()) }
 }
@@ -166,20 +172,22 @@ fn default_output(file: &Path) -> PathBuf {
     file.extension().and(file.file_stem()).unwrap_or("a.out".as_ref()).into()
 }
 
-/// Writes beside the output and renames, so that a failure leaves an earlier one whole.
 fn write_executable(path: &Path, compiled: &Output) -> Result<(), Failure> {
-    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    if identity(path).is_some_and(|output| compiled.sources.iter().any(|source| identity(source) == Some(output))) {
-        return Err(failed(format!("the output {} is one of the program's own files", path.display())));
-    }
-    let partial = path.with_file_name(format!(".sengi-{}.partial", std::process::id()));
-    let written = File::options().write(true).create_new(true).mode(0o777).open(&partial);
-    let moved =
-        written.and_then(|mut file| file.write_all(&compiled.executable)).and_then(|()| fs::rename(&partial, path));
-    moved.map_err(|error| {
-        let _ = fs::remove_file(&partial);
-        failed(format!("cannot write {}: {error}", path.display()))
-    })
+    output::write(path, &compiled.executable, Mode::Executable, &compiled.sources).map_err(failed)
+}
+
+fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -> Result<(), Failure> {
+    let text = String::from_utf8(read(file)?).map_err(|error| failed(format!("{}: {error}", file.display())))?;
+    let mut module = Module::parse(file, &text, options).map_err(|error| match error {
+        sengi::Error::Malformed(diagnostic) => {
+            terminal::report(terminal::render(&[*diagnostic], &io::stderr()));
+            None
+        }
+        error => failed(error),
+    })?;
+    passes.iter().try_for_each(|&pass| module.run(pass)).map_err(failed)?;
+    let Some(path) = object else { return print(&module.to_string()) };
+    output::write(path, &module.object().map_err(failed)?, Mode::Data, &[file.to_owned()]).map_err(failed)
 }
 
 /// Becomes the program, which lives only in memory.

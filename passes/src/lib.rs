@@ -55,6 +55,7 @@ pub mod memops {
 pub mod low {
     pub mod expand_values;
     pub mod fold_rules;
+    pub mod indirect_symbols;
     pub mod select_instructions;
     pub mod symbols;
 }
@@ -65,7 +66,10 @@ pub mod physical {
 }
 
 pub mod machine {
+    pub mod address_relatively;
+    pub mod count_vector_arguments;
     pub mod encode;
+    pub mod landmarks;
     pub mod lay_out_frames;
     pub mod peephole;
 }

@@ -7,7 +7,7 @@ use sengi_abi::layout::Address;
 use sengi_abi::literal::Bytes;
 use sengi_abi::program::{Overview, Position, Table, encode};
 use sengi_passes::analysis::world::World;
-use sengi_passes::low::symbols::class_of_cell;
+use sengi_passes::low::symbols::{class_cell, class_of_cell};
 use sengi_passes::machine::encode::Code;
 
 use super::{Linker, Segment};
@@ -23,7 +23,11 @@ pub(super) fn describe(
     options: &Options,
 ) -> Address {
     let symbols = placed.iter().flat_map(|(_, code)| &code.relocations).map(|relocation| &relocation.symbol);
-    let cells: BTreeMap<_, _> = symbols.filter_map(|symbol| Some((class_of_cell(symbol)?, symbol.name()))).collect();
+    // A debugger tells the classes of mirrored objects by their cells, and the code must be the same without one.
+    let declared = world.declarations.classes.iter().filter(|_| !options.optimize);
+    let declared: Vec<_> = declared.map(|class| class_cell(&class.name)).collect();
+    let cells: BTreeMap<_, _> =
+        symbols.chain(&declared).filter_map(|symbol| Some((class_of_cell(symbol)?, symbol.name()))).collect();
     let class_cells = linker.data.words(&vec![0; cells.len()], 1);
     let addresses = (class_cells.start..).step_by(size_of::<Address>());
     linker.addresses.extend(cells.values().map(|&name| name.to_owned()).zip(addresses));
@@ -89,7 +93,7 @@ impl Segment {
     }
 
     /// A table of records that have so many words each.
-    fn words(&mut self, words: &[usize], per_record: usize) -> Table {
+    pub(super) fn words(&mut self, words: &[usize], per_record: usize) -> Table {
         let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         Table { start: self.append(&bytes, 8), length: words.len() / per_record }
     }

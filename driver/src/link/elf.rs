@@ -31,6 +31,22 @@ fn intern(table: &mut Vec<u8>, name: &str) -> U32<Le> {
     offset
 }
 
+/// The header of a section that is not loaded.
+fn section(sh_name: U32<Le>, offset: usize, size: usize) -> SectionHeader64<Le> {
+    SectionHeader64 {
+        sh_name,
+        sh_type: U32::new(Le, SHT_PROGBITS),
+        sh_flags: u64_of(0),
+        sh_addr: u64_of(0),
+        sh_offset: u64_of(offset),
+        sh_size: u64_of(size),
+        sh_link: U32::new(Le, 0),
+        sh_info: U32::new(Le, 0),
+        sh_addralign: u64_of(1),
+        sh_entsize: u64_of(0),
+    }
+}
+
 impl<'a> Image<'a> {
     pub fn parse(bytes: &'a [u8]) -> Image<'a> {
         let parse = || {
@@ -63,12 +79,14 @@ impl<'a> Image<'a> {
         self.sections[section].data(Le, self.bytes).unwrap_or_default().to_vec()
     }
 
-    /// `functions` has each one's name, address and size; `patch` is a word of the image and its new value.
+    /// `functions` has each one's name, address and size; `unloaded` has sections that stay in the file; `patch` is a
+    /// word of the image and its new value.
     pub fn extend(
         mut self,
         text: &Segment,
         data: &Segment,
         functions: &[(&str, Address, usize)],
+        unloaded: &[(&str, Vec<u8>)],
         patch: (Address, Address),
     ) -> Vec<u8> {
         let symbol_table =
@@ -98,6 +116,10 @@ impl<'a> Image<'a> {
         let text_section = U16::new(Le, self.sections.len() as u16);
         self.add(&mut file, text, intern(&mut section_names, ".text"), PF_X, SHF_EXECINSTR);
         self.add(&mut file, data, intern(&mut section_names, ".data.program"), PF_W, SHF_WRITE);
+        for (name, contents) in unloaded {
+            self.sections.push(section(intern(&mut section_names, name), file.len(), contents.len()));
+            file.extend_from_slice(contents);
+        }
         for &(name, address, size) in functions {
             let (st_name, st_info) = (intern(&mut names, name), STB_GLOBAL << 4 | STT_FUNC);
             let symbol = Sym64 {
@@ -128,7 +150,7 @@ impl<'a> Image<'a> {
 
     fn add(&mut self, file: &mut Vec<u8>, segment: &Segment, sh_name: U32<Le>, permission: u32, flag: u32) {
         file.resize(file.len().next_multiple_of(PAGE), 0);
-        let (offset, address, size) = (u64_of(file.len()), u64_of(segment.address), u64_of(segment.bytes.len()));
+        let (header, address) = (section(sh_name, file.len(), segment.bytes.len()), u64_of(segment.address));
         file.extend_from_slice(&segment.bytes);
 
         let spare = self.segments.iter().rposition(|it| SPARE_SEGMENTS.contains(&it.p_type(Le)));
@@ -137,25 +159,15 @@ impl<'a> Image<'a> {
         let load = ProgramHeader64 {
             p_type: U32::new(Le, PT_LOAD),
             p_flags: U32::new(Le, PF_R | permission),
-            p_offset: offset,
+            p_offset: header.sh_offset,
             p_vaddr: address,
             p_paddr: address,
-            p_filesz: size,
-            p_memsz: size,
+            p_filesz: header.sh_size,
+            p_memsz: header.sh_size,
             p_align: u64_of(PAGE),
         };
         self.segments.insert(after_loads, load);
-        self.sections.push(SectionHeader64 {
-            sh_name,
-            sh_type: U32::new(Le, SHT_PROGBITS),
-            sh_flags: U64::new(Le, (SHF_ALLOC | flag).into()),
-            sh_addr: address,
-            sh_offset: offset,
-            sh_size: size,
-            sh_link: U32::new(Le, 0),
-            sh_info: U32::new(Le, 0),
-            sh_addralign: u64_of(32),
-            sh_entsize: u64_of(0),
-        });
+        let sh_flags = U64::new(Le, (SHF_ALLOC | flag).into());
+        self.sections.push(SectionHeader64 { sh_flags, sh_addr: address, sh_addralign: u64_of(32), ..header });
     }
 }

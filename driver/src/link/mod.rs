@@ -10,11 +10,14 @@ use sengi_passes::machine::encode::{ALIGNMENT, Code};
 use strum::IntoEnumIterator;
 
 use self::elf::{Image, PAGE};
+use crate::debug::php::Mirrors;
 use crate::sources::Loaded;
 use crate::{IMAGE, LIBRARY, Options};
 
 mod description;
+mod dwarf;
 mod elf;
+pub mod object;
 
 /// Bytes that know where they will be loaded.
 pub struct Segment {
@@ -39,7 +42,7 @@ impl Segment {
     }
 }
 
-pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, options: &Options) -> Vec<u8> {
+pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, mirrors: &[Mirrors], options: &Options) -> Vec<u8> {
     let image = Image::parse(IMAGE);
     let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
     let placed: Vec<_> = code.iter().map(|code| (text.append(&code.bytes, ALIGNMENT), code)).collect();
@@ -58,7 +61,9 @@ pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, options: &Optio
         }
     }
     let functions: Vec<_> = placed.iter().map(|(address, code)| (&*code.name, *address, code.bytes.len())).collect();
-    image.extend(&text, &linker.data, &functions, (LIBRARY.manifest.program_pointer, header))
+    let debug =
+        if options.debug { dwarf::sections(&mut linker, text.address, &placed, world, mirrors) } else { Vec::new() };
+    image.extend(&text, &linker.data, &functions, &debug, (LIBRARY.manifest.program_pointer, header))
 }
 
 struct Linker {

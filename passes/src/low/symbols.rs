@@ -99,7 +99,8 @@ pub fn string(text: &Bytes) -> Symbol {
     blob.put(offset_of!(StringLayout, hash), &hash_bytes(text).to_le_bytes());
     blob.bytes.extend_from_slice(text);
     blob.bytes.push(0);
-    blob.named(if text.len() <= LONGEST_SPELLED { format!("{text:?}") } else { content_name("string", text) })
+    let is_short = text.len() <= LONGEST_SPELLED;
+    blob.named(if is_short { format!("text.{}", text.escape_ascii()) } else { content_name("string", text) })
 }
 
 fn array(elements: &[(LiteralKey, Literal)]) -> Symbol {

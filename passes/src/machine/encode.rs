@@ -10,6 +10,7 @@ use sengi_dialects::word::Symbol;
 use sengi_dialects::x86::{Field, Flag};
 use sengi_dialects::{Block, Function, Machine};
 
+use super::landmarks::{Landmark, Surveyor};
 use super::lay_out_frames::SYMBOL_BIAS;
 
 /// Functions and hot loops start at a multiple of this.
@@ -36,6 +37,7 @@ pub struct Code {
     /// The offset that each call returns to, and its place in `positions`.
     pub call_sites: Vec<(u32, u32)>,
     pub positions: Vec<Position>,
+    pub landmarks: Vec<Landmark>,
 }
 
 /// Four bytes that are to hold a symbol's address plus `addend`, less their own end's address if `is_relative`.
@@ -69,7 +71,7 @@ impl Gap {
 }
 
 pub fn encode(func: Function<Machine>) -> Code {
-    let Fixed { bytes: fixed, mut gaps, mut relocations, calls } = encode_fixed(&func);
+    let Fixed { bytes: fixed, mut gaps, mut relocations, calls, landmarks } = encode_fixed(&func);
     let mut labels = func.per_block(0);
     // How far each gap has pushed the bytes after it.
     let mut shifts = vec![0; gaps.len()];
@@ -114,7 +116,9 @@ pub fn encode(func: Function<Machine>) -> Code {
     relocations.iter_mut().for_each(|relocation| relocation.offset = moved(relocation.offset));
     let call_sites =
         calls.into_iter().map(|(end, origin)| (moved(end - 1) as u32 + 1, origin.index() as u32)).collect();
+    let placed = |(it, gaps): (Landmark, usize)| Landmark { offset: it.offset + shifts[gaps - 1], ..it };
     Code {
+        landmarks: landmarks.into_iter().map(placed).collect(),
         name: func.name,
         bytes,
         relocations,
@@ -140,6 +144,7 @@ struct Fixed {
     gaps: Vec<(usize, Gap)>,
     relocations: Vec<Relocation>,
     calls: Vec<(usize, Origin)>,
+    landmarks: Vec<(Landmark, usize)>,
 }
 
 fn encode_fixed(func: &Function<Machine>) -> Fixed {
@@ -148,9 +153,12 @@ fn encode_fixed(func: &Function<Machine>) -> Fixed {
         data.insts.iter().for_each(|inst| inst.for_successors(|target| starts_loop[target] |= target <= block));
     }
     let (mut fixed, mut encoder, mut offset) = (Fixed::default(), Encoder::new(64), 0);
+    let mut surveyor = Surveyor::new(func);
     for (block, data) in &func.blocks {
+        surveyor.enter(block, starts_loop[block]);
         fixed.gaps.push((offset, Gap::Label { block, is_aligned: starts_loop[block] }));
         for inst in &data.insts {
+            surveyor.pass(inst, offset, fixed.gaps.len());
             let (flag, target) = match &inst.op {
                 Op::JumpTo(JumpTo { target }) => (None, *target),
                 Op::JumpIf(JumpIf { flag }) => (Some(*flag), inst.exit.expect("the verifier gives it an exit")),
@@ -169,12 +177,10 @@ fn encode_fixed(func: &Function<Machine>) -> Fixed {
                                 (encoder.get_constant_offsets().displacement_offset(), displacement - SYMBOL_BIAS)
                             }
                         };
-                        fixed.relocations.push(Relocation {
-                            offset: offset + within,
-                            symbol,
-                            addend,
-                            is_relative: field == Field::Branch,
-                        });
+                        // The processor counts from the end of the instruction, not of the field.
+                        let is_relative = field == Field::Branch || instruction.instruction.is_ip_rel_memory_operand();
+                        let addend = addend - if is_relative { (length - within - 4) as i32 } else { 0 };
+                        fixed.relocations.push(Relocation { offset: offset + within, symbol, addend, is_relative });
                     }
                     offset += length;
                     fixed.calls.extend(instruction.is_call().then_some((offset, inst.origin)));
@@ -184,5 +190,5 @@ fn encode_fixed(func: &Function<Machine>) -> Fixed {
             fixed.gaps.push((offset, Gap::Jump { flag, target, is_long: false }));
         }
     }
-    Fixed { bytes: encoder.take_buffer(), ..fixed }
+    Fixed { bytes: encoder.take_buffer(), landmarks: surveyor.landmarks, ..fixed }
 }

@@ -10,7 +10,7 @@ use sengi_abi::layout::{GeneratorFrame, RESUME, RawValue};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::Table;
+use sengi_dialects::function::{Entity, Origin, Table};
 use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::{Provenance, Typing};
 use sengi_dialects::resumable::*;
@@ -135,7 +135,7 @@ impl Lowerer {
         let (frame, count) = (parameters[2], parameters[3]);
         let (entry, resume) =
             (cursor.func.add_block(cursor.func[start].heat), cursor.func.add_block(cursor.func[start].heat));
-        (cursor.func.entry, cursor.block) = (entry, entry);
+        (cursor.func.entry, cursor.block, cursor.origin) = (entry, entry, Origin::new(0));
         cursor.func[entry].parameters = parameters;
         let undefined = cursor.emit(Undefined {}, Typing::exactly(Tag::Undef.into()));
         self.branch_if_equal(count, RESUME, resume);

@@ -63,7 +63,7 @@ impl Emitter {
         func
     }
 
-    fn define_early(&mut self, op: impl Into<Op>, width: Width) -> Value {
+    pub fn define_early(&mut self, op: impl Into<Op>, width: Width) -> Value {
         let value = self.func.values.alloc(width);
         self.prologue.push(Inst::new(op, Origin::new(0)).defining(value));
         value

@@ -20,6 +20,8 @@ use sengi_dialects::{Block, Function, Low, Resumable, Value};
 
 use self::boxed::Boxed;
 use self::emitter::Emitter;
+use self::pinned::Pinned;
+pub use self::pinned::mirror_offset;
 use crate::analysis::world::World;
 
 mod arrays;
@@ -29,16 +31,18 @@ mod emitter;
 mod objects;
 mod operators;
 mod paths;
+mod pinned;
 mod writes;
 
 pub fn expand_values(mut func: Function<Resumable>, world: &World<'_>) -> Function<Low> {
     let order = Graph::of(&func).order;
     let (expanded, parameters) = (func.per_value(None), func.per_block(Vec::new()));
-    let types = std::mem::take(&mut func.values);
+    let (pinned, types) = (Pinned::of(&func), std::mem::take(&mut func.values));
     let (func, mut bodies) = func.reopen(Values::new());
     let mut expander = Expander {
         emitter: Emitter::new(func),
         world,
+        pinned,
         types,
         expanded,
         parameters,
@@ -67,6 +71,7 @@ pub fn expand_values(mut func: Function<Resumable>, world: &World<'_>) -> Functi
 struct Expander<'a> {
     emitter: Emitter,
     world: &'a World<'a>,
+    pinned: Pinned,
     types: Values<Typing>,
     expanded: Table<Value, Option<Boxed>>,
     /// As they were before they became words.
@@ -329,12 +334,15 @@ impl Lower for Expander<'_> {
     }
 
     fn lower_save_context(&mut self, SaveContext { function, receiver }: SaveContext) {
-        let size = SAVED_FUNCTION_OFFSET.unsigned_abs();
-        let context = self.emit_word(low::Alloc { size: size as u32, pinned: true });
         for (value, offset) in [(function, SAVED_FUNCTION_OFFSET), (receiver, SAVED_RECEIVER_OFFSET)] {
-            let word = self.get(value).payload;
-            self.store(Access::Word, context, size - offset.unsigned_abs(), word);
+            let ((base, offset), word) = (self.pinned(offset), self.get(value).payload);
+            self.store(Access::Word, base, offset, word);
         }
+    }
+
+    fn lower_mirror(&mut self, Mirror { value, slot, .. }: Mirror) {
+        let ((base, offset), value) = (self.pinned(mirror_offset(slot)), self.get(value));
+        self.store_boxed(base, offset, value);
     }
 
     fn lower_retain(&mut self, Retain { value, .. }: Retain) {

@@ -57,6 +57,7 @@ impl Builder<'_> {
         self.enter_scope(&body, &arguments);
         self.handler = unwinding;
         self.bind_parameters(&mut body, &arguments);
+        self.start_mirroring();
         if self.declaration.flags.contains(FunctionFlags::GENERATOR) {
             self.start_generator();
         }
@@ -289,7 +290,7 @@ impl Builder<'_> {
         let generator = self.runtime(Entry::NewGenerator, &operands);
         let frame = self.runtime(Entry::GeneratorFrame, &[generator]);
         self.context.frame = Some(frame);
-        self.op_all(Yield { frame, result: Some(generator) }, []);
+        self.suspend_with(frame, Some(generator));
     }
 
     /// The type that results are checked against, if any.

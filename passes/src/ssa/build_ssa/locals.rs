@@ -13,6 +13,7 @@ use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 
+use super::mirrors::{Mirroring, Original};
 use super::places::{Reading, Write};
 use super::{Builder, proven};
 use crate::generic::variables::Variable;
@@ -95,6 +96,19 @@ impl Builder<'_> {
         })
     }
 
+    /// The address of the slot of a variable in a scope.
+    pub(super) fn named_slot(&mut self, local: Local) -> Value {
+        self.slot_of(local, if let Home::Slot(at_hand) = self.locals[local.0].home { at_hand } else { None })
+    }
+
+    /// The variables that the source names, parameters first.
+    pub(super) fn originals(&self) -> impl Iterator<Item = (Bytes, Original)> {
+        self.locals.iter().enumerate().filter_map(|(index, local)| match local.home {
+            Home::Variable(variable) => Some((local.name.clone()?, Original::Private(variable))),
+            Home::Slot(_) => Some((local.name.clone()?, Original::Named(Local(index)))),
+        })
+    }
+
     pub(super) fn is_temporary(&self, local: Local) -> bool {
         self.locals[local.0].name.is_none()
     }
@@ -145,7 +159,15 @@ impl Builder<'_> {
 
     /// Whether anything could tell when a value is released. A reference stops being one when it has one holder left.
     fn is_observed(&self, value: Value) -> bool {
-        self.kinds(value).intersects(if self.world.usage.observes_lifetimes { MORTAL } else { Kinds::REF })
+        self.kinds(value).intersects(self.observed_kinds())
+    }
+
+    fn observed_kinds(&self) -> Kinds {
+        match self.mirroring {
+            Mirroring::On => Kinds::COUNTED,
+            Mirroring::Off if self.world.usage.observes_lifetimes => MORTAL,
+            Mirroring::Off => Kinds::REF,
+        }
     }
 
     /// Says that PHP releases a value here, if anything could tell.
@@ -164,7 +186,7 @@ impl Builder<'_> {
     pub(super) fn end_locals(&mut self) {
         for index in 0..self.locals.len() {
             if let LocalState { name: Some(_), home: Home::Variable(variable), kinds, .. } = self.locals[index]
-                && (self.world.usage.observes_lifetimes || kinds.contains(Kinds::REF))
+                && kinds.intersects(self.observed_kinds())
             {
                 let value = self.get(variable);
                 self.push(EndLifetime { value });

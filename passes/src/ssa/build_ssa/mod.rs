@@ -20,6 +20,7 @@ use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Effect, Function, Operation, Ssa, Value};
 
 pub use self::locals::MORTAL;
+pub use self::mirrors::Mirroring;
 use self::statements::Construct;
 use crate::analysis::world::World;
 use crate::generic::editor::Cursor;
@@ -31,6 +32,7 @@ mod classes;
 mod expressions;
 mod frame;
 mod locals;
+mod mirrors;
 mod places;
 mod statements;
 
@@ -61,7 +63,12 @@ impl DirectEntries {
     }
 }
 
-pub fn build_ssa(mut body: Body<'_>, entries: &DirectEntries, world: &World<'_>) -> Function<Ssa> {
+pub fn build_ssa(
+    mut body: Body<'_>,
+    entries: &DirectEntries,
+    world: &World<'_>,
+    mirroring: Mirroring,
+) -> Function<Ssa> {
     let declaration = world.declarations.function(body.function);
     let runs_once = matches!(declaration.role, Role::Script | Role::Initializer);
     let mut func = Function::new(body.symbol.to_string().into(), if runs_once { Heat::Tepid } else { Heat::Hot });
@@ -94,6 +101,12 @@ pub fn build_ssa(mut body: Body<'_>, entries: &DirectEntries, world: &World<'_>)
         constructs: Vec::new(),
         labels: FxHashMap::default(),
         null_exit: None,
+        mirroring: if world.declarations.units[declaration.unit.index()].is_prelude {
+            Mirroring::Off
+        } else {
+            mirroring
+        },
+        mirrors: Vec::new(),
     };
     builder.at(declaration.lines.0);
     builder.function(body);
@@ -138,6 +151,9 @@ struct Builder<'a> {
     labels: FxHashMap<Bytes, Block>,
     /// Where a `?->` that meets null goes.
     null_exit: Option<Block>,
+    mirroring: Mirroring,
+    /// By slot, with their names.
+    mirrors: Vec<(Bytes, mirrors::Original)>,
 }
 
 impl Deref for Builder<'_> {
@@ -254,6 +270,7 @@ impl Builder<'_> {
 
     fn set(&mut self, variable: Variable, value: Value) {
         self.variables.write(variable, self.cursor.here(), value);
+        self.mirror_write(variable, value);
     }
 
     /// Goes on in a block that nothing leads to, after code that does not come back.

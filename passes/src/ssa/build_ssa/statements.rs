@@ -242,10 +242,10 @@ impl Builder<'_> {
         let outer = std::mem::replace(&mut self.handler, handler);
         let result = body(self);
         self.handler = outer;
-        let resume = std::mem::replace(&mut self.block, handler);
+        let resume = (std::mem::replace(&mut self.block, handler), self.origin);
         clean_up(self);
         self.jump(outer);
-        self.block = resume;
+        (self.cursor.block, self.cursor.origin) = resume;
         result
     }
 
@@ -369,7 +369,7 @@ impl Builder<'_> {
         self.at(line);
         operands.push(frame);
         self.runtime(entry, &operands);
-        self.op_all(Yield { frame, result: None }, []);
+        self.suspend_with(frame, None);
         self.runtime(Entry::GeneratorReceived, &[frame])
     }
 }

@@ -1,0 +1,55 @@
+//! The passes that can be asked for one at a time.
+
+use std::str::FromStr;
+
+use sengi_dialects::{Function, Low};
+use sengi_passes::generic::{const_fold::const_fold, cse::cse, dead_code::dead_code, simplify_cfg::simplify_cfg};
+use sengi_passes::low::fold_rules::Rules;
+use strum::IntoEnumIterator;
+
+use crate::Error;
+
+/// A pass from `low` to `low`. It parses from its own name, such as `dead-code`, and from the one that it has in the
+/// chain, such as `dead-code-low`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Pass {
+    /// Computes what is constant, and divides by multiplying.
+    ConstFold,
+    /// Skips empty blocks, and joins a block to its only predecessor.
+    SimplifyCfg,
+    /// Reuses equal computations.
+    Cse,
+    /// Removes what is unused and has no effect.
+    DeadCode,
+}
+
+impl Pass {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Pass::ConstFold => "fold-low",
+            Pass::SimplifyCfg => "simplify-low",
+            Pass::Cse => "cse-low",
+            Pass::DeadCode => "dead-code-low",
+        }
+    }
+
+    pub(super) fn work(self) -> fn(Function<Low>) -> Function<Low> {
+        match self {
+            Pass::ConstFold => |func| const_fold(func, &Rules),
+            Pass::SimplifyCfg => simplify_cfg,
+            Pass::Cse => cse,
+            Pass::DeadCode => dead_code,
+        }
+    }
+}
+
+impl FromStr for Pass {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Pass, Error> {
+        let found = Pass::iter().find(|&pass| [pass.name(), pass.into()].contains(&name));
+        found.ok_or_else(|| Error::UnknownStage { what: "pass on `low`", name: name.to_owned() })
+    }
+}

@@ -1,0 +1,50 @@
+//! What the command prints. Colour goes only to a terminal, and never under `NO_COLOR`.
+
+use std::env;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+use sengi::Diagnostic;
+
+fn takes_colour(stream: &impl IsTerminal) -> bool {
+    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+/// Each with its excerpt, as suits the stream.
+pub fn render(diagnostics: &[Diagnostic], stream: &impl IsTerminal) -> String {
+    let has_colour = takes_colour(stream);
+    diagnostics.iter().map(|it| if has_colour { format!("{it:#}\n\n") } else { format!("{it}\n\n") }).collect()
+}
+
+/// To standard output. A reader that has had enough is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    let written = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// To standard error. If that fails, there is nowhere left to say so.
+pub fn report(text: impl Display) {
+    let _ = write!(io::stderr(), "{text}");
+}
+
+pub fn error(message: impl Display) {
+    labelled("error", AnsiColor::BrightRed, message);
+}
+
+pub fn warning(message: impl Display) {
+    labelled("warning", AnsiColor::Yellow, message);
+}
+
+fn labelled(label: &str, colour: AnsiColor, message: impl Display) {
+    let style = if takes_colour(&io::stderr()) { colour.on_default().bold() } else { Style::new() };
+    report(format_args!("{style}{label}{style:#}: {message}\n"));
+}
+
+/// For a person who is watching.
+pub fn progress(message: impl Display) {
+    if io::stderr().is_terminal() {
+        report(format_args!("{message}\n"));
+    }
+}

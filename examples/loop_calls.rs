@@ -1,0 +1,57 @@
+//! Runs one pass on a PHP program, and then an analysis of its own: which functions are called inside loops?
+//!
+//! `cargo run --example loop_calls -- [FILE.php]`
+
+use sengi::tree::{Callee, Kind, Node, Walk};
+use sengi::{Error, Options, Script};
+
+/// Analysed when no file is given.
+pub const SAMPLE: &str = "<?php
+const TRACE = false;
+foreach (file('numbers.txt') as $line) {
+    for ($i = 0; $i < strlen($line); $i++) {
+        if (TRACE) { var_dump($i); }
+    }
+    echo trim($line);
+}
+";
+
+/// A line for each call, after these passes.
+pub fn report(script: &Script, passes: &[&str]) -> Result<Vec<String>, Error> {
+    script.with_trees(&Options::default(), |program| {
+        program.run(passes)?;
+        let mut lines = Vec::new();
+        for body in program.bodies() {
+            let file = program.path(body).file_name().unwrap_or_default().display();
+            visit(body.code, 0, &mut |line, call| lines.push(format!("{file}:{line}: {call}")));
+        }
+        Ok(lines)
+    })
+}
+
+/// Only the forms that matter are spelled out. The generated visitor finds the children of all of them.
+fn visit(node: &Node<'_>, loops: u32, found: &mut dyn FnMut(u32, String)) {
+    let inside = match &node.kind {
+        Kind::Call { callee: Callee::Function(name), .. } if loops > 0 => {
+            found(node.line, format!("{name}() at depth {loops}"));
+            loops
+        }
+        // Its subject is evaluated once.
+        Kind::Foreach { subject, body, .. } => {
+            visit(subject, loops, found);
+            return visit(body, loops + 1, found);
+        }
+        Kind::Loop { .. } => loops + 1,
+        _ => loops,
+    };
+    node.kind.walk(&mut |child: &Node<'_>| visit(child, inside, found));
+}
+
+fn main() -> Result<(), Error> {
+    let script = match std::env::args_os().nth(1) {
+        Some(path) => Script::read(path.as_ref())?,
+        None => Script::new("sample.php".as_ref(), SAMPLE),
+    };
+    report(&script, &["const-fold"])?.iter().for_each(|line| println!("{line}"));
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Makes executables in a folder of their own, and runs them.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use sengi::{Options, Script};
+use tempfile::TempDir;
+
+pub fn options(optimize: bool, debug: bool) -> Options {
+    let mut options = Options::default();
+    (options.optimize, options.debug, options.verify) = (optimize, debug, true);
+    options
+}
+
+pub struct Executable {
+    folder: TempDir,
+}
+
+impl Executable {
+    /// With the C compiler that built the runtime, whose linker must have nothing to warn of.
+    pub fn linked(object: &[u8], c_source: &str, flags: &[&str]) -> Executable {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("module.o"), object).unwrap();
+        fs::write(folder.path().join("main.c"), c_source).unwrap();
+        let mut cc = Command::new("cc");
+        let output =
+            cc.args(flags).args(["main.c", "module.o", "-o", "program"]).current_dir(&folder).output().unwrap();
+        assert_eq!((String::from_utf8_lossy(&output.stderr).as_ref(), output.status.code()), ("", Some(0)));
+        Executable { folder }
+    }
+
+    pub fn compiled(php: &str, options: &Options) -> Executable {
+        let executable = Executable { folder: tempfile::tempdir().unwrap() };
+        let output = Script::new("/src/a.php".as_ref(), php).compile(options).unwrap();
+        assert!(output.diagnostics.is_empty(), "{:?}", output.diagnostics);
+        fs::write(executable.path(), output.executable).unwrap();
+        fs::set_permissions(executable.path(), fs::Permissions::from_mode(0o755)).unwrap();
+        executable
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.path().join("program")
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        fs::read(self.path()).unwrap()
+    }
+
+    pub fn prints(&self) -> String {
+        let output = Command::new(self.path()).output().unwrap();
+        assert_eq!(output.status.code(), Some(0));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// What a tool prints when it is run on the executable. `None` where it is not installed.
+    pub fn given_to(&self, tool: &str, arguments: &[&str]) -> Option<String> {
+        let output = Command::new(tool).args(arguments).arg(self.path()).current_dir(&self.folder).output();
+        let output = output.inspect_err(|error| eprintln!("not checked with {tool}: {error}")).ok()?;
+        Some(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+    }
+
+    /// Where gdb is installed and may trace a process, checks that it prints these things in this order.
+    pub fn assert_gdb_shows(&self, commands: &[&str], wanted: &[&str]) {
+        let commands = commands.iter().flat_map(|command| ["-ex", command]);
+        let arguments: Vec<_> = ["-batch", "-nx", "-ex", "set width 0"].into_iter().chain(commands).collect();
+        let Some(session) = self.given_to("gdb", &arguments).filter(|session| !session.contains("ptrace:")) else {
+            return;
+        };
+        wanted.iter().fold(&*session, |rest, text| {
+            rest.split_once(text).unwrap_or_else(|| panic!("gdb does not show `{text}` in its place:\n{session}")).1
+        });
+    }
+}
