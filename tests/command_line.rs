@@ -127,6 +127,18 @@ fn build_turns_a_composer_project_into_its_programs() {
 }
 
 #[test]
+fn the_physical_dump_shows_the_policy_and_its_seal() {
+    let folder = Folder::with(&[("a.php", "<?php for ($i = 0; $i < $argc; $i++);")]);
+    let [full, tail_bank] = ["", " --alloc-policy=tail-bank"]
+        .map(|flag| text(&folder.sengi(&format!("dump a.php --dialect=physical{flag}")).stdout));
+    assert!(full.contains("  policy full\n") && !full.contains("  region "), "{full}");
+    assert!(tail_bank.contains("  policy tail-bank\n  region "), "{tail_bank}");
+    let seals = [full, tail_bank].map(|dump| dump.rsplit_once("  seal ").unwrap().1.trim().to_owned());
+    assert!(seals[0].len() == 64 && seals[0] != seals[1], "{seals:?}");
+    assert!(text(&folder.sengi("compile a.php --alloc-policy=best").stderr).contains("full, tail-bank"));
+}
+
+#[test]
 fn a_build_names_the_missing_functions_once() {
     let output = Folder::with(&[("a.php", "<?php if ($argc > 5) { no_such(); no_such(); }")]).sengi("compile a.php");
     assert_eq!(text(&output.stderr), "warning: these functions do not exist, and fail if called: no_such\n");

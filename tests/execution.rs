@@ -13,7 +13,7 @@ pub fn outcome_of(command: &mut Command) -> Outcome {
 }
 
 /// Every verifier runs, and the program checks its heap.
-pub fn run_compiled(file: &Path, level: &str) -> Outcome {
+pub fn run_compiled(file: &Path, flag: &str) -> Outcome {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sengi"));
-    outcome_of(command.args(["run", level, "--verify", "--check-heap"]).arg(file).current_dir(file.parent().unwrap()))
+    outcome_of(command.args(["run", flag, "--verify", "--check-heap"]).arg(file).current_dir(file.parent().unwrap()))
 }

@@ -45,7 +45,7 @@ const CASES: &[(&str, &[&str])] = &[
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),
     (ARITHMETIC, &["cse-low", "dead-code-low", "select-instructions"]),
-    (ARITHMETIC, &["allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
+    (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];
 
 fn dump(source: &str, stage: Stage) -> sengi::Output {
@@ -54,9 +54,13 @@ fn dump(source: &str, stage: Stage) -> sengi::Output {
     Script::new("/case.php".as_ref(), format!("<?php {source}")).dump(&options, &stage, false).unwrap()
 }
 
-/// Function ids depend on the prelude, and the empty script around a function is of no interest.
+/// Function ids, and so digests, depend on the prelude, and the empty script around a function is of no interest.
 fn after(pass: &str, source: &str) -> String {
     let text = dump(source, Stage::After(pass.into())).dump;
+    let text: String = text
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("  input ") && !line.starts_with("  seal "))
+        .collect();
     let is_wanted = |function: &&str| {
         !source.ends_with('}') || source.starts_with("const") || !function.lines().next().unwrap().contains("{main}")
     };

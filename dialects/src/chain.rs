@@ -143,9 +143,7 @@ dialects! {
     pub Selected: Width extends Low {
         - *
         = Unreachable
-        + Goto { target: Block, arguments: Vec<Source> }
         + Fork { test: Test, yes: Block, no: Block }
-        + Leave { values: Vec<Source> }
         + ExitWhen { test: Test }
         + SetWhen { test: Test }
         + MoveWhen { test: Test, yes: Source, no: Source }
@@ -154,6 +152,10 @@ dialects! {
         + Unary { op: Conversion, source: Source }
         + Write { access: Access, address: Address, source: Source }
         + Bump { address: Address, by: i32 }
+
+        // The parallel copies come last, so that every form has the same place in `physical`, which the seal uses.
+        + Goto { target: Block, arguments: Vec<Source> }
+        + Leave { values: Vec<Source> }
         + Transfer { callee: Source, arguments: Vec<Source> }
     }
 

@@ -9,7 +9,7 @@ use crate::php::{Flavor, Typing};
 use crate::print::{Show, Unnamed};
 use crate::site::SiteState;
 use crate::word::Width;
-use crate::x86::{Location, Register, Source};
+use crate::x86::{Location, Source};
 use crate::*;
 
 /// A rule that a function breaks. It means that the compiler is at fault.
@@ -218,10 +218,7 @@ impl Verify for Selected {
 /// That the locations are the right ones is for `verify-allocation` to prove.
 impl Verify for Physical {
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
-        let is_home = |&value: &Value| match func.values[value] {
-            Location::Register(register) => Register::allocatable(register.width()).contains(&register),
-            location => matches!(location, Location::Slot(_)),
-        };
+        let is_home = |&value: &Value| matches!(func.values[value], Location::Register(_) | Location::Slot(_));
         rule(inst.results.iter().all(is_home), "a value lives in a reserved place")
     }
 }

@@ -143,6 +143,14 @@ impl Symbol {
         Symbol::new(name, Definition::External)
     }
 
+    /// Eight bytes of data that hold these bits.
+    pub fn holding(bits: i64) -> Symbol {
+        Symbol::new(
+            format!("bits.{bits:x}"),
+            Definition::Data { bytes: bits.to_le_bytes().to_vec(), pointers: Vec::new() },
+        )
+    }
+
     pub fn name(&self) -> &str {
         &self.0.0
     }

@@ -29,28 +29,54 @@ use Register::*;
 impl Register {
     pub const COUNT: usize = 32;
     pub const CALLEE_SAVED: [Register; 5] = [Rbx, R12, R13, R14, R15];
-    /// Holds a computed callee. Like the other scratch registers, it is never allocated.
+    /// Holds a computed callee. No value lives there.
     pub const CALLEE: Register = Rax;
 
     pub fn width(self) -> Width {
         if self < Xmm0 { Width::Word } else { Width::Float }
     }
 
-    /// The registers that values may live in; those that a call destroys come first.
-    pub fn allocatable(width: Width) -> &'static [Register] {
-        match width {
-            Width::Word => &[R10, R9, R8, Rcx, Rdx, Rsi, Rdi, Rbx, R12, R13, R14, R15],
-            Width::Float => &[Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7, Xmm8, Xmm9, Xmm10, Xmm11, Xmm12, Xmm13],
+    pub fn survives_calls(self) -> bool {
+        Registers::CALLEE_SAVED.contains(self)
+    }
+}
+
+/// A set of registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Registers(u32);
+
+impl Registers {
+    pub const CALLEE_SAVED: Registers = Registers::of(&Register::CALLEE_SAVED);
+
+    pub const fn of(members: &[Register]) -> Registers {
+        match members {
+            [] => Registers(0),
+            [first, rest @ ..] => Registers(1 << *first as u32 | Registers::of(rest).0),
         }
     }
 
-    /// The register that breaks a cycle of moves.
-    pub fn cycle_scratch(width: Width) -> Register {
-        if width == Width::Word { R11 } else { Xmm15 }
+    pub fn contains(self, register: Register) -> bool {
+        self.0 >> register as u32 & 1 == 1
     }
 
-    pub fn survives_calls(self) -> bool {
-        Register::CALLEE_SAVED.contains(&self)
+    pub fn insert(&mut self, register: Register) {
+        self.0 |= 1 << register as u32;
+    }
+
+    pub fn remove(&mut self, register: Register) {
+        self.0 &= !(1 << register as u32);
+    }
+
+    pub fn within(self, other: Registers) -> Registers {
+        Registers(self.0 & other.0)
+    }
+
+    pub fn without(self, other: Registers) -> Registers {
+        Registers(self.0 & !other.0)
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Register> {
+        std::iter::from_fn(move || Register::from_repr(self.0.trailing_zeros() as u8).inspect(|&it| self.remove(it)))
     }
 }
 
@@ -66,30 +92,53 @@ pub enum Location {
     /// A word of the stack arguments of the next call.
     #[display("out{_0}")]
     Outgoing(u32),
+    /// Where the caller's value of a callee-saved register waits for the return.
+    #[display("kept{_0}")]
+    Kept(u32),
+}
+
+impl Location {
+    /// A small number that no other location has, for tables.
+    pub fn index(self) -> usize {
+        let (kind, word) = match self {
+            Location::Register(register) => return register as usize,
+            Location::Slot(word) => (0, word),
+            Location::Incoming(word) => (1, word),
+            Location::Outgoing(word) => (2, word),
+            Location::Kept(word) => (3, word),
+        };
+        Register::COUNT + 4 * word as usize + kind
+    }
+
+    pub fn register(self) -> Option<Register> {
+        if let Location::Register(register) = self { Some(register) } else { None }
+    }
 }
 
 /// Where System V puts arguments of these widths. `stack` names the words that registers cannot take.
-pub fn argument_locations(widths: impl IntoIterator<Item = Width>, stack: fn(u32) -> Location) -> Vec<Location> {
+pub fn argument_locations(
+    widths: impl IntoIterator<Item = Width>,
+    stack: fn(u32) -> Location,
+) -> impl Iterator<Item = Location> {
     assign(widths, &[Rdi, Rsi, Rdx, Rcx, R8, R9], &[Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7], stack)
 }
 
 /// Where it puts results. There are at most two of each width.
-pub fn result_locations(widths: impl IntoIterator<Item = Width>) -> Vec<Location> {
+pub fn result_locations(widths: impl IntoIterator<Item = Width>) -> impl Iterator<Item = Location> {
     assign(widths, &[Rax, Rdx], &[Xmm0, Xmm1], Location::Outgoing)
 }
 
 fn assign(
     widths: impl IntoIterator<Item = Width>,
-    words: &[Register],
-    floats: &[Register],
+    words: &'static [Register],
+    floats: &'static [Register],
     stack: fn(u32) -> Location,
-) -> Vec<Location> {
+) -> impl Iterator<Item = Location> {
     let (mut words, mut floats, mut spilled) = (words.iter(), floats.iter(), (0..).map(stack));
-    let place = |width| {
+    widths.into_iter().filter_map(move |width| {
         let register = if width == Width::Word { words.next() } else { floats.next() };
         register.copied().map(Location::Register).or_else(|| spilled.next())
-    };
-    widths.into_iter().filter_map(place).collect()
+    })
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
@@ -131,6 +180,14 @@ impl Source {
         if let Source::Value(value) = self { Some(*value) } else { None }
     }
 
+    /// The symbol that it is the address of. Only such a callee is called directly.
+    pub fn symbol(&self) -> Option<&Symbol> {
+        match self {
+            Source::Address(Address { base: Base::Symbol(symbol), index: None, displacement: 0, .. }) => Some(symbol),
+            _ => None,
+        }
+    }
+
     pub fn width(&self, of_value: impl Fn(Value) -> Width) -> Width {
         match self {
             Source::Value(value) => of_value(*value),
@@ -157,6 +214,11 @@ pub enum Step {
         to: Location,
         from: Location,
     },
+    /// Breaks a cycle: the scratch register holds the value until one later copy takes it.
+    Park {
+        scratch: Register,
+        from: Location,
+    },
     /// The source is a constant or a constant address.
     Materialize {
         to: Location,
@@ -172,6 +234,7 @@ impl Display for Schedule {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let step = |step: &Step| match step {
             Step::Copy { to, from } => format!("{to} <- {from}"),
+            Step::Park { scratch, from } => format!("park {scratch} <- {from}"),
             Step::Materialize { to, source } => format!("{to} <- {}", source.show(&crate::print::Unnamed)),
         };
         write!(f, "{{{}}}", self.0.iter().map(step).collect::<Vec<_>>().join("; "))

@@ -14,13 +14,14 @@ use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
 use sengi_passes::memops::{insert_memory_ops::insert_memory_ops, lower_generators::lower_generators};
 use sengi_passes::mir::{infer_types::infer_types, localize_globals::localize_globals, monomorphize::monomorphize};
 use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
+use sengi_passes::selected::order_blocks::order_blocks;
 use sengi_passes::ssa::build_ssa::{DirectEntries, build_ssa};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
 use crate::flow::{Flow, Run, Stage, on_deep_stack};
-use crate::{Error, LIBRARY, Options, Output, Script, analysis, link, sources};
+use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
     on_deep_stack(|| {
@@ -41,7 +42,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         })?;
         let inlinable = Inlinable::among(&built, &world);
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
-        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
+        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world, options.alloc_policy))?;
 
         let executable = if dump.is_none() { link::link(code, &world, &loaded, options) } else { Vec::new() };
         run.finish(Output {
@@ -66,7 +67,7 @@ fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Mo
 }
 
 /// From here each function goes on alone.
-fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
+fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>, policy: AllocPolicy) -> Flow<'r, Code> {
     flow.optionally("refine-inlined", |func| refine_types(func, world))
         .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
         .optionally("specialize", |func| specialize(func, world))
@@ -84,7 +85,8 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Co
         .optionally("cse-low", cse)
         .optionally("dead-code-low", dead_code)
         .then("select-instructions", select_instructions)
-        .then("allocate", allocate)
+        .then("order-blocks", order_blocks)
+        .then("allocate", |func| allocate(func, policy))
         .checked("verify-allocation", verify_allocation)
         .then("lay-out-frames", lay_out_frames)
         .then("peephole", peephole)

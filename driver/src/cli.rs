@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use sengi::Options;
+use sengi::{AllocPolicy, Options};
+use strum::VariantNames;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
@@ -110,6 +112,10 @@ pub struct Flags {
     /// Put a file or a folder into the program: PHP as code, anything else as data
     #[arg(long, value_name = "PATH")]
     embed: Vec<PathBuf>,
+    /// How registers are allocated
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    #[arg(value_parser = PossibleValuesParser::new(AllocPolicy::VARIANTS).try_map(|it| it.parse::<AllocPolicy>()))]
+    alloc_policy: AllocPolicy,
     /// Run every verifier after every pass
     #[arg(long)]
     verify: bool,
@@ -129,6 +135,7 @@ impl Flags {
         };
         let mut options = Options::default();
         options.optimize = self.level != "0";
+        options.alloc_policy = self.alloc_policy;
         options.settings = self.settings.iter().map(setting).collect();
         (options.embed, options.verify, options.check_heap) = (self.embed.clone(), self.verify, self.check_heap);
         options

@@ -14,8 +14,9 @@ use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::{Function, print};
 use sengi_passes::analysis::world::World;
 use sengi_passes::machine::encode::Code;
-use sengi_passes::physical::allocate::Allocation;
+use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
+use sengi_passes::selected::order_blocks::Ordered;
 
 use crate::{Error, Options, Output};
 
@@ -121,9 +122,9 @@ impl<D: Verify> Inspect for Function<D> {
     }
 }
 
-/// Implements [`Inspect`] for what wraps a function.
+/// Implements [`Inspect`] for what wraps a function, and may have notes to print below it.
 macro_rules! wrappers {
-    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr;)*) => {$(
+    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr $(, $notes:expr)?;)*) => {$(
         impl<$($parameter $(: $bound)?),*> Inspect for $wrapper {
             const DIALECT: &'static str = $dialect;
 
@@ -139,7 +140,8 @@ macro_rules! wrappers {
 
             fn print(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> String {
                 let $this = self;
-                $func.print(world, wanted)
+                let text = $func.print(world, wanted);
+                if text.is_empty() { text } else { text $(+ &$notes.to_string())? }
             }
         }
     )*};
@@ -147,8 +149,9 @@ macro_rules! wrappers {
 
 wrappers! {
     impl<D: Verify, E> (Function<D>, Facts<E>) => D::NAME, |this| this.0;
-    impl<> Allocation => "physical", |this| this.func;
-    impl<> Verified => "physical", |this| this.allocation().func;
+    impl<> Ordered => "selected", |this| this.func();
+    impl<> Allocation => "physical", |this| this.func, this;
+    impl<> Verified => "physical", |this| this.allocation().func, this.allocation();
 }
 
 impl Inspect for Code {

@@ -21,6 +21,7 @@ mod sources;
 
 pub use diagnostic::Diagnostic;
 pub use flow::Stage;
+pub use sengi_passes::physical::policy::Policy as AllocPolicy;
 
 static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
 static LIBRARY: LazyLock<Library> =
@@ -31,6 +32,8 @@ static LIBRARY: LazyLock<Library> =
 pub struct Options {
     /// Whether the optional passes run.
     pub optimize: bool,
+    /// How registers are allocated.
+    pub alloc_policy: AllocPolicy,
     /// Whether every verifier runs after every pass.
     pub verify: bool,
     /// Whether the program checks its own heap.
@@ -47,6 +50,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             optimize: true,
+            alloc_policy: AllocPolicy::default(),
             verify: false,
             check_heap: false,
             settings: Vec::new(),

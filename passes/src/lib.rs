@@ -59,8 +59,15 @@ pub mod low {
     pub mod symbols;
 }
 
+pub mod selected {
+    pub mod order_blocks;
+}
+
 pub mod physical {
     pub mod allocate;
+    pub mod allocation;
+    pub mod policy;
+    pub mod seal;
     pub mod verify_allocation;
 }
 

@@ -1,4 +1,4 @@
-//! Random programs must do the same at `-O0` and at `-O2`, and under php if `PHP` names one.
+//! Random programs must do the same at `-O0`, at `-O2` and with `tail-bank`, and under php if `PHP` names one.
 //!
 //! `SEEDS=1000..6000` asks for a longer run.
 
@@ -11,6 +11,8 @@ use self::generator::Generator;
 #[path = "../execution.rs"]
 mod execution;
 mod generator;
+
+const FLAGS: [&str; 3] = ["-O0", "-O2", "--alloc-policy=tail-bank"];
 
 /// The first line on which two outputs differ.
 fn difference(expected: &str, actual: &str) -> String {
@@ -27,8 +29,7 @@ fn check(seed: u64) -> Option<String> {
 
     let settings = ["-n", "-dzend.exception_ignore_args=1", "-dfatal_error_backtraces=0", "-dlog_errors=0"];
     let reference = env::var_os("PHP").map(|php| ("php", outcome_of(Command::new(php).args(settings).arg(&file))));
-    let outcomes: Vec<_> =
-        reference.into_iter().chain(["-O0", "-O2"].map(|level| (level, run_compiled(&file, level)))).collect();
+    let outcomes: Vec<_> = reference.into_iter().chain(FLAGS.map(|flag| (flag, run_compiled(&file, flag)))).collect();
     let (first, expected) = &outcomes[0];
     let (other, actual) =
         outcomes.iter().find(|(_, outcome)| outcome != expected || !matches!(outcome.1, Some(0 | 255)))?;

@@ -6,7 +6,7 @@
 use sengi_dialects::function::Table;
 use sengi_dialects::graph::Graph;
 use sengi_dialects::selected::{self, Lower};
-use sengi_dialects::word::{Access, Condition, Definition, Operator, Symbol, Width};
+use sengi_dialects::word::{Access, Condition, Operator, Symbol, Width};
 use sengi_dialects::x86::{Address, Base, Source, Test};
 use sengi_dialects::{Block, Effect, Function, Low, Selected, Value, low};
 
@@ -144,11 +144,7 @@ impl Selector {
     fn operand(&mut self, value: Value) -> Source {
         match self.shapes[value] {
             Shape::Constant(Source::Float(bits)) => {
-                let data = Definition::Data { bytes: bits.to_le_bytes().to_vec(), pointers: Vec::new() };
-                Source::Memory(
-                    Access::Float,
-                    Address::at(Base::Symbol(Symbol::new(format!("float.{bits:x}"), data)), 0),
-                )
+                Source::Memory(Access::Float, Address::at(Base::Symbol(Symbol::holding(bits)), 0))
             }
             _ => self
                 .absorbed_load(value)

@@ -8,7 +8,7 @@ use sengi_dialects::word::{Access, Condition, Conversion, Operator, Width};
 use sengi_dialects::x86::{Flag, Source, Test};
 
 use super::Writer;
-use super::operands::{Operand, Place};
+use super::operands::{Operand, Place, low_byte};
 
 /// The member for a flag of a family of sixteen opcodes, which are `stride` apart.
 pub fn conditional(first: Code, stride: usize, flag: Flag) -> Code {
@@ -47,7 +47,7 @@ impl Writer {
     }
 
     fn own_register(&self, source: &Source) -> Option<X> {
-        if let Operand::Register(register) = self.at(self.homes[source.value()?]) { Some(register) } else { None }
+        if let Operand::Register(register) = self.home(source.value()?) { Some(register) } else { None }
     }
 
     fn two_address(
@@ -81,7 +81,7 @@ impl Writer {
             });
         }
 
-        let (scratch, second) = if op.width() == Width::Word { (X::RAX, X::R11) } else { (X::XMM14, X::XMM15) };
+        let (scratch, second) = if op.width() == Width::Word { (X::RAX, self.spare) } else { (X::XMM14, X::XMM15) };
         let work = match self.result() {
             Operand::Register(register) if left == right || !self.reads(&right, register) => register,
             _ => scratch,
@@ -94,11 +94,11 @@ impl Writer {
 
     fn reads(&self, source: &Source, register: X) -> bool {
         let mut reads = false;
-        source.walk(&mut |&value: &Value| reads |= self.at(self.homes[value]) == register.into());
+        source.walk(&mut |&value: &Value| reads |= self.home(value) == register.into());
         reads
     }
 
-    /// A variable count must be in `rcx`, whose owner waits in `r11`.
+    /// A variable count must be in `rcx`, whose owner waits in the spare register.
     fn shift(&mut self, [by_constant, by_register]: [Code; 2], left: Source, right: Source) {
         if let Some(count) = small_integer(&right) {
             return self.define(X::RAX, |this, work| {
@@ -107,24 +107,24 @@ impl Writer {
             });
         }
         self.load(X::RAX, &left);
-        self.load(X::R11, &right);
-        let swap = [X::R11.into(), X::RCX.into()];
+        self.load(self.spare, &right);
+        let swap = [self.spare.into(), X::RCX.into()];
         self.emit(Code::Xchg_rm64_r64, &swap);
         self.emit(by_register, &[X::RAX.into(), X::CL.into()]);
-        self.copy(X::RCX.into(), X::R11.into());
+        self.copy(X::RCX.into(), self.spare.into());
         self.copy(self.result(), X::RAX.into());
     }
 
-    /// These work in `rax` and `rdx`, whose owner waits in `r11`, or in `xmm15` if the divisor needs that.
+    /// These work in `rax` and `rdx`, whose owner waits in the spare register, or in `xmm15` if the divisor needs that.
     fn widening(&mut self, op: Operator, left: Source, right: Source) {
         let (left, right) = if op == Operator::MulHigh { (right, left) } else { (left, right) };
         self.load(X::RAX, &left);
-        let mut operand = self.register_or_memory(&right, X::R11);
+        let mut operand = self.register_or_memory(&right, self.spare);
         if operand.uses(X::RDX) {
-            self.copy(X::R11.into(), operand);
-            operand = X::R11.into();
+            self.copy(self.spare.into(), operand);
+            operand = self.spare.into();
         }
-        let shelter = if operand.uses(X::R11) { X::XMM15 } else { X::R11 };
+        let shelter = if operand.uses(self.spare) { X::XMM15 } else { self.spare };
         self.copy(shelter.into(), X::RDX.into());
         if op != Operator::MulHigh {
             self.plain(Code::Cqo);
@@ -199,7 +199,7 @@ impl Writer {
                 self.with_immediate([Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32], left, immediate);
             }
             (_, None) => {
-                let operands = [self.in_register(left, X::RAX).into(), self.register_or_memory(right, X::R11)];
+                let operands = [self.in_register(left, X::RAX).into(), self.register_or_memory(right, self.spare)];
                 self.emit(Code::Cmp_r64_rm64, &operands);
             }
         }
@@ -214,8 +214,8 @@ impl Writer {
             Condition::FloatLessOrEqual => Flag::AboveOrEqual,
             _ => {
                 self.emit(Code::Setnp_rm8, &[X::AL.into()]);
-                self.emit(Code::Sete_rm8, &[X::R11L.into()]);
-                self.emit(Code::Test_rm8_r8, &[X::AL.into(), X::R11L.into()]);
+                self.emit(Code::Sete_rm8, &[low_byte(self.spare).into()]);
+                self.emit(Code::Test_rm8_r8, &[X::AL.into(), low_byte(self.spare).into()]);
                 Flag::NotEqual
             }
         }

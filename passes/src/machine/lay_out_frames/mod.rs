@@ -1,19 +1,20 @@
-//! Fixes the frame and the order of the blocks, and spells each pattern out as instructions.
+//! Fixes the frame, and spells each pattern out as instructions.
 //!
 //! From the frame pointer down lie the allocs, the saved registers and the slots; outgoing arguments lie at the stack
-//! pointer. Any operand may turn out to be in a slot, so `rax`, `r11`, `xmm14` and `xmm15` are kept free to load it.
+//! pointer. Any operand may turn out to be in a slot, so `rax`, the policy's spare register, `xmm14` and `xmm15` are
+//! kept free to load it.
 
 use iced_x86::{Code, Instruction, Register as X};
-use sengi_dialects::function::{Table, Values};
+use sengi_dialects::function::Values;
 use sengi_dialects::machine::{self, JumpIf, JumpTo, Lower};
 use sengi_dialects::physical::*;
-use sengi_dialects::word::{Access, Width};
-use sengi_dialects::x86::{Address, Base, Encodable, Field, Flag, Location, Register, Schedule, Source, Step};
+use sengi_dialects::word::Width;
+use sengi_dialects::x86::{Encodable, Field, Flag, Location, Register, Schedule, Step};
 use sengi_dialects::{Block, Function, Machine, Value};
 
 use self::operands::{Operand, Place};
 use crate::generic::editor::Cursor;
-use crate::physical::allocate::Allocation;
+use crate::physical::allocation::{Allocation, Lanes, lanes_by_block};
 use crate::physical::verify_allocation::Verified;
 
 mod arithmetic;
@@ -22,33 +23,41 @@ mod operands;
 pub use operands::SYMBOL_BIAS;
 
 pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
-    let Allocation { func: mut physical, order, widths, slots, .. } = verified.into_allocation();
-    let is_used = |register: &Register| physical.values.iter().any(|(_, &home)| home == Location::Register(*register));
-    let saved: Vec<_> = Register::CALLEE_SAVED.into_iter().filter(is_used).collect();
-    let outgoing = physical.insts().filter_map(|inst| inst.get::<Dispatch>()).flat_map(|call| &call.before.0).map(
-        |step| match step {
-            Step::Copy { to: Location::Outgoing(index), .. }
-            | Step::Materialize { to: Location::Outgoing(index), .. } => index + 1,
-            _ => 0,
-        },
-    );
-    let (allocs, words) = (physical.frame_size, saved.len() as u32 + slots + outgoing.max().unwrap_or(0));
+    let allocation = verified.into_allocation();
+    let spare = operands::named(allocation.applied_policy().spare());
+    let Allocation { func: mut physical, widths, regions, preserved, slots, .. } = allocation;
+    let steps = physical.insts().filter_map(|inst| inst.get::<Dispatch>()).flat_map(|call| &call.before.0);
+    let outgoing = steps.map(|step| match step {
+        Step::Copy { to: Location::Outgoing(index), .. } | Step::Materialize { to: Location::Outgoing(index), .. } => {
+            index + 1
+        }
+        _ => 0,
+    });
+    let (allocs, words) = (physical.frame_size, preserved.len() as u32 + slots + outgoing.max().unwrap_or(0));
+    physical.frame_size = (allocs + 8 * words).next_multiple_of(16);
 
-    let mut func = Function::new(physical.name.clone(), physical[physical.entry].heat);
-    (func.origins, func.frame_size) =
-        (std::mem::take(&mut physical.origins), (allocs + 8 * words).next_multiple_of(16));
-    let mut blocks = physical.per_block(func.entry);
-    order[1..].iter().for_each(|&block| blocks[block] = func.add_block(physical[block].heat));
+    let lanes = lanes_by_block(&physical, &regions);
     let homes = std::mem::take(&mut physical.values);
-    let mut writer =
-        Writer { cursor: Cursor::new(func), blocks, homes, widths, allocs, saved, result: None, exit: None };
-
+    let (func, mut bodies) = physical.reopen(Values::new());
+    let mut writer = Writer {
+        cursor: Cursor::new(func),
+        homes,
+        widths,
+        lanes: Lanes::default(),
+        spare,
+        allocs,
+        saved: preserved,
+        result: None,
+        exit: None,
+    };
     writer.prologue();
-    for block in order {
-        writer.cursor.block = writer.blocks[block];
-        for inst in std::mem::take(&mut physical[block].insts) {
-            (writer.result, writer.cursor.origin) = (inst.results.first().copied(), inst.origin);
-            writer.exit = inst.exit.map(|exit| writer.blocks[exit]);
+    for block in writer.cursor.func.block_ids() {
+        writer.cursor.block = block;
+        writer.cursor.func[block].parameters.clear();
+        writer.lanes.clone_from(lanes[block]);
+        for inst in std::mem::take(&mut bodies[block]) {
+            (writer.result, writer.exit, writer.cursor.origin) =
+                (inst.results.first().copied(), inst.exit, inst.origin);
             writer.lower(inst.op);
         }
     }
@@ -57,12 +66,14 @@ pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
 
 struct Writer {
     cursor: Cursor<Machine>,
-    /// Where each block of the allocation has gone.
-    blocks: Table<Block, Block>,
     homes: Values<Location>,
     widths: Values<Width>,
+    /// Of the block that is being lowered.
+    lanes: Lanes,
+    spare: X,
     /// The bytes that the allocs take.
     allocs: u32,
+    /// The callee-saved registers that the entry's moves keep, each in its `save_place`.
     saved: Vec<Register>,
     /// Of the instruction that is being lowered.
     result: Option<Value>,
@@ -89,16 +100,14 @@ impl Writer {
                 self.cursor.func.frame_size as i32,
             );
         }
-        for (index, register) in self.saved.clone().into_iter().enumerate() {
-            self.copy(self.save_place(index), register.into());
-        }
     }
 
     fn run(&mut self, Schedule(steps): Schedule) {
         for step in steps {
             match step {
                 Step::Copy { to, from } => self.copy(self.at(to), self.at(from)),
-                Step::Materialize { to, source } => self.put(self.at(to), Access::Word, &source, X::R11),
+                Step::Park { scratch, from } => self.copy(scratch.into(), self.at(from)),
+                Step::Materialize { to, source } => self.materialize(self.at(to), &source),
             }
         }
     }
@@ -108,7 +117,7 @@ impl Writer {
     }
 
     fn result(&self) -> Operand {
-        self.at(self.homes[self.result.expect("the pattern has a result")])
+        self.home(self.result.expect("the pattern has a result"))
     }
 }
 
@@ -123,36 +132,33 @@ impl Lower for Writer {
 
     fn lower_edge(&mut self, Edge { target, moves, .. }: Edge) {
         self.run(moves);
-        self.cursor.push(JumpTo { target: self.blocks[target] });
+        self.cursor.push(JumpTo { target });
     }
 
     fn lower_epilogue(&mut self, Epilogue { moves, .. }: Epilogue) {
         self.run(moves);
-        for (index, register) in self.saved.clone().into_iter().enumerate() {
-            self.copy(register.into(), self.save_place(index));
-        }
         self.plain(Code::Leaveq);
         self.plain(Code::Retnq);
     }
 
     fn lower_dispatch(&mut self, Dispatch { callee, before, after, .. }: Dispatch) {
         self.run(before);
-        match callee {
-            Source::Address(Address { base: Base::Symbol(symbol), .. }) => {
+        match callee.symbol().cloned() {
+            Some(symbol) => {
                 let instruction = Instruction::with_branch(Code::Call_rel32_64, 0).expect("a call takes a target");
                 self.cursor.push(machine::X86 {
                     instruction: Encodable { instruction, symbol: Some((Field::Branch, symbol)) },
                 });
             }
-            _ => self.emit(Code::Call_rm64, &[Register::CALLEE.into()]),
+            None => self.emit(Code::Call_rm64, &[Register::CALLEE.into()]),
         }
         self.run(after);
     }
 
     fn lower_fork(&mut self, Fork { test, yes, no }: Fork) {
         let flag = self.test(&test);
-        self.jump_if(flag, self.blocks[yes]);
-        self.cursor.push(JumpTo { target: self.blocks[no] });
+        self.jump_if(flag, yes);
+        self.cursor.push(JumpTo { target: no });
     }
 
     fn lower_exit_when(&mut self, ExitWhen { test }: ExitWhen) {
@@ -169,7 +175,7 @@ impl Lower for Writer {
     fn lower_move_when(&mut self, MoveWhen { test, yes, no }: MoveWhen) {
         let flag = self.test(&test);
         // Nothing here touches the flags.
-        let chosen = self.register_or_memory(&yes, X::R11);
+        let chosen = self.register_or_memory(&yes, self.spare);
         let work = self.work_register(X::RAX, &chosen);
         self.load(work, &no);
         self.emit(arithmetic::conditional(Code::Cmovo_r64_rm64, 3, flag), &[work.into(), chosen]);
@@ -191,7 +197,7 @@ impl Lower for Writer {
 
     fn lower_write(&mut self, Write { access, address, source }: Write) {
         let target = Operand::Memory(self.place(&address));
-        self.put(target, access, &source, X::RAX);
+        self.store(target, access, &source);
     }
 
     fn lower_bump(&mut self, Bump { address, by }: Bump) {

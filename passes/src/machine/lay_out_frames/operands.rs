@@ -1,6 +1,7 @@
-//! Turns sources and locations into x86-64 operands, and moves data between them. No move touches the flags.
+//! Turns sources and locations into x86-64 operands, and moves data between them. No copy or load touches the flags.
 
 use iced_x86::{Code, Instruction, OpKind, Register as X};
+use sengi_dialects::Value;
 use sengi_dialects::machine::X86;
 use sengi_dialects::word::{Access, Symbol};
 use sengi_dialects::x86::{Address, Base, Encodable, Field, Location, Register, Source};
@@ -50,8 +51,7 @@ impl From<X> for Operand {
 
 impl From<Register> for Operand {
     fn from(register: Register) -> Operand {
-        let number = register as u32;
-        Operand::Register(if number < 16 { X::RAX + number } else { X::XMM0 + (number - 16) })
+        named(register).into()
     }
 }
 
@@ -65,6 +65,16 @@ impl Operand {
     }
 }
 
+/// The encoder's name for a register.
+pub fn named(register: Register) -> X {
+    let number = register as u32;
+    if number < 16 { X::RAX + number } else { X::XMM0 + (number - 16) }
+}
+
+fn pooled(bits: i64) -> Operand {
+    Operand::Memory(Place { symbol: Some(Symbol::holding(bits)), ..Place::at(X::None, 0) })
+}
+
 pub fn is_float(register: X) -> bool {
     register >= X::XMM0
 }
@@ -74,7 +84,7 @@ fn low_half(register: X) -> X {
 }
 
 /// The four high-byte registers come between those of `rbx` and `rsp`.
-fn low_byte(register: X) -> X {
+pub fn low_byte(register: X) -> X {
     let number = register as u32 - X::RAX as u32;
     X::AL + (if number < 4 { number } else { number + 4 })
 }
@@ -140,27 +150,35 @@ impl Writer {
         match location {
             Location::Register(register) => register.into(),
             Location::Slot(slot) => self.save_place(self.saved.len() + slot as usize),
+            Location::Kept(index) => self.save_place(index as usize),
             Location::Incoming(index) => Operand::Memory(Place::framed(16 + 8 * index as i32)),
             Location::Outgoing(index) => Operand::Memory(Place::at(X::RSP, 8 * index as i32)),
         }
     }
 
-    /// Uses `r11` if the base or the index is in a slot.
+    pub(super) fn home(&self, value: Value) -> Operand {
+        self.at(self.lanes.place(self.homes[value], self.widths[value]))
+    }
+
+    /// Uses the spare register if the base or the index is in a slot.
     pub(super) fn place(&mut self, address: &Address) -> Place {
         let mut place = Place { scale: address.scale.into(), ..Place::at(X::None, address.displacement) };
         if let Some(index) = address.index {
-            place.index = self.in_register(&Source::Value(index), X::R11);
+            place.index = self.in_register(&Source::Value(index), self.spare);
         }
         match &address.base {
             Base::Frame => place.base = X::RBP,
             Base::Symbol(symbol) => place.symbol = Some(symbol.clone()),
-            Base::Value(base) if let (Operand::Memory(slot), X::R11) = (self.at(self.homes[*base]), place.index) => {
+            Base::Value(base)
+                if let Operand::Memory(slot) = self.home(*base)
+                    && place.index == self.spare =>
+            {
                 let scaled = Place { displacement: 0, ..place.clone() };
-                self.emit(Code::Lea_r64_m, &[X::R11.into(), Operand::Memory(scaled)]);
-                self.emit(Code::Add_r64_rm64, &[X::R11.into(), Operand::Memory(slot)]);
-                place = Place::at(X::R11, address.displacement);
+                self.emit(Code::Lea_r64_m, &[self.spare.into(), Operand::Memory(scaled)]);
+                self.emit(Code::Add_r64_rm64, &[self.spare.into(), Operand::Memory(slot)]);
+                place = Place::at(self.spare, address.displacement);
             }
-            Base::Value(base) => place.base = self.in_register(&Source::Value(*base), X::R11),
+            Base::Value(base) => place.base = self.in_register(&Source::Value(*base), self.spare),
         }
         place
     }
@@ -189,14 +207,11 @@ impl Writer {
 
     pub(super) fn load(&mut self, register: X, source: &Source) {
         match *source {
-            Source::Value(value) => self.copy(register.into(), self.at(self.homes[value])),
+            Source::Value(value) => self.copy(register.into(), self.home(value)),
             Source::Float(0) if is_float(register) => {
                 self.emit(Code::Xorps_xmm_xmmm128, &[register.into(), register.into()])
             }
-            Source::Float(bits) if is_float(register) => {
-                self.load(X::R11, &Source::Integer(bits));
-                self.copy(register.into(), X::R11.into());
-            }
+            Source::Float(bits) if is_float(register) => self.copy(register.into(), pooled(bits)),
             Source::Integer(int) | Source::Float(int) => match (u32::try_from(int), i32::try_from(int)) {
                 (Ok(_), _) => self.emit(Code::Mov_r32_imm32, &[low_half(register).into(), Operand::Immediate(int)]),
                 (_, Ok(_)) => self.emit(Code::Mov_rm64_imm32, &[register.into(), Operand::Immediate(int)]),
@@ -225,7 +240,7 @@ impl Writer {
 
     /// The register that holds a source already, or else `scratch`, loaded with it.
     pub(super) fn in_register(&mut self, source: &Source, scratch: X) -> X {
-        if let Some(Operand::Register(register)) = source.value().map(|value| self.at(self.homes[value])) {
+        if let Some(Operand::Register(register)) = source.value().map(|value| self.home(value)) {
             return register;
         }
         self.load(scratch, source);
@@ -235,25 +250,45 @@ impl Writer {
     /// The source as a full-width operand, loaded into `scratch` if it is none.
     pub(super) fn register_or_memory(&mut self, source: &Source, scratch: X) -> Operand {
         match source {
-            Source::Value(value) => self.at(self.homes[*value]),
+            Source::Value(value) => self.home(*value),
             Source::Memory(Access::Word | Access::Float, address) => Operand::Memory(self.place(address)),
             _ => self.in_register(source, scratch).into(),
         }
     }
 
-    /// Writes a source to a register or to memory, through `scratch` if need be.
-    pub(super) fn put(&mut self, target: Operand, access: Access, source: &Source, scratch: X) {
+    /// Puts a constant in a register or in the frame. Any general register may be taken, so it uses none.
+    pub(super) fn materialize(&mut self, target: Operand, source: &Source) {
+        match (&target, source) {
+            (&Operand::Register(register), _) => self.load(register, source),
+            (_, &Source::Address(Address { base: Base::Frame, displacement, .. })) => {
+                self.copy(target.clone(), X::RBP.into());
+                self.with_immediate([Code::Add_rm64_imm8, Code::Add_rm64_imm32], target, displacement);
+            }
+            (_, &(Source::Integer(bits) | Source::Float(bits))) if i32::try_from(bits).is_err() => {
+                self.copy(target, pooled(bits));
+            }
+            _ => self.store(target, Access::Word, source),
+        }
+    }
+
+    /// Writes a source to memory, through `rax` if it is neither in a register nor an immediate.
+    pub(super) fn store(&mut self, target: Operand, access: Access, source: &Source) {
         let (immediate, from_register) = match access {
             Access::Byte => (Code::Mov_rm8_imm8, Code::Mov_rm8_r8),
             Access::Half => (Code::Mov_rm32_imm32, Code::Mov_rm32_r32),
             Access::Word | Access::Float => (Code::Mov_rm64_imm32, Code::Mov_rm64_r64),
         };
         match (&target, source) {
-            (&Operand::Register(register), _) => self.load(register, source),
+            (
+                Operand::Memory(Place { symbol: None, .. }),
+                Source::Address(Address { base: Base::Symbol(symbol), index: None, displacement, .. }),
+            ) if access == Access::Word => {
+                self.emit(immediate, &[target, Operand::Symbol(symbol.clone(), *displacement)])
+            }
             (_, &(Source::Integer(int) | Source::Float(int))) if i32::try_from(int).is_ok() => {
                 self.emit(immediate, &[target, Operand::Immediate(int)]);
             }
-            _ => match (self.in_register(source, scratch), access) {
+            _ => match (self.in_register(source, X::RAX), access) {
                 (register, Access::Byte) => self.emit(from_register, &[target, low_byte(register).into()]),
                 (register, Access::Half) => self.emit(from_register, &[target, low_half(register).into()]),
                 (register, _) => self.copy(target, register.into()),

@@ -4,14 +4,13 @@
 //! the write, since the result may be written before the exit is taken.
 
 use sengi_dialects::function::{Heat, Table};
-use sengi_dialects::graph::Graph;
 use sengi_dialects::selected::*;
 use sengi_dialects::x86::{Location, Register, Source, argument_locations, result_locations};
 use sengi_dialects::{Block, Function, Inst, Selected, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::liveness::{LiveIn, ValueSet};
-use crate::analysis::loops::Loops;
+use crate::selected::order_blocks::Ordered;
 
 /// The first position, and the one after the last.
 pub type Range = (u32, u32);
@@ -26,151 +25,199 @@ pub struct Life {
     /// The register that a call or the caller would like it in.
     pub hint: Option<Register>,
     /// Values that it would like to share a register with.
-    pub partners: SmallVec<[Value; 2]>,
+    pub partners: SmallVec<[Value; 4]>,
     pub is_hot: bool,
 }
 
-pub struct Lifetimes {
-    pub lives: Table<Value, Life>,
-    /// The position at which each call reads, and its frequency, in order.
-    pub calls: Vec<(u32, u64)>,
-    /// An argument, its parameter, and the frequency of the edge.
-    pub edges: Vec<(Value, Value, u64)>,
-    pub positions: u32,
-    pub entry_frequency: u64,
+impl Life {
+    pub fn extent(&self) -> Range {
+        (self.ranges[0].0, self.ranges[self.ranges.len() - 1].1)
+    }
 }
 
-fn frequency(heat: Heat, depth: u32) -> u64 {
-    match heat {
-        Heat::Cold => 1,
-        Heat::Tepid | Heat::Warm => 4,
-        Heat::Hot => 256 << (3 * depth.min(6)),
-    }
+pub struct Call {
+    /// Where it reads.
+    pub position: u32,
+    pub block: Block,
+    pub frequency: u64,
+}
+
+pub struct Lifetimes {
+    /// The entry's parameters have none, since their places are not for the allocator to choose.
+    pub lives: Table<Value, Life>,
+    /// In order.
+    pub calls: Vec<Call>,
+    /// An argument, its parameter, and the frequency of the edge.
+    pub edges: Vec<(Value, Value, u64)>,
+    pub entry_frequency: u64,
+    /// How many pairs of values in one bank are live at once.
+    pub pairs: u64,
 }
 
 impl Lifetimes {
-    pub fn of(
-        func: &Function<Selected>,
-        graph: &Graph,
-        order: &[Block],
-        live_in: &LiveIn,
-        arrivals: &[Location],
-    ) -> Lifetimes {
-        let depths = Loops::of(func, graph).depth;
-        let positions = order.iter().map(|&block| 2 * func[block].insts.len() as u32 + 2).sum();
-        let entry_frequency = frequency(func[func.entry].heat, 0);
-        let mut this = Lifetimes {
-            lives: func.per_value(Life::default()),
-            calls: Vec::new(),
-            edges: Vec::new(),
-            positions,
-            entry_frequency,
+    pub fn of(Ordered { func, frequency }: &Ordered, live_in: &LiveIn) -> Lifetimes {
+        let mut scan = Scan {
+            func,
+            found: Lifetimes {
+                lives: func.per_value(Life::default()),
+                calls: Vec::new(),
+                edges: Vec::new(),
+                entry_frequency: frequency[func.entry],
+                pairs: 0,
+            },
+            live: ValueSet::new(func),
+            ends: func.per_value(0),
+            pressure: [0; 2],
+            position: 2 * (func.size() + func.blocks.len()) as u32,
+            block: func.entry,
+            frequency: 0,
         };
-        let (mut live, mut ends) = (ValueSet::new(func), func.per_value(0));
-
-        let mut position = positions;
-        for &block in order[1..].iter().rev() {
-            let (heat, frequency) = (func[block].heat, frequency(func[block].heat, depths[block]));
-            let define = |this: &mut Lifetimes, live: &mut ValueSet, value: Value, at: u32, end: u32| {
-                this.add_range(value, (at, if live.remove(value) { end } else { at + 1 }));
-                this.count(value, frequency);
-                this.lives[value].is_hot = heat == Heat::Hot;
-            };
-            for inst in func[block].insts.iter().rev() {
-                position -= 2;
-                inst.results
-                    .iter()
-                    .for_each(|&result| define(&mut this, &mut live, result, position + 1, ends[result]));
-                let mut extend = |value: Value, end: u32| {
-                    if live.insert(value) {
-                        ends[value] = end;
-                    }
-                };
-                inst.for_successors(|successor| {
-                    live_in[successor].iter().for_each(|&value| extend(value, position + 2))
-                });
-                inst.for_operands(|value| {
-                    extend(value, position + 1);
-                    this.count(value, frequency);
-                });
-                this.note_preferences(inst, func, position, frequency);
-            }
-            position -= 2;
-            func[block]
-                .parameters
-                .iter()
-                .for_each(|&parameter| define(&mut this, &mut live, parameter, position + 1, ends[parameter]));
-            live.members().iter().for_each(|&value| this.add_range(value, (position, ends[value])));
-            live.clear();
+        for block in func.block_ids().rev() {
+            (scan.block, scan.frequency) = (block, frequency[block]);
+            scan.block(live_in);
         }
 
-        func[order[1]]
-            .parameters
-            .iter()
-            .zip(arrivals)
-            .for_each(|(&parameter, &location)| this.prefer(parameter, location));
-        this.calls.reverse();
-        func.values.iter().for_each(|(value, _)| this.lives[value].ranges.reverse());
-        this
+        let mut found = scan.found;
+        func[func.entry].parameters.iter().for_each(|&parameter| found.lives[parameter].ranges.clear());
+        func.values.iter().for_each(|(value, _)| found.lives[value].ranges.reverse());
+        found.calls.reverse();
+        found
+    }
+}
+
+/// Where the caller leaves each parameter of the entry.
+pub fn arrivals(func: &Function<Selected>) -> impl Iterator<Item = (Value, Location)> {
+    let parameters = func[func.entry].parameters.iter().copied();
+    parameters.clone().zip(argument_locations(parameters.map(|parameter| func.values[parameter]), Location::Incoming))
+}
+
+/// Goes through the function from its end.
+struct Scan<'f> {
+    func: &'f Function<Selected>,
+    found: Lifetimes,
+    live: ValueSet,
+    /// Where the range of each live value ends.
+    ends: Table<Value, u32>,
+    /// How many words and floats are live.
+    pressure: [u64; 2],
+    position: u32,
+    block: Block,
+    frequency: u64,
+}
+
+impl Scan<'_> {
+    fn block(&mut self, live_in: &LiveIn) {
+        let data = &self.func[self.block];
+        let mut last_successor = None;
+        for inst in data.insts.iter().rev() {
+            self.position -= 2;
+            inst.for_successors(|successor| {
+                if last_successor.replace(successor) != Some(successor) {
+                    live_in[successor].iter().for_each(|&value| self.extend(value, self.position + 2));
+                }
+            });
+            self.define(&inst.results);
+            inst.for_operands(|value| {
+                self.extend(value, self.position + 1);
+                self.count(value);
+            });
+            self.note_preferences(inst);
+        }
+        self.position -= 2;
+        self.define(&data.parameters);
+        for &value in self.live.members() {
+            add_range(&mut self.found.lives[value], (self.position, self.ends[value]));
+        }
+        self.live.clear();
+        self.pressure = [0; 2];
     }
 
-    /// Ranges arrive in descending order.
-    fn add_range(&mut self, value: Value, (start, end): Range) {
-        match self.lives[value].ranges.last_mut() {
-            Some(later) if later.0 <= end => later.0 = start,
-            _ => self.lives[value].ranges.push((start, end)),
+    fn extend(&mut self, value: Value, end: u32) {
+        if self.live.insert(value) {
+            self.ends[value] = end;
+            self.pressure[self.func.values[value] as usize] += 1;
         }
     }
 
-    fn count(&mut self, value: Value, frequency: u64) {
-        let life = &mut self.lives[value];
-        (life.weight, life.peak) = (life.weight + frequency, life.peak.max(frequency));
+    /// Of two values that are live at once, one is live where the other is defined, so each pair is counted here.
+    fn define(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self.extend(value, self.position + 2));
+        for &value in values {
+            self.live.remove(value);
+            let others = &mut self.pressure[self.func.values[value] as usize];
+            *others -= 1;
+            self.found.pairs = self.found.pairs.strict_add(*others);
+            add_range(&mut self.found.lives[value], (self.position + 1, self.ends[value]));
+            self.found.lives[value].is_hot = self.func[self.block].heat == Heat::Hot;
+            self.count(value);
+        }
     }
 
+    fn count(&mut self, value: Value) {
+        let life = &mut self.found.lives[value];
+        (life.weight, life.peak) = (life.weight + self.frequency, life.peak.max(self.frequency));
+    }
+
+    /// The hottest wish wins.
     fn prefer(&mut self, value: Value, location: Location) {
-        if let Location::Register(register) = location {
-            self.lives[value].hint = Some(register);
+        let life = &mut self.found.lives[value];
+        let register = location.register().filter(|&register| register != Register::Rax);
+        if life.peak <= self.frequency || life.hint.is_none() {
+            life.hint = register.or(life.hint);
         }
     }
 
     fn pair(&mut self, first: Value, second: Value) {
-        const MOST_PARTNERS: usize = 4;
         for (value, partner) in [(first, second), (second, first)] {
-            if self.lives[value].partners.len() < MOST_PARTNERS {
-                self.lives[value].partners.push(partner);
+            let partners = &mut self.found.lives[value].partners;
+            if partners.len() == partners.inline_size() {
+                partners.remove(0); // The scan ends in the hot code, whose wishes matter more.
             }
+            partners.push(partner);
         }
     }
 
-    fn note_preferences(&mut self, inst: &Inst<Selected>, func: &Function<Selected>, position: u32, frequency: u64) {
+    fn prefer_each(&mut self, sources: &[Source], locations: impl Iterator<Item = Location>) {
+        let placed = sources.iter().zip(locations).filter_map(|(source, location)| Some((source.value()?, location)));
+        placed.for_each(|(value, location)| self.prefer(value, location));
+    }
+
+    fn note_preferences(&mut self, inst: &Inst<Selected>) {
+        let func = self.func;
         let width = |source: &Source| source.width(|value| func.values[value]);
         match &inst.op {
+            Op::Goto(Goto { target, .. }) if self.block == func.entry => {
+                let received = func[*target].parameters.iter().zip(arrivals(func));
+                received.for_each(|(&parameter, (_, location))| self.prefer(parameter, location));
+            }
             Op::Goto(Goto { target, arguments }) => {
                 let passed = arguments.iter().zip(&func[*target].parameters);
-                for (argument, parameter) in
-                    passed.filter_map(|(argument, &parameter)| Some((argument.value()?, parameter)))
-                {
-                    self.edges.push((argument, parameter, frequency));
+                for (argument, parameter) in passed.filter_map(|(argument, &to)| Some((argument.value()?, to))) {
+                    self.found.edges.push((argument, parameter, self.frequency));
                     self.pair(argument, parameter);
                 }
             }
+            Op::Leave(Leave { values }) => self.prefer_each(values, result_locations(values.iter().map(width))),
             Op::Transfer(Transfer { arguments, .. }) => {
-                self.calls.push((position, frequency));
-                let placed = arguments.iter().zip(argument_locations(arguments.iter().map(width), Location::Outgoing));
-                for (value, location) in placed.filter_map(|(argument, location)| Some((argument.value()?, location))) {
-                    if self.lives[value].peak <= frequency {
-                        self.prefer(value, location);
-                    }
-                }
+                self.found.calls.push(Call { position: self.position, block: self.block, frequency: self.frequency });
+                self.prefer_each(arguments, argument_locations(arguments.iter().map(width), Location::Outgoing));
                 let returned = result_locations(inst.results.iter().map(|&result| func.values[result]));
-                let wanted =
-                    inst.results.iter().zip(returned).filter(|(_, it)| *it != Location::Register(Register::Rax));
-                wanted.for_each(|(&result, location)| self.prefer(result, location));
+                inst.results.iter().zip(returned).for_each(|(&result, location)| self.prefer(result, location));
             }
-            Op::Alu(Alu { left: Source::Value(left), .. }) | Op::MoveWhen(MoveWhen { no: Source::Value(left), .. }) => {
-                self.pair(*left, inst.results[0]);
+            Op::Alu(Alu { op, left, right }) => {
+                let overwritten = [left.value(), right.value().filter(|_| op.commutes())];
+                overwritten.into_iter().flatten().for_each(|operand| self.pair(operand, inst.results[0]));
             }
+            Op::MoveWhen(MoveWhen { no: Source::Value(no), .. }) => self.pair(*no, inst.results[0]),
             _ => {}
         }
+    }
+}
+
+/// Ranges arrive in descending order.
+fn add_range(life: &mut Life, (start, end): Range) {
+    match life.ranges.last_mut() {
+        Some(later) if later.0 <= end => later.0 = start,
+        _ => life.ranges.push((start, end)),
     }
 }

@@ -1,70 +1,120 @@
-//! Orders moves that are meant to happen at once.
+//! Orders moves that are meant to happen at once, in time linear in their number.
+//!
+//! A move is ready when no other still reads its target, and doing it can only make ready the move that overwrites
+//! its source. What is left when none is ready are plain cycles, each of which is broken through the scratch register
+//! of the bank of the value that is parked. Constants come last, when that register is free again.
 
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Location, Register, Schedule, Source, Step};
+use sengi_dialects::x86::{Location, Schedule, Source, Step};
 
-pub enum Origin {
-    Location(Location),
-    Constant(Source),
+use crate::physical::policy::Policy;
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// The move into it that is still to be done.
+    incoming: Option<(Location, Width)>,
+    readers: u32,
 }
 
-/// No two moves may have one target. A cycle is broken through the scratch register of its bank. Constants come
-/// last, when that register is free again.
-pub fn schedule(moves: Vec<(Location, Origin)>) -> Schedule {
-    let (mut copies, mut constants, mut steps) = (Vec::new(), Vec::new(), Vec::new());
-    for (to, origin) in moves {
-        match origin {
-            Origin::Location(from) if from == to => {}
-            Origin::Location(from) => copies.push((to, from)),
-            Origin::Constant(source) => constants.push(Step::Materialize { to, source }),
+/// Collects one parallel copy at a time. No two of its moves may have one target.
+pub struct Scheduler {
+    policy: Policy,
+    /// By [`Location::index`], so that a slot is one cell whatever the width of what it holds.
+    cells: Vec<Cell>,
+    targets: Vec<Location>,
+    constants: Vec<Step>,
+}
+
+impl Scheduler {
+    pub fn new(policy: Policy) -> Scheduler {
+        Scheduler { policy, cells: Vec::new(), targets: Vec::new(), constants: Vec::new() }
+    }
+
+    fn cell(&mut self, location: Location) -> &mut Cell {
+        if self.cells.len() <= location.index() {
+            self.cells.resize(2 * location.index() + 1, Cell::default());
+        }
+        &mut self.cells[location.index()]
+    }
+
+    pub fn copy(&mut self, to: Location, from: Location, width: Width) {
+        if to != from {
+            self.cell(to).incoming = Some((from, width));
+            self.cell(from).readers += 1;
+            self.targets.push(to);
         }
     }
-    while let Some(&(blocked, _)) = copies.first() {
-        let count = copies.len();
-        let mut index = 0;
-        while let Some(&(to, from)) = copies.get(index) {
-            if copies.iter().any(|&(_, read)| read == to) {
-                index += 1;
-            } else {
-                steps.push(Step::Copy { to, from });
-                copies.swap_remove(index);
+
+    pub fn materialize(&mut self, to: Location, source: Source) {
+        self.constants.push(Step::Materialize { to, source });
+    }
+
+    pub fn finish(&mut self) -> Schedule {
+        let mut targets = std::mem::take(&mut self.targets);
+        let mut steps = Vec::with_capacity(targets.len() + self.constants.len());
+        targets.iter().for_each(|&target| self.unwind(target, &mut steps));
+        for target in targets.drain(..) {
+            if let Some((from, width)) = self.cell(target).incoming {
+                let scratch = self.policy.cycle_scratch(width);
+                steps.push(Step::Park { scratch, from });
+                self.cell(from).readers -= 1;
+                self.copy_instead(target, Location::Register(scratch), width);
+                self.unwind(from, &mut steps);
             }
         }
-        if copies.len() == count {
-            let width = if let Location::Register(register) = blocked { register.width() } else { Width::Word };
-            let scratch = Location::Register(Register::cycle_scratch(width));
-            steps.push(Step::Copy { to: scratch, from: blocked });
-            copies.iter_mut().filter(|(_, from)| *from == blocked).for_each(|(_, from)| *from = scratch);
+        self.targets = targets;
+        steps.append(&mut self.constants);
+        Schedule(steps)
+    }
+
+    fn copy_instead(&mut self, to: Location, from: Location, width: Width) {
+        self.cell(to).incoming = Some((from, width));
+        self.cell(from).readers += 1;
+    }
+
+    /// Does the move into a location if it is ready, then that into its source, and so on.
+    fn unwind(&mut self, mut to: Location, steps: &mut Vec<Step>) {
+        while let Cell { incoming: Some((from, _)), readers: 0 } = *self.cell(to) {
+            steps.push(Step::Copy { to, from });
+            self.cell(to).incoming = None;
+            self.cell(from).readers -= 1;
+            to = from;
         }
     }
-    steps.append(&mut constants);
-    Schedule(steps)
 }
 
 #[cfg(test)]
 mod tests {
-    use Register::*;
+    use sengi_dialects::x86::Register::{self, *};
 
     use super::*;
 
-    fn scheduled(moves: &[(Register, Register)]) -> String {
-        schedule(
-            moves
-                .iter()
-                .map(|&(to, from)| (Location::Register(to), Origin::Location(Location::Register(from))))
-                .collect(),
-        )
-        .to_string()
+    fn scheduled(policy: Policy, moves: &[(Register, Register)]) -> String {
+        let mut scheduler = Scheduler::new(policy);
+        moves
+            .iter()
+            .for_each(|&(to, from)| scheduler.copy(Location::Register(to), Location::Register(from), to.width()));
+        scheduler.finish().to_string()
     }
 
     #[test]
     fn a_chain_is_moved_from_its_end() {
-        assert_eq!(scheduled(&[(Rdi, Rsi), (Rdx, Rdi), (R8, R8)]), "{rdx <- rdi; rdi <- rsi}");
+        assert_eq!(scheduled(Policy::Full, &[(Rdi, Rsi), (Rdx, Rdi), (R8, R8)]), "{rdx <- rdi; rdi <- rsi}");
     }
 
     #[test]
-    fn a_cycle_goes_through_the_scratch_register_of_its_bank() {
-        assert_eq!(scheduled(&[(Rdi, Rsi), (Rsi, Rdi)]), "{r11 <- rdi; rdi <- rsi; rsi <- r11}");
-        assert_eq!(scheduled(&[(Xmm0, Xmm1), (Xmm1, Xmm0)]), "{xmm15 <- xmm0; xmm0 <- xmm1; xmm1 <- xmm15}");
+    fn what_hangs_off_a_cycle_goes_first() {
+        assert_eq!(
+            scheduled(Policy::Full, &[(Rdi, Rsi), (Rsi, Rdi), (Rdx, Rsi)]),
+            "{rdx <- rsi; park r11 <- rsi; rsi <- rdi; rdi <- r11}"
+        );
+    }
+
+    #[test]
+    fn slots_that_swap_a_word_for_a_float_are_one_cycle() {
+        let mut scheduler = Scheduler::new(Policy::TailBank);
+        scheduler.copy(Location::Slot(0), Location::Slot(1), Width::Float);
+        scheduler.copy(Location::Slot(1), Location::Slot(0), Width::Word);
+        assert_eq!(scheduler.finish().to_string(), "{park xmm0 <- slot1; slot1 <- slot0; slot0 <- xmm0}");
     }
 }

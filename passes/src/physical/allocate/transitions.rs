@@ -1,0 +1,158 @@
+//! Takes a function to `physical`: works out the parallel copy of each edge, call and return, and counts the steps.
+
+use sengi_dialects::function::{Table, Values};
+use sengi_dialects::physical::{Dispatch, Edge, Epilogue, Lower, Op};
+use sengi_dialects::selected::{Goto, Leave, Transfer};
+use sengi_dialects::word::Width;
+use sengi_dialects::x86::{Location, Register, Schedule, Source, Step, argument_locations, result_locations};
+use sengi_dialects::{Block, Function, Physical, Selected, Value};
+
+use super::Plan;
+use super::full::Saves;
+use super::moves::Scheduler;
+use crate::analysis::liveness::LiveIn;
+use crate::generic::editor::Boundary;
+use crate::physical::allocation::{Lanes, Totals, lanes_by_block};
+use crate::physical::policy::BYTES_PER_OPERATION;
+
+/// Takes the plan's homes, and adds to its totals.
+pub fn add_moves(
+    func: Function<Selected>,
+    widths: &Values<Width>,
+    live_in: &LiveIn,
+    plan: &mut Plan,
+) -> Function<Physical> {
+    let lanes = lanes_by_block(&func, &plan.regions);
+    let (func, mut bodies) = func.reopen(std::mem::take(&mut plan.homes));
+    let mut mover = Mover {
+        boundary: Boundary::new(func),
+        scheduler: Scheduler::new(plan.policy),
+        widths,
+        live_in,
+        lanes,
+        preserved: &plan.preserved,
+        saves: &plan.saves,
+        calls: 0,
+        totals: &mut plan.totals,
+    };
+    for block in mover.boundary.cursor.func.block_ids() {
+        mover.boundary.cursor.block = block;
+        for inst in std::mem::take(&mut bodies[block]) {
+            let op = mover.boundary.begin(inst);
+            mover.lower(op);
+        }
+    }
+    mover.boundary.cursor.func
+}
+
+struct Mover<'a> {
+    boundary: Boundary<Physical>,
+    scheduler: Scheduler,
+    widths: &'a Values<Width>,
+    live_in: &'a LiveIn,
+    lanes: Table<Block, &'a Lanes>,
+    preserved: &'a [Register],
+    saves: &'a Saves,
+    /// How many have been lowered.
+    calls: usize,
+    totals: &'a mut Totals,
+}
+
+impl<'a> Mover<'a> {
+    fn place_in(&self, block: Block, value: Value) -> Location {
+        self.lanes[block].place(self.boundary.cursor.func.values[value], self.widths[value])
+    }
+
+    fn place(&self, value: Value) -> Location {
+        self.place_in(self.boundary.cursor.block, value)
+    }
+
+    fn widths_of<'s>(&self, sources: &'s [Source]) -> impl Iterator<Item = Width> + use<'a, 's> {
+        let widths = self.widths;
+        sources.iter().map(|source| source.width(|value| widths[value]))
+    }
+
+    fn deliver(&mut self, to: Location, source: &Source) {
+        match *source {
+            Source::Value(value) => self.scheduler.copy(to, self.place(value), self.widths[value]),
+            _ => self.scheduler.materialize(to, source.clone()),
+        }
+    }
+
+    /// Each preserved register, and where the caller's value of it is kept.
+    fn kept(&self) -> impl Iterator<Item = (Location, Location)> + use<'a> {
+        self.preserved.iter().copied().map(Location::Register).zip((0..).map(Location::Kept))
+    }
+
+    fn schedule(&mut self) -> Schedule {
+        let schedule = self.scheduler.finish();
+        schedule.0.iter().for_each(|step| count(step, self.totals));
+        schedule
+    }
+}
+
+fn count(step: &Step, totals: &mut Totals) {
+    let in_frame = |location: &Location| location.register().is_none();
+    let (kind, loads, stores, needs_staging) = match step {
+        Step::Copy { to, from } => (&mut totals.moves, in_frame(from), in_frame(to), in_frame(from) && in_frame(to)),
+        Step::Park { from, .. } => (&mut totals.scratch_saves, in_frame(from), false, false),
+        Step::Materialize { to, .. } => (&mut totals.immediates, false, in_frame(to), in_frame(to)),
+    };
+    *kind = kind.strict_add(1);
+    totals.frame_loads = totals.frame_loads.strict_add(loads.into());
+    totals.frame_stores = totals.frame_stores.strict_add(stores.into());
+    totals.byte_bound = totals.byte_bound.strict_add(BYTES_PER_OPERATION * if needs_staging { 2 } else { 1 });
+}
+
+impl Lower for Mover<'_> {
+    fn carry(&mut self, op: Op) {
+        self.boundary.finish(op);
+    }
+
+    fn lower_goto(&mut self, Goto { target, arguments }: Goto) {
+        let block = self.boundary.cursor.block;
+        if block == self.boundary.cursor.func.entry {
+            self.kept().for_each(|(register, kept)| self.scheduler.copy(kept, register, Width::Word));
+        }
+        for (position, argument) in arguments.iter().enumerate() {
+            self.deliver(self.place_in(target, self.boundary.cursor.func[target].parameters[position]), argument);
+        }
+        if self.lanes[block] != self.lanes[target] {
+            let crossing = self.live_in[target].iter();
+            crossing.for_each(|&value| self.deliver(self.place_in(target, value), &Source::Value(value)));
+        }
+        let moves = self.schedule();
+        self.boundary.finish(Edge { target, arguments, moves });
+    }
+
+    fn lower_leave(&mut self, Leave { values }: Leave) {
+        result_locations(self.widths_of(&values)).zip(&values).for_each(|(to, value)| self.deliver(to, value));
+        self.kept().for_each(|(register, kept)| self.scheduler.copy(register, kept, Width::Word));
+        let moves = self.schedule();
+        self.boundary.finish(Epilogue { values, moves });
+    }
+
+    fn lower_transfer(&mut self, Transfer { callee, arguments }: Transfer) {
+        let saved = self.saves.around.get(self.calls).copied().unwrap_or_default();
+        self.calls += 1;
+        for register in saved.stored.iter() {
+            self.scheduler.copy(self.saves.slot(register), Location::Register(register), register.width());
+        }
+        let places = argument_locations(self.widths_of(&arguments), Location::Outgoing);
+        places.zip(&arguments).for_each(|(to, argument)| self.deliver(to, argument));
+        if callee.symbol().is_none() {
+            self.deliver(Location::Register(Register::CALLEE), &callee);
+        }
+        let before = self.schedule();
+
+        let (results, widths) = (self.boundary.results.clone(), self.widths);
+        for (&result, from) in results.iter().zip(result_locations(results.iter().map(|&result| widths[result]))) {
+            self.scheduler.copy(self.place(result), from, widths[result]);
+        }
+        for register in saved.restored.iter() {
+            self.scheduler.copy(Location::Register(register), self.saves.slot(register), register.width());
+        }
+        let after = self.schedule();
+        self.boundary.finish(Dispatch { callee, arguments, before, after });
+    }
+}
