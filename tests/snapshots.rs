@@ -19,6 +19,7 @@ const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return
 const OBJECT: &str =
     "final class P { public int $x = 2; } function f(int $n) { while ($n < 9) $n |= (new P)->x; return $n; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
+const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 
 const CASES: &[(&str, &[&str])] = &[
@@ -44,6 +45,7 @@ const CASES: &[(&str, &[&str])] = &[
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),
+    (DEAD_CALL, &["classify-allocs", "promote-allocs"]),
     (ARITHMETIC, &["cse-low", "dead-code-low", "select-instructions"]),
     (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];

@@ -25,10 +25,15 @@ pub enum Width {
 pub enum Access {
     #[strum(to_string = "b")]
     Byte,
+    #[strum(to_string = "h")]
+    Quarter,
     #[strum(to_string = "w")]
     Half,
     #[strum(to_string = "l")]
     Word,
+    /// A word that is an address.
+    #[strum(to_string = "p")]
+    Pointer,
     #[strum(to_string = "d")]
     Float,
 }
@@ -84,6 +89,8 @@ pub enum Conversion {
     FloatFromBits,
     FloatToBits,
     SquareRoot,
+    /// Gives the same word.
+    Copy,
 }
 
 impl Conversion {
@@ -93,6 +100,7 @@ impl Conversion {
             Conversion::IntToFloat | Conversion::FloatFromBits => (Width::Word, Width::Float),
             Conversion::FloatToInt | Conversion::FloatToBits => (Width::Float, Width::Word),
             Conversion::SquareRoot => (Width::Float, Width::Float),
+            Conversion::Copy => (Width::Word, Width::Word),
         }
     }
 }

@@ -8,6 +8,7 @@ use sengi_passes::escape::{classify_escapes::classify_escapes, promote::promote}
 use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
+use sengi_passes::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
@@ -82,6 +83,7 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>, policy: AllocP
         .then("expand-values", |func| expand_values(func, world))
         .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
         .optionally("simplify-low", simplify_cfg)
+        .when_optimizing(|it| it.then("classify-allocs", classify_allocs).then("promote-allocs", promote_allocs))
         .optionally("cse-low", cse)
         .optionally("dead-code-low", dead_code)
         .then("select-instructions", select_instructions)

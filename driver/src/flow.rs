@@ -13,6 +13,7 @@ use sengi_dialects::mir::{self, Body, Module};
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::{Function, print};
 use sengi_passes::analysis::world::World;
+use sengi_passes::low::classify_allocs::Classified;
 use sengi_passes::machine::encode::Code;
 use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
@@ -149,6 +150,7 @@ macro_rules! wrappers {
 
 wrappers! {
     impl<D: Verify, E> (Function<D>, Facts<E>) => D::NAME, |this| this.0;
+    impl<> Classified => "low", |this| this.func(), this;
     impl<> Ordered => "selected", |this| this.func();
     impl<> Allocation => "physical", |this| this.func, this;
     impl<> Verified => "physical", |this| this.allocation().func, this.allocation();
@@ -309,6 +311,11 @@ impl<'r, T: Inspect> Flow<'r, T> {
     /// A pass that `-O0` leaves out.
     pub fn optionally(self, pass: &'static str, work: impl FnOnce(T) -> T) -> Flow<'r, T> {
         if self.run.options.optimize { self.then(pass, work) } else { self }
+    }
+
+    /// Passes that `-O0` leaves out together.
+    pub fn when_optimizing(self, passes: impl FnOnce(Self) -> Self) -> Self {
+        if self.run.options.optimize { passes(self) } else { self }
     }
 
     pub fn in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Flow<'r, T> {

@@ -5,6 +5,7 @@
 
 /// Questions about a program or a function. They change nothing.
 pub mod analysis {
+    pub mod allocs;
     pub mod dependencies;
     pub mod library;
     pub mod liveness;
@@ -53,8 +54,10 @@ pub mod memops {
 }
 
 pub mod low {
+    pub mod classify_allocs;
     pub mod expand_values;
     pub mod fold_rules;
+    pub mod promote_allocs;
     pub mod select_instructions;
     pub mod symbols;
 }

@@ -36,6 +36,7 @@ impl Fold<Low> for Rules {
                 | (Conversion::FloatToBits, Some(&Op::Convert(Convert { op: Conversion::FloatFromBits, value }))) => {
                     Some(value)
                 }
+                (Conversion::Copy, _) => Some(value),
                 _ => None,
             },
             _ => None,
@@ -101,6 +102,7 @@ fn compute(editor: &mut Editor<Low>, op: Operator, left: Value, right: Value, is
     }
     match (op, constant) {
         (Add | Sub | Or | Xor | Shl | Sar | Shr, 0) | (Mul | Div, 1) | (And, -1) => Some(left),
+        (Mul | And, 0) | (Rem, 1) => Some(word(editor, 0)),
         (Mul, 2..) if !is_checked && constant.count_ones() == 1 => {
             Some(emit_with(editor, Shl, left, constant.ilog2().into()))
         }

@@ -140,7 +140,7 @@ impl Writer {
         let scratch = |width| if width == Width::Word { X::RAX } else { X::XMM14 };
         let operand = self.register_or_memory(&source, scratch(op.widths().0));
         self.define(scratch(op.widths().1), |this, work| match op {
-            Conversion::FloatFromBits | Conversion::FloatToBits => this.copy(work.into(), operand),
+            Conversion::FloatFromBits | Conversion::FloatToBits | Conversion::Copy => this.copy(work.into(), operand),
             Conversion::FloatToInt => this.emit(Code::Cvttsd2si_r64_xmmm64, &[work.into(), operand]),
             Conversion::SquareRoot => {
                 this.copy(work.into(), operand);

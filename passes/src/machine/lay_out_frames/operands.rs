@@ -83,6 +83,10 @@ fn low_half(register: X) -> X {
     X::EAX + (register as u32 - X::RAX as u32)
 }
 
+fn low_quarter(register: X) -> X {
+    X::AX + (register as u32 - X::RAX as u32)
+}
+
 /// The four high-byte registers come between those of `rbx` and `rsp`.
 pub fn low_byte(register: X) -> X {
     let number = register as u32 - X::RAX as u32;
@@ -95,6 +99,7 @@ fn immediate_kind(code: Code) -> OpKind {
     match code {
         Mov_r64_imm64 => OpKind::Immediate64,
         Mov_r32_imm32 | Mov_rm32_imm32 | Add_rm32_imm32 | Cmp_rm32_imm32 => OpKind::Immediate32,
+        Mov_rm16_imm16 => OpKind::Immediate16,
         Add_rm32_imm8 | Cmp_rm32_imm8 => OpKind::Immediate8to32,
         Mov_rm8_imm8 | Cmp_rm8_imm8 | Shl_rm64_imm8 | Sar_rm64_imm8 | Shr_rm64_imm8 => OpKind::Immediate8,
         Add_rm64_imm8 | Sub_rm64_imm8 | And_rm64_imm8 | Or_rm64_imm8 | Xor_rm64_imm8 | Cmp_rm64_imm8
@@ -231,8 +236,9 @@ impl Writer {
                 let memory = Operand::Memory(self.place(address));
                 match access {
                     Access::Byte => self.emit(Code::Movzx_r32_rm8, &[low_half(register).into(), memory]),
+                    Access::Quarter => self.emit(Code::Movzx_r32_rm16, &[low_half(register).into(), memory]),
                     Access::Half => self.emit(Code::Mov_r32_rm32, &[low_half(register).into(), memory]),
-                    Access::Word | Access::Float => self.copy(register.into(), memory),
+                    Access::Word | Access::Pointer | Access::Float => self.copy(register.into(), memory),
                 }
             }
         }
@@ -251,7 +257,9 @@ impl Writer {
     pub(super) fn register_or_memory(&mut self, source: &Source, scratch: X) -> Operand {
         match source {
             Source::Value(value) => self.home(*value),
-            Source::Memory(Access::Word | Access::Float, address) => Operand::Memory(self.place(address)),
+            Source::Memory(Access::Word | Access::Pointer | Access::Float, address) => {
+                Operand::Memory(self.place(address))
+            }
             _ => self.in_register(source, scratch).into(),
         }
     }
@@ -275,14 +283,15 @@ impl Writer {
     pub(super) fn store(&mut self, target: Operand, access: Access, source: &Source) {
         let (immediate, from_register) = match access {
             Access::Byte => (Code::Mov_rm8_imm8, Code::Mov_rm8_r8),
+            Access::Quarter => (Code::Mov_rm16_imm16, Code::Mov_rm16_r16),
             Access::Half => (Code::Mov_rm32_imm32, Code::Mov_rm32_r32),
-            Access::Word | Access::Float => (Code::Mov_rm64_imm32, Code::Mov_rm64_r64),
+            Access::Word | Access::Pointer | Access::Float => (Code::Mov_rm64_imm32, Code::Mov_rm64_r64),
         };
         match (&target, source) {
             (
                 Operand::Memory(Place { symbol: None, .. }),
                 Source::Address(Address { base: Base::Symbol(symbol), index: None, displacement, .. }),
-            ) if access == Access::Word => {
+            ) if matches!(access, Access::Word | Access::Pointer) => {
                 self.emit(immediate, &[target, Operand::Symbol(symbol.clone(), *displacement)])
             }
             (_, &(Source::Integer(int) | Source::Float(int))) if i32::try_from(int).is_ok() => {
@@ -290,6 +299,7 @@ impl Writer {
             }
             _ => match (self.in_register(source, X::RAX), access) {
                 (register, Access::Byte) => self.emit(from_register, &[target, low_byte(register).into()]),
+                (register, Access::Quarter) => self.emit(from_register, &[target, low_quarter(register).into()]),
                 (register, Access::Half) => self.emit(from_register, &[target, low_half(register).into()]),
                 (register, _) => self.copy(target, register.into()),
             },
