@@ -29,10 +29,15 @@ pub enum Width {
 pub enum Access {
     #[strum(to_string = "b")]
     Byte,
+    #[strum(to_string = "h")]
+    Quarter,
     #[strum(to_string = "w")]
     Half,
     #[strum(to_string = "l")]
     Word,
+    /// A word that is an address.
+    #[strum(to_string = "p")]
+    Pointer,
     #[strum(to_string = "d")]
     Float,
 }
@@ -88,6 +93,8 @@ pub enum Conversion {
     FloatFromBits,
     FloatToBits,
     SquareRoot,
+    /// Gives the same word.
+    Copy,
 }
 
 impl Conversion {
@@ -97,6 +104,7 @@ impl Conversion {
             Conversion::IntToFloat | Conversion::FloatFromBits => (Width::Word, Width::Float),
             Conversion::FloatToInt | Conversion::FloatToBits => (Width::Float, Width::Word),
             Conversion::SquareRoot => (Width::Float, Width::Float),
+            Conversion::Copy => (Width::Word, Width::Word),
         }
     }
 }
@@ -145,6 +153,14 @@ impl Symbol {
 
     pub fn external(name: impl Into<Box<str>>) -> Symbol {
         Symbol::new(name, Definition::External)
+    }
+
+    /// Eight bytes of data that hold these bits.
+    pub fn holding(bits: i64) -> Symbol {
+        Symbol::new(
+            format!("bits.{bits:x}"),
+            Definition::Data { bytes: bits.to_le_bytes().to_vec(), pointers: Vec::new() },
+        )
     }
 
     pub fn name(&self) -> &str {

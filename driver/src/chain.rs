@@ -10,6 +10,7 @@ use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
 use sengi_passes::low::indirect_symbols::indirect_symbols;
+use sengi_passes::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
@@ -17,6 +18,7 @@ use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
 use sengi_passes::memops::{insert_memory_ops::insert_memory_ops, lower_generators::lower_generators};
 use sengi_passes::mir::{infer_types::infer_types, localize_globals::localize_globals, monomorphize::monomorphize};
 use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
+use sengi_passes::selected::order_blocks::order_blocks;
 use sengi_passes::ssa::build_ssa::{DirectEntries, Mirroring, build_ssa};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
@@ -24,7 +26,7 @@ use sengi_passes::{low, mir, ssa};
 
 use crate::debug::php::Mirrors;
 use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
-use crate::{Error, LIBRARY, Options, Output, Script, analysis, link, sources};
+use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
     on_deep_stack(|| {
@@ -47,7 +49,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let mirrors: Vec<_> = built.iter().filter(|_| options.debug).filter_map(Mirrors::of).collect();
         let inlinable = Inlinable::among(&built, &world);
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
-        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world))?;
+        let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world, options.alloc_policy))?;
 
         let executable = if dump.is_none() { link::link(code, &world, &loaded, &mirrors, options) } else { Vec::new() };
         run.finish(Output {
@@ -72,7 +74,7 @@ pub fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Resul
 }
 
 /// From here each function goes on alone.
-fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Code> {
+fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>, policy: AllocPolicy) -> Flow<'r, Code> {
     let low = flow
         .optionally("refine-inlined", |func| refine_types(func, world))
         .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
@@ -88,14 +90,16 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>) -> Flow<'r, Co
         .then("expand-values", |func| expand_values(func, world))
         .optionally("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
         .optionally("simplify-low", simplify_cfg)
+        .when_optimizing(|it| it.then("classify-allocs", classify_allocs).then("promote-allocs", promote_allocs))
         .optionally("cse-low", cse)
         .optionally("dead-code-low", dead_code);
-    to_machine(low).then("encode", encode)
+    to_machine(low, policy).then("encode", encode)
 }
 
-fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> {
+fn to_machine(flow: Flow<'_, Function<Low>>, policy: AllocPolicy) -> Flow<'_, Function<Machine>> {
     flow.then("select-instructions", select_instructions)
-        .then("allocate", allocate)
+        .then("order-blocks", order_blocks)
+        .then("allocate", |func| allocate(func, policy))
         .checked("verify-allocation", verify_allocation)
         .then("lay-out-frames", lay_out_frames)
         .then("peephole", peephole)
@@ -104,7 +108,7 @@ fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> {
 /// The chain of another front end, whose code is for a system linker.
 pub fn run_from_low(functions: Vec<Function<Low>>, options: &Options) -> Result<Vec<Code>, Error> {
     without_php(functions, options, |func| {
-        to_machine(func.then("indirect-symbols", indirect_symbols))
+        to_machine(func.then("indirect-symbols", indirect_symbols), options.alloc_policy)
             .checked("address-relatively", address_relatively)
             .then("count-vector-arguments", count_vector_arguments)
             .then("encode", encode)

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use sengi::Options;
 use sengi::low::Pass;
+use sengi::{AllocPolicy, Options};
+use strum::VariantNames;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
@@ -109,7 +111,7 @@ pub enum Action {
     Opt {
         /// The module, or `-` for standard input
         file: PathBuf,
-        /// Run these in order: const-fold, simplify-cfg, cse, dead-code
+        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
         passes: Vec<Pass>,
         /// Write an object file here, and print nothing
@@ -156,6 +158,10 @@ pub struct BackEndFlags {
     /// Add debug information. The code stays the same; PHP variables can be read at -O0
     #[arg(short = 'g')]
     debug: bool,
+    /// How registers are allocated
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    #[arg(value_parser = PossibleValuesParser::new(AllocPolicy::VARIANTS).try_map(|it| it.parse::<AllocPolicy>()))]
+    alloc_policy: AllocPolicy,
     /// Run every verifier after every pass
     #[arg(long)]
     verify: bool,
@@ -164,7 +170,7 @@ pub struct BackEndFlags {
 impl BackEndFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.debug, options.verify) = (self.debug, self.verify);
+        (options.debug, options.alloc_policy, options.verify) = (self.debug, self.alloc_policy, self.verify);
         options
     }
 }

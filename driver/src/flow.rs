@@ -14,9 +14,11 @@ use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::word::Symbol;
 use sengi_dialects::{Dialect, Function, Low, Operation, print, text};
 use sengi_passes::analysis::world::World;
+use sengi_passes::low::classify_allocs::Classified;
 use sengi_passes::machine::encode::Code;
-use sengi_passes::physical::allocate::Allocation;
+use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
+use sengi_passes::selected::order_blocks::Ordered;
 
 use crate::{Error, Options, Output};
 
@@ -131,9 +133,9 @@ impl<D: Verify> Inspect for Function<D> {
     }
 }
 
-/// Implements [`Inspect`] for what wraps a function.
+/// Implements [`Inspect`] for what wraps a function, and may have notes to print below it.
 macro_rules! wrappers {
-    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr;)*) => {$(
+    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr $(, $notes:expr)?;)*) => {$(
         impl<$($parameter $(: $bound)?),*> Inspect for $wrapper {
             const DIALECT: &'static str = $dialect;
 
@@ -149,7 +151,13 @@ macro_rules! wrappers {
 
             fn print(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> String {
                 let $this = self;
-                $func.print(world, wanted)
+                let text = $func.print(world, wanted);
+                if text.is_empty() { text } else { text $(+ &$notes.to_string())? }
+            }
+
+            fn symbols(&self) -> Vec<Symbol> {
+                let $this = self;
+                $func.symbols()
             }
         }
     )*};
@@ -157,8 +165,10 @@ macro_rules! wrappers {
 
 wrappers! {
     impl<D: Verify, E> (Function<D>, Facts<E>) => D::NAME, |this| this.0;
-    impl<> Allocation => "physical", |this| this.func;
-    impl<> Verified => "physical", |this| this.allocation().func;
+    impl<> Classified => "low", |this| this.func(), this;
+    impl<> Ordered => "selected", |this| this.func();
+    impl<> Allocation => "physical", |this| this.func, this;
+    impl<> Verified => "physical", |this| this.allocation().func, this.allocation();
 }
 
 impl Inspect for Code {
@@ -327,6 +337,11 @@ impl<'r, T: Inspect> Flow<'r, T> {
     /// A pass that `-O0` leaves out.
     pub fn optionally(self, pass: &'static str, work: impl FnOnce(T) -> T) -> Flow<'r, T> {
         if self.run.wants(pass) { self.then(pass, work) } else { self }
+    }
+
+    /// Passes that `-O0` leaves out together.
+    pub fn when_optimizing(self, passes: impl FnOnce(Self) -> Self) -> Self {
+        if self.run.options.optimize { passes(self) } else { self }
     }
 
     pub fn in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Flow<'r, T> {

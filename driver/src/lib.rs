@@ -28,6 +28,11 @@ pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use flow::Stage;
+pub use sengi_passes::physical::policy::Policy as AllocPolicy;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;
 
 static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
 static LIBRARY: LazyLock<Library> =
@@ -41,6 +46,8 @@ pub struct Options {
     pub optimize: bool,
     /// Whether the output gets debug information. Its code is the same either way.
     pub debug: bool,
+    /// How registers are allocated.
+    pub alloc_policy: AllocPolicy,
     /// Whether every verifier runs after every pass.
     pub verify: bool,
     /// Whether the program checks its own heap.
@@ -58,6 +65,7 @@ impl Default for Options {
         Options {
             optimize: true,
             debug: false,
+            alloc_policy: AllocPolicy::default(),
             verify: false,
             check_heap: false,
             settings: Vec::new(),

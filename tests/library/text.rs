@@ -9,7 +9,7 @@ use crate::programs::{Executable, options};
 
 /// Never edit it: files like it are out there.
 const VERSION_1: &str = include_str!("version-1.low");
-const PASSES: [Pass; 4] = [Pass::ConstFold, Pass::SimplifyCfg, Pass::Cse, Pass::DeadCode];
+const PASSES: [Pass; 5] = [Pass::ConstFold, Pass::SimplifyCfg, Pass::PromoteAllocs, Pass::Cse, Pass::DeadCode];
 
 fn parse(text: &str) -> Result<Module, Error> {
     Module::parse("a.low".as_ref(), text, &options(true, true))

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use sengi_dialects::{Function, Low};
 use sengi_passes::generic::{const_fold::const_fold, cse::cse, dead_code::dead_code, simplify_cfg::simplify_cfg};
-use sengi_passes::low::fold_rules::Rules;
+use sengi_passes::low::{classify_allocs::classify_allocs, fold_rules::Rules, promote_allocs::promote_allocs};
 use strum::IntoEnumIterator;
 
 use crate::Error;
@@ -19,6 +19,8 @@ pub enum Pass {
     ConstFold,
     /// Skips empty blocks, and joins a block to its only predecessor.
     SimplifyCfg,
+    /// Turns the allocs whose address does not escape into values.
+    PromoteAllocs,
     /// Reuses equal computations.
     Cse,
     /// Removes what is unused and has no effect.
@@ -30,6 +32,7 @@ impl Pass {
         match self {
             Pass::ConstFold => "fold-low",
             Pass::SimplifyCfg => "simplify-low",
+            Pass::PromoteAllocs => "promote-allocs",
             Pass::Cse => "cse-low",
             Pass::DeadCode => "dead-code-low",
         }
@@ -39,6 +42,7 @@ impl Pass {
         match self {
             Pass::ConstFold => |func| const_fold(func, &Rules),
             Pass::SimplifyCfg => simplify_cfg,
+            Pass::PromoteAllocs => |func| promote_allocs(classify_allocs(func)),
             Pass::Cse => cse,
             Pass::DeadCode => dead_code,
         }
@@ -50,6 +54,6 @@ impl FromStr for Pass {
 
     fn from_str(name: &str) -> Result<Pass, Error> {
         let found = Pass::iter().find(|&pass| [pass.name(), pass.into()].contains(&name));
-        found.ok_or_else(|| Error::UnknownStage { what: "pass on `low`", name: name.to_owned() })
+        found.ok_or_else(|| Error::UnknownStage { what: "pass from `low` to `low`", name: name.to_owned() })
     }
 }
