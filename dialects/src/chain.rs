@@ -95,6 +95,9 @@ dialects! {
         + CheckPending {}
         /// Puts the function and the receiver where a stack walk finds them.
         + SaveContext { function: Value, receiver: Value }
+        /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
+        /// address of the variable.
+        + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }
         /// Gives the number of values that the generator's frame needs room for.
         + FrameSize {}
         /// Suspends a generator, returning `result` or else `Undef`. It continues here when resumed, or leaves by
@@ -145,7 +148,7 @@ dialects! {
         /// A word, or the bits of a float.
         + Bits { width: Width, bits: i64 }
         + AddressOf { symbol: Symbol }
-        /// Memory in the frame. A pinned alloc lies right below the frame pointer.
+        /// Memory in the frame. Pinned allocs lie right below the frame pointer, in the order of their values.
         + Alloc { size: u32, pinned: bool }
         /// With an exit, integer addition, subtraction and multiplication take it on overflow.
         + Compute { op: Operator, left: Value, right: Value }
@@ -165,9 +168,7 @@ dialects! {
     pub Selected: Width extends Low {
         - *
         = Unreachable
-        + Goto { target: Block, arguments: Vec<Source> }
         + Fork { test: Test, yes: Block, no: Block }
-        + Leave { values: Vec<Source> }
         + ExitWhen { test: Test }
         + SetWhen { test: Test }
         + MoveWhen { test: Test, yes: Source, no: Source }
@@ -176,6 +177,10 @@ dialects! {
         + Unary { op: Conversion, source: Source }
         + Write { access: Access, address: Address, source: Source }
         + Bump { address: Address, by: i32 }
+
+        // The parallel copies come last, so that every form has the same place in `physical`, which the seal uses.
+        + Goto { target: Block, arguments: Vec<Source> }
+        + Leave { values: Vec<Source> }
         + Transfer { callee: Source, arguments: Vec<Source> }
     }
 

@@ -5,6 +5,10 @@
 //! std::fs::write("tool", script.compile(&sengi::Options::default())?.executable)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`tree`] runs single passes on PHP, and [`low`] serves another language as a back end.
+
+#![warn(missing_docs)]
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -14,26 +18,39 @@ use sengi_passes::analysis::library::Library;
 
 mod analysis;
 mod chain;
+mod debug;
 mod diagnostic;
 mod explain;
 mod flow;
 mod link;
+pub mod low;
 mod sources;
+pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use explain::{AllocationSite, Home};
 pub use flow::Stage;
 pub use sengi_dialects::php::MemoryMode;
+pub use sengi_passes::physical::policy::Policy as AllocPolicy;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;
 
 static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
 static LIBRARY: LazyLock<Library> =
     LazyLock::new(|| Library::new(sengi_abi::program::decode(include_bytes!(concat!(env!("OUT_DIR"), "/manifest")))));
 
+/// How to compile.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Whether the optional passes run.
     pub optimize: bool,
+    /// Whether the output gets debug information. Its code is the same either way.
+    pub debug: bool,
+    /// How registers are allocated.
+    pub alloc_policy: AllocPolicy,
     /// Whether every verifier runs after every pass.
     pub verify: bool,
     /// Whether the program checks its own heap.
@@ -54,6 +71,8 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             optimize: true,
+            debug: false,
+            alloc_policy: AllocPolicy::default(),
             verify: false,
             check_heap: false,
             memory: MemoryMode::default(),
@@ -65,13 +84,23 @@ impl Default for Options {
     }
 }
 
+/// Why there is no result.
 #[derive(Debug, derive_more::Display, derive_more::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text shows what its fields are")]
 pub enum Error {
+    /// A source file cannot be read.
     #[display("cannot read {}: {source}", path.display())]
     Unreadable { path: PathBuf, source: std::io::Error },
+    /// A pass or a dialect was asked for by a wrong name.
     #[display("there is no {what} called `{name}`")]
     UnknownStage { what: &'static str, name: String },
+    /// A text has a mistake at some place.
+    #[display("{}:{}:{}: {}", _0.path.display(), _0.line, _0.column, _0.message)]
+    Malformed(#[error(not(source))] Box<Diagnostic>),
+    /// A function or a variable of a [`low::Module`] breaks a rule.
+    #[display("cannot define `{name}`: {problem}")]
+    Invalid { name: String, problem: String },
     /// The compiler is at fault.
     #[display("internal compiler error in {pass}, compiling {function}: {problem}")]
     Internal { pass: &'static str, function: String, problem: String },
@@ -83,6 +112,7 @@ pub enum Error {
 pub struct Output {
     /// Empty if a dump was asked for.
     pub executable: Vec<u8>,
+    /// The text of the stage that was asked for.
     pub dump: String,
     /// An error in any file but the first only fails the program if it gets to include that file.
     pub diagnostics: Vec<Diagnostic>,
@@ -103,6 +133,7 @@ pub struct Script {
 }
 
 impl Script {
+    /// Reads a script from its file.
     pub fn read(path: &Path) -> Result<Script, Error> {
         Ok(Script::new(path, sources::read(path)?))
     }

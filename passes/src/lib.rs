@@ -5,6 +5,7 @@
 
 /// Questions about a program or a function. They change nothing.
 pub mod analysis {
+    pub mod allocs;
     pub mod dependencies;
     pub mod library;
     pub mod liveness;
@@ -64,19 +65,32 @@ pub mod memops {
 }
 
 pub mod low {
+    pub mod classify_allocs;
     pub mod expand_values;
     pub mod fold_rules;
+    pub mod indirect_symbols;
+    pub mod promote_allocs;
     pub mod select_instructions;
     pub mod symbols;
 }
 
+pub mod selected {
+    pub mod order_blocks;
+}
+
 pub mod physical {
     pub mod allocate;
+    pub mod allocation;
+    pub mod policy;
+    pub mod seal;
     pub mod verify_allocation;
 }
 
 pub mod machine {
+    pub mod address_relatively;
+    pub mod count_vector_arguments;
     pub mod encode;
+    pub mod landmarks;
     pub mod lay_out_frames;
     pub mod peephole;
 }

@@ -199,6 +199,7 @@ semantics! {
     EndLifetime |_, _| { effect: Effect::Runs; uses |_, _, _|: Inspects(Passed); }
     CheckPending |_, _| { guard |_|: true; effect: Effect::Reads; }
     SaveContext |_, _| { effect: Effect::Writes; }
+    Mirror |_, _| { effect: Effect::Writes; }
     FrameSize |_, _| {}
     Yield |_, _| { effect: Effect::Runs; consumes |op|: op.result.into_iter().collect(); }
     Retain |_, _| { effect: Effect::Writes; }
