@@ -23,7 +23,7 @@ pub fn missing_functions(module: &Module<'_>, world: &World<'_>) -> Vec<String> 
 pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Error> {
     on_deep_stack(|| {
         let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
-        let mut module = Module { nodes: &nodes, bodies: Vec::new() };
+        let mut module = Module::new(&nodes);
         let mut diagnostics = sources::load(script, options, &mut declarations, &mut module)?.diagnostics;
         let world = World::new(&module, &declarations, &LIBRARY);
         module.bodies.iter_mut().for_each(|body| localize_globals(body, &world));

@@ -1,7 +1,7 @@
 //! The chain, from source text to machine code. Each pass takes what the one before gives, or it does not compile.
 
 use rayon::prelude::*;
-use sengi_dialects::mir::{Declarations, Module, Nodes};
+use sengi_dialects::mir::{Body, Declarations, Module, Nodes};
 use sengi_dialects::{Escape, Function, Low, Machine, Ssa};
 use sengi_passes::analysis::{summaries::Summaries, world::World};
 use sengi_passes::escape::{
@@ -23,15 +23,18 @@ use sengi_passes::memops::{
     elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops, lower_generators::lower_generators,
 };
 use sengi_passes::mir::{
-    infer_effects::infer_effects, infer_types::infer_types, localize_globals::localize_globals,
-    monomorphize::monomorphize,
+    dead_store::dead_store, demote_char_locals::demote_char_locals, fuse_split_join::fuse_split_join,
+    infer_effects::infer_effects, infer_types::infer_types, inline_closures::inline_closures,
+    localize_globals::localize_globals, monomorphize::monomorphize, narrow_returns::narrow_returns,
+    reflect_analysis::reflect_analysis,
 };
 use sengi_passes::physical::{allocate::allocate, verify_allocation::verify_allocation};
 use sengi_passes::selected::order_blocks::order_blocks;
 use sengi_passes::ssa::build_ssa::{DirectEntries, Mirroring, build_ssa};
+use sengi_passes::ssa::inline_known_closures::{SmallClosures, inline_known_closures};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use sengi_passes::ssa::split_results::{SplitResults, split_results};
-use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
+use sengi_passes::ssa::{ranges::ranges, refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
 use crate::debug::php::Mirrors;
@@ -42,7 +45,7 @@ use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
     on_deep_stack(|| {
         let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
-        let mut module = Module { nodes: &nodes, bodies: Vec::new() };
+        let mut module = Module::new(&nodes);
         let started = std::time::Instant::now();
         let loaded = sources::load(script, options, &mut declarations, &mut module)?;
         let mut world = World::new(&module, &declarations, &LIBRARY);
@@ -64,12 +67,17 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let summaries = if options.optimize { Summaries::of(&built, &world) } else { Summaries::default() };
         let (inlinable, split) = (Inlinable::among(&built, &world), SplitResults::among(&built, &summaries, &world));
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
+        let closures = SmallClosures::among(&inlined, &world);
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| {
-            let placed = place(optimize(func, &split, &world), &summaries, options, &explainer, &world);
+            let placed = place(optimize(func, &closures, &split, &world), &summaries, options, &explainer, &world);
             to_bytes(placed, options.alloc_policy)
         })?;
 
-        let executable = if dump.is_none() { link::link(code, &world, &loaded, &mirrors, options) } else { Vec::new() };
+        let executable = if dump.is_none() {
+            link::link(code, &world, &loaded, module.reflected.as_ref(), &mirrors, options)
+        } else {
+            Vec::new()
+        };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,
@@ -83,28 +91,41 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
 
 pub fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Result<Module<'m>, Error> {
     let mut summaries = None;
-    flow.in_place("const-fold", |module| {
-        module.bodies.par_iter_mut().for_each(|body| mir::const_fold::const_fold(body, world))
-    })
-    .in_place("localize-globals", |module| module.bodies.iter_mut().for_each(|body| localize_globals(body, world)))
-    .in_place("infer-types", |module| summaries = Some(infer_types(module, world)))
-    .in_place("monomorphize", |module| summaries.into_iter().for_each(|it| monomorphize(module, it, world)))
-    .then("infer-effects", |mut module| {
-        module.bodies.par_iter_mut().for_each(|body| infer_effects(body, world));
-        module
-    })
-    .end()
+    flow.each_body("const-fold", |body| mir::const_fold::const_fold(body, world))
+        .each_body("localize-globals", |body| localize_globals(body, world))
+        .each_body("dead-store", |body| dead_store(body, world))
+        .in_place("inline-closures", |module| inline_closures(module, world))
+        .in_place("fuse-split-join", |it| it.bodies.iter_mut().for_each(|body| fuse_split_join(body, it.nodes, world)))
+        .in_place("infer-types", |module| summaries = Some(infer_types(module, world)))
+        .each_body("narrow-returns", |body| narrow_returns(body, world))
+        .in_place("monomorphize", |module| summaries.into_iter().for_each(|it| monomorphize(module, it, world)))
+        .in_place("reflect-analysis", |module| reflect_analysis(module, world))
+        .in_place("demote-char-locals", |it| {
+            it.bodies.iter_mut().for_each(|body| demote_char_locals(body, it.nodes, world))
+        })
+        .then("infer-effects", |mut module| {
+            module.bodies.par_iter_mut().for_each(|body| infer_effects(body, world));
+            module
+        })
+        .end()
 }
 
 /// From here each function goes on alone.
-fn optimize<'r>(flow: Flow<'r, Function<Ssa>>, split: &SplitResults, world: &World<'_>) -> Flow<'r, Function<Escape>> {
+fn optimize<'r>(
+    flow: Flow<'r, Function<Ssa>>,
+    closures: &SmallClosures,
+    split: &SplitResults,
+    world: &World<'_>,
+) -> Flow<'r, Function<Escape>> {
     flow.optionally("refine-inlined", |func| refine_types(func, world))
         .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"], world)
+        .optionally("inline-known-closures", |func| inline_known_closures(func, closures, world))
         .optionally("split-results", |func| split_results(func, split))
         .optionally("specialize", |func| specialize(func, world))
         .optionally("refine-specialized", |func| refine_types(func, world))
         .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"], world)
         .optionally("cse", cse)
+        .optionally("ranges", ranges)
         .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
         .then("classify-escapes", |func| classify_escapes(func, world))
         .optionally_using("promote", |(func, facts)| promote(func, facts, world))
@@ -178,9 +199,16 @@ fn without_php<T: Inspect + Send>(
     functions.iter_mut().for_each(|func| _ = remove_unreachable(func));
     on_deep_stack(|| {
         let declarations = Declarations::default();
-        let world = World::new(&Module { nodes: &Nodes::new(), bodies: Vec::new() }, &declarations, &LIBRARY);
+        let world = World::new(&Module::new(&Nodes::new()), &declarations, &LIBRARY);
         Run::new(options, &world, None).each(functions, passes)
     })
+}
+
+impl<'m> Flow<'_, Module<'m>> {
+    /// An optional pass that adds no nodes, and so can take the bodies in parallel.
+    fn each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync + Send) -> Self {
+        self.in_place(pass, |module| module.bodies.par_iter_mut().for_each(work))
+    }
 }
 
 impl Flow<'_, Function<Ssa>> {

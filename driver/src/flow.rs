@@ -10,6 +10,7 @@ use sengi_abi::declaration::FunctionId;
 use sengi_abi::program::Callee;
 use sengi_dialects::facts::Namespace;
 use sengi_dialects::mir::{self, Body, Detail, Module};
+use sengi_dialects::print::Names;
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::word::Symbol;
 use sengi_dialects::{Dialect, Function, Low, Operation, print, text};
@@ -72,7 +73,15 @@ pub trait Inspect {
 
 fn print_module(module: &Module<'_>, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool, detail: Detail) -> String {
     let bodies = module.bodies.iter().filter(|body| wanted(body.function));
-    bodies.map(|body| mir::print(body, module, world.declarations, detail)).collect::<Vec<_>>().join("\n")
+    let reflected = module
+        .reflected
+        .iter()
+        .flatten()
+        .map(|&class| format!("reflected {}\n", Names::class(world.declarations, class)));
+    reflected
+        .chain(bodies.map(|body| mir::print(body, module, world.declarations, detail)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl Inspect for Module<'_> {

@@ -43,7 +43,7 @@ impl<'m> Program<'_, 'm> {
     /// `monomorphize` does on `infer-types`, finds nothing to do unless both are named.
     pub fn run(&mut self, passes: &[&str]) -> Result<(), Error> {
         let run = Run::new(self.options, self.world, None).restricted_to(passes);
-        let module = Module { bodies: std::mem::take(&mut self.module.bodies), ..self.module };
+        let module = Module { bodies: std::mem::take(&mut self.module.bodies), ..Module::new(self.module.nodes) };
         self.module = chain::whole_program(run.start("lower-from-ast", module, Instant::now()), self.world)?;
         let done = run.finish(Output::default())?.passes;
         match passes.iter().find(|&name| done.iter().all(|(pass, ..)| pass != name)) {
@@ -82,7 +82,7 @@ impl Script {
     ) -> Result<T, Error> {
         on_deep_stack(|| {
             let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
-            let mut module = Module { nodes: &nodes, bodies: Vec::new() };
+            let mut module = Module::new(&nodes);
             let loaded = sources::load(self, options, &mut declarations, &mut module)?;
             if let Some(error) = loaded.diagnostics.into_iter().find(|diagnostic| diagnostic.is_error) {
                 return Err(Error::Malformed(Box::new(error)));

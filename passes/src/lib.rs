@@ -29,18 +29,28 @@ pub mod generic {
 
 pub mod mir {
     pub mod const_fold;
+    pub mod dead_store;
+    pub mod demote_char_locals;
+    pub mod fuse_split_join;
     pub mod infer_effects;
     pub mod infer_types;
+    pub mod inline_closures;
     pub mod localize_globals;
     pub mod lower_from_ast;
     pub mod monomorphize;
+    pub mod narrow_returns;
+    mod proofs;
+    pub mod reflect_analysis;
+    mod rewriter;
     pub mod type_check;
 }
 
 pub mod ssa {
     pub mod build_ssa;
     pub mod fold_rules;
+    pub mod inline_known_closures;
     pub mod inline_small;
+    pub mod ranges;
     pub mod refine_types;
     pub mod specialize;
     pub mod split_results;

@@ -3,6 +3,8 @@
 //! Its types are *predictions*. Inference assumes that integers do not overflow and that elements exist, and it
 //! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
 
+use std::collections::BTreeSet;
+
 use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration};
 use sengi_abi::literal::{Bytes, Literal};
 use typed_arena::Arena;
@@ -10,7 +12,7 @@ use typed_arena::Arena;
 use crate::php::{AllocationKind, Placement};
 use crate::print::Names;
 use crate::site::{Forker, Site, Sites};
-use crate::types::Type;
+use crate::types::{Shape, Type};
 use crate::walk::{DeepClone, Walk, WalkMut, leaves};
 
 mod effects;
@@ -54,6 +56,14 @@ impl Names for Declarations {
 pub struct Module<'m> {
     pub nodes: &'m Nodes<'m>,
     pub bodies: Vec<Body<'m>>,
+    /// The only classes that reflection can reach, if that is known.
+    pub reflected: Option<BTreeSet<ClassId>>,
+}
+
+impl<'m> Module<'m> {
+    pub fn new(nodes: &'m Nodes<'m>) -> Module<'m> {
+        Module { nodes, bodies: Vec::new(), reflected: None }
+    }
 }
 
 /// A position in [`Module::bodies`].
@@ -95,6 +105,8 @@ pub struct Body<'m> {
     pub defaults: Vec<Option<Child<'m>>>,
     pub code: Child<'m>,
     pub returns: Type,
+    /// What its result is proven to be, where that says more than its declaration.
+    pub result: Option<Shape>,
     /// For a specialised copy, the types of the arguments that it was made for.
     pub specialized: Option<Vec<Type>>,
     pub sites: Sites,

@@ -1,6 +1,6 @@
 //! The kinds of node. Statements and expressions are one family; a statement's value is null.
 
-use sengi_abi::declaration::{ClassId, FunctionId};
+use sengi_abi::declaration::{BuiltinId, ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::{Action, BinaryOp, Comparison, IncludeKind};
 use sengi_abi::tag::Tag;
@@ -145,6 +145,21 @@ pub enum Kind<'m> {
         kind: IncludeKind,
         path: Child<'m>,
     },
+
+    // What passes put in place of a slower form.
+    /// A call that a built-in makes, as far as stack traces and `strict_types` can tell.
+    Within {
+        builtin: BuiltinId,
+        call: Child<'m>,
+    },
+    /// The target array, with the source's element added under the same key. A reference stays one.
+    CopyElement {
+        target: Child<'m>,
+        source: Child<'m>,
+        key: Child<'m>,
+    },
+    /// The byte of a string that has just one, and -1 for any other value.
+    ByteOf(Child<'m>),
 
     // Statements.
     Block(Vec<Child<'m>>),

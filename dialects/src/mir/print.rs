@@ -20,7 +20,9 @@ pub fn print(body: &Body<'_>, module: &Module<'_>, declarations: &Declarations, 
     let typed = |index| format!("{}: {}", printer.local(Local(index)), body.locals[index].ty.show(declarations));
 
     let effects = body.effects.map(|effects| format!(" {effects}")).unwrap_or_default();
-    let heading = format!("mir {}{effects}", signature(body, declarations));
+    let result =
+        body.result.map(|shape| format!(" always {}", Type::from(shape).show(declarations))).unwrap_or_default();
+    let heading = format!("mir {}{result}{effects}", signature(body, declarations));
 
     let named = (0..body.locals.len()).filter(|&index| body.locals[index].storage == Storage::Named);
     let statics = function.statics.iter().map(|(name, _)| format!("cell static ${name}"));

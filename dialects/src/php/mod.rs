@@ -137,7 +137,7 @@ pub struct Builtin {
     pub treatment: Use,
 }
 
-/// An operation that is a few instructions.
+/// An operation that is a few instructions. One that has been proven never to take its exit has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[display(rename_all = "snake_case")]
 pub enum Primitive {
@@ -157,6 +157,8 @@ pub enum Primitive {
     Length,
     /// The byte at an offset in a string. It exits if the offset is negative or past the end.
     Byte,
+    /// The byte of a string that has just one, and -1 for any other value.
+    OnlyByte,
     /// The string of one byte.
     Character,
     SquareRoot,
@@ -174,7 +176,7 @@ impl Primitive {
     pub fn result(self) -> Tag {
         use Primitive::*;
         match self {
-            Checked(_) | Exact(_) | Quotient | Truncate | Length | Byte | Choose => Tag::Int,
+            Checked(_) | Exact(_) | Quotient | Truncate | Length | Byte | OnlyByte | Choose => Tag::Int,
             Divide | SquareRoot | Magnitude => Tag::Float,
             Character => Tag::String,
             This => Tag::Object,

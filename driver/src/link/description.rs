@@ -1,8 +1,8 @@
 //! Writes the tables through which a program describes itself to the runtime.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use sengi_abi::declaration::FunctionId;
+use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::layout::Address;
 use sengi_abi::literal::Bytes;
 use sengi_abi::program::{Overview, Position, Table, encode};
@@ -20,6 +20,7 @@ pub(super) fn describe(
     placed: &[(Address, &Code)],
     world: &World<'_>,
     loaded: &Loaded,
+    reflected: Option<&BTreeSet<ClassId>>,
     options: &Options,
 ) -> Address {
     let symbols = placed.iter().flat_map(|(_, code)| &code.relocations).map(|relocation| &relocation.symbol);
@@ -34,16 +35,22 @@ pub(super) fn describe(
 
     let (declarations, data) = (world.declarations, &mut linker.data);
     let overview = data.blob(&encode(&overview(cells.into_keys().collect(), world, loaded, options)));
+    let keeps = |class| reflected.is_none_or(|reflected| reflected.contains(&class));
     let mut functions = Vec::new();
     for (function, id) in declarations.functions.iter().zip((0..).map(FunctionId)) {
         let entry = world.symbol(id).and_then(|symbol| linker.addresses.get(&symbol.to_string()));
-        let Table { start, length } = data.blob(&encode(function));
+        let Table { start, length } = data.blob(&if function.class.map_or(reflected.is_none(), keeps) {
+            encode(function)
+        } else {
+            encode(&function.undocumented())
+        });
         functions.extend([entry.copied().unwrap_or(0), start, length]);
     }
     let classes: Vec<_> = declarations
         .classes
         .iter()
-        .map(|class| data.blob(&encode(class)))
+        .zip((0..).map(ClassId))
+        .map(|(class, id)| data.blob(&if keeps(id) { encode(class) } else { encode(&class.undocumented()) }))
         .flat_map(|it| [it.start, it.length])
         .collect();
 

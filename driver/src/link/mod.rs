@@ -1,6 +1,9 @@
 //! Joins the functions, their data and the runtime's image into one executable, with no linker but this.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
+use sengi_abi::declaration::ClassId;
 use sengi_abi::entry::Entry;
 use sengi_abi::layout::Address;
 use sengi_dialects::word::{Definition, Symbol};
@@ -42,7 +45,14 @@ impl Segment {
     }
 }
 
-pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, mirrors: &[Mirrors], options: &Options) -> Vec<u8> {
+pub fn link(
+    code: Vec<Code>,
+    world: &World<'_>,
+    loaded: &Loaded,
+    reflected: Option<&BTreeSet<ClassId>>,
+    mirrors: &[Mirrors],
+    options: &Options,
+) -> Vec<u8> {
     let image = Image::parse(IMAGE);
     let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
     let placed: Vec<_> = code.iter().map(|code| (text.append(&code.bytes, ALIGNMENT), code)).collect();
@@ -50,7 +60,7 @@ pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, mirrors: &[Mirr
     let mut linker =
         Linker { data, addresses: placed.iter().map(|(address, code)| (code.name.to_string(), *address)).collect() };
     linker.define_runtime();
-    let header = description::describe(&mut linker, &placed, world, loaded, options);
+    let header = description::describe(&mut linker, &placed, world, loaded, reflected, options);
 
     for (start, code) in &placed {
         for relocation in &code.relocations {

@@ -22,6 +22,9 @@ pub struct Usage {
     pub has_destructors: bool,
     /// Whether anything can tell when an object or a resource dies.
     pub observes_lifetimes: bool,
+    /// Whether it calls something whose name it has computed.
+    pub computes_calls: bool,
+    pub includes_files: bool,
     /// Whether `mb_*` may come to assume another encoding than UTF-8.
     pub changes_encoding: bool,
     /// The lowercase names that `class_alias` may introduce, as far as they are written out.
@@ -63,7 +66,7 @@ impl Usage {
 
     /// Notes a call that could reach any built-in.
     fn note_computed_call(&mut self) {
-        (self.observes_lifetimes, self.changes_encoding) = (true, true);
+        (self.computes_calls, self.observes_lifetimes, self.changes_encoding) = (true, true, true);
     }
 
     /// Returns whether all of the node is declarations, so that what follows is early too.
@@ -108,6 +111,7 @@ impl Survey<'_> {
             Kind::Array { elements, .. } if elements.iter().any(|it| matches!(it.value.kind, Kind::Reference(_))) => {
                 self.usage.observes_lifetimes = true;
             }
+            Kind::Include { .. } => self.usage.includes_files = true,
             Kind::Globals => self.usage.computes_globals = true,
             Kind::Variable { table: VariableTable::Global, name } => match name.kind.string() {
                 Some(name) => _ = self.usage.named_globals.insert(name.clone()),

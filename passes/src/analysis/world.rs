@@ -352,11 +352,6 @@ impl<'a> World<'a> {
         Some(methods.iter().copied().filter(|&method| self.symbol(method).is_some()))
     }
 
-    /// What a call of a method by this name gives.
-    pub fn result_of_method(&self, name: &Bytes) -> Option<Shape> {
-        self.method_targets(name)?.map(|method| self.result_of(method)).reduce(Shape::join)
-    }
-
     /// The arguments that a method of this name may take by reference.
     pub fn reference_mask(&self, name: &Bytes) -> u64 {
         self.reference_masks.get(&name.lowercase()).copied().unwrap_or(0)
@@ -378,8 +373,22 @@ impl<'a> World<'a> {
         Some((owner, &self.declarations.class(owner).properties[index]))
     }
 
+    /// [`World::slot`] for any scope. One that is only known at run time sees public properties as all others do, unless it has
+    /// a private one of that name.
+    pub fn slot_seen_from(&self, class: ClassId, name: &Bytes, scope: &Class) -> Option<Slot> {
+        let hides = |&owner: &ClassId| {
+            self.declarations
+                .class(owner)
+                .properties
+                .iter()
+                .any(|it| it.name == *name && it.visibility == Visibility::Private)
+        };
+        let may_differ = matches!(scope, Class::Dynamic(_)) && self.property_owners.get(name)?.iter().any(hides);
+        self.slot(class, name, scope.id()).filter(|_| !may_differ)
+    }
+
     /// Where an access from `scope` finds a property in any instance of `class`, if nothing can come between.
-    pub fn slot(&self, class: ClassId, name: &Bytes, scope: Option<ClassId>) -> Option<Slot> {
+    fn slot(&self, class: ClassId, name: &Bytes, scope: Option<ClassId>) -> Option<Slot> {
         let &(_, _, slot) = self.layouts[class.index()].as_ref()?.properties.get(name)?;
         let (owner, property) = self.property(class, name)?;
         let declares = |scope: ClassId| self.declarations.class(scope).properties.iter().any(|it| it.name == *name);
@@ -439,7 +448,7 @@ impl<'a> World<'a> {
     }
 
     /// A shape whose every value has a declared type.
-    fn accepted_shape(&self, declared: &DeclaredType) -> Shape {
+    pub fn accepted_shape(&self, declared: &DeclaredType) -> Shape {
         let class = self.only_class(declared).filter(|_| declared.classes[0].len() == 1);
         Shape::of(declared.accepted()).join(class.map_or(Shape::NEVER, Shape::object))
     }

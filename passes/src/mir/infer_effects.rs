@@ -43,10 +43,10 @@ impl Rules<'_> {
             }
             Silence(_) | InstanceOf { .. } | Compare { op: Comparison::Identical, .. } => Effects::empty(),
             Block(_) | Sequence { .. } | Break(_) | Continue(_) | Label(_) | Goto(_) | Try { .. } => Effects::empty(),
-            Return(None) => Effects::empty(),
+            Return(None) | Within { .. } | ByteOf(_) => Effects::empty(),
             Return(Some(_)) => Effects::ESCAPE | Effects::THROW,
             Throw(_) | Yield { .. } | YieldFrom(_) => Effects::ESCAPE | Effects::THROW,
-            Closure { .. } | Globals | Reference(_) => Effects::ALLOC,
+            Closure { .. } | CopyElement { .. } | Globals | Reference(_) => Effects::ALLOC,
             Concat { .. } | Array { .. } | Cast { to: Tag::String | Tag::Array | Tag::Object, .. } | Callable(_) => {
                 Effects::ALLOC | Effects::THROW
             }

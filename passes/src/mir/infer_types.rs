@@ -80,6 +80,7 @@ pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, 
         function: body.function,
         class: function.class,
         locals: body.locals.iter().map(|local| local.ty).collect(),
+        closures: FxHashMap::default(),
         returns: body.returns,
         summaries,
         grew: false,
@@ -178,6 +179,8 @@ struct Inference<'a> {
     function: FunctionId,
     class: Option<ClassId>,
     locals: Vec<Type>,
+    /// The closure that was last seen to be stored in a local.
+    closures: FxHashMap<Local, FunctionId>,
     returns: Type,
     /// Whether a local has grown, so that the nodes before have seen too little.
     grew: bool,
@@ -234,9 +237,15 @@ impl Inference<'_> {
                 })
             }
             Kind::Quietly(value) | Kind::ShortCircuit(value) => value.ty.join(Type::of(Kinds::NULL)),
-            Kind::Reference(value) | Kind::Silence(value) | Kind::NullSafe(value) | Kind::Sequence { value, .. } => {
-                value.ty
+            Kind::ByteOf(_) => Type::of(Kinds::INT),
+            Kind::CopyElement { target, source, .. } => {
+                target.ty.join(Type::array(source.ty.shape().keys.join(Keys::Ints), source.ty.element()))
             }
+            Kind::Within { call: value, .. }
+            | Kind::Reference(value)
+            | Kind::Silence(value)
+            | Kind::NullSafe(value)
+            | Kind::Sequence { value, .. } => value.ty,
             Kind::Store { place, action, value } => self.store(place, *action, value.as_deref()),
             Kind::CoalesceStore { place, value } => {
                 self.write(place, value.ty);
@@ -327,6 +336,9 @@ impl Inference<'_> {
     }
 
     fn store(&mut self, place: &Node<'_>, action: Action, value: Option<&Node<'_>>) -> Type {
+        if let (Kind::Local(local), Some(Kind::Closure { function, .. })) = (&place.kind, value.map(|it| &it.kind)) {
+            self.closures.insert(*local, *function);
+        }
         let operand = value.map_or(Type::NEVER, |value| value.ty);
         let stored = match action {
             Action::Assign | Action::BindReference => operand,
@@ -360,7 +372,10 @@ impl Inference<'_> {
         {
             return self.builtin(id, arguments);
         }
-        let likely = likely_callee(callee, self.function, self.world);
+        let likely = match callee {
+            Callee::Value(value) if let Kind::Local(local) = value.kind => self.closures.get(&local).copied(),
+            _ => likely_callee(callee, self.function, self.world),
+        };
         let candidates = match (&likely, callee) {
             (None, Callee::Method { name, .. }) => {
                 name.kind.string().map_or(&[][..], |name| self.world.methods_named(name))

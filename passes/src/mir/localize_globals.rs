@@ -10,6 +10,7 @@ use sengi_abi::tag::Kinds;
 use sengi_dialects::mir::{Body, Callee, Kind, Local, Node, Storage, VariableTable};
 use sengi_dialects::php::rules::{self, Outlook};
 
+use super::proofs::may_take_references;
 use crate::analysis::world::{Resolved, World};
 
 /// Past this product of variables and nodes, the script is no hot loop and is not worth the compile time.
@@ -65,7 +66,7 @@ fn may_hold_objects(body: &Body<'_>, world: &World<'_>) -> Vec<bool> {
                 }
                 Kind::Reference(place) => taint(place),
                 Kind::Static { local, .. } => tainted[local.0] = true,
-                Kind::Call { callee, arguments, .. } if may_take_references(callee, body, world) => {
+                Kind::Call { callee, arguments, .. } if may_take_references(callee, body.function, world) => {
                     arguments.iter().for_each(|argument| taint(argument.value));
                 }
                 _ => {}
@@ -82,15 +83,6 @@ fn root(place: &Node<'_>) -> Option<Local> {
         Kind::Local(local) => Some(*local),
         Kind::Element { container, .. } => root(container),
         _ => None,
-    }
-}
-
-fn may_take_references(callee: &Callee<'_>, body: &Body<'_>, world: &World<'_>) -> bool {
-    let Callee::Function(name) = callee else { return true };
-    match world.function_named(name, body.function) {
-        Resolved::Builtin(id) => world.library[id].signature.reference_mask() != 0,
-        Resolved::User { function, .. } => world.declarations.function(function).signature.reference_mask() != 0,
-        Resolved::Unknown => true,
     }
 }
 

@@ -6,7 +6,7 @@ use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::scalar::arithmetic;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Values;
-use sengi_dialects::php::{Allocation, Class, Primitive, Slot, Typing};
+use sengi_dialects::php::{Allocation, Class, Presence, Primitive, Slot, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Effect, Has, Inst, Operation, Php, Ssa, Value};
@@ -150,6 +150,10 @@ impl Folder<'_, '_> {
             Op::Apply(Apply { op: Primitive::Byte, ref operands }) if self.int(operands[1]) == Some(0) => {
                 self.byte(operands[0])
             }
+            Op::Apply(Apply { op: Primitive::OnlyByte, ref operands }) => self.byte(operands[0]),
+            Op::Apply(Apply { op: Primitive::This, ref operands }) => {
+                Some(operands[0]).filter(|&it| self.tag(it) == Some(Tag::Object))
+            }
             Op::Apply(Apply { op: Primitive::Require, ref operands }) => {
                 (self.literal(operands[0]) == Some(&Literal::Bool(true))).then(|| self.constant(Literal::Null))
             }
@@ -289,6 +293,9 @@ impl Folder<'_, '_> {
             (b"strlen", Tag::String, 1) | (b"count" | b"sizeof", Tag::Array, 1) => {
                 self.apply(Primitive::Length, arguments)
             }
+            (b"intdiv", Tag::Int, 2) if self.int(arguments[1]).is_some_and(|divisor| divisor > 0) => {
+                self.apply(Primitive::Quotient, arguments)
+            }
             (b"ord", Tag::String, 1) => self.byte(first)?,
             (b"abs", Tag::Float, 1) => self.apply(Primitive::Magnitude, arguments),
             (b"sqrt", Tag::Int | Tag::Float, 1) => {
@@ -306,9 +313,16 @@ impl Folder<'_, '_> {
         })
     }
 
-    fn slot(&self, object: Value, name: &Bytes, scope: &Class) -> Option<Slot> {
-        let class = self.shape(object).class().filter(|_| !matches!(scope, Class::Dynamic(_)))?;
-        self.world.slot(class, name, scope.id())
+    /// Names the scope too, if it is that of a closure which has been inlined.
+    fn slot(&self, object: Value, name: &Bytes, scope: &mut Class) -> Option<Slot> {
+        if let Class::Dynamic(pointer) = *scope {
+            match self.editor.definition(pointer) {
+                Some(Op::FindClass(FindClass { class, presence: Presence::Certain })) => *scope = class.clone(),
+                Some(Op::Const(_)) => *scope = Class::None,
+                _ => {}
+            }
+        }
+        self.world.slot_seen_from(self.shape(object).class()?, name, scope)
     }
 
     /// Improves an instruction that stays.

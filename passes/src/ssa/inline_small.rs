@@ -17,7 +17,7 @@ use crate::mir::monomorphize::is_copy;
 
 /// In instructions that are not cold.
 const LARGEST_CALLEE: usize = 70;
-const LARGEST_CALLER: usize = 1200;
+pub(super) const LARGEST_CALLER: usize = 1200;
 const DEEPEST: usize = 4;
 
 /// The functions that are worth inlining, by symbol.
@@ -54,7 +54,7 @@ pub fn drop_uncalled(functions: Vec<Function<Ssa>>) -> Vec<Function<Ssa>> {
     functions.into_iter().zip(is_called).filter_map(|(func, is_called)| is_called.then_some(func)).collect()
 }
 
-fn warm_size(func: &Function<Ssa>) -> usize {
+pub(super) fn warm_size(func: &Function<Ssa>) -> usize {
     let counts = |inst: &&Inst<Ssa>| !matches!(inst.op, Op::Const(_) | Op::Undefined(_) | Op::Narrow(_) | Op::Jump(_));
     func.blocks
         .iter()
@@ -92,7 +92,7 @@ pub fn inline_small(mut func: Function<Ssa>, inlinable: &Inlinable) -> Function<
 }
 
 /// `block` ends in the call and a jump to `rest`.
-fn splice(func: &mut Function<Ssa>, block: Block, callee: &Function<Ssa>, rest: Block) {
+pub(super) fn splice(func: &mut Function<Ssa>, block: Block, callee: &Function<Ssa>, rest: Block) {
     func[block].insts.pop();
     let Some(Inst { op: Op::CallDirect(CallDirect { arguments, .. }), results, exit, origin }) =
         func[block].insts.pop()

@@ -397,3 +397,23 @@ mod tests {
         assert_eq!(spelled(Keywords::NULL, &[&["A", "B"]]), "(A&B)|null");
     }
 }
+
+impl FunctionDeclaration {
+    /// The same without its doc comment.
+    pub fn undocumented(&self) -> FunctionDeclaration {
+        let mut function = self.clone();
+        function.annotations.doc_comment = None;
+        function
+    }
+}
+
+impl ClassDeclaration {
+    /// The same without the doc comments on it, its constants and its properties.
+    pub fn undocumented(&self) -> ClassDeclaration {
+        let mut class = self.clone();
+        let constants = class.constants.iter_mut().map(|constant| &mut constant.annotations);
+        let members = constants.chain(class.properties.iter_mut().map(|property| &mut property.annotations));
+        members.chain([&mut class.annotations]).for_each(|annotations| annotations.doc_comment = None);
+        class
+    }
+}

@@ -94,6 +94,8 @@ macro_rules! for_each_entry {
             new_shaped(elements: OwnedList, template: Lent) -> Array, Writes;
             /// Adds an element of an array literal; an `Undef` key appends.
             array_insert(array: Owned, key: Lent, value: Owned) -> Array, Runs;
+            /// Adds the source's element under a key that the array lacks, as copying the source would.
+            copy_element(array: Owned, source: Lent, key: Lent) -> Array, Writes;
             /// `...` in an array literal.
             array_spread(array: Owned, source: Lent) -> Array, Runs;
             /// Looks an int or a string up in an array. The result is as it is stored, possibly a reference, and

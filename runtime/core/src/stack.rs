@@ -144,6 +144,11 @@ impl Frame {
         self.receiver().object().filter(|_| !self.definition.is_static()).cloned()
     }
 
+    /// A closure that was inlined has saved no receiver, but has a `$this` unless it is static.
+    fn lacks_this(&self) -> bool {
+        self.context.is_some() && self.this().is_none()
+    }
+
     pub(crate) fn closure(&self) -> Option<Object> {
         self.function()?.owner()
     }

@@ -1,4 +1,4 @@
-//! Expands reads and writes of packed arrays, and iteration over them. Hashes are the runtime's.
+//! Expands reads and writes of packed arrays, and iteration over them.
 
 use std::mem::offset_of;
 
@@ -84,12 +84,20 @@ impl Expander<'_> {
     /// Looks a key up without complaint. `accept` turns what is found, or `Undef`, into a value of these kinds.
     pub(super) fn find_element(
         &mut self,
-        array: Boxed,
-        key: Boxed,
+        array: Value,
+        key: Value,
         kinds: Kinds,
         accept: impl Fn(&mut Self, Boxed) -> Boxed,
     ) -> Boxed {
-        let mut paths = self.paths(kinds);
+        let (mut paths, guess, [array, key]) =
+            (self.paths(kinds), self.guess_for(key), [array, key].map(|it| self.get(it)));
+        if let Some(guess) = guess {
+            paths.attempt(self, |this, next| this.guessed_element([array, key], guess, kinds, next));
+            return paths.otherwise(self, |this| {
+                let found = this.find_named([array, key], guess);
+                accept(this, found)
+            });
+        }
         self.attempt_packed(&mut paths, [array, key], self.likely_result(), |this, element, _| accept(this, element));
         paths.otherwise(self, |this| {
             let words = [this.pair(array), this.pair(key)].concat();

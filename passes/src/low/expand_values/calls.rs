@@ -88,7 +88,7 @@ impl Expander<'_> {
 
     pub(super) fn runtime(&mut self, op: Runtime) {
         if let (Entry::ArrayFind, &[array, key]) = (op.entry, &op.operands[..]) {
-            let found = self.find_element(self.get(array), self.get(key), Kinds::VARIABLE, |_, found| found);
+            let found = self.find_element(array, key, Kinds::VARIABLE, |_, found| found);
             return self.define(found);
         }
         let cache = self.cache_for(&op);
@@ -139,22 +139,31 @@ impl Expander<'_> {
 
     fn attempt_entry(&mut self, paths: &mut Paths, op: &Runtime, cache: Option<Value>) {
         match (op.entry, &op.operands[..], cache) {
-            (
-                Entry::ReadElement | Entry::ReadElementQuietly | Entry::ReadListElement | Entry::IterationValue,
-                &[container, key],
-                _,
-            ) => {
+            (Entry::ReadElement | Entry::ReadElementQuietly | Entry::ReadListElement, &[container, key], _)
+                if self.get(container).likely.contains(Kinds::ARRAY)
+                    && let Some(guess) = self.guess_for(key) =>
+            {
+                self.attempt_named_read(paths, [self.get(container), self.get(key)], guess)
+            }
+            (Entry::ReadElement | Entry::ReadElementQuietly | Entry::ReadListElement, &[container, key], _) => {
                 let (container, key) = (self.get(container), self.get(key));
                 self.attempt_read(paths, container, key);
                 if op.entry == Entry::ReadElement {
                     self.attempt_character(paths, container, key);
                 }
             }
-            (Entry::AdvanceIteration, &[iteration, position], _) => {
-                self.attempt_advance(paths, self.get(iteration), self.get(position))
-            }
-            (Entry::IterationKey, &[iteration, position], _) => {
-                self.attempt_key(paths, self.get(iteration), self.get(position))
+            (
+                step @ (Entry::AdvanceIteration | Entry::IterationValue | Entry::IterationKey),
+                &[iteration, position],
+                _,
+            ) => {
+                let (array, position) = (self.get(iteration), self.get(position));
+                match step {
+                    Entry::AdvanceIteration => self.attempt_advance(paths, array, position),
+                    Entry::IterationKey => self.attempt_key(paths, array, position),
+                    _ => self.attempt_read(paths, array, position),
+                }
+                self.attempt_hash_step(paths, step, iteration, position);
             }
             (Entry::BeginIteration, &[subject], _) => {
                 paths.case(self, self.get(subject), Kinds::ARRAY, |this, array| this.retain(array))

@@ -30,6 +30,7 @@ mod arrays;
 mod boxed;
 mod calls;
 mod emitter;
+mod hashes;
 mod objects;
 mod operators;
 mod paths;
@@ -278,9 +279,7 @@ impl Lower for Expander<'_> {
 
     fn lower_probe(&mut self, Probe { array, key, shape }: Probe) {
         let exit = self.guard_exit();
-        let element = self.find_element(self.get(array), self.get(key), shape.kinds, |this, found| {
-            this.require(found, shape.kinds, exit)
-        });
+        let element = self.find_element(array, key, shape.kinds, |this, found| this.require(found, shape.kinds, exit));
         self.define(element);
     }
 

@@ -309,6 +309,17 @@ impl Expander<'_> {
         self.byte_at(text, index)
     }
 
+    fn only_byte(&mut self, value: Boxed) -> Value {
+        let mut paths = self.paths(Kinds::INT);
+        paths.always_attempt(self, |this, next| {
+            let (text, start) = (this.require(value, Kinds::STRING, next).payload, this.bits(0));
+            this.require_field(Access::Word, text, LENGTH, 1, next);
+            let byte = this.byte_at(text, start);
+            this.boxed(Tag::Int, byte)
+        });
+        paths.otherwise(self, |this| this.literal(&Literal::Int(-1))).payload
+    }
+
     pub(super) fn character(&mut self, byte: Value) -> Value {
         let (table, offset) =
             (self.runtime_symbol("bytes"), self.compute_with(Operator::Shl, byte, BYTE_STRING_STRIDE.ilog2().into()));
@@ -330,20 +341,17 @@ impl Expander<'_> {
                 exit.map(|exit| self.checked(op, first, last, exit)).unwrap_or_else(|| self.compute(op, first, last))
             }
             (Primitive::Divide, exit) => self.float_arithmetic(Operator::FloatDiv, first, last, exit),
-            (Primitive::Quotient, _) => {
-                let exit = self.guard_exit();
-                self.checked(Operator::Div, first, last, exit)
-            }
+            (Primitive::Quotient, Some(exit)) => self.checked(Operator::Div, first, last, exit),
+            (Primitive::Quotient, None) => self.compute(Operator::Div, first, last),
             (Primitive::Truncate, _) => {
                 let (int, exit) = (self.conversion(Conversion::FloatToInt, first), self.guard_exit());
                 let is_out_of_range = self.holds_for(Condition::Equal, int, i64::MIN);
                 self.exit_if(is_out_of_range, exit);
                 int
             }
-            (Primitive::Byte, _) => {
-                let exit = self.guard_exit();
-                self.checked_byte(first, last, exit)
-            }
+            (Primitive::Byte, Some(exit)) => self.checked_byte(first, last, exit),
+            (Primitive::Byte, None) => self.byte_at(first, last),
+            (Primitive::OnlyByte, _) => self.only_byte(operands[0]),
             (Primitive::Require, _) => {
                 let exit = self.guard_exit();
                 self.exit_unless(first, exit);

@@ -36,6 +36,17 @@ impl Paths {
         }
     }
 
+    /// Tries a path that is rare, after one that was tried first.
+    pub fn attempt_seldom<'w>(
+        &mut self,
+        this: &mut Expander<'w>,
+        body: impl FnOnce(&mut Expander<'w>, Block) -> Boxed,
+    ) {
+        let block = this.block;
+        this.func[block].heat = Heat::Cold;
+        self.always_attempt(this, body);
+    }
+
     pub fn always_attempt<'w>(
         &mut self,
         this: &mut Expander<'w>,

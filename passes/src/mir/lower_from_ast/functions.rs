@@ -184,6 +184,7 @@ impl<'m> Lowerer<'_, 'm> {
             defaults,
             code,
             returns: Type::NEVER,
+            result: None,
             specialized: None,
             sites,
             effects: None,

@@ -9,10 +9,9 @@ use sengi_abi::entry::Entry;
 use sengi_abi::layout::CallablePrefix;
 use sengi_abi::literal::Bytes;
 use sengi_abi::manifest::BuiltinFlags;
-use sengi_abi::program::{self, Position};
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
-use sengi_dialects::function::{Entity, Heat};
+use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Argument, BodyId, Callee, Child, ClassRef, Kind, Local, Node, VariableTable};
 use sengi_dialects::php::{Allocation, Target, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -243,7 +242,11 @@ impl Builder<'_> {
 
     fn unknown_result(&self, target: &Target, site: CallSite) -> Typing {
         let kinds = if self.world.returns_references() { Kinds::MIXED | Kinds::REF } else { Kinds::MIXED };
-        let by_name = if let Target::Method(_, name) = target { self.world.result_of_method(name) } else { None };
+        let by_name = if let Target::Method(_, name) = target {
+            self.world.method_targets(name).and_then(|all| all.map(|it| self.result_of(it)).reduce(Shape::join))
+        } else {
+            None
+        };
         Typing { proven: by_name.unwrap_or(Shape::of(kinds)), expected: site.expected }
     }
 
@@ -290,7 +293,7 @@ impl Builder<'_> {
         let mask = self.world.declarations.function(function).signature.reference_mask();
         let arguments = self.known_arguments(arguments, mask);
         let symbol = self.world.symbol(function).cloned().unwrap_or_default();
-        let ty = Typing { proven: self.world.result_of(function), expected: site.expected };
+        let ty = Typing { proven: self.result_of(function), expected: site.expected };
         self.at(site.line);
         self.try_direct(function, receiver, &arguments, site, |this| {
             this.op(Call { target: Target::Known(symbol), receiver, arguments: arguments.clone() }, ty)
@@ -380,7 +383,7 @@ impl Builder<'_> {
             shapes.insert(0, shape);
         }
         let call = CallDirect { symbol: entry.symbol.clone(), arguments, shapes, lent: lent.is_some().into() };
-        let result = self.op(call, Typing { proven: self.world.result_of(function), expected: site.expected });
+        let result = self.op(call, Typing { proven: self.result_of(function), expected: site.expected });
         join.arrive(self, result);
         self.block = fallback;
         let result = generic(self);
@@ -457,18 +460,12 @@ impl Builder<'_> {
             _ => None,
         };
         self.at(site.line);
-        let caller = self.origin;
-        let position =
-            Position { callee: program::Callee::Builtin(id).code(), line: site.line, caller: caller.index() as u32 };
-        self.origin = self.func.origins.alloc(position);
         let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
         let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
         constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
         let receiver = receiver.unwrap_or(self.null_pointer);
         let call = CallBuiltin { id, builtin, site: constructs, receiver, arguments };
-        let result = self.op(call, Typing { proven, expected: site.expected });
-        self.origin = caller;
-        result
+        self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
     }
 
     /// What `func_get_args` gives: the parameters as they are now, and then the surplus.

@@ -7,7 +7,7 @@ use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
 use sengi_dialects::php::rules::{self, Outlook};
-use sengi_dialects::php::{Allocation, Typing};
+use sengi_dialects::php::{Allocation, Primitive, Typing};
 use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
@@ -160,6 +160,15 @@ impl Builder<'_> {
             Kind::Sequence { statements, value } => {
                 statements.into_iter().for_each(|statement| self.statement(statement));
                 self.value(value)
+            }
+            Kind::Within { builtin, call } => self.within(builtin, |this| this.value(call)),
+            Kind::CopyElement { target, source, key } => {
+                let operands = [target, source, key].map(|operand| self.value(operand));
+                self.runtime(Entry::CopyElement, &operands)
+            }
+            Kind::ByteOf(value) => {
+                let operands = vec![self.value(value)];
+                self.emit(Apply { op: Primitive::OnlyByte, operands }, proven(Kinds::INT))
             }
             Kind::Yield { key, value } => self.yield_element(key, value, line),
             Kind::YieldFrom(source) => self.yield_from(source, line),

@@ -83,7 +83,7 @@ impl Builder<'_> {
             self.context.receiver = self.parameter(Typing::exactly(shape));
             self.func.lent = 1;
         }
-        self.representation = self.world.result_of(self.id);
+        self.representation = self.result_of(self.id);
         self.establish_context();
         let types = shapes.iter().zip(body.specialized.iter().flatten());
         types.map(|(&proven, ty)| self.parameter(Typing { proven, expected: ty.shape() })).collect()

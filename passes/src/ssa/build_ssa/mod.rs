@@ -6,13 +6,13 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, Role};
+use sengi_abi::declaration::{BuiltinId, ClassId, FunctionDeclaration, FunctionId, Role};
 use sengi_abi::entry::{Entry, Outcome};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Comparison;
 use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::{Heat, Origin, Results};
+use sengi_dialects::function::{Entity, Heat, Origin, Results};
 use sengi_dialects::mir::{self, Body, BodyId, Local};
 use sengi_dialects::php::{Allocation, Class, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -37,8 +37,12 @@ mod mirrors;
 mod places;
 mod statements;
 
-/// How the specialised copies are called, by body id.
-pub struct DirectEntries(Vec<Option<DirectEntry>>);
+/// How the specialised copies are called, by body id, and what functions return.
+pub struct DirectEntries {
+    copies: Vec<Option<DirectEntry>>,
+    /// What `narrow-returns` has proven.
+    results: FxHashMap<FunctionId, Shape>,
+}
 
 struct DirectEntry {
     function: FunctionId,
@@ -56,11 +60,12 @@ impl DirectEntries {
                 shapes: frame::direct_shapes(body, world)?,
             })
         };
-        DirectEntries(bodies.iter().map(entry).collect())
+        let results = bodies.iter().filter_map(|body| Some((body.function, body.result?))).collect();
+        DirectEntries { copies: bodies.iter().map(entry).collect(), results }
     }
 
     fn get(&self, copy: BodyId) -> Option<&DirectEntry> {
-        self.0[copy.0].as_ref()
+        self.copies[copy.0].as_ref()
     }
 }
 
@@ -103,6 +108,7 @@ pub fn build_ssa(
         constructs: Vec::new(),
         labels: FxHashMap::default(),
         null_exit: None,
+        is_within_builtin: false,
         mirroring: if world.declarations.units[declaration.unit.index()].is_prelude {
             Mirroring::Off
         } else {
@@ -154,6 +160,7 @@ struct Builder<'a> {
     labels: FxHashMap<Bytes, Block>,
     /// Where a `?->` that meets null goes.
     null_exit: Option<Block>,
+    is_within_builtin: bool,
     mirroring: Mirroring,
     /// By slot, with their names.
     mirrors: Vec<(Bytes, mirrors::Original)>,
@@ -179,7 +186,29 @@ fn proven(kinds: Kinds) -> Typing {
 }
 
 impl Builder<'_> {
+    fn result_of(&self, function: FunctionId) -> Shape {
+        self.entries.results.get(&function).copied().unwrap_or_else(|| self.world.result_of(function))
+    }
+
+    /// Builds what a built-in does, at the position of a call of it.
+    fn within(&mut self, builtin: BuiltinId, build: impl FnOnce(&mut Self) -> Value) -> Value {
+        let caller = self.origin;
+        let position = Position {
+            callee: Callee::Builtin(builtin).code(),
+            caller: caller.index() as u32,
+            ..self.func.origins[caller]
+        };
+        self.origin = self.func.origins.alloc(position);
+        self.is_within_builtin = true;
+        let result = build(self);
+        (self.cursor.origin, self.is_within_builtin) = (caller, false);
+        result
+    }
+
     fn at(&mut self, line: u32) {
+        if self.is_within_builtin {
+            return;
+        }
         let position = Position { callee: Callee::Function(self.id).code(), line, caller: Position::OUTERMOST };
         self.cursor.origin = *self.origins.entry(line).or_insert_with(|| self.cursor.func.origins.alloc(position));
     }

@@ -148,6 +148,7 @@ impl Builder<'_> {
     fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>, line: u32) {
         let by_reference = matches!(subject.kind, Kind::Reference(_));
         let (keys, element) = (Shape::of(subject.ty.shape().keys.kinds()), subject.ty.element().shape());
+        let predicted = subject.ty.shape();
         let is_array = !by_reference && subject.ty.kinds() == Kinds::ARRAY;
         let subject = if by_reference { self.value_or_reference(subject) } else { self.value(subject) };
         self.at(line);
@@ -173,7 +174,7 @@ impl Builder<'_> {
             current
         });
         if is_array {
-            self.expect(iteration, Shape::of(Kinds::ARRAY));
+            self.expect(iteration, predicted);
             self.expect(current, element);
             current_key.map(|key| self.expect(key, keys));
         }

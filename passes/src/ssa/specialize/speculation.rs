@@ -166,7 +166,7 @@ impl Copier<'_> {
 
     /// Guards an object's class as far as is needed to know where a property is.
     fn locate(&mut self, object: Value, name: &Bytes, scope: &Class) -> Option<(Value, Slot)> {
-        let slot_in = |class| self.world.slot(class, name, scope.id()).filter(|_| !matches!(scope, Class::Dynamic(_)));
+        let slot_in = |class| self.world.slot_seen_from(class, name, scope);
         let ty = self.typing(object);
         if let Some(slot) = ty.proven.class().and_then(slot_in) {
             return Some((self.guard(object, Tag::Object.into()), slot));

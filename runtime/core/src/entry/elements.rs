@@ -36,6 +36,16 @@ pub fn array_insert(array: Value, key: &Value, value: Value) -> Throws<Array> {
     Ok(array)
 }
 
+pub fn copy_element(array: Value, source: &Value, key: &Value) -> Value {
+    let mut array = array.into_array().unwrap_or_default();
+    if let Some((source, key)) = source.as_array().zip(key.plain_key())
+        && let Some(element) = source.get_stored(key)
+    {
+        array.add(key, element);
+    }
+    array.into()
+}
+
 pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
     let mut array = array.into_array().unwrap_or_default();
     let mut add = |key, value: Value| match key {

@@ -67,7 +67,7 @@ fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
                 if let Some(this) = frame.this().filter(|_| options.with_objects) {
                     call.insert(object, this);
                 }
-                let is_static = frame.definition.is_static() || (role == Role::Closure && frame.this().is_none());
+                let is_static = frame.definition.is_static() || (role == Role::Closure && frame.lacks_this());
                 call.insert(binding, if is_static { colons } else { arrow });
             }
         }
