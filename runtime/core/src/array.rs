@@ -2,6 +2,7 @@
 //!
 //! A *position* is an index into the storage. In a hash some positions are holes, left by removed elements.
 
+mod copying;
 mod hash;
 mod iter;
 mod key;
@@ -14,16 +15,20 @@ use std::{mem, ptr};
 use sengi_abi::layout::Storage;
 
 use self::hash::Entry;
-pub use self::iter::{Iter, Positions};
+pub use self::iter::{Element, Iter, Positions};
 pub use self::key::{AsKey, Key, KeyRef};
 pub use self::tracked::TrackedPosition;
 use crate::error::{error, fatal};
-use crate::value::counted::{Counted, Flags, Head};
+use crate::value::counted::{Counted, Flags, Head, release_held};
 use crate::value::slot::Slot;
-use crate::{Global, Reference, Tag, Throws, Value, heap};
+use crate::{Global, Reference, Str, Tag, Throws, Value, heap};
 
 /// The most elements that an array can have.
 pub const MAX_LENGTH: usize = 1 << 30;
+
+/// The room that an empty array gets with its first element.
+const FIRST_LIST_CAPACITY: usize = 4;
+const FIRST_HASH_CAPACITY: usize = 8;
 
 #[repr(C)]
 pub(crate) struct ArrayData {
@@ -84,6 +89,20 @@ impl ArrayData {
         })
     }
 
+    /// The elements of [`Storage::Values`], and none of any other.
+    #[inline(always)]
+    fn values(&self) -> &[Value] {
+        let length = if self.storage() == Storage::Values { self.length } else { 0 };
+        // SAFETY: that storage has a value at each position in use.
+        unsafe { std::slice::from_raw_parts(self.data.cast(), length) }
+    }
+
+    #[inline(always)]
+    fn values_mut(&mut self) -> &mut [Value] {
+        // SAFETY: as for `values`.
+        unsafe { std::slice::from_raw_parts_mut(self.data.cast(), self.values().len()) }
+    }
+
     #[inline(always)]
     fn suits(&self, value: &Value) -> bool {
         self.storage() == Storage::Values || self.storage() == Storage::packing(value.tag())
@@ -109,10 +128,7 @@ impl ArrayData {
     fn swap_storage(&mut self, storage: Storage, capacity: usize) -> OldStorage {
         let old = ArrayData { head: Head::new(Tag::Array), ..*self };
         old.head.shape.set(self.head.shape.get());
-        self.data = match checked_capacity(storage, capacity) {
-            0 => ptr::dangling_mut::<u64>().cast(),
-            _ => heap::allocate(storage_size(storage, capacity)),
-        };
+        self.data = allocate_storage(storage, capacity);
         self.capacity = capacity as u32;
         self.head.shape.set(storage as u8);
         OldStorage(old)
@@ -144,15 +160,23 @@ impl ArrayData {
             _ => Storage::Values,
         };
         let capacity = self.capacity as usize;
-        let capacity = if self.length < capacity { capacity } else { (capacity * 2).max(4) };
+        let capacity = if self.length < capacity { capacity } else { (capacity * 2).max(FIRST_LIST_CAPACITY) };
         if storage != self.storage() || capacity != self.capacity as usize {
             self.repack(storage, capacity);
         }
     }
 
+    /// Whether the storage is packed, has room, and is the one to keep for this value.
+    #[inline(always)]
+    fn can_push(&self, value: &Value) -> bool {
+        self.length < self.capacity as usize
+            && (self.storage() == Storage::packing(value.tag())
+                || (self.storage() == Storage::Values && self.length > 0))
+    }
+
     #[inline(always)]
     fn push_packed(&mut self, value: Value) {
-        if self.length == self.capacity as usize || self.length == 0 || !self.suits(&value) {
+        if !self.can_push(&value) {
             self.prepare_push(&value);
         }
         // SAFETY: there is room, in storage that suits.
@@ -191,16 +215,6 @@ impl ArrayData {
             _ => None,
         }
     }
-
-    /// Adds an element whose key is not there, and gives its position.
-    #[inline(always)]
-    fn add(&mut self, key: KeyRef, value: Value) -> usize {
-        match key {
-            KeyRef::Int(index) if !self.is_hash() && index as usize == self.length => self.push_packed(value),
-            _ => self.add_hashed(key, value),
-        }
-        self.end() - 1
-    }
 }
 
 struct OldStorage(ArrayData);
@@ -222,12 +236,21 @@ fn storage_size(storage: Storage, capacity: usize) -> usize {
 }
 
 #[inline(always)]
-fn checked_capacity(storage: Storage, capacity: usize) -> usize {
-    if capacity > MAX_LENGTH {
-        let size = storage.element_size();
-        fatal(format_args!("Possible integer overflow in memory allocation ({capacity} * {size} + {size})"));
+fn allocate_storage(storage: Storage, capacity: usize) -> *mut u8 {
+    match checked_capacity(storage, capacity) {
+        0 => ptr::dangling_mut::<u64>().cast(),
+        _ => heap::allocate(storage_size(storage, capacity)),
     }
-    capacity
+}
+
+#[inline(always)]
+fn checked_capacity(storage: Storage, capacity: usize) -> usize {
+    #[cold]
+    #[inline(never)]
+    fn refuse(capacity: usize, size: usize) -> ! {
+        fatal(format_args!("Possible integer overflow in memory allocation ({capacity} * {size} + {size})"))
+    }
+    if capacity > MAX_LENGTH { refuse(capacity, storage.element_size()) } else { capacity }
 }
 
 static EMPTY: Global<ArrayData> = Global::new(ArrayData::empty(Head::immortal(Tag::Array as u8)));
@@ -246,14 +269,14 @@ impl Array {
         Array(unsafe { Counted::share(&raw const *EMPTY) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_storage(storage: Storage, capacity: usize) -> Array {
-        let mut data = ArrayData::empty(Head::new(Tag::Array));
-        data.swap_storage(storage, capacity);
+        let (head, data) = (Head::shaped(Tag::Array, storage as u8), allocate_storage(storage, capacity));
+        let mut record = ArrayData { data, capacity: capacity as u32, ..ArrayData::empty(head) };
         if storage == Storage::Hash {
-            data.clear_index();
+            record.clear_index();
         }
-        Array(Counted::allocate(data, 0))
+        Array(Counted::allocate(record, 0))
     }
 
     /// An empty list with room for that many elements.
@@ -280,25 +303,44 @@ impl Array {
     ///
     /// # Safety
     /// The caller owns the values and does not use them again.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn adopt_list(values: &[Value]) -> Array {
-        let Some(first) = values.first() else { return Array::new() };
-        let is_uniform = values.iter().all(|value| value.tag() == first.tag());
-        let storage = if is_uniform { Storage::packing(first.tag()) } else { Storage::Values };
-        let mut array = Array::with_storage(storage, values.len());
-        let data = array.unique();
+        let Some((first, rest)) = values.split_first() else { return Array::new() };
+        let is_uniform = || rest.iter().all(|value| value.tag() == first.tag());
+        // SAFETY: the caller's promise, and each storage suits its values. As a constant, it folds away.
+        unsafe {
+            match first.tag() {
+                Tag::Int if is_uniform() => Array::adopt_packed(Storage::Ints, values),
+                Tag::Float if is_uniform() => Array::adopt_packed(Storage::Floats, values),
+                Tag::Bool if is_uniform() => Array::adopt_packed(Storage::Bools, values),
+                _ => Array::adopt_packed(Storage::Values, values),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn adopt_packed(storage: Storage, values: &[Value]) -> Array {
+        let (head, data) = (Head::shaped(Tag::Array, storage as u8), allocate_storage(storage, values.len()));
+        let mut record =
+            ArrayData { data, capacity: values.len() as u32, length: values.len(), ..ArrayData::empty(head) };
         for (position, value) in values.iter().enumerate() {
             // SAFETY: the storage suits and has room; the caller gives the value up.
-            unsafe { data.write(position, ptr::read(value)) };
+            unsafe { record.write(position, value.read_fresh()) };
         }
-        data.length = values.len();
-        array
+        Array(Counted::allocate(record, 0))
+    }
+
+    /// A list of a few values.
+    #[inline]
+    pub fn of<const N: usize>(values: [Value; N]) -> Array {
+        // SAFETY: the values are forgotten here.
+        unsafe { Array::adopt_list(&*mem::ManuallyDrop::new(values)) }
     }
 
     #[inline(always)]
     fn unique(&mut self) -> &mut ArrayData {
         if !self.0.head.is_unique() {
-            self.separate();
+            self.separate(0);
         }
         // SAFETY: this is the only handle.
         unsafe { &mut *self.0.as_ptr() }
@@ -308,34 +350,6 @@ impl Array {
     #[inline]
     pub fn make_unique(&mut self) {
         self.unique();
-    }
-
-    /// Copies the array, keeping every element at its position.
-    #[inline(never)]
-    fn separate(&mut self) {
-        let old = &*self.0;
-        let mut copy = ArrayData { head: Head::new(Tag::Array), capacity: 0, ..*old };
-        let is_hash = old.is_hash();
-        copy.swap_storage(old.storage(), if is_hash { old.capacity as usize } else { old.length });
-        // SAFETY: the new block is no larger than the old. The values that are copied as bits get their counts below.
-        unsafe { ptr::copy_nonoverlapping(old.data, copy.data, copy.data_size()) };
-        if is_hash {
-            copy.entries().iter().filter_map(|entry| entry.key.as_ref()).for_each(|key| key.0.head().retain());
-        }
-        if is_hash || old.storage() == Storage::Values {
-            let holds_this = |reference: &Reference| reference.slot().peek(Value::payload) == self.address() as u64;
-            for position in 0..old.end() {
-                let element = copy.value_mut(position);
-                let is_recursive = element.as_reference().is_some_and(holds_this);
-                let owned = if is_recursive { element.clone() } else { element.copied_element() };
-                mem::forget(mem::replace(element, owned));
-            }
-        }
-        let copy = Array(Counted::allocate(copy, 0));
-        if old.head.has(Flags::WATCHED) {
-            tracked::note_copy(self, &copy);
-        }
-        *self = copy;
     }
 
     #[inline(always)]
@@ -361,25 +375,30 @@ impl Array {
     }
 
     /// Whether the keys are `0, 1, 2…` in order.
+    #[inline]
     pub fn is_list(&self) -> bool {
         self.is_packed() || self.keys().zip(0..).all(|(key, index)| key == Key::Int(index))
     }
 
+    #[inline]
     fn packed<T>(&self, storage: Storage) -> Option<&[T]> {
         // SAFETY: callers name the storage's element type.
         (self.0.storage() == storage).then(|| unsafe { std::slice::from_raw_parts(self.0.data.cast(), self.len()) })
     }
 
     /// The elements, if they are stored as packed ints.
+    #[inline]
     pub fn as_ints(&self) -> Option<&[i64]> {
         self.packed(Storage::Ints)
     }
 
+    #[inline]
     pub fn as_floats(&self) -> Option<&[f64]> {
         self.packed(Storage::Floats)
     }
 
     /// The elements, if they are stored as packed values. Some may be references.
+    #[inline]
     pub fn as_stored_values(&self) -> Option<&[Value]> {
         self.packed(Storage::Values)
     }
@@ -422,6 +441,19 @@ impl Array {
         self.0.lend(position)
     }
 
+    /// The element as it is stored, or `Undef`.
+    #[inline(always)]
+    pub(crate) fn lookup(&self, key: KeyRef) -> Lent {
+        match key {
+            _ if self.0.is_hash() => {
+                // SAFETY: the copy is never dropped.
+                Lent::new(self.0.find_entry(key).map_or(Value::UNDEF, |entry| unsafe { entry.value.read_fresh() }))
+            }
+            KeyRef::Int(index) => self.0.lend(index as usize),
+            _ => Lent::new(Value::UNDEF),
+        }
+    }
+
     /// Stores a value, which may be a reference, in place of whatever the element was.
     #[inline]
     pub fn insert(&mut self, key: impl AsKey, value: impl Into<Value>) {
@@ -429,17 +461,31 @@ impl Array {
     }
 
     fn insert_value(&mut self, key: KeyRef, value: Value) {
-        let data = self.unique();
-        match data.find(key) {
-            Some(position) => drop(data.replace(position, value)),
-            None => drop(data.add(key, value)),
+        match self.0.find(key) {
+            Some(position) => drop(self.replace_at(position, value)),
+            None => self.add(key, value),
         }
     }
 
-    /// Adds an element whose key is known to be missing, and gives its position.
-    #[inline]
-    pub(crate) fn add(&mut self, key: KeyRef, value: Value) -> usize {
-        self.unique().add(key, value)
+    /// Adds an element whose key is known to be missing.
+    #[inline(always)]
+    pub fn add(&mut self, key: impl AsKey, value: impl Into<Value>) {
+        match key.as_key() {
+            KeyRef::Int(index) if self.is_packed() && index as usize == self.len() => self.push(value),
+            KeyRef::Int(int) => self.add_entry(value.into(), None, int as u64),
+            KeyRef::String(text) => self.add_entry(value.into(), Some(text.clone()), text.key_hash().into()),
+            KeyRef::Bytes(bytes) => {
+                let text = Str::new(bytes);
+                let hash = text.key_hash().into();
+                self.add_entry(value.into(), Some(text), hash);
+            }
+        }
+    }
+
+    /// The position of the element that was added last.
+    #[inline(always)]
+    pub(crate) fn last_position(&self) -> usize {
+        self.0.end() - 1
     }
 
     /// Swaps the element at a position that is in use.
@@ -471,13 +517,30 @@ impl Array {
     }
 
     /// Appends to an array whose keys the caller chose. Where a program chose them, use [`try_push`](Self::try_push).
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: impl Into<Value>) {
-        match self.next_key() {
-            _ if self.is_packed() => self.unique().push_packed(value.into()),
-            Some(key) => self.unique().add_hashed(KeyRef::Int(key), value.into()),
-            None => fatal(OCCUPIED),
+        let value = value.into();
+        if self.0.head.is_unique() && self.0.can_push(&value) {
+            self.unique().push_packed(value);
+        } else {
+            self.push_otherwise(value);
         }
+    }
+
+    #[inline(never)]
+    fn push_otherwise(&mut self, value: Value) {
+        if !self.is_packed() {
+            let key = self.next_key().unwrap_or_else(|| fatal(OCCUPIED));
+            return self.add_entry(value, None, key as u64);
+        }
+        match self.0.head.is_unique() {
+            true => {}
+            false if self.is_empty() => {
+                self.become_copy(Array::with_storage(Storage::packing(value.tag()), FIRST_LIST_CAPACITY))
+            }
+            false => self.separate(1),
+        }
+        self.unique().push_packed(value);
     }
 
     #[inline]
@@ -496,7 +559,7 @@ impl Array {
     /// As `array_pop`: frees the last key for appending, and resets the cursor.
     #[inline]
     pub fn pop(&mut self) -> Option<Value> {
-        let position = self.positions().next_back()?;
+        let position = self.position_before(usize::MAX)?;
         let data = self.unique();
         data.cursor = 0;
         if !data.is_hash() {
@@ -560,19 +623,46 @@ impl Default for Array {
 
 /// # Safety
 /// The count has reached zero.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn free(array: *mut ArrayData) {
-    // SAFETY: nothing else points at the array, so its elements and blocks are dropped once.
+    // SAFETY: the caller's promise.
     unsafe {
-        if (*array).head.has(Flags::WATCHED) {
+        match (*array).storage() {
+            Storage::Ints | Storage::Floats if (*array).head.flags.get().is_empty() => free_blocks(array),
+            _ => free_with_elements(array),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn free_with_elements(array: *mut ArrayData) {
+    // SAFETY: nothing else points at the array, so its elements and blocks are released once.
+    unsafe {
+        let record = &*array;
+        if record.head.has(Flags::WATCHED) {
             tracked::forget(array as usize);
         }
-        let old = OldStorage(array.read());
+        if record.is_hash() {
+            for entry in record.entries() {
+                release_held(&entry.value);
+                drop(ptr::read(&entry.key));
+            }
+        } else {
+            record.values().iter().for_each(|value| release_held(value));
+        }
+        free_blocks(array);
+    }
+}
+
+#[inline(always)]
+unsafe fn free_blocks(array: *mut ArrayData) {
+    // SAFETY: the blocks have the sizes that the record says, and own nothing any more.
+    unsafe {
+        let ArrayData { data, capacity, .. } = *array;
+        let size = (*array).data_size();
         heap::free(array.cast(), size_of::<ArrayData>());
-        match old.0.storage() {
-            Storage::Values => ptr::slice_from_raw_parts_mut(old.0.data.cast::<Value>(), old.0.length).drop_in_place(),
-            Storage::Hash => ptr::slice_from_raw_parts_mut(old.0.data.cast::<Entry>(), old.0.used).drop_in_place(),
-            _ => {}
+        if capacity > 0 {
+            heap::free(data, size);
         }
     }
 }

@@ -138,6 +138,7 @@ impl Record {
 
 impl Builtin {
     /// The record for calling it. A method's has no scope; the linker makes its own.
+    #[inline]
     pub fn function(&'static self) -> &'static Function {
         self.record.0.get_or_init(|| Function::of_builtin(self, None))
     }

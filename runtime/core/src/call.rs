@@ -9,7 +9,6 @@ mod resolve;
 pub mod table;
 
 use std::cell::{Cell, OnceCell};
-use std::mem::ManuallyDrop;
 use std::ptr;
 
 use sengi_abi::declaration::{Modifiers, Signature, Visibility};
@@ -247,14 +246,16 @@ impl Function {
     }
 
     /// Calls with values, or with references where it wants them. The result may be a reference.
-    #[inline]
-    pub(crate) fn call_stored<const N: usize>(&self, receiver: Receiver, arguments: [Value; N]) -> Throws<Value> {
+    #[inline(always)]
+    pub(crate) fn call_stored<const N: usize>(&self, receiver: Receiver, mut arguments: [Value; N]) -> Throws<Value> {
         if self.by_reference != 0 || arguments.iter().any(|argument| argument.tag() == Tag::Ref) {
-            return self.call_list(receiver, arguments.into());
+            self.adapt_all(&mut arguments)?;
         }
         check_pending()?;
-        // SAFETY: the arguments are given up, and none is or should be a reference.
-        unsafe { self.enter(receiver, ManuallyDrop::new(arguments).as_mut_ptr(), N) }
+        // SAFETY: the arguments are given up, and are references exactly where it wants them.
+        let result = unsafe { self.enter(receiver, arguments.as_mut_ptr(), N) };
+        std::mem::forget(arguments);
+        result
     }
 
     /// Calls a method on an object of a class that has it.
@@ -345,7 +346,9 @@ unsafe extern "C" fn enter_magic(
 ) -> RawValue {
     // SAFETY: a generic entry owns its arguments.
     let mut list = unsafe { Array::adopt_list(owned_arguments(arguments, count)) };
-    crate::value::operator::add_missing(&mut list, &arguments::take_named_for(function.definition));
+    if arguments::are_any_named() {
+        crate::value::operator::add_missing(&mut list, &arguments::take_named_for(function.definition));
+    }
     let Code::Magic(method) = function.definition.code else { return into_raw(Value::NULL) };
     into_raw(
         method

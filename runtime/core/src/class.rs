@@ -59,6 +59,9 @@ pub struct ClassData {
     defaults: OnceCell<Box<[Value]>>,
     /// From the root down to the parent.
     ancestors: Box<[Class]>,
+    /// The bit that stands for an interface in [`Self::interface_bits`].
+    interface_number: Option<u32>,
+    interface_bits: Box<[u64]>,
     interfaces: Box<[Class]>,
     name: Str,
     declaration: &'static ClassDeclaration,
@@ -66,7 +69,7 @@ pub struct ClassData {
     members: OnceCell<Members>,
     /// For its `__call` and its `__callStatic`.
     pub(crate) trampolines: [RefCell<NameTable<&'static Function>>; 2],
-    /// A backed enum's case names, by value.
+    /// A backed enum's cases, by value.
     cases_by_value: OnceCell<crate::Array>,
 }
 
@@ -176,11 +179,15 @@ impl Class {
     }
 
     /// Whether it is, extends or implements the other.
-    #[inline]
+    #[inline(always)]
     pub fn is_subclass_of(self, other: Class) -> bool {
         self == other
-            || self.0.ancestors.get(other.0.ancestors.len()) == Some(&other)
-            || (other.kind() == ClassKind::Interface && self.0.interfaces.contains(&other))
+            || match other.0.interface_number {
+                Some(bit) => {
+                    self.0.interface_bits.get(bit as usize / 64).is_some_and(|word| word >> (bit % 64) & 1 != 0)
+                }
+                None => self.0.ancestors.get(other.0.ancestors.len()) == Some(&other),
+            }
     }
 
     /// Whether code in that scope sees what is protected in this class.
@@ -202,6 +209,11 @@ impl Class {
     #[inline]
     pub fn property(self, name: impl crate::array::AsKey) -> Option<&'static Property> {
         self.properties.get(name).copied()
+    }
+
+    #[inline(always)]
+    pub(crate) fn declares_properties(self) -> bool {
+        !self.properties.items().is_empty()
     }
 
     /// Its own properties and then the inherited ones, private ones included and hidden ones not.

@@ -69,15 +69,16 @@ impl Node {
 pub struct Tracer(Vec<Node>);
 
 impl Tracer {
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, value: &Value) {
-        match value.view() {
-            View::Array(array) => self.array(array),
-            View::String(_) | View::Resource(_) => {}
-            _ => self.0.extend(value.head().map(|head| Node(head))),
+        match (value.as_array(), value.head()) {
+            (Some(array), _) => self.array(array),
+            (_, Some(head)) if !matches!(value.tag(), Tag::String | Tag::Resource) => self.0.push(Node(head)),
+            _ => {}
         }
     }
 
+    #[inline(always)]
     pub fn array(&mut self, array: &Array) {
         if array.may_hold_counted() && array.0.head().count.get() < IMMORTAL_COUNT / 2 {
             self.0.push(Node(array.0.head()));
@@ -101,9 +102,10 @@ impl Tracer {
         slot.peek(|value| self.value(value));
     }
 
+    #[inline(always)]
     fn children(&mut self, node: Node) -> impl Iterator<Item = Node> {
         match node.lend().view() {
-            View::Array(array) => array.positions().for_each(|position| self.value(&array.lend(position))),
+            View::Array(array) => array.for_each_stored(|value| self.value(value)),
             View::Object(object) => object.trace(self),
             View::Reference(reference) => self.slot(reference.slot()),
             // SAFETY: the only other nodes are `Opaque`s.

@@ -38,6 +38,15 @@ static HEAP: Global<Heap> = Global::new(Heap {
     limit: Cell::new(usize::MAX),
 });
 
+/// Keeps the C library from handing large blocks back to the kernel, only to fault their pages in again.
+pub(crate) fn keep_large_blocks() {
+    // SAFETY: the calls only set thresholds.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+    }
+}
+
 /// The room that a request really gets.
 #[inline(always)]
 pub(crate) const fn rounded(size: usize) -> usize {

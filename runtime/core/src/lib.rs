@@ -90,6 +90,7 @@ extern crate self as sengi_core;
 
 pub mod array;
 pub mod builtin;
+pub mod bytes;
 pub mod call;
 pub mod class;
 pub mod collector;
@@ -101,7 +102,8 @@ mod global;
 pub mod heap;
 pub mod include;
 pub mod iteration;
-mod name_table;
+pub mod memo;
+pub mod name_table;
 pub mod object;
 pub mod output;
 mod place;

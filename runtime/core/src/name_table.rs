@@ -5,7 +5,7 @@ use crate::array::AsKey;
 
 /// The names are the keys of an array, so that a string's cached hash finds them.
 #[derive(Clone)]
-pub(crate) struct NameTable<T> {
+pub struct NameTable<T> {
     positions: Option<Array>,
     items: Vec<T>,
 }
@@ -38,11 +38,14 @@ impl<T> NameTable<T> {
     pub fn insert(&mut self, name: impl AsKey, item: T) {
         match self.position(&name) {
             Some(position) => self.items[position] = item,
-            None => {
-                self.positions.get_or_insert_default().insert(name, crate::Value::NULL);
-                self.items.push(item);
-            }
+            None => self.add(name, item),
         }
+    }
+
+    /// Adds an item whose name is known to be missing.
+    pub fn add(&mut self, name: impl AsKey, item: T) {
+        self.positions.get_or_insert_default().add(name, crate::Value::NULL);
+        self.items.push(item);
     }
 
     pub fn items(&self) -> &[T] {

@@ -13,6 +13,7 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
 pub use self::listing::{Member, unmangle};
+use crate::array::AsKey;
 use crate::call::callable::CallableData;
 use crate::error::error;
 use crate::value::counted::{Counted, Head};
@@ -105,6 +106,11 @@ impl Object {
         self.class().is_enum().then(|| self.slot(0).get().into_str())?
     }
 
+    /// The value of a backed enum's case, and otherwise null.
+    pub fn case_value(&self) -> Value {
+        self.slots().get(1).filter(|_| self.class().is_enum()).map_or(Value::NULL, Slot::get)
+    }
+
     #[inline(always)]
     pub(crate) fn slots(&self) -> &[Slot] {
         // SAFETY: an object's slots follow its header.
@@ -143,7 +149,7 @@ impl Object {
 
     #[inline]
     pub(crate) fn dynamic_property(&self, name: &Str) -> Option<Value> {
-        self.extra()?.dynamic.peek(|properties| properties.as_array()?.get(name))
+        self.extra()?.dynamic.peek(|properties| properties.as_array()?.lookup(name.as_key()).dereferenced().defined())
     }
 
     pub fn dynamic_properties(&self) -> Array {

@@ -1,22 +1,22 @@
 //! Writes. Each is a root, a path of keys and an [`Action`] at its end.
 //!
 //! The walk holds pointers into arrays, which any PHP code could move. So it never runs any: where it has to warn
-//! or convert, it stops, does that, and starts again from the root.
+//! or convert, it stops, does that, and starts again from the root. Most writes need none of that, and are [`quick`].
 
 pub mod element;
 pub(crate) mod overloaded;
+pub(crate) mod quick;
 mod string_offset;
 
 use sengi_abi::operator::{Action, BinaryOp};
-use sengi_abi::scalar::arithmetic;
 
-use crate::array::{KeyRef, OCCUPIED};
+use crate::array::OCCUPIED;
 use crate::class::Property;
 use crate::error::{deprecate, error, pending, type_error, warn};
 use crate::value::convert::illegal_offset;
 use crate::value::operator;
 use crate::value::slot::Slot;
-use crate::{Array, Key, Number, Reference, Tag, Thrown, Throws, Value, collector, stack};
+use crate::{Array, Key, Reference, Tag, Thrown, Throws, Value, collector, stack};
 
 /// What to do, and where from the root. An `Undef` key appends.
 pub struct Change<'a> {
@@ -43,27 +43,29 @@ impl Change<'_> {
         self.keys.is_empty() && (self.action.reads() || matches!(self.action, Action::Assign | Action::Unset))
     }
 
-    /// The operator of an action that [reads](Action::reads).
-    fn operator(&self) -> BinaryOp {
-        match self.action {
-            Action::Compound(op) => op,
-            Action::PreIncrement | Action::PostIncrement => BinaryOp::Add,
-            _ => BinaryOp::Sub,
-        }
-    }
-
-    fn gives_old(&self) -> bool {
-        matches!(self.action, Action::PostIncrement | Action::PostDecrement)
-    }
-
     /// Does an action that reads, given the old value and a way to store the new one.
     pub fn update(&self, old: Value, store: impl FnOnce(Value) -> Throws<Value>) -> Throws<Value> {
         let stored = store(match self.action {
             Action::Compound(op) => operator::binary(op, &old, &self.operand)?,
-            _ => operator::step(self.operator(), &old)?,
+            _ => operator::step(operator_of(self.action), &old)?,
         })?;
-        Ok(if self.gives_old() { old } else { stored })
+        Ok(if gives_old(self.action) { old } else { stored })
     }
+}
+
+/// The operator of an action that [reads](Action::reads).
+#[inline(always)]
+fn operator_of(action: Action) -> BinaryOp {
+    match action {
+        Action::Compound(op) => op,
+        Action::PreIncrement | Action::PostIncrement => BinaryOp::Add,
+        _ => BinaryOp::Sub,
+    }
+}
+
+#[inline(always)]
+fn gives_old(action: Action) -> bool {
+    matches!(action, Action::PostIncrement | Action::PostDecrement)
 }
 
 /// A variable, and the property whose type constrains it.
@@ -127,12 +129,16 @@ impl<'a> Place<'a> {
         }
     }
 
-    #[inline]
-    pub fn modify(self, change: Change) -> Throws<Value> {
-        self.modify_after(change, 0)
+    #[inline(always)]
+    pub fn modify(self, Change { action, operand, keys }: Change) -> Throws<Value> {
+        match quick::modify(self.slot, keys, action, &operand) {
+            Some(result) => Ok(result),
+            None => self.modify_after(Change { action, operand, keys }, 0),
+        }
     }
 
     /// `reported` is the number of leading keys that need no more warnings.
+    #[inline(never)]
     fn modify_after(self, mut change: Change, reported: usize) -> Throws<Value> {
         let (mut place, keys) = (self, change.keys);
         for (depth, key) in keys.iter().enumerate() {
@@ -325,7 +331,8 @@ impl<'a> Place<'a> {
     }
 
     fn update(self, change: Change, root: Place) -> Throws<Value> {
-        if let Some(result) = self.target().edit(|value| update_in_place(value, &change)) {
+        if let Some(result) = self.target().edit(|value| quick::update_in_place(value, change.action, &change.operand))
+        {
             return Ok(result);
         }
         let old = self.slot.get().defined().unwrap_or_default();
@@ -335,7 +342,7 @@ impl<'a> Place<'a> {
             && old.as_int().is_some()
             && let Some((property, holding)) = self.refusing(&0.5.into())
         {
-            return Err(overflow(property, holding, change.operator()));
+            return Err(overflow(property, holding, operator_of(change.action)));
         }
         let keys = root.settled_keys(change.keys, change.keys.len());
         let store = |value| root.modify_after(Change { keys: &keys, ..Change::assign(value) }, keys.len());
@@ -364,33 +371,6 @@ fn overflow(property: &Property, holding: &str, op: BinaryOp) -> Thrown {
     type_error(format_args!("Cannot {verb} {holding}property {} past its {bound} value", property.with_type()))
 }
 
-/// The result of `op=`, `++` or `--` on a number, unless that warns or throws.
-#[inline(always)]
-fn updated_number(old: &Value, change: &Change) -> Option<Value> {
-    let operand = if let Action::Compound(_) = change.action { change.operand.as_number()? } else { Number::Int(1) };
-    arithmetic(change.operator(), old.as_number()?, operand).map(Value::from)
-}
-
-/// The updates that run no PHP code and keep the value's type.
-#[inline(always)]
-fn update_in_place(value: &mut Value, change: &Change) -> Option<Value> {
-    if let Some(new) = updated_number(value, change).filter(|new| new.tag() == value.tag()) {
-        let old = std::mem::replace(value, new.clone());
-        return Some(if change.gives_old() { old } else { new });
-    }
-    match (change.action, change.operand.view()) {
-        (Action::Compound(BinaryOp::Concat), crate::View::String(suffix)) => value.as_str_mut()?.append(suffix),
-        (Action::Compound(BinaryOp::Concat), crate::View::Int(int)) => {
-            value.as_str_mut()?.append(itoa::Buffer::new().format(int).as_bytes())
-        }
-        (Action::Compound(BinaryOp::Add), crate::View::Array(other)) => {
-            operator::add_missing(value.as_array_mut()?, other)
-        }
-        _ => return None,
-    }
-    Some(value.clone())
-}
-
 /// Does what can be done to an element without widening packed storage.
 #[inline(always)]
 fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Option<Value> {
@@ -399,11 +379,11 @@ fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Op
         Action::Descend | Action::DescendToUnset => return Some(element.dereferenced()),
         _ if element.head().is_some() => return None,
         Action::Assign => std::mem::take(&mut change.operand),
-        action if action.reads() => updated_number(&element, change)?,
+        action if action.reads() => quick::updated_number(&element, action, &change.operand)?,
         _ => return None,
     };
     let old = array.replace_at(position, new.clone());
-    Some(if change.gives_old() { old } else { new })
+    Some(if gives_old(change.action) { old } else { new })
 }
 
 /// Adds an element under a key that is missing, or appends one, and gives its position.
@@ -411,6 +391,7 @@ fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Op
 fn add_element(array: &mut Array, key: &Value, value: Value) -> usize {
     match key.plain_key() {
         Some(key) => array.add(key, value),
-        None => array.add(KeyRef::Int(array.next_key().unwrap_or_default()), value),
+        None => array.push(value),
     }
+    array.last_position()
 }

@@ -49,6 +49,7 @@ pub fn main() -> ! {
         output::flush();
         std::process::exit(0);
     }
+    heap::keep_large_blocks();
     fault::catch_stack_overflow();
     match STACK_SIZES.into_iter().find_map(|size| DefaultStack::new(size).ok()) {
         Some(stack) => corosensei::on_stack(stack, run),

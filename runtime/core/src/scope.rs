@@ -34,6 +34,7 @@ impl Scope {
         Value::clone(&GLOBALS)
     }
 
+    #[inline]
     fn existing(&self, name: &Str) -> Option<&Slot> {
         // SAFETY: the box lives as long as the scope.
         self.0.borrow().get(name).map(|slot| unsafe { &*std::ptr::from_ref::<Slot>(slot) })
@@ -41,8 +42,10 @@ impl Scope {
 
     pub(crate) fn slot(&self, name: &Str) -> &Slot {
         self.existing(name).unwrap_or_else(|| {
-            self.0.borrow_mut().insert(name, Box::new(Slot::new(Value::UNDEF)));
-            self.slot(name)
+            let mut table = self.0.borrow_mut();
+            table.add(name, Box::new(Slot::new(Value::UNDEF)));
+            // SAFETY: the box lives as long as the scope.
+            unsafe { &*std::ptr::from_ref::<Slot>(table.items().last().expect("it was just added")) }
         })
     }
 

@@ -14,6 +14,8 @@ use sengi_abi::program::{Callee, Position};
 
 use crate::builtin::{Arguments, BUILTINS};
 use crate::call::{Definition, Receiver};
+use crate::iteration::generator::Generator;
+use crate::memo::Memo;
 use crate::{Class, Function, Global, Object, Str, Value, program};
 
 // A frame that keeps a receiver and a function where compiled code keeps them, around a built-in's direct entry.
@@ -56,21 +58,30 @@ pub(crate) fn enter_builtin(
     enter(receiver, arguments, function, entry)
 }
 
-/// Runs `work` as if a function were running, at that line: one that could not be entered, or a generator that waits
-/// in `yield from`.
-#[inline]
+/// Runs `work` as if a function that could not be entered were running, at that line.
 pub(crate) fn as_if_inside<R>(function: &Function, receiver: Receiver, line: u32, work: impl FnOnce() -> R) -> R {
-    type Run = extern "C" fn(Receiver, &mut &mut dyn FnMut());
-    type Enter = extern "C" fn(Receiver, &mut &mut dyn FnMut(), u32, &Function, Run);
-    extern "C" fn run(_: Receiver, work: &mut &mut dyn FnMut()) {
-        work();
+    inside_routine(receiver, Some(function), line, work)
+}
+
+/// Runs `work` as if called by the generators that wait in `yield from`, from this one on.
+#[inline(always)]
+pub(crate) fn behind_waiting<R>(outermost: &Generator, work: impl FnOnce() -> R) -> R {
+    inside_routine(outermost, None, 0, work)
+}
+
+/// `subject` is one word, and takes the place of the receiver.
+#[inline(always)]
+fn inside_routine<S, R, F: FnOnce() -> R>(subject: S, function: Option<&Function>, line: u32, work: F) -> R {
+    type Run<S, F, R> = extern "C" fn(S, &mut (Option<F>, Option<R>));
+    type Enter<S, F, R> = extern "C" fn(S, &mut (Option<F>, Option<R>), u32, Option<&Function>, Run<S, F, R>);
+    extern "C" fn run<S, R, F: FnOnce() -> R>(_: S, (work, result): &mut (Option<F>, Option<R>)) {
+        *result = work.take().map(|work| work());
     }
     // SAFETY: as in `enter_builtin`.
-    let enter = unsafe { std::mem::transmute::<unsafe extern "C" fn(), Enter>(sengi_enter_builtin) };
-    let (mut work, mut result) = (Some(work), None);
-    let mut once: &mut dyn FnMut() = &mut || result = work.take().map(|work| work());
-    enter(receiver, &mut once, line, function, run);
-    result.expect("the routine calls what it is given")
+    let enter = unsafe { std::mem::transmute::<unsafe extern "C" fn(), Enter<S, F, R>>(sengi_enter_builtin) };
+    let mut call = (Some(work), None);
+    enter(subject, &mut call, line, function, run);
+    call.1.expect("the routine calls what it is given")
 }
 
 /// Where the routine keeps its third argument, which is the line for [`as_if_inside`].
@@ -117,6 +128,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// A generator that waits in `yield from`. Its receiver and function lie before `context`, as in a frame.
+    pub(crate) fn waiting(definition: &'static Definition, line: u32, context: usize) -> Frame {
+        Frame { definition, line, context: Some(context) }
+    }
+
     pub fn definition(&self) -> &'static Definition {
         self.definition
     }
@@ -154,7 +170,7 @@ impl Frame {
     }
 
     /// The function's name, which for a trait's method may be an alias.
-    fn own_name(&self) -> &Str {
+    fn own_name(&self) -> &'static Str {
         &self.function().map_or(self.definition, Function::definition).name
     }
 
@@ -192,12 +208,57 @@ pub struct Frames {
     pointer: usize,
     /// The next of the frames that are inlined at `pointer`.
     position: u32,
+    /// The outermost of the generators that wait at `pointer`, and how many of them are yet to come.
+    waiting: Option<(&'static Generator, usize)>,
+}
+
+/// The position of a call in compiled code, or [`Position::OUTERMOST`] for any other.
+#[inline]
+fn position_at(return_address: usize) -> u32 {
+    static FOUND: Memo<usize, u32, 1024> = Memo::empty();
+    let sites = program::call_sites();
+    if sites.first().is_none_or(|first| return_address < first.return_address as usize) {
+        return Position::OUTERMOST;
+    }
+    FOUND.get_or(return_address as u64, return_address, || {
+        let index = sites.binary_search_by_key(&return_address, |site| site.return_address as usize);
+        index.map_or(Position::OUTERMOST, |index| sites[index].position)
+    })
+}
+
+impl Frames {
+    fn next_waiting(&mut self) -> Option<Frame> {
+        let (outermost, left) = self.waiting.take()?;
+        self.waiting = Some((outermost, left.checked_sub(1)?));
+        outermost.waiting_frame(left - 1)
+    }
+
+    /// The frame that `sengi_enter_builtin` at `pointer` stands for.
+    fn enter_routine(&mut self) -> Option<Frame> {
+        let saved = |offset| self.pointer.wrapping_add_signed(offset);
+        // SAFETY: the routine pushed its function and its third argument, and without a function a generator.
+        unsafe {
+            let Some(function) = *(saved(SAVED_FUNCTION_OFFSET) as *const Option<&Function>) else {
+                let outermost = *(saved(SAVED_RECEIVER_OFFSET) as *const &Generator);
+                self.waiting = Some((outermost, outermost.waiting_count()));
+                return self.next_waiting();
+            };
+            let line = function.definition().declaration().map_or(0, |_| *(saved(LINE_OFFSET) as *const u32));
+            Some(Frame { definition: function.definition(), line, context: Some(self.pointer) })
+        }
+    }
 }
 
 impl Iterator for Frames {
     type Item = Frame;
 
+    #[inline]
     fn next(&mut self) -> Option<Frame> {
+        if self.waiting.is_some()
+            && let Some(frame) = self.next_waiting()
+        {
+            return Some(frame);
+        }
         while self.position == Position::OUTERMOST {
             if self.pointer == BASE.get() || BASE.get() == 0 || self.pointer == 0 {
                 return None;
@@ -205,20 +266,12 @@ impl Iterator for Frames {
             // SAFETY: every function between here and the base keeps a frame pointer.
             let [caller, return_address] = unsafe { *(self.pointer as *const [usize; 2]) };
             self.pointer = caller;
-            if return_address == &raw const sengi_builtin_return as usize {
-                // SAFETY: `sengi_enter_builtin` pushed the function there.
-                let function = unsafe { *(caller.wrapping_add_signed(SAVED_FUNCTION_OFFSET) as *const &Function) };
-                // SAFETY: and its third argument there.
-                let line = unsafe { *(caller.wrapping_add_signed(LINE_OFFSET) as *const u32) };
-                let line = function.definition().declaration().map_or(0, |_| line);
-                return Some(Frame { definition: function.definition(), line, context: Some(caller) });
-            }
-            let sites = program::call_sites();
-            if sites.first().is_some_and(|first| first.return_address as usize <= return_address)
-                && let Ok(index) = sites.binary_search_by_key(&return_address, |site| site.return_address as usize)
+            if return_address == &raw const sengi_builtin_return as usize
+                && let Some(frame) = self.enter_routine()
             {
-                self.position = sites[index].position;
+                return Some(frame);
             }
+            self.position = position_at(return_address);
         }
         let position = program::positions()[self.position as usize];
         self.position = position.caller;
@@ -235,7 +288,7 @@ impl Iterator for Frames {
 /// Every frame, innermost first.
 #[inline(always)]
 pub fn frames() -> Frames {
-    Frames { pointer: frame_pointer(), position: Position::OUTERMOST }
+    Frames { pointer: frame_pointer(), position: Position::OUTERMOST, waiting: None }
 }
 
 /// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.

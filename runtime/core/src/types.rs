@@ -18,7 +18,7 @@ use crate::{Callable, Class, Number, Throws, Value, View};
 pub struct Type {
     pub declared: DeclaredType,
     pub(crate) accepted: Kinds,
-    /// The class that last passed, if that did not depend on the context.
+    /// The class among its names that last let an object pass, unless that depended on the context.
     known: Cell<Option<Class>>,
 }
 
@@ -63,7 +63,9 @@ impl Type {
     #[inline]
     pub fn admits(&self, value: &Value, context: Context) -> bool {
         value.is_among(self.accepted)
-            || value.as_object().is_some_and(|object| self.known.get() == Some(object.class()))
+            || value
+                .as_object()
+                .is_some_and(|object| self.known.get().is_some_and(|known| object.is_instance_of(known)))
             || self.admits_otherwise(value, context)
     }
 
@@ -76,19 +78,13 @@ impl Type {
     }
 
     fn admits_class(&self, class: Class, context: Context) -> bool {
-        let mut is_relative = false;
-        let mut is_a = |name: &Bytes| match context.relative(name) {
-            Some(ancestor) => {
-                is_relative = true;
-                ancestor.is_some_and(|ancestor| class.is_subclass_of(ancestor))
-            }
-            None => Class::loaded(name).is_some_and(|ancestor| class.is_subclass_of(ancestor)),
+        let is_a = |name: &Bytes| {
+            context.relative(name).unwrap_or_else(|| Class::loaded(name)).is_some_and(|it| class.is_subclass_of(it))
         };
-        if !self.declared.classes.iter().any(|names| names.iter().all(&mut is_a)) {
-            return self.has(Keywords::STATIC) && context.called.is_some_and(|called| class.is_subclass_of(called));
-        }
-        if !is_relative {
-            self.known.set(Some(class));
+        match self.declared.classes.iter().find(|names| names.iter().all(is_a)).map(Vec::as_slice) {
+            Some([name]) if context.relative(name).is_none() => self.known.set(Class::loaded(name)),
+            Some(_) => {}
+            None => return self.has(Keywords::STATIC) && context.called.is_some_and(|it| class.is_subclass_of(it)),
         }
         true
     }

@@ -1,8 +1,10 @@
 //! The generic value, and the operations that work on any value.
 
+mod builder;
 pub mod compare;
 pub mod convert;
 pub(crate) mod counted;
+pub mod decimal;
 pub mod float;
 pub mod numeric;
 pub(crate) mod opaque;
@@ -17,10 +19,11 @@ use std::mem::{self, ManuallyDrop};
 use sengi_abi::literal::{Bytes, Literal, LiteralKey};
 use sengi_abi::tag::Kinds;
 
+pub use self::builder::StrBuilder;
 use self::counted::Head;
 pub use self::reference::Reference;
 pub use self::resource::{Resource, ResourceState};
-pub use self::string::{Raw, Str, StrBuilder};
+pub use self::string::{Raw, StaticStr, Str};
 use crate::{Array, Key, Number, Object, Tag};
 
 /// A [`Tag`] as wide as its register. As an enum it leaves room for `Option` and `Result` to stay two words.
@@ -89,6 +92,17 @@ impl Value {
     #[inline(always)]
     pub(crate) fn payload(&self) -> u64 {
         self.payload
+    }
+
+    /// A copy without a count of its own. It reads each word apart, since one wide read of two words that were just
+    /// written stalls until they reach the cache.
+    ///
+    /// # Safety
+    /// Only one of the two is dropped.
+    #[inline(always)]
+    pub(crate) unsafe fn read_fresh(&self) -> Value {
+        // SAFETY: it reads a field. Being volatile keeps the read from being widened.
+        Value { tag: self.tag, payload: unsafe { (&raw const self.payload).read_volatile() } }
     }
 
     #[inline(always)]

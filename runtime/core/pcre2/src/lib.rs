@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "this crate is the boundary to a C library")]
 
+use std::cell::{Cell, OnceCell};
 use std::ffi::CStr;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
@@ -49,6 +50,7 @@ pub enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    #[inline]
     pub fn bytes(self) -> &'a [u8] {
         match self {
             Subject::Bytes(bytes) => bytes,
@@ -87,6 +89,8 @@ fn until_nul(buffer: &[u8]) -> String {
 pub struct Context {
     context: NonNull<sys::pcre2_match_context_8>,
     stack: *mut sys::pcre2_jit_stack_8,
+    /// Whether the depth limit is low enough to be met on purpose. Only the interpreter heeds it.
+    is_shallow: Cell<bool>,
 }
 
 impl Context {
@@ -96,11 +100,12 @@ impl Context {
             let context = allocated(sys::pcre2_match_context_create_8(ptr::null_mut()));
             let stack = sys::pcre2_jit_stack_create_8(jit_stack_size / 4, jit_stack_size, ptr::null_mut());
             sys::pcre2_jit_stack_assign_8(context.as_ptr(), None, stack.cast());
-            Context { context, stack }
+            Context { context, stack, is_shallow: Cell::new(false) }
         }
     }
 
     pub fn set_limits(&self, backtracks: u32, depth: u32) {
+        self.is_shallow.set(depth < 10_000);
         // SAFETY: the context is alive, and no search is running, as none calls back.
         unsafe {
             sys::pcre2_set_match_limit_8(self.context.as_ptr(), backtracks);
@@ -123,7 +128,12 @@ pub struct Regex {
     code: NonNull<sys::pcre2_code_8>,
     is_unicode: bool,
     is_native: bool,
+    /// Whether it has a verb that could set a mark.
+    has_verbs: bool,
     groups: usize,
+    source: (Box<[u8]>, Options, bool),
+    /// Machine code cannot be anchored for one search, so such searches get a copy of their own.
+    anchored: OnceCell<Option<Box<Regex>>>,
 }
 
 impl Regex {
@@ -133,6 +143,7 @@ impl Regex {
         let extra = if restricts_case { sys::PCRE2_EXTRA_CASELESS_RESTRICT } else { 0 };
         // `\C` could leave the matcher in the middle of a character.
         let guard = if options.contains(Options::UNICODE) { sys::PCRE2_NEVER_BACKSLASH_C } else { 0 };
+        let source = (pattern.into(), options, restricts_case);
         let options = (options & Options::all()).bits() | guard;
         // SAFETY: the pattern comes with its length, and the context outlives the call.
         let code = unsafe {
@@ -148,7 +159,16 @@ impl Regex {
             unsafe { sys::pcre2_get_error_message_8(error, buffer.as_mut_ptr(), buffer.len()) };
             return Err(CompileError { message: until_nul(&buffer), offset });
         };
-        let mut regex = Regex { code, is_unicode: false, is_native: false, groups: 0 };
+        let has_verbs = pattern.windows(2).any(|pair| pair == b"(*");
+        let mut regex = Regex {
+            code,
+            is_unicode: false,
+            is_native: false,
+            has_verbs,
+            groups: 0,
+            source,
+            anchored: OnceCell::new(),
+        };
         regex.is_unicode = regex.number(sys::PCRE2_INFO_ALLOPTIONS) & sys::PCRE2_UTF != 0;
         regex.groups = regex.number(sys::PCRE2_INFO_CAPTURECOUNT) as usize + 1;
         Ok(regex)
@@ -172,11 +192,24 @@ impl Regex {
         number
     }
 
+    #[inline(never)]
+    fn anchored(&self) -> Option<&Regex> {
+        let (pattern, options, restricts_case) = &self.source;
+        let compile = || {
+            let mut regex = Regex::compile(pattern, *options | Options::ANCHORED, *restricts_case).ok()?;
+            regex.compile_natively();
+            regex.is_native.then(|| Box::new(regex))
+        };
+        self.anchored.get_or_init(compile).as_deref()
+    }
+
+    #[inline]
     pub fn is_unicode(&self) -> bool {
         self.is_unicode
     }
 
     /// The whole match counts as a group.
+    #[inline]
     pub fn group_count(&self) -> usize {
         self.groups
     }
@@ -197,6 +230,7 @@ impl Regex {
     }
 
     /// Whether there is a match, which is then in `found`.
+    #[inline]
     pub fn search(
         &self,
         subject: Subject,
@@ -204,24 +238,29 @@ impl Regex {
         context: &Context,
         found: &mut Match,
     ) -> Result<bool, MatchError> {
-        let (offset, options) = match start {
-            Start::From(offset) => (offset, 0),
-            Start::NonEmptyAt(offset) => (offset, sys::PCRE2_NOTEMPTY_ATSTART | sys::PCRE2_ANCHORED),
+        let (regex, offset, options) = match start {
+            Start::From(offset) => (self, offset, 0),
+            Start::NonEmptyAt(offset) => {
+                match (self.is_native && !context.is_shallow.get()).then(|| self.anchored()).flatten() {
+                    Some(anchored) => (anchored, offset, sys::PCRE2_NOTEMPTY_ATSTART),
+                    None => (self, offset, sys::PCRE2_NOTEMPTY_ATSTART | sys::PCRE2_ANCHORED),
+                }
+            }
         };
         let bytes = subject.bytes();
         let is_checked = match subject {
             Subject::Text(text) if self.is_unicode => text.is_char_boundary(offset),
             _ => !self.is_unicode && offset <= bytes.len(),
         };
-        let run =
-            if self.is_native && is_checked && options == 0 { sys::pcre2_jit_match_8 } else { sys::pcre2_match_8 };
+        let runs_natively = self.is_native && is_checked && options & sys::PCRE2_ANCHORED == 0;
+        let run = if runs_natively { sys::pcre2_jit_match_8 } else { sys::pcre2_match_8 };
         let options = options | if is_checked { sys::PCRE2_NO_UTF_CHECK } else { 0 };
-        let (code, data, context) = (self.code.as_ptr(), found.data.as_ptr(), context.context.as_ptr());
+        let (code, data, context) = (regex.code.as_ptr(), found.data.as_ptr(), context.context.as_ptr());
         // SAFETY: all the records are alive, and the checks that are skipped have just been made.
         let result = unsafe { run(code, bytes.as_ptr(), bytes.len(), offset, options, data, context) };
         found.used = result.max(0) as usize;
         found.mark = None;
-        if result >= sys::PCRE2_ERROR_NOMATCH {
+        if self.has_verbs && result >= sys::PCRE2_ERROR_NOMATCH {
             // SAFETY: after a search that ran to its end, the mark is null or a string in this code.
             found.mark = unsafe {
                 NonNull::new(sys::pcre2_get_mark_8(data).cast_mut())
@@ -272,6 +311,7 @@ impl Match {
     }
 
     /// How many groups there are up to the last that took part.
+    #[inline]
     pub fn used_groups(&self) -> usize {
         self.used
     }
@@ -285,6 +325,7 @@ impl Match {
     }
 
     /// The name of the last `(*MARK)` that the search passed.
+    #[inline]
     pub fn mark(&self) -> Option<&[u8]> {
         self.mark.as_deref()
     }

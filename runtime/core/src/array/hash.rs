@@ -4,9 +4,9 @@ use std::{mem, ptr, slice};
 
 use sengi_abi::layout::{Storage, bucket_count, first_bucket, hash_bytes};
 
-use super::{Array, ArrayData, Key, KeyRef, Lent, tracked};
+use super::{Array, ArrayData, FIRST_HASH_CAPACITY, Key, KeyRef, Lent, tracked};
 use crate::value::counted::Flags;
-use crate::{Str, Value};
+use crate::{Str, Value, bytes};
 
 /// A [`HashEntry`](sengi_abi::layout::HashEntry).
 #[repr(C)]
@@ -21,6 +21,11 @@ impl Entry {
     pub fn key(&self) -> Key {
         self.key.clone().map_or(Key::Int(self.hash as i64), Key::String)
     }
+
+    #[inline(always)]
+    pub fn key_ref(&self) -> KeyRef<'_> {
+        self.key.as_ref().map_or(KeyRef::Int(self.hash as i64), KeyRef::String)
+    }
 }
 
 impl ArrayData {
@@ -29,6 +34,12 @@ impl ArrayData {
         debug_assert!(self.is_hash());
         // SAFETY: only hashes get here, and `used` entries are initialised.
         unsafe { slice::from_raw_parts(self.data.cast(), self.used) }
+    }
+
+    #[inline(always)]
+    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
+        // SAFETY: as for `entries`.
+        unsafe { slice::from_raw_parts_mut(self.data.cast(), self.entries().len()) }
     }
 
     #[inline(always)]
@@ -46,7 +57,16 @@ impl ArrayData {
         unsafe { &mut *self.index() }
     }
 
-    #[inline]
+    /// Takes over the index of a hash of the same capacity.
+    #[inline(always)]
+    pub(super) fn copy_index(&mut self, source: &ArrayData) {
+        if !self.buckets().is_empty() {
+            // SAFETY: the index lies behind the entries of a hash.
+            self.buckets().copy_from_slice(unsafe { &*source.index() });
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn clear_index(&mut self) {
         let index = self.index();
         if !index.is_empty() {
@@ -56,46 +76,56 @@ impl ArrayData {
     }
 
     #[inline(always)]
-    fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<usize> {
-        let matches = |entry: &Entry| entry.hash == hash && is_key(entry);
+    fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<&Entry> {
         let index = self.index();
         if index.is_empty() {
-            return self.entries().iter().position(matches);
+            return self.entries().iter().find(|entry| entry.hash == hash && is_key(entry));
         }
         let mut bucket = first_bucket(hash, index.len());
         loop {
             // SAFETY: the bucket is masked to the index, and holds zero or one more than a position in use.
-            unsafe {
-                let position = (*index.cast::<u32>().add(bucket) as usize).checked_sub(1)?;
-                if matches(self.entries().get_unchecked(position)) {
-                    return Some(position);
-                }
+            let entry =
+                unsafe { self.entries().get_unchecked((*index.cast::<u32>().add(bucket) as usize).checked_sub(1)?) };
+            if entry.hash == hash && is_key(entry) {
+                return Some(entry);
             }
             bucket = (bucket + 1) & (index.len() - 1);
         }
     }
 
-    #[inline]
-    fn find_int(&self, int: i64) -> Option<usize> {
+    #[inline(always)]
+    fn find_int(&self, int: i64) -> Option<&Entry> {
         self.probe(int as u64, |entry| entry.key.is_none() && !entry.value.is_undef())
     }
 
-    #[inline]
-    fn find_string(&self, text: &Str) -> Option<usize> {
-        self.probe(text.key_hash().into(), |entry| entry.key.as_ref() == Some(text))
+    /// Equal keys are mostly one string, so comparing their bytes stays out of line.
+    #[inline(always)]
+    fn find_string(&self, text: &Str) -> Option<&Entry> {
+        #[inline(never)]
+        fn is_spelled_alike(key: &[u8], text: &[u8]) -> bool {
+            bytes::same(key, text)
+        }
+        let is_key = |key: &Str| key.as_ptr() == text.as_ptr() || is_spelled_alike(key, text);
+        self.probe(text.key_hash().into(), |entry| entry.key.as_ref().is_some_and(is_key))
     }
 
-    fn find_bytes(&self, bytes: &[u8]) -> Option<usize> {
-        self.probe(hash_bytes(bytes).into(), |entry| entry.key.as_deref() == Some(bytes))
+    #[inline(never)]
+    fn find_bytes(&self, text: &[u8]) -> Option<&Entry> {
+        self.probe(hash_bytes(text).into(), |entry| entry.key.as_ref().is_some_and(|key| bytes::same(key, text)))
     }
 
     #[inline(always)]
-    pub(super) fn find_hashed(&self, key: KeyRef) -> Option<usize> {
+    pub(super) fn find_entry(&self, key: KeyRef) -> Option<&Entry> {
         match key {
             KeyRef::Int(int) => self.find_int(int),
             KeyRef::String(text) => self.find_string(text),
             KeyRef::Bytes(bytes) => self.find_bytes(bytes),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn find_hashed(&self, key: KeyRef) -> Option<usize> {
+        self.find_entry(key).map(|entry| (ptr::from_ref(entry) as usize - self.data as usize) / size_of::<Entry>())
     }
 
     /// # Safety
@@ -145,24 +175,6 @@ impl ArrayData {
         }
     }
 
-    pub(super) fn add_hashed(&mut self, key: KeyRef, value: Value) {
-        if !self.is_hash() || self.used == self.capacity as usize {
-            // With an eighth to spare, removing and adding in turn stays linear.
-            let reserved = if self.length == 0 { self.capacity as usize } else { 0 };
-            self.rehash((self.length + self.length / 8 + 1).max(reserved).max(4).next_power_of_two());
-        }
-        let entry = match Key::from(key) {
-            Key::Int(int) => {
-                self.next_key = self.next_key.max(int.saturating_add(1));
-                Entry { value, key: None, hash: int as u64 }
-            }
-            Key::String(text) => Entry { value, hash: text.key_hash().into(), key: Some(text) },
-        };
-        // SAFETY: room was made above.
-        unsafe { self.push_entry(entry) };
-        self.length += 1;
-    }
-
     /// Leaves a hole at a position that is in use.
     pub(super) fn remove_hashed(&mut self, position: usize) -> Value {
         if !self.is_hash() {
@@ -209,6 +221,34 @@ impl ArrayData {
 }
 
 impl Array {
+    /// Adds an element whose key is missing: a string with its hash, or else the int.
+    #[inline(never)]
+    pub(super) fn add_entry(&mut self, value: Value, key: Option<Str>, hash: u64) {
+        if !self.0.head.is_unique() || !self.0.is_hash() || self.0.used == self.0.capacity as usize {
+            self.make_room_for_entry();
+        }
+        let data = self.unique();
+        if key.is_none() {
+            data.next_key = data.next_key.max((hash as i64).saturating_add(1));
+        }
+        // SAFETY: room was made above.
+        unsafe { data.push_entry(Entry { value, key, hash }) };
+        data.length += 1;
+    }
+
+    #[inline(never)]
+    fn make_room_for_entry(&mut self) {
+        if self.is_packed() && self.is_empty() && !self.0.head.is_unique() {
+            return self.become_copy(Array::with_storage(Storage::Hash, FIRST_HASH_CAPACITY));
+        }
+        let data = self.unique();
+        if !data.is_hash() || data.used == data.capacity as usize {
+            // With an eighth to spare, removing and adding in turn stays linear.
+            let reserved = if data.length == 0 { data.capacity as usize } else { 0 };
+            data.rehash((data.length + data.length / 8 + 1).max(reserved).max(FIRST_HASH_CAPACITY).next_power_of_two());
+        }
+    }
+
     /// An array with the keys of this one, which has no holes, and values that it takes over.
     ///
     /// # Safety
@@ -224,14 +264,11 @@ impl Array {
         for (position, (entry, value)) in self.0.entries().iter().zip(values).enumerate() {
             // SAFETY: the capacity is the template's, and the caller gives the value up.
             unsafe {
-                let entry = Entry { value: ptr::read(value), key: entry.key.clone(), hash: entry.hash };
+                let entry = Entry { value: value.read_fresh(), key: entry.key.clone(), hash: entry.hash };
                 data.data.cast::<Entry>().add(position).write(entry);
             }
         }
-        if !data.buckets().is_empty() {
-            // SAFETY: the template is a hash.
-            data.buckets().copy_from_slice(unsafe { &*self.0.index() });
-        }
+        data.copy_index(&self.0);
         (data.length, data.used, data.next_key) = (values.len(), values.len(), self.0.next_key);
         array
     }

@@ -1,7 +1,22 @@
 //! Walking over arrays, and collecting into them.
 
-use super::{Array, AsKey, Key};
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::{Array, AsKey, Key, KeyRef, Lent};
 use crate::Value;
+
+/// An element as it is stored, which may be a reference. Its array still owns it.
+pub struct Element<'a>(Lent, PhantomData<&'a Array>);
+
+impl Deref for Element<'_> {
+    type Target = Value;
+
+    #[inline(always)]
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
 
 /// The positions in use, in order.
 #[derive(Clone)]
@@ -74,7 +89,11 @@ impl Array {
     /// The last position in use before this one.
     #[inline]
     pub fn position_before(&self, position: usize) -> Option<usize> {
-        (0..position.min(self.0.end())).rev().find(|&position| !self.lend(position).is_undef())
+        let end = position.min(self.0.end());
+        if self.is_packed() {
+            return end.checked_sub(1);
+        }
+        self.0.entries()[..end].iter().rposition(|entry| !entry.value.is_undef())
     }
 
     /// The key at a position in use.
@@ -120,6 +139,27 @@ impl Array {
         self.positions().map(|position| (self.key_at(position), self.lend(position).copied_element()))
     }
 
+    /// The keys and elements, without touching their counts.
+    #[inline]
+    pub fn lent_iter(&self) -> impl Iter<(KeyRef<'_>, Element<'_>)> {
+        self.positions().map(|position| (self.lent_key(position), Element(self.lend(position), PhantomData)))
+    }
+
+    #[inline(always)]
+    fn lent_key(&self, position: usize) -> KeyRef<'_> {
+        if self.is_packed() { KeyRef::Int(position as i64) } else { self.0.entries()[position].key_ref() }
+    }
+
+    /// Visits every element that could be counted, and the holes between them.
+    #[inline(always)]
+    pub(crate) fn for_each_stored(&self, visit: impl FnMut(&Value)) {
+        if self.is_packed() {
+            self.0.values().iter().for_each(visit);
+        } else {
+            self.0.entries().iter().map(|entry| &entry.value).for_each(visit);
+        }
+    }
+
     /// A list of the values.
     pub fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Array {
         let mut values = values.into_iter().map(Into::into);
@@ -128,7 +168,9 @@ impl Array {
         let mut array = Array::with_storage(storage, values.size_hint().0.saturating_add(1));
         let data = array.unique();
         data.push_packed(first);
-        values.for_each(|value| data.push_packed(value));
+        for value in values {
+            data.push_packed(value);
+        }
         array
     }
 }

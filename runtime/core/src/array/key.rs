@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use sengi_abi::scalar::integer_key;
 
 use crate::Str;
+use crate::value::decimal;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -35,7 +36,10 @@ pub enum KeyRef<'a> {
 fn spelled_int(bytes: &[u8]) -> Option<i64> {
     #[inline(never)]
     fn parse(bytes: &[u8]) -> Option<i64> {
-        integer_key(bytes)
+        match bytes {
+            [b'1'..=b'9', ..] if bytes.len() <= 18 => decimal::parse_short(bytes),
+            _ => integer_key(bytes),
+        }
     }
     if *bytes.first()? > b'9' { None } else { parse(bytes) }
 }
@@ -61,7 +65,7 @@ keys! {
     i32: |int| KeyRef::Int((*int).into());
     usize: |int| KeyRef::Int(*int as i64);
     Str: |text| spelled_int(text).map_or(KeyRef::String(text), KeyRef::Int);
-    [u8]: |bytes| integer_key(bytes).map_or(KeyRef::Bytes(bytes), KeyRef::Int);
+    [u8]: |bytes| spelled_int(bytes).map_or(KeyRef::Bytes(bytes), KeyRef::Int);
     str: |text| text.as_bytes().as_key();
     KeyRef<'_>: |key| *key;
     Key: |key| match key {
@@ -91,7 +95,7 @@ impl From<KeyRef<'_>> for Key {
 impl From<Str> for Key {
     #[inline]
     fn from(text: Str) -> Key {
-        integer_key(&text).map_or(Key::String(text), Key::Int)
+        spelled_int(&text).map_or(Key::String(text), Key::Int)
     }
 }
 

@@ -45,10 +45,13 @@ impl Drop for TrackedPosition {
     }
 }
 
+#[inline(never)]
 pub(super) fn note_copy(original: &Array, copy: &Array) {
-    for (places, position) in positions_in(original) {
-        places.borrow_mut().push((copy.address(), position));
-        copy.0.head.mark(Flags::WATCHED);
+    for places in TRACKED.borrow().iter() {
+        if let Some(position) = position_in(places, original) {
+            places.borrow_mut().push((copy.address(), position));
+            copy.0.head.mark(Flags::WATCHED);
+        }
     }
 }
 
@@ -60,15 +63,21 @@ pub(super) fn move_positions(array: usize, moved: &dyn Fn(usize) -> usize) {
     }
 }
 
+#[inline(never)]
 pub(super) fn forget(array: usize) {
     TRACKED.borrow().iter().for_each(|places| places.borrow_mut().retain(|(address, _)| *address != array));
 }
 
 impl Array {
     /// Runs a change that may put another array in this one's place, which then takes its tracked positions over.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keeping_positions<R>(&mut self, change: impl FnOnce(&mut Array) -> R) -> R {
-        let before = if self.0.head.has(Flags::WATCHED) { positions_in(self) } else { Vec::new() };
+        if self.0.head.has(Flags::WATCHED) { self.carrying_positions(change) } else { change(self) }
+    }
+
+    #[cold]
+    fn carrying_positions<R>(&mut self, change: impl FnOnce(&mut Array) -> R) -> R {
+        let before = positions_in(self);
         let result = change(self);
         for (places, position) in before {
             if position_in(&places, self).is_none() {

@@ -61,7 +61,7 @@ impl ArrayReference<'_> {
     }
 
     /// Changes the array in place. Meanwhile PHP code would find the variable empty.
-    #[inline]
+    #[inline(always)]
     pub fn modify<R>(self, change: impl FnOnce(&mut Array) -> R) -> R {
         let mut array = self.0.slot().replace(Array::new().into()).into_array().unwrap_or_default();
         let result = array.keeping_positions(change);

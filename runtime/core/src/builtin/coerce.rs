@@ -9,6 +9,7 @@ use crate::{Callable, Throws, Value, stack};
 
 impl Builtin {
     /// Whether an argument has the type that `#[php]` gave its parameter.
+    #[inline]
     pub fn admits(&'static self, position: usize, value: &Value) -> bool {
         let declared = self.function().definition().parameter_type(position);
         declared.is_none_or(|declared| match value.as_reference() {

@@ -12,6 +12,12 @@ use crate::{Array, Global, Key, Raw, Reference, Str, Tag, Thrown, Throws, Value,
 /// The named arguments that no parameter took, on their way to the function that is being entered.
 static NAMED: Global<Cell<Option<(&'static Definition, Array)>>> = Global::new(Cell::new(None));
 
+#[inline(always)]
+pub(crate) fn are_any_named() -> bool {
+    // SAFETY: nothing changes the cell during the look.
+    unsafe { (*NAMED.as_ptr()).is_some() }
+}
+
 pub(crate) fn take_named_for(definition: &Definition) -> Array {
     let is_same = |other: &Definition| std::ptr::eq(other.signature, definition.signature);
     match NAMED.take() {
@@ -25,10 +31,7 @@ pub(crate) fn take_named_for(definition: &Definition) -> Array {
 
 /// For a built-in with `named_variadic`: the named arguments that none of its parameters took.
 pub fn take_named_arguments() -> Array {
-    let named = NAMED.take();
-    let is_waiting = named.is_some();
-    NAMED.set(named);
-    is_waiting
+    are_any_named()
         .then(|| stack::frames().next())
         .flatten()
         .map(|frame| take_named_for(frame.definition()))
@@ -75,12 +78,21 @@ impl Function {
         }
     }
 
-    /// The result may be a reference.
-    pub(crate) fn call_list(&self, receiver: Receiver, mut arguments: Vec<Value>) -> Throws<Value> {
+    #[inline(never)]
+    pub(super) fn adapt_all(&self, arguments: &mut [Value]) -> Throws<()> {
         for (position, argument) in arguments.iter_mut().enumerate() {
             if self.takes_reference(position) || argument.tag() == Tag::Ref {
                 *argument = self.adapt(position, std::mem::take(argument))?;
             }
+        }
+        Ok(())
+    }
+
+    /// The result may be a reference.
+    #[inline]
+    pub(crate) fn call_list(&self, receiver: Receiver, mut arguments: Vec<Value>) -> Throws<Value> {
+        if self.by_reference != 0 || arguments.iter().any(|argument| argument.tag() == Tag::Ref) {
+            self.adapt_all(&mut arguments)?;
         }
         check_pending()?;
         let count = arguments.len();
@@ -93,6 +105,16 @@ impl Function {
 
     /// String keys are named arguments. The result may be a reference.
     pub(crate) fn call_array(&self, receiver: Receiver, arguments: Array) -> Throws<Value> {
+        if !arguments.is_packed() {
+            return self.call_named(receiver, arguments);
+        }
+        let list = (0..arguments.len()).map(|position| Value::clone(&arguments.lend(position))).collect();
+        drop(arguments);
+        self.call_list(receiver, list)
+    }
+
+    #[inline(never)]
+    fn call_named(&self, receiver: Receiver, arguments: Array) -> Throws<Value> {
         let (mut list, mut surplus, mut has_named) = (Vec::with_capacity(arguments.len()), Array::new(), false);
         for position in arguments.positions() {
             let argument = Value::clone(&arguments.lend(position));
@@ -177,7 +199,21 @@ impl Function {
     }
 
     /// `...$source`, where the source may be a reference.
+    #[inline]
     pub(crate) fn spread(&self, arguments: &mut Array, source: &Value) -> Throws<()> {
+        let is_plain = |list: &&Array| {
+            list.is_packed() && !list.as_stored_values().unwrap_or_default().iter().any(|it| it.tag() == Tag::Ref)
+        };
+        match source.as_array().filter(is_plain).filter(|_| self.by_reference == 0 && arguments.is_packed()) {
+            Some(list) if arguments.is_empty() => *arguments = list.clone(),
+            Some(list) => arguments.push_run(list, 0..list.len()),
+            None => self.spread_each(arguments, source)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn spread_each(&self, arguments: &mut Array, source: &Value) -> Throws<()> {
         let position =
             |arguments: &Array, key: &Key| if let Key::Int(_) = key { arguments.len() } else { self.position_of(key) };
         let add = |arguments: &mut Array, key: Key, value: Value| match key {

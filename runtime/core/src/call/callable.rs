@@ -236,7 +236,7 @@ impl Callable {
     }
 
     /// An argument may be a reference, which only a parameter that wants one gets.
-    #[inline]
+    #[inline(always)]
     pub fn call<const N: usize>(&self, arguments: [Value; N]) -> Throws<Value> {
         self.function().call_stored(self.receiver(), arguments).map(Value::into_dereferenced)
     }

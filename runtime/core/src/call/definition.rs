@@ -30,6 +30,7 @@ pub struct Definition {
     pub signature: &'static Signature,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
+    is_prelude: bool,
     pub(super) entry: GenericEntry,
     pub(super) by_reference: u64,
     pub(super) capture_count: usize,
@@ -52,6 +53,7 @@ impl Definition {
             signature,
             visibility,
             modifiers,
+            is_prelude: matches!(code, Code::Compiled(_, it) if program::unit(it.unit).is_prelude),
             entry,
             by_reference: signature.reference_mask(),
             capture_count,
@@ -109,11 +111,13 @@ impl Definition {
         self.declaration().is_some_and(|declaration| declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE))
     }
 
+    #[inline]
     pub fn is_prelude(&self) -> bool {
-        self.declaration().is_some_and(|declaration| program::unit(declaration.unit).is_prelude)
+        self.is_prelude
     }
 
     /// Whether PHP would have written it in C.
+    #[inline]
     pub fn is_internal(&self) -> bool {
         self.declaration().is_none() || self.is_prelude()
     }
@@ -129,11 +133,11 @@ impl Definition {
 
     /// Whether it is the prelude's own, which programs cannot list.
     pub fn is_hidden(&self) -> bool {
-        let is_marked = match self.code {
+        let is_marked = || match self.code {
             Code::Builtin(builtin) => builtin.class.is_some() && builtin.flags.contains(BuiltinFlags::HIDDEN),
             _ => self.annotations().is_some_and(|annotations| class::attribute(annotations, "Sengi\\Hidden").is_some()),
         };
-        self.is_internal() && (is_marked || self.has_hidden_name())
+        self.is_internal() && (is_marked() || self.has_hidden_name())
     }
 
     pub(crate) fn is_strict(&self) -> bool {

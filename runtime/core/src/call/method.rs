@@ -7,6 +7,7 @@ use sengi_abi::declaration::{ClassKind, Visibility};
 use super::{Definition, Function, Receiver};
 use crate::error::{deprecate, error};
 use crate::global::leak;
+use crate::memo::{MemberMemo, Mention};
 use crate::{Class, Global, Object, Str, Thrown, Throws};
 
 static NO_CONSTRUCTOR: Global<LazyCell<Function>> =
@@ -36,7 +37,15 @@ pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
 }
 
 /// `$object->name()`.
+#[inline(always)]
 pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
+    static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
+    let mention = Mention { class, name, scope };
+    FOUND.get(mention).map_or_else(|| Ok(FOUND.put(mention, search(class, name, scope)?)), Ok)
+}
+
+#[inline(never)]
+fn search(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
     match (declared(class, name, scope), class.magic.call) {
         (Some(method), _) if method.is_visible_from(scope) => Ok(method),
         (_, Some(magic)) => Ok(trampoline(magic, name)),

@@ -5,6 +5,7 @@ use sengi_abi::declaration::Visibility;
 use super::{Callable, Function, Receiver, method, table};
 use crate::class::Traits;
 use crate::error::{deprecate, error};
+use crate::memo::{MemberMemo, Mention};
 use crate::{Class, Object, Raw, Str, Throws, Value, View, stack};
 
 /// Why a value is no callback.
@@ -141,7 +142,12 @@ impl Caller {
 
 /// The method that a name means from every scope, which saves looking for the caller.
 fn public_method(object: &Object, name: &Str) -> Option<&'static Function> {
-    let class = object.class();
+    static FOUND: MemberMemo<Option<&'static Function>> = MemberMemo::empty();
+    let mention = Mention { class: object.class(), name, scope: None };
+    FOUND.get(mention).unwrap_or_else(|| FOUND.put(mention, search_public_method(object.class(), name)))
+}
+
+fn search_public_method(class: Class, name: &Str) -> Option<&'static Function> {
     let method = class.method(name).filter(|method| method.visibility() == Visibility::Public)?;
     let is_hiding = |ancestor: Class| ancestor.method(name).is_some_and(|it| it.visibility() == Visibility::Private);
     let mut ancestors = std::iter::successors(class.parent(), |ancestor| ancestor.parent());
@@ -157,14 +163,16 @@ fn invocable(object: &Object) -> Option<Callable> {
 fn resolve_callback(value: &Value, is_quiet: bool) -> Resolved<Callable> {
     Ok(match value.view() {
         View::Object(object) => invocable(object).ok_or_else(|| "no array or string given".into()),
-        View::String(name) => match (table::find(name), split_method(name)) {
-            (Some(function), _) => Ok(Callable::new(function, Receiver::NONE, value.clone())),
-            (None, Some(([], _))) => Err("invalid function name".into()),
-            (None, Some((class, method))) => {
+        View::String(name) if let Some(function) = table::find(name) => {
+            Ok(Callable::new(function, Receiver::NONE, value.clone()))
+        }
+        View::String(name) => match split_method(name) {
+            Some(([], _)) => Err("invalid function name".into()),
+            Some((class, method)) => {
                 let caller = Caller::current(is_quiet);
                 caller.method(resolved!(caller.target(class, caller.scope, None, is_quiet)?), method, value)
             }
-            (None, None) => Err(format!("function \"{name}\" not found or invalid function name")),
+            None => Err(format!("function \"{name}\" not found or invalid function name")),
         },
         View::Array(array) if array.len() != 2 => Err("array callback must have exactly two members".into()),
         View::Array(array) => match (array.get(0), array.get(1)) {

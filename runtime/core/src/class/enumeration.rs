@@ -38,7 +38,7 @@ pub(super) fn methods(class: Class) -> impl Iterator<Item = &'static Function> {
 }
 
 impl Class {
-    /// A backed enum's case names by value, checked once.
+    /// A backed enum's cases by value, checked once.
     pub(super) fn cases_by_value(self) -> Throws<&'static Array> {
         if let Some(table) = self.0.cases_by_value.get() {
             return Ok(table);
@@ -54,11 +54,11 @@ impl Class {
             if let Some(other) = table.get(key) {
                 return Err(error(format_args!(
                     "Duplicate value in enum {self} for cases {} and {}",
-                    other.to_str()?,
+                    other.as_object().and_then(Object::case_name).unwrap_or_default(),
                     case.name
                 )));
             }
-            table.insert(key, &case.name);
+            table.insert(key, case.value()?);
         }
         Ok(self.0.cases_by_value.get_or_init(|| table))
     }
@@ -70,9 +70,9 @@ impl Class {
             true => value.clone(),
             false => coerce_backing(backing, value)?,
         };
-        let names = self.cases_by_value()?;
-        let case = value.plain_key().and_then(|key| self.constant(&names.get(key)?.into_str()?));
-        Ok((value, case.map(|case| case.value()).transpose()?.and_then(Value::as_object).cloned()))
+        let cases = self.cases_by_value()?;
+        let case = value.plain_key().and_then(|key| cases.get(key)?.into_object());
+        Ok((value, case))
     }
 }
 

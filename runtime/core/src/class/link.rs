@@ -20,6 +20,9 @@ use crate::{Class, Global, Raw, Throws, program};
 /// The declarations that are waiting for what they build on.
 pub(super) static WAITING: Global<RefCell<Vec<&'static ClassDeclaration>>> = Global::new(RefCell::new(Vec::new()));
 
+/// How many interfaces have been given a number.
+static INTERFACES: Global<Cell<u32>> = Global::new(Cell::new(0));
+
 pub(super) fn refuse_at(location: Location, message: impl Display) -> ! {
     fatal_at(E_COMPILE_ERROR, &message, location)
 }
@@ -104,6 +107,7 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
     let bases = Bases::find(declaration);
     WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
     let bases = bases?;
+    let interfaces = bases.all_interfaces(declaration);
     let class = super::Class(leak(ClassData {
         head: Head::immortal(CLASS_KIND),
         itself: Cell::new(None),
@@ -111,7 +115,9 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
         slot_count: Cell::new(0),
         defaults: OnceCell::new(),
         ancestors: bases.parent.iter().flat_map(|parent| parent.0.ancestors.iter().chain([parent])).copied().collect(),
-        interfaces: bases.all_interfaces(declaration).into(),
+        interface_number: (declaration.kind == ClassKind::Interface).then(|| INTERFACES.replace(INTERFACES.get() + 1)),
+        interface_bits: bits_of(&interfaces),
+        interfaces: interfaces.into(),
         name: (&declaration.name).into(),
         declaration,
         used_traits: bases.traits.into(),
@@ -134,6 +140,15 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
         )?;
     }
     Ok((class, obligations))
+}
+
+fn bits_of(interfaces: &[Class]) -> Box<[u64]> {
+    let mut words = Vec::new();
+    for bit in interfaces.iter().filter_map(|interface| interface.0.interface_number) {
+        words.resize(words.len().max(bit as usize / 64 + 1), 0);
+        words[bit as usize / 64] |= 1 << (bit % 64);
+    }
+    words.into()
 }
 
 struct Bases {

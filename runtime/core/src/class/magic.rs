@@ -28,6 +28,10 @@ pub struct Magic {
     pub invoke: Method,
     pub clone: Method,
     pub debug_info: Method,
+    /// `Countable::count`.
+    pub count: Method,
+    /// `JsonSerializable::jsonSerialize`.
+    pub json_serialize: Method,
     pub(crate) to_array: Method,
     pub(crate) compare: Method,
     /// Says whether properties that the object lacks stand for its elements.
@@ -87,6 +91,8 @@ impl Magic {
             invoke: method("__invoke"),
             clone: method("__clone"),
             debug_info: method("__debuginfo"),
+            count: method("count").filter(|_| class.implements("Countable")),
+            json_serialize: method("jsonserialize").filter(|_| class.implements("JsonSerializable")),
             to_array: internal("__toarray"),
             compare: internal("__compare"),
             elements_are_properties: internal("__elementsareproperties"),

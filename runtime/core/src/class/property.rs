@@ -29,6 +29,7 @@ pub struct Property {
     /// The topmost class that declares it, whose relatives see it if it is protected.
     pub(super) root: Class,
     is_hidden: bool,
+    restricts_writes: bool,
     default: OnceCell<Option<Value>>,
     static_value: Slot,
 }
@@ -48,6 +49,8 @@ impl Property {
             is_hidden: class.is_internal()
                 && (super::is_hidden_name(&declaration.name)
                     || attribute(&declaration.annotations, "Sengi\\Hidden").is_some()),
+            restricts_writes: declaration.modifiers.contains(Modifiers::READONLY)
+                || declaration.set_visibility.is_some(),
             default: OnceCell::new(),
             static_value: Slot::new(Value::UNDEF),
         }
@@ -89,7 +92,13 @@ impl Property {
 
     #[inline]
     pub(crate) fn restricts_writes(&self) -> bool {
-        self.is_readonly() || self.declaration.set_visibility.is_some()
+        self.restricts_writes
+    }
+
+    /// Whether code in that scope may change it as often as it likes.
+    #[inline(always)]
+    pub(crate) fn is_freely_writable_from(&self, scope: Option<Class>) -> bool {
+        !self.restricts_writes || (!self.is_readonly() && self.is_writable_from(scope))
     }
 
     fn allows(&self, visibility: Visibility, scope: Option<Class>) -> bool {
@@ -169,7 +178,7 @@ impl Property {
         Place::property(&self.static_value, self).assign(value).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn modify_static(&'static self, scope: Option<Class>, change: Change) -> Throws<Value> {
         if self.static_value.is_undef() && change.action.reads() {
             return Err(uninitialized(self));

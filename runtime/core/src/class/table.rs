@@ -11,21 +11,23 @@ use crate::{Callable, Class, Global, Raw, Str, Throws, program};
 
 /// By lowercase name, aliases included.
 static CLASSES: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
+/// The same by the names as they were declared, which is how nearly all are asked for.
+static SPELLED: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
 pub(crate) static AUTOLOADERS: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
 /// The lowercase names that are being autoloaded.
 static LOADING: Global<RefCell<Vec<Str>>> = Global::new(RefCell::new(Vec::new()));
 
 fn prelude_class(name: &[u8]) -> Option<ClassId> {
     let classes = &program::overview().prelude_classes;
-    let name = name.to_ascii_lowercase();
-    classes.binary_search_by(|(other, _)| (**other).cmp(&name)).ok().map(|index| ClassId(classes[index].1))
+    let order = |other: &[u8]| other.iter().copied().cmp(name.iter().map(u8::to_ascii_lowercase));
+    classes.binary_search_by(|(other, _)| order(other)).ok().map(|index| ClassId(classes[index].1))
 }
 
 impl Class {
     /// A class that needs no autoloading. The name may have any case and a leading backslash.
     pub fn loaded(name: &[u8]) -> Option<Class> {
         let name = name.strip_prefix(b"\\").unwrap_or(name);
-        let declared = CLASSES.borrow().get_folded(name).copied();
+        let declared = SPELLED.borrow().get(name).copied().or_else(|| CLASSES.borrow().get_folded(name).copied());
         declared.or_else(|| link::declare_builtin(prelude_class(name)?))
     }
 
@@ -78,6 +80,7 @@ pub(crate) fn register(name: &Str, class: Class) {
         program::class_cells()[index].set(Some(class));
     }
     CLASSES.borrow_mut().insert(key, class);
+    SPELLED.borrow_mut().insert(name, class);
 }
 
 /// Every class under each of its names, the built-in ones first. An alias is lowercase.

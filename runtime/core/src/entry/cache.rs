@@ -1,9 +1,9 @@
-//! Inline caches, and a shared second level for sites that see many classes.
+//! Inline caches. A site that sees many classes falls back on a [`MemberMemo`](crate::memo::MemberMemo).
 
 use std::cell::Cell;
 use std::ptr;
 
-use crate::{Class, Global};
+use crate::Class;
 
 /// A [`Cache`](sengi_abi::layout::Cache).
 #[repr(C)]
@@ -48,34 +48,5 @@ impl Cache {
     pub unsafe fn member<T>(&self) -> Option<&'static T> {
         // SAFETY: the caller's promise.
         unsafe { self.member.get().cast::<T>().as_ref() }
-    }
-}
-
-/// What sites have resolved to lately, by site, class and scope.
-pub struct Shared<T>(Global<[Cell<Option<Line<T>>>; LINES]>);
-
-type Line<T> = (*const Cache, Class, Option<Class>, T);
-
-const LINES: usize = 1024;
-
-impl<T: Copy> Shared<T> {
-    pub const fn new() -> Self {
-        Shared(Global::new([const { Cell::new(None) }; LINES]))
-    }
-
-    #[inline(always)]
-    pub fn get_or<E>(
-        &self,
-        site: &Cache,
-        class: Class,
-        scope: Option<Class>,
-        find: impl FnOnce() -> Result<T, E>,
-    ) -> Result<T, E> {
-        let hash = (ptr::from_ref(site) as u64) << 20 ^ ptr::from_ref(class.data()) as u64;
-        let line = &self.0[sengi_abi::layout::first_bucket(hash, LINES)];
-        match line.get() {
-            Some(line) if ptr::eq(line.0, site) && line.1 == class && line.2 == scope => Ok(line.3),
-            _ => find().inspect(|&found| line.set(Some((site, class, scope, found)))),
-        }
     }
 }

@@ -2,19 +2,17 @@
 
 use std::ptr;
 
-use sengi_abi::declaration::{ClassKind, FunctionId};
+use sengi_abi::declaration::{ClassKind, FunctionId, Visibility};
 
-use super::cache::{Cache, Shared};
-use super::{Memory, OwnedList, Target};
+use super::{Cache, Memory, OwnedList, Target};
 use crate::call::callable::CallableData;
 use crate::call::{Code, Receiver, arguments as binding, method, table};
 use crate::class::report_deprecated;
 use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, error};
+use crate::memo::{MemberMemo, Mention};
 use crate::types::{Context, function as checks};
 use crate::value::slot::Slot;
 use crate::{Array, Callable, Class, Function, Key, Str, Thrown, Throws, Value, program};
-
-static METHODS: Shared<&'static Function> = Shared::new();
 
 pub fn declare_function(function_id: FunctionId) {
     table::declare(function_id);
@@ -44,10 +42,18 @@ pub fn find_function(name: &Str, fallback: &Str, cache: Option<&Cache>) -> Throw
     Ok(remember(cache, None, None, found.ok_or_else(|| error(format_args!("Call to undefined function {name}()")))?))
 }
 
+#[inline(always)]
 fn method_name(name: &Value) -> Throws<&Str> {
     name.as_str().ok_or_else(|| error("Method name must be a string"))
 }
 
+#[cold]
+#[inline(never)]
+fn not_a_receiver(value: &Value, name: &Str) -> Thrown {
+    error(format_args!("Call to a member function {name}() on {}", value.value_name()))
+}
+
+#[inline(always)]
 pub fn find_method(
     object: &Value,
     name: &Value,
@@ -55,12 +61,11 @@ pub fn find_method(
     cache: Option<&Cache>,
 ) -> Throws<&'static Function> {
     let name = method_name(name)?;
-    let unfit = || error(format_args!("Call to a member function {name}() on {}", object.value_name()));
-    let class = object.as_object().ok_or_else(unfit)?.class();
-    let find = || method::find(class, name, scope);
-    Ok(remember(cache, Some(class), scope, cache.map_or_else(find, |cache| METHODS.get_or(cache, class, scope, find))?))
+    let class = object.as_object().ok_or_else(|| not_a_receiver(object, name))?.class();
+    Ok(remember(cache, Some(class), scope, method::find(class, name, scope)?))
 }
 
+#[inline(always)]
 pub fn find_static_method(
     name: &Value,
     class: Class,
@@ -71,13 +76,28 @@ pub fn find_static_method(
 ) -> Throws<Target> {
     let found = match cached(cache, class, scope) {
         Some(found) => found,
-        None => {
-            let found = method::find_static(class, method_name(name)?, this.object(), scope)?;
-            let is_stable = !matches!(found.definition().code, Code::Magic(_)) && class.kind() != ClassKind::Trait;
-            remember(cache.filter(|_| is_stable), Some(class), scope, found)
-        }
+        None => find_static_and_cache(Mention { class, name: method_name(name)?, scope }, this, cache)?,
     };
     Ok(Target(Some(found), method::static_receiver(found, class, this, forwards)?))
+}
+
+#[inline(never)]
+fn find_static_and_cache(mention: Mention, this: Receiver, cache: Option<&Cache>) -> Throws<&'static Function> {
+    static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
+    let Mention { class, name, scope } = mention;
+    if let Some(found) = FOUND.get(mention) {
+        return Ok(remember(cache, Some(class), scope, found));
+    }
+    let found = method::find_static(class, name, this.object(), scope)?;
+    // The caller's object decides between `__call` and `__callStatic`, and whether a private constructor is its own.
+    let depends_on_caller = match found.definition().code {
+        Code::Magic(_) => class.magic.call.is_some(),
+        _ => found.visibility() == Visibility::Private && name.eq_ignore_ascii_case(b"__construct"),
+    };
+    if depends_on_caller || class.kind() == ClassKind::Trait {
+        return Ok(found);
+    }
+    Ok(remember(cache, Some(class), scope, FOUND.put(mention, found)))
 }
 
 #[inline(always)]

@@ -29,6 +29,7 @@ pub fn global_scope() -> Value {
     Scope::global_value()
 }
 
+#[inline(always)]
 pub fn scope_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
     as_scope(scope).slot(name)
 }
@@ -149,6 +150,7 @@ pub fn generator_delegate(source: &Value, frame: Memory) -> Throws<()> {
     running(frame).delegate(source)
 }
 
+#[inline(always)]
 pub fn generator_received(frame: Memory) -> Value {
     running(frame).take_received()
 }

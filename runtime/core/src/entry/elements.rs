@@ -9,9 +9,9 @@ use super::{Cache, OwnedList};
 use crate::error::error;
 use crate::iteration::Iteration;
 use crate::object::read::Reading;
-use crate::place::{Change, Place, element};
+use crate::place::{Change, Place, element, quick};
 use crate::value::slot::Slot;
-use crate::{Array, Key, Reference, Tag, Throws, Value, View, collector};
+use crate::{Array, Key, Reference, Throws, Value, View, collector};
 
 #[inline(always)]
 pub fn new_list(elements: OwnedList) -> Value {
@@ -38,6 +38,10 @@ pub fn array_insert(array: Value, key: &Value, value: Value) -> Throws<Array> {
 
 pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
     let mut array = array.into_array().unwrap_or_default();
+    if let Some(source) = source.as_array().filter(|source| source.is_packed() && array.is_packed()) {
+        array.push_run(source, 0..source.len());
+        return Ok(array);
+    }
     let mut add = |key, value: Value| match key {
         Key::Int(_) => array.try_push(value),
         key => {
@@ -60,8 +64,10 @@ pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
 
 #[inline(always)]
 pub fn array_find(array: &Value, key: &Value) -> ManuallyDrop<Value> {
-    let find = |array: &Array| Some(array.lend(array.position_of(key.plain_key()?)?));
-    array.as_array().and_then(find).unwrap_or(ManuallyDrop::new(Value::UNDEF))
+    match (array.as_array(), key.plain_key()) {
+        (Some(array), Some(key)) => array.lookup(key),
+        _ => ManuallyDrop::new(Value::UNDEF),
+    }
 }
 
 #[inline(always)]
@@ -79,14 +85,17 @@ pub fn read_element(container: &Value, key: &Value) -> Throws<Value> {
     element::read(container, key, Reading::Loud)
 }
 
+#[inline(always)]
 pub fn read_element_quietly(container: &Value, key: &Value) -> Throws<Value> {
     element::read(container, key, Reading::Quiet)
 }
 
+#[inline(always)]
 pub fn read_list_element(container: &Value, key: &Value) -> Throws<Value> {
     element::read_listed(container, key)
 }
 
+#[inline(always)]
 pub fn isset_element(container: &Value, key: &Value) -> Throws<bool> {
     element::isset(container, key)
 }
@@ -103,17 +112,9 @@ pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Th
 #[inline(always)]
 pub fn assign_element(value: Value, key: &Value, root: &Slot) -> Throws<()> {
     // What is left over is the old element, or else the value, if the general path has to store it.
-    let stored = root.edit(|container| match (container.as_array_mut(), key.plain_key()) {
-        (Some(array), None) if key.is_undef() && array.is_packed() => {
-            array.push(value);
-            Ok(Value::NULL)
-        }
-        (Some(array), Some(key)) => match array.position_of(key) {
-            Some(position) if array.lend(position).tag() == Tag::Ref => Err(value),
-            Some(position) => Ok(array.replace_at(position, value)),
-            None => Ok(array.add(key, value).into()),
-        },
-        _ => Err(value),
+    let stored = root.edit(|container| match container.as_array_mut() {
+        Some(array) => quick::store(array, key, value),
+        None => Err(value),
     });
     stored.or_else(|value| modify(value, std::slice::from_ref(key), root, Action::Assign)).map(drop)
 }

@@ -4,7 +4,7 @@ use sengi_abi::operator::BinaryOp;
 
 use super::Cache;
 use crate::error::{self, handler};
-use crate::value::{compare as comparison, counted, operator};
+use crate::value::{compare as comparison, counted, decimal, operator};
 use crate::{Array, Object, Str, StrBuilder, Thrown, Throws, Value, View, constant as constants, output};
 
 #[inline(always)]
@@ -44,6 +44,7 @@ pub fn end_silence(level: usize) {
     handler::end_silence(level as i64);
 }
 
+#[inline(always)]
 pub fn binary(left: &Value, right: &Value, op: usize) -> Throws<Value> {
     operator::binary(BinaryOp::from_repr(op as u8).expect("an operator"), left, right)
 }
@@ -52,29 +53,32 @@ pub fn bit_not(value: &Value) -> Throws<Value> {
     operator::bit_not(value)
 }
 
+#[inline(always)]
 pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
     comparison::equal(left, right)
 }
 
+#[inline(always)]
 pub fn identical(left: &Value, right: &Value) -> bool {
     comparison::identical(left, right)
 }
 
+#[inline(always)]
 pub fn compare(left: &Value, right: &Value) -> Throws<i64> {
     comparison::compare(left, right).map(|order| order as i64)
 }
 
+#[inline(always)]
 pub fn concat(parts: &[Value]) -> Throws<Str> {
-    let room = |part: &Value| match part.view() {
-        View::String(text) => text.len(),
-        View::Int(int) => int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 2,
-        _ => 8,
+    let room = |part: &Value| match part.as_str() {
+        Some(text) => text.len(),
+        None => part.as_int().map_or(8, decimal::length),
     };
     let mut joined = StrBuilder::with_capacity(parts.iter().map(room).sum());
     for part in parts {
-        match part.view() {
-            View::String(text) => joined.append(text),
-            View::Int(int) => joined.push_int(int),
+        match (part.as_str(), part.as_int()) {
+            (Some(text), _) => joined.append(text),
+            (_, Some(int)) => joined.push_int(int),
             _ => joined.append(part.to_str()?),
         }
     }
@@ -104,6 +108,7 @@ pub fn to_float(value: &Value) -> Throws<f64> {
     value.to_float()
 }
 
+#[inline(always)]
 pub fn to_string(value: &Value) -> Throws<Str> {
     value.to_str()
 }

@@ -7,7 +7,8 @@ use sengi_abi::layout::{FRAME_STRING_SIZE, Header, IMMORTAL_COUNT, StringLayout,
 use super::{Memory, concat};
 use crate::heap::arena;
 use crate::value::counted::Flags;
-use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, collector};
+use crate::value::decimal;
+use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, bytes, collector};
 
 /// Longer strings are worth a block of their own.
 const LARGEST_IN_ARENA: usize = 1024;
@@ -79,15 +80,22 @@ pub fn concat_in_arena(parts: &[Value]) -> Throws<Str> {
 unsafe fn concat_in(parts: &[Value], place: impl FnOnce(usize) -> Option<*mut u8>) -> Throws<Str> {
     let most = parts.iter().map(|part| part.as_str().map_or(LONGEST_INT, |text| text.len())).sum::<usize>();
     let Some(block) = place(size_of::<StringLayout>() + most) else { return concat(parts) };
-    let (mut digits, mut length) = (itoa::Buffer::new(), 0);
+    let mut length = 0;
     for part in parts {
-        let bytes = match part.as_str() {
-            Some(text) => text.as_bytes(),
-            None => digits.format(part.payload() as i64).as_bytes(),
-        };
+        let end = block.wrapping_add(size_of::<StringLayout>() + length);
         // SAFETY: the block has room for every part.
-        unsafe { crate::value::string::copy_bytes(bytes, block.add(size_of::<StringLayout>() + length)) };
-        length += bytes.len();
+        length += unsafe {
+            match (part.as_str(), part.payload() as i64) {
+                (Some(text), _) => {
+                    bytes::copy(text, end);
+                    text.len()
+                }
+                (None, int) => {
+                    decimal::spell(int, decimal::length(int), |at, byte| end.add(at).write(byte));
+                    decimal::length(int)
+                }
+            }
+        };
     }
     let header = Header { count: IMMORTAL_COUNT, kind: Tag::String as u8, shape: 0, flags: TRANSIENT };
     // SAFETY: with its header, the block is a string.

@@ -1,12 +1,10 @@
 //! Entries for the properties of objects and classes.
 
-use std::convert::Infallible;
-
 use sengi_abi::layout::slot_offset;
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
 
-use super::cache::{Cache, Shared};
+use super::Cache;
 use crate::class::Property;
 use crate::error::{error, warn};
 use crate::object::lookup::{self, Found};
@@ -14,8 +12,6 @@ use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
 use crate::place::Change;
 use crate::{Class, Object, Str, Tag, Throws, Value};
-
-static FOUND: Shared<Found> = Shared::new();
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
@@ -26,12 +22,11 @@ fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -
 
 #[inline(never)]
 fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
-    let Some(cache) = cache else { return lookup::find(class, name, scope) };
-    let Ok(found) = FOUND.get_or(cache, class, scope, || Ok::<_, Infallible>(lookup::find(class, name, scope)));
-    if let Found::Declared(property) = found
+    let found = lookup::find(class, name, scope);
+    if let (Some(cache), Found::Declared(property)) = (cache, found)
         && let Some(slot) = property.slot.filter(|_| !property.has_hooks())
     {
-        let is_writable = !property.restricts_writes() || (!property.is_readonly() && property.is_writable_from(scope));
+        let is_writable = property.is_freely_writable_from(scope);
         let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);
         cache.fill(Some(class), scope, slot_offset(slot) as *const (), property);
         cache.accepts.set(if is_writable { accepted.bits().into() } else { 0 });
@@ -39,6 +34,7 @@ fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<
     found
 }
 
+#[inline(always)]
 pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
     match object.as_object() {
         Some(object) => match find(object.class(), name, scope, cache) {
@@ -62,10 +58,12 @@ pub fn read_property_quietly(object: &Value, name: &Str, scope: Option<Class>, c
         .map_or(Ok(Value::NULL), |object| object.read(find(object.class(), name, scope, cache), name, Reading::Quiet))
 }
 
+#[inline(always)]
 pub fn isset_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<bool> {
     object.as_object().map_or(Ok(false), |object| object.has(find(object.class(), name, scope, cache), name))
 }
 
+#[inline(always)]
 pub fn modify_property(
     operand: Value,
     keys: &[Value],
@@ -75,15 +73,16 @@ pub fn modify_property(
     cache: Option<&Cache>,
     action: Action,
 ) -> Throws<Value> {
-    let change = Change { action, operand, keys };
-    let Some(object) = object.as_object() else { return modify_non_object(object, name, &change) };
+    let Some(object) = object.as_object() else {
+        return modify_non_object(object, name, &Change { action, operand, keys });
+    };
     match find(object.class(), name, scope, cache) {
         Found::Declared(property @ &Property { slot: Some(slot), get_hook: None, set_hook: None, .. })
-            if !property.restricts_writes() && !object.slot(slot).is_undef() =>
+            if property.is_freely_writable_from(scope) && !object.slot(slot).is_undef() =>
         {
-            crate::place::Place::property(object.slot(slot), property).modify(change)
+            crate::place::Place::property(object.slot(slot), property).modify(Change { action, operand, keys })
         }
-        found => object.modify(found, name, scope, change),
+        found => object.modify(found, name, scope, Change { action, operand, keys }),
     }
 }
 
@@ -105,6 +104,17 @@ pub fn assign_property(
         slot.set(value);
         return Ok(());
     }
+    assign_otherwise(value, object, name, scope, cache)
+}
+
+#[inline(never)]
+fn assign_otherwise(
+    value: Value,
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<()> {
     modify_property(value, &[], object, name, scope, cache, Action::Assign).map(drop)
 }
 
@@ -154,6 +164,16 @@ fn find_static(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Ca
     if let Some(property) = cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() }) {
         return Ok(property);
     }
+    find_static_and_cache(class, name, scope, cache)
+}
+
+#[inline(never)]
+fn find_static_and_cache(
+    class: Class,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<&'static Property> {
     let property = class.static_property(name, scope)?;
     if let Some(cache) = cache.filter(|_| class.kind() != sengi_abi::declaration::ClassKind::Trait) {
         cache.fill(Some(class), scope, property.static_slot().as_ptr().cast(), property);
@@ -182,6 +202,7 @@ pub fn read_static_property_quietly(
     Ok(find_static(class, name, scope, cache)?.static_slot().get().defined().unwrap_or_default())
 }
 
+#[inline(always)]
 pub fn modify_static_property(
     operand: Value,
     keys: &[Value],

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::{Iteration, generator};
+use super::Iteration;
+use super::generator::{self, Generator};
 use crate::array::TrackedPosition;
 use crate::class::Property;
 use crate::error::{error, throw_new, warn};
@@ -80,9 +81,26 @@ fn permit_references(iterator: &Object) -> Throws<()> {
 }
 
 impl Foreach {
+    /// The generator, if that is what it takes values from.
+    #[inline(always)]
+    fn generator(&self) -> Option<&Generator> {
+        match &self.source {
+            Source::Iterator(iteration) if !self.by_reference => generator::state(&iteration.object),
+            _ => None,
+        }
+    }
+
     /// Says whether there is an element.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&self, is_first: bool) -> Throws<bool> {
+        match self.generator() {
+            Some(generator) if !is_first => generator.advance().and_then(|()| generator.valid()),
+            _ => self.advance_otherwise(is_first),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_otherwise(&self, is_first: bool) -> Throws<bool> {
         match &self.source {
             Source::Iterator(iteration) => {
                 if is_first { iteration.rewind() } else { iteration.advance() }?;
@@ -156,8 +174,13 @@ impl Foreach {
         element.map(|(key, value)| (self.key.set(key.into()), self.value.set(value))).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self) -> Throws<Value> {
+        self.generator().map_or_else(|| self.value_otherwise(), Generator::current)
+    }
+
+    #[inline(never)]
+    fn value_otherwise(&self) -> Throws<Value> {
         match &self.source {
             Source::Iterator(iteration) if !self.by_reference => iteration.current(),
             Source::Iterator(iteration) => {
@@ -172,7 +195,13 @@ impl Foreach {
         }
     }
 
+    #[inline(always)]
     pub fn key(&self) -> Throws<Value> {
+        self.generator().map_or_else(|| self.key_otherwise(), Generator::key)
+    }
+
+    #[inline(never)]
+    fn key_otherwise(&self) -> Throws<Value> {
         match &self.source {
             Source::Iterator(iteration) => iteration.key(),
             _ => Ok(self.key.get()),

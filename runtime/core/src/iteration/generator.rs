@@ -1,19 +1,22 @@
-//! Generators: the state around a compiled state machine, and `yield from`.
+//! Generators: the state around a compiled state machine.
 
-use std::cell::Cell;
+mod class;
+mod delegation;
+
+use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 use std::ptr;
 
 use sengi_abi::layout::RESUME;
 
-use super::Iteration;
+use self::delegation::Source;
 use crate::call::{Definition, Receiver};
 use crate::class::known;
 use crate::error::pending::{self, Pending};
-use crate::error::{check_pending, error, is_pending, throw, throw_new};
+use crate::error::{check_pending, error, throw_new};
 use crate::value::counted::Flags;
 use crate::value::slot::Slot;
-use crate::{Array, Function, Object, Throws, Tracer, Value, View, builtin, stack};
+use crate::{Function, Object, Thrown, Throws, Tracer, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -23,28 +26,23 @@ enum Status {
     Finished,
 }
 
-/// What `yield from` draws on.
-enum Source {
-    /// With the position that comes next.
-    Array(Array, usize),
-    Iterator(Iteration),
-    Generator(Object),
-}
-
 /// Follows a generator's object header, and is followed by the saved values.
 #[repr(C)]
 pub struct Generator {
     definition: &'static Definition,
     /// Null unless the function's scope is dynamic.
     function: *const Function,
+    /// It follows the function as it does in a frame, so that a stack walk can read both.
+    receiver: Cell<Receiver>,
     /// Keeps the function alive.
     closure: Slot,
-    receiver: Cell<Receiver>,
     key: Slot,
     value: Slot,
     received: Slot,
     result: Slot,
-    source: Cell<Option<Box<Source>>>,
+    source: Cell<Option<Source>>,
+    /// The generators that this one was last seen to wait for, outermost first.
+    delegates: RefCell<Vec<Object>>,
     next_key: Cell<i64>,
     status: Cell<Status>,
     is_delegating: Cell<bool>,
@@ -82,6 +80,7 @@ pub fn create(
         received: Slot::new(Value::NULL),
         result: Slot::new(Value::UNDEF),
         source: Cell::new(None),
+        delegates: RefCell::new(Vec::new()),
         next_key: Cell::new(0),
         status: Cell::new(Status::Unstarted),
         is_delegating: Cell::new(false),
@@ -119,35 +118,11 @@ impl Generator {
         unsafe { std::slice::from_raw_parts(ptr::from_ref(self).add(1).cast(), self.saved.get()) }
     }
 
-    fn with_source<R>(&self, look: impl FnOnce(Option<&Source>) -> R) -> R {
-        let source = self.source.take();
-        let result = look(source.as_deref());
-        self.source.set(source);
-        result
-    }
-
-    fn inner(&self) -> Option<Object> {
-        self.with_source(|source| if let Some(Source::Generator(inner)) = source { Some(inner.clone()) } else { None })
-    }
-
-    /// The generator whose element is the current one.
-    #[inline(always)]
-    fn innermost(&self) -> &Generator {
-        let mut generator = self;
-        // SAFETY: each generator keeps its source alive, and callers run no PHP code while they use the result.
-        while let Some(Source::Generator(inner)) = unsafe { (*generator.source.as_ptr()).as_deref() }
-            && let Some(inner) = state(inner)
-        {
-            generator = inner;
-        }
-        generator
-    }
-
     pub fn yields_references(&self) -> bool {
         self.definition.signature.returns_reference
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_element(&self, key: Value, value: Value) -> Throws<()> {
         if self.is_closing.get() {
             return Err(error("Cannot yield from finally in a force-closed generator"));
@@ -166,58 +141,29 @@ impl Generator {
         self.received.replace(Value::NULL)
     }
 
-    pub fn delegate(&self, source: &Value) -> Throws<()> {
-        if self.is_closing.get() {
-            return Err(error("Cannot use \"yield from\" in a force closed generator"));
-        }
-        let source = match source.view() {
-            View::Array(array) => Source::Array(array.clone(), 0),
-            View::Object(object) if let Some(inner) = state(object) => match inner.status.get() {
-                Status::Finished if inner.result.is_undef() => {
-                    return Err(error(
-                        "Generator passed to yield from was aborted without proper return and is unable to continue",
-                    ));
-                }
-                _ if ptr::eq(inner.innermost(), self) || inner.status.get() == Status::Running => {
-                    return Err(error("Impossible to yield from the Generator being currently run"));
-                }
-                _ => {
-                    self.line.set(stack::frames().next().map_or(0, |frame| frame.line));
-                    Source::Generator(object.clone())
-                }
-            },
-            View::Object(object) if object.class().is_traversable() => {
-                let iteration = Iteration::of(object)?;
-                iteration.rewind()?;
-                Source::Iterator(iteration)
-            }
-            _ => return Err(error("Can use \"yield from\" only with arrays and Traversables")),
-        };
-        self.source.set(Some(Box::new(source)));
-        self.is_delegating.set(true);
-        self.is_source_fresh.set(true);
-        Ok(())
-    }
-
     /// Runs to the next element. With an exception pending, the current `yield` throws it.
     #[inline(always)]
     fn resume(&self) -> Throws<()> {
         match self.status.get() {
             Status::Finished => return check_pending(),
-            Status::Running => return Err(error("Cannot resume an already running generator")),
-            _ => self.status.set(Status::Running),
+            Status::Running => return Err(already_running()),
+            _ => self.is_at_first_yield.set(false),
         }
-        self.is_at_first_yield.set(false);
-        while !(self.is_delegating.get() && self.draw()) {
-            // SAFETY: this is how the ABI resumes a generator, which is not running yet.
-            let result = unsafe { self.definition.enter(self.function, self.receiver.get(), self.frame(), RESUME) };
-            match result {
-                Ok(result) if result.is_undef() && self.is_delegating.get() => {}
-                Ok(result) if result.is_undef() => break,
-                result => return self.finish(result),
-            }
+        if !self.is_delegating.get() {
+            self.run()?;
         }
-        self.status.set(Status::Suspended);
+        if self.is_delegating.get() { self.resume_delegates() } else { Ok(()) }
+    }
+
+    /// Runs its own code, up to a `yield`, a `yield from` or the end.
+    #[inline(always)]
+    fn run(&self) -> Throws<()> {
+        self.status.set(Status::Running);
+        // SAFETY: this is how the ABI resumes a generator, whose code is not running yet.
+        match unsafe { self.definition.enter(self.function, self.receiver.get(), self.frame(), RESUME) } {
+            Ok(result) if result.is_undef() => self.status.set(Status::Suspended),
+            result => self.finish(result)?,
+        }
         Ok(())
     }
 
@@ -230,67 +176,11 @@ impl Generator {
     }
 
     fn release_frame(&self) {
-        self.is_delegating.set(false);
-        drop(self.source.take());
+        self.end_delegation();
         self.saved_values().iter().for_each(|slot| drop(slot.take()));
         self.saved.set(0);
         // SAFETY: the generator retained it.
         unsafe { self.receiver.replace(Receiver::NONE).release() };
-    }
-
-    /// Takes the source's next element, or else ends `yield from`.
-    #[inline(never)]
-    fn draw(&self) -> bool {
-        let is_fresh = self.is_source_fresh.replace(false);
-        let has_element = match self.inner() {
-            Some(inner) => state(&inner).map_or(Ok(false), |inner| self.draw_from_generator(inner, is_fresh)),
-            None => check_pending().and_then(|()| self.draw_from_iterable(is_fresh)),
-        };
-        if !matches!(has_element, Ok(true)) {
-            self.is_delegating.set(false);
-            drop(self.source.take());
-        }
-        self.is_delegating.get()
-    }
-
-    fn draw_from_generator(&self, inner: &Generator, is_fresh: bool) -> Throws<bool> {
-        let was_finished = inner.status.get() == Status::Finished;
-        let plain = Function::new(self.definition, None);
-        // SAFETY: the generator keeps its function alive.
-        let function = unsafe { self.function.as_ref() }.unwrap_or(&plain);
-        let step = || if is_fresh && !is_pending() { inner.start() } else { inner.resume() };
-        stack::as_if_inside(function, self.receiver.get(), self.line.get(), step)?;
-        if inner.status.get() != Status::Finished {
-            return Ok(true);
-        }
-        if was_finished && inner.result.is_undef() {
-            return Err(throw_new(
-                "ClosedGeneratorException",
-                "Generator yielded from aborted, no return value available",
-            ));
-        }
-        self.received.set(inner.result.get());
-        Ok(false)
-    }
-
-    fn draw_from_iterable(&self, is_fresh: bool) -> Throws<bool> {
-        let mut source = self.source.take();
-        let element = match source.as_deref_mut() {
-            Some(Source::Array(array, next)) => array.position_from(*next).map(|position| {
-                *next = position + 1;
-                (array.value_at(position).unwrap_or_default(), array.key_at(position).into())
-            }),
-            Some(Source::Iterator(iteration)) => {
-                if !is_fresh {
-                    iteration.advance()?;
-                }
-                if iteration.valid()? { Some((iteration.current()?, iteration.key()?)) } else { None }
-            }
-            _ => None,
-        };
-        self.source.set(source);
-        self.received.set(Value::NULL);
-        Ok(element.map(|(value, key)| (self.value.set(value), self.key.set(key))).is_some())
     }
 
     #[inline(always)]
@@ -337,7 +227,7 @@ impl Generator {
         Ok(if self.valid()? { self.innermost().value.stored() } else { Value::NULL })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self) -> Throws<Value> {
         Ok(if self.valid()? { self.innermost().key.get() } else { Value::NULL })
     }
@@ -352,8 +242,7 @@ impl Generator {
         if self.status.get() == Status::Suspended {
             pending::suspended(|| {
                 self.is_closing.set(true);
-                self.is_delegating.set(false);
-                drop(self.source.take());
+                self.end_delegation();
                 pending::raise(Pending::Destruction);
                 if self.resume().is_err() && pending::inspect(|pending| matches!(pending, Some(Pending::Destruction))) {
                     pending::take();
@@ -374,76 +263,12 @@ impl Generator {
         let own = [&self.closure, &self.value, &self.key, &self.received, &self.result];
         own.into_iter().chain(self.saved_values()).for_each(|slot| tracer.slot(slot));
         self.receiver.get().object().inspect(|object| tracer.object(object));
-        self.with_source(|source| match source {
-            Some(Source::Array(array, _)) => tracer.array(array),
-            Some(Source::Iterator(Iteration { object, .. }) | Source::Generator(object)) => tracer.object(object),
-            None => {}
-        });
+        self.trace_delegation(tracer);
     }
 }
 
-fn generator(this: &Object) -> &Generator {
-    state(this).expect("only the runtime makes generators")
-}
-
-#[builtin(name = "Generator::rewind")]
-fn rewind(this: &Object) -> Throws<()> {
-    generator(this).rewind()
-}
-
-#[builtin(name = "Generator::valid")]
-fn valid(this: &Object) -> Throws<bool> {
-    generator(this).valid()
-}
-
-#[builtin(name = "Generator::current")]
-fn current(this: &Object) -> Throws<Value> {
-    generator(this).current()
-}
-
-#[builtin(name = "Generator::key")]
-fn key(this: &Object) -> Throws<Value> {
-    generator(this).key()
-}
-
-#[builtin(name = "Generator::next")]
-fn next(this: &Object) -> Throws<()> {
-    generator(this).advance()
-}
-
-#[builtin(name = "Generator::send")]
-fn send(this: &Object, value: &Value) -> Throws<Value> {
-    let generator = generator(this);
-    if generator.valid()? && generator.status.get() != Status::Running {
-        generator.innermost().received.set(value.clone());
-    }
-    generator.resume().and_then(|()| generator.current())
-}
-
-#[builtin(name = "Generator::throw")]
-fn throw_into(this: &Object, #[php("Throwable")] exception: &Object) -> Throws<Value> {
-    let generator = generator(this);
-    let started = generator.start();
-    throw(exception.clone());
-    started.and_then(|()| generator.resume()).and_then(|()| generator.current())
-}
-
-#[builtin(name = "Generator::getReturn")]
-fn result(this: &Object) -> Throws<Value> {
-    let generator = generator(this);
-    generator.start()?;
-    generator
-        .result
-        .get()
-        .defined()
-        .ok_or_else(|| throw_new("Exception", "Cannot get return value of a generator that hasn't returned"))
-}
-
-#[builtin(name = "Generator::__debugInfo")]
-fn debug_info(this: &Object) -> Array {
-    let generator = generator(this);
-    let (definition, is_finished) = (generator.definition, generator.status.get() == Status::Finished);
-    let class = definition.home().filter(|_| !definition.name.starts_with(b"{"));
-    let name = class.map_or_else(|| definition.name.to_string(), |class| format!("{class}::{}", definition.name));
-    Array::from_iter([("function", (!is_finished).then_some(name))])
+#[cold]
+#[inline(never)]
+fn already_running() -> Thrown {
+    error("Cannot resume an already running generator")
 }

@@ -9,8 +9,8 @@ use super::{Object, ObjectData, weak, write};
 use crate::class::Traits;
 use crate::error::{error, exception, pending, warn};
 use crate::iteration::generator;
-use crate::value::counted::{Counted, Flags, Head};
-use crate::{Array, Callable, Class, Global, Tag, Throws, Tracer, Value, collector, heap, stack};
+use crate::value::counted::{Counted, Flags, Head, release_held};
+use crate::{Array, Callable, Class, Global, Reference, Tag, Throws, Tracer, Value, collector, heap, stack};
 
 /// By id. A free entry is odd: the next free id, doubled, plus one. The latest id to be freed is the first reused.
 struct Table {
@@ -216,7 +216,7 @@ impl Object {
         for (index, slot) in self.slots().iter().enumerate().filter(|(_, slot)| slot.tag() >= Tag::FIRST_COUNTED) {
             let value = slot.take();
             if let Some(reference) = value.as_reference() {
-                reference.unconstrain(self.class().slot_property(index));
+                unconstrain(reference, self.class(), index);
             }
         }
         if let Some(closure) = self.as_closure() {
@@ -243,7 +243,51 @@ pub unsafe fn free(data: *mut ObjectData) {
     }
     // SAFETY: nothing else points at it.
     unsafe { object.empty() };
-    let id = object.0.id as usize;
+    // SAFETY: it is empty now.
+    unsafe { free_emptied(data) }
+}
+
+/// Whether an object has nothing but its slots: no destructor, flags, closure or extra state.
+///
+/// # Safety
+/// The object has not been freed.
+#[inline(always)]
+pub unsafe fn is_plain(data: *const ObjectData) -> bool {
+    // SAFETY: the caller's promise.
+    let ObjectData { head, class, extra, .. } = unsafe { &*data };
+    head.flags.get().is_empty() && head.shape.get() == 0 && extra.get().is_null() && !class.has(Traits::DESTRUCTS)
+}
+
+/// # Safety
+/// The object [is plain](is_plain), and its count has reached zero.
+#[inline(never)]
+pub unsafe fn free_plain(data: *mut ObjectData) {
+    // SAFETY: nothing else points at it, and the flag hides it from the collector while its slots go.
+    unsafe {
+        let object = std::mem::ManuallyDrop::new(Object(Counted::adopt(data)));
+        object.0.head.flags.set(Flags::EMPTIED);
+        for (index, slot) in object.slots().iter().enumerate() {
+            let value = &*slot.as_ptr();
+            if let Some(reference) = value.as_reference() {
+                unconstrain(reference, object.class(), index);
+            }
+            release_held(value);
+        }
+        free_emptied(data);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn unconstrain(reference: &Reference, class: Class, slot: usize) {
+    reference.unconstrain(class.slot_property(slot));
+}
+
+/// Gives back an object's id and its memory.
+#[inline(always)]
+unsafe fn free_emptied(data: *mut ObjectData) {
+    // SAFETY: the record is still there.
+    let (id, size) = unsafe { ((*data).id as usize, (*data).size as usize) };
     // An object without an id is in a frame.
     if id == 0 {
         return;
@@ -251,12 +295,12 @@ pub unsafe fn free(data: *mut ObjectData) {
     with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
     TABLE.live.set(TABLE.live.get() - 1);
     // SAFETY: the record has its own size.
-    unsafe { heap::free(data.cast(), object.0.size as usize) };
+    unsafe { heap::free(data.cast(), size) };
 }
 
 impl Class {
     /// An object with its default properties, without calling the constructor.
-    #[inline]
+    #[inline(always)]
     pub fn instantiate(self) -> Throws<Object> {
         if self.has(Traits::UNINSTANTIABLE) {
             return Err(self.refuse_instantiation());

@@ -115,10 +115,10 @@ impl Object {
         if self.class().instance_properties().is_empty() {
             return Ok(self.dynamic_properties());
         }
-        let mut visible = Array::new();
+        let mut visible = Array::with_hash_capacity(self.class().instance_properties().len());
         for &property in self.class().instance_properties().iter().filter(|property| self.shows(property, scope)) {
             if let Some(value) = self.listed_value(property)? {
-                visible.insert(&property.name, value);
+                visible.add(&property.name, value);
             }
         }
         crate::value::operator::add_missing(&mut visible, &self.dynamic_properties());

@@ -6,6 +6,7 @@ use sengi_abi::declaration::Visibility;
 
 use crate::class::Property;
 use crate::error::{E_NOTICE, error, report};
+use crate::memo::{MemberMemo, Mention};
 use crate::{Class, Function, Global, Object, Str, Thrown, Throws, Value};
 
 #[derive(Clone, Copy)]
@@ -17,7 +18,19 @@ pub enum Found {
     Dynamic,
 }
 
+static FOUND: MemberMemo<Found> = MemberMemo::empty();
+
+#[inline(always)]
 pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Found {
+    if !class.declares_properties() {
+        return Found::Dynamic;
+    }
+    let mention = Mention { class, name, scope };
+    FOUND.get(mention).unwrap_or_else(|| FOUND.put(mention, search(class, name, scope)))
+}
+
+#[inline(never)]
+fn search(class: Class, name: &Str, scope: Option<Class>) -> Found {
     let Some(mut property) = class.property(name) else { return Found::Dynamic };
     if let Some(scope) = scope.filter(|&scope| scope != property.class && class.is_subclass_of(scope))
         && let Some(own) =
@@ -64,6 +77,7 @@ impl Object {
         method.filter(|&method| self.guard_position(method, name).is_none())
     }
 
+    #[inline(always)]
     fn guard_position(&self, method: &Function, name: &Str) -> Option<usize> {
         RUNNING
             .borrow()
@@ -80,7 +94,7 @@ impl Object {
             None => method.call_stored((&this).into(), [name.into()]),
         };
         if let Some(position) = self.guard_position(method, name) {
-            RUNNING.borrow_mut().remove(position);
+            RUNNING.borrow_mut().swap_remove(position);
         }
         result
     }

@@ -55,6 +55,7 @@ impl Object {
     }
 
     /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
+    #[inline]
     pub fn are_elements_properties(&self) -> Throws<bool> {
         self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
     }
@@ -65,6 +66,7 @@ impl Object {
         property.declared.is_none() || property.slot.is_some_and(|slot| self.slot(slot).peek(Value::is_unset))
     }
 
+    #[inline(never)]
     pub(crate) fn read(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
         match found {
             Found::Declared(property) if property.has_hooks() => {

@@ -4,21 +4,22 @@ use super::{overloaded, string_offset};
 use crate::error::{type_error, warn};
 use crate::object::read::Reading;
 use crate::value::convert::illegal_offset;
-use crate::{Throws, Value, View};
+use crate::{Tag, Throws, Value, View};
 
 #[inline(always)]
 pub fn read(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
     let (Some(array), Some(plain)) = (container.as_array(), key.plain_key()) else {
         return read_otherwise(container, key, reading);
     };
-    match array.position_of(plain) {
-        Some(position) => Ok(array.lend(position).dereferenced()),
-        None if reading == Reading::Quiet => Ok(Value::NULL),
-        None => missing(key),
+    match array.lookup(plain) {
+        found if !found.is_undef() => Ok(found.dereferenced()),
+        _ if reading == Reading::Quiet => Ok(Value::NULL),
+        _ => missing(key),
     }
 }
 
 #[cold]
+#[inline(never)]
 fn missing(key: &Value) -> Throws<Value> {
     warn(format_args!("Undefined array key {}", key.to_key()?)).map(|()| Value::NULL)
 }
@@ -55,10 +56,18 @@ pub fn read_listed(container: &Value, key: &Value) -> Throws<Value> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
+    match container.as_array().zip(key.plain_key()).map(|(array, key)| array.lookup(key).tag()) {
+        Some(tag) if tag != Tag::Ref => Ok(tag > Tag::Null),
+        _ => isset_otherwise(container, key),
+    }
+}
+
+#[inline(never)]
+fn isset_otherwise(container: &Value, key: &Value) -> Throws<bool> {
     match container.view() {
         View::Object(object) => overloaded::isset(object, key),
-        _ => Ok(!read(container, key, Reading::Quiet)?.is_null()),
+        _ => Ok(!read_otherwise(container, key, Reading::Quiet)?.is_null()),
     }
 }

@@ -1,14 +1,16 @@
 //! Stack traces, as arrays and as text.
 
-use std::cell::LazyCell;
+use std::ptr;
 
 use sengi_abi::declaration::Role;
 
 use super::{Frame, visible_frames};
+use crate::call::Definition;
 use crate::error::warn;
+use crate::memo::Memo;
 use crate::setting::Setting;
 use crate::value::float;
-use crate::{Array, Global, Key, Str, StrBuilder, Throws, Value, View, include};
+use crate::{Array, Class, Key, Str, StrBuilder, Throws, Value, View, include, literal};
 
 crate::settings! {
     pub(crate) IGNORES_ARGUMENTS = Setting::new("zend.exception_ignore_args", "1");
@@ -24,8 +26,18 @@ pub struct Options {
     pub with_objects: bool,
 }
 
-static KEYS: Global<LazyCell<[Str; 8]>> =
-    Global::new(LazyCell::new(|| ["file", "line", "function", "class", "object", "type", "->", "::"].map(Str::from)));
+/// All that the entry for a call shows, but for the object.
+#[derive(Clone, Copy, PartialEq)]
+struct Call {
+    name: *const Str,
+    scope: Option<Class>,
+    is_static: bool,
+    /// The calling function and its line.
+    site: Option<(*const Definition, u32)>,
+}
+
+/// Exceptions are thrown from the same places again and again, and their traces can share those entries.
+static ENTRIES: Memo<Call, Array, 512> = Memo::empty();
 
 /// The calls that lead here.
 pub fn capture(options: Options) -> Array {
@@ -51,28 +63,35 @@ pub fn capture(options: Options) -> Array {
 }
 
 fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
-    let [file, line, function, class, object, binding, arrow, colons] = &**KEYS;
-    let mut call = Array::with_hash_capacity(8);
-    if let Some(location) = caller.and_then(|caller| caller.location()) {
-        call.insert(file, location.file);
-        call.insert(line, location.line);
-    }
-    match (frame.role(), frame.definition.declaration()) {
-        (Role::Script, Some(script)) => call.insert(function, include::keyword_of(script.unit)),
-        (Role::Initializer, _) => call.insert(function, "[constant expression]"),
-        (role, _) => {
-            call.insert(function, frame.own_name());
-            if let Some(scope) = frame.scope() {
-                call.insert(class, scope.name());
-                if let Some(this) = frame.this().filter(|_| options.with_objects) {
-                    call.insert(object, this);
-                }
-                let is_static = frame.definition.is_static() || (role == Role::Closure && frame.this().is_none());
-                call.insert(binding, if is_static { colons } else { arrow });
-            }
+    let started = |name: Str| {
+        let mut entry = Array::with_hash_capacity(8);
+        if let Some(location) = caller.and_then(|caller| caller.location()) {
+            entry.add(literal!("file"), location.file);
+            entry.add(literal!("line"), location.line);
         }
-    }
-    call
+        entry.add(literal!("function"), name);
+        entry
+    };
+    let role = match (frame.role(), frame.definition.declaration()) {
+        (Role::Script, Some(script)) => return started(include::keyword_of(script.unit).into()),
+        (Role::Initializer, _) => return started(literal!("[constant expression]")),
+        (role, _) => role,
+    };
+    let is_static = frame.definition.is_static() || (role == Role::Closure && frame.this().is_none());
+    let site = caller.map(|caller| (ptr::from_ref(caller.definition), caller.line));
+    let call = Call { name: frame.own_name(), scope: frame.scope(), is_static, site };
+    let this = options.with_objects.then(|| frame.this()).flatten();
+    let entry = || {
+        let mut entry = started(frame.own_name().clone());
+        if let Some(scope) = call.scope {
+            entry.add(literal!("class"), scope.name());
+            this.as_ref().inspect(|&this| entry.add(literal!("object"), this));
+            entry.add(literal!("type"), if is_static { literal!("::") } else { literal!("->") });
+        }
+        entry
+    };
+    let hash = call.name as u64 + site.map_or(0, |(function, line)| (function as u64) << 16 | u64::from(line));
+    if this.is_some() { entry() } else { ENTRIES.get_or(hash, call, entry) }
 }
 
 fn with_file_argument(call: &Array, script: Frame) -> Array {

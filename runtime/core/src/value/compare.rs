@@ -12,7 +12,7 @@ pub const UNCOMPARABLE: Ordering = Greater;
 const TOO_DEEP: &str = "Nesting level too deep - recursive dependency?";
 
 /// `===`.
-#[inline]
+#[inline(always)]
 pub fn identical(left: &Value, right: &Value) -> bool {
     match (left.view(), right.view()) {
         (View::Int(left), View::Int(right)) => left == right,
@@ -45,7 +45,10 @@ fn identical_arrays(left: &Array, right: &Array) -> bool {
 pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
     match (left.view(), right.view()) {
         (View::Int(left), View::Int(right)) => Ok(left == right),
-        (View::String(left), View::String(right)) => Ok(left == right || strings(left, right) == Equal),
+        (View::String(left), View::String(right)) => {
+            let may_be_numbers = numeric::may_be_numeric(left) && numeric::may_be_numeric(right);
+            Ok(left == right || (may_be_numbers && strings(left, right) == Equal))
+        }
         _ => Ok(compare(left, right)? == Equal),
     }
 }
@@ -134,7 +137,19 @@ pub fn arrays(left: &Array, right: &Array) -> Throws<Ordering> {
     if left.address() == right.address() || left.len() != right.len() {
         return Ok(left.len().cmp(&right.len()));
     }
-    let elements = || first_difference(left.iter().map(|(key, value)| (Some(value), right.get(&key))));
+    if let (Some(left), Some(right)) = (left.as_ints(), right.as_ints()) {
+        return Ok(left.cmp(right));
+    }
+    let elements = || {
+        for (key, value) in left.lent_iter() {
+            let other = right.lookup(key);
+            let order = if other.is_undef() { UNCOMPARABLE } else { compare(&value, &other)? };
+            if order != Equal {
+                return Ok(order);
+            }
+        }
+        Ok(Equal)
+    };
     left.guard_recursion(elements).unwrap_or_else(|| Err(error(TOO_DEEP)))
 }
 

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 use sengi_abi::layout::IMMORTAL_COUNT;
 
 use super::{opaque, reference, resource, string};
-use crate::{Global, Tag, array, heap, object};
+use crate::{Global, Tag, Value, array, heap, object};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
@@ -46,6 +46,11 @@ impl Head {
     #[inline(always)]
     pub const fn new(tag: Tag) -> Head {
         Head { count: Cell::new(1), kind: tag as u8, shape: Cell::new(0), flags: Cell::new(Flags::empty()) }
+    }
+
+    #[inline(always)]
+    pub const fn shaped(tag: Tag, shape: u8) -> Head {
+        Head { shape: Cell::new(shape), ..Head::new(tag) }
     }
 
     pub const fn immortal(kind: u8) -> Head {
@@ -180,12 +185,40 @@ static DEPTH: Global<Cell<u32>> = Global::new(Cell::new(0));
 static POSTPONED: Global<RefCell<Vec<*mut Head>>> = Global::new(RefCell::new(Vec::new()));
 static ANY_POSTPONED: Global<Cell<bool>> = Global::new(Cell::new(false));
 
+const STRING: u8 = Tag::String as u8;
+const ARRAY: u8 = Tag::Array as u8;
+const OBJECT: u8 = Tag::Object as u8;
+
+/// Arrays and plain objects let go of their contents through [`release_held`], which counts the depth. Anything
+/// else just drops them, so it is counted here.
+///
 /// # Safety
 /// The count has just reached zero.
 #[inline(never)]
 pub(crate) unsafe extern "C" fn free(head: *mut Head) {
     // SAFETY: the kind tells the record, and nothing else points at it.
-    unsafe { if (*head).kind == Tag::String as u8 { string::free(head.cast()) } else { free_nested(head) } }
+    unsafe {
+        match (*head).kind {
+            STRING => string::free(head.cast()),
+            ARRAY => array::free(head.cast()),
+            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast()),
+            _ => free_nested(head),
+        }
+    }
+}
+
+/// # Safety
+/// A container that is being freed gives up the value.
+#[inline(always)]
+pub(crate) unsafe fn release_held(value: &Value) {
+    let Some(head) = value.head() else { return };
+    let count = head.count.get().wrapping_sub(1);
+    head.count.set(count);
+    if count == 0 {
+        let (kind, record) = (head.kind, value.payload() as *mut Head);
+        // SAFETY: nothing else points at it.
+        unsafe { if kind == STRING { string::free(record.cast()) } else { free_nested(record) } }
+    }
 }
 
 #[inline(never)]
@@ -197,13 +230,10 @@ unsafe fn free_nested(head: *mut Head) {
     DEPTH.set(depth + 1);
     // SAFETY: as for `free`.
     unsafe {
-        match Tag::from_repr((*head).kind) {
-            Some(Tag::Array) => array::free(head.cast()),
-            Some(Tag::Object) => object::lifetime::free(head.cast()),
-            Some(Tag::Ref) => reference::free(head.cast()),
-            Some(Tag::Resource) => resource::free(head.cast()),
-            Some(Tag::Opaque) => opaque::free(head),
-            _ => heap::check::fail("release after free"),
+        match (*head).kind {
+            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast()),
+            ARRAY => array::free(head.cast()),
+            _ => free_otherwise(head),
         }
     }
     DEPTH.set(depth);
@@ -212,7 +242,22 @@ unsafe fn free_nested(head: *mut Head) {
     }
 }
 
+#[inline(never)]
+unsafe fn free_otherwise(head: *mut Head) {
+    // SAFETY: as for `free`.
+    unsafe {
+        match Tag::from_repr((*head).kind) {
+            Some(Tag::Object) => object::lifetime::free(head.cast()),
+            Some(Tag::Ref) => reference::free(head.cast()),
+            Some(Tag::Resource) => resource::free(head.cast()),
+            Some(Tag::Opaque) => opaque::free(head),
+            _ => heap::check::fail("release after free"),
+        }
+    }
+}
+
 #[cold]
+#[inline(never)]
 fn postpone(head: *mut Head) {
     // SAFETY: the list takes over the record, with a count so that the collector sees it as held.
     unsafe { (*head).retain() };
@@ -221,6 +266,7 @@ fn postpone(head: *mut Head) {
 }
 
 #[cold]
+#[inline(never)]
 fn free_postponed() {
     DEPTH.set(1);
     while let Some(head) = { POSTPONED.borrow_mut().pop() } {

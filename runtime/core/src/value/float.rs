@@ -55,7 +55,7 @@ pub fn format(float: f64, precision: i64) -> Vec<u8> {
         text.resize(text.len() + point.unsigned_abs() as usize, b'0');
         text.extend(digits);
     } else if let Some((whole, fraction @ [_, ..])) = digits.split_at_checked(point as usize) {
-        text.extend([whole, b".", fraction].concat());
+        [whole, b".", fraction].into_iter().for_each(|part| text.extend_from_slice(part));
     } else {
         text.extend(&digits);
         text.resize(text.len() + point as usize - digits.len(), b'0');
@@ -65,22 +65,33 @@ pub fn format(float: f64, precision: i64) -> Vec<u8> {
 
 /// The significant digits of a finite, positive float, without trailing zeros, and the power of ten of the first.
 pub fn digits(float: f64, count: Option<usize>) -> (Vec<u8>, i32) {
-    let split = |text: String| {
-        let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-        let mut digits: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).collect();
-        digits.truncate(digits.iter().rposition(|&digit| digit != b'0').unwrap_or(0) + 1);
-        (digits, exponent.parse().unwrap_or(0))
-    };
-    let shortest = split(format!("{float:e}"));
+    let shortest = significant(zmij::Buffer::new().format_finite(float));
     match count {
         // Only here can rounding the shortest digits differ from rounding the float: no tie lies between the two,
         // or it would be shorter still.
         Some(count) if shortest.0.len() == count + 1 || count > 15 || !float.is_normal() => {
-            split(format!("{float:.*e}", count - 1))
+            significant(&format!("{float:.*e}", count - 1))
         }
         Some(count) if shortest.0.len() > count => rounded(shortest, count),
         _ => shortest,
     }
+}
+
+/// The same for the text of a number, with or without an exponent.
+fn significant(text: &str) -> (Vec<u8>, i32) {
+    let (mantissa, exponent) = text.split_at(text.bytes().position(|byte| byte == b'e').unwrap_or(text.len()));
+    let mut digits = Vec::with_capacity(mantissa.len());
+    let (mut whole, mut zeros) = (mantissa.len(), 0);
+    for (position, byte) in mantissa.bytes().enumerate() {
+        match byte {
+            b'.' => whole = position,
+            b'0' if digits.is_empty() => zeros += 1,
+            digit => digits.push(digit),
+        }
+    }
+    let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else { return (vec![b'0'], 0) };
+    digits.truncate(last + 1);
+    (digits, exponent.get(1..).and_then(|exponent| exponent.parse().ok()).unwrap_or(0) + whole as i32 - zeros - 1)
 }
 
 fn rounded((mut digits, exponent): (Vec<u8>, i32), count: usize) -> (Vec<u8>, i32) {

@@ -1,6 +1,7 @@
 //! Numbers in strings.
 
-use crate::Number;
+use super::decimal;
+use crate::{Number, bytes};
 
 /// The number that a string starts with.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,28 +18,47 @@ fn is_space(byte: &u8) -> bool {
 }
 
 /// The longest spelling of a number at the start, what follows it, and whether it is an integer's.
-fn split(bytes: &[u8]) -> Option<(&str, &[u8], bool)> {
-    let bytes = &bytes[bytes.iter().take_while(|byte| is_space(byte)).count()..];
-    let digits = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let sign = |at: usize| at + usize::from(matches!(bytes.get(at), Some(b'+' | b'-')));
+#[inline(always)]
+fn split(text: &[u8]) -> Option<(&str, &[u8], bool)> {
+    let text = &text[text.iter().take_while(|byte| is_space(byte)).count()..];
+    let digits = |from: usize| from + leading_digits(&text[from..]);
+    let sign = |at: usize| at + usize::from(matches!(text.get(at), Some(b'+' | b'-')));
     let integer_end = digits(sign(0));
-    let mut end = if bytes.get(integer_end) == Some(&b'.') { digits(integer_end + 1) } else { integer_end };
+    let mut end = if text.get(integer_end) == Some(&b'.') { digits(integer_end + 1) } else { integer_end };
     if integer_end == sign(0) && end <= integer_end + 1 {
         return None;
     }
-    if matches!(bytes.get(end), Some(b'e' | b'E')) && digits(sign(end + 1)) > sign(end + 1) {
+    if matches!(text.get(end), Some(b'e' | b'E')) && digits(sign(end + 1)) > sign(end + 1) {
         end = digits(sign(end + 1));
     }
-    Some((str::from_utf8(&bytes[..end]).ok()?, &bytes[end..], end == integer_end))
+    // SAFETY: signs, digits, points and exponents are ASCII.
+    Some((unsafe { str::from_utf8_unchecked(&text[..end]) }, &text[end..], end == integer_end))
 }
 
+/// How many digits a text starts with.
 #[inline]
-pub fn prefix(bytes: &[u8]) -> Option<Prefix> {
-    if *bytes.first()? > b'9' {
-        return None;
+pub fn leading_digits(text: &[u8]) -> usize {
+    bytes::position(text, |lanes| lanes.outside(b'0', b'9')).unwrap_or(text.len())
+}
+
+/// Whether the first byte leaves it open that a text is numeric.
+#[inline(always)]
+pub fn may_be_numeric(text: &[u8]) -> bool {
+    text.first().is_some_and(|&first| first <= b'9')
+}
+
+#[inline(always)]
+pub fn prefix(text: &[u8]) -> Option<Prefix> {
+    if may_be_numeric(text) { scan(text) } else { None }
+}
+
+fn scan(text: &[u8]) -> Option<Prefix> {
+    if let Some(int) = decimal::parse_short(text) {
+        return Some(Prefix { number: Number::Int(int), is_whole: true, overflows: false });
     }
-    let (text, rest, is_integer) = split(bytes)?;
-    let int = if is_integer { text.parse().ok() } else { None };
+    let (text, rest, is_integer) = split(text)?;
+    let is_surely_too_long = text.len() > 19 && text.starts_with(|first| matches!(first, '1'..='9'));
+    let int = if is_integer && !is_surely_too_long { text.parse().ok() } else { None };
     let number = int.map(Number::Int).or_else(|| text.parse().ok().map(Number::Float))?;
     Some(Prefix { number, is_whole: rest.iter().all(is_space), overflows: is_integer && int.is_none() })
 }

@@ -57,13 +57,14 @@ fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value>
 
 /// `+=` on arrays.
 pub(crate) fn add_missing(sum: &mut Array, other: &Array) {
-    for (key, value) in other.stored_iter() {
-        if !sum.contains(&key) {
-            sum.insert(key, value);
+    for (key, value) in other.lent_iter() {
+        if !sum.contains(key) {
+            sum.add(key, value.copied_element());
         }
     }
 }
 
+#[inline]
 fn operand(value: &Value) -> Throws<Option<Number>> {
     match value.view() {
         View::String(text) => {

@@ -5,14 +5,14 @@ use std::cell::Cell;
 use std::fmt::{self, Display, Formatter, Write as _};
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
-use std::ops::{Deref, RangeBounds};
-use std::{io, ptr, slice};
+use std::ops::{Bound, Deref, RangeBounds};
+use std::{ptr, slice};
 
-use sengi_abi::layout::{BYTE_STRING_STRIDE, hash_bytes};
+use sengi_abi::layout::{BYTE_STRING_STRIDE, IMMORTAL_COUNT, hash_bytes};
 use sengi_abi::literal::Bytes;
 
 use super::counted::{Counted, Flags, Head};
-use crate::{Global, Tag, heap};
+use crate::{Global, StrBuilder, Tag, bytes, heap};
 
 #[repr(C)]
 pub(crate) struct StringData {
@@ -26,21 +26,38 @@ pub(crate) struct StringData {
 const PREFIX: usize = size_of::<StringData>();
 const UNIT: usize = 16;
 
+/// An immortal string of up to `ROOM` bytes.
 #[repr(C)]
-pub(crate) struct ShortString(StringData, [u8; BYTE_STRING_STRIDE - PREFIX]);
+pub struct StaticStr<const ROOM: usize>(StringData, [u8; ROOM]);
 
-impl ShortString {
-    const fn new(length: usize, byte: u8) -> ShortString {
+impl<const ROOM: usize> StaticStr<ROOM> {
+    pub const fn new(text: &[u8]) -> Self {
         let head = Head::immortal(Tag::String as u8);
-        let data = StringData { head, length: Cell::new(length), hash: Cell::new(0), units: Cell::new(0) };
-        ShortString(data, [byte, 0, 0, 0, 0, 0, 0, 0])
+        let data = StringData { head, length: Cell::new(text.len()), hash: Cell::new(0), units: Cell::new(0) };
+        let mut bytes = [0; ROOM];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text);
+        StaticStr(data, bytes)
+    }
+
+    #[inline(always)]
+    pub fn get(&'static self) -> Str {
+        // SAFETY: the bytes follow the prefix, and static data lives for good.
+        Str(unsafe { Counted::share(ptr::from_ref(self).cast()) })
     }
 }
 
-static EMPTY: Global<ShortString> = Global::new(ShortString::new(0, 0));
+/// The [`Str`] for a constant `&str`, which is neither allocated nor hashed again.
+#[macro_export]
+macro_rules! literal {
+    ($text:expr) => {{
+        static TEXT: $crate::Global<$crate::value::StaticStr<{ $text.len() }>> =
+            $crate::Global::new($crate::value::StaticStr::new($text.as_bytes()));
+        TEXT.get()
+    }};
+}
 
-pub(crate) static BYTE_STRINGS: Global<[ShortString; 256]> = Global::new({
-    let mut table = [const { ShortString::new(1, 0) }; 256];
+pub(crate) static BYTE_STRINGS: Global<[StaticStr<{ BYTE_STRING_STRIDE - PREFIX }>; 256]> = Global::new({
+    let mut table = [const { StaticStr::new(&[0]) }; 256];
     let mut byte = 0;
     while byte < 256 {
         table[byte].1[0] = byte as u8;
@@ -49,29 +66,40 @@ pub(crate) static BYTE_STRINGS: Global<[ShortString; 256]> = Global::new({
     table
 });
 
+static EMPTY: Global<StaticStr<0>> = Global::new(StaticStr::new(b""));
+
 /// A PHP string. It dereferences to its bytes.
 #[derive(Clone)]
 #[repr(transparent)]
 pub struct Str(pub(crate) Counted<StringData>);
 
 impl Str {
-    #[inline]
+    #[inline(never)]
     pub fn new(bytes: &[u8]) -> Str {
         match *bytes {
             [] => Str::default(),
             [byte] => Str::from_byte(byte),
-            _ => Str::concat(&[bytes]),
+            _ => {
+                let mut text = Str::with_capacity(bytes.len());
+                // SAFETY: the string is new and has the room.
+                unsafe { text.push_unchecked(bytes) };
+                text
+            }
         }
     }
 
     #[inline]
     pub fn from_byte(byte: u8) -> Str {
-        // SAFETY: static data lives for good.
-        Str(unsafe { Counted::share((&raw const BYTE_STRINGS[usize::from(byte)]).cast()) })
+        BYTE_STRINGS[usize::from(byte)].get()
     }
 
     pub fn from_int(int: i64) -> Str {
-        itoa::Buffer::new().format(int).into()
+        if let 0..10 = int {
+            return Str::from_byte(b'0' + int as u8);
+        }
+        let mut text = StrBuilder::with_capacity(super::decimal::length(int));
+        text.push_int(int);
+        text.finish()
     }
 
     /// What something displays as, with the bytes of any [`Str`] or [`Raw`] in it restored.
@@ -90,6 +118,7 @@ impl Str {
     }
 
     /// A string whose zeroed bytes `fill` writes.
+    #[inline]
     pub fn build(length: usize, fill: impl FnOnce(&mut [u8])) -> Str {
         let mut text = Str::with_capacity(length);
         // SAFETY: the string is new and has the room.
@@ -99,8 +128,8 @@ impl Str {
         text
     }
 
-    #[inline]
-    fn with_capacity(capacity: usize) -> Str {
+    #[inline(always)]
+    pub(super) fn with_capacity(capacity: usize) -> Str {
         let size = block_size(capacity);
         let units = Cell::new((size / UNIT) as u32);
         let data = StringData { head: Head::new(Tag::String), length: Cell::new(0), hash: Cell::new(0), units };
@@ -108,7 +137,7 @@ impl Str {
     }
 
     #[inline(always)]
-    fn start(&self) -> *mut u8 {
+    pub(super) fn start(&self) -> *mut u8 {
         self.0.as_ptr().wrapping_add(1).cast()
     }
 
@@ -118,15 +147,44 @@ impl Str {
     }
 
     #[inline(always)]
+    pub(super) fn capacity(&self) -> usize {
+        self.size() - PREFIX
+    }
+
+    /// # Safety
+    /// The string is unique, and that many of its bytes have been written.
+    #[inline(always)]
+    pub(super) unsafe fn set_length(&self, length: usize) {
+        self.0.length.set(length);
+    }
+
+    #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
         // SAFETY: that many bytes follow the prefix, and only a unique handle changes them.
         unsafe { slice::from_raw_parts(self.start(), self.0.length.get()) }
     }
 
     /// A part, without a copy if it is the whole.
+    #[inline(always)]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Str {
-        let part = &self.as_bytes()[(range.start_bound().cloned(), range.end_bound().cloned())];
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last + 1,
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len(),
+        };
+        let part = &self.as_bytes()[start..end];
         if part.len() == self.len() { self.clone() } else { Str::new(part) }
+    }
+
+    /// The same bytes for a cache to keep, which leaves the program's own string unshared and free to go.
+    pub fn lasting(&self) -> Str {
+        let is_static = self.0.head.count.get() > IMMORTAL_COUNT / 2 && !self.0.head.has(Flags::TRANSIENT);
+        if is_static { self.clone() } else { Str::new(self) }
     }
 
     /// What C would see, which is how messages show the name of an anonymous class.
@@ -135,16 +193,24 @@ impl Str {
     }
 
     /// ASCII lowercase, without a copy if nothing changes.
+    #[inline]
     pub fn lowercase(&self) -> Str {
-        let mut lower = self.clone();
-        if self.iter().any(u8::is_ascii_uppercase) {
-            lower.make_mut().make_ascii_lowercase();
+        if bytes::position(self, |lanes| lanes.between(b'A', b'Z')).is_none() {
+            return self.clone();
+        }
+        let lower = Str::with_capacity(self.len());
+        // SAFETY: the string is new, and each of its bytes is written.
+        unsafe {
+            let start = lower.start();
+            self.iter().enumerate().for_each(|(at, byte)| start.add(at).write(byte.to_ascii_lowercase()));
+            lower.set_length(self.len());
         }
         lower
     }
 
+    /// The hash that it has as an array key. Only the first call has to work it out.
     #[inline(always)]
-    pub(crate) fn key_hash(&self) -> u32 {
+    pub fn key_hash(&self) -> u32 {
         if self.0.hash.get() == 0 { self.compute_hash() } else { self.0.hash.get() }
     }
 
@@ -161,7 +227,13 @@ impl Str {
             // SAFETY: every change goes through `reserve`, which takes the flag away.
             return Some(unsafe { str::from_utf8_unchecked(self) });
         }
-        str::from_utf8(self).ok().inspect(|_| self.0.head.mark(Flags::TEXT))
+        let text = match bytes::position(self, |lanes| lanes.below_or_high(0)) {
+            // SAFETY: it is all ASCII.
+            None => unsafe { str::from_utf8_unchecked(self) },
+            Some(_) => str::from_utf8(self).ok()?,
+        };
+        self.0.head.mark(Flags::TEXT);
+        Some(text)
     }
 
     /// The bytes of a string that is this handle's alone.
@@ -190,7 +262,7 @@ impl Str {
     }
 
     #[inline(never)]
-    fn grow(&mut self, more: usize) {
+    pub(super) fn grow(&mut self, more: usize) {
         let needed = self.len().saturating_add(more);
         if self.0.head.is_unique() {
             self.resize_block(block_size(needed.max(self.len() + self.len() / 2 + UNIT)));
@@ -200,6 +272,13 @@ impl Str {
             unsafe { copy.push_unchecked(self) };
             *self = copy;
         }
+    }
+
+    /// Gives back the room that a unique string does not use.
+    #[inline(never)]
+    pub(super) fn shrunk(mut self) -> Str {
+        self.resize_block(block_size(self.len()));
+        self
     }
 
     /// The string must be unique, and fit.
@@ -215,34 +294,11 @@ impl Str {
     /// # Safety
     /// The string is unique and has room.
     #[inline(always)]
-    unsafe fn push_unchecked(&mut self, bytes: &[u8]) {
+    unsafe fn push_unchecked(&mut self, part: &[u8]) {
         let length = self.0.length.get();
         // SAFETY: the caller's promise.
-        unsafe { copy_bytes(bytes, self.start().add(length)) };
-        self.0.length.set(length + bytes.len());
-    }
-}
-
-/// Most strings are short, and two overlapping moves beat a call to `memcpy`.
-///
-/// # Safety
-/// The target has room, and is apart from the source.
-#[inline(always)]
-pub(crate) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
-    let (source, length) = (bytes.as_ptr(), bytes.len());
-    // SAFETY: each move lies within the first `length` bytes.
-    let ends = |width: usize| unsafe {
-        ptr::copy_nonoverlapping(source, target, width);
-        ptr::copy_nonoverlapping(source.add(length - width), target.add(length - width), width);
-    };
-    match length {
-        0 => {}
-        1 => ends(1),
-        2..4 => ends(2),
-        4..8 => ends(4),
-        8..=16 => ends(8),
-        // SAFETY: the caller's promise.
-        _ => unsafe { ptr::copy_nonoverlapping(source, target, length) },
+        unsafe { bytes::copy(part, self.start().add(length)) };
+        self.0.length.set(length + part.len());
     }
 }
 
@@ -270,8 +326,7 @@ pub(super) unsafe fn free(data: *mut StringData) {
 impl Default for Str {
     #[inline]
     fn default() -> Str {
-        // SAFETY: static data lives for good.
-        Str(unsafe { Counted::share((&raw const *EMPTY).cast()) })
+        EMPTY.get()
     }
 }
 
@@ -285,6 +340,7 @@ impl Deref for Str {
 }
 
 impl AsRef<[u8]> for Str {
+    #[inline(always)]
     fn as_ref(&self) -> &[u8] {
         self
     }
@@ -297,32 +353,16 @@ impl Borrow<[u8]> for Str {
 }
 
 impl PartialEq for Str {
-    #[inline]
-    fn eq(&self, other: &Str) -> bool {
-        self.0.as_ptr() == other.0.as_ptr() || same_bytes(self, other)
-    }
-}
-
-/// Most strings are short, and comparing both ends beats a call to `memcmp`.
-#[inline(always)]
-fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     #[inline(always)]
-    fn same_ends<const WIDTH: usize>(left: &[u8], right: &[u8]) -> bool {
-        left.first_chunk::<WIDTH>() == right.first_chunk() && left.last_chunk::<WIDTH>() == right.last_chunk()
-    }
-    match left.len() {
-        length if length != right.len() => false,
-        0..2 => left.first() == right.first(),
-        2..4 => same_ends::<2>(left, right),
-        4..8 => same_ends::<4>(left, right),
-        8..=16 => same_ends::<8>(left, right),
-        _ => left == right,
+    fn eq(&self, other: &Str) -> bool {
+        self.0.as_ptr() == other.0.as_ptr() || bytes::same(self, other)
     }
 }
 
 impl Eq for Str {}
 
 impl PartialEq<str> for Str {
+    #[inline]
     fn eq(&self, text: &str) -> bool {
         self.as_bytes() == text.as_bytes()
     }
@@ -348,6 +388,7 @@ macro_rules! from_bytes {
 from_bytes!(&[u8], &str, String, Vec<u8>, &Bytes);
 
 impl From<&Str> for Str {
+    #[inline]
     fn from(text: &Str) -> Str {
         text.clone()
     }
@@ -369,7 +410,7 @@ impl fmt::Debug for Str {
 /// travels as a character of the last private-use block.
 pub struct Raw<'a>(pub &'a [u8]);
 
-const ESCAPES: u32 = 0x10_FF00;
+pub(super) const ESCAPES: u32 = 0x10_FF00;
 
 impl Display for Raw<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -378,101 +419,6 @@ impl Display for Raw<'_> {
             let mut escapes = chunk.invalid().iter().filter_map(|&byte| char::from_u32(ESCAPES + u32::from(byte)));
             escapes.try_for_each(|escape| f.write_char(escape))?;
         }
-        Ok(())
-    }
-}
-
-/// A string under construction, which [`finish`](StrBuilder::finish) hands over without a copy.
-pub struct StrBuilder(Str);
-
-impl StrBuilder {
-    pub fn new() -> StrBuilder {
-        StrBuilder::with_capacity(40)
-    }
-
-    #[inline]
-    pub fn with_capacity(capacity: usize) -> StrBuilder {
-        StrBuilder(Str::with_capacity(capacity))
-    }
-
-    #[inline]
-    pub fn push(&mut self, byte: u8) {
-        self.0.append(&[byte]);
-    }
-
-    #[inline]
-    pub fn append(&mut self, bytes: impl AsRef<[u8]>) {
-        self.0.append(bytes.as_ref());
-    }
-
-    pub fn push_int(&mut self, int: i64) {
-        self.append(itoa::Buffer::new().format(int));
-    }
-
-    pub fn push_repeated(&mut self, byte: u8, count: usize) {
-        self.0.reserve(heap::checked_size(count, 1, 0));
-        // SAFETY: the room was just reserved.
-        unsafe { self.0.start().add(self.len()).write_bytes(byte, count) };
-        self.0.0.length.set(self.len() + count);
-    }
-
-    /// See [`Str::formatted`].
-    pub fn push_display(&mut self, message: impl Display) {
-        // Writing to memory cannot fail.
-        let _ = fmt::write(self, format_args!("{message}"));
-    }
-
-    pub fn truncate(&mut self, length: usize) {
-        self.0.0.length.set(self.len().min(length));
-    }
-
-    #[inline]
-    pub fn finish(mut self) -> Str {
-        if self.0.size() > 2 * self.len() + 256 {
-            self.0.resize_block(block_size(self.len()));
-        }
-        self.0
-    }
-}
-
-impl Default for StrBuilder {
-    fn default() -> StrBuilder {
-        StrBuilder::new()
-    }
-}
-
-impl Deref for StrBuilder {
-    type Target = [u8];
-
-    #[inline]
-    fn deref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl fmt::Write for StrBuilder {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if text.is_ascii() {
-            self.append(text);
-            return Ok(());
-        }
-        for character in text.chars() {
-            match u32::from(character).checked_sub(ESCAPES) {
-                Some(byte) => self.push(byte as u8),
-                None => self.append(character.encode_utf8(&mut [0; 4])),
-            }
-        }
-        Ok(())
-    }
-}
-
-impl io::Write for StrBuilder {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.append(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -14,7 +14,9 @@ fn count(#[php("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode:
     match (value.view(), mode) {
         (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
         (View::Array(array), COUNT_RECURSIVE) => count_recursively(array),
-        (View::Object(object), COUNT_NORMAL | COUNT_RECURSIVE) => object.call_method("count", [])?.to_int(),
+        (View::Object(object), COUNT_NORMAL | COUNT_RECURSIVE) => {
+            object.class().magic.count.map_or(Ok(0), |count| count.call_on(object, [])?.to_int())
+        }
         _ => Err(argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE")),
     }
 }
@@ -84,7 +86,7 @@ fn position_of_value(needle: &Value, haystack: &Array, strict: bool) -> Throws<O
             _ => false,
         }));
     }
-    for (position, value) in haystack.positions().zip(haystack.values()) {
+    for (position, (_, value)) in haystack.positions().zip(haystack.lent_iter()) {
         if is_match(needle, &value, strict)? {
             return Ok(Some(position));
         }

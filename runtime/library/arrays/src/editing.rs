@@ -25,11 +25,18 @@ fn array_shift(array: ArrayReference) -> Value {
 /// Puts `replacement` in the place of some elements, and gives those.
 fn splice(array: &mut Array, range: Range<usize>, replacement: impl ExactSizeIterator<Item = Value>) -> Array {
     let (mut kept, mut removed, added) = (Array::new(), Array::new(), replacement.len());
-    let mut elements = array.stored_iter();
-    elements.by_ref().take(range.start).for_each(|(key, value)| push_renumbered(&mut kept, key, value));
-    elements.by_ref().take(range.len()).for_each(|(key, value)| push_renumbered(&mut removed, key, value));
-    replacement.for_each(|value| kept.push(value));
-    elements.for_each(|(key, value)| push_renumbered(&mut kept, key, value));
+    if array.is_packed() {
+        kept.push_run(array, 0..range.start);
+        removed.push_run(array, range.clone());
+        replacement.for_each(|value| kept.push(value));
+        kept.push_run(array, range.end..array.len());
+    } else {
+        let mut elements = array.stored_iter();
+        elements.by_ref().take(range.start).for_each(|(key, value)| push_renumbered(&mut kept, key, value));
+        elements.by_ref().take(range.len()).for_each(|(key, value)| push_renumbered(&mut removed, key, value));
+        replacement.for_each(|value| kept.push(value));
+        elements.for_each(|(key, value)| push_renumbered(&mut kept, key, value));
+    }
     let moved =
         |ordinal: usize| if ordinal < range.start { ordinal } else { ordinal.max(range.end) - range.len() + added };
     array.replace_contents(kept, moved);

@@ -24,7 +24,7 @@ fn array_map(callback: Option<&Callable>, array: &Array, #[shown("array")] array
     }
     let mut mapped = shaped_like(array);
     for (key, value) in array.stored_iter() {
-        mapped.insert(key, callback.call([value])?);
+        mapped.add(key, callback.call([value])?);
     }
     Ok(mapped)
 }
@@ -33,10 +33,10 @@ fn map_side_by_side(callback: Option<&Callable>, arrays: Vec<&Array>) -> Throws<
     let longest = arrays.iter().map(|array| array.len()).max().unwrap_or(0);
     let mut columns: Vec<_> = arrays.iter().map(|array| array.stored_values()).collect();
     let rows = (0..longest).map(|_| {
-        let row = Array::list(columns.iter_mut().map(Iterator::next));
+        let row = columns.iter_mut().map(|column| column.next().unwrap_or_default());
         match callback {
-            Some(callback) => callback.call_with(row),
-            None => Ok(row.into()),
+            Some(callback) => callback.call_list(row.collect()),
+            None => Ok(Array::list(row).into()),
         }
     });
     rows.collect()
@@ -53,7 +53,7 @@ fn array_filter(array: &Array, #[default(null)] callback: Option<&Callable>, #[d
             (Some(callback), _) => callback.call([value.clone(), key.clone().into()])?,
         };
         if verdict.to_bool()? {
-            kept.insert(key, value);
+            kept.add(key, value);
         }
     }
     Ok(kept)

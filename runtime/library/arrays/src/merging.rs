@@ -17,7 +17,7 @@ fn array_merge(#[php("array")] arrays: &[Value]) -> Array {
     };
     for array in arrays() {
         if array.is_packed() {
-            array.stored_values().for_each(|value| merged.push(value));
+            merged.push_run(array, 0..array.len());
         } else {
             array.stored_iter().for_each(|(key, value)| push_renumbered(&mut merged, key, value));
         }

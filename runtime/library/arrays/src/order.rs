@@ -40,6 +40,7 @@ type TextOrder = fn(&[u8], &[u8]) -> Ordering;
 pub enum Order<'a> {
     Regular,
     Numeric,
+    Bytes,
     Text(TextOrder),
     Callback { callback: &'a Callable, has_complained: Cell<bool> },
 }
@@ -52,7 +53,7 @@ impl<'a> Order<'a> {
     pub fn from_flags(flags: i64) -> Order<'a> {
         match (flags & !SORT_FLAG_CASE, flags & SORT_FLAG_CASE != 0) {
             (SORT_NUMERIC, _) => Order::Numeric,
-            (SORT_STRING, false) | (SORT_LOCALE_STRING, _) => Order::Text(<[u8]>::cmp),
+            (SORT_STRING, false) | (SORT_LOCALE_STRING, _) => Order::Bytes,
             (SORT_STRING, true) => Order::Text(compare_ignoring_case),
             (SORT_NATURAL, false) => Order::Text(natural::compare),
             (SORT_NATURAL, true) => Order::Text(natural::compare_ignoring_case),
@@ -64,11 +65,12 @@ impl<'a> Order<'a> {
         Order::Callback { callback, has_complained: Cell::new(false) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compare(&self, left: &Value, right: &Value) -> Throws<Ordering> {
         Ok(match self {
             Order::Regular => compare(left, right)?,
             Order::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
+            Order::Bytes => left.to_str()?.as_bytes().cmp(&right.to_str()?),
             Order::Text(order) => order(&left.to_str()?, &right.to_str()?),
             Order::Callback { callback, has_complained } => {
                 let answer = callback.call([left.clone(), right.clone()])?;
@@ -117,16 +119,20 @@ impl<'a> Order<'a> {
                 let words = |value| Value::as_str(value).filter(|text| numeric::parse(text).is_none()).map(with_lead);
                 arrange_keys(values, direction, words, Ord::cmp)
             }
+            Order::Bytes => arrange_keys(values, direction, |value| value.as_str().map(with_lead), Ord::cmp),
             _ => None,
         }
     }
 }
 
-/// A string behind its first eight bytes as a number, which settles most comparisons without a load.
-fn with_lead(text: &Str) -> (u64, &[u8]) {
-    let mut lead = [0; 8];
-    lead.iter_mut().zip(text.iter()).for_each(|(slot, &byte)| *slot = byte);
-    (u64::from_be_bytes(lead), text)
+/// A string behind its first sixteen bytes as a number, which settles most comparisons without a load.
+fn with_lead(text: &Str) -> (u64, u64, &[u8]) {
+    let word = |start: usize| {
+        let rest = text.get(start..).unwrap_or_default();
+        let padded = || rest.iter().zip((0..8).rev()).fold(0, |word, (&byte, at)| word | u64::from(byte) << (8 * at));
+        rest.first_chunk().map_or_else(padded, |word| u64::from_be_bytes(*word))
+    };
+    (word(0), word(8), text)
 }
 
 fn arrange_keys<'v, K>(
@@ -135,9 +141,14 @@ fn arrange_keys<'v, K>(
     key: impl Fn(&'v Value) -> Option<K>,
     order: impl Fn(&K, &K) -> Ordering,
 ) -> Option<Vec<u32>> {
-    let mut keyed =
-        values.iter().zip(0..).map(|(value, index)| Some((key(value)?, index))).collect::<Option<Vec<_>>>()?;
-    keyed.sort_by(|left, right| direction.apply(order(&left.0, &right.0)));
+    let mut keyed = Vec::with_capacity(values.len());
+    for (value, index) in values.iter().zip(0..) {
+        keyed.push((key(value)?, index));
+    }
+    match direction {
+        Direction::Ascending => keyed.sort_by(|left, right| order(&left.0, &right.0)),
+        Direction::Descending => keyed.sort_by(|left, right| order(&right.0, &left.0)),
+    }
     Some(keyed.into_iter().map(|(_, index)| index).collect())
 }
 

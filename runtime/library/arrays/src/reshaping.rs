@@ -40,10 +40,14 @@ fn array_slice(
     #[default(false)] preserve_keys: bool,
 ) -> Array {
     let range = clamp_range(array.len(), offset, length);
-    match array.as_ints() {
-        Some(ints) if !preserve_keys => Array::list(ints[range].iter().copied()),
-        _ if array.is_packed() => gather(array, range, preserve_keys),
-        _ => gather(array, array.positions().skip(range.start).take(range.len()), preserve_keys),
+    match array.is_packed() {
+        true if !preserve_keys || range.start == 0 => {
+            let mut part = Array::new();
+            part.push_run(array, range);
+            part
+        }
+        true => gather(array, range, preserve_keys),
+        false => gather(array, array.positions().skip(range.start).take(range.len()), preserve_keys),
     }
 }
 

@@ -55,7 +55,7 @@ fn sort_elements(
         return Ok(True);
     }
     let mut sorted = Array::with_hash_capacity(array.len());
-    permuted(&array, indices).for_each(|(key, value)| sorted.insert(key, value));
+    permuted(&array, indices).for_each(|(key, value)| sorted.add(key, value));
     variable.set(sorted);
     Ok(True)
 }

@@ -1,9 +1,9 @@
 //! Turns JSON text into values.
 
-use std::borrow::Cow;
-
 use sengi_core::error::argument_error;
-use sengi_core::{Array, Class, Object, Str, Throws, Value, builtin, constants};
+use sengi_core::value::decimal;
+use sengi_core::value::numeric::leading_digits;
+use sengi_core::{Array, Class, Object, Str, StrBuilder, Throws, Value, builtin, bytes, constants};
 
 use crate::problem::{JSON_INVALID_UTF8_IGNORE, JSON_INVALID_UTF8_SUBSTITUTE, Problem, conclude};
 
@@ -35,9 +35,16 @@ fn plain_object() -> Object {
     Class::standard().instantiate_builtin()
 }
 
+/// Splits off the ASCII characters that stand for themselves in a string.
+#[inline(always)]
+fn split_plain(text: &[u8]) -> (&[u8], &[u8]) {
+    let end = bytes::position(text, |lanes| lanes.below_or_high(b' ') | lanes.equal_to(b'"') | lanes.equal_to(b'\\'));
+    text.split_at(end.unwrap_or(text.len()))
+}
+
 impl<'a> Parser<'a> {
     /// The next byte that is not white space.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         while let [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] = self.rest {
             self.rest = rest;
@@ -45,7 +52,7 @@ impl<'a> Parser<'a> {
         self.rest.first().copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         self.peek() == Some(byte) && self.rest.split_off_first().is_some()
     }
@@ -63,7 +70,7 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self) -> Parsed<Value> {
         match self.peek() {
-            Some(b'"') => Ok(Str::new(&self.string()?).into()),
+            Some(b'"') => self.string().map(Value::from),
             Some(b'-' | b'0'..=b'9') => self.number(),
             Some(b'[') => {
                 let mut list = Array::new();
@@ -72,13 +79,14 @@ impl<'a> Parser<'a> {
             }
             Some(b'{') => self.object(),
             _ => {
-                for (word, value) in [("true", Value::TRUE), ("false", Value::FALSE), ("null", Value::NULL)] {
-                    if let Some(rest) = self.rest.strip_prefix(word.as_bytes()) {
-                        self.rest = rest;
-                        return Ok(value);
-                    }
-                }
-                Err(self.unexpected())
+                let (value, length) = match self.rest {
+                    [b't', b'r', b'u', b'e', ..] => (Value::TRUE, 4),
+                    [b'f', b'a', b'l', b's', b'e', ..] => (Value::FALSE, 5),
+                    [b'n', b'u', b'l', b'l', ..] => (Value::NULL, 4),
+                    _ => return Err(self.unexpected()),
+                };
+                self.rest = &self.rest[length..];
+                Ok(value)
             }
         }
     }
@@ -90,11 +98,10 @@ impl<'a> Parser<'a> {
             return Err(Problem::Depth);
         }
         (self.depth, self.rest) = (self.depth - 1, &self.rest[1..]);
-        if !matches!(self.peek(), Some(b']' | b'}')) {
+        let mut has_more = !matches!(self.peek(), Some(b']' | b'}'));
+        while has_more {
             member(self)?;
-            while self.eat(b',') {
-                member(self)?;
-            }
+            has_more = self.eat(b',');
         }
         self.depth += 1;
         match self.peek() {
@@ -105,40 +112,55 @@ impl<'a> Parser<'a> {
     }
 
     fn object(&mut self) -> Parsed<Value> {
-        if self.flags & JSON_OBJECT_AS_ARRAY != 0 {
-            let mut array = Array::new();
-            self.members(b'}', |parser| parser.pair().map(|(key, value)| array.insert(&key, value)))?;
-            return Ok(array.into());
-        }
-        // An object gets its id once its first member has been read.
-        let mut object = None;
+        let is_array = self.flags & JSON_OBJECT_AS_ARRAY != 0;
+        let (mut members, mut object) = (Array::new(), None);
         self.members(b'}', |parser| {
-            let (key, value) = parser.pair()?;
-            if key.starts_with(b"\0") {
+            let key = parser.key()?;
+            let value = parser.value()?;
+            if !is_array && key.first() == Some(&0) {
                 return Err(Problem::PropertyName);
             }
-            object.get_or_insert_with(plain_object).insert_dynamic_property(&key, value);
+            // An object gets its id once its first member has been read.
+            if !is_array && object.is_none() {
+                object = Some(plain_object());
+            }
+            match members.position_of(&key) {
+                Some(position) => drop(members.replace_at(position, value)),
+                None => members.add(&key, value),
+            }
             Ok(())
         })?;
-        Ok(object.unwrap_or_else(plain_object).into())
+        if is_array {
+            return Ok(members.into());
+        }
+        let object = object.unwrap_or_else(plain_object);
+        object.set_dynamic_properties(members);
+        Ok(object.into())
     }
 
-    fn pair(&mut self) -> Parsed<(Str, Value)> {
+    /// A member's name, and the colon behind it.
+    #[inline(always)]
+    fn key(&mut self) -> Parsed<Str> {
         if self.peek() != Some(b'"') {
             return Err(self.unexpected());
         }
-        let name = self.string()?;
-        let hash = name.iter().take(8).fold(name.len(), |hash, &byte| hash * 31 + usize::from(byte));
-        let key = match &mut self.recent_keys[hash % REMEMBERED_KEYS] {
-            Some(key) if key.as_bytes() == &*name => key.clone(),
-            slot => slot.insert(Str::new(&name)).clone(),
+        let key = match self.plain_string() {
+            Some(name) => {
+                let byte = |position: usize| name.get(position).map_or(0, |&byte| usize::from(byte));
+                let hash = name.len() * 5 + byte(0) * 11 + byte(name.len() / 2) * 3 + byte(name.len().wrapping_sub(1));
+                match &mut self.recent_keys[hash % REMEMBERED_KEYS] {
+                    Some(key) if bytes::same(key, name) => key.clone(),
+                    slot => slot.insert(Str::new(name)).clone(),
+                }
+            }
+            None => self.escaped_string()?,
         };
-        if self.eat(b':') { Ok((key, self.value()?)) } else { Err(self.unexpected()) }
+        if self.eat(b':') { Ok(key) } else { Err(self.unexpected()) }
     }
 
     fn number(&mut self) -> Parsed<Value> {
         let text = self.rest;
-        let digits_from = |start: usize| start + text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits_from = |start: usize| start + leading_digits(&text[start..]);
         let sign = usize::from(text[0] == b'-');
         let whole = match text.get(sign) {
             Some(b'0') => sign + 1,
@@ -153,6 +175,9 @@ impl<'a> Parser<'a> {
             end = digits_from(end + 2);
         }
         self.rest = &text[end..];
+        if let Some(size) = decimal::parse_short(&text[sign..end]).filter(|&size| size != 0 || sign == 0) {
+            return Ok(if sign == 0 { size } else { -size }.into());
+        }
         let spelling = str::from_utf8(&text[..end]).map_err(|_| Problem::Syntax)?;
         if end == whole {
             match spelling.parse::<i64>() {
@@ -164,38 +189,55 @@ impl<'a> Parser<'a> {
         spelling.parse::<f64>().map(Value::from).map_err(|_| Problem::Syntax)
     }
 
-    #[inline]
-    fn string(&mut self) -> Parsed<Cow<'a, [u8]>> {
-        let body = &self.rest[1..];
-        let plain =
-            body.iter().take_while(|&&byte| matches!(byte, b' '..=0x7F) && !matches!(byte, b'"' | b'\\')).count();
-        self.rest = &body[plain..];
-        match self.rest.strip_prefix(b"\"") {
-            Some(rest) => self.rest = rest,
-            None => return self.rest_of_string(body[..plain].to_vec()).map(Cow::Owned),
-        }
-        Ok(Cow::Borrowed(&body[..plain]))
+    #[inline(always)]
+    fn string(&mut self) -> Parsed<Str> {
+        self.plain_string().map_or_else(|| self.escaped_string(), |text| Ok(Str::new(text)))
     }
 
-    fn rest_of_string(&mut self, mut text: Vec<u8>) -> Parsed<Vec<u8>> {
+    /// Reads a string if it is ASCII and has no escapes.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<&'a [u8]> {
+        let (text, rest) = split_plain(&self.rest[1..]);
+        self.rest = rest.strip_prefix(b"\"")?;
+        Some(text)
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self) -> Parsed<Str> {
+        let mut text = StrBuilder::new();
+        self.rest = &self.rest[1..];
         loop {
-            let (run, rest) =
-                self.rest.split_at(self.rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count());
+            let (plain, rest) = split_plain(self.rest);
+            text.append(plain);
             self.rest = rest;
-            for chunk in run.utf8_chunks() {
-                text.extend_from_slice(chunk.valid().as_bytes());
-                if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 {
-                    text.extend("\u{FFFD}".repeat(chunk.invalid().len()).bytes());
-                } else if self.flags & JSON_INVALID_UTF8_IGNORE == 0 && !chunk.invalid().is_empty() {
-                    return Err(Problem::Utf8);
+            match rest {
+                [b'"', rest @ ..] => {
+                    self.rest = rest;
+                    return Ok(text.finish());
                 }
-            }
-            match self.rest.split_off_first() {
-                Some(b'"') => return Ok(text),
-                Some(b'\\') => text.extend_from_slice(self.escape()?.encode_utf8(&mut [0; 4]).as_bytes()),
+                [b'\\', rest @ ..] => {
+                    self.rest = rest;
+                    text.append(self.escape()?.encode_utf8(&mut [0; 4]));
+                }
+                [0x80..=0xFF, ..] => self.wide_characters(&mut text)?,
                 _ => return Err(Problem::ControlCharacter),
             }
         }
+    }
+
+    /// Reads up to the next ASCII byte.
+    fn wide_characters(&mut self, text: &mut StrBuilder) -> Parsed<()> {
+        let (run, rest) = self.rest.split_at(self.rest.iter().take_while(|byte| !byte.is_ascii()).count());
+        self.rest = rest;
+        for chunk in run.utf8_chunks() {
+            text.append(chunk.valid());
+            if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 {
+                chunk.invalid().iter().for_each(|_| text.append("\u{FFFD}"));
+            } else if self.flags & JSON_INVALID_UTF8_IGNORE == 0 && !chunk.invalid().is_empty() {
+                return Err(Problem::Utf8);
+            }
+        }
+        Ok(())
     }
 
     fn escape(&mut self) -> Parsed<char> {

@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 
+use sengi_core::array::KeyRef;
+use sengi_core::bytes::Lanes;
 use sengi_core::value::{float, numeric};
 use sengi_core::{
-    Array, Global, Key, Number, Object, OrFalse, Str, StrBuilder, Thrown, Throws, Value, View, builtin, constants,
+    Array, Global, Number, Object, OrFalse, Str, StrBuilder, Thrown, Throws, Value, View, builtin, bytes, constants,
 };
 
 use crate::problem::{JSON_INVALID_UTF8_IGNORE, JSON_INVALID_UTF8_SUBSTITUTE, JSON_THROW_ON_ERROR, Problem, conclude};
@@ -28,15 +30,7 @@ constants! {
 /// its object, so the mark that those walks share would not do.
 static OPEN_OBJECTS: Global<RefCell<Vec<i64>>> = Global::new(RefCell::new(Vec::new()));
 
-/// The bytes that no flag escapes.
-const IS_PLAIN: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], b' ');
-    while byte.is_ascii() {
-        table[byte as usize] = !matches!(byte, b'"' | b'\\' | b'/' | b'<' | b'>' | b'&' | b'\'');
-        byte += 1;
-    }
-    table
-};
+const HEX_FLAGS: i64 = JSON_HEX_TAG | JSON_HEX_AMP | JSON_HEX_APOS;
 
 enum Stop {
     Failed,
@@ -50,6 +44,14 @@ impl From<Thrown> for Stop {
 }
 
 type Step = Result<(), Stop>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    List,
+    Map,
+    /// A map without the names that are not public.
+    Properties,
+}
 
 struct Encoder {
     out: StrBuilder,
@@ -86,7 +88,8 @@ impl Encoder {
             },
             View::Array(array) => {
                 let is_list = !self.has(JSON_FORCE_OBJECT) && array.is_list();
-                let step = array.guard_recursion(|| self.members(array, is_list));
+                let step =
+                    array.guard_recursion(|| self.members(array, if is_list { Shape::List } else { Shape::Map }));
                 step.unwrap_or_else(|| self.fail(Problem::Recursion, "null"))?;
             }
             View::Object(object) if OPEN_OBJECTS.borrow().contains(&object.id()) => {
@@ -95,10 +98,13 @@ impl Encoder {
             View::Object(object) => {
                 OPEN_OBJECTS.borrow_mut().push(object.id());
                 let step = self.object(object);
-                OPEN_OBJECTS.borrow_mut().retain(|&id| id != object.id());
+                // Another fiber may have opened more meanwhile.
+                let mut open = OPEN_OBJECTS.borrow_mut();
+                open.iter().rposition(|&id| id == object.id()).map(|position| open.swap_remove(position));
                 step?;
             }
-            View::Resource(_) | View::Reference(_) => self.fail(Problem::UnsupportedType, "null")?,
+            View::Reference(reference) => self.value(&reference.get())?,
+            View::Resource(_) => self.fail(Problem::UnsupportedType, "null")?,
         }
         Ok(())
     }
@@ -112,35 +118,34 @@ impl Encoder {
     }
 
     fn object(&mut self, object: &Object) -> Step {
-        if object.is_a("JsonSerializable") {
-            let replacement = object.call_method("jsonSerialize", [])?;
+        if let Some(method) = object.class().magic.json_serialize {
+            let replacement = method.call_on(object, [])?;
             if replacement.as_object() != Some(object) {
                 return self.value(&replacement);
             }
         } else if object.class().is_enum() {
-            let backing = object.field("value");
+            let backing = object.case_value();
             return if backing.is_null() { self.fail(Problem::UnbackedEnum, "0") } else { self.value(&backing) };
         }
         let properties = object.overridden_properties()?.map_or_else(|| object.visible_properties(None), Ok)?;
-        let is_public = |key: &Key| !matches!(key, Key::String(name) if name.starts_with(b"\0"));
-        if properties.keys().all(|key| is_public(&key)) {
-            return self.members(&properties, false);
-        }
-        self.members(&properties.iter().filter(|(key, _)| is_public(key)).collect(), false)
+        self.members(&properties, Shape::Properties)
     }
 
-    fn members(&mut self, members: &Array, is_list: bool) -> Step {
-        let [opening, closing] = if is_list { *b"[]" } else { *b"{}" };
+    fn members(&mut self, members: &Array, shape: Shape) -> Step {
+        let [opening, closing] = if shape == Shape::List { *b"[]" } else { *b"{}" };
         self.out.push(opening);
         self.depth += 1;
-        for (index, (key, value)) in members.iter().enumerate() {
-            if index > 0 {
+        let mut is_first = true;
+        for (key, value) in members.lent_iter() {
+            if shape == Shape::Properties && matches!(key, KeyRef::String(name) if name.first() == Some(&0)) {
+                continue;
+            }
+            if !std::mem::take(&mut is_first) {
                 self.out.push(b',');
             }
             self.new_line();
-            if !is_list {
-                self.string(&key.to_str(), "\"\"")?;
-                self.out.append(if self.has(JSON_PRETTY_PRINT) { ": " } else { ":" });
+            if shape != Shape::List {
+                self.key(key)?;
             }
             self.value(&value)?;
         }
@@ -148,10 +153,24 @@ impl Encoder {
             self.fail(Problem::Depth, "")?;
         }
         self.depth -= 1;
-        if !members.is_empty() {
+        if !is_first {
             self.new_line();
         }
         self.out.push(closing);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn key(&mut self, key: KeyRef) -> Step {
+        match key {
+            KeyRef::String(name) => self.string(name, "\"\"")?,
+            KeyRef::Bytes(name) => self.string(name, "\"\"")?,
+            KeyRef::Int(int) => self.string(&Str::from_int(int), "")?,
+        }
+        self.out.push(b':');
+        if self.has(JSON_PRETTY_PRINT) {
+            self.out.push(b' ');
+        }
         Ok(())
     }
 
@@ -163,11 +182,22 @@ impl Encoder {
         }
     }
 
+    /// How many bytes at the start need no escape.
+    #[inline(always)]
+    fn plain_length(&self, text: &[u8]) -> usize {
+        let special = |lanes: Lanes| {
+            let any_of = |marks: [u8; 3]| marks.into_iter().fold(0, |found, mark| found | lanes.equal_to(mark));
+            let markup = if self.has(HEX_FLAGS) { any_of(*b"<>&") | lanes.equal_to(b'\'') } else { 0 };
+            lanes.below_or_high(b' ') | any_of(*br#""\/"#) | markup
+        };
+        bytes::position(text, special).unwrap_or(text.len())
+    }
+
     fn string(&mut self, mut text: &[u8], placeholder: &str) -> Step {
         let start = self.out.len();
         self.out.push(b'"');
         loop {
-            let (plain, rest) = text.split_at(text.iter().take_while(|&&byte| IS_PLAIN[usize::from(byte)]).count());
+            let (plain, rest) = text.split_at(self.plain_length(text));
             self.out.append(plain);
             if rest.is_empty() {
                 self.out.push(b'"');
@@ -187,6 +217,7 @@ impl Encoder {
         }
     }
 
+    #[inline(never)]
     fn character(&mut self, character: char) {
         let mut buffer = [0; 4];
         self.out.append(match character {
@@ -220,6 +251,9 @@ impl Encoder {
 
 fn first_character(text: &[u8]) -> (Option<char>, usize) {
     use sengi_strings::html::charset::{Charset, Unit};
+    if let [byte @ 0..0x80, ..] = *text {
+        return (Some(byte.into()), 1);
+    }
     match Charset::Utf8.first_unit(text) {
         Unit::Character(length, character) => (character, length),
         Unit::Malformed(length) => (None, length),
@@ -229,7 +263,7 @@ fn first_character(text: &[u8]) -> (Option<char>, usize) {
 #[builtin(uses = "JsonException")]
 fn json_encode(value: &Value, #[default(0)] flags: i64, #[default(512)] depth: i64) -> Throws<OrFalse<Str>> {
     let mut encoder =
-        Encoder { out: StrBuilder::new(), flags, depth: 0, deepest: (depth as i32).into(), problem: None };
+        Encoder { out: StrBuilder::with_capacity(200), flags, depth: 0, deepest: (depth as i32).into(), problem: None };
     if let Err(Stop::Threw(thrown)) = encoder.value(value) {
         return Err(thrown);
     }

@@ -181,7 +181,12 @@ fn mb_ord(string: &[u8], #[default(null)] encoding: Option<&[u8]>) -> Throws<OrF
     if string.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
-    let codes = stateless(encoding)?.decode(&string[..string.len().min(LONGEST_START)]);
+    let (encoding, start) = (stateless(encoding)?, &string[..string.len().min(LONGEST_START)]);
+    if encoding.scheme == Scheme::Utf8 {
+        let first = start.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+        return Ok(first.map(|first| u32::from(first).into()).into());
+    }
+    let codes = encoding.decode(start);
     Ok(codes.first().filter(|&&code| code != MALFORMED).map(|&code| code.into()).into())
 }
 

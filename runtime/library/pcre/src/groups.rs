@@ -25,14 +25,14 @@ impl Presentation {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn part(self, text: &Str, span: Option<Range<usize>>) -> Value {
         let (value, offset) = match span {
             Some(span) => (text.slice(span.clone()).into(), span.start as i64),
             None if self.unmatched_as_null => (Value::NULL, -1),
             None => (Str::default().into(), -1),
         };
-        if self.with_offsets { Array::list([value, offset.into()]).into() } else { value }
+        if self.with_offsets { Array::of([value, offset.into()]).into() } else { value }
     }
 
     /// Every group of the current match, by name and by number.
@@ -43,13 +43,13 @@ impl Presentation {
             if names.is_empty() { Array::with_capacity(count) } else { Array::with_hash_capacity(2 * count) };
         for index in 0..count {
             let part = self.part(search.text, search.group(index));
-            // Of the groups that share a name, one that took part wins.
-            if let Some(Some(name)) = names.get(index)
-                && (search.group(index).is_some() || !groups.contains(name))
-            {
-                groups.insert(name, part.clone());
+            match names.get(index) {
+                Some(Some(name)) if !search.pattern.repeats_names || !groups.contains(name) => groups.add(name, &part),
+                // Of the groups that share a name, one that took part wins.
+                Some(Some(name)) if search.group(index).is_some() => groups.insert(name, &part),
+                _ => {}
             }
-            groups.push(part);
+            groups.add(index, part);
         }
         if let Some(mark) = search.mark() {
             groups.insert("MARK", mark);

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use sengi_core::error::warning;
+use sengi_core::name_table::NameTable;
 use sengi_core::setting::Setting;
 use sengi_core::{Global, Raw, Str, Throws, settings};
 use sengi_pcre2::{Match, MatchError, Options, Regex};
@@ -17,15 +17,16 @@ settings! {
 
 const CACHE_SIZE: usize = 4096;
 
-static CACHE: Global<RefCell<FxHashMap<Str, Rc<Pattern>>>> =
-    Global::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
+static CACHE: Global<RefCell<NameTable<Rc<Pattern>>>> = Global::new(RefCell::new(NameTable::new()));
 
 pub struct Pattern {
     pub regex: Regex,
     /// By group; empty if none has a name.
     pub names: Vec<Option<Str>>,
+    /// Whether two groups have the same name.
+    pub repeats_names: bool,
     /// Left by the last search for the next.
-    pub(crate) spare: Cell<Option<Match>>,
+    pub(crate) spare: Cell<Option<Box<Match>>>,
 }
 
 impl Pattern {
@@ -38,7 +39,8 @@ impl Pattern {
             names.resize(regex.group_count(), None);
             names[group] = Some(Str::new(name));
         }
-        Pattern { regex, names, spare: Cell::new(None) }
+        let repeats_names = regex.names().zip(regex.names().skip(1)).any(|(first, second)| first.1 == second.1);
+        Pattern { regex, names, repeats_names, spare: Cell::new(None) }
     }
 
     /// `None` after a warning.
@@ -59,11 +61,10 @@ impl Pattern {
             }
         };
         let mut cache = CACHE.borrow_mut();
-        if cache.len() == CACHE_SIZE {
-            cache.clear();
+        if cache.items().len() == CACHE_SIZE {
+            *cache = NameTable::new();
         }
-        // The caller's string may live in an arena.
-        cache.insert(Str::new(source), pattern.clone());
+        cache.insert(source.lasting(), pattern.clone());
         Ok(Some(pattern))
     }
 }

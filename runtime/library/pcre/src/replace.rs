@@ -1,7 +1,7 @@
 //! Replaces the matches of patterns, by a template or by a callback.
 
 use sengi_core::error::argument_type_error;
-use sengi_core::{Array, ArrayOrString, Callable, Key, Reference, Str, StrBuilder, Throws, Value, builtin};
+use sengi_core::{Array, ArrayOrString, Callable, Key, Reference, Str, StrBuilder, Throws, Value, builtin, bytes};
 
 use crate::groups::Presentation;
 use crate::pattern::Pattern;
@@ -88,7 +88,7 @@ impl<'a> Replacer<'a> {
         while replaced < self.limit
             && let Some(span) = search.advance()
         {
-            let out = out.get_or_insert_with(|| StrBuilder::with_capacity(subject.len()));
+            let out = out.get_or_insert_with(|| StrBuilder::with_capacity(subject.len() + 8));
             out.append(&subject[copied..span.start]);
             match self.replacement {
                 Replacement::Templates(ArrayOrString::String(template)) => expand(template, &search, out),
@@ -110,7 +110,7 @@ impl<'a> Replacer<'a> {
 
 /// Writes a template, in which `\1`, `$1` and `${1}` stand for a group.
 fn expand(mut template: &[u8], search: &Search, out: &mut StrBuilder) {
-    while let Some(position) = template.iter().position(|byte| matches!(byte, b'\\' | b'$')) {
+    while let Some(position) = bytes::position(template, |lanes| lanes.equal_to(b'\\') | lanes.equal_to(b'$')) {
         out.append(&template[..position]);
         template = match &template[position..] {
             text if let Some((index, rest)) = group_reference(text) => {

@@ -35,24 +35,24 @@ pub struct Search<'a> {
     pub text: &'a Str,
     subject: Subject<'a>,
     /// Always there, until it is handed back to the pattern.
-    found: Option<Match>,
+    found: Option<Box<Match>>,
     start: Start,
     has_failed: bool,
 }
 
 impl<'a> Search<'a> {
     /// Starts a search, and forgets the last one's error.
-    #[inline]
+    #[inline(always)]
     pub fn new(pattern: &'a Pattern, text: &'a Str, offset: usize) -> Search<'a> {
         LAST_ERROR.set(None);
         let checked = if pattern.regex.is_unicode() { text.as_utf8() } else { None };
         let subject = checked.map_or(Subject::Bytes(text), Subject::Text);
-        let found = pattern.spare.take().or_else(|| Some(Match::new(&pattern.regex)));
+        let found = pattern.spare.take().or_else(|| Some(Box::new(Match::new(&pattern.regex))));
         Search { pattern, text, subject, found, start: Start::From(offset), has_failed: false }
     }
 
     /// Moves to the next match and gives its span. After an empty one, a longer one at the same place comes first.
-    #[inline]
+    #[inline(never)]
     pub fn advance(&mut self) -> Option<Range<usize>> {
         let found = self.found.as_mut()?;
         loop {
@@ -76,13 +76,15 @@ impl<'a> Search<'a> {
     }
 
     /// The result, unless the search ended in an error.
+    #[inline]
     pub fn unless_failed<T>(&self, result: T) -> Option<T> {
         (!self.has_failed).then_some(result)
     }
 
     /// How many groups there are up to the last that took part in the current match.
+    #[inline]
     pub fn used_groups(&self) -> usize {
-        self.found.as_ref().map_or(0, Match::used_groups)
+        self.found.as_deref().map_or(0, Match::used_groups)
     }
 
     #[inline]
@@ -90,6 +92,7 @@ impl<'a> Search<'a> {
         self.found.as_ref()?.group(index)
     }
 
+    #[inline]
     pub fn mark(&self) -> Option<&[u8]> {
         self.found.as_ref()?.mark()
     }

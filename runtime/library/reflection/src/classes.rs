@@ -1,10 +1,12 @@
 //! Describing classes, their properties and their constants.
 
+use std::ptr;
+
 use sengi_core::abi::declaration::{ClassKind, Modifiers, TraitRule, Visibility};
 use sengi_core::class::{ClassConstant, Property, Traits};
 use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin};
 
-use crate::facts::{annotate, bits, class_of, facts, locate, modifier_bits, postponed, spelled};
+use crate::facts::{Descriptions, annotate, bits, class_of, facts, locate, modifier_bits, postponed, spelled};
 use crate::functions;
 
 fn names(classes: &[Class]) -> Array {
@@ -23,7 +25,12 @@ fn trait_aliases(class: Class) -> Array {
 
 #[builtin(hidden, names_classes)]
 fn __describe_class(subject: &Value) -> Throws<Option<Array>> {
-    let Some(class) = class_of(subject)? else { return Ok(None) };
+    static DESCRIBED: Descriptions<Class> = Descriptions::empty();
+    Ok(class_of(subject)?
+        .map(|class| DESCRIBED.get_or(class.name().key_hash().into(), class, || describe_class(class))))
+}
+
+fn describe_class(class: Class) -> Array {
     let (declaration, modifiers) = (class.declaration(), class.modifiers());
     let is_declared_abstract = class.kind() == ClassKind::Class && modifiers.contains(Modifiers::ABSTRACT);
     let modifier_bits = (i64::from(is_declared_abstract) * bits::ABSTRACT)
@@ -43,10 +50,15 @@ fn __describe_class(subject: &Value) -> Throws<Option<Array>> {
         "backing" => spelled(declaration.backing.as_ref()),
     };
     let place = (!class.is_internal()).then_some((declaration.unit, declaration.lines));
-    Ok(Some(locate(annotate(facts, Some(&declaration.annotations)), place, class.extension())))
+    locate(annotate(facts, Some(&declaration.annotations)), place, class.extension())
 }
 
-fn describe_property(property: &Property) -> Array {
+fn describe_property(property: &'static Property) -> Array {
+    static DESCRIBED: Descriptions<*const Property> = Descriptions::empty();
+    DESCRIBED.get_or(ptr::from_ref(property) as u64, property, || property_facts(property))
+}
+
+fn property_facts(property: &Property) -> Array {
     let declaration = property.declaration;
     let asymmetry = match property.set_visibility() {
         visibility if visibility == property.visibility() => 0,

@@ -3,16 +3,22 @@
 use sengi_core::abi::declaration::{
     Annotations, Attribute, DeclaredType, FunctionId, Initializer, Modifiers, UnitId, Visibility,
 };
-use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin, class, program};
+use sengi_core::memo::Memo;
+use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin, class, literal, program};
 
-/// An array from names and values of any types.
+/// An array from distinct names and values of any types.
 macro_rules! facts {
-    ($($name:literal => $value:expr),* $(,)?) => {
-        [$(($name, sengi_core::Value::from($value))),*].into_iter().collect::<sengi_core::Array>()
-    };
+    ($($name:literal => $value:expr),* $(,)?) => {{
+        let mut facts = sengi_core::Array::new();
+        $(facts.add(sengi_core::literal!($name), $value);)*
+        facts
+    }};
 }
 
 pub(crate) use facts;
+
+/// Descriptions by what they describe. A declaration never changes, and frameworks ask about the same ones all the time.
+pub type Descriptions<K> = Memo<K, Array, 1024>;
 
 /// The bits of the `IS_*` constants.
 pub mod bits {
@@ -67,18 +73,18 @@ pub fn annotate(mut facts: Array, annotations: Option<&Annotations>) -> Array {
     let describe =
         |attribute: &Attribute| facts! { "name" => &attribute.name, "arguments" => postponed(&attribute.arguments) };
     let attributes = annotations.into_iter().flat_map(|annotations| &annotations.attributes);
-    facts.insert("attributes", Array::list(attributes.filter(is_public).map(describe)));
-    facts.insert("doc", OrFalse(annotations.and_then(|annotations| annotations.doc_comment.as_ref())));
-    facts.insert("deprecated", annotations.is_some_and(|it| class::attribute(it, "Deprecated").is_some()));
+    facts.insert(literal!("attributes"), Array::list(attributes.filter(is_public).map(describe)));
+    facts.insert(literal!("doc"), OrFalse(annotations.and_then(|annotations| annotations.doc_comment.as_ref())));
+    facts.insert(literal!("deprecated"), annotations.is_some_and(|it| class::attribute(it, "Deprecated").is_some()));
     facts
 }
 
 /// Adds where a declaration of the program's own is, or else the extension that it belongs to.
 pub fn locate(mut facts: Array, place: Option<(UnitId, (u32, u32))>, extension: Option<&str>) -> Array {
-    facts.insert("file", OrFalse(place.map(|(unit, _)| program::unit_path(unit))));
-    facts.insert("start", OrFalse(place.map(|(_, (start, _))| start)));
-    facts.insert("end", OrFalse(place.map(|(_, (_, end))| end)));
-    facts.insert("extension", OrFalse(extension.filter(|_| place.is_none())));
+    facts.insert(literal!("file"), OrFalse(place.map(|(unit, _)| program::unit_path(unit))));
+    facts.insert(literal!("start"), OrFalse(place.map(|(_, (start, _))| start)));
+    facts.insert(literal!("end"), OrFalse(place.map(|(_, (_, end))| end)));
+    facts.insert(literal!("extension"), OrFalse(extension.filter(|_| place.is_none())));
     facts
 }
 

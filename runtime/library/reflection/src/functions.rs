@@ -1,10 +1,12 @@
 //! Describing functions, methods and closures.
 
+use std::ptr;
+
 use sengi_core::abi::declaration::{DefaultValue, FunctionFlags, Modifiers, Parameter, Passing, Role, Visibility};
-use sengi_core::call::{Code, table};
+use sengi_core::call::{Code, Definition, table};
 use sengi_core::{Array, Callable, Class, Function, Str, Throws, Value, builtin};
 
-use crate::facts::{annotate, class_of, facts, locate, modifier_bits, postponed, spelled};
+use crate::facts::{Descriptions, annotate, class_of, facts, locate, modifier_bits, postponed, spelled};
 
 /// The default's source, if that is the name of one constant.
 fn constant_name(default: &DefaultValue) -> Option<&[u8]> {
@@ -41,6 +43,12 @@ fn has_tentative_result(function: &Function) -> bool {
 }
 
 pub fn describe(function: &Function) -> Array {
+    static DESCRIBED: Descriptions<(*const Definition, Option<Class>)> = Descriptions::empty();
+    let definition = ptr::from_ref(function.definition());
+    DESCRIBED.get_or(definition as u64, (definition, function.scope()), || function_facts(function))
+}
+
+fn function_facts(function: &Function) -> Array {
     let (definition, signature) = (function.definition(), function.signature());
     let (declaration, required) = (definition.declaration(), signature.required());
     let parameters = signature.parameters.iter().enumerate();

@@ -275,10 +275,11 @@ trait __ArrayStorage
     // The elements that counting and iterating see: of an object, only the public properties.
     private function __visible(): array
     {
-        $table = $this->__source?->__ownArray() ?? $this->__ownArray();
-        if ($table !== null) {
-            return $table;
-        }
+        return $this->__source?->__ownArray() ?? $this->__ownArray() ?? $this->__publicTable();
+    }
+
+    private function __publicTable(): array
+    {
         $table = $this->__table();
         if ($this->__backingObject() !== null) {
             foreach ($table as $key => $_) {

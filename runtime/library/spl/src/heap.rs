@@ -1,11 +1,15 @@
 //! The binary heap behind `SplHeap` and `SplPriorityQueue`, with the greatest priority by `compare` on top.
 
+mod sift;
+
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 
 use sengi_core::error::throw_new;
 use sengi_core::value::compare::compare;
 use sengi_core::{Array, Function, Native, Object, Thrown, Throws, Tracer, True, Value, builtin};
+
+use self::sift::{Sift, Tree};
 
 const EXTR_DATA: i64 = 1;
 const EXTR_PRIORITY: i64 = 2;
@@ -30,6 +34,8 @@ enum Order {
 struct Heap {
     entries: RefCell<Vec<Entry>>,
     order: Order,
+    /// Whether every priority has been a number, which compares without running PHP code.
+    is_numeric: Cell<bool>,
     /// What is extracted.
     flags: Cell<i64>,
     is_corrupted: Cell<bool>,
@@ -49,6 +55,7 @@ impl Native for Heap {
     }
 }
 
+#[cold]
 fn failure(message: &str) -> Thrown {
     throw_new("RuntimeException", message)
 }
@@ -63,7 +70,9 @@ impl Heap {
                 _ => Order::Natural,
             };
             let flags = if object.is_a("SplHeap") { EXTR_PRIORITY } else { EXTR_DATA }.into();
-            Heap { entries: RefCell::default(), order, flags, is_corrupted: false.into(), is_changing: false.into() }
+            let is_numeric = Cell::new(!matches!(order, Order::Method(_)));
+            let (is_corrupted, is_changing) = (false.into(), false.into());
+            Heap { entries: RefCell::default(), order, is_numeric, flags, is_corrupted, is_changing }
         })
     }
 
@@ -71,19 +80,7 @@ impl Heap {
         self.entries.borrow().len()
     }
 
-    /// Compares the entries at two positions. PHP code that runs meanwhile can look at the heap.
     #[inline(always)]
-    fn compare(&self, object: &Object, left: usize, right: usize) -> Throws<Ordering> {
-        let entries = self.entries.borrow();
-        let (left, right) = if matches!(self.order, Order::Reversed) { (right, left) } else { (left, right) };
-        let (left, right) = (&entries[left].priority, &entries[right].priority);
-        match (self.order, left.as_int().zip(right.as_int())) {
-            (Order::Method(method), _) => Ok(method.call_on(object, [left.clone(), right.clone()])?.to_int()?.cmp(&0)),
-            (_, Some((left, right))) => Ok(left.cmp(&right)),
-            _ => compare(left, right),
-        }
-    }
-
     fn check_intact(&self) -> Throws<()> {
         match self.is_corrupted.get() {
             true => Err(failure("Heap is corrupted, heap properties are no longer ensured.")),
@@ -91,6 +88,7 @@ impl Heap {
         }
     }
 
+    #[inline(always)]
     fn check_changeable(&self) -> Throws<()> {
         self.check_intact()?;
         match self.is_changing.get() {
@@ -99,53 +97,90 @@ impl Heap {
         }
     }
 
-    /// A comparison that throws leaves the heap corrupted.
+    /// Sifts the last entry up, or the first down. A comparison that throws leaves the heap corrupted.
     #[inline(always)]
-    fn restore_order(&self, sift: impl FnOnce() -> Throws<()>) -> Throws<()> {
+    fn restore_order(&self, object: &Object, sift: Sift) -> Throws<()> {
+        if self.is_numeric.get() {
+            let entries = &mut self.entries.borrow_mut()[..];
+            return match self.order {
+                Order::Reversed => sift.run(&mut Numbers::<true>(entries)),
+                _ => sift.run(&mut Numbers::<false>(entries)),
+            };
+        }
         self.is_changing.set(true);
-        let outcome = sift();
+        let outcome = sift.run(&mut Compared { heap: self, object });
         self.is_changing.set(false);
         outcome.inspect_err(|_| self.is_corrupted.set(true))
     }
 
     fn insert(&self, object: &Object, entry: Entry) -> Throws<True> {
         self.check_changeable()?;
-        let mut position = self.len();
+        self.is_numeric.set(self.is_numeric.get() && entry.priority.as_number().is_some());
         self.entries.borrow_mut().push(entry);
-        self.restore_order(|| {
-            while position > 0 && self.compare(object, (position - 1) / 2, position)?.is_lt() {
-                self.entries.borrow_mut().swap((position - 1) / 2, position);
-                position = (position - 1) / 2;
-            }
-            Ok(())
-        })?;
-        Ok(True)
+        self.restore_order(object, Sift::LastUp).map(|()| True)
     }
 
+    #[inline(always)]
     fn remove_top(&self, object: &Object) -> Throws<Option<Entry>> {
         self.check_changeable()?;
-        let Some(count) = self.len().checked_sub(1) else { return Ok(None) };
+        if self.len() == 0 {
+            return Ok(None);
+        }
         let top = self.entries.borrow_mut().swap_remove(0);
-        let mut position = 0;
-        self.restore_order(|| {
-            while 2 * position + 1 < count {
-                // The entry that was last still competes from its old place, which decides the order of equals.
-                let left = 2 * position + 1;
-                let right = if left + 1 < count { left + 1 } else { position };
-                let greater = if self.compare(object, right, left)?.is_gt() { right } else { left };
-                if self.compare(object, position, greater)?.is_ge() || greater == position {
-                    break;
-                }
-                self.entries.borrow_mut().swap(position, greater);
-                position = greater;
-            }
-            Ok(())
-        })?;
-        Ok(Some(top))
+        self.restore_order(object, Sift::FirstDown).map(|()| Some(top))
     }
 
     fn current(&self) -> Option<Value> {
         self.entries.borrow().first().map(|entry| entry.clone().into_value(self.flags.get()))
+    }
+}
+
+/// The entries of a heap whose priorities are numbers.
+struct Numbers<'a, const IS_REVERSED: bool>(&'a mut [Entry]);
+
+impl<const IS_REVERSED: bool> Tree for Numbers<'_, IS_REVERSED> {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn compare(&self, left: usize, right: usize) -> Throws<Ordering> {
+        let (left, right) = if IS_REVERSED { (right, left) } else { (left, right) };
+        let (left, right) = (&self.0[left].priority, &self.0[right].priority);
+        left.as_int().zip(right.as_int()).map_or_else(|| compare(left, right), |(left, right)| Ok(left.cmp(&right)))
+    }
+
+    #[inline(always)]
+    fn swap(&mut self, left: usize, right: usize) {
+        self.0.swap(left, right);
+    }
+}
+
+/// Any heap. PHP code that runs in a comparison can look at it.
+struct Compared<'a> {
+    heap: &'a Heap,
+    object: &'a Object,
+}
+
+impl Tree for Compared<'_> {
+    fn count(&self) -> usize {
+        self.heap.len()
+    }
+
+    #[inline]
+    fn compare(&self, left: usize, right: usize) -> Throws<Ordering> {
+        let entries = self.heap.entries.borrow();
+        let (left, right) = (&entries[left].priority, &entries[right].priority);
+        match self.heap.order {
+            Order::Natural => compare(left, right),
+            Order::Reversed => compare(right, left),
+            Order::Method(method) => Ok(method.call_on(self.object, [left.clone(), right.clone()])?.to_int()?.cmp(&0)),
+        }
+    }
+
+    #[inline]
+    fn swap(&mut self, left: usize, right: usize) {
+        self.heap.entries.borrow_mut().swap(left, right);
     }
 }
 

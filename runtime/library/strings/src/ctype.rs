@@ -5,11 +5,17 @@ use sengi_core::{Throws, Value, View, builtin};
 
 use crate::byte_set::is_space;
 
-#[inline]
+#[inline(always)]
 fn consists_of(text: &Value, belongs: fn(&u8) -> bool) -> Throws<bool> {
-    if let Some(text) = text.as_str() {
-        return Ok(!text.is_empty() && text.iter().all(belongs));
+    match text.as_str() {
+        Some(text) => Ok(!text.is_empty() && text.iter().all(belongs)),
+        None => other_consists_of(text, belongs),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn other_consists_of(text: &Value, belongs: fn(&u8) -> bool) -> Throws<bool> {
     deprecated(format_args!("Argument of type {} will be interpreted as string in the future", text.type_name()))?;
     Ok(match text.view() {
         View::Int(code @ -128..=255) => belongs(&(code as u8)),

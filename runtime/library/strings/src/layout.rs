@@ -13,6 +13,9 @@ constants! {
 
 /// Doubles what is there, so that long runs are copied in bulk.
 fn fill_with(out: &mut [u8], pattern: &[u8]) {
+    if let [byte] = *pattern {
+        return out.fill(byte);
+    }
     let mut filled = pattern.len().min(out.len());
     out[..filled].copy_from_slice(&pattern[..filled]);
     while filled < out.len() {

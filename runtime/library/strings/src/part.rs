@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sengi_core::error::deprecated;
-use sengi_core::{Str, Throws, builtin};
+use sengi_core::{Str, Throws, builtin, bytes, literal};
 
 use crate::byte_set::ByteSet;
 
@@ -51,30 +51,52 @@ fn chr(codepoint: i64) -> Throws<Str> {
 
 const BLANKS: &str = " \n\r\t\x0B\0";
 
-#[inline]
-fn trimmed_set(characters: &[u8]) -> Throws<ByteSet> {
-    if characters == BLANKS.as_bytes() {
-        Ok(const { ByteSet::of(BLANKS.as_bytes()) })
-    } else {
-        ByteSet::with_ranges(characters)
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    Start,
+    End,
+    Both,
+}
+
+#[inline(always)]
+fn without(string: &Str, ends: Ends, is_trimmed: impl Fn(u8) -> bool) -> Str {
+    let count = |&&byte: &&u8| is_trimmed(byte);
+    let end = string.len() - if ends == Ends::Start { 0 } else { string.iter().rev().take_while(count).count() };
+    let start = if ends == Ends::End { 0 } else { string[..end].iter().take_while(count).count() };
+    string.slice(start..end)
+}
+
+/// Few bytes are ever tested, so only a list with ranges is worth making a set of.
+#[inline(always)]
+fn trim_ends(string: &Str, characters: &[u8], ends: Ends) -> Throws<Str> {
+    Ok(match *characters {
+        [only] => without(string, ends, |byte| byte == only),
+        [b' ', b'\n', b'\r', b'\t', 0x0B, 0] => {
+            without(string, ends, |byte| matches!(byte, b' ' | b'\t'..=0x0B | b'\r' | 0))
+        }
+        _ if bytes::find(characters, b"..").is_none() => {
+            without(string, ends, |byte| bytes::find_byte(characters, byte).is_some())
+        }
+        _ => {
+            let set = ByteSet::with_ranges(characters)?;
+            without(string, ends, |byte| set.contains(byte))
+        }
+    })
 }
 
 #[builtin]
-fn trim(string: &Str, #[default(BLANKS, r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
-    let set = trimmed_set(characters)?;
-    let end = string.len() - set.suffix_length(string);
-    Ok(string.slice(set.prefix_length(&string[..end])..end))
+fn trim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
+    trim_ends(string, characters, Ends::Both)
 }
 
 #[builtin]
-fn ltrim(string: &Str, #[default(BLANKS, r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
-    Ok(string.slice(trimmed_set(characters)?.prefix_length(string)..))
+fn ltrim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
+    trim_ends(string, characters, Ends::Start)
 }
 
 #[builtin(alias = "chop")]
-fn rtrim(string: &Str, #[default(BLANKS, r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
-    Ok(string.slice(..string.len() - trimmed_set(characters)?.suffix_length(string)))
+fn rtrim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
+    trim_ends(string, characters, Ends::End)
 }
 
 #[cfg(test)]

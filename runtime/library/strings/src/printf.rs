@@ -1,9 +1,8 @@
 //! The `printf` family.
 
-use memchr::memchr;
 use sengi_core::error::{check_pending, notice, throw_new, value_error};
 use sengi_core::value::float;
-use sengi_core::{Array, Raw, Str, StrBuilder, Throws, Value, builtin, output};
+use sengi_core::{Array, Raw, Str, StrBuilder, Throws, Value, View, builtin, bytes, output};
 
 /// How the values were passed, which decides how a missing one is reported.
 #[derive(Clone, Copy)]
@@ -39,7 +38,7 @@ struct Formatter<'a> {
 pub fn format(format: &[u8], values: &[Value], arguments: Arguments) -> Throws<Str> {
     let out = StrBuilder::with_capacity(format.len() + 8 * values.len());
     let mut formatter = Formatter { format, values, next_value: 0, needed: 0, out };
-    while let Some(percent) = memchr(b'%', formatter.format) {
+    while let Some(percent) = bytes::find_byte(formatter.format, b'%') {
         formatter.out.append(&formatter.format[..percent]);
         formatter.format = &formatter.format[percent + 1..];
         formatter.conversion()?;
@@ -68,6 +67,7 @@ impl<'a> Formatter<'a> {
         self.format.strip_prefix(&[byte]).inspect(|rest| self.format = rest).is_some()
     }
 
+    #[inline(always)]
     fn number(&mut self) -> i64 {
         let mut number = 0;
         while let [digit @ b'0'..=b'9', rest @ ..] = self.format {
@@ -77,6 +77,7 @@ impl<'a> Formatter<'a> {
     }
 
     /// The `2$` that picks a value.
+    #[inline(always)]
     fn position(&mut self) -> Throws<Option<usize>> {
         let start = self.format;
         let number = self.number();
@@ -101,6 +102,7 @@ impl<'a> Formatter<'a> {
     }
 
     /// A width or a precision: digits, or a `*` for a value that is at least `least`.
+    #[inline(always)]
     fn measure(&mut self, name: &str, least: i64) -> Throws<i64> {
         let (measure, least) = if self.eat(b'*') {
             let position = self.position()?;
@@ -116,6 +118,7 @@ impl<'a> Formatter<'a> {
         }
     }
 
+    #[inline(always)]
     fn style(&mut self) -> Throws<Style> {
         let mut style = Style { padding: b' ', is_left_aligned: false, shows_plus: false, width: 0, precision: None };
         loop {
@@ -137,11 +140,22 @@ impl<'a> Formatter<'a> {
         Ok(style)
     }
 
+    /// A bare letter whose value has the type for it needs no style.
+    #[inline(always)]
     fn conversion(&mut self) -> Throws<()> {
-        if self.eat(b'%') {
-            self.out.push(b'%');
-            return Ok(());
+        let value = self.values.get(self.next_value);
+        match (self.format.first(), value.map(Value::view)) {
+            (Some(b'%'), _) => self.out.push(b'%'),
+            (Some(b's'), Some(View::String(text))) => self.out.append(text),
+            (Some(b's' | b'd'), Some(View::Int(int))) => self.out.push_int(int),
+            _ => return self.styled_conversion(),
         }
+        self.next_value += usize::from(self.format.split_off_first() != Some(&b'%'));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn styled_conversion(&mut self) -> Throws<()> {
         let position = self.position()?;
         let style = self.style()?;
         let Some(value) = self.value(position) else { return Ok(()) };
@@ -171,6 +185,7 @@ impl<'a> Formatter<'a> {
 
 impl Style {
     /// Zeros go between the sign and the digits.
+    #[inline(always)]
     fn pad(&self, out: &mut StrBuilder, sign: &[u8], body: &[u8]) {
         let missing = self.width.saturating_sub(sign.len() + body.len());
         let (before, between, after) = match (self.is_left_aligned, self.padding) {
@@ -178,14 +193,16 @@ impl Style {
             (false, b'0') => (0, missing, 0),
             (false, _) => (missing, 0, 0),
         };
-        for (count, text) in [(before, sign), (between, body), (after, b"")] {
+        let fill = |out: &mut StrBuilder, count| {
             if count > 0 {
                 out.push_repeated(self.padding, count);
             }
-            if !text.is_empty() {
-                out.append(text);
-            }
-        }
+        };
+        fill(out, before);
+        sign.iter().for_each(|&sign| out.push(sign));
+        fill(out, between);
+        out.append(body);
+        fill(out, after);
     }
 
     fn sign(&self, is_negative: bool) -> &'static [u8] {

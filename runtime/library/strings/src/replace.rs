@@ -82,6 +82,11 @@ fn str_replace(
     subject: ArrayOrString,
     #[optional] count: Option<&Reference>,
 ) -> Throws<Value> {
+    if let ([ArrayOrString::String(needle), ArrayOrString::String(replacement), ArrayOrString::String(text)], None) =
+        ([search, replace, subject], count)
+    {
+        return Ok(replace_found(text, text, needle, replacement, &mut 0).into());
+    }
     replace_each(search, replace, subject, count, Str::clone)
 }
 
@@ -162,7 +167,7 @@ fn translate_pairs(text: &Str, pairs: &Array) -> Throws<Str> {
         return Ok(text.clone());
     }
     let mut can_start = [false; 256];
-    let mut lengths = Vec::new();
+    let mut lengths = Vec::with_capacity(8);
     for key in pairs.keys().map(|key: Key| key.to_str()) {
         let Some(&first) = key.first() else {
             warning("Ignoring replacement of empty string")?;

@@ -2,25 +2,23 @@
 
 use memchr::{memchr, memmem, memrchr};
 use sengi_core::error::argument_error;
-use sengi_core::{OrFalse, Str, Throws, builtin};
+use sengi_core::{OrFalse, Str, Throws, builtin, bytes};
 
 use crate::byte_set::ByteSet;
 use crate::part::clamped_range;
 
 const OUTSIDE_HAYSTACK: &str = "must be contained in argument #1 ($haystack)";
 
-/// Most searches end after a few candidates, long before a substring searcher would have paid for its set-up.
+/// Most searches end early, long before a substring searcher would have paid for its set-up.
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    let Some((&first, rest)) = needle.split_first() else { return Some(0) };
-    let mut start = 0;
-    for _ in 0..8 {
-        start += memchr(first, &haystack[start..])? + 1;
-        if rest.is_empty() || haystack[start..].starts_with(rest) {
-            return Some(start - 1);
-        }
-    }
-    memmem::find(&haystack[start..], needle).map(|position| start + position)
+    const NEAR: usize = 512;
+    let near = &haystack[..haystack.len().min(NEAR + needle.len())];
+    bytes::find(near, needle).or_else(|| {
+        let far = haystack.get(NEAR..).filter(|_| near.len() < haystack.len())?;
+        let position = if let [byte] = needle { memchr(*byte, far) } else { memmem::find(far, needle) };
+        Some(NEAR + position?)
+    })
 }
 
 /// The positions of occurrences that do not overlap. The needle is not empty.
@@ -104,12 +102,12 @@ fn str_contains(haystack: &[u8], needle: &[u8]) -> bool {
 
 #[builtin(pure)]
 fn str_starts_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.starts_with(needle)
+    haystack.get(..needle.len()).is_some_and(|start| bytes::same(start, needle))
 }
 
 #[builtin(pure)]
 fn str_ends_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.ends_with(needle)
+    haystack.len().checked_sub(needle.len()).is_some_and(|start| bytes::same(&haystack[start..], needle))
 }
 
 #[builtin]
@@ -129,14 +127,27 @@ fn substr_count(
     Ok(if let [byte] = needle { memchr::memchr_iter(*byte, part).count() } else { find_all(part, needle).count() })
 }
 
+/// How many bytes at the start are in the list, or are not. A table of flags is quicker to fill than a [`ByteSet`].
+#[inline(always)]
+fn span(text: &[u8], list: &[u8], is_listed: bool) -> usize {
+    let end = if text.len() <= 4 {
+        text.iter().position(|&byte| bytes::find_byte(list, byte).is_some() != is_listed)
+    } else {
+        let mut table = [false; 256];
+        list.iter().for_each(|&byte| table[usize::from(byte)] = true);
+        text.iter().position(|&byte| table[usize::from(byte)] != is_listed)
+    };
+    end.unwrap_or(text.len())
+}
+
 #[builtin(pure)]
 fn strspn(string: &[u8], characters: &[u8], #[default(0)] offset: i64, #[default(null)] length: Option<i64>) -> usize {
-    ByteSet::of(characters).prefix_length(&string[clamped_range(string.len(), offset, length)])
+    span(&string[clamped_range(string.len(), offset, length)], characters, true)
 }
 
 #[builtin(pure)]
 fn strcspn(string: &[u8], characters: &[u8], #[default(0)] offset: i64, #[default(null)] length: Option<i64>) -> usize {
-    ByteSet::of(characters).complement().prefix_length(&string[clamped_range(string.len(), offset, length)])
+    span(&string[clamped_range(string.len(), offset, length)], characters, false)
 }
 
 #[cfg(test)]
@@ -145,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_search_survives_many_false_starts() {
-        for padding in 0..20 {
+        for padding in (0..20).chain(500..530) {
             assert_eq!(find(&[&vec![b'a'; padding][..], b"ab"].concat(), b"ab"), Some(padding));
         }
         assert_eq!(find_all(b"aaaaa", b"aa").collect::<Vec<_>>(), [0, 2]);

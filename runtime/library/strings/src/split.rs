@@ -6,30 +6,23 @@ use sengi_core::error::{argument_error, argument_type_error, type_error};
 use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, builtin};
 
 use crate::byte_set::ByteSet;
-use crate::search::find_all;
+use crate::search::{find, find_all};
 
 #[builtin]
 fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] limit: i64) -> Throws<Array> {
     if separator.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
-    if let ([byte], i64::MAX) = (separator, limit) {
-        let mut parts = Array::with_capacity(memchr::memchr_iter(*byte, string).count() + 1);
-        let mut start = 0;
-        for end in memchr::memchr_iter(*byte, string).chain([string.len()]) {
-            parts.push(string.slice(start..end));
-            start = end + 1;
-        }
-        return Ok(parts);
-    }
     let cuts = match limit {
         0.. => limit.max(1) as usize - 1,
         _ => (find_all(string, separator).count() + 1).saturating_sub(limit.unsigned_abs() as usize),
     };
     let (mut parts, mut start) = (Array::new(), 0);
-    for position in find_all(string, separator).take(cuts) {
-        parts.push(string.slice(start..position));
-        start = position + separator.len();
+    while parts.len() < cuts
+        && let Some(length) = find(&string[start..], separator)
+    {
+        parts.push(Str::new(&string[start..start + length]));
+        start += length + separator.len();
     }
     if limit >= 0 {
         parts.push(string.slice(start..));

@@ -1,7 +1,13 @@
 //! Reads a date in any of the [forms](super::grammar) of `strtotime`.
 
+use std::ops::Range;
+use std::rc::Rc;
+
+use sengi_core::abi::layout::hash_bytes;
+use sengi_core::memo::Memo;
+
 use super::grammar::{self, Field, Form};
-use super::pattern::{Captures, Pattern};
+use super::pattern::Pattern;
 use super::{Parsed, Problem, iso, words};
 use crate::calendar::{Civil, days_to_iso_date};
 use crate::shift::{MonthEdge, Search, Special};
@@ -9,6 +15,7 @@ use crate::zone::Zone;
 
 thread_local! {
     static FORMS: Vec<(Pattern<Field>, Form)> = grammar::compile();
+    static FOUND: Memo<Box<[u8]>, Longest, 256> = const { Memo::empty() };
 }
 
 type Step = Result<(), &'static str>;
@@ -49,17 +56,37 @@ pub fn parse(text: &[u8]) -> Parsed {
     reader.parsed
 }
 
-fn longest_form(text: &[u8]) -> Option<(usize, Form, Captures<Field>)> {
+/// The length of a form at the start of a text, and its fields.
+type Longest = Option<(usize, Form, Rc<[(Field, Range<usize>)]>)>;
+
+/// Programs shift dates by the same few phrases over and over.
+fn longest_form(text: &[u8]) -> Longest {
+    const LONGEST_KEPT: usize = 64;
+    if text.len() > LONGEST_KEPT {
+        return try_each_form(text);
+    }
+    let hash = hash_bytes(text).into();
+    FOUND.with(|found| found.get(hash, |known| **known == *text)).unwrap_or_else(|| {
+        let longest = try_each_form(text);
+        FOUND.with(|found| found.put(hash, text.into(), longest.clone()));
+        longest
+    })
+}
+
+fn try_each_form(text: &[u8]) -> Longest {
     FORMS.with(|forms| {
         let matches = forms.iter().filter_map(|(pattern, form)| Some((pattern.longest_match(text)?, *form)));
-        matches.rev().max_by_key(|((length, _), _)| *length).map(|((length, captures), form)| (length, form, captures))
+        matches
+            .rev()
+            .max_by_key(|((length, _), _)| *length)
+            .map(|((length, captures), form)| (length, form, captures.into()))
     })
 }
 
 /// The text that one form matched.
 struct Phrase<'a> {
     text: &'a [u8],
-    captures: Captures<Field>,
+    captures: Rc<[(Field, Range<usize>)]>,
 }
 
 impl Phrase<'_> {

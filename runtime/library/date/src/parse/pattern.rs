@@ -75,6 +75,10 @@ impl<M: Copy> Pattern<M> {
                     option.each_match(text, start, captures, then);
                 }
             }
+            Pattern::Repeat(inner, counts) if let Pattern::Bytes(set) = &**inner => {
+                let run = text[start..].iter().take(counts.end - 1).take_while(|&&byte| set[usize::from(byte)]).count();
+                (counts.start..=run).rev().for_each(|count| then(start + count, captures));
+            }
             Pattern::Repeat(inner, counts) => inner.each_repetition(counts.clone(), text, start, captures, then),
             Pattern::Symbol(inner, None) => inner.each_match(text, start, captures, then),
             Pattern::Symbol(inner, Some(meaning)) => inner.each_match(text, start, captures, &mut |end, captures| {
@@ -86,12 +90,19 @@ impl<M: Copy> Pattern<M> {
     }
 
     fn each_sequence_match(
-        parts: &[Self],
+        mut parts: &[Self],
         text: &[u8],
-        start: usize,
+        mut start: usize,
         captures: &mut Captures<M>,
         then: Continuation<M>,
     ) {
+        // Single bytes leave no choice to come back to.
+        while let [Pattern::Bytes(set), rest @ ..] = parts {
+            if !text.get(start).is_some_and(|&byte| set[usize::from(byte)]) {
+                return;
+            }
+            (parts, start) = (rest, start + 1);
+        }
         let Some((first, rest)) = parts.split_first() else { return then(start, captures) };
         first.each_match(text, start, captures, &mut |end, captures| {
             Self::each_sequence_match(rest, text, end, captures, then)

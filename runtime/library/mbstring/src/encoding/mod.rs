@@ -52,9 +52,9 @@ impl Encoding {
         if is_wanted(&UTF8.name) {
             return Some(UTF8);
         }
-        let find = |matches: &dyn Fn(&Encoding) -> bool| ENCODINGS.iter().find(|encoding| matches(encoding));
-        find(&|it| is_wanted(&it.name))
-            .or_else(|| find(&|it| is_wanted(&it.mime_name) || it.aliases.iter().any(is_wanted)))
+        // No encoding has another's name for an alias, so the first name or alias that fits is the one.
+        let by_name = || ENCODINGS.iter().find(|it| is_wanted(&it.name) || it.aliases.iter().any(is_wanted));
+        by_name().or_else(|| ENCODINGS.iter().find(|it| is_wanted(&it.mime_name)))
     }
 
     /// The size of every character, if they all have the same.
@@ -184,6 +184,11 @@ fn only_character(table: &'static encoding_rs::Encoding, bytes: &[u8]) -> Option
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_name_finds_its_own_encoding() {
+        assert!(ENCODINGS.iter().all(|it| Encoding::named(it.name.as_bytes()) == Some(it)));
+    }
 
     #[test]
     fn every_encoding_reads_what_it_writes() {

@@ -1,0 +1,77 @@
+//! Answers that are costly to work out and never change.
+
+use std::cell::RefCell;
+use std::ptr;
+
+use sengi_abi::layout::first_bucket;
+
+use crate::{Class, Global, Str};
+
+/// Remembers recent answers, one for each line that keys hash to. No key or answer may hold an object, since either
+/// is dropped at no particular time.
+pub struct Memo<K, V, const LINES: usize>(Global<RefCell<[Option<(K, V)>; LINES]>>);
+
+impl<K, V: Clone, const LINES: usize> Memo<K, V, LINES> {
+    pub const fn empty() -> Self {
+        Memo(Global::new(RefCell::new([const { None }; LINES])))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, hash: u64, is_key: impl FnOnce(&K) -> bool) -> Option<V> {
+        let lines = self.0.borrow();
+        lines[first_bucket(hash, LINES)].as_ref().filter(|(key, _)| is_key(key)).map(|(_, answer)| answer.clone())
+    }
+
+    pub fn put(&self, hash: u64, key: K, answer: V) {
+        self.0.borrow_mut()[first_bucket(hash, LINES)] = Some((key, answer));
+    }
+
+    #[inline(always)]
+    pub fn get_or(&self, hash: u64, key: K, work_out: impl FnOnce() -> V) -> V
+    where
+        K: PartialEq,
+    {
+        self.get(hash, |known| *known == key).unwrap_or_else(|| {
+            let answer = work_out();
+            self.put(hash, key, answer.clone());
+            answer
+        })
+    }
+}
+
+/// A name as it is spelled, in a class and from a scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Mention<'a> {
+    pub class: Class,
+    pub name: &'a Str,
+    pub scope: Option<Class>,
+}
+
+impl Mention<'_> {
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        let address = |class: Class| ptr::from_ref(class.data()) as u64;
+        address(self.class) + (self.scope.map_or(0, address) << 8) + u64::from(self.name.key_hash())
+    }
+}
+
+/// What the names of members have meant lately. It backs the inline caches, and serves computed names too.
+pub(crate) struct MemberMemo<V>(Memo<(Class, Option<Class>, Str), V, 2048>);
+
+impl<V: Copy> MemberMemo<V> {
+    pub const fn empty() -> Self {
+        MemberMemo(Memo::empty())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, mention: Mention) -> Option<V> {
+        let Mention { class, name, scope } = mention;
+        self.0.get(mention.hash(), |key| key.0 == class && key.1 == scope && key.2 == *name)
+    }
+
+    #[cold]
+    pub fn put(&self, mention: Mention, member: V) -> V {
+        self.0.put(mention.hash(), (mention.class, mention.scope, mention.name.lasting()), member);
+        member
+    }
+}
