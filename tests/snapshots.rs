@@ -19,6 +19,7 @@ const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return
 const OBJECT: &str =
     "final class P { public int $x = 2; } function f(int $n) { while ($n < 9) $n |= (new P)->x; return $n; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
+const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 
 const CASES: &[(&str, &[&str])] = &[
@@ -44,8 +45,9 @@ const CASES: &[(&str, &[&str])] = &[
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),
+    (DEAD_CALL, &["classify-allocs", "promote-allocs"]),
     (ARITHMETIC, &["cse-low", "dead-code-low", "select-instructions"]),
-    (ARITHMETIC, &["allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
+    (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];
 
 fn dump(source: &str, stage: Stage) -> sengi::Output {
@@ -54,9 +56,13 @@ fn dump(source: &str, stage: Stage) -> sengi::Output {
     Script::new("/case.php".as_ref(), format!("<?php {source}")).dump(&options, &stage, false).unwrap()
 }
 
-/// Function ids depend on the prelude, and the empty script around a function is of no interest.
+/// Function ids, and so digests, depend on the prelude, and the empty script around a function is of no interest.
 fn after(pass: &str, source: &str) -> String {
     let text = dump(source, Stage::After(pass.into())).dump;
+    let text: String = text
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("  input ") && !line.starts_with("  seal "))
+        .collect();
     let is_wanted = |function: &&str| {
         !source.ends_with('}') || source.starts_with("const") || !function.lines().next().unwrap().contains("{main}")
     };

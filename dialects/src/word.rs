@@ -4,15 +4,19 @@ use std::fmt::{self, Display, Formatter};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use strum::Display;
+use strum::{Display, EnumString};
 
 use crate::function::Values;
 use crate::low::*;
+use crate::text::Name;
 use crate::walk::leaves;
 use crate::{Effect, Semantics};
 
+/// The farthest that a load or a store may reach from its address, and the most that a frame may allocate.
+pub const FARTHEST_OFFSET: u32 = 1 << 28;
+
 /// The type of a value: 64 bits in one register bank or the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub enum Width {
     #[strum(to_string = "i64")]
     Word,
@@ -21,14 +25,19 @@ pub enum Width {
 }
 
 /// How much memory a load or a store touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub enum Access {
     #[strum(to_string = "b")]
     Byte,
+    #[strum(to_string = "h")]
+    Quarter,
     #[strum(to_string = "w")]
     Half,
     #[strum(to_string = "l")]
     Word,
+    /// A word that is an address.
+    #[strum(to_string = "p")]
+    Pointer,
     #[strum(to_string = "d")]
     Float,
 }
@@ -40,7 +49,7 @@ impl Access {
 }
 
 /// Integer arithmetic is signed and wraps. A shift takes its count modulo 64, and a division must not overflow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Operator {
     Add,
@@ -75,7 +84,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Conversion {
     IntToFloat,
@@ -84,6 +93,8 @@ pub enum Conversion {
     FloatFromBits,
     FloatToBits,
     SquareRoot,
+    /// Gives the same word.
+    Copy,
 }
 
 impl Conversion {
@@ -93,12 +104,13 @@ impl Conversion {
             Conversion::IntToFloat | Conversion::FloatFromBits => (Width::Word, Width::Float),
             Conversion::FloatToInt | Conversion::FloatToBits => (Width::Float, Width::Word),
             Conversion::SquareRoot => (Width::Float, Width::Float),
+            Conversion::Copy => (Width::Word, Width::Word),
         }
     }
 }
 
 /// A relation between two words or two floats. No float relation holds for `NaN`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Condition {
     Equal,
@@ -143,6 +155,14 @@ impl Symbol {
         Symbol::new(name, Definition::External)
     }
 
+    /// Eight bytes of data that hold these bits.
+    pub fn holding(bits: i64) -> Symbol {
+        Symbol::new(
+            format!("bits.{bits:x}"),
+            Definition::Data { bytes: bits.to_le_bytes().to_vec(), pointers: Vec::new() },
+        )
+    }
+
     pub fn name(&self) -> &str {
         &self.0.0
     }
@@ -168,7 +188,7 @@ impl Hash for Symbol {
 
 impl Display for Symbol {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "@{}", self.name())
+        write!(f, "@{}", Name(self.name()))
     }
 }
 
@@ -192,9 +212,15 @@ macro_rules! fixed_semantics {
 }
 pub(crate) use fixed_semantics;
 
+impl Semantics<Width> for AddressOf {
+    fn symbol(&self) -> Option<&Symbol> {
+        Some(&self.symbol)
+    }
+}
+
 fixed_semantics! {
     Width: terminators Jump, Branch, Unreachable, Ret;
-    Pure: ExitIf, Bits, AddressOf, Compute, Convert, Holds, Select;
+    Pure: ExitIf, Bits, Compute, Convert, Holds, Select;
     Reads: Fetch;
     // Two allocs are never the same, however alike.
     Writes: Alloc, Store, Adjust;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use sengi::{MemoryMode, Options};
+use sengi::low::Pass;
+use sengi::{AllocPolicy, MemoryMode, Options};
 use strum::VariantNames;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
+#[command(name = "sengi", version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
 pub struct Cli {
     #[command(subcommand)]
     pub action: Action,
@@ -50,6 +51,7 @@ pub enum Action {
     /// Report what is certain to fail, without compiling
     #[command(after_help = "Example:\n  sengi analyze tool.php --json")]
     Analyze {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// Print a list of `file`, `line`, `severity` and `message`
         #[arg(long)]
@@ -70,6 +72,7 @@ pub enum Action {
     /// Print the program at any stage of the chain
     #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
     Dump {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// After the last pass that gives this dialect
         #[arg(long, required_unless_present = "after", conflicts_with = "after")]
@@ -85,10 +88,14 @@ pub enum Action {
     },
     /// Print the parser's tree
     #[command(after_help = "Example:\n  sengi dump-ast tool.php")]
-    DumpAst { file: PathBuf },
+    DumpAst {
+        /// The script to start in, or `-` for standard input
+        file: PathBuf,
+    },
     /// Print the typed tree
     #[command(after_help = "Example:\n  sengi dump-mir tool.php --after=infer-types")]
     DumpMir {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// After this pass, not the last one on the tree
         #[arg(long, value_name = "PASS")]
@@ -105,9 +112,32 @@ pub enum Action {
     /// Print what the program declares, with predicted types
     #[command(after_help = "Example:\n  sengi dump-sig tool.php")]
     DumpSig {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         #[command(flatten)]
         flags: Flags,
+    },
+    /// Read the text form of `low`, run passes on it, and print it or write an object file
+    #[command(
+        after_help = "Examples:\n  sengi opt sum.low --passes=const-fold,dead-code\n  sengi opt sum.low -o sum.o && cc main.c sum.o"
+    )]
+    Opt {
+        /// The module, or `-` for standard input
+        file: PathBuf,
+        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        passes: Vec<Pass>,
+        /// Write an object file here, and print nothing
+        #[arg(short, long)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        flags: BackEndFlags,
+    },
+    /// Print the script by which a shell completes these commands
+    #[command(after_help = "Example:\n  sengi completions bash > ~/.local/share/bash-completion/completions/sengi")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
     /// List the passes in order, each with the dialect that it gives
     #[command(after_help = "Example:\n  sengi passes")]
@@ -129,9 +159,8 @@ pub struct Flags {
     #[arg(long, value_name = "MODE", default_value = "hybrid", overrides_with = "memory")]
     #[arg(value_parser = PossibleValuesParser::new(MemoryMode::VARIANTS).try_map(|mode| mode.parse::<MemoryMode>()))]
     memory: MemoryMode,
-    /// Run every verifier after every pass
-    #[arg(long)]
-    verify: bool,
+    #[command(flatten)]
+    back_end: BackEndFlags,
     /// End the program with exit code 70 on a leak, a double free or a use after free
     #[arg(long)]
     check_heap: bool,
@@ -140,17 +169,40 @@ pub struct Flags {
     pub timings: bool,
 }
 
+/// The flags that are not about PHP.
+#[derive(Args)]
+pub struct BackEndFlags {
+    /// Add debug information. The code stays the same; PHP variables can be read at -O0
+    #[arg(short = 'g')]
+    debug: bool,
+    /// How registers are allocated
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    #[arg(value_parser = PossibleValuesParser::new(AllocPolicy::VARIANTS).try_map(|it| it.parse::<AllocPolicy>()))]
+    alloc_policy: AllocPolicy,
+    /// Run every verifier after every pass
+    #[arg(long)]
+    verify: bool,
+}
+
+impl BackEndFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.debug, options.alloc_policy, options.verify) = (self.debug, self.alloc_policy, self.verify);
+        options
+    }
+}
+
 impl Flags {
     pub fn options(&self) -> Options {
         let setting = |text: &String| {
             let (name, value) = text.split_once('=').unwrap_or((text, "1"));
             (name.to_owned(), value.to_owned())
         };
-        let mut options = Options::default();
+        let mut options = self.back_end.options();
         options.optimize = self.level != "0";
         options.memory = self.memory;
         options.settings = self.settings.iter().map(setting).collect();
-        (options.embed, options.verify, options.check_heap) = (self.embed.clone(), self.verify, self.check_heap);
+        (options.embed, options.check_heap) = (self.embed.clone(), self.check_heap);
         options
     }
 }

@@ -11,11 +11,14 @@ use sengi_abi::program::Callee;
 use sengi_dialects::facts::Namespace;
 use sengi_dialects::mir::{self, Body, Detail, Module};
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
-use sengi_dialects::{Function, print};
+use sengi_dialects::word::Symbol;
+use sengi_dialects::{Dialect, Function, Low, Operation, print, text};
 use sengi_passes::analysis::world::World;
+use sengi_passes::low::classify_allocs::Classified;
 use sengi_passes::machine::encode::Code;
-use sengi_passes::physical::allocate::Allocation;
+use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
+use sengi_passes::selected::order_blocks::Ordered;
 
 use crate::{Error, Options, Output};
 
@@ -55,6 +58,11 @@ pub trait Inspect {
 
     fn signatures(&self, _: &World<'_>) -> Option<String> {
         None
+    }
+
+    /// The symbols that its text names.
+    fn symbols(&self) -> Vec<Symbol> {
+        Vec::new()
     }
 
     fn effects(&self, _: &World<'_>, _: &dyn Fn(FunctionId) -> bool) -> Option<String> {
@@ -133,11 +141,15 @@ impl<D: Verify> Inspect for Function<D> {
         let is_wanted = owner(self.origins.iter().map(|(_, &position)| position)).is_none_or(wanted);
         if is_wanted { print::function(self, world.declarations) } else { String::new() }
     }
+
+    fn symbols(&self) -> Vec<Symbol> {
+        self.insts().filter_map(|inst| inst.op.form().symbol().cloned()).collect()
+    }
 }
 
-/// Implements [`Inspect`] for what wraps a function.
+/// Implements [`Inspect`] for what wraps a function, and may have notes to print below it.
 macro_rules! wrappers {
-    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr;)*) => {$(
+    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr $(, $notes:expr)?;)*) => {$(
         impl<$($parameter $(: $bound)?),*> Inspect for $wrapper {
             const DIALECT: &'static str = $dialect;
 
@@ -153,15 +165,23 @@ macro_rules! wrappers {
 
             fn print(&self, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool) -> String {
                 let $this = self;
-                $func.print(world, wanted)
+                let text = $func.print(world, wanted);
+                if text.is_empty() { text } else { text $(+ &$notes.to_string())? }
+            }
+
+            fn symbols(&self) -> Vec<Symbol> {
+                let $this = self;
+                $func.symbols()
             }
         }
     )*};
 }
 
 wrappers! {
-    impl<> Allocation => "physical", |this| this.func;
-    impl<> Verified => "physical", |this| this.allocation().func;
+    impl<> Classified => "low", |this| this.func(), this;
+    impl<> Ordered => "selected", |this| this.func();
+    impl<> Allocation => "physical", |this| this.func, this;
+    impl<> Verified => "physical", |this| this.allocation().func, this.allocation();
 }
 
 impl<D: Verify, F: Namespace> Inspect for (Function<D>, F) {
@@ -209,7 +229,7 @@ impl Inspect for Code {
 struct Record {
     passes: Vec<(&'static str, &'static str, Duration)>,
     /// By position among the program's functions.
-    dumps: BTreeMap<usize, String>,
+    dumps: BTreeMap<usize, (String, Vec<Symbol>)>,
     /// The pass whose output the dumps are.
     dumped: Option<usize>,
 }
@@ -219,12 +239,22 @@ pub struct Run<'a> {
     options: &'a Options,
     world: &'a World<'a>,
     dump: Option<(&'a Stage, bool)>,
+    /// The optional passes that run, if not all or none.
+    chosen: Option<&'a [&'a str]>,
     record: Mutex<Record>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(options: &'a Options, world: &'a World<'a>, dump: Option<(&'a Stage, bool)>) -> Run<'a> {
-        Run { options, world, dump, record: Mutex::default() }
+        Run { options, world, dump, chosen: None, record: Mutex::default() }
+    }
+
+    pub fn restricted_to(self, passes: &'a [&'a str]) -> Run<'a> {
+        Run { chosen: Some(passes), ..self }
+    }
+
+    fn wants(&self, pass: &str) -> bool {
+        self.chosen.map_or(self.options.optimize, |chosen| chosen.contains(&pass))
     }
 
     fn record(&self) -> MutexGuard<'_, Record> {
@@ -265,7 +295,7 @@ impl<'a> Run<'a> {
                 (record.dumped, record.dumps) = (Some(position), BTreeMap::new());
             }
             if record.dumped == Some(position) {
-                record.dumps.insert(index, text);
+                record.dumps.insert(index, (text, value.symbols()));
             }
         }
         match self.options.verify.then(|| value.verify()) {
@@ -299,11 +329,12 @@ impl<'a> Run<'a> {
         match self.dump.filter(|_| dumped.is_none()) {
             Some((Stage::After(name), _)) => Err(Error::UnknownStage { what: "pass", name: name.clone() }),
             Some((Stage::Dialect(name), _)) => Err(Error::UnknownStage { what: "dialect", name: name.clone() }),
-            _ => Ok(Output {
-                passes,
-                dump: dumps.into_values().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n"),
-                ..output
-            }),
+            _ => {
+                let (texts, symbols): (Vec<_>, Vec<_>) = dumps.into_values().filter(|it| !it.0.is_empty()).unzip();
+                let is_low = dumped.is_some_and(|position| passes[position].1 == Low::NAME);
+                let dump = if is_low { text::document(texts, &symbols.concat()) } else { texts.join("\n") };
+                Ok(Output { passes, dump, ..output })
+            }
         }
     }
 }
@@ -337,7 +368,12 @@ impl<'r, T: Inspect> Flow<'r, T> {
 
     /// A pass that `-O0` leaves out.
     pub fn optionally(self, pass: &'static str, work: impl FnOnce(T) -> T) -> Flow<'r, T> {
-        if self.run.options.optimize { self.then(pass, work) } else { self }
+        if self.run.wants(pass) { self.then(pass, work) } else { self }
+    }
+
+    /// Passes that `-O0` leaves out together.
+    pub fn when_optimizing(self, passes: impl FnOnce(Self) -> Self) -> Self {
+        if self.run.options.optimize { passes(self) } else { self }
     }
 
     pub fn in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Flow<'r, T> {
@@ -364,7 +400,7 @@ impl<'r, D: Verify, F: Namespace> Flow<'r, (Function<D>, F)> {
         pass: &'static str,
         work: impl FnOnce((Function<D>, F)) -> Function<D>,
     ) -> Flow<'r, Function<D>> {
-        if self.run.options.optimize {
+        if self.run.wants(pass) {
             return self.then(pass, work);
         }
         Flow { run: self.run, index: self.index, value: self.value.map(|(func, _)| func) }
