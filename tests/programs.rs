@@ -1,4 +1,5 @@
-//! Runs each `programs/TOPIC/NAME.php` that has a `NAME.out`, at `-O0` and at `-O2`.
+//! Runs each `programs/TOPIC/NAME.php` that has a `NAME.out`, at `-O0` and at `-O2`, and those about memory in
+//! every memory mode.
 //!
 //! The expected output is PHP's. In it, `{file}` stands for the program's own path.
 
@@ -33,8 +34,12 @@ fn main() {
     let files =
         files.filter(|file| file.extension().is_some_and(|it| it == "php") && file.with_extension("out").exists());
     let trials = files.flat_map(|file| {
-        ["-O0", "-O2"].map(|level| {
-            let (name, file) = (format!("{} {level}", file.strip_prefix(&root).unwrap().display()), file.clone());
+        let is_about_memory = file.parent().is_some_and(|topic| topic.ends_with("memory"));
+        let flags =
+            ["-O0", "-O2", "--memory=rc", "--memory=arena"].into_iter().take(if is_about_memory { 4 } else { 2 });
+        let root = &root;
+        flags.map(move |level| {
+            let (name, file) = (format!("{} {level}", file.strip_prefix(root).unwrap().display()), file.clone());
             Trial::test(name, move || check(&file, level))
         })
     });

@@ -18,6 +18,16 @@ const LOOP: &str =
 const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return $list; }";
 const OBJECT: &str =
     "final class P { public int $x = 2; } function f(int $n) { while ($n < 9) $n |= (new P)->x; return $n; }";
+const PRUNING: &str = "function f(int $n): float { $n & 1; return is_int($n) ? 1.5 * 2 * $n : 0.0; }";
+const MAPPING: &str = "function f(array $a) { return array_map(fn($n) => $n + 1, $a); }";
+const REJOINING: &str = "function f($s) { return implode('+', explode(' ', $s)); }";
+const REFLECTING: &str = "class A {} class B extends A {} class C {} function f() { new ReflectionClass(B::class); }";
+const CHARACTER: &str = "function f(string $s) { $c = $s[0]; return $c === '-' || $c === '+'; }";
+const CLOSURE: &str = "function f(int $n) { $g = fn(int $k) => $k ^ $n; return $g(1); }";
+const RECURSION: &str = "function f(int $n) { if ($n & 1) echo f($n >> 1)[1]; return [$n, 1]; }";
+const TEXT: &str = "function f(int $n) { return mb_strlen(\"<$n>\"); }";
+const TEMPORARY: &str = "function f(int $n) { while ($n >>= 1) echo \"<$n>\"; }";
+const COUNTING: &str = "function f(array $a) { return isset($a['k']); }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
@@ -25,9 +35,19 @@ const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.
 const CASES: &[(&str, &[&str])] = &[
     (FOLDING, &["lower-from-ast", "const-fold"]),
     (GLOBALS, &["localize-globals"]),
-    (SHAPES, &["infer-types", "monomorphize"]),
-    (TYPES, &["build-ssa", "refine-types", "simplify-cfg", "fold", "dead-code"]),
+    (TYPES, &["dead-store"]),
+    (MAPPING, &["inline-closures"]),
+    (REJOINING, &["fuse-split-join"]),
+    (SHAPES, &["infer-types"]),
+    (CALLS, &["narrow-returns"]),
+    (SHAPES, &["monomorphize"]),
+    (REFLECTING, &["reflect-analysis"]),
+    (CHARACTER, &["demote-char-locals"]),
+    (ALLOCATING, &["infer-effects"]),
+    (PRUNING, &["build-ssa", "refine-types", "simplify-cfg", "fold", "dead-code"]),
     (CALLS, &["inline-small", "refine-inlined", "simplify-inlined", "fold-inlined", "dead-code-inlined"]),
+    (CLOSURE, &["inline-known-closures"]),
+    (RECURSION, &["split-results"]),
     (
         LOOP,
         &[
@@ -37,11 +57,15 @@ const CASES: &[(&str, &[&str])] = &[
             "fold-specialized",
             "dead-code-specialized",
             "cse",
+            "ranges",
             "hoist",
         ],
     ),
     (OBJECT, &["classify-escapes", "promote"]),
-    (ALLOCATING, &["insert-memory-ops"]),
+    (TEXT, &["infer-encodings", "use-encodings"]),
+    (TEMPORARY, &["infer-lifetimes", "infer-alloc-kind", "apply-memory-mode"]),
+    (ALLOCATING, &["infer-ownership", "insert-memory-ops"]),
+    (COUNTING, &["elide-refcounts"]),
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),

@@ -43,11 +43,22 @@ use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
 use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
+    run_altered(script, options, dump, |_| {})
+}
+
+/// `alter` gets the program as it was loaded.
+pub fn run_altered(
+    script: &Script,
+    options: &Options,
+    dump: Option<(&Stage, bool)>,
+    alter: fn(&mut Module<'_>),
+) -> Result<Output, Error> {
     on_deep_stack(|| {
         let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
         let mut module = Module::new(&nodes);
         let started = std::time::Instant::now();
         let loaded = sources::load(script, options, &mut declarations, &mut module)?;
+        alter(&mut module);
         let mut world = World::new(&module, &declarations, &LIBRARY);
         options.settings.iter().for_each(|(name, _)| world.usage.note_setting(name));
         let explainer = Explainer::new(options, &world);

@@ -1,4 +1,4 @@
-//! Random programs must do the same at `-O0`, at `-O2` and with `tail-bank`, and under php if `PHP` names one.
+//! Random programs must do the same at `-O0`, at `-O2` and in one of the other modes, and under php if `PHP` names one.
 //!
 //! `SEEDS=1000..6000` asks for a longer run.
 
@@ -6,13 +6,13 @@ use std::process::Command;
 use std::{env, fs};
 
 use self::execution::{outcome_of, run_compiled};
-use self::generator::Generator;
 
+mod aliasing;
+mod arithmetic;
 #[path = "../execution.rs"]
 mod execution;
-mod generator;
 
-const FLAGS: [&str; 3] = ["-O0", "-O2", "--alloc-policy=tail-bank"];
+const MODES: [&str; 3] = ["--alloc-policy=tail-bank", "--memory=rc", "--memory=arena"];
 
 /// The first line on which two outputs differ.
 fn difference(expected: &str, actual: &str) -> String {
@@ -25,11 +25,13 @@ fn difference(expected: &str, actual: &str) -> String {
 fn check(seed: u64) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("random.php");
-    fs::write(&file, Generator::program(seed)).unwrap();
+    let generate = if seed.is_multiple_of(2) { arithmetic::Generator::program } else { aliasing::Generator::program };
+    fs::write(&file, generate(seed)).unwrap();
+    let flags = ["-O0", "-O2", MODES[seed as usize % MODES.len()]];
 
     let settings = ["-n", "-dzend.exception_ignore_args=1", "-dfatal_error_backtraces=0", "-dlog_errors=0"];
     let reference = env::var_os("PHP").map(|php| ("php", outcome_of(Command::new(php).args(settings).arg(&file))));
-    let outcomes: Vec<_> = reference.into_iter().chain(FLAGS.map(|flag| (flag, run_compiled(&file, flag)))).collect();
+    let outcomes: Vec<_> = reference.into_iter().chain(flags.map(|flag| (flag, run_compiled(&file, flag)))).collect();
     let (first, expected) = &outcomes[0];
     let (other, actual) =
         outcomes.iter().find(|(_, outcome)| outcome != expected || !matches!(outcome.1, Some(0 | 255)))?;

@@ -339,6 +339,7 @@ impl Folder<'_, '_> {
             }
             // The runtime writes an int's digits straight into the result.
             Op::New(New { what: Allocation::String, operands, .. }) => {
+                operands.retain(|&part| !matches!(self.literal(part), Some(Literal::String(text)) if text.is_empty()));
                 for operand in operands {
                     if let Some(&Op::Cast(Cast { value, .. })) = self.editor.definition(*operand)
                         && self.tag(value) == Some(Tag::Int)

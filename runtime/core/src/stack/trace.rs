@@ -77,7 +77,7 @@ fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
         (Role::Initializer, _) => return started(literal!("[constant expression]")),
         (role, _) => role,
     };
-    let is_static = frame.definition.is_static() || (role == Role::Closure && frame.this().is_none());
+    let is_static = frame.definition.is_static() || (role == Role::Closure && frame.lacks_this());
     let site = caller.map(|caller| (ptr::from_ref(caller.definition), caller.line));
     let call = Call { name: frame.own_name(), scope: frame.scope(), is_static, site };
     let this = options.with_objects.then(|| frame.this()).flatten();

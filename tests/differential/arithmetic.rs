@@ -1,4 +1,4 @@
-//! Writes random PHP programs. They always end, and their operands depend on `$argc`, so that nothing folds away.
+//! Writes random PHP programs about arithmetic, retyping, references and destructors. They always end, and their operands depend on `$argc`, so that nothing folds away.
 
 use fastrand::Rng;
 
