@@ -1,8 +1,10 @@
 //! The `sengi` command, as a user meets it.
 
 use std::fs;
+use std::io::Read;
 use std::process::{Command, Output};
 
+use expect_test::expect;
 use tempfile::TempDir;
 
 mod manual;
@@ -20,13 +22,14 @@ impl Folder {
         folder
     }
 
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sengi"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env_clear();
+        command
+    }
+
     fn sengi(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_sengi"))
-            .args(arguments.split(' '))
-            .current_dir(&self.0)
-            .env_clear()
-            .output()
-            .unwrap()
+        self.command(arguments).output().unwrap()
     }
 
     fn printed_by(&self, program: &str) -> String {
@@ -146,21 +149,145 @@ fn a_build_names_the_missing_functions_once() {
     assert_eq!(text(&output.stderr), "warning: these functions do not exist, and fail if called: no_such\n");
 }
 
-#[test]
-fn analyze_reports_what_must_fail() {
-    let source = "<?php\nfunction f(int $count) { return $cuont; }\nf([]);\nstrlne('a');\nnew Exceptoin;\nf('1');\n";
+fn findings(source: &str) -> (String, Option<i32>) {
     let output = Folder::with(&[("a.php", source)]).sengi("analyze a.php --json");
     let findings: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
-    let findings: Vec<_> =
-        findings.iter().map(|it| format!("{} {}", it["line"], it["message"].as_str().unwrap())).collect();
-    assert_eq!(
-        findings,
-        [
-            "2 Undefined variable $cuont; did you mean count?",
-            "3 f(): Argument #1 ($count) must be of type int, array given",
-            "4 Call to undefined function strlne(); did you mean strlen?",
-            "5 Class \"Exceptoin\" not found; did you mean Exception?",
-        ]
+    let line = |it: &serde_json::Value| format!("{} {}\n", it["line"], it["message"].as_str().unwrap());
+    (findings.iter().map(line).collect(), output.status.code())
+}
+
+#[test]
+fn analyze_reports_what_must_fail() {
+    let (findings, code) = findings(
+        r#"<?php namespace App;
+        abstract class Shape { const SIDES = 0; function scale(float $factor) {} }
+        final class Square extends Shape implements \Countabel {}
+        final class Circle extends Shape { function grow() { $this->scael(self::SIDE); } }
+        enum Unit { case Metre; }
+        function area(Circle $circle, int $count = 1) { return $circle->grwo() * $cuont; }
+        function wrong(string $name) {
+            $circle = new Circle;
+            $circle->scale('twice');
+            area($name); area(new \stdClass); area($circle, cuont: 2); area();
+            aera(strlne(...), \count([], 0, 0), [] . PHP_EOLL);
+            new Shape; new Exception; Unit::Meter; Unit::all(); (new \ArrayObject)->cuont();
+        }"#,
     );
-    assert_eq!(output.status.code(), Some(1));
+    expect![[r#"
+        3 Class "Countabel" not found; did you mean Countable?
+        4 Undefined constant App\Circle::SIDE; did you mean SIDES?
+        4 Call to undefined method App\Circle::scael(); did you mean scale?
+        6 Call to undefined method App\Circle::grwo(); did you mean grow?
+        6 Undefined variable $cuont; did you mean $count?
+        9 App\Shape::scale(): Argument #1 ($factor) must be of type float, string given
+        10 App\area(): Argument #1 ($circle) must be of type App\Circle, stdClass given
+        10 App\area(): Argument #1 ($circle) must be of type App\Circle, string given
+        10 App\area(): Unknown named parameter $cuont; did you mean $count?
+        10 Too few arguments to App\area(): 0 passed, 1 expected
+        11 Call to undefined function App\aera(); did you mean App\area?
+        11 Call to undefined function App\strlne(); did you mean strlen?
+        11 Undefined constant "App\PHP_EOLL"; did you mean PHP_EOL?
+        11 Too many arguments to count(): 3 passed, at most 2 expected
+        12 Class "App\Exception" not found; did you mean \Exception?
+        12 Undefined constant App\Unit::Meter; did you mean Metre?
+        12 Call to undefined method App\Unit::all()
+        12 Call to undefined method ArrayObject::cuont(); did you mean count?
+        12 Cannot instantiate abstract class App\Shape
+    "#]].assert_eq(&findings);
+    assert_eq!(code, Some(1));
+}
+
+#[test]
+fn analyze_is_quiet_on_what_can_work() {
+    let source = r#"<?php
+        interface Sized { const UNIT = 1; }
+        trait Greets { const WORD = 'hi'; function hello() { return $this->provided(); } }
+        abstract class Base { function run() { return $this->step(); } }
+        final class Box implements Sized { use Greets { hello as hi; } function __toString() { return ''; } }
+        final class Proxy { function __call($name, $arguments) {} }
+        enum Unit: int { case Metre = 1; }
+        function take(Stringable|int $it, ?string $text = null, ...$rest) {}
+        function fail(): never { exit; }
+        function fill(&$out) { $out = 1; }
+        function &shared() { return $created; }
+        function all(Proxy $proxy, $any) {
+            $box = new Box;
+            $box->hi(); $proxy->anything(); Unit::tryFrom(Box::UNIT . Box::WORD);
+            take($box, $box, extra: 1); take('12', 5); take(fail()); take(...$any);
+            $changes = []; fill($changes); take($changes);
+            preg_match('/a/', strlen(null), $groups); echo $groups, $absent ?? '';
+            if (function_exists('optional')) optional();
+        }"#;
+    assert_eq!(findings(source), (String::new(), Some(0)));
+}
+
+#[test]
+fn an_excerpt_is_of_the_right_line_however_lines_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let output =
+            Folder::with(&[("a.php", &["<?php", "echo 1;", "strlne(2);", ""].join(end))]).sengi("analyze a.php");
+        assert!(text(&output.stdout).contains("3 | strlne(2);\n  | ^^^^^^\n"), "{}", text(&output.stdout));
+    }
+}
+
+#[test]
+fn every_command_has_help_with_an_example_and_is_completed() {
+    let folder = Folder::with(&[]);
+    let (help, completions) = (text(&folder.sengi("--help").stdout), text(&folder.sengi("completions bash").stdout));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|it| it.split_whitespace().next());
+    let commands: Vec<_> = listed.filter(|&command| command != "help").collect();
+    assert!(commands.contains(&"compile") && commands.contains(&"opt"));
+    for command in commands {
+        let help = text(&folder.sengi(&format!("{command} --help")).stdout);
+        assert!(help.split_once("\nExample").is_some_and(|it| it.1.contains(&format!("sengi {command}"))), "{help}");
+        assert!(completions.contains(&format!("sengi,{command})")), "{command}");
+    }
+}
+
+#[test]
+fn colour_is_for_a_terminal_that_wants_it() {
+    use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
+    let folder = Folder::with(&[("a.php", "<?php echo 1 +;")]);
+    let on_terminal = |variables: &[(&str, &str)]| {
+        let mut screen = fs::File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+        unlockpt(&screen).unwrap();
+        let terminal = fs::File::create(ptsname(&screen, []).unwrap().to_str().unwrap()).unwrap();
+        folder.command("compile a.php").envs(variables.iter().copied()).stderr(terminal).status().unwrap();
+        let mut shown = [0; 4096];
+        let length = screen.read(&mut shown).unwrap();
+        text(&shown[..length])
+    };
+    assert!(on_terminal(&[]).contains("\x1b["));
+    for plain in [on_terminal(&[("NO_COLOR", "1")]), text(&folder.sengi("compile a.php").stderr)] {
+        assert!(plain.starts_with("error: syntax error") && !plain.contains('\x1b'), "{plain}");
+    }
+}
+
+#[test]
+fn a_program_can_come_from_standard_input() {
+    let folder = Folder::with(&[("a", "<?php echo $argv[1];")]);
+    let source = fs::File::open(folder.0.path().join("a")).unwrap();
+    assert_eq!(folder.command("run - given").stdin(source).output().unwrap().stdout, b"given");
+}
+
+#[test]
+fn the_output_goes_through_a_link_or_into_a_pipe() {
+    let folder = Folder::with(&[("a.php", "<?php echo 'new';"), ("real", "earlier")]);
+    std::os::unix::fs::symlink("real", folder.0.path().join("link")).unwrap();
+    folder.sengi("compile a.php -o link");
+    assert_eq!(folder.printed_by("real"), "new");
+    assert!(folder.sengi("compile a.php -o /proc/self/fd/1").stdout == folder.read("real"));
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
+}
+
+#[test]
+fn opt_shows_where_a_mistake_is_and_keeps_its_input() {
+    let (right, wrong) = ("low-version 1\n\nlow f\n  b0:\n    ret ()\n", "low-version 1\nlow f\n  b0: ret (v1)");
+    let folder = Folder::with(&[("right.low", right), ("wrong.low", wrong)]);
+    assert_eq!(text(&folder.sengi("opt right.low --passes=dead-code,cse-low").stdout), right);
+    assert!(text(&folder.sengi("opt wrong.low").stderr).starts_with("error: v1 is not defined\n --> wrong.low:3:12\n"));
+    let codes =
+        ["opt right.low -o right.low", "opt right.low --passes=nothing"].map(|it| folder.sengi(it).status.code());
+    assert_eq!((codes, folder.read("right.low")), ([Some(1), Some(2)], right.into()));
 }

@@ -87,6 +87,8 @@ dialects! {
         /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
         /// address of the variable.
         + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }
+        /// Does nothing, but takes an instruction, so that a debugger can stop on its line.
+        + Waypoint {}
         /// Gives the number of values that the generator's frame needs room for.
         + FrameSize {}
         /// Suspends a generator, returning `result` or else `Undef`. It continues here when resumed, or leaves by

@@ -10,14 +10,20 @@ use sengi_dialects::mir::{Declarations, Module, Nodes};
 use sengi_passes::analysis::world::World;
 use sengi_passes::mir::localize_globals::localize_globals;
 use sengi_passes::mir::lower_from_ast;
-use sengi_passes::mir::type_check::{Fault, Finding, type_check};
+use sengi_passes::mir::type_check::{Fault, Finding, type_check, unknown_functions};
 
+use crate::diagnostic::line_of;
+use crate::fault::contained;
 use crate::flow::on_deep_stack;
 use crate::{Diagnostic, Error, LIBRARY, Options, Script, sources};
 
 pub fn missing_functions(module: &Module<'_>, world: &World<'_>) -> Vec<String> {
-    let missing = type_check(module, world).into_iter().filter(|finding| finding.fault == Fault::UnknownFunction);
-    missing.map(|finding| finding.subject.to_string()).collect::<BTreeSet<_>>().into_iter().collect()
+    unknown_functions(module, world)
+        .into_iter()
+        .map(|finding| finding.subject.to_string())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Error> {
@@ -32,7 +38,9 @@ pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Er
         let is_own =
             |path: &Path| !path.iter().any(|it| it == "vendor") && !libraries.iter().any(|it| path.starts_with(it));
         diagnostics.retain(|diagnostic| diagnostic.path == script.path || is_own(&diagnostic.path));
-        for findings in type_check(&module, &world).chunk_by(|a, b| a.unit == b.unit) {
+        for findings in
+            contained("type-check", "the program", || type_check(&module, &world))?.chunk_by(|a, b| a.unit == b.unit)
+        {
             let unit = findings[0].unit.index();
             let (path, contents) = match Path::new(OsStr::from_bytes(&declarations.units[unit].path)) {
                 _ if unit == 0 => (&*script.path, script.contents.clone()),
@@ -48,9 +56,7 @@ pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Er
 
 /// Marks the first place on the finding's line where its subject is written.
 fn located(finding: &Finding, contents: &[u8]) -> lower_from_ast::Diagnostic {
-    let line = String::from_utf8_lossy(
-        contents.split(|&byte| byte == b'\n').nth(finding.line as usize - 1).unwrap_or_default(),
-    );
+    let line = String::from_utf8_lossy(line_of(contents, finding.line));
     let subject = finding.subject.to_string();
     let name = subject.rsplit('\\').next().unwrap_or_default();
     let columns =

@@ -25,6 +25,7 @@ use sengi_passes::ssa::{refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
 use crate::debug::php::Mirrors;
+use crate::fault::contained;
 use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
 use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
@@ -51,7 +52,8 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let inlined = run.each(built, |func| func.optionally("inline-small", |func| inline_small(func, &inlinable)))?;
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world, options.alloc_policy))?;
 
-        let executable = if dump.is_none() { link::link(code, &world, &loaded, &mirrors, options) } else { Vec::new() };
+        let link = || link::link(code, &world, &loaded, &mirrors, options);
+        let executable = if dump.is_none() { contained("link", "the program", link)? } else { Vec::new() };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,

@@ -26,11 +26,17 @@ pub struct Diagnostic {
     marked: std::ops::Range<usize>,
 }
 
+/// As PHP counts them: a line ends at a line feed, a carriage return, or both.
+pub fn line_of(contents: &[u8], number: u32) -> &[u8] {
+    let lines = contents.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    lines.flat_map(|line| line.split(|&byte| byte == b'\r')).nth(number.saturating_sub(1) as usize).unwrap_or_default()
+}
+
 impl Diagnostic {
     /// An error that does not matter yet becomes a warning.
     pub(crate) fn new(found: lower_from_ast::Diagnostic, path: &Path, contents: &[u8], matters: bool) -> Diagnostic {
         const CONTEXT: usize = 120;
-        let line = contents.split(|&byte| byte == b'\n').nth(found.line as usize - 1).unwrap_or_default();
+        let line = line_of(contents, found.line);
         let skipped = found.columns.start.saturating_sub(CONTEXT);
         let excerpt: String =
             String::from_utf8_lossy(line).trim_end().chars().skip(skipped).take(2 * CONTEXT).collect();

@@ -1,7 +1,6 @@
-//! What happens around each pass: timing, verifying, dumping, and turning a panic into an error that names the pass.
+//! What happens around each pass: timing, verifying, dumping, and naming it in an error.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -20,6 +19,7 @@ use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
 use sengi_passes::selected::order_blocks::Ordered;
 
+use crate::fault::contained;
 use crate::{Error, Options, Output};
 
 /// A point in the chain.
@@ -319,11 +319,7 @@ impl<'r, T: Inspect> Flow<'r, T> {
         let Flow { run, index, value } = self;
         let value = value.and_then(|value| {
             let (function, started) = (value.name(), Instant::now());
-            let result = catch_unwind(AssertUnwindSafe(|| work(value))).unwrap_or_else(|panic| {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Err(Violation(message.unwrap_or("it panicked").to_owned()))
-            });
+            let result = contained(pass, &function, || work(value))?;
             let result = result.map_err(|Violation(problem)| Error::Internal { pass, function, problem })?;
             run.observe(pass, index, result, started.elapsed())
         });

@@ -20,6 +20,7 @@ mod analysis;
 mod chain;
 mod debug;
 mod diagnostic;
+mod fault;
 mod flow;
 mod link;
 pub mod low;

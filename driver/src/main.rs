@@ -1,5 +1,6 @@
 //! The `sengi` command.
 
+use std::any::Any;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -34,7 +35,11 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| {
         std::env::var_os("RUST_BACKTRACE").into_iter().for_each(|_| report(panic))
     }));
-    match execute(Cli::parse().action) {
+    let outside_passes = |panic: Box<dyn Any + Send>| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(failed(format!("internal compiler error between passes: {}", message.unwrap_or("it panicked"))))
+    };
+    match std::panic::catch_unwind(|| execute(Cli::parse().action)).unwrap_or_else(outside_passes) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.into_iter().for_each(terminal::error);

@@ -15,6 +15,7 @@ use sengi_dialects::mir::{Declarations, Module};
 use sengi_passes::analysis::dependencies::{Dependencies, IncludePath, SOURCE_EXTENSIONS, Scanner};
 use sengi_passes::mir::lower_from_ast::{SourceFile, lower_from_ast};
 
+use crate::fault::contained;
 use crate::{Diagnostic, Error, LIBRARY, Options, Script};
 
 #[derive(Default)]
@@ -77,14 +78,14 @@ pub fn load(
         .or_else(|_| std::path::absolute(&script.path))
         .unwrap_or_else(|_| script.path.clone());
     loader.seen.insert(real.clone());
-    loader.lower(&real, &script.path, &script.contents);
+    loader.lower(&real, &script.path, &script.contents)?;
     for folder in &options.code {
         let files = if folder.is_dir() { files_in(folder, &mut FxHashSet::default()) } else { vec![folder.clone()] };
         files.iter().filter(|file| is_php(file)).for_each(|file| loader.add(file));
     }
     options.embed.iter().try_for_each(|path| loader.embed(path))?;
     while let Some(path) = loader.next_file() {
-        loader.lower(&path, &path, &read(&path)?);
+        loader.lower(&path, &path, &read(&path)?)?;
     }
     loader.lower_prelude();
     Ok(loader.loaded)
@@ -164,10 +165,10 @@ impl Loader<'_, '_> {
         self.includes_unknown = true;
     }
 
-    fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) {
+    fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) -> Result<(), Error> {
         let is_first = self.loaded.paths.is_empty();
-        let (diagnostics, found) =
-            self.lower_unit(&SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false });
+        let file = SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false };
+        let (diagnostics, found) = contained("lower-from-ast", &shown.to_string_lossy(), || self.lower_unit(&file))?;
         // What PHP would only warn of in another file is for the program to say, if it gets there.
         let worth_saying = diagnostics.into_iter().filter(|it| is_first || it.is_error() || !it.is_phps);
         self.loaded.diagnostics.extend(worth_saying.map(|it| Diagnostic::new(it, shown, contents, is_first)));
@@ -182,6 +183,7 @@ impl Loader<'_, '_> {
         }
         self.includes_unknown |= found.includes_unknown;
         self.mentioned.extend(found.php_paths.into_iter().map(|text| (text, folder.to_owned())));
+        Ok(())
     }
 
     fn lower_prelude(&mut self) {

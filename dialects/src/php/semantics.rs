@@ -132,6 +132,7 @@ semantics! {
     CheckPending |_, _| { effect: Effect::Reads; }
     SaveContext |_, _| { effect: Effect::Writes; }
     Mirror |_, _| { effect: Effect::Writes; }
+    Waypoint |_, _| { effect: Effect::Writes; }
     FrameSize |_, _| {}
     Yield |_, _| { effect: Effect::Runs; consumes |op|: op.result.into_iter().collect(); }
     Retain |_, _| { effect: Effect::Writes; }

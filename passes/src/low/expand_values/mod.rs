@@ -345,6 +345,11 @@ impl Lower for Expander<'_> {
         self.store_boxed(base, offset, value);
     }
 
+    fn lower_waypoint(&mut self, _: Waypoint) {
+        let (scratch, zero) = (self.scratch(1), self.bits(0));
+        self.store(Access::Byte, scratch, 0, zero);
+    }
+
     fn lower_retain(&mut self, Retain { value, .. }: Retain) {
         let boxed = self.get(value);
         self.retain(boxed);

@@ -5,8 +5,8 @@
 use sengi_abi::declaration::{Modifiers, Role};
 use sengi_abi::literal::Bytes;
 use sengi_dialects::Value;
-use sengi_dialects::mir::Local;
-use sengi_dialects::ssa::{Mirror, Yield};
+use sengi_dialects::mir::{Kind, Local};
+use sengi_dialects::ssa::{Mirror, Waypoint, Yield};
 
 use super::Builder;
 use crate::generic::variables::Variable;
@@ -41,6 +41,14 @@ impl Builder<'_> {
         self.at(self.declaration.lines.0);
         self.mirror_all();
         self.origins.clear();
+    }
+
+    /// Most statements change a mirror or call something. One that only jumps could leave its line without code.
+    pub(super) fn mark_statement(&mut self, kind: &Kind<'_>) {
+        let only_jumps = matches!(kind, Kind::Return(_) | Kind::Break(_) | Kind::Continue(_) | Kind::Goto(_));
+        if only_jumps && self.mirroring == Mirroring::On {
+            self.push(Waypoint {});
+        }
     }
 
     fn mirror_all(&mut self) {

@@ -45,6 +45,7 @@ impl Builder<'_> {
     pub(super) fn statement(&mut self, node: Child<'_>) {
         let line = node.line;
         self.at(line);
+        self.mark_statement(&node.kind);
         match node.take() {
             Kind::Block(statements) => statements.into_iter().for_each(|statement| self.statement(statement)),
             Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
