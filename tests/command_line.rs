@@ -66,6 +66,19 @@ fn an_error_shows_its_line_and_keeps_the_earlier_output() {
 }
 
 #[test]
+fn a_refusal_names_its_limit() {
+    let (nested, chained) =
+        (format!("<?php {}1{};", "(".repeat(600), ")".repeat(600)), "<?php 1".to_owned() + &"+$a".repeat(70_000) + ";");
+    let folder = Folder::with(&[("nested.php", &nested), ("chained.php", &chained)]);
+    fs::File::create(folder.0.path().join("huge.php")).unwrap().set_len((1 << 30) + 1).unwrap();
+    for (file, said) in [("nested", "512 levels\n --> nested.php:1:5"), ("chained", "65536"), ("huge", "1 GiB")] {
+        let output = folder.sengi(&format!("compile {file}.php"));
+        assert!(text(&output.stderr).contains(&format!("the limit of {said}")), "{}", text(&output.stderr));
+        assert_eq!(output.status.code(), Some(1));
+    }
+}
+
+#[test]
 fn run_reports_an_error_as_php_does() {
     let output = Folder::with(&[("a.php", "<?php function f() {} function F() {}")]).sengi("run a.php");
     assert!(text(&output.stdout).starts_with("\nFatal error: Cannot redeclare function F() (previously declared in "));
@@ -193,7 +206,8 @@ fn analyze_reports_what_must_fail() {
         12 Call to undefined method App\Unit::all()
         12 Call to undefined method ArrayObject::cuont(); did you mean count?
         12 Cannot instantiate abstract class App\Shape
-    "#]].assert_eq(&findings);
+    "#]]
+    .assert_eq(&findings);
     assert_eq!(code, Some(1));
 }
 

@@ -53,7 +53,7 @@ pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> 
         let code: Vec<Code> = run.each(drop_uncalled(inlined), |func| to_bytes(func, &world, options.alloc_policy))?;
 
         let link = || link::link(code, &world, &loaded, &mirrors, options);
-        let executable = if dump.is_none() { contained("link", "the program", link)? } else { Vec::new() };
+        let executable = if dump.is_none() { contained("link", "the program", link)?? } else { Vec::new() };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,

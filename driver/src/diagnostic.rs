@@ -22,6 +22,8 @@ pub struct Diagnostic {
     pub message: String,
     /// From a compilation, an error means that the program cannot even start.
     pub is_error: bool,
+    /// The characters of the line before the excerpt.
+    skipped: usize,
     excerpt: String,
     marked: std::ops::Range<usize>,
 }
@@ -49,6 +51,7 @@ impl Diagnostic {
             is_error: found.is_error() && matters,
             marked: offset(found.columns.start)..offset(found.columns.end),
             message: found.message,
+            skipped,
             excerpt,
         }
     }
@@ -62,11 +65,12 @@ impl Diagnostic {
 
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let snippet = Snippet::source(&self.excerpt).line_start(self.line as usize).path(self.path.to_string_lossy());
+        // The renderer counts the column from the text, and cuts a long line itself.
+        let source = " ".repeat(self.skipped) + &self.excerpt;
+        let marked = self.skipped + self.marked.start..self.skipped + self.marked.end;
+        let snippet = Snippet::source(&source).line_start(self.line as usize).path(self.path.to_string_lossy());
         let title = if self.is_error { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
         let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
-        f.write_str(
-            &renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),
-        )
+        f.write_str(&renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(marked)))]))
     }
 }

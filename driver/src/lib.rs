@@ -84,6 +84,9 @@ pub enum Error {
     /// A source file cannot be read.
     #[display("cannot read {}: {source}", path.display())]
     Unreadable { path: PathBuf, source: std::io::Error },
+    /// A file, or the program as a whole, is past a limit.
+    #[display("{what} is larger than the limit of {gibibytes} GiB")]
+    TooLarge { what: String, gibibytes: u32 },
     /// A pass or a dialect was asked for by a wrong name.
     #[display("there is no {what} called `{name}`")]
     UnknownStage { what: &'static str, name: String },

@@ -94,7 +94,7 @@ fn read(file: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 fn script(file: &Path) -> Result<Script, Failure> {
-    Ok(Script::new(if file == "-" { "stdin.php".as_ref() } else { file }, read(file)?))
+    if file == "-" { Ok(Script::new("stdin.php".as_ref(), read(file)?)) } else { Script::read(file).map_err(failed) }
 }
 
 fn print(text: &str) -> Result<(), Failure> {

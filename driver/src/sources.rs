@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,17 @@ pub struct Loaded {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    fs::read(path).map_err(|source| Error::Unreadable { path: path.to_owned(), source })
+    const LARGEST: u64 = 1 << 30;
+    let mut contents = Vec::new();
+    // A device or a pipe tells no size, and may never end.
+    let size = fs::File::open(path).and_then(|file| match file.metadata()?.len() {
+        size if size > LARGEST => Ok(size),
+        _ => Ok(file.take(LARGEST + 1).read_to_end(&mut contents)? as u64),
+    });
+    match size.map_err(|source| Error::Unreadable { path: path.to_owned(), source })? {
+        0..=LARGEST => Ok(contents),
+        _ => Err(Error::TooLarge { what: path.display().to_string(), gibibytes: 1 }),
+    }
 }
 
 fn bytes(path: &Path) -> Bytes {

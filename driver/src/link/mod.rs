@@ -12,7 +12,7 @@ use strum::IntoEnumIterator;
 use self::elf::{Image, PAGE};
 use crate::debug::php::Mirrors;
 use crate::sources::Loaded;
-use crate::{IMAGE, LIBRARY, Options};
+use crate::{Error, IMAGE, LIBRARY, Options};
 
 mod description;
 mod dwarf;
@@ -42,7 +42,13 @@ impl Segment {
     }
 }
 
-pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, mirrors: &[Mirrors], options: &Options) -> Vec<u8> {
+pub fn link(
+    code: Vec<Code>,
+    world: &World<'_>,
+    loaded: &Loaded,
+    mirrors: &[Mirrors],
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
     let image = Image::parse(IMAGE);
     let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
     let placed: Vec<_> = code.iter().map(|code| (text.append(&code.bytes, ALIGNMENT), code)).collect();
@@ -60,10 +66,14 @@ pub fn link(code: Vec<Code>, world: &World<'_>, loaded: &Loaded, mirrors: &[Mirr
             text.patch(field, &(value as i32).to_le_bytes());
         }
     }
+    // Code holds addresses as signed 32-bit numbers.
+    if i32::try_from(linker.data.end()).is_err() {
+        return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 2 });
+    }
     let functions: Vec<_> = placed.iter().map(|(address, code)| (&*code.name, *address, code.bytes.len())).collect();
     let debug =
         if options.debug { dwarf::sections(&mut linker, text.address, &placed, world, mirrors) } else { Vec::new() };
-    image.extend(&text, &linker.data, &functions, &debug, (LIBRARY.manifest.program_pointer, header))
+    Ok(image.extend(&text, &linker.data, &functions, &debug, (LIBRARY.manifest.program_pointer, header)))
 }
 
 struct Linker {

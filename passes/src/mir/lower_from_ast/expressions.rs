@@ -12,6 +12,9 @@ use super::Lowerer;
 
 const SUPERGLOBALS: [&str; 8] = ["_GET", "_POST", "_COOKIE", "_FILES", "_SERVER", "_ENV", "_REQUEST", "_SESSION"];
 
+/// The parser limits nesting but not chains, and every pass on the tree recurses over them.
+const LONGEST_CHAIN: usize = 65_536;
+
 /// Whether a destructuring pattern takes a reference anywhere.
 pub(super) fn binds_references(pattern: &Expr<'_, '_>) -> bool {
     let ExprKind::Array(elements) = &pattern.kind else { return false };
@@ -33,6 +36,19 @@ impl<'m> Lowerer<'_, 'm> {
     /// Lowers part of a chain of accesses and calls, and notes whether it has a `?->`.
     pub(super) fn link(&mut self, expression: &Expr<'_, '_>, is_null_safe: &mut bool) -> Child<'m> {
         let line = self.line(expression.span);
+        if self.depth == LONGEST_CHAIN {
+            let message =
+                format!("This chain of operations is past the limit of {LONGEST_CHAIN}; split it into statements");
+            self.report(Severity::Fatal, message, Span::new(expression.span.start, expression.span.start));
+            return self.literal(Literal::Null, line);
+        }
+        self.depth += 1;
+        let node = self.access(expression, is_null_safe, line);
+        self.depth -= 1;
+        node
+    }
+
+    fn access(&mut self, expression: &Expr<'_, '_>, is_null_safe: &mut bool, line: u32) -> Child<'m> {
         match &expression.kind {
             ExprKind::ArrayAccess(access) => {
                 let container = self.link(access.array, is_null_safe);

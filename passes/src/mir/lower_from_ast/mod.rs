@@ -6,7 +6,7 @@
 use bumpalo::Bump;
 use php_ast::Span;
 use php_ast::resolve::NameResolver;
-use php_rs_parser::diagnostics::Phase;
+use php_rs_parser::diagnostics::{ParseError, Phase};
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
@@ -29,6 +29,9 @@ mod statements;
 
 /// Parts of the codes of the errors that PHP finds while parsing, yet reports as fatal errors.
 const FATAL_WHILE_PARSING: [&str; 4] = ["modifier", "abstract-final", "outermost-scope", "non-referenceable"];
+
+/// The parser's limit.
+const DEEPEST_NESTING: usize = 512;
 
 pub struct SourceFile {
     pub path: Bytes,
@@ -86,11 +89,15 @@ pub fn lower_from_ast(
         taken: Default::default(),
         class: None,
         frames: Vec::new(),
+        depth: 0,
         diagnostics: Vec::new(),
     };
 
     // PHP parses a whole file before it compiles any of it.
     match parsed.errors.iter().min_by_key(|error| error.phase() != Phase::Parse) {
+        Some(ParseError::NestingTooDeep { span, .. }) => {
+            lowerer.report(Severity::Syntax, format!("nesting is past the limit of {DEEPEST_NESTING} levels"), *span);
+        }
         Some(error) if error.forbidden_rule().is_none() => {
             lowerer.report(Severity::Syntax, format!("syntax error, {error}"), error.span());
         }
@@ -146,6 +153,8 @@ struct Lowerer<'a, 'm> {
     class: Option<EnclosingClass>,
     /// The functions that are being lowered, innermost last.
     frames: Vec<Frame>,
+    /// How many expressions are being lowered.
+    depth: usize,
     diagnostics: Vec<Diagnostic>,
 }
 
