@@ -20,6 +20,9 @@ const OBJECT: &str =
     "final class P { public int $x = 2; } function f(int $n) { while ($n < 9) $n |= (new P)->x; return $n; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
+const TAGS: &str = "function f(array $a) { return $a[0] === 1; }";
+const SWITCH: &str = "function f(int $n) { return match ($n) { 1, 2 => 7, 3, 5 => 8, 6 => 9, default => 0 }; }";
+const CHOICE: &str = "function f(int $n, int $m) { return $n < $m ? $n ^ 1 : $m; }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 
 const CASES: &[(&str, &[&str])] = &[
@@ -46,7 +49,11 @@ const CASES: &[(&str, &[&str])] = &[
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),
     (DEAD_CALL, &["classify-allocs", "promote-allocs"]),
-    (ARITHMETIC, &["cse-low", "dead-code-low", "select-instructions"]),
+    (ARITHMETIC, &["cse-low"]),
+    (TAGS, &["decide-tests", "simplify-decided", "dead-code-low"]),
+    (SWITCH, &["form-switches"]),
+    (CHOICE, &["convert-ifs"]),
+    (ARITHMETIC, &["select-instructions"]),
     (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];
 

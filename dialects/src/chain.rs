@@ -12,7 +12,7 @@ use crate::php::{Allocation, Builtin, Class, EscapeClass, Flavor, Presence, Prim
 use crate::site::Site;
 use crate::types::Shape;
 use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
-use crate::x86::{Address, Encodable, Flag, Location, Schedule, Source, Test};
+use crate::x86::{Address, Encodable, Flag, Location, Register, Schedule, Source, Test};
 
 dialects! {
     /// PHP's operations on generic values, in blocks. Each has PHP's exact meaning for any operands; types only
@@ -117,6 +117,8 @@ dialects! {
         = Jump
         = Branch
         = Unreachable
+        /// Goes to the target at an index, or to `otherwise` if there is none.
+        + Switch { index: Value, targets: Vec<Block>, otherwise: Block }
         + Ret { values: Vec<Value> }
         /// Exits if the condition is not zero.
         + ExitIf { condition: Value }
@@ -143,6 +145,7 @@ dialects! {
     pub Selected: Width extends Low {
         - *
         = Unreachable
+        = Switch
         + Fork { test: Test, yes: Block, no: Block }
         + ExitWhen { test: Test }
         + SetWhen { test: Test }
@@ -178,5 +181,7 @@ dialects! {
         /// Leaves by its exit if the flags say so.
         + JumpIf { flag: Flag }
         + JumpTo { target: Block }
+        /// Jumps through a table to the target whose index is in `rax`. It destroys that and `scratch`.
+        + JumpAmong { targets: Vec<Block>, scratch: Register }
     }
 }

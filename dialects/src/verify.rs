@@ -178,6 +178,7 @@ impl Verify for Low {
                 });
             }
             Op::Branch(low::Branch { condition, .. }) => all(&[*condition], Width::Word),
+            Op::Switch(op) => all(&[op.index], Width::Word),
             Op::ExitIf(op) => all(&[op.condition], Width::Word) && inst.exit.is_some(),
             Op::Compute(op) => all(&[op.left, op.right], op.op.width()) && gives(op.op.width()),
             Op::Convert(op) => all(&[op.value], op.op.widths().0) && gives(op.op.widths().1),

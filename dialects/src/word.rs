@@ -209,7 +209,7 @@ macro_rules! fixed_semantics {
 pub(crate) use fixed_semantics;
 
 fixed_semantics! {
-    Width: terminators Jump, Branch, Unreachable, Ret;
+    Width: terminators Jump, Branch, Switch, Unreachable, Ret;
     Pure: ExitIf, Bits, AddressOf, Compute, Convert, Holds, Select;
     Reads: Fetch;
     // Two allocs are never the same, however alike.

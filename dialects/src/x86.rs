@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use iced_x86::{Code, Formatter as _, Instruction, IntelFormatter};
 use sengi_macros::Walk;
 
-use crate::chain::machine::{JumpIf, JumpTo, X86};
+use crate::chain::machine::{JumpAmong, JumpIf, JumpTo, X86};
 use crate::function::{Value, Values};
 use crate::physical::{Dispatch, Edge, Epilogue};
 use crate::print::{Names, Show};
@@ -198,10 +198,21 @@ impl Source {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+pub enum Relation {
+    Compare(Condition),
+    /// Some bit is set in both words.
+    #[display("overlap")]
+    Overlap,
+    /// The left word has the bit that the right one numbers, modulo 64.
+    #[display("has_bit")]
+    HasBit,
+}
+
 /// A comparison, fused into whatever uses it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
 pub struct Test {
-    pub condition: Condition,
+    pub relation: Relation,
     pub left: Source,
     pub right: Source,
     pub negated: bool,
@@ -294,7 +305,7 @@ impl Flag {
     }
 }
 
-leaves!(Location, Schedule, Encodable, Flag);
+leaves!(Register, Relation, Location, Schedule, Encodable, Flag);
 
 impl Show for Address {
     fn show(&self, names: &dyn Names) -> String {
@@ -324,7 +335,7 @@ impl Show for Source {
 impl Show for Test {
     fn show(&self, names: &dyn Names) -> String {
         let not = if self.negated { "not " } else { "" };
-        format!("{not}{}({}, {})", self.condition, self.left.show(names), self.right.show(names))
+        format!("{not}{}({}, {})", self.relation, self.left.show(names), self.right.show(names))
     }
 }
 
@@ -337,7 +348,7 @@ fixed_semantics! {
 }
 
 fixed_semantics! {
-    Location: terminators Edge, Fork, Epilogue, Unreachable, JumpTo;
+    Location: terminators Edge, Fork, Epilogue, Switch, Unreachable, JumpTo, JumpAmong;
     Reads: ExitWhen, SetWhen, MoveWhen, Move, Alu, Unary, JumpIf;
     Writes: Write, Bump;
     Runs: Dispatch, X86;

@@ -9,6 +9,7 @@ use sengi_passes::generic::{
     const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
 };
 use sengi_passes::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
+use sengi_passes::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_switches::form_switches};
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
@@ -85,7 +86,11 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>, policy: AllocP
         .optionally("simplify-low", simplify_cfg)
         .when_optimizing(|it| it.then("classify-allocs", classify_allocs).then("promote-allocs", promote_allocs))
         .optionally("cse-low", cse)
+        .optionally("decide-tests", decide_tests)
+        .optionally("simplify-decided", simplify_cfg)
         .optionally("dead-code-low", dead_code)
+        .optionally("form-switches", form_switches)
+        .optionally("convert-ifs", convert_ifs)
         .then("select-instructions", select_instructions)
         .then("order-blocks", order_blocks)
         .then("allocate", |func| allocate(func, policy))

@@ -11,6 +11,7 @@ pub mod analysis {
     pub mod liveness;
     pub mod loops;
     pub mod ownership;
+    pub mod small_values;
     pub mod usage;
     pub mod world;
 }
@@ -55,8 +56,12 @@ pub mod memops {
 
 pub mod low {
     pub mod classify_allocs;
+    pub mod convert_ifs;
+    pub mod decide_tests;
+    mod division;
     pub mod expand_values;
     pub mod fold_rules;
+    pub mod form_switches;
     pub mod promote_allocs;
     pub mod select_instructions;
     pub mod symbols;

@@ -218,7 +218,7 @@ fn for_events(inst: &Inst<Low>, counts: &Table<Value, u32>, constants: &Constant
         Op::Compute(Compute { op: Operator::Sub, left, .. }) if constants.contains_key(&left) => Why::Converted,
         Op::Compute(Compute { op: Operator::Add | Operator::Sub, .. }) => Why::VariableOffset,
         Op::Compute(_) | Op::Convert(_) => Why::Converted,
-        Op::Holds(_) | Op::Branch(_) | Op::ExitIf(_) => Why::Compared,
+        Op::Holds(_) | Op::Branch(_) | Op::Switch(_) | Op::ExitIf(_) => Why::Compared,
         Op::Jump(_) => Why::Merged,
         Op::Ret(_) => Why::Returned,
         _ => Why::Passed,

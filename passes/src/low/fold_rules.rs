@@ -1,9 +1,10 @@
-//! What `const_fold` knows about `low`: arithmetic on constants, identities, and division by multiplication.
+//! What `const_fold` knows about `low`: arithmetic on constants, identities, and cheaper forms.
 
 use sengi_dialects::low::*;
 use sengi_dialects::word::{Condition, Conversion, Operator, Width};
 use sengi_dialects::{Inst, Low, Value};
 
+use super::division::{quotient, remainder};
 use crate::generic::const_fold::Fold;
 use crate::generic::editor::Editor;
 
@@ -26,7 +27,8 @@ impl Fold<Low> for Rules {
                 let holds = known(editor, left)
                     .zip(known(editor, right))
                     .and_then(|(left, right)| relate(condition, left, right));
-                holds.map(|holds| word(editor, holds.into()))
+                let decided = holds.map(|holds| word(editor, holds.into()));
+                decided.or_else(|| (condition == Condition::FloatEqual).then(|| compare_bits(editor, left, right))?)
             }
             Op::Select(Select { condition, yes, no }) => {
                 self.truth(editor, condition).map(|holds| if holds { yes } else { no })
@@ -48,7 +50,7 @@ impl Fold<Low> for Rules {
     }
 }
 
-fn known(editor: &Editor<Low>, value: Value) -> Option<i64> {
+pub(super) fn known(editor: &Editor<Low>, value: Value) -> Option<i64> {
     if let Op::Bits(Bits { bits, .. }) = editor.definition(value)? { Some(*bits) } else { None }
 }
 
@@ -56,11 +58,11 @@ fn word(editor: &mut Editor<Low>, bits: i64) -> Value {
     editor.emit(Bits { width: Width::Word, bits }, Width::Word)
 }
 
-fn emit(editor: &mut Editor<Low>, op: Operator, left: Value, right: Value) -> Value {
+pub(super) fn emit(editor: &mut Editor<Low>, op: Operator, left: Value, right: Value) -> Value {
     editor.emit(Compute { op, left, right }, Width::Word)
 }
 
-fn emit_with(editor: &mut Editor<Low>, op: Operator, left: Value, right: i64) -> Value {
+pub(super) fn emit_with(editor: &mut Editor<Low>, op: Operator, left: Value, right: i64) -> Value {
     let right = word(editor, right);
     emit(editor, op, left, right)
 }
@@ -94,55 +96,40 @@ fn evaluate(op: Operator, left: i64, right: i64) -> Option<i64> {
     }
 }
 
+/// The constant that a value has been masked with.
+fn mask_of(editor: &Editor<Low>, value: Value) -> Option<i64> {
+    let &Op::Compute(Compute { op: Operator::And, right, .. }) = editor.definition(value)? else { return None };
+    known(editor, right)
+}
+
 fn compute(editor: &mut Editor<Low>, op: Operator, left: Value, right: Value, is_checked: bool) -> Option<Value> {
     use Operator::*;
+    let (left, right) = if op.commutes() && known(editor, right).is_none() { (right, left) } else { (left, right) };
     let constant = known(editor, right)?;
     if let Some(result) = known(editor, left).and_then(|left| evaluate(op, left, constant)) {
         return Some(word(editor, result));
     }
     match (op, constant) {
         (Add | Sub | Or | Xor | Shl | Sar | Shr, 0) | (Mul | Div, 1) | (And, -1) => Some(left),
+        (And, _) if mask_of(editor, left).is_some_and(|earlier| earlier & constant == earlier) => Some(left),
         (Mul | And, 0) | (Rem, 1) => Some(word(editor, 0)),
         (Mul, 2..) if !is_checked && constant.count_ones() == 1 => {
             Some(emit_with(editor, Shl, left, constant.ilog2().into()))
         }
         (Div, 2..) => Some(quotient(editor, left, constant)),
-        (Rem, 2..) => {
-            let quotient = quotient(editor, left, constant);
-            let product = emit(editor, Mul, quotient, right);
-            Some(emit(editor, Sub, left, product))
-        }
+        (Rem, 2..) => Some(remainder(editor, left, constant)),
         _ => None,
     }
 }
 
-/// The low 64 bits of a reciprocal of the divisor, and the shift that goes with it, after Granlund and Montgomery.
-fn reciprocal(divisor: i64) -> (i64, u32) {
-    let shift = (divisor - 1).ilog2();
-    (((1_u128 << (64 + shift)) / divisor as u128 + 1) as i64, shift)
-}
-
-fn quotient(editor: &mut Editor<Low>, dividend: Value, divisor: i64) -> Value {
-    let (factor, shift) = reciprocal(divisor);
-    let high = emit_with(editor, Operator::MulHigh, dividend, factor);
-    let scaled = emit(editor, Operator::Add, high, dividend);
-    let rounded_down = emit_with(editor, Operator::Sar, scaled, shift.into());
-    let sign = emit_with(editor, Operator::Sar, dividend, 63);
-    emit(editor, Operator::Sub, rounded_down, sign)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::reciprocal;
-
-    #[test]
-    fn reciprocals_divide_exactly_at_the_edges() {
-        for divisor in [2, 3, 7, 10, 1 << 31, (1 << 31) - 1, 1_000_000_007, (1 << 62) + 1, i64::MAX] {
-            let (factor, shift) = reciprocal(divisor);
-            for dividend in [0, 1, -1, divisor, divisor - 1, -divisor, 1 - divisor, i64::MAX, i64::MIN, i64::MIN + 1] {
-                let high = ((i128::from(dividend) * i128::from(factor)) >> 64) as i64;
-                assert_eq!((high.wrapping_add(dividend) >> shift) - (dividend >> 63), dividend / divisor);
-            }
-        }
+/// A float equals a constant only if it has its bits, but for the sign of a zero. Comparing those is quicker.
+fn compare_bits(editor: &mut Editor<Low>, left: Value, right: Value) -> Option<Value> {
+    let (float, bits) = known(editor, right).map(|it| (left, it)).or_else(|| Some((right, known(editor, left)?)))?;
+    if f64::from_bits(bits as u64).is_nan() {
+        return Some(word(editor, 0));
     }
+    let own = editor.emit(Convert { op: Conversion::FloatToBits, value: float }, Width::Word);
+    let (left, right) = if bits << 1 == 0 { (emit(editor, Operator::Add, own, own), 0) } else { (own, bits) };
+    let right = word(editor, right);
+    Some(editor.emit(Holds { condition: Condition::Equal, left, right }, Width::Word))
 }

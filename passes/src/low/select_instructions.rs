@@ -7,18 +7,20 @@ use sengi_dialects::function::Table;
 use sengi_dialects::graph::Graph;
 use sengi_dialects::selected::{self, Lower};
 use sengi_dialects::word::{Access, Condition, Operator, Symbol, Width};
-use sengi_dialects::x86::{Address, Base, Source, Test};
+use sengi_dialects::x86::{Address, Base, Relation, Source, Test};
 use sengi_dialects::{Block, Effect, Function, Low, Selected, Value, low};
 
 use crate::generic::editor::Boundary;
+
+/// Constants below this go into displacements, where a few of them can be added up safely.
+const FARTHEST: i64 = 1 << 28;
 
 /// What a pattern can absorb.
 #[derive(Clone)]
 enum Shape {
     Opaque,
     Constant(Source),
-    Sum(Value, Value),
-    Shifted(Value, Value),
+    Arithmetic(Operator, Value, Value),
     Relation(Condition, Value, Value),
     /// It can be done later only within its stretch.
     Load {
@@ -76,8 +78,7 @@ fn survey(func: &mut Function<Low>, order: &[Block]) -> (Table<Value, Shape>, Ta
                 low::Op::AddressOf(ref it) => {
                     Shape::Constant(Source::Address(Address::at(Base::Symbol(it.symbol.clone()), 0)))
                 }
-                low::Op::Compute(low::Compute { op: Operator::Add, left, right }) => Shape::Sum(left, right),
-                low::Op::Compute(low::Compute { op: Operator::Shl, left, right }) => Shape::Shifted(left, right),
+                low::Op::Compute(low::Compute { op, left, right }) => Shape::Arithmetic(op, left, right),
                 low::Op::Holds(low::Holds { condition, left, right }) => Shape::Relation(condition, left, right),
                 low::Op::Fetch(low::Fetch { access, address, offset }) => {
                     Shape::Load { access, address, offset, stretch: (block, writes) }
@@ -113,8 +114,9 @@ impl Selector {
     }
 
     fn small_constant(&self, value: Value) -> Option<i32> {
-        const FARTHEST: i64 = 1 << 28;
-        if let Shape::Constant(Source::Integer(int @ 0..FARTHEST)) = self.shapes[value] {
+        if let Shape::Constant(Source::Integer(int)) = self.shapes[value]
+            && (-FARTHEST..FARTHEST).contains(&int)
+        {
             Some(int as i32)
         } else {
             None
@@ -152,24 +154,26 @@ impl Selector {
         }
     }
 
-    fn address(&mut self, value: Value, offset: i32) -> Address {
+    /// The other operand and the constant, if a value is the result of this operator on a small one.
+    fn with_constant(&self, value: Value, op: Operator) -> Option<(Value, i32)> {
         match self.shapes[value] {
-            Shape::Sum(base, addend)
-                if let Some(more) = self.small_constant(addend).and_then(|it| it.checked_add(offset)) =>
-            {
-                self.address(base, more)
-            }
-            Shape::Sum(base, index) => {
-                let (index, scale) = match self.shapes[index] {
-                    Shape::Shifted(index, shift) if let Some(shift @ 0..=3) = self.small_constant(shift) => {
-                        (index, 1 << shift)
-                    }
-                    _ => (index, 1),
-                };
-                Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
-            }
-            _ => self.base(value, offset),
+            Shape::Arithmetic(own, left, right) if own == op => Some((left, self.small_constant(right)?)),
+            _ => None,
         }
+    }
+
+    fn address(&mut self, value: Value, offset: i32) -> Address {
+        if let Some((base, more)) = self.with_constant(value, Operator::Add)
+            && (i64::from(offset) + i64::from(more)).abs() < FARTHEST
+        {
+            return self.address(base, offset + more);
+        }
+        let Shape::Arithmetic(Operator::Add, base, index) = self.shapes[value] else { return self.base(value, offset) };
+        let (index, scale) = match self.with_constant(index, Operator::Shl) {
+            Some((index, shift @ 0..=3)) => (index, 1 << shift),
+            _ => (index, 1),
+        };
+        Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
     }
 
     fn base(&mut self, value: Value, offset: i32) -> Address {
@@ -181,22 +185,49 @@ impl Selector {
         }
     }
 
-    fn test(&mut self, condition: Value) -> Test {
-        match self.shapes[condition] {
-            Shape::Relation(Condition::Equal, inner, zero) if self.small_constant(zero) == Some(0) => {
-                let test = self.test(inner);
-                Test { negated: !test.negated, ..test }
-            }
-            Shape::Relation(condition, left, right) => {
-                Test { condition, left: self.operand(left), right: self.operand(right), negated: false }
-            }
-            _ => Test {
-                condition: Condition::NotEqual,
-                left: self.operand(condition),
-                right: Source::Integer(0),
-                negated: false,
-            },
+    /// Whether a word is not zero.
+    fn test(&mut self, mut condition: Value) -> Test {
+        let mut negated = false;
+        while let Some((inner, flips)) = self.same_test(condition) {
+            (condition, negated) = (inner, negated != flips);
         }
+        let (relation, left, right) = match self.shapes[condition] {
+            Shape::Relation(condition, left, right) => {
+                (Relation::Compare(condition), self.operand(left), self.operand(right))
+            }
+            Shape::Arithmetic(Operator::And, shifted, one)
+                if self.small_constant(one) == Some(1)
+                    && let Shape::Arithmetic(Operator::Shr | Operator::Sar, bits, number) = self.shapes[shifted] =>
+            {
+                (Relation::HasBit, self.simple(bits), self.simple(number))
+            }
+            Shape::Arithmetic(Operator::And, left, right) if self.uses[condition] == 1 => {
+                (Relation::Overlap, self.operand(left), self.simple(right))
+            }
+            _ => (Relation::Compare(Condition::NotEqual), self.operand(condition), Source::Integer(0)),
+        };
+        Test { relation, left, right, negated }
+    }
+
+    /// A simpler word to test in place of this one, and whether the outcome is then the opposite.
+    fn same_test(&self, value: Value) -> Option<(Value, bool)> {
+        match self.shapes[value] {
+            Shape::Relation(condition @ (Condition::Equal | Condition::NotEqual), inner, constant) => {
+                let constant =
+                    self.small_constant(constant).filter(|&it| it == 0 || it == 1 && self.is_truth(inner))?;
+                Some((inner, (condition == Condition::Equal) == (constant == 0)))
+            }
+            _ => self
+                .with_constant(value, Operator::Xor)
+                .filter(|&(inner, by)| by == 1 && self.is_truth(inner))
+                .map(|it| (it.0, true)),
+        }
+    }
+
+    /// Whether a value is always 0 or 1.
+    fn is_truth(&self, value: Value) -> bool {
+        matches!(self.shapes[value], Shape::Relation(..))
+            || matches!(self.with_constant(value, Operator::And), Some((_, 1)))
     }
 
     fn define_constant(&mut self) {
@@ -218,6 +249,11 @@ impl Lower for Selector {
     fn lower_branch(&mut self, low::Branch { condition, yes, no }: low::Branch) {
         let test = self.test(condition);
         self.boundary.finish(selected::Fork { test, yes, no });
+    }
+
+    fn lower_switch(&mut self, switch: low::Switch) {
+        self.register(switch.index);
+        self.boundary.finish(switch);
     }
 
     fn lower_ret(&mut self, low::Ret { values }: low::Ret) {
@@ -244,12 +280,18 @@ impl Lower for Selector {
 
     fn lower_compute(&mut self, low::Compute { op, left, right }: low::Compute) {
         let is_address = |value| matches!(self.shapes[value], Shape::Constant(Source::Address(_)));
-        if op == Operator::Add && is_address(left) && self.boundary.exit.is_none() {
+        let is_scaled = self.uses[right] == 1 && matches!(self.with_constant(right, Operator::Shl), Some((_, 1..=3)));
+        if op == Operator::Add && (is_address(left) || is_scaled) && self.boundary.exit.is_none() {
             let source = Source::Address(self.address(self.boundary.results[0], 0));
             return self.boundary.finish(selected::Move { source });
         }
         let (mut left, mut right) = (self.operand(left), self.operand(right));
-        if op.commutes() && left.value().is_none() {
+        let rank = |source: &Source| match source {
+            Source::Value(_) => 0,
+            Source::Memory(..) => 1,
+            _ => 2,
+        };
+        if op.commutes() && rank(&left) > rank(&right) {
             std::mem::swap(&mut left, &mut right);
         }
         self.boundary.finish(selected::Alu { op, left, right });
@@ -266,7 +308,14 @@ impl Lower for Selector {
     }
 
     fn lower_select(&mut self, low::Select { condition, yes, no }: low::Select) {
-        let (test, yes, no) = (self.test(condition), self.simple(yes), self.simple(no));
+        let mut test = self.test(condition);
+        if let (Some(yes @ (0 | 1)), Some(no @ (0 | 1))) = (self.small_constant(yes), self.small_constant(no))
+            && yes != no
+        {
+            test.negated ^= yes == 0;
+            return self.boundary.finish(selected::SetWhen { test });
+        }
+        let (yes, no) = (self.simple(yes), self.simple(no));
         self.boundary.finish(selected::MoveWhen { test, yes, no });
     }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use iced_x86::Encoder;
+use iced_x86::{Encoder, Instruction, MemoryOperand, Register as X};
 use sengi_abi::program::Position;
 use sengi_dialects::function::{Entity, Heat, Origin};
-use sengi_dialects::machine::{JumpIf, JumpTo, Op, X86};
+use sengi_dialects::machine::{JumpAmong, JumpIf, JumpTo, Op, X86};
 use sengi_dialects::word::Symbol;
 use sengi_dialects::x86::{Field, Flag};
 use sengi_dialects::{Block, Function, Machine};
 
-use super::lay_out_frames::SYMBOL_BIAS;
+use super::lay_out_frames::{SYMBOL_BIAS, named};
 
 /// Functions and hot loops start at a multiple of this.
 pub const ALIGNMENT: usize = 32;
@@ -48,8 +48,17 @@ pub struct Relocation {
 
 /// What comes between two runs of fixed bytes.
 enum Gap {
-    Label { block: Block, is_aligned: bool },
-    Jump { flag: Option<Flag>, target: Block, is_long: bool },
+    Label {
+        block: Block,
+        is_aligned: bool,
+    },
+    Jump {
+        flag: Option<Flag>,
+        target: Block,
+        is_long: bool,
+    },
+    /// The distance to each target from the table's own start.
+    Table(Vec<Block>),
 }
 
 impl Gap {
@@ -62,6 +71,7 @@ impl Gap {
                     0
                 }
             }
+            Gap::Table(targets) => 4 * targets.len(),
             Gap::Jump { is_long: false, .. } => 2,
             Gap::Jump { flag, .. } => 5 + usize::from(flag.is_some()),
         }
@@ -101,6 +111,10 @@ pub fn encode(func: Function<Machine>) -> Code {
                     bytes.extend(NO_OPS[(end - bytes.len()).min(8)]);
                 }
             }
+            Gap::Table(ref targets) => {
+                let start = bytes.len() as i32;
+                bytes.extend(targets.iter().flat_map(|&target| (labels[target] as i32 - start).to_le_bytes()));
+            }
             Gap::Jump { flag, target, is_long } => {
                 write_jump(&mut bytes, flag, is_long, labels[target] as i32 - end as i32)
             }
@@ -133,6 +147,21 @@ fn write_jump(bytes: &mut Vec<u8>, flag: Option<Flag>, is_long: bool, distance: 
     bytes.extend(&distance.to_le_bytes()[..if is_long { 4 } else { 1 }]);
 }
 
+/// Jumps through the table that follows at once, and gives the number of bytes before that.
+fn encode_table_jump(encoder: &mut Encoder, table: X) -> usize {
+    use iced_x86::Code::*;
+    const LENGTH: i64 = 16;
+    let instructions = [
+        Instruction::with2(Lea_r64_m, table, MemoryOperand::with_base_displ(X::RIP, LENGTH)),
+        Instruction::with2(Movsxd_r64_rm32, X::RAX, MemoryOperand::with_base_index_scale(table, X::RAX, 4)),
+        Instruction::with2(Add_r64_rm64, X::RAX, table),
+        Instruction::with1(Jmp_rm64, X::RAX),
+    ];
+    let lengths = instructions.map(|it| it.and_then(|it| encoder.encode(&it, 0)).expect("the operands fit"));
+    assert_eq!(lengths.iter().sum::<usize>(), LENGTH as usize);
+    LENGTH as usize
+}
+
 /// Everything but the jumps, with offsets as if those took no room.
 #[derive(Default)]
 struct Fixed {
@@ -154,6 +183,11 @@ fn encode_fixed(func: &Function<Machine>) -> Fixed {
             let (flag, target) = match &inst.op {
                 Op::JumpTo(JumpTo { target }) => (None, *target),
                 Op::JumpIf(JumpIf { flag }) => (Some(*flag), inst.exit.expect("the verifier gives it an exit")),
+                Op::JumpAmong(JumpAmong { targets, scratch }) => {
+                    offset += encode_table_jump(&mut encoder, named(*scratch));
+                    fixed.gaps.push((offset, Gap::Table(targets.clone())));
+                    continue;
+                }
                 Op::X86(X86 { instruction }) => {
                     let length = encoder
                         .encode(&instruction.instruction, 0)

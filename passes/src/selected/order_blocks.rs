@@ -27,6 +27,7 @@ impl Ordered {
 pub fn order_blocks(mut func: Function<Selected>) -> Ordered {
     receive_arguments(&mut func);
     let graph = Graph::of(&func);
+    cool(&mut func, &graph);
     let loops = Loops::of(&func, &graph);
     let mut order = with_loops_whole(&func, &graph, &loops);
     order[2..].sort_by_key(|&block| match func[block].heat {
@@ -54,6 +55,17 @@ fn receive_arguments(func: &mut Function<Selected>) {
     let arguments = widths.into_iter().map(|width| Source::Value(func.add_parameter(entry, width))).collect();
     func[entry].insts.push(Inst::new(Goto { target: start, arguments }, Entity::new(0)));
     func.entry = entry;
+}
+
+/// A block that only slow paths lead to is on one, whatever it was made as.
+fn cool(func: &mut Function<Selected>, graph: &Graph) {
+    for &block in &graph.order {
+        let hottest = graph.predecessors[block].iter().map(|from| func[from.block].heat).max();
+        let has_tepid_way_in = graph.predecessors[block].iter().any(|from| func[from.block].heat == Heat::Tepid);
+        if let Some(heat) = hottest.filter(|_| !has_tepid_way_in) {
+            func[block].heat = func[block].heat.min(heat);
+        }
+    }
 }
 
 /// Reverse postorder, except that a loop's header is followed at once by the rest of the loop.

@@ -4,7 +4,7 @@ use sengi_dialects::function::Heat;
 use sengi_dialects::selected::*;
 use sengi_dialects::verify::verify;
 use sengi_dialects::word::{Access, Condition, Symbol, Width};
-use sengi_dialects::x86::{Address, Base, Source, Test};
+use sengi_dialects::x86::{Address, Base, Relation, Source, Test};
 use sengi_dialects::{Block, Function, Selected, Value};
 use sengi_passes::generic::editor::Cursor;
 use sengi_passes::physical::allocate::allocate;
@@ -31,7 +31,7 @@ fn access(width: Width) -> Access {
 
 fn flag_is_set() -> Test {
     let left = Source::Memory(Access::Byte, global("flag"));
-    Test { condition: Condition::NotEqual, left, right: Source::Integer(0), negated: false }
+    Test { relation: Relation::Compare(Condition::NotEqual), left, right: Source::Integer(0), negated: false }
 }
 
 impl Builder {

@@ -1,29 +1,32 @@
-//! Spells out arithmetic, conversions and comparisons.
+//! Spells out arithmetic and conversions.
 
 use iced_x86::{Code, Register as X};
 use sengi_dialects::Value;
 use sengi_dialects::physical::{Alu, Unary};
 use sengi_dialects::walk::Walk;
-use sengi_dialects::word::{Access, Condition, Conversion, Operator, Width};
-use sengi_dialects::x86::{Flag, Source, Test};
+use sengi_dialects::word::{Conversion, Operator, Width};
+use sengi_dialects::x86::{Flag, Source};
 
 use super::Writer;
-use super::operands::{Operand, Place, low_byte};
-
-/// The member for a flag of a family of sixteen opcodes, which are `stride` apart.
-pub fn conditional(first: Code, stride: usize, flag: Flag) -> Code {
-    Code::try_from(first as usize + stride * flag as usize).expect("the family has sixteen members")
-}
-
-fn small_integer(source: &Source) -> Option<i32> {
-    if let Source::Integer(int) = source { i32::try_from(*int).ok() } else { None }
-}
+use super::operands::{Operand, Place, low_byte, low_half, small_integer};
 
 impl Writer {
     pub(super) fn alu(&mut self, Alu { op, left, right }: Alu) {
         use Code::*;
         use Operator::*;
         match op {
+            Add | Sub | Mul | Shl
+                if self.exit.is_none()
+                    && let Some(sum) = self.as_address(op, &left, &right) =>
+            {
+                self.define(X::RAX, |this, work| this.emit(Lea_r64_m, &[work.into(), Operand::Memory(sum)]));
+            }
+            And if let Source::Integer(mask @ (0xFF | 0xFFFF_FFFF)) = right => self.define(X::RAX, |this, work| {
+                let left = this.in_register(&left, work);
+                let (code, low) =
+                    if mask == 0xFF { (Movzx_r32_rm8, low_byte(left)) } else { (Mov_r32_rm32, low_half(left)) };
+                this.emit(code, &[low_half(work).into(), low.into()]);
+            }),
             Add => self.two_address(op, Add_r64_rm64, Some([Add_rm64_imm8, Add_rm64_imm32]), left, right),
             Sub => self.two_address(op, Sub_r64_rm64, Some([Sub_rm64_imm8, Sub_rm64_imm32]), left, right),
             And => self.two_address(op, And_r64_rm64, Some([And_rm64_imm8, And_rm64_imm32]), left, right),
@@ -31,7 +34,8 @@ impl Writer {
             Xor => self.two_address(op, Xor_r64_rm64, Some([Xor_rm64_imm8, Xor_rm64_imm32]), left, right),
             Mul if let Some(factor) = small_integer(&right) => self.define(X::RAX, |this, work| {
                 let left = this.register_or_memory(&left, X::RAX);
-                this.emit(Imul_r64_rm64_imm32, &[work.into(), left, Operand::Immediate(factor.into())]);
+                let code = if i8::try_from(factor).is_ok() { Imul_r64_rm64_imm8 } else { Imul_r64_rm64_imm32 };
+                this.emit(code, &[work.into(), left, Operand::Immediate(factor.into())]);
             }),
             Mul => self.two_address(op, Imul_r64_rm64, None, left, right),
             FloatAdd => self.two_address(op, Addsd_xmm_xmmm64, None, left, right),
@@ -46,8 +50,22 @@ impl Writer {
         self.exit.into_iter().for_each(|exit| self.jump_if(Flag::Overflow, exit));
     }
 
-    fn own_register(&self, source: &Source) -> Option<X> {
-        if let Operand::Register(register) = self.home(source.value()?) { Some(register) } else { None }
+    pub(super) fn is_in_result(&self, source: &Source) -> bool {
+        self.own_register(source).is_some_and(|register| self.result() == register.into())
+    }
+
+    /// The address that is an operation's result, if working that out saves a copy or a multiplication.
+    fn as_address(&self, op: Operator, left: &Source, right: &Source) -> Option<Place> {
+        let base = self.own_register(left)?;
+        match (op, small_integer(right)) {
+            (Operator::Mul, Some(factor @ (3 | 5 | 9))) => Some(Place::sum(base, base, factor as u32 - 1)),
+            _ if self.is_in_result(left) || self.is_in_result(right) => None,
+            (Operator::Add, Some(offset)) => Some(Place::at(base, offset)),
+            (Operator::Add, None) => Some(Place::sum(base, self.own_register(right)?, 1)),
+            (Operator::Sub, Some(offset)) => Some(Place::at(base, offset.checked_neg()?)),
+            (Operator::Shl, Some(1)) => Some(Place::sum(base, base, 1)),
+            _ => None,
+        }
     }
 
     fn two_address(
@@ -58,21 +76,8 @@ impl Writer {
         mut left: Source,
         mut right: Source,
     ) {
-        let is_in_result =
-            |this: &Self, source: &Source| this.own_register(source).is_some_and(|it| this.result() == it.into());
-        if op.commutes() && is_in_result(self, &right) {
+        if op.commutes() && self.is_in_result(&right) {
             std::mem::swap(&mut left, &mut right);
-        }
-        if op == Operator::Add
-            && self.exit.is_none()
-            && !is_in_result(self, &left)
-            && let Some(base) = self.own_register(&left)
-        {
-            let sum = self.own_register(&right).map(|index| Place::sum(base, index));
-            if let Some(sum) = sum.or(small_integer(&right).map(|offset| Place::at(base, offset))) {
-                return self
-                    .define(X::RAX, |this, work| this.emit(Code::Lea_r64_m, &[work.into(), Operand::Memory(sum)]));
-            }
         }
         if let Some((codes, immediate)) = immediates.zip(small_integer(&right)) {
             return self.define(X::RAX, |this, work| {
@@ -98,7 +103,7 @@ impl Writer {
         reads
     }
 
-    /// A variable count must be in `rcx`, whose owner waits in the spare register.
+    /// A variable count must be in `rcx`, whose owner waits in the spare register, or in `xmm15` if the count needs that.
     fn shift(&mut self, [by_constant, by_register]: [Code; 2], left: Source, right: Source) {
         if let Some(count) = small_integer(&right) {
             return self.define(X::RAX, |this, work| {
@@ -106,12 +111,19 @@ impl Writer {
                 this.emit(by_constant, &[work.into(), Operand::Immediate((count & 63).into())]);
             });
         }
+        if self.own_register(&right) == Some(X::RCX) {
+            let work = self.work_register(X::RAX, &X::RCX.into());
+            self.load(work, &left);
+            self.emit(by_register, &[work.into(), X::CL.into()]);
+            return self.copy(self.result(), work.into());
+        }
         self.load(X::RAX, &left);
-        self.load(self.spare, &right);
-        let swap = [self.spare.into(), X::RCX.into()];
-        self.emit(Code::Xchg_rm64_r64, &swap);
+        let count = self.register_or_memory(&right, self.spare);
+        let shelter = if count.uses(self.spare) { X::XMM15 } else { self.spare };
+        self.copy(shelter.into(), X::RCX.into());
+        self.copy(X::RCX.into(), count);
         self.emit(by_register, &[X::RAX.into(), X::CL.into()]);
-        self.copy(X::RCX.into(), self.spare.into());
+        self.copy(X::RCX.into(), shelter.into());
         self.copy(self.result(), X::RAX.into());
     }
 
@@ -120,20 +132,19 @@ impl Writer {
         let (left, right) = if op == Operator::MulHigh { (right, left) } else { (left, right) };
         self.load(X::RAX, &left);
         let mut operand = self.register_or_memory(&right, self.spare);
-        if operand.uses(X::RDX) {
+        if op != Operator::MulHigh && operand.uses(X::RDX) {
             self.copy(self.spare.into(), operand);
             operand = self.spare.into();
         }
         let shelter = if operand.uses(self.spare) { X::XMM15 } else { self.spare };
-        self.copy(shelter.into(), X::RDX.into());
+        let shelter = Some(shelter).filter(|_| self.result() != X::RDX.into());
+        shelter.into_iter().for_each(|shelter| self.copy(shelter.into(), X::RDX.into()));
         if op != Operator::MulHigh {
             self.plain(Code::Cqo);
         }
         self.emit(if op == Operator::MulHigh { Code::Imul_rm64 } else { Code::Idiv_rm64 }, &[operand]);
         self.copy(self.result(), if op == Operator::Div { X::RAX } else { X::RDX }.into());
-        if self.result() != X::RDX.into() {
-            self.copy(X::RDX.into(), shelter.into());
-        }
+        shelter.into_iter().for_each(|shelter| self.copy(X::RDX.into(), shelter.into()));
     }
 
     pub(super) fn unary(&mut self, Unary { op, source }: Unary) {
@@ -152,72 +163,5 @@ impl Writer {
                 this.emit(Code::Cvtsi2sd_xmm_rm64, &[work.into(), operand]);
             }
         });
-    }
-
-    /// Sets the flags, and gives the one that says that the test holds.
-    pub(super) fn test(&mut self, Test { condition, left, right, negated }: &Test) -> Flag {
-        let (flag, mirrored) = match condition {
-            Condition::Equal => (Flag::Equal, Flag::Equal),
-            Condition::NotEqual => (Flag::NotEqual, Flag::NotEqual),
-            Condition::Less => (Flag::Less, Flag::Greater),
-            Condition::LessOrEqual => (Flag::LessOrEqual, Flag::GreaterOrEqual),
-            Condition::Below => (Flag::Below, Flag::Above),
-            Condition::BelowOrEqual => (Flag::BelowOrEqual, Flag::AboveOrEqual),
-            _ => {
-                let flag = self.compare_floats(*condition, left, right);
-                return if *negated { flag.negated() } else { flag };
-            }
-        };
-        let swaps =
-            small_integer(right).is_none() && (small_integer(left).is_some() || self.own_register(right).is_some());
-        let flag = if swaps { mirrored } else { flag };
-        let is_signed = matches!(condition, Condition::Less | Condition::LessOrEqual);
-        if swaps {
-            self.compare_words(right, left, is_signed)
-        } else {
-            self.compare_words(left, right, is_signed)
-        }
-        if *negated { flag.negated() } else { flag }
-    }
-
-    fn compare_words(&mut self, left: &Source, right: &Source, is_signed: bool) {
-        match (left, small_integer(right)) {
-            (Source::Memory(access @ (Access::Byte | Access::Half), address), Some(immediate @ 0..128))
-                if !is_signed =>
-            {
-                let (memory, code) = (
-                    self.place(address),
-                    if *access == Access::Byte { Code::Cmp_rm8_imm8 } else { Code::Cmp_rm32_imm8 },
-                );
-                self.emit(code, &[Operand::Memory(memory), Operand::Immediate(immediate.into())]);
-            }
-            (_, Some(0)) if let Some(register) = self.own_register(left) => {
-                self.emit(Code::Test_rm64_r64, &[register.into(), register.into()]);
-            }
-            (_, Some(immediate)) => {
-                let left = self.register_or_memory(left, X::RAX);
-                self.with_immediate([Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32], left, immediate);
-            }
-            (_, None) => {
-                let operands = [self.in_register(left, X::RAX).into(), self.register_or_memory(right, self.spare)];
-                self.emit(Code::Cmp_r64_rm64, &operands);
-            }
-        }
-    }
-
-    /// With the operands mirrored, "above" is false for `NaN`. Equality has to look at the parity flag too.
-    fn compare_floats(&mut self, condition: Condition, left: &Source, right: &Source) -> Flag {
-        let operands = [self.in_register(right, X::XMM14).into(), self.register_or_memory(left, X::XMM15)];
-        self.emit(Code::Ucomisd_xmm_xmmm64, &operands);
-        match condition {
-            Condition::FloatLess => Flag::Above,
-            Condition::FloatLessOrEqual => Flag::AboveOrEqual,
-            _ => {
-                self.emit(Code::Setnp_rm8, &[X::AL.into()]);
-                self.emit(Code::Sete_rm8, &[low_byte(self.spare).into()]);
-                self.emit(Code::Test_rm8_r8, &[X::AL.into(), low_byte(self.spare).into()]);
-                Flag::NotEqual
-            }
-        }
     }
 }

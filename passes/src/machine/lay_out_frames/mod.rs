@@ -6,25 +6,29 @@
 
 use iced_x86::{Code, Instruction, Register as X};
 use sengi_dialects::function::Values;
-use sengi_dialects::machine::{self, JumpIf, JumpTo, Lower};
+use sengi_dialects::machine::{self, JumpAmong, JumpIf, JumpTo, Lower};
 use sengi_dialects::physical::*;
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Encodable, Field, Flag, Location, Register, Schedule, Step};
+use sengi_dialects::x86::{Encodable, Field, Flag, Location, Register, Schedule, Source, Step};
 use sengi_dialects::{Block, Function, Machine, Value};
 
-use self::operands::{Operand, Place};
+use self::comparisons::conditional;
+use self::operands::{Operand, Place, low_half};
 use crate::generic::editor::Cursor;
 use crate::physical::allocation::{Allocation, Lanes, lanes_by_block};
+use crate::physical::policy::Policy;
 use crate::physical::verify_allocation::Verified;
 
 mod arithmetic;
+mod comparisons;
 mod operands;
 
 pub use operands::SYMBOL_BIAS;
+pub(super) use operands::named;
 
 pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
     let allocation = verified.into_allocation();
-    let spare = operands::named(allocation.applied_policy().spare());
+    let policy = allocation.applied_policy();
     let Allocation { func: mut physical, widths, regions, preserved, slots, .. } = allocation;
     let steps = physical.insts().filter_map(|inst| inst.get::<Dispatch>()).flat_map(|call| &call.before.0);
     let outgoing = steps.map(|step| match step {
@@ -44,7 +48,8 @@ pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
         homes,
         widths,
         lanes: Lanes::default(),
-        spare,
+        policy,
+        spare: operands::named(policy.spare()),
         allocs,
         saved: preserved,
         result: None,
@@ -70,6 +75,7 @@ struct Writer {
     widths: Values<Width>,
     /// Of the block that is being lowered.
     lanes: Lanes,
+    policy: Policy,
     spare: X,
     /// The bytes that the allocs take.
     allocs: u32,
@@ -161,6 +167,13 @@ impl Lower for Writer {
         self.cursor.push(JumpTo { target: no });
     }
 
+    fn lower_switch(&mut self, Switch { index, targets, otherwise }: Switch) {
+        self.load(X::RAX, &Source::Value(index));
+        self.with_immediate([Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32], X::RAX.into(), targets.len() as i32);
+        self.jump_if(Flag::AboveOrEqual, otherwise);
+        self.cursor.push(JumpAmong { targets, scratch: self.policy.spare() });
+    }
+
     fn lower_exit_when(&mut self, ExitWhen { test }: ExitWhen) {
         let flag = self.test(&test);
         self.exit.into_iter().for_each(|exit| self.jump_if(flag, exit));
@@ -168,17 +181,18 @@ impl Lower for Writer {
 
     fn lower_set_when(&mut self, SetWhen { test }: SetWhen) {
         let flag = self.test(&test);
-        self.emit(arithmetic::conditional(Code::Seto_rm8, 1, flag), &[X::AL.into()]);
-        self.define(X::RAX, |this, work| this.emit(Code::Movzx_r64_rm8, &[work.into(), X::AL.into()]));
+        self.emit(conditional(Code::Seto_rm8, 1, flag), &[X::AL.into()]);
+        self.define(X::RAX, |this, work| this.emit(Code::Movzx_r32_rm8, &[low_half(work).into(), X::AL.into()]));
     }
 
     fn lower_move_when(&mut self, MoveWhen { test, yes, no }: MoveWhen) {
         let flag = self.test(&test);
+        let (flag, yes, no) = if self.is_in_result(&yes) { (flag.negated(), no, yes) } else { (flag, yes, no) };
         // Nothing here touches the flags.
         let chosen = self.register_or_memory(&yes, self.spare);
         let work = self.work_register(X::RAX, &chosen);
         self.load(work, &no);
-        self.emit(arithmetic::conditional(Code::Cmovo_r64_rm64, 3, flag), &[work.into(), chosen]);
+        self.emit(conditional(Code::Cmovo_r64_rm64, 3, flag), &[work.into(), chosen]);
         self.copy(self.result(), work.into());
     }
 

@@ -29,8 +29,8 @@ impl Place {
         Place::at(X::RBP, displacement)
     }
 
-    pub fn sum(base: X, index: X) -> Place {
-        Place { index, ..Place::at(base, 0) }
+    pub fn sum(base: X, index: X, scale: u32) -> Place {
+        Place { index, scale, ..Place::at(base, 0) }
     }
 }
 
@@ -71,6 +71,10 @@ pub fn named(register: Register) -> X {
     if number < 16 { X::RAX + number } else { X::XMM0 + (number - 16) }
 }
 
+pub fn small_integer(source: &Source) -> Option<i32> {
+    if let Source::Integer(int) = source { i32::try_from(*int).ok() } else { None }
+}
+
 fn pooled(bits: i64) -> Operand {
     Operand::Memory(Place { symbol: Some(Symbol::holding(bits)), ..Place::at(X::None, 0) })
 }
@@ -79,7 +83,7 @@ pub fn is_float(register: X) -> bool {
     register >= X::XMM0
 }
 
-fn low_half(register: X) -> X {
+pub fn low_half(register: X) -> X {
     X::EAX + (register as u32 - X::RAX as u32)
 }
 
@@ -165,6 +169,10 @@ impl Writer {
         self.at(self.lanes.place(self.homes[value], self.widths[value]))
     }
 
+    pub(super) fn own_register(&self, source: &Source) -> Option<X> {
+        if let Operand::Register(register) = self.home(source.value()?) { Some(register) } else { None }
+    }
+
     /// Uses the spare register if the base or the index is in a slot.
     pub(super) fn place(&mut self, address: &Address) -> Place {
         let mut place = Place { scale: address.scale.into(), ..Place::at(X::None, address.displacement) };
@@ -173,6 +181,9 @@ impl Writer {
         }
         match &address.base {
             Base::Frame => place.base = X::RBP,
+            Base::Symbol(symbol) if place.scale == 1 => {
+                place = Place { symbol: Some(symbol.clone()), ..Place::at(place.index, place.displacement) };
+            }
             Base::Symbol(symbol) => place.symbol = Some(symbol.clone()),
             Base::Value(base)
                 if let Operand::Memory(slot) = self.home(*base)
@@ -246,11 +257,10 @@ impl Writer {
 
     /// The register that holds a source already, or else `scratch`, loaded with it.
     pub(super) fn in_register(&mut self, source: &Source, scratch: X) -> X {
-        if let Some(Operand::Register(register)) = source.value().map(|value| self.home(value)) {
-            return register;
-        }
-        self.load(scratch, source);
-        scratch
+        self.own_register(source).unwrap_or_else(|| {
+            self.load(scratch, source);
+            scratch
+        })
     }
 
     /// The source as a full-width operand, loaded into `scratch` if it is none.
@@ -267,6 +277,9 @@ impl Writer {
     /// Puts a constant in a register or in the frame. Any general register may be taken, so it uses none.
     pub(super) fn materialize(&mut self, target: Operand, source: &Source) {
         match (&target, source) {
+            (&Operand::Register(register), Source::Integer(0)) => {
+                self.emit(Code::Xor_r32_rm32, &[low_half(register).into(), low_half(register).into()]);
+            }
             (&Operand::Register(register), _) => self.load(register, source),
             (_, &Source::Address(Address { base: Base::Frame, displacement, .. })) => {
                 self.copy(target.clone(), X::RBP.into());

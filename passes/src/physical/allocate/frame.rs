@@ -48,7 +48,11 @@ pub fn fill_slots(bundles: &mut Bundles, first: u32) -> u32 {
         if bundles.home(bundle).is_some() {
             continue;
         }
-        match near.iter().position(|slot| slot.admits(&life.ranges)) {
+        let shared = life.partners.iter().filter_map(|&partner| match bundles.home(partner)? {
+            Location::Slot(slot) => Some((slot - first) as usize),
+            _ => None,
+        });
+        match shared.chain(0..NEAR_SLOTS).find(|&slot| near[slot].admits(&life.ranges)) {
             Some(slot) => {
                 near[slot].take(&life.ranges);
                 bundles.settle(bundle, Location::Slot(first + slot as u32));

@@ -1,10 +1,12 @@
 //! Where each value is live, and how much it matters that it has a register.
 //!
 //! Instruction `n` of the layout reads at position `2n` and writes at `2n + 1`. What an exit needs is live through
-//! the write, since the result may be written before the exit is taken.
+//! the write, since the result may be written before the exit is taken. So is a right operand that cannot change
+//! places with the left one, which is copied to the result first.
 
 use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::selected::*;
+use sengi_dialects::word::Operator;
 use sengi_dialects::x86::{Location, Register, Source, argument_locations, result_locations};
 use sengi_dialects::{Block, Function, Inst, Selected, Value};
 use smallvec::SmallVec;
@@ -117,6 +119,12 @@ impl Scan<'_> {
                 }
             });
             self.define(&inst.results);
+            if let Some(Alu { op, left, right: right @ Source::Value(value) }) = inst.get()
+                && !op.commutes()
+                && left != right
+            {
+                self.extend(*value, self.position + 2);
+            }
             inst.for_operands(|value| {
                 self.extend(value, self.position + 1);
                 self.count(value);
@@ -204,11 +212,19 @@ impl Scan<'_> {
                 let returned = result_locations(inst.results.iter().map(|&result| func.values[result]));
                 inst.results.iter().zip(returned).for_each(|(&result, location)| self.prefer(result, location));
             }
+            Op::Alu(Alu { op: Operator::MulHigh | Operator::Rem, .. }) => {
+                self.prefer(inst.results[0], Location::Register(Register::Rdx));
+            }
             Op::Alu(Alu { op, left, right }) => {
                 let overwritten = [left.value(), right.value().filter(|_| op.commutes())];
                 overwritten.into_iter().flatten().for_each(|operand| self.pair(operand, inst.results[0]));
+                if matches!(op, Operator::Shl | Operator::Sar | Operator::Shr) {
+                    self.prefer_each(std::slice::from_ref(right), [Location::Register(Register::Rcx)].into_iter());
+                }
             }
-            Op::MoveWhen(MoveWhen { no: Source::Value(no), .. }) => self.pair(*no, inst.results[0]),
+            Op::MoveWhen(MoveWhen { yes, no, .. }) => {
+                [yes, no].into_iter().filter_map(Source::value).for_each(|operand| self.pair(operand, inst.results[0]));
+            }
             _ => {}
         }
     }

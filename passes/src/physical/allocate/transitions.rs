@@ -23,12 +23,15 @@ pub fn add_moves(
     plan: &mut Plan,
 ) -> Function<Physical> {
     let lanes = lanes_by_block(&func, &plan.regions);
+    let mut is_used = Table::filled(false, widths.len());
+    func.insts().for_each(|inst| inst.for_operands(|value| is_used[value] = true));
     let (func, mut bodies) = func.reopen(std::mem::take(&mut plan.homes));
     let mut mover = Mover {
         boundary: Boundary::new(func),
         scheduler: Scheduler::new(plan.policy),
         widths,
         live_in,
+        is_used,
         lanes,
         preserved: &plan.preserved,
         saves: &plan.saves,
@@ -50,6 +53,7 @@ struct Mover<'a> {
     scheduler: Scheduler,
     widths: &'a Values<Width>,
     live_in: &'a LiveIn,
+    is_used: Table<Value, bool>,
     lanes: Table<Block, &'a Lanes>,
     preserved: &'a [Register],
     saves: &'a Saves,
@@ -147,7 +151,9 @@ impl Lower for Mover<'_> {
 
         let (results, widths) = (self.boundary.results.clone(), self.widths);
         for (&result, from) in results.iter().zip(result_locations(results.iter().map(|&result| widths[result]))) {
-            self.scheduler.copy(self.place(result), from, widths[result]);
+            if self.is_used[result] {
+                self.scheduler.copy(self.place(result), from, widths[result]);
+            }
         }
         for register in saved.restored.iter() {
             self.scheduler.copy(Location::Register(register), self.saves.slot(register), register.width());

@@ -57,7 +57,7 @@ struct Replay<'a> {
     untouchable: Registers,
     cells: Cells<'a>,
     block: Block,
-    /// The end of those that have been written.
+    /// The end of those that have been written, or are a value's home.
     slots: u32,
     totals: &'a mut Totals,
 }
@@ -120,8 +120,8 @@ impl<'a> Replay<'a> {
         self.cells.call();
         let returned = result_locations(results.iter().map(|&result| self.allocation.widths[result]));
         results.iter().zip(returned).for_each(|(&result, location)| self.cells.write(location, Token::Value(result)));
-        self.run(after)?;
-        self.expect_in_place(self.block, results)
+        results.iter().for_each(|&result| self.note_slot(self.allocation.func.values[result]));
+        self.run(after)
     }
 
     /// For each preserved register: the caller's value, the register, and where the value is kept.
@@ -154,7 +154,8 @@ impl<'a> Replay<'a> {
             if is_staged(to, from) {
                 self.cells.destroy(Registers::of(&[Register::Xmm14]));
             }
-            self.put(to, token);
+            self.note_slot(to);
+            self.cells.write(to, token);
             self.count(step, to, from);
         }
         ensure(parked == Registers::default(), "a value is parked and never taken")
@@ -204,18 +205,14 @@ impl<'a> Replay<'a> {
         self.lanes[block].place(self.allocation.func.values[value], self.allocation.widths[value])
     }
 
-    fn put(&mut self, location: Location, token: Token<'a>) {
+    fn note_slot(&mut self, location: Location) {
         if let Location::Slot(slot) = location {
             self.slots = self.slots.max(slot + 1);
         }
-        self.cells.write(location, token);
     }
 
-    /// A frame location counts as used even where a lane stands in for it.
     fn define(&mut self, block: Block, value: Value) {
-        if let Location::Slot(slot) = self.allocation.func.values[value] {
-            self.slots = self.slots.max(slot + 1);
-        }
+        self.note_slot(self.allocation.func.values[value]);
         self.cells.write(self.place(block, value), Token::Value(value));
     }
 
