@@ -219,7 +219,7 @@ impl Semantics<Width> for AddressOf {
 }
 
 fixed_semantics! {
-    Width: terminators Jump, Branch, Unreachable, Ret;
+    Width: terminators Jump, Branch, Switch, Unreachable, Ret;
     Pure: ExitIf, Bits, Compute, Convert, Holds, Select;
     Reads: Fetch;
     // Two allocs are never the same, however alike.

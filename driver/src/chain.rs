@@ -11,6 +11,7 @@ use sengi_passes::generic::{
 };
 use sengi_passes::low::indirect_symbols::indirect_symbols;
 use sengi_passes::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
+use sengi_passes::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_switches::form_switches};
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
@@ -94,7 +95,11 @@ fn to_bytes<'r>(flow: Flow<'r, Function<Ssa>>, world: &World<'_>, policy: AllocP
         .optionally("simplify-low", simplify_cfg)
         .when_optimizing(|it| it.then("classify-allocs", classify_allocs).then("promote-allocs", promote_allocs))
         .optionally("cse-low", cse)
-        .optionally("dead-code-low", dead_code);
+        .optionally("decide-tests", decide_tests)
+        .optionally("simplify-decided", simplify_cfg)
+        .optionally("dead-code-low", dead_code)
+        .optionally("form-switches", form_switches)
+        .optionally("convert-ifs", convert_ifs);
     to_machine(low, policy).then("encode", encode)
 }
 

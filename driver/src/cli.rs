@@ -111,7 +111,8 @@ pub enum Action {
     Opt {
         /// The module, or `-` for standard input
         file: PathBuf,
-        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code
+        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code, decide-tests,
+        /// form-switches, convert-ifs
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
         passes: Vec<Pass>,
         /// Write an object file here, and print nothing

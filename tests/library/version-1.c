@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-long sum_to(long), through_table(void);
+long sum_to(long), through_table(void), choose(long);
 void integers(long, long, long *), floats(double, long);
 extern int counter;
 char letters[] = "abcd";
@@ -14,4 +14,5 @@ int main(void) {
     counter = 2;
     printf("%ld ", through_table());
     printf("%c\n", (int)through_table());
+    printf("%ld %ld %ld %ld %ld\n", choose(0), choose(1), choose(2), choose(3), choose(-1));
 }

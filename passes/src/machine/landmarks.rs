@@ -4,7 +4,7 @@
 
 use iced_x86::{Code, Register as X};
 use sengi_dialects::function::{Entity, Origin, Table};
-use sengi_dialects::machine::{JumpTo, X86};
+use sengi_dialects::machine::X86;
 use sengi_dialects::x86::Register;
 use sengi_dialects::{Block, Function, Inst, Machine};
 
@@ -99,6 +99,6 @@ impl Surveyor {
 }
 
 fn runs_on(inst: &Inst<Machine>) -> bool {
-    let stops = |it: &X86| matches!(it.instruction.instruction.code(), Code::Retnq | Code::Ud2 | Code::Jmp_rm64);
-    inst.get::<JumpTo>().is_none() && !inst.get().is_some_and(stops)
+    let stops = |it: &X86| matches!(it.instruction.instruction.code(), Code::Retnq | Code::Ud2);
+    !inst.is_terminator() && !inst.get().is_some_and(stops)
 }
