@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use sengi::low::Pass;
-use sengi::{AllocPolicy, Options};
+use sengi::{AllocPolicy, MemoryMode, Options};
 use strum::VariantNames;
 
 /// Compiles PHP 8.5 to one static x86-64 executable.
@@ -59,6 +59,17 @@ pub enum Action {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Say where each allocation lives, and why
+    #[command(after_help = "Example:\n  sengi explain tool.php | grep heap")]
+    Explain {
+        /// The script to start in, or `-` for standard input
+        file: PathBuf,
+        /// Print a list of `file`, `line`, `what`, `home` and `why`
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Print the program at any stage of the chain
     #[command(after_help = "Examples:\n  sengi dump tool.php --dialect=low\n  sengi dump tool.php --after=specialize")]
     Dump {
@@ -90,6 +101,9 @@ pub enum Action {
         /// After this pass, not the last one on the tree
         #[arg(long, value_name = "PASS")]
         after: Option<String>,
+        /// Show what each node may do to memory
+        #[arg(long, conflicts_with = "after")]
+        effects: bool,
         /// Include the built-in classes that are written in PHP
         #[arg(long)]
         prelude: bool,
@@ -143,6 +157,10 @@ pub struct Flags {
     /// Put a file or a folder into the program: PHP as code, anything else as data
     #[arg(long, value_name = "PATH")]
     embed: Vec<PathBuf>,
+    /// Where short-lived values go: the frame (rc), the arena (hybrid), or the arena until they escape (arena)
+    #[arg(long, value_name = "MODE", default_value = "hybrid", overrides_with = "memory")]
+    #[arg(value_parser = PossibleValuesParser::new(MemoryMode::VARIANTS).try_map(|mode| mode.parse::<MemoryMode>()))]
+    memory: MemoryMode,
     #[command(flatten)]
     back_end: BackEndFlags,
     /// End the program with exit code 70 on a leak, a double free or a use after free
@@ -184,6 +202,7 @@ impl Flags {
         };
         let mut options = self.back_end.options();
         options.optimize = self.level != "0";
+        options.memory = self.memory;
         options.settings = self.settings.iter().map(setting).collect();
         (options.embed, options.check_heap) = (self.embed.clone(), self.check_heap);
         options

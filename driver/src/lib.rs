@@ -20,6 +20,7 @@ mod analysis;
 mod chain;
 mod debug;
 mod diagnostic;
+mod explain;
 mod fault;
 mod flow;
 mod link;
@@ -28,7 +29,9 @@ mod sources;
 pub mod tree;
 
 pub use diagnostic::Diagnostic;
+pub use explain::{AllocationSite, Home};
 pub use flow::Stage;
+pub use sengi_dialects::php::MemoryMode;
 pub use sengi_passes::physical::policy::Policy as AllocPolicy;
 
 #[cfg(doctest)]
@@ -53,6 +56,10 @@ pub struct Options {
     pub verify: bool,
     /// Whether the program checks its own heap.
     pub check_heap: bool,
+    /// Where the allocations go that are confined to a scope.
+    pub memory: MemoryMode,
+    /// Whether to fill [`Output::allocations`].
+    pub explain: bool,
     /// Defaults of ini settings, by name.
     pub settings: Vec<(String, String)>,
     /// Files and folders to put in besides those that the program is seen to include.
@@ -69,6 +76,8 @@ impl Default for Options {
             alloc_policy: AllocPolicy::default(),
             verify: false,
             check_heap: false,
+            memory: MemoryMode::default(),
+            explain: false,
             settings: Vec::new(),
             embed: Vec::new(),
             code: Vec::new(),
@@ -113,6 +122,8 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The global functions that the program calls without asking, and that neither it nor Sengi has.
     pub missing_functions: Vec<String>,
+    /// Where each allocation in the program's files lives, if that was asked for.
+    pub allocations: Vec<AllocationSite>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
     /// Each pass in order, with the dialect that it gives and its time, summed over threads.

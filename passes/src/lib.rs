@@ -10,9 +10,10 @@ pub mod analysis {
     pub mod library;
     pub mod liveness;
     pub mod loops;
-    pub mod ownership;
     pub mod small_values;
+    pub mod summaries;
     pub mod usage;
+    pub mod whereabouts;
     pub mod world;
 }
 
@@ -29,27 +30,47 @@ pub mod generic {
 
 pub mod mir {
     pub mod const_fold;
+    pub mod dead_store;
+    pub mod demote_char_locals;
+    pub mod fuse_split_join;
+    pub mod infer_effects;
     pub mod infer_types;
+    pub mod inline_closures;
     pub mod localize_globals;
     pub mod lower_from_ast;
     pub mod monomorphize;
+    pub mod narrow_returns;
+    mod proofs;
+    pub mod reflect_analysis;
+    mod rewriter;
     pub mod type_check;
 }
 
 pub mod ssa {
     pub mod build_ssa;
     pub mod fold_rules;
+    pub mod inline_known_closures;
     pub mod inline_small;
+    pub mod ranges;
     pub mod refine_types;
     pub mod specialize;
+    pub mod split_results;
 }
 
 pub mod escape {
+    pub mod apply_memory_mode;
     pub mod classify_escapes;
+    pub mod fold_rules;
+    pub mod infer_alloc_kind;
+    pub mod infer_encodings;
+    pub mod infer_lifetimes;
+    pub mod infer_ownership;
     pub mod promote;
+    pub mod use_encodings;
 }
 
 pub mod memops {
+    pub mod elide_refcounts;
     pub mod insert_memory_ops;
     pub mod lower_generators;
 }

@@ -1,6 +1,9 @@
 //! Joins the functions, their data and the runtime's image into one executable, with no linker but this.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
+use sengi_abi::declaration::ClassId;
 use sengi_abi::entry::Entry;
 use sengi_abi::layout::Address;
 use sengi_dialects::word::{Definition, Symbol};
@@ -46,6 +49,7 @@ pub fn link(
     code: Vec<Code>,
     world: &World<'_>,
     loaded: &Loaded,
+    reflected: Option<&BTreeSet<ClassId>>,
     mirrors: &[Mirrors],
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
@@ -56,7 +60,7 @@ pub fn link(
     let mut linker =
         Linker { data, addresses: placed.iter().map(|(address, code)| (code.name.to_string(), *address)).collect() };
     linker.define_runtime();
-    let header = description::describe(&mut linker, &placed, world, loaded, options);
+    let header = description::describe(&mut linker, &placed, world, loaded, reflected, options);
 
     for (start, code) in &placed {
         for relocation in &code.relocations {

@@ -1,4 +1,4 @@
-//! Expands reads and writes of packed arrays, and iteration over them. Hashes are the runtime's.
+//! Expands reads and writes of packed arrays, and iteration over them.
 
 use std::mem::offset_of;
 
@@ -21,7 +21,7 @@ fn likely_storage(elements: Kinds) -> Storage {
     elements.single().map_or(Storage::Values, Storage::packing)
 }
 
-fn element_access(storage: Storage) -> (Tag, Access) {
+pub(super) fn element_access(storage: Storage) -> (Tag, Access) {
     match storage {
         Storage::Bools => (Tag::Bool, Access::Byte),
         Storage::Floats => (Tag::Float, Access::Float),
@@ -84,12 +84,20 @@ impl Expander<'_> {
     /// Looks a key up without complaint. `accept` turns what is found, or `Undef`, into a value of these kinds.
     pub(super) fn find_element(
         &mut self,
-        array: Boxed,
-        key: Boxed,
+        array: Value,
+        key: Value,
         kinds: Kinds,
         accept: impl Fn(&mut Self, Boxed) -> Boxed,
     ) -> Boxed {
-        let mut paths = self.paths(kinds);
+        let (mut paths, guess, [array, key]) =
+            (self.paths(kinds), self.guess_for(key), [array, key].map(|it| self.get(it)));
+        if let Some(guess) = guess {
+            paths.attempt(self, |this, next| this.guessed_element([array, key], guess, kinds, next));
+            return paths.otherwise(self, |this| {
+                let found = this.find_named([array, key], guess);
+                accept(this, found)
+            });
+        }
         self.attempt_packed(&mut paths, [array, key], self.likely_result(), |this, element, _| accept(this, element));
         paths.otherwise(self, |this| {
             let words = [this.pair(array), this.pair(key)].concat();
@@ -150,16 +158,21 @@ impl Expander<'_> {
         path.iter().all(is_index) && (is_index(last) || last.kinds == Kinds::UNDEF)
     }
 
-    /// Assigns at the end of a path of packed arrays that are all unique, over nothing that needs releasing.
+    pub(super) fn require_unique(&mut self, array: Value, exit: Block) {
+        self.require_field(Access::Half, array, offset_of!(Header, count), 1, exit);
+    }
+
+    /// Assigns at the end of a path of packed arrays, over nothing that needs releasing. The first is unique, and it
+    /// exits unless the others are.
     pub(super) fn assign_packed(&mut self, mut array: Value, keys: &[Boxed], value: Boxed, exit: Block) {
         for (depth, &key) in keys.iter().enumerate() {
-            self.require_field(Access::Half, array, offset_of!(Header, count), 1, exit);
             if depth + 1 == keys.len() {
                 return self.assign_element(array, key, value, exit);
             }
             let index = self.require(key, Kinds::INT, exit).payload;
             let inner = self.packed_element(array, index, Storage::Values, exit);
             array = self.require(inner, Kinds::ARRAY, exit).payload;
+            self.require_unique(array, exit);
         }
     }
 

@@ -83,7 +83,7 @@ impl Builder<'_> {
             self.context.receiver = self.parameter(Typing::exactly(shape));
             self.func.lent = 1;
         }
-        self.representation = self.world.result_of(self.id);
+        self.representation = self.result_of(self.id);
         self.establish_context();
         let types = shapes.iter().zip(body.specialized.iter().flatten());
         types.map(|(&proven, ty)| self.parameter(Typing { proven, expected: ty.shape() })).collect()
@@ -151,7 +151,9 @@ impl Builder<'_> {
                 self.context.arguments = Some((variable, count));
             }
         } else {
-            self.when(has_surplus, true, Heat::Cold, |this| _ = collect(this));
+            self.when(has_surplus, true, Heat::Hot, |this| {
+                _ = this.runtime(Entry::DropArguments, &[base, count, first])
+            });
         }
         arguments
     }
@@ -313,6 +315,7 @@ impl Builder<'_> {
         if let Some(declared) = self.result_type().filter(|ty| !(is_this && ty.keywords == Keywords::STATIC)).cloned() {
             value = self.check_type(value, &declared, None);
         }
+        self.return_lines.push(line);
         self.return_value(value);
     }
 
@@ -353,6 +356,9 @@ impl Builder<'_> {
         self.end_locals();
         if self.world.usage.has_destructors {
             self.check_pending();
+        }
+        if let [only] = self.return_lines[..] {
+            self.at(only);
         }
         let (value, representation) = (self.get(result), self.representation);
         let value = self.narrow(value, Shape::of(representation.kinds - Kinds::UNDEF));

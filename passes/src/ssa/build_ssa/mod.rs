@@ -6,15 +6,16 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, Role};
+use sengi_abi::declaration::{BuiltinId, ClassId, FunctionDeclaration, FunctionId, Role};
 use sengi_abi::entry::{Entry, Outcome};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Comparison;
 use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::{Heat, Origin, Results};
+use sengi_dialects::function::{Entity, Heat, Origin, Results};
 use sengi_dialects::mir::{self, Body, BodyId, Local};
-use sengi_dialects::php::{Class, Typing};
+use sengi_dialects::php::{Allocation, Class, Typing};
+use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Effect, Function, Operation, Ssa, Value};
@@ -36,8 +37,12 @@ mod mirrors;
 mod places;
 mod statements;
 
-/// How the specialised copies are called, by body id.
-pub struct DirectEntries(Vec<Option<DirectEntry>>);
+/// How the specialised copies are called, by body id, and what functions return.
+pub struct DirectEntries {
+    copies: Vec<Option<DirectEntry>>,
+    /// What `narrow-returns` has proven.
+    results: FxHashMap<FunctionId, Shape>,
+}
 
 struct DirectEntry {
     function: FunctionId,
@@ -55,11 +60,12 @@ impl DirectEntries {
                 shapes: frame::direct_shapes(body, world)?,
             })
         };
-        DirectEntries(bodies.iter().map(entry).collect())
+        let results = bodies.iter().filter_map(|body| Some((body.function, body.result?))).collect();
+        DirectEntries { copies: bodies.iter().map(entry).collect(), results }
     }
 
     fn get(&self, copy: BodyId) -> Option<&DirectEntry> {
-        self.0[copy.0].as_ref()
+        self.copies[copy.0].as_ref()
     }
 }
 
@@ -79,6 +85,7 @@ pub fn build_ssa(
     let mut builder = Builder {
         handler: cursor.func.add_block(Heat::Cold),
         epilogue: None,
+        return_lines: Vec::new(),
         cursor,
         world,
         entries,
@@ -101,6 +108,7 @@ pub fn build_ssa(
         constructs: Vec::new(),
         labels: FxHashMap::default(),
         null_exit: None,
+        is_within_builtin: false,
         mirroring: if world.declarations.units[declaration.unit.index()].is_prelude {
             Mirroring::Off
         } else {
@@ -146,11 +154,13 @@ struct Builder<'a> {
     handler: Block,
     /// The block that every `return` ends in, and its result.
     epilogue: Option<(Block, Variable)>,
+    return_lines: Vec<u32>,
     /// What a jump out of here has to leave, innermost last.
     constructs: Vec<Construct>,
     labels: FxHashMap<Bytes, Block>,
     /// Where a `?->` that meets null goes.
     null_exit: Option<Block>,
+    is_within_builtin: bool,
     mirroring: Mirroring,
     /// By slot, with their names.
     mirrors: Vec<(Bytes, mirrors::Original)>,
@@ -176,7 +186,29 @@ fn proven(kinds: Kinds) -> Typing {
 }
 
 impl Builder<'_> {
+    fn result_of(&self, function: FunctionId) -> Shape {
+        self.entries.results.get(&function).copied().unwrap_or_else(|| self.world.result_of(function))
+    }
+
+    /// Builds what a built-in does, at the position of a call of it.
+    fn within(&mut self, builtin: BuiltinId, build: impl FnOnce(&mut Self) -> Value) -> Value {
+        let caller = self.origin;
+        let position = Position {
+            callee: Callee::Builtin(builtin).code(),
+            caller: caller.index() as u32,
+            ..self.func.origins[caller]
+        };
+        self.origin = self.func.origins.alloc(position);
+        self.is_within_builtin = true;
+        let result = build(self);
+        (self.cursor.origin, self.is_within_builtin) = (caller, false);
+        result
+    }
+
     fn at(&mut self, line: u32) {
+        if self.is_within_builtin {
+            return;
+        }
         let position = Position { callee: Callee::Function(self.id).code(), line, caller: Position::OUTERMOST };
         self.cursor.origin = *self.origins.entry(line).or_insert_with(|| self.cursor.func.origins.alloc(position));
     }
@@ -208,6 +240,17 @@ impl Builder<'_> {
     /// Calls the runtime. An entry with no result gives `Undef`.
     fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Value {
         self.runtime_all(entry, operands).first().copied().unwrap_or(self.undefined)
+    }
+
+    /// A site for what only now turns out to allocate.
+    fn site(&mut self, kind: SiteKind) -> Site {
+        let line = self.func.origins[self.origin].line;
+        self.func.sites.mint(kind, line)
+    }
+
+    fn new_reference(&mut self, value: Value) -> Value {
+        let site = self.site(SiteKind::Reference);
+        self.emit(New { site, what: Allocation::Reference, operands: vec![value] }, proven(Kinds::REF))
     }
 
     fn check_pending(&mut self) {
