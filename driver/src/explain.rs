@@ -32,19 +32,27 @@ pub enum Home {
     Static,
     /// It is another value.
     Borrowed,
+    /// In its function's stack frame.
     Frame,
+    /// In the arena, which is freed a scope at a time.
     Arena,
+    /// On the heap, with a count.
     Heap,
 }
 
+/// One line of `sengi explain`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct AllocationSite {
+    /// An absolute path.
     pub file: String,
+    /// From 1.
     pub line: u32,
     /// What is allocated, as in `new Point` or `array`.
     pub what: String,
+    /// Where it lives.
     pub home: Home,
+    /// The reason, in words that may change.
     pub why: String,
 }
 

@@ -1,6 +1,7 @@
 //! Makes executables in a folder of their own, and runs them.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
@@ -49,7 +50,10 @@ impl Executable {
     }
 
     pub fn prints(&self) -> String {
-        let output = Command::new(self.path()).output().unwrap();
+        // A process that another test is just starting may still hold the file open for writing.
+        let is_settled =
+            |run: &io::Result<_>| !run.as_ref().is_err_and(|it| it.kind() == ErrorKind::ExecutableFileBusy);
+        let output = std::iter::repeat_with(|| Command::new(self.path()).output()).find(is_settled).unwrap().unwrap();
         assert_eq!(output.status.code(), Some(0));
         String::from_utf8(output.stdout).unwrap()
     }
