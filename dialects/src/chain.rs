@@ -14,7 +14,7 @@ use crate::php::{
 use crate::site::Site;
 use crate::types::Shape;
 use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
-use crate::x86::{Address, Encodable, Flag, Location, Schedule, Source, Test};
+use crate::x86::{Address, Encodable, Flag, Location, Register, Schedule, Source, Test};
 
 dialects! {
     /// PHP's operations on generic values, in blocks. Each has PHP's exact meaning for any operands; types only
@@ -98,6 +98,8 @@ dialects! {
         /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
         /// address of the variable.
         + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }
+        /// Does nothing, but takes an instruction, so that a debugger can stop on its line.
+        + Waypoint {}
         /// Gives the number of values that the generator's frame needs room for.
         + FrameSize {}
         /// Suspends a generator, returning `result` or else `Undef`. It continues here when resumed, or leaves by
@@ -142,6 +144,8 @@ dialects! {
         = Jump
         = Branch
         = Unreachable
+        /// Goes to the target at an index, or to `otherwise` if there is none.
+        + Switch { index: Value, targets: Vec<Block>, otherwise: Block }
         + Ret { values: Vec<Value> }
         /// Exits if the condition is not zero.
         + ExitIf { condition: Value }
@@ -168,6 +172,7 @@ dialects! {
     pub Selected: Width extends Low {
         - *
         = Unreachable
+        = Switch
         + Fork { test: Test, yes: Block, no: Block }
         + ExitWhen { test: Test }
         + SetWhen { test: Test }
@@ -203,5 +208,7 @@ dialects! {
         /// Leaves by its exit if the flags say so.
         + JumpIf { flag: Flag }
         + JumpTo { target: Block }
+        /// Jumps through a table to the target whose index is in `rax`. It destroys that and `scratch`.
+        + JumpAmong { targets: Vec<Block>, scratch: Register }
     }
 }

@@ -15,6 +15,7 @@ use sengi_passes::generic::{
 };
 use sengi_passes::low::indirect_symbols::indirect_symbols;
 use sengi_passes::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
+use sengi_passes::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_switches::form_switches};
 use sengi_passes::low::{expand_values::expand_values, select_instructions::select_instructions};
 use sengi_passes::machine::encode::{Code, encode};
 use sengi_passes::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
@@ -39,6 +40,7 @@ use sengi_passes::{low, mir, ssa};
 
 use crate::debug::php::Mirrors;
 use crate::explain::Explainer;
+use crate::fault::{contained, on_body};
 use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
 use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
 
@@ -84,11 +86,8 @@ pub fn run_altered(
             to_bytes(placed, options.alloc_policy)
         })?;
 
-        let executable = if dump.is_none() {
-            link::link(code, &world, &loaded, module.reflected.as_ref(), &mirrors, options)
-        } else {
-            Vec::new()
-        };
+        let link = || link::link(code, &world, &loaded, module.reflected.as_ref(), &mirrors, options);
+        let executable = if dump.is_none() { contained("link", "the program", link)?? } else { Vec::new() };
         run.finish(Output {
             executable,
             diagnostics: loaded.diagnostics,
@@ -106,16 +105,18 @@ pub fn whole_program<'m>(flow: Flow<'_, Module<'m>>, world: &World<'_>) -> Resul
         .each_body("localize-globals", |body| localize_globals(body, world))
         .each_body("dead-store", |body| dead_store(body, world))
         .in_place("inline-closures", |module| inline_closures(module, world))
-        .in_place("fuse-split-join", |it| it.bodies.iter_mut().for_each(|body| fuse_split_join(body, it.nodes, world)))
+        .in_place("fuse-split-join", |it| {
+            it.bodies.iter_mut().for_each(|body| on_body(body, |body| fuse_split_join(body, it.nodes, world)))
+        })
         .in_place("infer-types", |module| summaries = Some(infer_types(module, world)))
         .each_body("narrow-returns", |body| narrow_returns(body, world))
         .in_place("monomorphize", |module| summaries.into_iter().for_each(|it| monomorphize(module, it, world)))
         .in_place("reflect-analysis", |module| reflect_analysis(module, world))
         .in_place("demote-char-locals", |it| {
-            it.bodies.iter_mut().for_each(|body| demote_char_locals(body, it.nodes, world))
+            it.bodies.iter_mut().for_each(|body| on_body(body, |body| demote_char_locals(body, it.nodes, world)))
         })
         .then("infer-effects", |mut module| {
-            module.bodies.par_iter_mut().for_each(|body| infer_effects(body, world));
+            module.bodies.par_iter_mut().for_each(|body| on_body(body, |body| infer_effects(body, world)));
             module
         })
         .end()
@@ -169,7 +170,11 @@ fn to_bytes(flow: Flow<'_, Function<Low>>, policy: AllocPolicy) -> Flow<'_, Code
         .optionally("simplify-low", simplify_cfg)
         .when_optimizing(|it| it.then("classify-allocs", classify_allocs).then("promote-allocs", promote_allocs))
         .optionally("cse-low", cse)
-        .optionally("dead-code-low", dead_code);
+        .optionally("decide-tests", decide_tests)
+        .optionally("simplify-decided", simplify_cfg)
+        .optionally("dead-code-low", dead_code)
+        .optionally("form-switches", form_switches)
+        .optionally("convert-ifs", convert_ifs);
     to_machine(low, policy).then("encode", encode)
 }
 
@@ -218,7 +223,7 @@ fn without_php<T: Inspect + Send>(
 impl<'m> Flow<'_, Module<'m>> {
     /// An optional pass that adds no nodes, and so can take the bodies in parallel.
     fn each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync + Send) -> Self {
-        self.in_place(pass, |module| module.bodies.par_iter_mut().for_each(work))
+        self.in_place(pass, |module| module.bodies.par_iter_mut().for_each(|body| on_body(body, &work)))
     }
 }
 

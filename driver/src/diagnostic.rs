@@ -22,15 +22,23 @@ pub struct Diagnostic {
     pub message: String,
     /// From a compilation, an error means that the program cannot even start.
     pub is_error: bool,
+    /// The characters of the line before the excerpt.
+    skipped: usize,
     excerpt: String,
     marked: std::ops::Range<usize>,
+}
+
+/// As PHP counts them: a line ends at a line feed, a carriage return, or both.
+pub fn line_of(contents: &[u8], number: u32) -> &[u8] {
+    let lines = contents.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    lines.flat_map(|line| line.split(|&byte| byte == b'\r')).nth(number.saturating_sub(1) as usize).unwrap_or_default()
 }
 
 impl Diagnostic {
     /// An error that does not matter yet becomes a warning.
     pub(crate) fn new(found: lower_from_ast::Diagnostic, path: &Path, contents: &[u8], matters: bool) -> Diagnostic {
         const CONTEXT: usize = 120;
-        let line = contents.split(|&byte| byte == b'\n').nth(found.line as usize - 1).unwrap_or_default();
+        let line = line_of(contents, found.line);
         let skipped = found.columns.start.saturating_sub(CONTEXT);
         let excerpt: String =
             String::from_utf8_lossy(line).trim_end().chars().skip(skipped).take(2 * CONTEXT).collect();
@@ -43,6 +51,7 @@ impl Diagnostic {
             is_error: found.is_error() && matters,
             marked: offset(found.columns.start)..offset(found.columns.end),
             message: found.message,
+            skipped,
             excerpt,
         }
     }
@@ -56,11 +65,12 @@ impl Diagnostic {
 
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let snippet = Snippet::source(&self.excerpt).line_start(self.line as usize).path(self.path.to_string_lossy());
+        // The renderer counts the column from the text, and cuts a long line itself.
+        let source = " ".repeat(self.skipped) + &self.excerpt;
+        let marked = self.skipped + self.marked.start..self.skipped + self.marked.end;
+        let snippet = Snippet::source(&source).line_start(self.line as usize).path(self.path.to_string_lossy());
         let title = if self.is_error { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
         let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
-        f.write_str(
-            &renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(self.marked.clone())))]),
-        )
+        f.write_str(&renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(marked)))]))
     }
 }

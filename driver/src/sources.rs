@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use sengi_dialects::mir::{Declarations, Module};
 use sengi_passes::analysis::dependencies::{Dependencies, IncludePath, SOURCE_EXTENSIONS, Scanner};
 use sengi_passes::mir::lower_from_ast::{SourceFile, lower_from_ast};
 
+use crate::fault::contained;
 use crate::{Diagnostic, Error, LIBRARY, Options, Script};
 
 #[derive(Default)]
@@ -27,7 +29,17 @@ pub struct Loaded {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    fs::read(path).map_err(|source| Error::Unreadable { path: path.to_owned(), source })
+    const LARGEST: u64 = 1 << 30;
+    let mut contents = Vec::new();
+    // A device or a pipe tells no size, and may never end.
+    let size = fs::File::open(path).and_then(|file| match file.metadata()?.len() {
+        size if size > LARGEST => Ok(size),
+        _ => Ok(file.take(LARGEST + 1).read_to_end(&mut contents)? as u64),
+    });
+    match size.map_err(|source| Error::Unreadable { path: path.to_owned(), source })? {
+        0..=LARGEST => Ok(contents),
+        _ => Err(Error::TooLarge { what: path.display().to_string(), gibibytes: 1 }),
+    }
 }
 
 fn bytes(path: &Path) -> Bytes {
@@ -77,14 +89,14 @@ pub fn load(
         .or_else(|_| std::path::absolute(&script.path))
         .unwrap_or_else(|_| script.path.clone());
     loader.seen.insert(real.clone());
-    loader.lower(&real, &script.path, &script.contents);
+    loader.lower(&real, &script.path, &script.contents)?;
     for folder in &options.code {
         let files = if folder.is_dir() { files_in(folder, &mut FxHashSet::default()) } else { vec![folder.clone()] };
         files.iter().filter(|file| is_php(file)).for_each(|file| loader.add(file));
     }
     options.embed.iter().try_for_each(|path| loader.embed(path))?;
     while let Some(path) = loader.next_file() {
-        loader.lower(&path, &path, &read(&path)?);
+        loader.lower(&path, &path, &read(&path)?)?;
     }
     loader.lower_prelude();
     Ok(loader.loaded)
@@ -164,10 +176,10 @@ impl Loader<'_, '_> {
         self.includes_unknown = true;
     }
 
-    fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) {
+    fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) -> Result<(), Error> {
         let is_first = self.loaded.paths.is_empty();
-        let (diagnostics, found) =
-            self.lower_unit(&SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false });
+        let file = SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false };
+        let (diagnostics, found) = contained("lower-from-ast", &shown.to_string_lossy(), || self.lower_unit(&file))?;
         // What PHP would only warn of in another file is for the program to say, if it gets there.
         let worth_saying = diagnostics.into_iter().filter(|it| is_first || it.is_error() || !it.is_phps);
         self.loaded.diagnostics.extend(worth_saying.map(|it| Diagnostic::new(it, shown, contents, is_first)));
@@ -182,6 +194,7 @@ impl Loader<'_, '_> {
         }
         self.includes_unknown |= found.includes_unknown;
         self.mentioned.extend(found.php_paths.into_iter().map(|text| (text, folder.to_owned())));
+        Ok(())
     }
 
     fn lower_prelude(&mut self) {

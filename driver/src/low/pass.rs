@@ -5,6 +5,7 @@ use std::str::FromStr;
 use sengi_dialects::{Function, Low};
 use sengi_passes::generic::{const_fold::const_fold, cse::cse, dead_code::dead_code, simplify_cfg::simplify_cfg};
 use sengi_passes::low::{classify_allocs::classify_allocs, fold_rules::Rules, promote_allocs::promote_allocs};
+use sengi_passes::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_switches::form_switches};
 use strum::IntoEnumIterator;
 
 use crate::Error;
@@ -25,6 +26,12 @@ pub enum Pass {
     Cse,
     /// Removes what is unused and has no effect.
     DeadCode,
+    /// Removes the tests whose outcome is known, or leads edges past them.
+    DecideTests,
+    /// Turns chains of comparisons into tables or searches.
+    FormSwitches,
+    /// Turns short choices into selections.
+    ConvertIfs,
 }
 
 impl Pass {
@@ -32,9 +39,9 @@ impl Pass {
         match self {
             Pass::ConstFold => "fold-low",
             Pass::SimplifyCfg => "simplify-low",
-            Pass::PromoteAllocs => "promote-allocs",
             Pass::Cse => "cse-low",
             Pass::DeadCode => "dead-code-low",
+            _ => self.into(),
         }
     }
 
@@ -45,6 +52,9 @@ impl Pass {
             Pass::PromoteAllocs => |func| promote_allocs(classify_allocs(func)),
             Pass::Cse => cse,
             Pass::DeadCode => dead_code,
+            Pass::DecideTests => decide_tests,
+            Pass::FormSwitches => form_switches,
+            Pass::ConvertIfs => convert_ifs,
         }
     }
 }
@@ -53,7 +63,9 @@ impl FromStr for Pass {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Pass, Error> {
-        let found = Pass::iter().find(|&pass| [pass.name(), pass.into()].contains(&name));
+        let found = Pass::iter().find(|&pass| {
+            [pass.name(), pass.into()].contains(&name) || (pass, name) == (Pass::SimplifyCfg, "simplify-decided")
+        });
         found.ok_or_else(|| Error::UnknownStage { what: "pass from `low` to `low`", name: name.to_owned() })
     }
 }
