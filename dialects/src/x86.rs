@@ -32,10 +32,12 @@ impl Register {
     /// Holds a computed callee. No value lives there.
     pub const CALLEE: Register = Rax;
 
+    #[inline]
     pub fn width(self) -> Width {
         if self < Xmm0 { Width::Word } else { Width::Float }
     }
 
+    #[inline]
     pub fn survives_calls(self) -> bool {
         Registers::CALLEE_SAVED.contains(self)
     }
@@ -55,22 +57,27 @@ impl Registers {
         }
     }
 
+    #[inline]
     pub fn contains(self, register: Register) -> bool {
         self.0 >> register as u32 & 1 == 1
     }
 
+    #[inline]
     pub fn insert(&mut self, register: Register) {
         self.0 |= 1 << register as u32;
     }
 
+    #[inline]
     pub fn remove(&mut self, register: Register) {
         self.0 &= !(1 << register as u32);
     }
 
+    #[inline]
     pub fn within(self, other: Registers) -> Registers {
         Registers(self.0 & other.0)
     }
 
+    #[inline]
     pub fn without(self, other: Registers) -> Registers {
         Registers(self.0 & !other.0)
     }
@@ -99,6 +106,7 @@ pub enum Location {
 
 impl Location {
     /// A small number that no other location has, for tables.
+    #[inline]
     pub fn index(self) -> usize {
         let (kind, word) = match self {
             Location::Register(register) => return register as usize,
@@ -110,6 +118,7 @@ impl Location {
         Register::COUNT + 4 * word as usize + kind
     }
 
+    #[inline]
     pub fn register(self) -> Option<Register> {
         if let Location::Register(register) = self { Some(register) } else { None }
     }
@@ -176,6 +185,7 @@ pub enum Source {
 }
 
 impl Source {
+    #[inline]
     pub fn value(&self) -> Option<Value> {
         if let Source::Value(value) = self { Some(*value) } else { None }
     }

@@ -76,6 +76,7 @@ pub struct Lanes(pub Vec<(FrameLocation, Register)>);
 
 impl Lanes {
     /// Where a value with this home is.
+    #[inline]
     pub fn place(&self, home: Location, width: Width) -> Location {
         let lane = self.0.iter().find(|(location, _)| Location::Slot(location.slot) == home && location.width == width);
         lane.map_or(home, |&(_, register)| Location::Register(register))

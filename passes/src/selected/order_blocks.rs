@@ -39,8 +39,9 @@ pub fn order_blocks(mut func: Function<Selected>) -> Ordered {
     let mut frequency = Table::filled(0, order.len());
     for (position, &block) in order.iter().enumerate() {
         frequency[Block::new(position)] = match func[block].heat {
-            Heat::Cold => 1,
-            Heat::Tepid | Heat::Warm => 4,
+            // Slow paths are far rarer than this, but their saves and spills take room.
+            Heat::Cold => 32,
+            Heat::Tepid | Heat::Warm => 48,
             Heat::Hot => 256 << (3 * loops.depth[block].min(6)),
         };
     }

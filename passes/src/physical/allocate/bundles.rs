@@ -18,45 +18,64 @@ const SHORT: u32 = 24;
 pub struct Bundles {
     /// A leader's is that of its whole bundle.
     pub lives: Table<Value, Life>,
-    /// In the order in which they may choose.
-    pub hottest_first: Vec<Value>,
-    leaders: Table<Value, Value>,
+    /// The edges whose ends may still be merged, hottest first.
+    apart: Vec<(Value, Value, u64)>,
+    parents: Table<Value, Option<Value>>,
     homes: Table<Value, Option<Location>>,
+    count: usize,
 }
 
 impl Bundles {
-    /// Hot values are not bundled with others, whose calls and long lives would cost them their registers.
-    pub fn of(func: &Function<Selected>, Lifetimes { mut lives, mut edges, .. }: Lifetimes) -> Bundles {
-        let mut parents = func.per_value(None);
-        let leader = |parents: &Table<Value, Option<Value>>, value| {
-            std::iter::successors(Some(value), |&it| parents[it]).last().unwrap_or(value)
-        };
-        edges.sort_by_key(|edge| Reverse(edge.2));
-        for (argument, parameter, _) in edges {
-            let mut pair = [leader(&parents, argument), leader(&parents, parameter)];
-            pair.sort_by_key(|&value| lives[value].ranges.len());
-            let [small, large] = pair;
-            if small != large && can_merge(&lives[small], &lives[large]) {
-                let merged = std::mem::take(&mut lives[small]);
-                merge(merged, &mut lives[large]);
-                parents[small] = Some(large);
-            }
-        }
-
-        let (mut leaders, mut homes) = (func.per_value(Value::new(0)), func.per_value(None));
-        func.values.iter().for_each(|(value, _)| leaders[value] = leader(&parents, value));
+    /// Every value starts in a bundle of its own.
+    pub fn of(func: &Function<Selected>, Lifetimes { lives, mut edges, .. }: Lifetimes) -> Bundles {
+        let mut homes = func.per_value(None);
         arrivals(func).for_each(|(parameter, location)| homes[parameter] = Some(location));
-        let mut hottest_first: Vec<_> =
-            func.values.iter().map(|(value, _)| value).filter(|&value| !lives[value].ranges.is_empty()).collect();
-        hottest_first.sort_by_cached_key(|&bundle| {
-            let (life, (start, end)) = (&lives[bundle], lives[bundle].extent());
-            (Reverse(life.peak), end - start > SHORT, Reverse(life.weight))
+        edges.sort_by_key(|edge| Reverse(edge.2));
+        Bundles { lives, apart: edges, parents: func.per_value(None), homes, count: func.values.len() }
+    }
+
+    /// Merges the bundles at the ends of each edge, if neither has a home yet, they do not overlap and they `suit`.
+    pub fn coalesce(&mut self, suit: impl Fn(&Life, &Life) -> bool) {
+        let mut apart = std::mem::take(&mut self.apart);
+        apart.retain(|&(argument, parameter, _)| {
+            let mut pair = [self.leader(argument), self.leader(parameter)];
+            pair.sort_by_key(|&value| self.lives[value].ranges.len());
+            let [small, large] = pair;
+            if small == large || self.homes[small].or(self.homes[large]).is_some() {
+                return false;
+            }
+            if !suit(&self.lives[small], &self.lives[large]) {
+                return true;
+            }
+            if can_merge(&self.lives[small], &self.lives[large]) {
+                merge(std::mem::take(&mut self.lives[small]), &mut self.lives[large]);
+                self.parents[small] = Some(large);
+            }
+            false
         });
-        Bundles { lives, hottest_first, leaders, homes }
+        self.apart = apart;
+    }
+
+    /// Those without a home, in the order in which they may choose.
+    pub fn hottest_first(&self) -> Vec<Value> {
+        let homeless =
+            (0..self.count).map(Value::new).filter(|&it| self.parents[it].is_none() && self.homes[it].is_none());
+        let rank = |bundle: Value| {
+            let (life, (start, end)) = (&self.lives[bundle], self.lives[bundle].extent());
+            (Reverse(life.peak), end - start > SHORT, Reverse(life.weight), bundle)
+        };
+        let mut ranks: Vec<_> = homeless.map(rank).collect();
+        ranks.sort_unstable();
+        ranks.into_iter().map(|rank| rank.3).collect()
+    }
+
+    /// The smaller bundle joins the larger, so the way is short.
+    fn leader(&self, value: Value) -> Value {
+        std::iter::successors(Some(value), |&it| self.parents[it]).last().unwrap_or(value)
     }
 
     pub fn home(&self, value: Value) -> Option<Location> {
-        self.homes[self.leaders[value]]
+        self.homes[self.leader(value)]
     }
 
     pub fn settle(&mut self, bundle: Value, home: Location) {
@@ -74,11 +93,7 @@ fn can_merge(small: &Life, large: &Life) -> bool {
     let overlaps = |&(start, end): &Range| {
         large.ranges.get(large.ranges.partition_point(|other| other.1 <= start)).is_some_and(|other| other.0 < end)
     };
-    let is_arrival = small.ranges.is_empty();
-    !is_arrival
-        && small.is_hot == large.is_hot
-        && large.ranges.len() <= MOST_RANGES
-        && !small.ranges.iter().any(overlaps)
+    large.ranges.len() <= MOST_RANGES && !small.ranges.iter().any(overlaps)
 }
 
 fn merge(small: Life, large: &mut Life) {

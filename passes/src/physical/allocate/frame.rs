@@ -43,16 +43,10 @@ fn masks((start, end): Range) -> impl Iterator<Item = (usize, u64)> {
 /// Settles every bundle that has no home yet in the slots from `first` on, and gives the end of those.
 pub fn fill_slots(bundles: &mut Bundles, first: u32) -> u32 {
     let (mut near, mut far) = (vec![Occupancy::default(); NEAR_SLOTS], Vec::new());
-    for bundle in std::mem::take(&mut bundles.hottest_first) {
+    bundles.coalesce(|_, _| true);
+    for bundle in bundles.hottest_first() {
         let life = &bundles.lives[bundle];
-        if bundles.home(bundle).is_some() {
-            continue;
-        }
-        let shared = life.partners.iter().filter_map(|&partner| match bundles.home(partner)? {
-            Location::Slot(slot) => Some((slot - first) as usize),
-            _ => None,
-        });
-        match shared.chain(0..NEAR_SLOTS).find(|&slot| near[slot].admits(&life.ranges)) {
+        match near.iter().position(|slot| slot.admits(&life.ranges)) {
             Some(slot) => {
                 near[slot].take(&life.ranges);
                 bundles.settle(bundle, Location::Slot(first + slot as u32));

@@ -39,8 +39,10 @@ pub fn plan(mut lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> P
     let mut packer = Packer::new(std::mem::take(&mut lifetimes.calls), lifetimes.entry_frequency);
     let interference_pairs = lifetimes.pairs;
     let mut bundles = Bundles::of(func, lifetimes);
+    // The calls and long lives of other values would cost hot ones their registers.
+    bundles.coalesce(|one, other| one.is_hot == other.is_hot);
     let refusal = Limit::FullWork.check(work).err();
-    for bundle in if refusal.is_none() { bundles.hottest_first.clone() } else { Vec::new() } {
+    for bundle in if refusal.is_none() { bundles.hottest_first() } else { Vec::new() } {
         let life = &bundles.lives[bundle];
         let mut preferred = Registers::default();
         let shared = life.partners.iter().filter_map(|&partner| bundles.home(partner)?.register());

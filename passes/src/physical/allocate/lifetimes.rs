@@ -45,7 +45,6 @@ pub struct Call {
 }
 
 pub struct Lifetimes {
-    /// The entry's parameters have none, since their places are not for the allocator to choose.
     pub lives: Table<Value, Life>,
     /// In order.
     pub calls: Vec<Call>,
@@ -80,7 +79,6 @@ impl Lifetimes {
         }
 
         let mut found = scan.found;
-        func[func.entry].parameters.iter().for_each(|&parameter| found.lives[parameter].ranges.clear());
         func.values.iter().for_each(|(value, _)| found.lives[value].ranges.reverse());
         found.calls.reverse();
         found

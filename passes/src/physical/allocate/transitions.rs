@@ -4,8 +4,10 @@ use sengi_dialects::function::{Table, Values};
 use sengi_dialects::physical::{Dispatch, Edge, Epilogue, Lower, Op};
 use sengi_dialects::selected::{Goto, Leave, Transfer};
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Location, Register, Schedule, Source, Step, argument_locations, result_locations};
-use sengi_dialects::{Block, Function, Physical, Selected, Value};
+use sengi_dialects::x86::{
+    Location, Register, Registers, Schedule, Source, Step, argument_locations, result_locations,
+};
+use sengi_dialects::{Block, Function, Inst, Physical, Selected, Value};
 
 use super::Plan;
 use super::full::Saves;
@@ -36,11 +38,17 @@ pub fn add_moves(
         preserved: &plan.preserved,
         saves: &plan.saves,
         calls: 0,
+        needed: None,
+        unrestored: Registers::default(),
         totals: &mut plan.totals,
     };
     for block in mover.boundary.cursor.func.block_ids() {
         mover.boundary.cursor.block = block;
-        for inst in std::mem::take(&mut bodies[block]) {
+        let mut insts = std::mem::take(&mut bodies[block]).into_iter();
+        while let Some(inst) = insts.next() {
+            if inst.get::<Transfer>().is_some() {
+                mover.needed = mover.needed_before_next_call(insts.as_slice());
+            }
             let op = mover.boundary.begin(inst);
             mover.lower(op);
         }
@@ -59,6 +67,10 @@ struct Mover<'a> {
     saves: &'a Saves,
     /// How many have been lowered.
     calls: usize,
+    /// The registers that must be restored after the call that is being lowered, unless that is all of them.
+    needed: Option<Registers>,
+    /// Those whose values are still in their slots, from the call before.
+    unrestored: Registers,
     totals: &'a mut Totals,
 }
 
@@ -68,7 +80,24 @@ impl<'a> Mover<'a> {
     }
 
     fn place(&self, value: Value) -> Location {
-        self.place_in(self.boundary.cursor.block, value)
+        match self.place_in(self.boundary.cursor.block, value) {
+            Location::Register(register) if self.unrestored.contains(register) => self.saves.slot(register),
+            place => place,
+        }
+    }
+
+    /// `None` if control may leave the block first.
+    fn needed_before_next_call(&self, rest: &[Inst<Selected>]) -> Option<Registers> {
+        let mut needed = Registers::default();
+        for inst in rest.iter().take_while(|inst| inst.get::<Transfer>().is_none()) {
+            if inst.exit.is_some() || inst.is_terminator() {
+                return None;
+            }
+            inst.for_operands(|value| {
+                self.boundary.cursor.func.values[value].register().into_iter().for_each(|it| needed.insert(it))
+            });
+        }
+        Some(needed)
     }
 
     fn widths_of<'s>(&self, sources: &'s [Source]) -> impl Iterator<Item = Width> + use<'a, 's> {
@@ -148,6 +177,7 @@ impl Lower for Mover<'_> {
             self.deliver(Location::Register(Register::CALLEE), &callee);
         }
         let before = self.schedule();
+        self.unrestored = Registers::default();
 
         let (results, widths) = (self.boundary.results.clone(), self.widths);
         for (&result, from) in results.iter().zip(result_locations(results.iter().map(|&result| widths[result]))) {
@@ -155,7 +185,9 @@ impl Lower for Mover<'_> {
                 self.scheduler.copy(self.place(result), from, widths[result]);
             }
         }
-        for register in saved.restored.iter() {
+        let needed = self.needed.filter(|_| self.boundary.exit.is_none()).unwrap_or(saved.restored);
+        self.unrestored = saved.restored.without(needed);
+        for register in saved.restored.within(needed).iter() {
             self.scheduler.copy(Location::Register(register), self.saves.slot(register), register.width());
         }
         let after = self.schedule();

@@ -47,6 +47,7 @@ impl<'a> Cells<'a> {
         self.now
     }
 
+    #[inline]
     pub fn read(&self, location: Location) -> Option<Token<'a>> {
         let (token, time) = (*self.written.get(location.index())?)?;
         let is_full = match location {
@@ -61,6 +62,7 @@ impl<'a> Cells<'a> {
         self.read(location).is_some() && self.written[location.index()].is_some_and(|(_, time)| time > start)
     }
 
+    #[inline]
     pub fn write(&mut self, location: Location, token: Token<'a>) {
         if self.written.len() <= location.index() {
             self.written.resize(2 * location.index() + 1, None);

@@ -105,9 +105,14 @@ impl Walk<'_> {
         let data = &self.allocation.func[block];
         (self.lap, self.counts) = (self.lap + 1, [0; 2]);
         self.added.clear();
-        let mut pairs = 0_u64;
+        let (mut pairs, mut last_successor) = (0_u64, None);
         for inst in data.insts.iter().rev() {
-            inst.for_successors(|successor| live_in[successor].iter().for_each(|&value| self.add(value)));
+            inst.for_successors(|successor| {
+                // What an exit needs cannot be defined between two ways to it, or the replay finds it missing.
+                if last_successor.replace(successor) != Some(successor) {
+                    live_in[successor].iter().for_each(|&value| self.add(value));
+                }
+            });
             pairs = pairs.strict_add(self.define(&inst.results));
             inst.for_operands(|value| self.add(value));
         }

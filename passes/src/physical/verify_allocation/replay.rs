@@ -201,6 +201,7 @@ impl<'a> Replay<'a> {
         }
     }
 
+    #[inline]
     fn place(&self, block: Block, value: Value) -> Location {
         self.lanes[block].place(self.allocation.func.values[value], self.allocation.widths[value])
     }
