@@ -125,7 +125,10 @@ impl<D: Verify> Inspect for Function<D> {
 
 /// Implements [`Inspect`] for what wraps a function, and may have notes to print below it.
 macro_rules! wrappers {
-    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr $(, $notes:expr)?;)*) => {$(
+    ($(
+        impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr,
+        |$this:ident| $func:expr $(, $notes:expr)?;
+    )*) => {$(
         impl<$($parameter $(: $bound)?),*> Inspect for $wrapper {
             const DIALECT: &'static str = $dialect;
 

@@ -97,7 +97,8 @@ fn accesses_are_followed_through_copies_and_constant_offsets() {
 
 #[test]
 fn each_way_to_escape() {
-    let cases: [(&str, fn(&mut Case, Value)); 16] = [
+    type Escape = fn(&mut Case, Value);
+    let cases: [(&str, Escape); 16] = [
         ("stored", |it, address| it.store(Access::Pointer, 0, address)),
         ("passed", |it, address| it.cursor.push(Invoke { callee: it.argument, arguments: vec![address] })),
         ("passed", |it, address| it.cursor.push(Invoke { callee: address, arguments: Vec::new() })),

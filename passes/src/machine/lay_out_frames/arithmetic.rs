@@ -103,7 +103,7 @@ impl Writer {
         reads
     }
 
-    /// A variable count must be in `rcx`, whose owner waits in the spare register, or in `xmm15` if the count needs that.
+    /// A variable count must be in `rcx`, whose owner waits in the spare register, or in `xmm15` if that is taken.
     fn shift(&mut self, [by_constant, by_register]: [Code; 2], left: Source, right: Source) {
         if let Some(count) = small_integer(&right) {
             return self.define(X::RAX, |this, work| {
@@ -127,7 +127,7 @@ impl Writer {
         self.copy(self.result(), X::RAX.into());
     }
 
-    /// These work in `rax` and `rdx`, whose owner waits in the spare register, or in `xmm15` if the divisor needs that.
+    /// These work in `rax` and `rdx`, whose owner waits in the spare register, or in `xmm15` if that is taken.
     fn widening(&mut self, op: Operator, left: Source, right: Source) {
         let (left, right) = if op == Operator::MulHigh { (right, left) } else { (left, right) };
         self.load(X::RAX, &left);
