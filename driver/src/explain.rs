@@ -135,6 +135,10 @@ impl<'a> Explainer<'a> {
             for inst in &block.insts {
                 inst.for_sites(|site| {
                     let record = func.sites.get(site.index());
+                    // An argument for an unknown callee has a path that makes it a reference, which seldom runs.
+                    if record.kind == SiteKind::Reference && block.heat != Heat::Hot {
+                        return;
+                    }
                     let heat = notes.written.entry(((id, record.line), self.describe(record))).or_default();
                     *heat = Some(block.heat).max(*heat);
                 });

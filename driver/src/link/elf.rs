@@ -107,6 +107,9 @@ impl<'a> Image<'a> {
         file.extend_from_slice(&self.bytes[..kept]);
         file[self.file_offset(patch.0)..][..8].copy_from_slice(&patch.1.to_le_bytes());
 
+        // Profilers find symbols by offset in the file, so the program must start past what the runtime's zeros would take.
+        let zeros = self.loads().map(|segment| (segment.p_offset(Le) + segment.p_memsz(Le)) as usize).max();
+        file.resize(file.len().max(zeros.unwrap_or(0)), 0);
         // Tools look for the program in `.text`.
         for section in &mut self.sections {
             if section_names[section.sh_name(Le) as usize..].starts_with(b".text\0") {

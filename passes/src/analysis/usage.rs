@@ -22,7 +22,7 @@ pub struct Usage {
     pub has_destructors: bool,
     /// Whether anything can tell when an object or a resource dies.
     pub observes_lifetimes: bool,
-    /// Whether it calls something whose name it has computed.
+    /// Whether its own code calls something whose name it has computed.
     pub computes_calls: bool,
     pub includes_files: bool,
     /// Whether `mb_*` may come to assume another encoding than UTF-8.
@@ -44,7 +44,8 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(module: &Module<'_>, declarations: &Declarations, library: &Library) -> Usage {
-        let mut survey = Survey { declarations, library, usage: Usage::default(), closures: Vec::new() };
+        let mut survey =
+            Survey { declarations, library, usage: Usage::default(), in_prelude: false, closures: Vec::new() };
         module.bodies.iter().for_each(|body| survey.body(body));
         let mut usage = survey.usage;
         let is_destructor =
@@ -65,8 +66,9 @@ impl Usage {
     }
 
     /// Notes a call that could reach any built-in.
-    fn note_computed_call(&mut self) {
-        (self.computes_calls, self.observes_lifetimes, self.changes_encoding) = (true, true, true);
+    fn note_computed_call(&mut self, in_prelude: bool) {
+        (self.observes_lifetimes, self.changes_encoding) = (true, true);
+        self.computes_calls |= !in_prelude;
     }
 
     /// Returns whether all of the node is declarations, so that what follows is early too.
@@ -90,6 +92,7 @@ struct Survey<'a> {
     declarations: &'a Declarations,
     library: &'a Library,
     usage: Usage,
+    in_prelude: bool,
     /// By local of the body at hand: whether it only ever holds a `Closure`.
     closures: Vec<bool>,
 }
@@ -97,7 +100,7 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn body(&mut self, body: &Body<'_>) {
         let function = self.declarations.function(body.function);
-        let in_prelude = self.declarations.units[function.unit.index()].is_prelude;
+        self.in_prelude = self.declarations.units[function.unit.index()].is_prelude;
         self.closures = closure_locals(body, function, self.library);
         body.for_nodes(|node| match &node.kind {
             Kind::Try { finally: Some(_), .. } if function.flags.contains(FunctionFlags::GENERATOR) => {
@@ -122,8 +125,8 @@ impl Survey<'_> {
                     self.builtin(&self.library[id], &[]);
                 }
             }
-            Kind::Call { callee, arguments, .. } => self.call(callee, arguments, body.function, in_prelude),
-            Kind::Callable(callee) => self.call(callee, &[], body.function, in_prelude),
+            Kind::Call { callee, arguments, .. } => self.call(callee, arguments, body.function),
+            Kind::Callable(callee) => self.call(callee, &[], body.function),
             _ => {}
         });
     }
@@ -137,24 +140,24 @@ impl Survey<'_> {
         }
     }
 
-    fn call(&mut self, callee: &Callee<'_>, arguments: &[Argument<'_>], caller: FunctionId, in_prelude: bool) {
+    fn call(&mut self, callee: &Callee<'_>, arguments: &[Argument<'_>], caller: FunctionId) {
         match callee {
             Callee::Function(name) => {
                 let name = name.fallback.as_ref().unwrap_or(&name.name).lowercase();
-                let Some(id) = self.library.function(&name, in_prelude) else { return };
+                let Some(id) = self.library.function(&name, self.in_prelude) else { return };
                 if self.library[id].flags.contains(BuiltinFlags::TAKES_ARGUMENTS) {
                     self.usage.inspect_arguments.insert(caller);
                 }
                 self.builtin(&self.library[id], arguments);
             }
-            Callee::Value(value) if !self.is_closure(value) => self.usage.note_computed_call(),
+            Callee::Value(value) if !self.is_closure(value) => self.usage.note_computed_call(self.in_prelude),
             Callee::Static { class: ClassRef::Named(name), .. } | Callee::New { class: ClassRef::Named(name), .. } => {
                 // A suspended fiber runs its `finally` blocks when it is destroyed.
                 self.usage.has_destructors |= name.eq_ignore_ascii_case(b"Fiber");
                 let observes = |method: &BuiltinDeclaration| method.flags.contains(BuiltinFlags::OBSERVES_LIFETIMES);
                 self.usage.observes_lifetimes |= self.library.methods(&name.lowercase()).any(observes);
                 if name.eq_ignore_ascii_case(b"Closure") || name.eq_ignore_ascii_case(b"ReflectionFunction") {
-                    self.usage.note_computed_call();
+                    self.usage.note_computed_call(self.in_prelude);
                 }
             }
             _ => {}
@@ -169,7 +172,7 @@ impl Survey<'_> {
                 && !self.is_closure(argument.value)
         });
         if calls_computed {
-            self.usage.note_computed_call();
+            self.usage.note_computed_call(self.in_prelude);
         }
         self.usage.changes_encoding |= matches!(&*builtin.name, b"mb_internal_encoding" | b"ini_set" | b"ini_alter");
         self.usage.observes_lifetimes |=

@@ -15,15 +15,16 @@ use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::{Provenance, Typing};
 use sengi_dialects::resumable::*;
 use sengi_dialects::types::Shape;
-use sengi_dialects::{Block, Function, MemOps, Operation, Resumable, Value, memops};
+use sengi_dialects::{Block, Function, Has, Inst, MemOps, Operation, Resumable, Value, memops};
 
-use crate::analysis::liveness::live_in;
+use crate::analysis::liveness::live_in_through;
 use crate::generic::editor::{Boundary, split_block};
 use crate::generic::variables::{Variable, Variables};
 
 pub fn lower_generators(mut func: Function<MemOps>) -> Function<Resumable> {
     let is_generator = func.insts().any(|inst| inst.get::<memops::Yield>().is_some());
-    let suspensions = if is_generator { find_suspensions(&mut func) } else { Vec::new() };
+    let prologue = if is_generator { take_prologue(&mut func) } else { Vec::new() };
+    let suspensions = if is_generator { find_suspensions(&mut func, &prologue) } else { Vec::new() };
     let mut variables = Variables::default();
     let mut variable_of = func.per_value(None);
     for &value in suspensions.iter().flat_map(|it| &it.saved) {
@@ -45,7 +46,7 @@ pub fn lower_generators(mut func: Function<MemOps>) -> Function<Resumable> {
             results.into_iter().for_each(|result| lowerer.define(result, result));
         }
     }
-    if is_generator { lowerer.dispatch() } else { lowerer.boundary.cursor.func }
+    if is_generator { lowerer.dispatch(prologue) } else { lowerer.boundary.cursor.func }
 }
 
 struct Suspension {
@@ -55,8 +56,21 @@ struct Suspension {
     owners: usize,
 }
 
+/// Takes out what every entry does anew, which then needs no saving: the constants, and saving the context.
+fn take_prologue(func: &mut Function<MemOps>) -> Vec<Inst<MemOps>> {
+    let is_constant = |inst: &mut Inst<MemOps>| {
+        matches!(inst.op, memops::Op::Const(_) | memops::Op::Undefined(_) | memops::Op::SaveContext(_))
+    };
+    let mut prologue: Vec<_> =
+        func.blocks.iter_mut().flat_map(|(_, block)| block.insts.extract_if(.., is_constant)).collect();
+    for save in prologue.iter_mut().filter_map(|inst| Has::<SaveContext>::get_mut(&mut inst.op)) {
+        *save = SaveContext { function: func[func.entry].parameters[0], receiver: func[func.entry].parameters[1] };
+    }
+    prologue
+}
+
 /// Splits the blocks after each yield, and notes what is live there.
-fn find_suspensions(func: &mut Function<MemOps>) -> Vec<Suspension> {
+fn find_suspensions(func: &mut Function<MemOps>, prologue: &[Inst<MemOps>]) -> Vec<Suspension> {
     let mut edges = Vec::new();
     for mut block in func.block_ids() {
         while let Some(index) = func[block].insts.iter().position(|inst| inst.get::<memops::Yield>().is_some()) {
@@ -72,11 +86,13 @@ fn find_suspensions(func: &mut Function<MemOps>) -> Vec<Suspension> {
     {
         inst.results.iter().for_each(|&result| is_owner[result] = false);
     }
-    let live = live_in(func, &Graph::of(func));
+    // The entry's parameters arrive anew, but for the arguments, which are long gone.
+    let mut is_renewed = func.per_value(false);
+    let renewed = prologue.iter().flat_map(|inst| &inst.results).chain(&func[func.entry].parameters[..2]);
+    renewed.for_each(|&value| is_renewed[value] = true);
+    let live = live_in_through(func, &Graph::of(func), |value| (!is_renewed[value]).then_some(value));
     let suspension = |(block, targets): (Block, [Option<Block>; 2])| {
-        let live = targets.into_iter().flatten().flat_map(|target| &live[target]).copied();
-        // The entry's parameters arrive anew, but for the arguments, which are long gone.
-        let mut saved: Vec<_> = live.filter(|value| !func[func.entry].parameters[..2].contains(value)).collect();
+        let mut saved: Vec<_> = targets.into_iter().flatten().flat_map(|target| &live[target]).copied().collect();
         saved.sort_unstable_by_key(|&value| (!is_owner[value], value));
         saved.dedup();
         Suspension { block, owners: saved.partition_point(|&value| is_owner[value]), saved }
@@ -128,7 +144,7 @@ impl Lowerer {
     }
 
     /// Puts a new entry in front, which chooses between starting and resuming.
-    fn dispatch(mut self) -> Function<Resumable> {
+    fn dispatch(mut self, prologue: Vec<Inst<MemOps>>) -> Function<Resumable> {
         let cursor = &mut self.boundary.cursor;
         let start = cursor.func.entry;
         let parameters = std::mem::take(&mut cursor.func[start].parameters);
@@ -137,6 +153,11 @@ impl Lowerer {
             (cursor.func.add_block(cursor.func[start].heat), cursor.func.add_block(cursor.func[start].heat));
         (cursor.func.entry, cursor.block, cursor.origin) = (entry, entry, Origin::new(0));
         cursor.func[entry].parameters = parameters;
+        for inst in prologue {
+            let op = self.boundary.begin(inst);
+            self.lower(op);
+        }
+        let cursor = &mut self.boundary.cursor;
         let undefined = cursor.emit(Undefined {}, Typing::exactly(Tag::Undef.into()));
         self.branch_if_equal(count, RESUME, resume);
         self.boundary.cursor.jump(start);

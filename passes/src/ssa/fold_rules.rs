@@ -260,6 +260,12 @@ impl Folder<'_, '_> {
         Some(self.editor.emit(New { site, what, operands }, ty))
     }
 
+    /// An element as it is stored, or `Undef`.
+    fn find(&mut self, array: Value, key: Value) -> Value {
+        let find = Runtime { entry: Entry::ArrayFind, operands: vec![array, key] };
+        self.editor.emit(find, Typing::exactly(Shape::of(Kinds::VARIABLE)))
+    }
+
     fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Option<Value> {
         match (entry, operands) {
             (Entry::BeginIteration, &[subject]) if self.tag(subject) == Some(Tag::Array) => Some(subject),
@@ -271,8 +277,7 @@ impl Folder<'_, '_> {
             (Entry::ReadElementQuietly | Entry::IssetElement, &[array, key])
                 if self.tag(array) == Some(Tag::Array) && self.shape(key).is(Kinds::KEY) =>
             {
-                let find = Runtime { entry: Entry::ArrayFind, operands: vec![array, key] };
-                let variable = self.editor.emit(find, Typing::exactly(Shape::of(Kinds::VARIABLE)));
+                let variable = self.find(array, key);
                 let value = self.editor.emit(
                     Read { variable, name: None },
                     Typing { proven: Shape::of(Kinds::MIXED), expected: Shape::NEVER },
@@ -295,6 +300,10 @@ impl Folder<'_, '_> {
             }
             (b"intdiv", Tag::Int, 2) if self.int(arguments[1]).is_some_and(|divisor| divisor > 0) => {
                 self.apply(Primitive::Quotient, arguments)
+            }
+            (b"array_key_exists", Tag::Int | Tag::String, 2) if self.tag(arguments[1]) == Some(Tag::Array) => {
+                let value = self.find(arguments[1], first);
+                self.emit(Is { value, shape: Shape::of(!Kinds::UNDEF) }, Tag::Bool)
             }
             (b"ord", Tag::String, 1) => self.byte(first)?,
             (b"abs", Tag::Float, 1) => self.apply(Primitive::Magnitude, arguments),

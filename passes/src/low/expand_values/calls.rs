@@ -8,7 +8,7 @@ use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Results;
 use sengi_dialects::low::Invoke;
-use sengi_dialects::php::Target;
+use sengi_dialects::php::{Primitive, Target};
 use sengi_dialects::resumable::{Call, CallBuiltin, CallDirect, Runtime};
 use sengi_dialects::word::{Access, Symbol, Width};
 
@@ -82,8 +82,28 @@ impl Expander<'_> {
 
     pub(super) fn call_builtin(&mut self, CallBuiltin { builtin, receiver, arguments, .. }: CallBuiltin) {
         let callee = self.address_of(Symbol::external(format!("{BUILTIN_PREFIX}{}", builtin.name)));
-        let words = [&[self.word(receiver)][..], &self.list(&arguments)].concat();
-        self.invoke_php(callee, words, Kinds::VARIABLE);
+        let mut paths = self.paths(self.result_kinds(0));
+        self.attempt_builtin(&mut paths, &builtin.name, &self.all(&arguments));
+        let result = paths.otherwise(self, |this| {
+            let words = [&[this.word(receiver)][..], &this.list(&arguments)].concat();
+            let words = this.invoke(callee, words, widths(Kinds::VARIABLE));
+            this.check_pending();
+            this.assemble(Kinds::VARIABLE, &words)
+        });
+        self.define(result);
+    }
+
+    /// The built-ins that are one load for the usual argument.
+    fn attempt_builtin(&mut self, paths: &mut Paths, name: &[u8], arguments: &[Boxed]) {
+        let (kinds, &[argument]) = (if name == b"strlen" { Kinds::STRING } else { Kinds::ARRAY }, arguments) else {
+            return;
+        };
+        if matches!(name, b"strlen" | b"count" | b"sizeof") {
+            paths.case(self, argument, kinds, |this, measured| {
+                let length = this.apply(Primitive::Length, &[measured]);
+                this.boxed(Tag::Int, length)
+            });
+        }
     }
 
     pub(super) fn runtime(&mut self, op: Runtime) {
@@ -182,7 +202,7 @@ impl Expander<'_> {
                 this.boxed(Tag::Int, function)
             }),
             (Entry::ClassConstant, &[_, class, scope], Some(cache))
-            | (Entry::ReadStaticProperty, &[class, _, scope], Some(cache)) => {
+            | (Entry::ReadStaticProperty | Entry::ReadStaticPropertyQuietly, &[class, _, scope], Some(cache)) => {
                 paths.attempt(self, |this, next| {
                     let (class, scope) = (this.word(class), this.varying_scope(scope));
                     let address = this.cache_target(cache, class, scope, next);

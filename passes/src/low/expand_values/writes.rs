@@ -186,13 +186,16 @@ impl Expander<'_> {
             }
             None if write.keys.is_empty() && write.is_plain_assignment() => paths.attempt(self, |this, next| {
                 let slot = this.cached_slot(object, &op.scope, cache, next);
-                let accepts = this.fetch(Access::Word, cache, offset_of!(Cache, accepts));
-                let shifted = this.compute(Operator::Shr, accepts, write.operand.tag);
-                let is_accepted = this.compute_with(Operator::And, shifted, 1);
-                this.exit_unless(is_accepted, next);
+                this.require_accepted(cache, write.operand.tag, next);
                 this.write_in_place(slot, 0, &write, Kinds::MIXED, next)
             }),
             None => {}
+        }
+        if write.is_plain_assignment()
+            && write.keys.len() == 1
+            && op.slot.is_none_or(|slot| slot.overwrites.may_be(Kinds::ARRAY))
+        {
+            paths.attempt(self, |this, next| this.assign_in_slot(&op, cache, &write, next));
         }
         let result = paths.otherwise(self, |this| {
             let name = this.literal(&Literal::String(op.name.clone())).payload;
@@ -206,6 +209,34 @@ impl Expander<'_> {
             this.keep_wanted(result, &write)
         });
         self.define(result);
+    }
+
+    /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
+    fn assign_in_slot(&mut self, op: &ModifyProperty, cache: Value, write: &Write, exit: Block) -> Boxed {
+        let object = self.get(op.object);
+        let slot = match op.slot {
+            Some(slot) => {
+                let object = self.require(object, Kinds::OBJECT, exit).payload;
+                self.compute_with(Operator::Add, object, slot.offset.into())
+            }
+            None => {
+                let (slot, array) = (self.cached_slot(object, &op.scope, cache, exit), self.bits(Tag::Array as i64));
+                self.require_accepted(cache, array, exit);
+                slot
+            }
+        };
+        let content = self.load_boxed(slot, 0, Kinds::VARIABLE);
+        self.require(content, Kinds::ARRAY, exit);
+        // Any other key may warn, and a handler could change the property meanwhile.
+        self.require(write.keys[0], Kinds::KEY | Kinds::UNDEF, exit);
+        self.write_by_runtime(slot, write)
+    }
+
+    fn require_accepted(&mut self, cache: Value, tag: Value, exit: Block) {
+        let accepts = self.fetch(Access::Word, cache, offset_of!(Cache, accepts));
+        let shifted = self.compute(Operator::Shr, accepts, tag);
+        let is_accepted = self.compute_with(Operator::And, shifted, 1);
+        self.exit_unless(is_accepted, exit);
     }
 
     /// The operands with which a write to a known slot needs no check, and the old values that it may replace.

@@ -35,7 +35,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
     let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
     let is_hot = !headers.is_empty() || is_copy(&func) || builds_instances(&func);
-    if !is_hot || func.size() > LARGEST || func.insts().any(|inst| inst.get::<Yield>().is_some()) {
+    if !is_hot || func.size() > LARGEST {
         return func;
     }
 
