@@ -77,16 +77,8 @@ impl ArrayData {
         if position >= self.end() {
             return Lent::new(Value::UNDEF);
         }
-        // SAFETY: the position is in use, the storage tells the element's type, and the copy is never dropped.
-        Lent::new(unsafe {
-            match self.storage() {
-                Storage::Values => self.data.cast::<Value>().add(position).read(),
-                Storage::Hash => self.data.cast::<Entry>().add(position).cast::<Value>().read(),
-                Storage::Bools => (*self.data.add(position) != 0).into(),
-                Storage::Ints => self.data.cast::<i64>().add(position).read().into(),
-                Storage::Floats => self.data.cast::<f64>().add(position).read().into(),
-            }
-        })
+        // SAFETY: the position is before the end.
+        unsafe { lend_from(self.data, self.storage(), position) }
     }
 
     /// The elements of [`Storage::Values`], and none of any other.
@@ -217,6 +209,25 @@ impl ArrayData {
     }
 }
 
+/// # Safety
+/// The position is before the end of that storage.
+#[inline(always)]
+unsafe fn lend_from(data: *mut u8, storage: Storage, position: usize) -> Lent {
+    // SAFETY: the storage tells the element's type, and the copy is never dropped. Two tests beat a jump table.
+    Lent::new(unsafe {
+        if storage as u8 <= Storage::Hash as u8 {
+            let stride = size_of::<Value>() << storage as u8;
+            (*data.add(position * stride).cast::<Value>()).read_fresh()
+        } else if storage == Storage::Bools {
+            (*data.add(position) != 0).into()
+        } else {
+            Value::from_parts(mem::transmute::<Storage, Tag>(storage), data.cast::<u64>().add(position).read())
+        }
+    })
+}
+
+const _: () = assert!(size_of::<Entry>() == size_of::<Value>() << Storage::Hash as u8 && Storage::Values as u8 == 0);
+
 struct OldStorage(ArrayData);
 
 impl Drop for OldStorage {
@@ -277,6 +288,11 @@ impl Array {
             record.clear_index();
         }
         Array(Counted::allocate(record, 0))
+    }
+
+    #[inline(never)]
+    fn with_storage_for(first: &Value, capacity: usize) -> Array {
+        Array::with_storage(Storage::packing(first.tag()), capacity)
     }
 
     /// An empty list with room for that many elements.
@@ -372,6 +388,12 @@ impl Array {
     #[inline]
     pub fn is_packed(&self) -> bool {
         !self.0.is_hash()
+    }
+
+    /// Whether it is a hash that has never had an integer key, so that renumbering would change nothing.
+    #[inline]
+    pub fn has_only_names(&self) -> bool {
+        self.0.is_hash() && self.0.next_key == i64::MIN
     }
 
     /// Whether the keys are `0, 1, 2…` in order.
@@ -577,7 +599,13 @@ impl Array {
 
     /// As `array_shift`: renumbers the integer keys, and resets the cursor.
     pub fn shift(&mut self) -> Option<Value> {
-        let first = self.value_at(self.positions().next()?)?;
+        let position = self.positions().next()?;
+        let first = self.value_at(position)?;
+        if self.has_only_names() && !self.0.head.has(Flags::WATCHED) {
+            self.unique().cursor = 0;
+            drop(self.unique().remove_hashed(position));
+            return Some(first);
+        }
         if !self.is_packed() || self.0.head.has(Flags::WATCHED) {
             let mut rest = Array::new();
             for (key, value) in self.stored_iter().skip(1) {

@@ -18,7 +18,7 @@ use crate::setting::Setting;
 use crate::value::counted::{Flags, Head};
 use crate::value::opaque;
 use crate::value::slot::Slot;
-use crate::{Array, Callable, Global, Object, Reference, Tag, Throws, Value, View};
+use crate::{Array, Callable, Global, Object, Reference, Tag, Throws, Value, View, heap};
 
 crate::settings! {
     pub(crate) ENABLED = Setting::new("zend.enable_gc", "1");
@@ -26,6 +26,9 @@ crate::settings! {
 
 /// How many more objects there must be before a collection, at the least.
 const STEP: usize = 10_000;
+
+/// How far ahead in a list of nodes memory is asked for.
+const LOOKAHEAD: usize = 8;
 
 pub(crate) struct State {
     pub threshold: Cell<usize>,
@@ -127,13 +130,15 @@ pub(crate) fn forget_reference(reference: *const Head) {
     REFERENCES.borrow_mut().remove(&!(reference as usize));
 }
 
-fn find_garbage() -> Vec<Value> {
-    let mut nodes: Vec<_> = lifetime::all().map(|object| Node(object.0.head())).collect();
-    nodes.extend(REFERENCES.borrow().iter().map(|&address| Node(!address as *const Head)));
-    nodes.iter().for_each(|node| node.head().mark(Flags::VISITED));
+fn find_garbage() -> Garbage {
+    let mut nodes = Vec::with_capacity(2 * lifetime::live_count());
+    let visited = |node: &Node| node.head().mark(Flags::VISITED);
+    nodes.extend(lifetime::all().map(|object| Node(object.0.head())).inspect(visited));
+    nodes.extend(REFERENCES.borrow().iter().map(|&address| Node(!address as *const Head)).inspect(visited));
     let mut tracer = Tracer(Vec::new());
     let mut next = 0;
     while let Some(&node) = nodes.get(next) {
+        nodes.get(next + LOOKAHEAD).inspect(|later| heap::prefetch(later.0.cast()));
         for child in tracer.children(node) {
             child.add(-1);
             if !child.head().has(Flags::VISITED) {
@@ -157,12 +162,54 @@ fn find_garbage() -> Vec<Value> {
             }
         }
     }
-    nodes.retain(|node| node.head().has(Flags::VISITED));
-    for &node in &nodes {
+    let mut garbage = Garbage::default();
+    for node in nodes.into_iter().filter(|node| node.head().has(Flags::VISITED)) {
         node.head().unmark(Flags::VISITED);
         tracer.children(node).for_each(|child| child.add(1));
+        garbage.add(Value::clone(&node.lend()));
     }
-    nodes.into_iter().map(|node| Value::clone(&node.lend())).collect()
+    garbage
+}
+
+/// What only cycles keep alive, with what is worth noting while each value is at hand.
+#[derive(Default)]
+struct Garbage {
+    values: Vec<Value>,
+    /// Of arrays and objects. An object's table of dynamic properties counts as part of it.
+    count: usize,
+    awaits_destruction: bool,
+    is_watched: bool,
+}
+
+impl Garbage {
+    #[inline(always)]
+    fn add(&mut self, value: Value) {
+        if let Some(object) = value.as_object() {
+            self.count += usize::from(object.has_only_slots() || object.dynamic_properties().is_empty());
+            self.awaits_destruction |= object.awaits_destruction();
+            self.is_watched |= object.0.head.has(Flags::WATCHED);
+        }
+        self.count += usize::from(value.tag() == Tag::Array);
+        self.values.push(value);
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.values.iter().filter_map(Value::as_object)
+    }
+
+    fn free(self) {
+        if self.is_watched {
+            self.objects().for_each(crate::object::weak::sever);
+        }
+        for value in &self.values {
+            match value.view() {
+                // SAFETY: only other garbage points at it.
+                View::Object(object) => unsafe { object.empty() },
+                View::Reference(reference) => reference.slot().set(Value::NULL),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// Frees what only cycles keep alive, and says how many arrays and objects that was.
@@ -171,32 +218,19 @@ pub fn collect() -> usize {
         return 0;
     }
     let mut garbage = find_garbage();
-    let awaits_destruction =
-        |garbage: &[Value]| garbage.iter().filter_map(Value::as_object).any(Object::awaits_destruction);
     // A destructor can make any of it reachable again, or leave new garbage for a later run.
     for _ in 0..2 {
-        if awaits_destruction(&garbage) {
-            garbage.iter().filter_map(Value::as_object).for_each(Object::destruct);
+        if garbage.awaits_destruction {
+            garbage.objects().for_each(Object::destruct);
             drop(garbage);
             garbage = find_garbage();
         }
     }
-    if awaits_destruction(&garbage) {
-        garbage.clear();
+    if garbage.awaits_destruction {
+        garbage = Garbage::default();
     }
-    // An object's table of dynamic properties counts as part of it.
-    let tables = garbage.iter().filter_map(Value::as_object).filter(|object| !object.dynamic_properties().is_empty());
-    let count = garbage.iter().filter(|value| matches!(value.tag(), Tag::Array | Tag::Object)).count() - tables.count();
-    garbage.iter().filter_map(Value::as_object).for_each(crate::object::weak::sever);
-    for value in &garbage {
-        match value.view() {
-            // SAFETY: only other garbage points at it.
-            View::Object(object) => unsafe { object.empty() },
-            View::Reference(reference) => reference.slot().set(Value::NULL),
-            _ => {}
-        }
-    }
-    drop(garbage);
+    let count = garbage.count;
+    garbage.free();
     STATE.runs.set(STATE.runs.get() + 1);
     STATE.collected.set(STATE.collected.get() + count);
     STATE.is_running.set(false);

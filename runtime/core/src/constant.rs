@@ -100,6 +100,9 @@ fn key(name: &[u8]) -> Vec<u8> {
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Constant> {
+    if let Some(&constant) = DEFINED.borrow().get(name).filter(|_| name.first() != Some(&b'\\')) {
+        return Some(constant);
+    }
     let key = key(name.strip_prefix(b"\\").unwrap_or(name));
     if let Some(&constant) = DEFINED.borrow().get(&key[..]) {
         return Some(constant);

@@ -6,6 +6,7 @@ pub(crate) mod arena;
 pub(crate) mod check;
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::cell::Cell;
 use std::ptr;
 
@@ -47,6 +48,13 @@ pub(crate) fn keep_large_blocks() {
     }
 }
 
+/// Asks for memory that will soon be read.
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
 /// The room that a request really gets.
 #[inline(always)]
 pub(crate) const fn rounded(size: usize) -> usize {
@@ -61,7 +69,10 @@ pub(crate) fn allocate(size: usize) -> *mut u8 {
         let block = list.get();
         if !block.is_null() {
             // SAFETY: `free` wrote the link.
-            list.set(unsafe { block.cast::<*mut u8>().read() });
+            let next = unsafe { block.cast::<*mut u8>().read() };
+            list.set(next);
+            // After a large structure was freed, the list leads through cold memory.
+            prefetch(next);
             HEAP.used.set(HEAP.used.get() + rounded(size));
             return block;
         }

@@ -27,6 +27,9 @@ impl<T> NameTable<T> {
 
     /// Looks a name up in a table whose names are lowercase.
     pub fn get_folded(&self, name: &[u8]) -> Option<&T> {
+        if crate::bytes::position(name, |lanes| lanes.between(b'A', b'Z')).is_none() {
+            return self.get(name);
+        }
         let mut buffer = [0; 96];
         let Some(lower) = buffer.get_mut(..name.len()) else { return self.get(&name.to_ascii_lowercase()[..]) };
         lower.copy_from_slice(name);

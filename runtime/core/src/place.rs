@@ -87,7 +87,7 @@ enum Stop {
     OddKey,
     MissingKey(Key),
     False,
-    /// The container is no array and cannot become one.
+    /// The container is no array or object, and cannot become an array.
     Container(Value),
     Typed(&'static Property, &'static str),
     Occupied,
@@ -131,6 +131,9 @@ impl<'a> Place<'a> {
 
     #[inline(always)]
     pub fn modify(self, Change { action, operand, keys }: Change) -> Throws<Value> {
+        if keys.is_empty() && action == Action::Assign {
+            return self.assign(operand);
+        }
         match quick::modify(self.slot, keys, action, &operand) {
             Some(result) => Ok(result),
             None => self.modify_after(Change { action, operand, keys }, 0),
@@ -142,6 +145,9 @@ impl<'a> Place<'a> {
     fn modify_after(self, mut change: Change, reported: usize) -> Throws<Value> {
         let (mut place, keys) = (self, change.keys);
         for (depth, key) in keys.iter().enumerate() {
+            if let Some(object) = place.target().peek(|container| container.as_object().cloned()) {
+                return overloaded::modify(&object, Change { keys: &keys[depth..], ..change });
+            }
             let stop = match place.enter(key, &change, depth < reported) {
                 Err(stop) => stop,
                 Ok((array, found)) if depth + 1 == keys.len() && change.action == Action::Unset => {
@@ -242,9 +248,6 @@ impl<'a> Place<'a> {
                 if change.only_unsets() { Ok(Value::NULL) } else { self.restart(change, depth, reported) }
             }
             Stop::Container(container) => match container.view() {
-                crate::View::Object(object) => {
-                    overloaded::modify(object, Change { keys: &change.keys[depth..], ..change })
-                }
                 crate::View::String(_) => string_offset::modify(self, container, change, depth),
                 _ if change.only_unsets() => Err(error("Cannot unset offset in a non-array variable")),
                 _ => Err(error("Cannot use a scalar value as an array")),
@@ -285,7 +288,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn assign(self, mut value: Value) -> Throws<Value> {
         if let Some(property) = self.property {
             value = property.admit(value)?;

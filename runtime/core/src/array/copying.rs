@@ -57,6 +57,13 @@ impl Array {
         *self = copy;
     }
 
+    /// An array of the [stored values](Array::stored_values) under the same keys, with its cursor at the start.
+    pub fn rewound_copy(&self) -> Array {
+        let mut copy = self.clone();
+        copy.unique().cursor = 0;
+        copy
+    }
+
     /// Appends the [stored values](Array::stored_values) at some positions of a packed array.
     pub fn push_run(&mut self, source: &Array, run: Range<usize>) {
         assert!(source.is_packed() && run.end <= source.len());

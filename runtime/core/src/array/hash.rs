@@ -28,6 +28,16 @@ impl Entry {
     }
 }
 
+/// Enters a position in an index that has room.
+#[inline(always)]
+fn link(buckets: &mut [u32], hash: u64, position: usize) {
+    let mut bucket = first_bucket(hash, buckets.len());
+    while buckets[bucket] != 0 {
+        bucket = (bucket + 1) & (buckets.len() - 1);
+    }
+    buckets[bucket] = position as u32 + 1;
+}
+
 impl ArrayData {
     #[inline(always)]
     pub(super) fn entries(&self) -> &[Entry] {
@@ -79,7 +89,12 @@ impl ArrayData {
     fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<&Entry> {
         let index = self.index();
         if index.is_empty() {
-            return self.entries().iter().find(|entry| entry.hash == hash && is_key(entry));
+            for entry in self.entries() {
+                if entry.hash == hash && is_key(entry) {
+                    return Some(entry);
+                }
+            }
+            return None;
         }
         let mut bucket = first_bucket(hash, index.len());
         loop {
@@ -136,13 +151,8 @@ impl ArrayData {
         // SAFETY: the caller's promise.
         unsafe { self.data.cast::<Entry>().add(position).write(entry) };
         self.used += 1;
-        let buckets = self.buckets();
-        if !buckets.is_empty() {
-            let mut bucket = first_bucket(hash, buckets.len());
-            while buckets[bucket] != 0 {
-                bucket = (bucket + 1) & (buckets.len() - 1);
-            }
-            buckets[bucket] = position as u32 + 1;
+        if !self.buckets().is_empty() {
+            link(self.buckets(), hash, position);
         }
     }
 
@@ -159,6 +169,15 @@ impl ArrayData {
         }
         let old = self.swap_storage(Storage::Hash, capacity);
         self.clear_index();
+        if old.0.is_hash() && self.used == self.length {
+            // SAFETY: the capacity covers every element, and the old block is only freed.
+            unsafe { ptr::copy_nonoverlapping(old.0.data.cast::<Entry>(), self.data.cast(), self.used) };
+            let buckets = self.buckets();
+            if !buckets.is_empty() {
+                old.0.entries().iter().enumerate().for_each(|(position, entry)| link(buckets, entry.hash, position));
+            }
+            return;
+        }
         self.used = 0;
         if old.0.is_hash() {
             for entry in old.0.entries().iter().filter(|entry| !entry.value.is_undef()) {
@@ -259,17 +278,23 @@ impl Array {
             // SAFETY: the caller's promise.
             return unsafe { Array::adopt_list(values) };
         }
+        // SAFETY: the caller gives each value up.
+        self.refilled(|position| unsafe { values[position].read_fresh() })
+    }
+
+    /// A hash with the keys of this one, which has had none removed, and the value that `make` gives for each position.
+    #[inline]
+    pub fn refilled(&self, mut make: impl FnMut(usize) -> Value) -> Array {
+        assert!(self.0.is_hash() && self.0.used == self.len());
         let mut array = Array::with_storage(Storage::Hash, self.0.capacity as usize);
         let data = array.unique();
-        for (position, (entry, value)) in self.0.entries().iter().zip(values).enumerate() {
-            // SAFETY: the capacity is the template's, and the caller gives the value up.
-            unsafe {
-                let entry = Entry { value: value.read_fresh(), key: entry.key.clone(), hash: entry.hash };
-                data.data.cast::<Entry>().add(position).write(entry);
-            }
+        for (position, entry) in self.0.entries().iter().enumerate() {
+            let entry = Entry { value: make(position), key: entry.key.clone(), hash: entry.hash };
+            // SAFETY: the capacity is the same.
+            unsafe { data.data.cast::<Entry>().add(position).write(entry) };
         }
         data.copy_index(&self.0);
-        (data.length, data.used, data.next_key) = (values.len(), values.len(), self.0.next_key);
+        (data.length, data.used, data.next_key) = (self.len(), self.len(), self.0.next_key);
         array
     }
 

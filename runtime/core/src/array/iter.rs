@@ -3,7 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::{Array, AsKey, Key, KeyRef, Lent};
+use sengi_abi::layout::Storage;
+
+use super::hash::Entry;
+use super::{Array, AsKey, Key, KeyRef, Lent, lend_from};
 use crate::Value;
 
 /// An element as it is stored, which may be a reference. Its array still owns it.
@@ -18,10 +21,43 @@ impl Deref for Element<'_> {
     }
 }
 
+/// Where an array's elements lie. A walk copies this out of the array, so that it stays in registers.
+#[derive(Clone, Copy)]
+struct Elements<'a> {
+    data: *mut u8,
+    storage: Storage,
+    array: PhantomData<&'a Array>,
+}
+
+/// Each method wants a position before the end of the storage.
+impl<'a> Elements<'a> {
+    #[inline(always)]
+    unsafe fn entry(self, position: usize) -> Option<&'a Entry> {
+        // SAFETY: the caller's promise, and the array is borrowed.
+        (self.storage == Storage::Hash).then(|| unsafe { &*self.data.cast::<Entry>().add(position) })
+    }
+
+    #[inline(always)]
+    unsafe fn is_hole(self, position: usize) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { self.entry(position) }.is_some_and(|entry| entry.value.is_undef())
+    }
+
+    #[inline(always)]
+    unsafe fn get(self, position: usize) -> (KeyRef<'a>, Element<'a>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let key = self.entry(position).map_or(KeyRef::Int(position as i64), Entry::key_ref);
+            (key, Element(lend_from(self.data, self.storage, position), PhantomData))
+        }
+    }
+}
+
 /// The positions in use, in order.
 #[derive(Clone)]
 pub struct Positions<'a> {
-    array: &'a Array,
+    elements: Elements<'a>,
+    /// Between the two ends there are `left` elements.
     front: usize,
     back: usize,
     left: usize,
@@ -33,11 +69,15 @@ impl Iterator for Positions<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         self.left = self.left.checked_sub(1)?;
-        let position = self.array.position_from(self.front)?;
-        self.front = position + 1;
-        Some(position)
+        // SAFETY: an element is left, so the search ends before the back.
+        while unsafe { self.elements.is_hole(self.front) } {
+            self.front += 1;
+        }
+        self.front += 1;
+        Some(self.front - 1)
     }
 
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.left, Some(self.left))
     }
@@ -55,10 +95,14 @@ impl Iterator for Positions<'_> {
 }
 
 impl DoubleEndedIterator for Positions<'_> {
-    #[inline]
+    #[inline(always)]
     fn next_back(&mut self) -> Option<usize> {
         self.left = self.left.checked_sub(1)?;
-        self.back = self.array.position_before(self.back)?;
+        self.back -= 1;
+        // SAFETY: an element is left, so the search ends at the front at the latest.
+        while unsafe { self.elements.is_hole(self.back) } {
+            self.back -= 1;
+        }
         Some(self.back)
     }
 }
@@ -73,7 +117,8 @@ impl<I: DoubleEndedIterator + ExactSizeIterator + Clone> Iter<I::Item> for I {}
 impl Array {
     #[inline]
     pub fn positions(&self) -> Positions<'_> {
-        Positions { array: self, front: 0, back: self.0.end(), left: self.len() }
+        let elements = Elements { data: self.0.data, storage: self.0.storage(), array: PhantomData };
+        Positions { elements, front: 0, back: self.0.end(), left: self.len() }
     }
 
     /// The first position in use that is not before this one.
@@ -113,41 +158,50 @@ impl Array {
         self.lend(position).copied_element().defined()
     }
 
+    #[inline(always)]
+    fn walk<'a, T>(&'a self, make: impl Fn(KeyRef<'a>, Element<'a>) -> T + Clone) -> impl Iter<T> {
+        let positions = self.positions();
+        let elements = positions.elements;
+        positions.map(
+            #[inline(always)]
+            move |position| {
+                // SAFETY: the position is in use.
+                let (key, element) = unsafe { elements.get(position) };
+                make(key, element)
+            },
+        )
+    }
+
     #[inline]
     pub fn keys(&self) -> impl Iter<Key> {
-        self.positions().map(|position| self.key_at(position))
+        self.walk(|key, _| key.into())
     }
 
     #[inline]
     pub fn values(&self) -> impl Iter<Value> {
-        self.positions().map(|position| self.lend(position).dereferenced())
+        self.walk(|_, element| element.dereferenced())
     }
 
     #[inline]
     pub fn iter(&self) -> impl Iter<(Key, Value)> {
-        self.positions().map(|position| (self.key_at(position), self.lend(position).dereferenced()))
+        self.walk(|key, element| (key.into(), element.dereferenced()))
     }
 
     /// The values as built-ins copy them to another array: a reference stays one if something else shares it.
     #[inline]
     pub fn stored_values(&self) -> impl Iter<Value> {
-        self.positions().map(|position| self.lend(position).copied_element())
+        self.walk(|_, element| element.copied_element())
     }
 
     #[inline]
     pub fn stored_iter(&self) -> impl Iter<(Key, Value)> {
-        self.positions().map(|position| (self.key_at(position), self.lend(position).copied_element()))
+        self.walk(|key, element| (key.into(), element.copied_element()))
     }
 
     /// The keys and elements, without touching their counts.
     #[inline]
     pub fn lent_iter(&self) -> impl Iter<(KeyRef<'_>, Element<'_>)> {
-        self.positions().map(|position| (self.lent_key(position), Element(self.lend(position), PhantomData)))
-    }
-
-    #[inline(always)]
-    fn lent_key(&self, position: usize) -> KeyRef<'_> {
-        if self.is_packed() { KeyRef::Int(position as i64) } else { self.0.entries()[position].key_ref() }
+        self.walk(|key, element| (key, element))
     }
 
     /// Visits every element that could be counted, and the holes between them.
@@ -162,14 +216,14 @@ impl Array {
 
     /// A list of the values.
     pub fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Array {
-        let mut values = values.into_iter().map(Into::into);
-        let Some(first): Option<Value> = values.next() else { return Array::new() };
-        let storage = sengi_abi::layout::Storage::packing(first.tag());
-        let mut array = Array::with_storage(storage, values.size_hint().0.saturating_add(1));
-        let data = array.unique();
-        data.push_packed(first);
+        let (values, mut array) = (values.into_iter(), Array::new());
+        let expected = values.size_hint().0.max(1);
         for value in values {
-            data.push_packed(value);
+            let value: Value = value.into();
+            if array.is_empty() {
+                array = Array::with_storage_for(&value, expected);
+            }
+            array.push(value);
         }
         array
     }
@@ -183,8 +237,17 @@ impl FromIterator<Value> for Array {
 
 impl<K: AsKey, V: Into<Value>> FromIterator<(K, V)> for Array {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(elements: I) -> Array {
-        let mut array = Array::new();
-        elements.into_iter().for_each(|(key, value)| array.insert(key, value));
+        /// The most room to set aside for elements that may never come.
+        const HOPED: usize = 256;
+        let (elements, mut array) = (elements.into_iter(), Array::new());
+        let (least, most) = elements.size_hint();
+        let expected = least.max(most.unwrap_or(0).min(HOPED));
+        for (key, value) in elements {
+            if array.is_empty() && !matches!(key.as_key(), KeyRef::Int(0)) {
+                array = Array::with_hash_capacity(expected.max(4));
+            }
+            array.insert(key, value);
+        }
         array
     }
 }

@@ -30,6 +30,7 @@ pub struct Property {
     pub(super) root: Class,
     is_hidden: bool,
     restricts_writes: bool,
+    mangled_name: OnceCell<Str>,
     default: OnceCell<Option<Value>>,
     static_value: Slot,
 }
@@ -51,6 +52,7 @@ impl Property {
                     || attribute(&declaration.annotations, "Sengi\\Hidden").is_some()),
             restricts_writes: declaration.modifiers.contains(Modifiers::READONLY)
                 || declaration.set_visibility.is_some(),
+            mangled_name: OnceCell::new(),
             default: OnceCell::new(),
             static_value: Slot::new(Value::UNDEF),
         }
@@ -130,11 +132,12 @@ impl Property {
 
     /// Its key in an object cast to an array.
     pub fn mangled_name(&self) -> Str {
-        match self.visibility() {
+        let mangle = || match self.visibility() {
             Visibility::Public => self.name.clone(),
             Visibility::Protected => Str::concat(&[b"\0*\0", &self.name]),
             Visibility::Private => Str::concat(&[b"\0", self.class.name(), b"\0", &self.name]),
-        }
+        };
+        self.mangled_name.get_or_init(mangle).clone()
     }
 
     /// `None` if it starts uninitialised.

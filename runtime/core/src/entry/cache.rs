@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ptr;
 
-use crate::Class;
+use crate::value::slot::Slot;
+use crate::{Class, Object};
 
 /// A [`Cache`](sengi_abi::layout::Cache).
 #[repr(C)]
@@ -14,7 +15,8 @@ pub struct Cache {
     pub accepts: Cell<u64>,
     /// The property, where the target is only its place.
     member: Cell<*const ()>,
-    unused: usize,
+    /// The class that was last found not to declare the property. Compiled code must miss on it.
+    undeclaring: Cell<Option<Class>>,
 }
 
 impl Cache {
@@ -32,9 +34,31 @@ impl Cache {
     #[inline(always)]
     pub fn fill<T>(&self, class: Option<Class>, scope: Option<Class>, target: *const (), member: &'static T) {
         self.class.set(class);
+        self.undeclaring.set(None);
         self.scope.set(scope);
         self.target.set(target);
         self.member.set(ptr::from_ref(member).cast());
+    }
+
+    #[inline(always)]
+    pub fn is_undeclared(&self, class: Class, scope: Option<Class>) -> bool {
+        self.undeclaring.get() == Some(class) && self.scope.get() == scope
+    }
+
+    #[inline(always)]
+    pub fn note_undeclared(&self, class: Class, scope: Option<Class>) {
+        if self.scope.replace(scope) != scope {
+            self.class.set(None);
+        }
+        self.undeclaring.set(Some(class));
+    }
+
+    /// The slot that the cache knows in this object, if the scope may change it.
+    #[inline(always)]
+    pub fn writable_slot<'a>(&self, object: &'a Object, scope: Option<Class>) -> Option<&'a Slot> {
+        let is_known = self.hits(object.class(), scope) && self.accepts.get() != 0;
+        // SAFETY: only a property's cache accepts anything, and its target is the offset of a slot in that class.
+        is_known.then(|| unsafe { &*object.0.as_ptr().byte_add(self.target.get().addr()).cast() })
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use super::{Cache, OwnedList};
 use crate::error::error;
 use crate::iteration::Iteration;
 use crate::object::read::Reading;
-use crate::place::{Change, Place, element, quick};
+use crate::place::{Change, Place, element, overloaded, quick};
 use crate::value::slot::Slot;
 use crate::{Array, Key, Reference, Throws, Value, View, collector};
 
@@ -41,6 +41,11 @@ pub fn array_spread(array: Value, source: &Value) -> Throws<Array> {
     if let Some(source) = source.as_array().filter(|source| source.is_packed() && array.is_packed()) {
         array.push_run(source, 0..source.len());
         return Ok(array);
+    }
+    if let Some(source) =
+        source.as_array().filter(|source| source.has_only_names() && array.is_packed() && array.is_empty())
+    {
+        return Ok(source.rewound_copy());
     }
     let mut add = |key, value: Value| match key {
         Key::Int(_) => array.try_push(value),
@@ -112,9 +117,18 @@ pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Th
 #[inline(always)]
 pub fn assign_element(value: Value, key: &Value, root: &Slot) -> Throws<()> {
     // What is left over is the old element, or else the value, if the general path has to store it.
-    let stored = root.edit(|container| match container.as_array_mut() {
+    // SAFETY: storing runs no PHP code.
+    let stored = match unsafe { &mut *root.as_ptr() }.as_array_mut() {
         Some(array) => quick::store(array, key, value),
         None => Err(value),
-    });
-    stored.or_else(|value| modify(value, std::slice::from_ref(key), root, Action::Assign)).map(drop)
+    };
+    stored.map_or_else(|value| assign_element_otherwise(value, key, root), |_old| Ok(()))
+}
+
+#[inline(never)]
+fn assign_element_otherwise(value: Value, key: &Value, root: &Slot) -> Throws<()> {
+    match root.get().into_object() {
+        Some(object) => overloaded::assign(object, key, value),
+        None => modify(value, std::slice::from_ref(key), root, Action::Assign).map(drop),
+    }
 }

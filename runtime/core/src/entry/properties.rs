@@ -10,19 +10,25 @@ use crate::error::{error, warn};
 use crate::object::lookup::{self, Found};
 use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
-use crate::place::Change;
+use crate::place::{Change, Place, quick};
 use crate::{Class, Object, Str, Tag, Throws, Value};
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
     // SAFETY: these entries cache properties.
-    let cached = cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() });
-    cached.map_or_else(|| find_and_cache(class, name, scope, cache), Found::Declared)
+    match cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() }) {
+        Some(property) => Found::Declared(property),
+        None if cache.is_some_and(|cache| cache.is_undeclared(class, scope)) => Found::Dynamic,
+        None => find_and_cache(class, name, scope, cache),
+    }
 }
 
 #[inline(never)]
 fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
     let found = lookup::find(class, name, scope);
+    if let (Some(cache), Found::Dynamic) = (cache, found) {
+        cache.note_undeclared(class, scope);
+    }
     if let (Some(cache), Found::Declared(property)) = (cache, found)
         && let Some(slot) = property.slot.filter(|_| !property.has_hooks())
     {
@@ -73,6 +79,23 @@ pub fn modify_property(
     cache: Option<&Cache>,
     action: Action,
 ) -> Throws<Value> {
+    let slot = object.as_object().zip(cache).and_then(|(object, cache)| cache.writable_slot(object, scope));
+    match slot.and_then(|slot| quick::modify(slot, keys, action, &operand)) {
+        Some(result) => Ok(result),
+        None => modify_otherwise(operand, keys, object, name, scope, cache, action),
+    }
+}
+
+#[inline(never)]
+fn modify_otherwise(
+    operand: Value,
+    keys: &[Value],
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+    action: Action,
+) -> Throws<Value> {
     let Some(object) = object.as_object() else {
         return modify_non_object(object, name, &Change { action, operand, keys });
     };
@@ -80,7 +103,7 @@ pub fn modify_property(
         Found::Declared(property @ &Property { slot: Some(slot), get_hook: None, set_hook: None, .. })
             if property.is_freely_writable_from(scope) && !object.slot(slot).is_undef() =>
         {
-            crate::place::Place::property(object.slot(slot), property).modify(Change { action, operand, keys })
+            Place::property(object.slot(slot), property).modify(Change { action, operand, keys })
         }
         found => object.modify(found, name, scope, Change { action, operand, keys }),
     }
@@ -104,18 +127,7 @@ pub fn assign_property(
         slot.set(value);
         return Ok(());
     }
-    assign_otherwise(value, object, name, scope, cache)
-}
-
-#[inline(never)]
-fn assign_otherwise(
-    value: Value,
-    object: &Value,
-    name: &Str,
-    scope: Option<Class>,
-    cache: Option<&Cache>,
-) -> Throws<()> {
-    modify_property(value, &[], object, name, scope, cache, Action::Assign).map(drop)
+    modify_otherwise(value, &[], object, name, scope, cache, Action::Assign).map(drop)
 }
 
 /// The object and the property that a hook is running for.

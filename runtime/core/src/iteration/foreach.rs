@@ -94,7 +94,7 @@ impl Foreach {
     #[inline(always)]
     pub fn advance(&self, is_first: bool) -> Throws<bool> {
         match self.generator() {
-            Some(generator) if !is_first => generator.advance().and_then(|()| generator.valid()),
+            Some(generator) if !is_first => generator.proceed(),
             _ => self.advance_otherwise(is_first),
         }
     }

@@ -220,7 +220,17 @@ impl Generator {
 
     #[inline(always)]
     pub fn current(&self) -> Throws<Value> {
-        Ok(if self.valid()? { self.innermost().value.get() } else { Value::NULL })
+        if self.is_at_own_yield() { Ok(self.value.get()) } else { self.element_otherwise(|generator| &generator.value) }
+    }
+
+    #[inline(always)]
+    fn is_at_own_yield(&self) -> bool {
+        self.status.get() == Status::Suspended && !self.is_delegating.get()
+    }
+
+    #[inline(never)]
+    fn element_otherwise(&self, part: impl FnOnce(&Generator) -> &Slot) -> Throws<Value> {
+        Ok(if self.valid()? { part(self.innermost()).get() } else { Value::NULL })
     }
 
     pub fn current_stored(&self) -> Throws<Value> {
@@ -229,12 +239,18 @@ impl Generator {
 
     #[inline(always)]
     pub fn key(&self) -> Throws<Value> {
-        Ok(if self.valid()? { self.innermost().key.get() } else { Value::NULL })
+        if self.is_at_own_yield() { Ok(self.key.get()) } else { self.element_otherwise(|generator| &generator.key) }
     }
 
     #[inline(always)]
     pub fn advance(&self) -> Throws<()> {
         self.start().and_then(|()| self.resume())
+    }
+
+    /// Advances one that has started, and says whether it has an element.
+    #[inline(always)]
+    pub fn proceed(&self) -> Throws<bool> {
+        self.resume().map(|()| self.status.get() != Status::Finished)
     }
 
     /// Runs the `finally` blocks of a generator that will never be resumed.

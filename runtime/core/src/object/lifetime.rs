@@ -185,6 +185,7 @@ impl Object {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
         if let Some(closure) = self.as_closure() {
             closure.trace(tracer);

@@ -72,20 +72,19 @@ static RUNNING: Global<RefCell<Vec<Guard>>> = Global::new(RefCell::new(Vec::new(
 
 impl Object {
     /// The magic method, unless it is running for this property already.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unguarded(&self, method: Option<&'static Function>, name: &Str) -> Option<&'static Function> {
         method.filter(|&method| self.guard_position(method, name).is_none())
     }
 
     #[inline(always)]
     fn guard_position(&self, method: &Function, name: &Str) -> Option<usize> {
-        RUNNING
-            .borrow()
-            .iter()
-            .rposition(|guard| guard.0 == self.id() && std::ptr::eq(guard.1, method) && guard.2 == *name)
+        let is_guard = |guard: &Guard| guard.0 == self.id() && std::ptr::eq(guard.1, method) && guard.2 == *name;
+        RUNNING.borrow().iter().rposition(is_guard)
     }
 
     /// Calls a magic method for a property. The result may be a reference.
+    #[inline(always)]
     pub(crate) fn call_magic(&self, method: &'static Function, name: &Str, value: Option<Value>) -> Throws<Value> {
         let this = self.clone();
         RUNNING.borrow_mut().push((self.id(), method, name.clone()));
@@ -93,8 +92,10 @@ impl Object {
             Some(value) => method.call_stored((&this).into(), [name.into(), value]),
             None => method.call_stored((&this).into(), [name.into()]),
         };
+        // It is the last, unless another fiber has come between.
         if let Some(position) = self.guard_position(method, name) {
-            RUNNING.borrow_mut().swap_remove(position);
+            let mut running = RUNNING.borrow_mut();
+            if position + 1 == running.len() { running.truncate(position) } else { drop(running.remove(position)) }
         }
         result
     }

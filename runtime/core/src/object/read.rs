@@ -69,6 +69,12 @@ impl Object {
     #[inline(never)]
     pub(crate) fn read(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
         match found {
+            Found::Dynamic if reading == Reading::Loud && self.has_only_slots() => {
+                let magic = &self.class().data().magic;
+                if let Some(get) = self.unguarded(magic.get, name).filter(|_| magic.elements_are_properties.is_none()) {
+                    return self.call_magic(get, name, None).map(Value::into_dereferenced);
+                }
+            }
             Found::Declared(property) if property.has_hooks() => {
                 return self.read_hooked(property, reading).map(Value::into_dereferenced);
             }

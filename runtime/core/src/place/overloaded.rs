@@ -8,6 +8,7 @@ use crate::error::{E_NOTICE, error, report};
 use crate::object::read::Reading;
 use crate::{Object, Tag, Throws, Value};
 
+#[inline]
 fn methods(object: &Object) -> Throws<&'static ArrayAccess> {
     let class = object.class().data();
     class
@@ -26,6 +27,12 @@ pub fn read(object: &Object, key: &Value, reading: Reading) -> Throws<Value> {
 
 pub fn isset(object: &Object, key: &Value) -> Throws<bool> {
     Ok(methods(object)?.exists.call_on(object, [key.clone()])?.is_truthy())
+}
+
+/// `$object[$key] = $value`, with no use for the result.
+#[inline(never)]
+pub fn assign(object: Object, key: &Value, value: Value) -> Throws<()> {
+    methods(&object)?.set.call_stored((&object).into(), [key.clone().defined().unwrap_or_default(), value]).map(drop)
 }
 
 pub fn modify(object: &Object, change: Change) -> Throws<Value> {

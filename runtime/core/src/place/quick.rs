@@ -44,10 +44,12 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
 /// Assigns an element and gives what is to be released, or else gives the value back.
 #[inline(always)]
 pub fn store(array: &mut Array, key: &Value, value: Value) -> Result<Value, Value> {
-    match key.plain_key().map(|key| (key, array.position_of(key))) {
-        Some((_, Some(position))) if array.lend(position).tag() == Tag::Ref => return Err(value),
-        Some((_, Some(position))) => return Ok(array.replace_at(position, value)),
-        Some((key, None)) => array.add(key, value),
+    match key.plain_key() {
+        Some(key) => match array.position_of(key) {
+            Some(position) if array.lend(position).tag() == Tag::Ref => return Err(value),
+            Some(position) => return Ok(array.replace_at(position, value)),
+            None => array.add(key, value),
+        },
         None if key.is_undef() && array.next_key().is_some() => array.push(value),
         None => return Err(value),
     }

@@ -41,7 +41,7 @@ fn identical_arrays(left: &Array, right: &Array) -> bool {
 }
 
 /// `==`.
-#[inline]
+#[inline(always)]
 pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
     match (left.view(), right.view()) {
         (View::Int(left), View::Int(right)) => Ok(left == right),

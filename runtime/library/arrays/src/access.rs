@@ -70,7 +70,7 @@ fn array_last(array: &Array) -> Value {
     array.values().next_back().into()
 }
 
-#[inline]
+#[inline(always)]
 fn is_match(needle: &Value, candidate: &Value, strict: bool) -> Throws<bool> {
     if strict { Ok(identical(needle, candidate)) } else { equal(needle, candidate) }
 }

@@ -85,7 +85,7 @@ fn fold(array: &Array, start: i64, op: BinaryOp, operation: &str) -> Throws<Numb
 
 #[builtin]
 fn array_sum(array: &Array) -> Throws<Number> {
-    if let Some(sum) = array.as_ints().and_then(|ints| ints.iter().try_fold(0_i64, |sum, &int| sum.checked_add(int))) {
+    if let Some(sum) = array.lent_iter().try_fold(0_i64, |sum, (_, value)| sum.checked_add(value.as_int()?)) {
         return Ok(Number::Int(sum));
     }
     fold(array, 0, BinaryOp::Add, "Addition")

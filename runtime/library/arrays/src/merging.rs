@@ -9,13 +9,14 @@ use crate::{all_arrays, push_renumbered};
 fn array_merge(#[php("array")] arrays: &[Value]) -> Array {
     let arrays = || arrays.iter().filter_map(Value::as_array).filter(|array| !array.is_empty());
     let total = arrays().map(Array::len).sum();
-    let mut merged = match arrays().next() {
+    let (mut merged, taken) = match arrays().next() {
         None => return Array::new(),
         Some(only) if only.is_packed() && only.len() == total => return only.clone(),
-        _ if arrays().all(Array::is_packed) => Array::with_capacity(total),
-        _ => Array::new(),
+        Some(first) if first.has_only_names() => (first.rewound_copy(), 1),
+        _ if arrays().all(Array::is_packed) => (Array::with_capacity(total), 0),
+        _ => (Array::new(), 0),
     };
-    for array in arrays() {
+    for array in arrays().skip(taken) {
         if array.is_packed() {
             merged.push_run(array, 0..array.len());
         } else {

@@ -79,7 +79,17 @@ impl Comparison {
         }
     }
 
+    #[inline(always)]
     fn occurs_in(&self, other: &Other, key: &Key, value: &Value) -> Throws<bool> {
+        match other {
+            Other::Texts(texts) if let Some(text) = value.plain_key() => Ok(texts.contains(text)),
+            Other::Elements(array) if (self.keys, self.values) == (By::Text, By::Nothing) => Ok(array.contains(key)),
+            _ => self.occurs_otherwise(other, key, value),
+        }
+    }
+
+    #[inline(never)]
+    fn occurs_otherwise(&self, other: &Other, key: &Key, value: &Value) -> Throws<bool> {
         match other {
             Other::Texts(texts) => Ok(!texts.is_empty() && texts.contains(text_key(value)?)),
             Other::Sorted(values) => {
@@ -140,7 +150,7 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
                 continue 'elements;
             }
         }
-        kept.insert(key, stored);
+        kept.add(key, stored);
     }
     Ok(kept)
 }
@@ -183,7 +193,7 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Throws<Arr
         for (key, value) in array.stored_iter() {
             seen.insert(text_key(&value.dereferenced())?, true);
             if seen.len() > unique.len() {
-                unique.insert(key, value);
+                unique.add(key, value);
             }
         }
         return Ok(unique);

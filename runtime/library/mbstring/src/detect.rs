@@ -30,8 +30,8 @@ fn unlikeliness(code: u32) -> u64 {
 /// Earlier candidates have a slight advantage. If `is_strict`, only one in which all is valid can win.
 pub fn guess(strings: &[&[u8]], candidates: &[&'static Encoding], is_strict: bool) -> Option<&'static Encoding> {
     let is_valid = |encoding: &Encoding| strings.iter().all(|bytes| encoding.is_valid(bytes));
-    // The usual question needs no scores.
-    if candidates == [ASCII, UTF8]
+    // The usual questions need no scores.
+    if (candidates.len() == 1 || candidates == [ASCII, UTF8])
         && let Some(valid) = candidates.iter().find(|encoding| is_valid(encoding))
     {
         return Some(valid);

@@ -30,6 +30,9 @@ const WIDE_BOUNDS: &[u32] = &[
 ];
 
 fn columns(character: char) -> usize {
+    if u32::from(character) < WIDE_BOUNDS[0] {
+        return 1;
+    }
     1 + WIDE_BOUNDS.partition_point(|&bound| bound <= character.into()) % 2
 }
 

@@ -38,21 +38,38 @@ impl Presentation {
     /// Every group of the current match, by name and by number.
     pub fn groups(self, search: &Search) -> Array {
         let count = if self.unmatched_as_null { search.pattern.regex.group_count() } else { search.used_groups() };
+        let mut groups = match &search.pattern.keys {
+            Some((keys, groups)) if count == search.pattern.names.len() => {
+                // A name shares the value of the number after it.
+                let mut named = None;
+                keys.refilled(|position| {
+                    let part = named.take().unwrap_or_else(|| self.part(search.text, search.group(groups[position])));
+                    named = (groups.get(position + 1) == Some(&groups[position])).then(|| part.clone());
+                    part
+                })
+            }
+            _ => self.first_groups(search, count),
+        };
+        if let Some(mark) = search.mark() {
+            groups.insert("MARK", mark);
+        }
+        groups
+    }
+
+    #[inline]
+    fn first_groups(self, search: &Search, count: usize) -> Array {
         let names = &search.pattern.names;
         let mut groups =
             if names.is_empty() { Array::with_capacity(count) } else { Array::with_hash_capacity(2 * count) };
         for index in 0..count {
             let part = self.part(search.text, search.group(index));
-            match names.get(index) {
-                Some(Some(name)) if !search.pattern.repeats_names || !groups.contains(name) => groups.add(name, &part),
-                // Of the groups that share a name, one that took part wins.
-                Some(Some(name)) if search.group(index).is_some() => groups.insert(name, &part),
-                _ => {}
+            // Of the groups that share a name, one that took part wins.
+            if let Some(Some(name)) = names.get(index)
+                && (search.group(index).is_some() || !groups.contains(name))
+            {
+                groups.insert(name, &part);
             }
-            groups.add(index, part);
-        }
-        if let Some(mark) = search.mark() {
-            groups.insert("MARK", mark);
+            groups.push(part);
         }
         groups
     }

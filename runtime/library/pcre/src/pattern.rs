@@ -6,7 +6,7 @@ use std::rc::Rc;
 use sengi_core::error::warning;
 use sengi_core::name_table::NameTable;
 use sengi_core::setting::Setting;
-use sengi_core::{Global, Raw, Str, Throws, settings};
+use sengi_core::{Array, Global, Raw, Str, Throws, settings};
 use sengi_pcre2::{Match, MatchError, Options, Regex};
 
 use crate::status::LAST_ERROR;
@@ -23,8 +23,8 @@ pub struct Pattern {
     pub regex: Regex,
     /// By group; empty if none has a name.
     pub names: Vec<Option<Str>>,
-    /// Whether two groups have the same name.
-    pub repeats_names: bool,
+    /// The keys of a match with all groups, each with its group's number. `None` if no name or a repeated one is among them.
+    pub keys: Option<(Array, Vec<usize>)>,
     /// Left by the last search for the next.
     pub(crate) spare: Cell<Option<Box<Match>>>,
 }
@@ -40,7 +40,8 @@ impl Pattern {
             names[group] = Some(Str::new(name));
         }
         let repeats_names = regex.names().zip(regex.names().skip(1)).any(|(first, second)| first.1 == second.1);
-        Pattern { regex, names, repeats_names, spare: Cell::new(None) }
+        let keys = (!names.is_empty() && !repeats_names).then(|| keys_of(&names));
+        Pattern { regex, names, keys, spare: Cell::new(None) }
     }
 
     /// `None` after a warning.
@@ -67,6 +68,16 @@ impl Pattern {
         cache.insert(source.lasting(), pattern.clone());
         Ok(Some(pattern))
     }
+}
+
+fn keys_of(names: &[Option<Str>]) -> (Array, Vec<usize>) {
+    let (mut keys, mut groups) = (Array::with_hash_capacity(names.len() + names.iter().flatten().count()), Vec::new());
+    for (group, name) in names.iter().enumerate() {
+        name.iter().for_each(|name| keys.add(name, true));
+        keys.add(group, true);
+        groups.resize(keys.len(), group);
+    }
+    (keys, groups)
 }
 
 fn compile(source: &[u8]) -> Result<Regex, String> {

@@ -1,6 +1,6 @@
 //! Makes text match itself.
 
-use sengi_core::builtin;
+use sengi_core::{builtin, bytes};
 
 #[builtin(pure)]
 fn preg_quote(str: &[u8], #[default(null)] delimiter: Option<&[u8]>) -> Vec<u8> {
@@ -9,7 +9,9 @@ fn preg_quote(str: &[u8], #[default(null)] delimiter: Option<&[u8]>) -> Vec<u8> 
     for byte in str {
         match byte {
             0 => out.extend(br"\000"),
-            _ if br".\+*?[^$(){}=!><|:-#]".contains(byte) || Some(byte) == delimiter => out.extend([b'\\', *byte]),
+            _ if bytes::find_byte(br".\+*?[^$(){}=!><|:-#]", *byte).is_some() || Some(byte) == delimiter => {
+                out.extend([b'\\', *byte])
+            }
             _ => out.push(*byte),
         }
     }

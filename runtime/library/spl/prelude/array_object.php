@@ -5,7 +5,9 @@
 #[\Sengi\Hidden]
 trait __ArrayStorage
 {
-    private array $__array = [];
+    // Whether the elements are in `$__array`. Both are public so that an iterator gets at its source's without a call.
+    public bool $__ownsArray = true;
+    public array $__array = [];
     private ArrayObject|ArrayIterator|null $__source = null;
     private ?object $__object = null;
     private bool $__backsItself = false;
@@ -22,13 +24,17 @@ trait __ArrayStorage
 
     public function offsetGet(mixed $key): mixed
     {
-        $key = $this->__toKey($key);
-        return $this->__table()[$key];
+        $key = is_int($key) || is_string($key) ? $key : $this->__toKey($key);
+        return $this->__ownsArray ? $this->__array[$key] : $this->__table()[$key];
     }
 
     public function offsetSet(mixed $key, mixed $value): void
     {
-        $this->__write($key === null ? null : $this->__toKey($key), $value);
+        if ($this->__ownsArray && $this->__sorting === 0 && (is_int($key) || is_string($key))) {
+            $this->__array[$key] = $value;
+        } else {
+            $this->__write($key === null ? null : $this->__toKey($key), $value);
+        }
     }
 
     public function offsetUnset(mixed $key): void
@@ -51,7 +57,7 @@ trait __ArrayStorage
 
     public function count(): int
     {
-        return count($this->__visible());
+        return count($this->__ownsArray ? $this->__array : $this->__visible());
     }
 
     public function getFlags(): int
@@ -207,14 +213,7 @@ trait __ArrayStorage
         if ($this->__source !== null) {
             return $this->__source->__table();
         }
-        return $this->__object === null && !$this->__backsItself
-            ? $this->__array
-            : get_mangled_object_vars($this->__object ?? $this);
-    }
-
-    public function __ownArray(): ?array
-    {
-        return $this->__source === null && $this->__object === null && !$this->__backsItself ? $this->__array : null;
+        return $this->__ownsArray ? $this->__array : get_mangled_object_vars($this->__object ?? $this);
     }
 
     public function __backingObject(): ?object
@@ -275,11 +274,6 @@ trait __ArrayStorage
     // The elements that counting and iterating see: of an object, only the public properties.
     private function __visible(): array
     {
-        return $this->__source?->__ownArray() ?? $this->__ownArray() ?? $this->__publicTable();
-    }
-
-    private function __publicTable(): array
-    {
         $table = $this->__table();
         if ($this->__backingObject() !== null) {
             foreach ($table as $key => $_) {
@@ -308,6 +302,7 @@ trait __ArrayStorage
             );
         }
         $this->__backsItself = $storage === $this;
+        $this->__ownsArray = is_array($storage);
         $this->__array = is_array($storage) ? $storage : [];
         $this->__source = $isSource && $storage !== $this ? $storage : null;
         $this->__object = is_object($storage) && !$isSource ? $storage : null;
@@ -397,22 +392,22 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function current(): mixed
     {
-        return __value_at($this->__visible(), $this->__position);
+        return __value_at($this->__elements(), $this->__position);
     }
 
     public function key(): string|int|null
     {
-        return __key_at($this->__visible(), $this->__position);
+        return __key_at($this->__elements(), $this->__position);
     }
 
     public function next(): void
     {
-        $this->__position = __position_after($this->__visible(), $this->__position);
+        $this->__position = __position_after($this->__elements(), $this->__position);
     }
 
     public function valid(): bool
     {
-        return self::key() !== null;
+        return __key_at($this->__elements(), $this->__position) !== null;
     }
 
     public function seek(int $offset): void
@@ -429,7 +424,14 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
     public function __attach(ArrayObject $source, int $flags): void
     {
         $this->__source = $source;
+        $this->__ownsArray = false;
         $this->__flags = $flags;
+    }
+
+    private function __elements(): array
+    {
+        $holder = $this->__source ?? $this;
+        return $holder->__ownsArray ? $holder->__array : $this->__visible();
     }
 }
 

@@ -34,8 +34,8 @@ enum Order {
 struct Heap {
     entries: RefCell<Vec<Entry>>,
     order: Order,
-    /// Whether every priority has been a number, which compares without running PHP code.
-    is_numeric: Cell<bool>,
+    /// Whether every priority has been an int, which compares without running PHP code.
+    has_only_ints: Cell<bool>,
     /// What is extracted.
     flags: Cell<i64>,
     is_corrupted: Cell<bool>,
@@ -70,9 +70,9 @@ impl Heap {
                 _ => Order::Natural,
             };
             let flags = if object.is_a("SplHeap") { EXTR_PRIORITY } else { EXTR_DATA }.into();
-            let is_numeric = Cell::new(!matches!(order, Order::Method(_)));
+            let has_only_ints = Cell::new(!matches!(order, Order::Method(_)));
             let (is_corrupted, is_changing) = (false.into(), false.into());
-            Heap { entries: RefCell::default(), order, is_numeric, flags, is_corrupted, is_changing }
+            Heap { entries: RefCell::default(), order, has_only_ints, flags, is_corrupted, is_changing }
         })
     }
 
@@ -100,11 +100,11 @@ impl Heap {
     /// Sifts the last entry up, or the first down. A comparison that throws leaves the heap corrupted.
     #[inline(always)]
     fn restore_order(&self, object: &Object, sift: Sift) -> Throws<()> {
-        if self.is_numeric.get() {
+        if self.has_only_ints.get() {
             let entries = &mut self.entries.borrow_mut()[..];
             return match self.order {
-                Order::Reversed => sift.run(&mut Numbers::<true>(entries)),
-                _ => sift.run(&mut Numbers::<false>(entries)),
+                Order::Reversed => sift.run(&mut Ints::<true>(entries)),
+                _ => sift.run(&mut Ints::<false>(entries)),
             };
         }
         self.is_changing.set(true);
@@ -115,7 +115,7 @@ impl Heap {
 
     fn insert(&self, object: &Object, entry: Entry) -> Throws<True> {
         self.check_changeable()?;
-        self.is_numeric.set(self.is_numeric.get() && entry.priority.as_number().is_some());
+        self.has_only_ints.set(self.has_only_ints.get() && entry.priority.as_int().is_some());
         self.entries.borrow_mut().push(entry);
         self.restore_order(object, Sift::LastUp).map(|()| True)
     }
@@ -135,10 +135,10 @@ impl Heap {
     }
 }
 
-/// The entries of a heap whose priorities are numbers.
-struct Numbers<'a, const IS_REVERSED: bool>(&'a mut [Entry]);
+/// The entries of a heap whose priorities are ints.
+struct Ints<'a, const IS_REVERSED: bool>(&'a mut [Entry]);
 
-impl<const IS_REVERSED: bool> Tree for Numbers<'_, IS_REVERSED> {
+impl<const IS_REVERSED: bool> Tree for Ints<'_, IS_REVERSED> {
     fn count(&self) -> usize {
         self.0.len()
     }
@@ -146,8 +146,8 @@ impl<const IS_REVERSED: bool> Tree for Numbers<'_, IS_REVERSED> {
     #[inline(always)]
     fn compare(&self, left: usize, right: usize) -> Throws<Ordering> {
         let (left, right) = if IS_REVERSED { (right, left) } else { (left, right) };
-        let (left, right) = (&self.0[left].priority, &self.0[right].priority);
-        left.as_int().zip(right.as_int()).map_or_else(|| compare(left, right), |(left, right)| Ok(left.cmp(&right)))
+        let priority = |position: usize| self.0[position].priority.as_int().expect("every priority is an int");
+        Ok(priority(left).cmp(&priority(right)))
     }
 
     #[inline(always)]

@@ -10,8 +10,12 @@ fn spl_object_id(object: &Object) -> i64 {
 }
 
 #[builtin(pure, observes_lifetimes)]
-fn spl_object_hash(object: &Object) -> String {
-    format!("{:016x}{:016x}", object.id(), 0)
+fn spl_object_hash(object: &Object) -> Str {
+    let mut digits = [b'0'; 32];
+    for (digit, shift) in digits.iter_mut().zip((0..16).rev()) {
+        *digit = b"0123456789abcdef"[(object.id() >> (4 * shift)) as usize & 0xF];
+    }
+    Str::new(&digits)
 }
 
 #[builtin]

@@ -115,19 +115,20 @@ fn wrap(text: &[u8], width: i64, line_break: &[u8], cuts_words: bool) -> Vec<u8>
     let (mut line_start, mut last_space, mut position) = (0, 0, 0);
     while position < text.len() {
         let is_full = (position - line_start) as i64 >= width;
-        let line_end = match text[position..].strip_prefix(line_break) {
-            Some(after) if is_exchange || !after.is_empty() => {
-                let end = position;
-                position += line_break.len() - 1;
-                Some((end, position + 1))
-            }
-            _ if text[position] == b' ' => {
-                last_space = position;
-                is_full.then_some((position, position + 1))
-            }
-            _ if is_full && line_start < last_space => Some((last_space, last_space + 1)),
-            _ => (is_full && cuts_words).then_some((position, position)),
-        };
+        let line_end =
+            match (text[position] == line_break[0]).then(|| text[position..].strip_prefix(line_break)).flatten() {
+                Some(after) if is_exchange || !after.is_empty() => {
+                    let end = position;
+                    position += line_break.len() - 1;
+                    Some((end, position + 1))
+                }
+                _ if text[position] == b' ' => {
+                    last_space = position;
+                    is_full.then_some((position, position + 1))
+                }
+                _ if is_full && line_start < last_space => Some((last_space, last_space + 1)),
+                _ => (is_full && cuts_words).then_some((position, position)),
+            };
         if let Some((end, next)) = line_end {
             out.extend_from_slice(&text[line_start..end]);
             out.extend_from_slice(line_break);
