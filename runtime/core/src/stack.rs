@@ -87,7 +87,7 @@ fn inside_routine<S, R, F: FnOnce() -> R>(subject: S, function: Option<&Function
 /// Where the routine keeps its third argument, which is the line for [`as_if_inside`].
 const LINE_OFFSET: isize = -24;
 
-type DirectEntry = extern "C" fn(Receiver, Arguments) -> Value;
+pub(crate) type DirectEntry = extern "C" fn(Receiver, Arguments) -> Value;
 
 /// The frame pointer at which a walk ends.
 static BASE: Global<Cell<usize>> = Global::new(Cell::new(0));

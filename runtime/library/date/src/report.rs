@@ -19,6 +19,7 @@ pub fn remember(parsed: &Parsed) -> Option<&Problem> {
 
 /// "(text) at position 1 (e): why".
 pub fn locate(text: &[u8], Problem { position, byte, message }: &Problem) -> String {
+    let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
     format!("({}) at position {position} ({}): {message}", Raw(text), Raw(&[if *byte == 0 { b' ' } else { *byte }]))
 }
 

@@ -24,6 +24,8 @@ struct Style {
     shows_plus: bool,
     width: usize,
     precision: Option<i64>,
+    /// A point without digits, which only floats take for a precision.
+    has_bare_point: bool,
 }
 
 struct Formatter<'a> {
@@ -101,26 +103,34 @@ impl<'a> Formatter<'a> {
         self.values.get(index)
     }
 
-    /// A width or a precision: digits, or a `*` for a value that is at least `least`.
+    /// A width or a precision: digits, or a `*` for a value that is at least `least`. `None` if that is missing.
     #[inline(always)]
-    fn measure(&mut self, name: &str, least: i64) -> Throws<i64> {
+    fn measure(&mut self, name: &str, least: i64) -> Throws<Option<i64>> {
         let (measure, least) = if self.eat(b'*') {
             let position = self.position()?;
-            let given = self.value(position).map_or(Some(0), Value::as_int);
-            (given.ok_or_else(|| value_error(format_args!("{name} must be an integer")))?, least)
+            let Some(given) = self.value(position) else { return Ok(None) };
+            (given.as_int().ok_or_else(|| value_error(format_args!("{name} must be an integer")))?, least)
         } else {
             (self.number(), 0)
         };
         if (least..LIMIT).contains(&measure) {
-            Ok(measure)
+            Ok(Some(measure))
         } else {
             Err(value_error(format_args!("{name} must be between {least} and {LIMIT}")))
         }
     }
 
+    /// `None` if a value that it takes is missing.
     #[inline(always)]
-    fn style(&mut self) -> Throws<Style> {
-        let mut style = Style { padding: b' ', is_left_aligned: false, shows_plus: false, width: 0, precision: None };
+    fn style(&mut self) -> Throws<Option<Style>> {
+        let mut style = Style {
+            padding: b' ',
+            is_left_aligned: false,
+            shows_plus: false,
+            width: 0,
+            precision: None,
+            has_bare_point: false,
+        };
         loop {
             match self.format {
                 [padding @ (b' ' | b'0'), ..] => style.padding = *padding,
@@ -132,12 +142,15 @@ impl<'a> Formatter<'a> {
             }
             self.format = &self.format[1..];
         }
-        style.width = self.measure("Width", 0)? as usize;
+        let Some(width) = self.measure("Width", 0)? else { return Ok(None) };
+        style.width = width as usize;
         if self.eat(b'.') {
-            style.precision = Some(self.measure("Precision", -1)?);
+            style.has_bare_point = !matches!(self.format, [b'0'..=b'9' | b'*', ..]);
+            let Some(precision) = self.measure("Precision", -1)? else { return Ok(None) };
+            style.precision = (!style.has_bare_point).then_some(precision);
         }
         self.eat(b'l');
-        Ok(style)
+        Ok(Some(style))
     }
 
     /// A bare letter whose value has the type for it needs no style.
@@ -157,7 +170,7 @@ impl<'a> Formatter<'a> {
     #[inline(never)]
     fn styled_conversion(&mut self) -> Throws<()> {
         let position = self.position()?;
-        let style = self.style()?;
+        let Some(style) = self.style()? else { return Ok(()) };
         let Some(value) = self.value(position) else { return Ok(()) };
         let letter =
             *self.format.split_off_first().ok_or_else(|| value_error("Missing format specifier at end of string"))?;
@@ -233,7 +246,7 @@ impl Style {
     }
 
     fn write_float(&self, out: &mut StrBuilder, number: f64, letter: u8) -> Throws<()> {
-        let mut precision = self.precision.unwrap_or(6);
+        let mut precision = self.precision.unwrap_or(if self.has_bare_point { 0 } else { 6 });
         if precision > MOST_DECIMALS {
             notice(format_args!(
                 "Requested precision of {precision} digits was truncated to PHP maximum of {MOST_DECIMALS} digits"

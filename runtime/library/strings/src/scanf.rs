@@ -115,8 +115,10 @@ fn set(format: &mut &[u8]) -> Option<ByteSet> {
     format.split_off_first();
     let mut set = ByteSet::default();
     while let [one, b'-', other, rest @ ..] | [one @ other, rest @ ..] = members {
-        (*one.min(other)..=*one.max(other)).for_each(|byte| set.insert(byte));
-        members = rest;
+        let (one, other) = (one.cast_signed(), other.cast_signed());
+        (one.min(other)..=one.max(other)).for_each(|byte| set.insert(byte.cast_unsigned()));
+        // The end of one range can start the next.
+        members = if matches!(rest, [b'-', _, ..]) { &members[2..] } else { rest };
     }
     Some(if is_negated { set.complement() } else { set })
 }

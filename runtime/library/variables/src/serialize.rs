@@ -80,7 +80,11 @@ impl Serializer {
             (_, View::String(string)) => self.counted("s:", string, ";"),
             (_, View::Array(array)) => {
                 self.text.append("a:");
-                self.elements(array.stored_iter())?;
+                // A reference with one holder has no number, so an array that it leads back to cannot be pointed at.
+                let is_itself = |element: &Value| element.as_array().is_some_and(|it| it.address() == array.address());
+                self.elements(
+                    array.stored_iter().map(|(key, it)| (key, if is_itself(&it) { Value::NULL } else { it })),
+                )?;
             }
             (_, View::Object(object)) => self.object(object)?,
         }

@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
     /// Keys and values, and the closing brace.
     fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
-        if count > self.rest().len() {
+        if count > self.rest().len() / 2 {
             return Err(Failure::Malformed);
         }
         if count > 0 && (1..=depth).contains(&max_depth) {

@@ -121,7 +121,7 @@ pub fn first_utf8_unit(text: &[u8]) -> Unit {
     match str::from_utf8(sequence) {
         Ok(valid) => Unit::Character(length, valid.chars().next()),
         Err(_) => {
-            Unit::Malformed(1 + sequence[1..].iter().take_while(|byte| !matches!(byte, ..0x7F | 0xC2..=0xF4)).count())
+            Unit::Malformed(1 + sequence[1..].iter().take_while(|byte| !matches!(byte, ..0x80 | 0xC2..=0xF4)).count())
         }
     }
 }
