@@ -1,6 +1,6 @@
 //! How a program starts and ends.
 
-mod fault;
+pub(crate) mod fault;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;

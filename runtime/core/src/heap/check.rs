@@ -5,6 +5,9 @@
 //! from it faults, and a write shows when it leaves. A block that no global can reach at the end, by a conservative
 //! scan, has leaked.
 
+#[cfg(test)]
+mod tests;
+
 use std::cell::{Cell, RefCell};
 use std::{ptr, slice};
 
