@@ -104,15 +104,8 @@ impl ArrayData {
     /// The storage is packed and suits the value, and the position is within its capacity and owns nothing.
     #[inline(always)]
     unsafe fn write(&mut self, position: usize, value: Value) {
-        let value = Lent::new(value);
         // SAFETY: the caller's promise.
-        unsafe {
-            match self.storage() {
-                Storage::Values => self.data.cast::<Lent>().add(position).write(value),
-                Storage::Bools => self.data.add(position).write(value.payload() as u8),
-                _ => self.data.cast::<u64>().add(position).write(value.payload()),
-            }
-        }
+        unsafe { write_to(self.data, self.storage(), position, value) }
     }
 
     /// Gives the array new, uninitialised storage, and the old storage back as an array that owns no elements.
@@ -226,6 +219,21 @@ unsafe fn lend_from(data: *mut u8, storage: Storage, position: usize) -> Lent {
     })
 }
 
+/// # Safety
+/// As for [`ArrayData::write`].
+#[inline(always)]
+unsafe fn write_to(data: *mut u8, storage: Storage, position: usize, value: Value) {
+    let value = Lent::new(value);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match storage {
+            Storage::Values => data.cast::<Lent>().add(position).write(value),
+            Storage::Bools => data.add(position).write(value.payload() as u8),
+            _ => data.cast::<u64>().add(position).write(value.payload()),
+        }
+    }
+}
+
 const _: () = assert!(size_of::<Entry>() == size_of::<Value>() << Storage::Hash as u8 && Storage::Values as u8 == 0);
 
 struct OldStorage(ArrayData);
@@ -288,11 +296,6 @@ impl Array {
             record.clear_index();
         }
         Array(Counted::allocate(record, 0))
-    }
-
-    #[inline(never)]
-    fn with_storage_for(first: &Value, capacity: usize) -> Array {
-        Array::with_storage(Storage::packing(first.tag()), capacity)
     }
 
     /// An empty list with room for that many elements.

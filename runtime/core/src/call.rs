@@ -326,12 +326,8 @@ unsafe extern "C" fn enter_builtin(
     // SAFETY: a generic entry owns its arguments, and these are dropped once.
     unsafe {
         let arguments = owned_arguments(arguments, count);
-        let result = match function.definition.code {
-            Code::Builtin(builtin) => {
-                stack::enter_builtin(function, builtin.entry, receiver, Arguments::new(arguments))
-            }
-            _ => Value::NULL,
-        };
+        let enter = |entry| stack::enter_builtin(function, entry, receiver, Arguments::new(arguments));
+        let result = function.definition.direct_entry.map_or(Value::NULL, enter);
         ptr::drop_in_place(arguments);
         into_raw(result)
     }

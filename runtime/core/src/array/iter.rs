@@ -6,7 +6,7 @@ use std::ops::Deref;
 use sengi_abi::layout::Storage;
 
 use super::hash::Entry;
-use super::{Array, AsKey, Key, KeyRef, Lent, lend_from};
+use super::{Array, ArrayData, AsKey, Key, KeyRef, Lent, lend_from, write_to};
 use crate::Value;
 
 /// An element as it is stored, which may be a reference. Its array still owns it.
@@ -216,15 +216,25 @@ impl Array {
 
     /// A list of the values.
     pub fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Array {
-        let (values, mut array) = (values.into_iter(), Array::new());
-        let expected = values.size_hint().0.max(1);
-        for value in values {
-            let value: Value = value.into();
-            if array.is_empty() {
-                array = Array::with_storage_for(&value, expected);
+        let mut values = values.into_iter().map(Into::<Value>::into);
+        let Some(first) = values.next() else { return Array::new() };
+        let mut array = Array::with_storage(Storage::packing(first.tag()), values.size_hint().0.saturating_add(1));
+        let list = array.unique();
+        list.push_packed(first);
+        // The loop works on copies of the fields, which can stay in registers.
+        let fields = |list: &ArrayData| (list.data, list.storage(), list.capacity as usize);
+        let ((mut data, mut storage, mut capacity), mut length) = (fields(list), 1);
+        values.for_each(|value| {
+            if length == capacity || (storage != Storage::Values && storage != Storage::packing(value.tag())) {
+                list.length = length;
+                list.prepare_push(&value);
+                (data, storage, capacity) = fields(list);
             }
-            array.push(value);
-        }
+            // SAFETY: there is room, in storage that suits.
+            unsafe { write_to(data, storage, length, value) };
+            length += 1;
+        });
+        list.length = length;
         array
     }
 }

@@ -10,6 +10,7 @@ use sengi_abi::manifest::BuiltinFlags;
 use super::{Function, GenericEntry, Statics, enter_abstract, enter_builtin, enter_magic, generic};
 use crate::builtin::Builtin;
 use crate::global::leak;
+use crate::stack::DirectEntry;
 use crate::types::Type;
 use crate::value::slot::Slot;
 use crate::{Class, Str, Value, class, program};
@@ -32,6 +33,8 @@ pub struct Definition {
     pub modifiers: Modifiers,
     is_prelude: bool,
     pub(super) entry: GenericEntry,
+    /// A built-in's, which its generic entry goes on to.
+    pub(super) direct_entry: Option<DirectEntry>,
     pub(super) by_reference: u64,
     pub(super) capture_count: usize,
     pub(super) statics: OnceCell<Box<Statics>>,
@@ -55,6 +58,7 @@ impl Definition {
             modifiers,
             is_prelude: matches!(code, Code::Compiled(_, it) if program::unit(it.unit).is_prelude),
             entry,
+            direct_entry: if let Code::Builtin(builtin) = code { Some(builtin.entry) } else { None },
             by_reference: signature.reference_mask(),
             capture_count,
             statics: OnceCell::new(),

@@ -155,16 +155,16 @@ impl Generator {
         if self.is_delegating.get() { self.resume_delegates() } else { Ok(()) }
     }
 
-    /// Runs its own code, up to a `yield`, a `yield from` or the end.
+    /// Runs its own code, up to a `yield`, a `yield from` or the end. Says whether it is suspended.
     #[inline(always)]
-    fn run(&self) -> Throws<()> {
+    fn run(&self) -> Throws<bool> {
         self.status.set(Status::Running);
         // SAFETY: this is how the ABI resumes a generator, whose code is not running yet.
         match unsafe { self.definition.enter(self.function, self.receiver.get(), self.frame(), RESUME) } {
             Ok(result) if result.is_undef() => self.status.set(Status::Suspended),
-            result => self.finish(result)?,
+            result => return self.finish(result).map(|()| false),
         }
-        Ok(())
+        Ok(true)
     }
 
     #[inline(never)]
@@ -250,6 +250,16 @@ impl Generator {
     /// Advances one that has started, and says whether it has an element.
     #[inline(always)]
     pub fn proceed(&self) -> Throws<bool> {
+        if !self.is_at_own_yield() {
+            return self.resume_otherwise();
+        }
+        self.is_at_first_yield.set(false);
+        let is_suspended = self.run()?;
+        if is_suspended && self.is_delegating.get() { self.resume_otherwise() } else { Ok(is_suspended) }
+    }
+
+    #[inline(never)]
+    fn resume_otherwise(&self) -> Throws<bool> {
         self.resume().map(|()| self.status.get() != Status::Finished)
     }
 

@@ -142,10 +142,10 @@ impl Generator {
         {
             return step;
         }
-        if self.run().is_err() || self.is_finished() || self.is_delegating.get() {
-            Step::GoesOn
-        } else {
+        if self.run().is_ok_and(|is_suspended| is_suspended) && !self.is_delegating.get() {
             Step::HasElement
+        } else {
+            Step::GoesOn
         }
     }
 
