@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use iced_x86::{Code, Formatter as _, Instruction, IntelFormatter};
 use sengi_macros::Walk;
 
-use crate::chain::machine::{JumpIf, JumpTo, X86};
+use crate::chain::machine::{JumpAmong, JumpIf, JumpTo, X86};
 use crate::function::{Value, Values};
 use crate::physical::{Dispatch, Edge, Epilogue};
 use crate::print::{Names, Show};
@@ -32,10 +32,12 @@ impl Register {
     /// Holds a computed callee. No value lives there.
     pub const CALLEE: Register = Rax;
 
+    #[inline]
     pub fn width(self) -> Width {
         if self < Xmm0 { Width::Word } else { Width::Float }
     }
 
+    #[inline]
     pub fn survives_calls(self) -> bool {
         Registers::CALLEE_SAVED.contains(self)
     }
@@ -55,22 +57,27 @@ impl Registers {
         }
     }
 
+    #[inline]
     pub fn contains(self, register: Register) -> bool {
         self.0 >> register as u32 & 1 == 1
     }
 
+    #[inline]
     pub fn insert(&mut self, register: Register) {
         self.0 |= 1 << register as u32;
     }
 
+    #[inline]
     pub fn remove(&mut self, register: Register) {
         self.0 &= !(1 << register as u32);
     }
 
+    #[inline]
     pub fn within(self, other: Registers) -> Registers {
         Registers(self.0 & other.0)
     }
 
+    #[inline]
     pub fn without(self, other: Registers) -> Registers {
         Registers(self.0 & !other.0)
     }
@@ -99,6 +106,7 @@ pub enum Location {
 
 impl Location {
     /// A small number that no other location has, for tables.
+    #[inline]
     pub fn index(self) -> usize {
         let (kind, word) = match self {
             Location::Register(register) => return register as usize,
@@ -110,6 +118,7 @@ impl Location {
         Register::COUNT + 4 * word as usize + kind
     }
 
+    #[inline]
     pub fn register(self) -> Option<Register> {
         if let Location::Register(register) = self { Some(register) } else { None }
     }
@@ -176,6 +185,7 @@ pub enum Source {
 }
 
 impl Source {
+    #[inline]
     pub fn value(&self) -> Option<Value> {
         if let Source::Value(value) = self { Some(*value) } else { None }
     }
@@ -198,10 +208,21 @@ impl Source {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+pub enum Relation {
+    Compare(Condition),
+    /// Some bit is set in both words.
+    #[display("overlap")]
+    Overlap,
+    /// The left word has the bit that the right one numbers, modulo 64.
+    #[display("has_bit")]
+    HasBit,
+}
+
 /// A comparison, fused into whatever uses it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
 pub struct Test {
-    pub condition: Condition,
+    pub relation: Relation,
     pub left: Source,
     pub right: Source,
     pub negated: bool,
@@ -294,7 +315,7 @@ impl Flag {
     }
 }
 
-leaves!(Location, Schedule, Encodable, Flag);
+leaves!(Register, Relation, Location, Schedule, Encodable, Flag);
 
 impl Show for Address {
     fn show(&self, names: &dyn Names) -> String {
@@ -324,7 +345,7 @@ impl Show for Source {
 impl Show for Test {
     fn show(&self, names: &dyn Names) -> String {
         let not = if self.negated { "not " } else { "" };
-        format!("{not}{}({}, {})", self.condition, self.left.show(names), self.right.show(names))
+        format!("{not}{}({}, {})", self.relation, self.left.show(names), self.right.show(names))
     }
 }
 
@@ -337,7 +358,7 @@ fixed_semantics! {
 }
 
 fixed_semantics! {
-    Location: terminators Edge, Fork, Epilogue, Unreachable, JumpTo;
+    Location: terminators Edge, Fork, Epilogue, Switch, Unreachable, JumpTo, JumpAmong;
     Reads: ExitWhen, SetWhen, MoveWhen, Move, Alu, Unary, JumpIf;
     Writes: Write, Bump;
     Runs: Dispatch, X86;

@@ -62,6 +62,7 @@ pub enum Action {
     /// Say where each allocation lives, and why
     #[command(after_help = "Example:\n  sengi explain tool.php | grep heap")]
     Explain {
+        /// The script to start in, or `-` for standard input
         file: PathBuf,
         /// Print a list of `file`, `line`, `what`, `home` and `why`
         #[arg(long)]
@@ -124,7 +125,8 @@ pub enum Action {
     Opt {
         /// The module, or `-` for standard input
         file: PathBuf,
-        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code
+        /// Run these in order: const-fold, simplify-cfg, promote-allocs, cse, dead-code, decide-tests,
+        /// form-switches, convert-ifs
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
         passes: Vec<Pass>,
         /// Write an object file here, and print nothing

@@ -1,7 +1,6 @@
-//! What happens around each pass: timing, verifying, dumping, and turning a panic into an error that names the pass.
+//! What happens around each pass: timing, verifying, dumping, and naming it in an error.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -10,6 +9,7 @@ use sengi_abi::declaration::FunctionId;
 use sengi_abi::program::Callee;
 use sengi_dialects::facts::Namespace;
 use sengi_dialects::mir::{self, Body, Detail, Module};
+use sengi_dialects::print::Names;
 use sengi_dialects::verify::{Verdict, Verify, Violation, verify};
 use sengi_dialects::word::Symbol;
 use sengi_dialects::{Dialect, Function, Low, Operation, print, text};
@@ -20,6 +20,7 @@ use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::verify_allocation::Verified;
 use sengi_passes::selected::order_blocks::Ordered;
 
+use crate::fault::contained;
 use crate::{Error, Options, Output};
 
 /// A point in the chain.
@@ -72,7 +73,15 @@ pub trait Inspect {
 
 fn print_module(module: &Module<'_>, world: &World<'_>, wanted: &dyn Fn(FunctionId) -> bool, detail: Detail) -> String {
     let bodies = module.bodies.iter().filter(|body| wanted(body.function));
-    bodies.map(|body| mir::print(body, module, world.declarations, detail)).collect::<Vec<_>>().join("\n")
+    let reflected = module
+        .reflected
+        .iter()
+        .flatten()
+        .map(|&class| format!("reflected {}\n", Names::class(world.declarations, class)));
+    reflected
+        .chain(bodies.map(|body| mir::print(body, module, world.declarations, detail)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl Inspect for Module<'_> {
@@ -149,7 +158,10 @@ impl<D: Verify> Inspect for Function<D> {
 
 /// Implements [`Inspect`] for what wraps a function, and may have notes to print below it.
 macro_rules! wrappers {
-    ($(impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr, |$this:ident| $func:expr $(, $notes:expr)?;)*) => {$(
+    ($(
+        impl<$($parameter:ident $(: $bound:path)?),*> $wrapper:ty => $dialect:expr,
+        |$this:ident| $func:expr $(, $notes:expr)?;
+    )*) => {$(
         impl<$($parameter $(: $bound)?),*> Inspect for $wrapper {
             const DIALECT: &'static str = $dialect;
 
@@ -351,11 +363,7 @@ impl<'r, T: Inspect> Flow<'r, T> {
         let Flow { run, index, value } = self;
         let value = value.and_then(|value| {
             let (function, started) = (value.name(), Instant::now());
-            let result = catch_unwind(AssertUnwindSafe(|| work(value))).unwrap_or_else(|panic| {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Err(Violation(message.unwrap_or("it panicked").to_owned()))
-            });
+            let result = contained(pass, &function, || work(value))?;
             let result = result.map_err(|Violation(problem)| Error::Internal { pass, function, problem })?;
             run.observe(pass, index, result, started.elapsed())
         });

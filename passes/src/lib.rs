@@ -10,6 +10,7 @@ pub mod analysis {
     pub mod library;
     pub mod liveness;
     pub mod loops;
+    pub mod small_values;
     pub mod summaries;
     pub mod usage;
     pub mod whereabouts;
@@ -29,18 +30,28 @@ pub mod generic {
 
 pub mod mir {
     pub mod const_fold;
+    pub mod dead_store;
+    pub mod demote_char_locals;
+    pub mod fuse_split_join;
     pub mod infer_effects;
     pub mod infer_types;
+    pub mod inline_closures;
     pub mod localize_globals;
     pub mod lower_from_ast;
     pub mod monomorphize;
+    pub mod narrow_returns;
+    mod proofs;
+    pub mod reflect_analysis;
+    mod rewriter;
     pub mod type_check;
 }
 
 pub mod ssa {
     pub mod build_ssa;
     pub mod fold_rules;
+    pub mod inline_known_closures;
     pub mod inline_small;
+    pub mod ranges;
     pub mod refine_types;
     pub mod specialize;
     pub mod split_results;
@@ -66,8 +77,12 @@ pub mod memops {
 
 pub mod low {
     pub mod classify_allocs;
+    pub mod convert_ifs;
+    pub mod decide_tests;
+    mod division;
     pub mod expand_values;
     pub mod fold_rules;
+    pub mod form_switches;
     pub mod indirect_symbols;
     pub mod promote_allocs;
     pub mod select_instructions;

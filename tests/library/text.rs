@@ -9,7 +9,16 @@ use crate::programs::{Executable, options};
 
 /// Never edit it: files like it are out there.
 const VERSION_1: &str = include_str!("version-1.low");
-const PASSES: [Pass; 5] = [Pass::ConstFold, Pass::SimplifyCfg, Pass::PromoteAllocs, Pass::Cse, Pass::DeadCode];
+const PASSES: [Pass; 8] = [
+    Pass::ConstFold,
+    Pass::SimplifyCfg,
+    Pass::PromoteAllocs,
+    Pass::Cse,
+    Pass::DecideTests,
+    Pass::DeadCode,
+    Pass::FormSwitches,
+    Pass::ConvertIfs,
+];
 
 fn parse(text: &str) -> Result<Module, Error> {
     Module::parse("a.low".as_ref(), text, &options(true, true))
@@ -17,7 +26,8 @@ fn parse(text: &str) -> Result<Module, Error> {
 
 #[test]
 fn version_1_still_reads_and_means_the_same() {
-    let prints = "-42 -1 -4 -2 2 -13 -15 -112 -2 2305843009213693950 0 1 1 0 1 3 \n5050 -1\n-1.50\t-1 1 1\n1 c\n";
+    let prints =
+        "-42 -1 -4 -2 2 -13 -15 -112 -2 2305843009213693950 0 1 1 0 1 3 \n5050 -1\n-1.50\t-1 1 1\n1 c\n0 1 0 -1 -1\n";
     let mut module = parse(VERSION_1).unwrap();
     assert_eq!(module.to_string(), VERSION_1);
     assert_eq!(

@@ -271,6 +271,7 @@ macro_rules! operations {
 operations! {
     "jump" => Jump { target, arguments }
     "branch" => Branch { condition, yes, no }
+    "switch" => Switch { index, targets, otherwise }
     "unreachable" => Unreachable {}
     "ret" => Ret { values }
     "exit_if" => ExitIf { condition }

@@ -30,6 +30,7 @@ mod arrays;
 mod boxed;
 mod calls;
 mod emitter;
+mod hashes;
 mod objects;
 mod operators;
 mod paths;
@@ -278,9 +279,7 @@ impl Lower for Expander<'_> {
 
     fn lower_probe(&mut self, Probe { array, key, shape }: Probe) {
         let exit = self.guard_exit();
-        let element = self.find_element(self.get(array), self.get(key), shape.kinds, |this, found| {
-            this.require(found, shape.kinds, exit)
-        });
+        let element = self.find_element(array, key, shape.kinds, |this, found| this.require(found, shape.kinds, exit));
         self.define(element);
     }
 
@@ -387,6 +386,11 @@ impl Lower for Expander<'_> {
     fn lower_mirror(&mut self, Mirror { value, slot, .. }: Mirror) {
         let ((base, offset), value) = (self.pinned(mirror_offset(slot)), self.get(value));
         self.store_boxed(base, offset, value);
+    }
+
+    fn lower_waypoint(&mut self, _: Waypoint) {
+        let (scratch, zero) = (self.scratch(1), self.bits(0));
+        self.store(Access::Byte, scratch, 0, zero);
     }
 
     fn lower_retain(&mut self, Retain { value, .. }: Retain) {

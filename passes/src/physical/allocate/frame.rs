@@ -43,11 +43,9 @@ fn masks((start, end): Range) -> impl Iterator<Item = (usize, u64)> {
 /// Settles every bundle that has no home yet in the slots from `first` on, and gives the end of those.
 pub fn fill_slots(bundles: &mut Bundles, first: u32) -> u32 {
     let (mut near, mut far) = (vec![Occupancy::default(); NEAR_SLOTS], Vec::new());
-    for bundle in std::mem::take(&mut bundles.hottest_first) {
+    bundles.coalesce(|_, _| true);
+    for bundle in bundles.hottest_first() {
         let life = &bundles.lives[bundle];
-        if bundles.home(bundle).is_some() {
-            continue;
-        }
         match near.iter().position(|slot| slot.admits(&life.ranges)) {
             Some(slot) => {
                 near[slot].take(&life.ranges);
