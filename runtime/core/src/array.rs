@@ -77,16 +77,8 @@ impl ArrayData {
         if position >= self.end() {
             return Lent::new(Value::UNDEF);
         }
-        // SAFETY: the position is in use, the storage tells the element's type, and the copy is never dropped.
-        Lent::new(unsafe {
-            match self.storage() {
-                Storage::Values => self.data.cast::<Value>().add(position).read(),
-                Storage::Hash => self.data.cast::<Entry>().add(position).cast::<Value>().read(),
-                Storage::Bools => (*self.data.add(position) != 0).into(),
-                Storage::Ints => self.data.cast::<i64>().add(position).read().into(),
-                Storage::Floats => self.data.cast::<f64>().add(position).read().into(),
-            }
-        })
+        // SAFETY: the position is before the end.
+        unsafe { lend_from(self.data, self.storage(), position) }
     }
 
     /// The elements of [`Storage::Values`], and none of any other.
@@ -112,15 +104,8 @@ impl ArrayData {
     /// The storage is packed and suits the value, and the position is within its capacity and owns nothing.
     #[inline(always)]
     unsafe fn write(&mut self, position: usize, value: Value) {
-        let value = Lent::new(value);
         // SAFETY: the caller's promise.
-        unsafe {
-            match self.storage() {
-                Storage::Values => self.data.cast::<Lent>().add(position).write(value),
-                Storage::Bools => self.data.add(position).write(value.payload() as u8),
-                _ => self.data.cast::<u64>().add(position).write(value.payload()),
-            }
-        }
+        unsafe { write_to(self.data, self.storage(), position, value) }
     }
 
     /// Gives the array new, uninitialised storage, and the old storage back as an array that owns no elements.
@@ -216,6 +201,40 @@ impl ArrayData {
         }
     }
 }
+
+/// # Safety
+/// The position is before the end of that storage.
+#[inline(always)]
+unsafe fn lend_from(data: *mut u8, storage: Storage, position: usize) -> Lent {
+    // SAFETY: the storage tells the element's type, and the copy is never dropped. Two tests beat a jump table.
+    Lent::new(unsafe {
+        if storage as u8 <= Storage::Hash as u8 {
+            let stride = size_of::<Value>() << storage as u8;
+            (*data.add(position * stride).cast::<Value>()).read_fresh()
+        } else if storage == Storage::Bools {
+            (*data.add(position) != 0).into()
+        } else {
+            Value::from_parts(mem::transmute::<Storage, Tag>(storage), data.cast::<u64>().add(position).read())
+        }
+    })
+}
+
+/// # Safety
+/// As for [`ArrayData::write`].
+#[inline(always)]
+unsafe fn write_to(data: *mut u8, storage: Storage, position: usize, value: Value) {
+    let value = Lent::new(value);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match storage {
+            Storage::Values => data.cast::<Lent>().add(position).write(value),
+            Storage::Bools => data.add(position).write(value.payload() as u8),
+            _ => data.cast::<u64>().add(position).write(value.payload()),
+        }
+    }
+}
+
+const _: () = assert!(size_of::<Entry>() == size_of::<Value>() << Storage::Hash as u8 && Storage::Values as u8 == 0);
 
 struct OldStorage(ArrayData);
 
@@ -372,6 +391,12 @@ impl Array {
     #[inline]
     pub fn is_packed(&self) -> bool {
         !self.0.is_hash()
+    }
+
+    /// Whether it is a hash that has never had an integer key, so that renumbering would change nothing.
+    #[inline]
+    pub fn has_only_names(&self) -> bool {
+        self.0.is_hash() && self.0.next_key == i64::MIN
     }
 
     /// Whether the keys are `0, 1, 2…` in order.
@@ -577,7 +602,13 @@ impl Array {
 
     /// As `array_shift`: renumbers the integer keys, and resets the cursor.
     pub fn shift(&mut self) -> Option<Value> {
-        let first = self.value_at(self.positions().next()?)?;
+        let position = self.positions().next()?;
+        let first = self.value_at(position)?;
+        if self.has_only_names() && !self.0.head.has(Flags::WATCHED) {
+            self.unique().cursor = 0;
+            drop(self.unique().remove_hashed(position));
+            return Some(first);
+        }
         if !self.is_packed() || self.0.head.has(Flags::WATCHED) {
             let mut rest = Array::new();
             for (key, value) in self.stored_iter().skip(1) {

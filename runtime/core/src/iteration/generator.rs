@@ -155,16 +155,16 @@ impl Generator {
         if self.is_delegating.get() { self.resume_delegates() } else { Ok(()) }
     }
 
-    /// Runs its own code, up to a `yield`, a `yield from` or the end.
+    /// Runs its own code, up to a `yield`, a `yield from` or the end. Says whether it is suspended.
     #[inline(always)]
-    fn run(&self) -> Throws<()> {
+    fn run(&self) -> Throws<bool> {
         self.status.set(Status::Running);
         // SAFETY: this is how the ABI resumes a generator, whose code is not running yet.
         match unsafe { self.definition.enter(self.function, self.receiver.get(), self.frame(), RESUME) } {
             Ok(result) if result.is_undef() => self.status.set(Status::Suspended),
-            result => self.finish(result)?,
+            result => return self.finish(result).map(|()| false),
         }
-        Ok(())
+        Ok(true)
     }
 
     #[inline(never)]
@@ -220,7 +220,17 @@ impl Generator {
 
     #[inline(always)]
     pub fn current(&self) -> Throws<Value> {
-        Ok(if self.valid()? { self.innermost().value.get() } else { Value::NULL })
+        if self.is_at_own_yield() { Ok(self.value.get()) } else { self.element_otherwise(|generator| &generator.value) }
+    }
+
+    #[inline(always)]
+    fn is_at_own_yield(&self) -> bool {
+        self.status.get() == Status::Suspended && !self.is_delegating.get()
+    }
+
+    #[inline(never)]
+    fn element_otherwise(&self, part: impl FnOnce(&Generator) -> &Slot) -> Throws<Value> {
+        Ok(if self.valid()? { part(self.innermost()).get() } else { Value::NULL })
     }
 
     pub fn current_stored(&self) -> Throws<Value> {
@@ -229,12 +239,28 @@ impl Generator {
 
     #[inline(always)]
     pub fn key(&self) -> Throws<Value> {
-        Ok(if self.valid()? { self.innermost().key.get() } else { Value::NULL })
+        if self.is_at_own_yield() { Ok(self.key.get()) } else { self.element_otherwise(|generator| &generator.key) }
     }
 
     #[inline(always)]
     pub fn advance(&self) -> Throws<()> {
         self.start().and_then(|()| self.resume())
+    }
+
+    /// Advances one that has started, and says whether it has an element.
+    #[inline(always)]
+    pub fn proceed(&self) -> Throws<bool> {
+        if !self.is_at_own_yield() {
+            return self.resume_otherwise();
+        }
+        self.is_at_first_yield.set(false);
+        let is_suspended = self.run()?;
+        if is_suspended && self.is_delegating.get() { self.resume_otherwise() } else { Ok(is_suspended) }
+    }
+
+    #[inline(never)]
+    fn resume_otherwise(&self) -> Throws<bool> {
+        self.resume().map(|()| self.status.get() != Status::Finished)
     }
 
     /// Runs the `finally` blocks of a generator that will never be resumed.
