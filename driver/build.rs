@@ -1,5 +1,6 @@
 //! Builds the runtime as a static executable, and asks it for its manifest. The compiler embeds both.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -23,8 +24,7 @@ fn main() {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
-    // `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.
-    let target_dir = out.ancestors().nth(4).expect("OUT_DIR is inside a target folder").join("image");
+    let target_dir = runtime_target(&out, workspace);
     let status = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
         .current_dir(workspace)
         .args(["build", "--package=sengi-runtime", "--profile=runtime", "--target", TARGET, "--target-dir"])
@@ -42,6 +42,16 @@ fn main() {
     assert!(manifest.status.success(), "the runtime gives no manifest");
     write_if_changed(&out.join("image"), &fs::read(image).expect("the runtime was built"));
     write_if_changed(&out.join("manifest"), &manifest.stdout);
+}
+
+/// `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.
+fn runtime_target(out: &Path, workspace: &Path) -> PathBuf {
+    let target = out.ancestors().nth(4).expect("OUT_DIR is inside a target folder");
+    if target.starts_with(workspace) {
+        return target.join("image");
+    }
+    // A dependent's folder sees one checkout for each revision, and cargo takes the files of those never to change.
+    target.join(format!("image-{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(workspace)))
 }
 
 fn write_if_changed(path: &Path, contents: &[u8]) {
