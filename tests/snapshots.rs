@@ -28,6 +28,7 @@ const RECURSION: &str = "function f(int $n) { if ($n & 1) echo f($n >> 1)[1]; re
 const TEXT: &str = "function f(int $n) { return mb_strlen(\"<$n>\"); }";
 const TEMPORARY: &str = "function f(int $n) { while ($n >>= 1) echo \"<$n>\"; }";
 const COUNTING: &str = "var_dump(1); function size(array $a) { return count($a); } function f(array $rows) { for ($i = 0; $i < size($rows[0]); $i++); }";
+const ROWS: &str = "function f(array $a, int $n) { while ($n < $a[0]) $n |= 1; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
 const TAGS: &str = "function f(array $a) { return $a[0] === 1; }";
@@ -51,19 +52,9 @@ const CASES: &[(&str, &[&str])] = &[
     (CALLS, &["inline-small", "refine-inlined", "simplify-inlined", "fold-inlined", "dead-code-inlined"]),
     (CLOSURE, &["inline-known-closures"]),
     (RECURSION, &["split-results"]),
-    (
-        LOOP,
-        &[
-            "specialize",
-            "refine-specialized",
-            "simplify-specialized",
-            "fold-specialized",
-            "dead-code-specialized",
-            "cse",
-            "ranges",
-            "hoist",
-        ],
-    ),
+    (LOOP, &["specialize", "refine-specialized", "simplify-specialized", "fold-specialized", "dead-code-specialized"]),
+    (ROWS, &["peel-loops"]),
+    (LOOP, &["cse", "ranges", "hoist"]),
     (OBJECT, &["classify-escapes", "promote"]),
     (TEXT, &["infer-encodings", "use-encodings"]),
     (TEMPORARY, &["infer-lifetimes", "infer-alloc-kind", "apply-memory-mode"]),

@@ -56,8 +56,9 @@ dialects! {
         /// Puts a value there, and gives the old one, which has this shape.
         + Exchange { base: Value, offset: u32, value: Value, old: Shape }
         + LoadWord { base: Value, offset: u32 }
-        /// The element at an int or string key of an array, if it has the shape; otherwise it exits.
-        + Probe { array: Value, key: Value, shape: Shape }
+        /// The element at an int or string key of an array, if it has the shape; otherwise it exits. If `packed`, it
+        /// also exits unless the array is stored as suits that shape.
+        + Probe { array: Value, key: Value, shape: Shape, packed: bool }
         /// Writes through a variable and gives its new content, then the action's result. It has no exit, since
         /// the variable must be updated before anything unwinds.
         + Modify { variable: Value, keys: Vec<Value>, action: Action, operand: Value }

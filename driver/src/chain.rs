@@ -35,7 +35,7 @@ use sengi_passes::ssa::build_ssa::{DirectEntries, Mirroring, build_ssa};
 use sengi_passes::ssa::inline_known_closures::{SmallClosures, inline_known_closures};
 use sengi_passes::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use sengi_passes::ssa::split_results::{SplitResults, split_results};
-use sengi_passes::ssa::{ranges::ranges, refine_types::refine_types, specialize::specialize};
+use sengi_passes::ssa::{peel_loops::peel_loops, ranges::ranges, refine_types::refine_types, specialize::specialize};
 use sengi_passes::{low, mir, ssa};
 
 use crate::debug::php::Mirrors;
@@ -136,6 +136,7 @@ fn optimize<'r>(
         .optionally("specialize", |func| specialize(func, world))
         .optionally("refine-specialized", |func| refine_types(func, world))
         .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"], world)
+        .optionally("peel-loops", peel_loops)
         .optionally("cse", cse)
         .optionally("ranges", ranges)
         .optionally("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))

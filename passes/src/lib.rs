@@ -51,6 +51,7 @@ pub mod ssa {
     pub mod fold_rules;
     pub mod inline_known_closures;
     pub mod inline_small;
+    pub mod peel_loops;
     pub mod ranges;
     pub mod refine_types;
     pub mod specialize;

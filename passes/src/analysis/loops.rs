@@ -16,10 +16,13 @@ pub struct Loop {
 }
 
 impl Loop {
+    pub fn contains(&self, block: Block, graph: &Graph) -> bool {
+        self.blocks.binary_search_by_key(&graph.rank(block), |&it| graph.rank(it)).is_ok()
+    }
+
     /// The one block that enters the loop, if it does so by a jump.
     pub fn preheader<D: Branching>(&self, func: &Function<D>, graph: &Graph) -> Option<Block> {
-        let is_outside = |block| self.blocks.binary_search_by_key(&graph.rank(block), |&it| graph.rank(it)).is_err();
-        let mut entries = graph.predecessors[self.header].iter().filter(|from| is_outside(from.block));
+        let mut entries = graph.predecessors[self.header].iter().filter(|from| !self.contains(from.block, graph));
         let only = entries.next().filter(|_| entries.next().is_none())?;
         func[only.block].insts[only.index].get::<Jump>().map(|_| only.block)
     }
@@ -33,6 +36,11 @@ pub struct Loops {
 }
 
 impl Loops {
+    /// The loops that have none inside them.
+    pub fn innermost(&self) -> impl Iterator<Item = &Loop> {
+        self.all.iter().filter(|nest| nest.blocks.iter().all(|&block| self.depth[block] == nest.depth))
+    }
+
     pub fn of<D: Dialect>(func: &Function<D>, graph: &Graph) -> Loops {
         let mut loops = Loops { all: Vec::new(), depth: func.per_block(0) };
         let retreats =

@@ -7,11 +7,13 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use sengi_dialects::function::Table;
 use sengi_dialects::graph::{Dominators, Graph, Point};
-use sengi_dialects::{Branching, Effect, Function};
+use sengi_dialects::{Block, Branching, Effect, Function};
 use smallvec::SmallVec;
 
 use super::editor::Substitution;
+use crate::analysis::loops::Loops;
 
 /// Only so many earlier equals are tried, which keeps a function with thousands of them linear.
 const MOST_CANDIDATES: usize = 8;
@@ -26,10 +28,13 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
     // The epoch that each block is entered in: that of its edges if they are all known and agree.
     let mut arrivals = func.per_block((0, None));
     let mut epochs = 1_u32..;
+    let quiet_latches = quiet_latches(&func, &graph);
 
     for &block in &graph.order {
         let (edges, agreed) = arrivals[block];
-        let mut epoch = agreed.filter(|_| edges == graph.predecessors[block].len()).or_else(|| epochs.next());
+        let mut epoch = agreed
+            .filter(|_| edges + quiet_latches[block] == graph.predecessors[block].len())
+            .or_else(|| epochs.next());
         for index in 0..func[block].insts.len() {
             func[block].insts[index].map_operands(|value| substitution.resolve(value));
             let inst = &func[block].insts[index];
@@ -75,4 +80,21 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
     }
     aliases.into_iter().for_each(|(site, survivor)| func.sites.alias(site, survivor));
     func
+}
+
+/// For the header of each loop that writes nothing, the number of its edges that come from inside. They keep the epoch.
+fn quiet_latches<D: Branching>(func: &Function<D>, graph: &Graph) -> Table<Block, usize> {
+    let mut latches = func.per_block(0);
+    for nest in Loops::of(func, graph).innermost() {
+        if nest
+            .blocks
+            .iter()
+            .flat_map(|&block| &func[block].insts)
+            .all(|inst| inst.effect(&func.values) < Effect::Writes)
+        {
+            latches[nest.header] =
+                graph.predecessors[nest.header].iter().filter(|from| nest.contains(from.block, graph)).count();
+        }
+    }
+    latches
 }

@@ -158,7 +158,7 @@ impl Folder<'_, '_> {
                 (self.literal(operands[0]) == Some(&Literal::Bool(true))).then(|| self.constant(Literal::Null))
             }
             Op::Compare(Compare { op, left, right }) => self.compare(op, left, right),
-            Op::Probe(Probe { array, key, shape }) => {
+            Op::Probe(Probe { array, key, shape, .. }) => {
                 self.element(array, key).filter(|&it| is_within(self.shape(it), shape, self.world))
             }
             Op::Modify(Modify { variable, ref keys, action: Action::Assign, operand }) if results == 1 => {

@@ -12,7 +12,7 @@ use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::Typing;
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::ssa::*;
-use sengi_dialects::types::{Classes, Shape};
+use sengi_dialects::types::{Classes, Keys, Shape};
 use sengi_dialects::{Block, Effect, Function, Has, Inst, Operation, Php, Value};
 
 use crate::analysis::world::World;
@@ -137,9 +137,14 @@ fn derive<D: Php>(inst: &Inst<D>, values: &Values<Typing>, world: &World<'_>) ->
         _ if let Some(it) = inst.get::<Binary>() => {
             by_rule(&|kinds, outlook| rules::binary(it.op, kinds(it.left), kinds(it.right), outlook))
         }
-        _ if let Some(it) = inst.get::<Modify>() => by_rule(&|kinds, outlook| {
-            rules::modified(kinds(it.variable), it.keys.len(), it.action, kinds(it.operand), outlook)
-        }),
+        _ if let Some(it) = inst.get::<Modify>() => {
+            let Typing { proven, expected } = by_rule(&|kinds, outlook| {
+                rules::modified(kinds(it.variable), it.keys.len(), it.action, kinds(it.operand), outlook)
+            });
+            // A write usually overwrites an element of a list, or appends one.
+            let is_listed = values[it.variable].expected.keys == Keys::List && expected.may_be(Kinds::ARRAY);
+            Typing { proven, expected: if is_listed { Shape { keys: Keys::List, ..expected } } else { expected } }
+        }
         _ if let Some((value, shape)) = narrowing::<D>(&inst.op) => {
             let ty = values[value];
             let narrow = |known: Shape| {

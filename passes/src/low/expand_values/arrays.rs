@@ -54,6 +54,12 @@ impl Expander<'_> {
         self.boxed(tag, word)
     }
 
+    /// Exits unless the array has an element of these kinds at the index, in the storage that suits them.
+    pub(super) fn packed_probe(&mut self, array: Boxed, index: Boxed, kinds: Kinds, exit: Block) -> Boxed {
+        let element = self.packed_element(array.payload, index.payload, likely_storage(kinds), exit);
+        self.require(element, kinds, exit)
+    }
+
     /// Tries the packed storages that suit the `likely` elements. `accept` finishes each attempt.
     fn attempt_packed(
         &mut self,

@@ -277,8 +277,12 @@ impl Lower for Expander<'_> {
         self.store(Access::Word, base, offset as usize, value);
     }
 
-    fn lower_probe(&mut self, Probe { array, key, shape }: Probe) {
+    fn lower_probe(&mut self, Probe { array, key, shape, packed }: Probe) {
         let exit = self.guard_exit();
+        if packed {
+            let element = self.packed_probe(self.get(array), self.get(key), shape.kinds, exit);
+            return self.define(element);
+        }
         let element = self.find_element(array, key, shape.kinds, |this, found| this.require(found, shape.kinds, exit));
         self.define(element);
     }

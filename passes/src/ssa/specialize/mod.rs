@@ -56,6 +56,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     for &block in &graph.order[1..] {
         fast[block] = (func[block].heat != Heat::Cold).then(|| func.add_block(func[block].heat));
     }
+    let is_kernel = kernels(&func, &loops);
     let checkpoint = Point { block: start, index: 0 };
     let sites = func.sites.clone();
     let mut copier = Copier {
@@ -64,6 +65,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
         variables,
         variable_of,
         fast,
+        is_kernel,
         sites,
         checkpoint,
         resumes: BTreeMap::new(),
@@ -88,6 +90,20 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     func[entry].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|it| fast[it].unwrap_or(it)));
     variables.finish(&mut func, undefined);
     func
+}
+
+/// The blocks of the innermost loops that call no function of the program. There, leaving the fast copy costs little
+/// more than a call to the runtime would, so it is better to have no such calls in it.
+fn kernels(func: &Function<Ssa>, loops: &Loops) -> Table<Block, bool> {
+    let mut is_kernel = func.per_block(false);
+    for nest in loops.innermost() {
+        let mut usual =
+            nest.blocks.iter().filter(|&&block| func[block].heat == Heat::Hot).flat_map(|&block| &func[block].insts);
+        if !usual.any(|inst| matches!(inst.op, Op::Call(_) | Op::CallDirect(_) | Op::Yield(_))) {
+            nest.blocks.iter().for_each(|&block| is_kernel[block] = true);
+        }
+    }
+    is_kernel
 }
 
 /// Only in a fast copy can an object be promoted. Its constructor has been inlined if that was thought worthwhile.
@@ -131,6 +147,7 @@ struct Copier<'a> {
     /// `None` for a value of the entry, which has one definition still.
     variable_of: Table<Value, Option<Variable>>,
     fast: Table<Block, Option<Block>>,
+    is_kernel: Table<Block, bool>,
     /// The sites as they were, to fork from.
     sites: Sites,
     checkpoint: Point,

@@ -10,7 +10,7 @@ use sengi_dialects::function::Results;
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Class, Presence, Primitive, Slot, Typing};
 use sengi_dialects::ssa::*;
-use sengi_dialects::types::Shape;
+use sengi_dialects::types::{Keys, Shape};
 use sengi_dialects::{Inst, Ssa, Value};
 use smallvec::smallvec;
 
@@ -161,7 +161,9 @@ impl Copier<'_> {
         let (array, key) = (self.guard(array, Tag::Array.into()), self.guard_likely(key));
         let shape = Shape::of(self.testable(wanted).map_or(Kinds::MIXED, |shape| shape.kinds));
         let exit = self.bail_out();
-        self.cursor.emit_exiting(Probe { array, key, shape }, Typing { proven: shape, expected: wanted }, exit)
+        let is_listed = self.typing(array).likely().keys == Keys::List && self.likely(key) == Some(Tag::Int);
+        let packed = is_listed && shape.kinds.single().is_some() && self.is_kernel[self.checkpoint.block];
+        self.cursor.emit_exiting(Probe { array, key, shape, packed }, Typing { proven: shape, expected: wanted }, exit)
     }
 
     /// Guards an object's class as far as is needed to know where a property is.
