@@ -1,13 +1,13 @@
 //! Removes a retain and the release that undoes it, where nothing between them could free the value.
 //!
-//! The value was alive without that count when it was retained, and only a write or another release could change that.
+//! The value was alive without that count when it was retained, and only a write or giving a count away could change that.
 //! The two must lie on one *trace*, a run of hot blocks that each have one way in. What leaves the trace between them
 //! still expects the count, and gets it on the way.
 
 use sengi_dialects::function::Heat;
 use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::memops::{Branch, Jump, Op, Release, Retain};
-use sengi_dialects::{Block, Effect, Function, Inst, MemOps, Value};
+use sengi_dialects::{Block, Effect, Function, Inst, MemOps, Operation, Value};
 use smallvec::SmallVec;
 
 pub fn elide_refcounts(mut func: Function<MemOps>) -> Function<MemOps> {
@@ -52,7 +52,7 @@ fn redundant_pairs(func: &Function<MemOps>, trace: &[Point]) -> Vec<[usize; 2]> 
             Op::Release(Release { value, .. }) if let Some(pair) = open.iter().rposition(|it| it.0 == value) => {
                 pairs.push([open.remove(pair).1, position]);
             }
-            _ if inst.effect(&func.values) >= Effect::Writes => open.clear(),
+            _ if inst.effect(&func.values) >= Effect::Writes || !inst.op.form().consumed().is_empty() => open.clear(),
             _ => {}
         }
     }
