@@ -9,7 +9,9 @@ use crate::{Class, Global, Str};
 
 /// Remembers recent answers, one for each line that keys hash to. No key or answer may hold an object, since either
 /// is dropped at no particular time.
-pub struct Memo<K, V, const LINES: usize>(Global<RefCell<[Option<(K, V)>; LINES]>>);
+pub struct Memo<K, V, const LINES: usize>(Global<RefCell<[Line<K, V>; LINES]>>);
+
+type Line<K, V> = Option<(K, V)>;
 
 impl<K, V: Clone, const LINES: usize> Memo<K, V, LINES> {
     pub const fn empty() -> Self {

@@ -103,10 +103,13 @@ impl<M: Copy> Pattern<M> {
             }
             (parts, start) = (rest, start + 1);
         }
-        let Some((first, rest)) = parts.split_first() else { return then(start, captures) };
-        first.each_match(text, start, captures, &mut |end, captures| {
-            Self::each_sequence_match(rest, text, end, captures, then)
-        });
+        match parts {
+            [] => then(start, captures),
+            [last] => last.each_match(text, start, captures, then),
+            [first, rest @ ..] => first.each_match(text, start, captures, &mut |end, captures| {
+                Self::each_sequence_match(rest, text, end, captures, then)
+            }),
+        }
     }
 
     fn each_repetition(
@@ -154,6 +157,9 @@ impl<'a, M: Copy> Reader<'a, M> {
         while self.eat(b'|') {
             options.push(self.sequence());
         }
+        if options.len() == 1 {
+            return options.remove(0);
+        }
         let guarded = |option: Pattern<M>| {
             let mut first = Box::new([false; 256]);
             if option.add_first_bytes(&mut first) {
@@ -176,7 +182,7 @@ impl<'a, M: Copy> Reader<'a, M> {
                 None => atom,
             });
         }
-        Pattern::Sequence(parts)
+        if parts.len() == 1 { parts.remove(0) } else { Pattern::Sequence(parts) }
     }
 
     fn atom(&mut self, first: u8) -> Pattern<M> {

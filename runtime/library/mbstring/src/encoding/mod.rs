@@ -5,6 +5,8 @@ mod registry;
 mod seven_bit;
 mod unicode;
 
+use std::sync::OnceLock;
+
 pub use self::east_asian::EastAsian;
 pub use self::registry::{ASCII, ENCODINGS, UTF8};
 use self::seven_bit::Utf7;
@@ -38,6 +40,7 @@ pub struct Encoding {
     pub mime_name: &'static str,
     pub aliases: &'static [&'static str],
     pub scheme: Scheme,
+    characters: OnceLock<Box<[u32; 256]>>,
 }
 
 impl PartialEq for Encoding {
@@ -82,18 +85,25 @@ impl Encoding {
         }
     }
 
+    /// What each byte stands for, in an encoding whose characters are single bytes.
+    fn characters(&self) -> &[u32; 256] {
+        let character = |byte: usize| match self.scheme {
+            _ if byte < 0x80 => Some(byte as u32),
+            Scheme::Latin1 => Some(byte as u32),
+            Scheme::SingleByte(table, has_controls) => Some(decode_byte(table, has_controls, byte as u8)),
+            Scheme::Listed(upper_half) => {
+                upper_half.chars().nth(byte - 0x80).filter(|&it| it != char::REPLACEMENT_CHARACTER).map(u32::from)
+            }
+            _ => None,
+        };
+        self.characters.get_or_init(|| Box::new(std::array::from_fn(|byte| character(byte).unwrap_or(MALFORMED))))
+    }
+
     pub fn decode(&self, bytes: &[u8]) -> Vec<u32> {
         match self.scheme {
-            Scheme::Ascii => bytes.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { MALFORMED }).collect(),
-            Scheme::Latin1 => bytes.iter().map(|&byte| byte.into()).collect(),
-            Scheme::SingleByte(table, has_controls) => {
-                bytes.iter().map(|&byte| decode_byte(table, has_controls, byte)).collect()
-            }
-            Scheme::Listed(upper_half) => {
-                let listed =
-                    upper_half.chars().map(|it| if it == char::REPLACEMENT_CHARACTER { MALFORMED } else { it.into() });
-                let table: Vec<u32> = (0..0x80).chain(listed).collect();
-                bytes.iter().map(|&byte| table[usize::from(byte)]).collect()
+            Scheme::Ascii | Scheme::Latin1 | Scheme::SingleByte(..) | Scheme::Listed(_) => {
+                let characters = self.characters();
+                bytes.iter().map(|&byte| characters[usize::from(byte)]).collect()
             }
             Scheme::Utf8 => unicode::decode_utf8(bytes),
             Scheme::Wide(wide, order) => wide.decode(order, bytes),
@@ -123,11 +133,8 @@ impl Encoding {
             Scheme::EastAsian(set) => return set.encode(code, out),
             _ if code < 0x80 => Some(code as u8),
             Scheme::Latin1 | Scheme::Base64 => u8::try_from(code).ok(),
-            Scheme::Listed(upper_half) if code != char::REPLACEMENT_CHARACTER.into() => {
-                upper_half.chars().position(|listed| code == listed.into()).map(|index| 0x80 + index as u8)
-            }
-            Scheme::SingleByte(table, has_controls) if code != MALFORMED => {
-                (0x80..=0xFF).find(|&byte| decode_byte(table, has_controls, byte) == code)
+            Scheme::Listed(_) | Scheme::SingleByte(..) if code != MALFORMED => {
+                self.characters()[0x80..].iter().position(|&it| it == code).map(|index| 0x80 + index as u8)
             }
             _ => None,
         };
@@ -147,8 +154,11 @@ impl Encoding {
     pub fn encode(&self, codes: &[u32], mut substitute: impl FnMut(u32) -> Vec<u32>) -> Vec<u8> {
         if !self.is_stateful() {
             let mut out = Vec::with_capacity(codes.len());
+            let extends_ascii = self.scheme == Scheme::Utf8 || self.fixed_size() == Some(1);
             for &code in codes {
-                if !self.encode_one(code, &mut out) {
+                if extends_ascii && code < 0x80 {
+                    out.push(code as u8);
+                } else if !self.encode_one(code, &mut out) {
                     substitute(code).into_iter().for_each(|code| _ = self.encode_one(code, &mut out));
                 }
             }
@@ -165,8 +175,9 @@ impl Encoding {
     }
 }
 
+/// The code point of a byte of the upper half.
 fn decode_byte(table: &'static encoding_rs::Encoding, has_controls: bool, byte: u8) -> u32 {
-    if byte.is_ascii() || has_controls && byte < 0xA0 {
+    if has_controls && byte < 0xA0 {
         return byte.into();
     }
     match only_character(table, &[byte]) {

@@ -1,5 +1,7 @@
 //! The names of the encodings.
 
+use std::sync::OnceLock;
+
 use encoding_rs as web;
 
 use super::Scheme::{self, Ascii, Base64, HtmlEntities, Iso2022Jp, Latin1, SingleByte, Utf8};
@@ -11,7 +13,7 @@ const fn encoding(
     aliases: &'static [&'static str],
     scheme: Scheme,
 ) -> Encoding {
-    Encoding { name, mime_name, aliases, scheme }
+    Encoding { name, mime_name, aliases, scheme, characters: OnceLock::new() }
 }
 
 pub static UTF8: &Encoding = &ENCODINGS[0];
