@@ -34,6 +34,13 @@ impl Reference {
         Reference(Counted::allocate(ReferenceData { head: Head::new(Tag::Ref), value, constraints }, 0))
     }
 
+    /// A reference to null that is about to be put in arrays, perhaps in the one that it comes to hold.
+    pub fn for_cycle() -> Reference {
+        let reference = Reference::new(Value::NULL);
+        crate::collector::watch_reference(&reference);
+        reference
+    }
+
     #[inline]
     pub fn get(&self) -> Value {
         self.0.value.stored()

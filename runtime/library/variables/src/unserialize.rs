@@ -169,7 +169,7 @@ impl<'a> Reader<'a> {
         let (number, reference) = {
             let mut session = self.context.session.borrow_mut();
             let number = session.numbered.len() + 1;
-            let reference = session.shared.contains(&number).then(|| Reference::new(Value::NULL));
+            let reference = session.shared.contains(&number).then(Reference::for_cycle);
             session.numbered.push(reference.clone().into());
             (number, reference)
         };
