@@ -98,10 +98,13 @@ impl Expander<'_> {
             let count = self.bits(slots.len() as i64);
             self.call_entry(Entry::NewInstance, &[class, count]).payload
         };
-        self.all(slots)
-            .into_iter()
-            .enumerate()
-            .for_each(|(slot, value)| self.store_boxed(object, slot_offset(slot), value));
+        for (slot, value) in self.all(slots).into_iter().enumerate() {
+            self.store_boxed(object, slot_offset(slot), value);
+            // What the block held before could be the payload that marks a property as unset.
+            if value.kinds == Kinds::UNDEF {
+                self.store_constant(Access::Word, object, slot_offset(slot) + offset_of!(RawValue, payload), 0);
+            }
+        }
         self.boxed(Tag::Object, object)
     }
 
