@@ -135,15 +135,15 @@ impl Ranges {
         let (mut orders, mut nearest) = (func.per_block(None), func.per_block(None));
         for &block in &graph.order {
             let outer = dominators.parent(block).and_then(|above| nearest[above.block]);
-            let order = || {
-                let &[from] = &graph.predecessors[block][..] else { return None };
-                let &Branch { condition, yes, .. } = func[from.block].insts[from.index].get()?;
+            let order = |&Branch { condition, yes, .. }: &Branch| {
                 let (op, left, right) =
                     comparisons[condition].filter(|it| matches!(it.0, Comparison::Less | Comparison::LessOrEqual))?;
                 let (low, high) = if block == yes { (left, right) } else { (right, left) };
                 Some(Order { low, high, gap: ((op == Comparison::Less) == (block == yes)).into(), outer })
             };
-            orders[block] = order();
+            if let [from] = graph.predecessors[block][..] {
+                orders[block] = func[from.block].insts[from.index].get().and_then(order);
+            }
             nearest[block] = orders[block].map(|_| block).or(outer);
         }
         Ranges { known: func.per_value(None), orders, nearest, measured }

@@ -381,23 +381,6 @@ pub struct UnitDeclaration {
     pub classes: Vec<ClassId>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn spelled(keywords: Keywords, classes: &[&[&str]]) -> String {
-        let classes = classes.iter().map(|names| names.iter().map(|&name| name.into()).collect()).collect();
-        DeclaredType { keywords, classes }.to_string()
-    }
-
-    #[test]
-    fn types_are_spelled_in_phps_order() {
-        assert_eq!(spelled(Keywords::NULL | Keywords::BOOL, &[]), "?bool");
-        assert_eq!(spelled(Keywords::INT | Keywords::STRING | Keywords::FALSE, &[&["A"]]), "A|string|int|false");
-        assert_eq!(spelled(Keywords::NULL, &[&["A", "B"]]), "(A&B)|null");
-    }
-}
-
 impl FunctionDeclaration {
     /// The same without its doc comment.
     pub fn undocumented(&self) -> FunctionDeclaration {
@@ -415,5 +398,22 @@ impl ClassDeclaration {
         let members = constants.chain(class.properties.iter_mut().map(|property| &mut property.annotations));
         members.chain([&mut class.annotations]).for_each(|annotations| annotations.doc_comment = None);
         class
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(keywords: Keywords, classes: &[&[&str]]) -> String {
+        let classes = classes.iter().map(|names| names.iter().map(|&name| name.into()).collect()).collect();
+        DeclaredType { keywords, classes }.to_string()
+    }
+
+    #[test]
+    fn types_are_spelled_in_phps_order() {
+        assert_eq!(spelled(Keywords::NULL | Keywords::BOOL, &[]), "?bool");
+        assert_eq!(spelled(Keywords::INT | Keywords::STRING | Keywords::FALSE, &[&["A"]]), "A|string|int|false");
+        assert_eq!(spelled(Keywords::NULL, &[&["A", "B"]]), "(A&B)|null");
     }
 }

@@ -112,6 +112,14 @@ impl Copier<'_> {
                 let (object, slot) = self.locate(object, name, scope)?;
                 self.load(object, slot, wanted)
             }
+            // What a quiet read expects to be missing is the element, not the array that is declared to hold it.
+            Op::GetProperty(GetProperty { object, ref name, ref scope, .. })
+                if wanted.only(!Kinds::NULL).kinds == Kinds::ARRAY =>
+            {
+                let (object, slot) =
+                    self.locate(object, name, scope).filter(|(_, slot)| slot.holds.kinds == Kinds::ARRAY)?;
+                self.load(object, slot, wanted.only(Kinds::ARRAY))
+            }
             Op::ModifyProperty(ModifyProperty { object, ref name, ref scope, ref keys, action, operand, .. })
                 if keys.is_empty() =>
             {
