@@ -27,7 +27,7 @@ const CLOSURE: &str = "function f(int $n) { $g = fn(int $k) => $k ^ $n; return $
 const RECURSION: &str = "function f(int $n) { if ($n & 1) echo f($n >> 1)[1]; return [$n, 1]; }";
 const TEXT: &str = "function f(int $n) { return mb_strlen(\"<$n>\"); }";
 const TEMPORARY: &str = "function f(int $n) { while ($n >>= 1) echo \"<$n>\"; }";
-const COUNTING: &str = "var_dump(1); function size(array $a) { return count($a); } function f(array $rows) { for ($i = 0; $i < size($rows[0]); $i++); }";
+const COUNTING: &str = "var_dump(1); function size(array $a) { return count($a); } function f(array $rows) { for ($i = 0; $i < size($rows[$i]); $i++); }";
 const ROWS: &str = "function f(array $a, int $n) { while ($n < $a[0]) $n |= 1; }";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
