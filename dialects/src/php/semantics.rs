@@ -172,6 +172,8 @@ semantics! {
             owned.flat_map(|(_, values)| values).copied().collect()
         };
         gives |op|: match op.entry.outcome() {
+            // Its class holds it for good.
+            _ if op.entry == Entry::ClassConstant => Provenance::Static,
             Outcome::Borrowed => Provenance::Inside(op.operands[0]),
             _ => Provenance::Owned,
         };

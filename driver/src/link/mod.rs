@@ -113,8 +113,7 @@ impl Linker {
                 address
             }
             Definition::External => {
-                let name = symbol.name().strip_prefix(BUILTIN_PREFIX).map(str::to_ascii_lowercase);
-                let builtin = name.and_then(|name| LIBRARY.function(name.as_bytes(), true));
+                let builtin = symbol.name().strip_prefix(BUILTIN_PREFIX).and_then(|name| LIBRARY.by_full_name(name));
                 LIBRARY[builtin.unwrap_or_else(|| panic!("{symbol} is not defined"))].entry
             }
         };

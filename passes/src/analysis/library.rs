@@ -40,6 +40,20 @@ impl Library {
         self.methods.get(lowercase_class).into_iter().flatten().map(|&id| &self[id])
     }
 
+    /// The native method that a prelude class itself has under a name.
+    pub fn method(&self, lowercase_class: &[u8], name: &[u8]) -> Option<BuiltinId> {
+        self.methods.get(lowercase_class)?.iter().copied().find(|&id| self[id].name.eq_ignore_ascii_case(name))
+    }
+
+    /// A function by its name, or a method as `Class::name`.
+    pub fn by_full_name(&self, name: &str) -> Option<BuiltinId> {
+        let name = name.to_ascii_lowercase();
+        match name.split_once("::") {
+            Some((class, method)) => self.method(class.as_bytes(), method.as_bytes()),
+            None => self.function(name.as_bytes(), true),
+        }
+    }
+
     /// `Some(None)` for a constant that exists but is only known at run time.
     pub fn constant(&self, name: &[u8]) -> Option<Option<&Literal>> {
         self.constants.get(name).map(|&index| self.manifest.constants[index].1.as_ref())

@@ -305,6 +305,17 @@ impl<'a> World<'a> {
         self.is_visible(method.visibility, method.class?, scope).then_some(id)
     }
 
+    /// The native method that anyone's call runs on an instance of a class without subclasses.
+    pub fn native_method(&self, class: ClassId, name: &Bytes) -> Option<BuiltinId> {
+        let layout = self.layouts[class.index()].as_ref().filter(|layout| !layout.has_traits && self.is_leaf(class))?;
+        layout.methods.get(&name.lowercase()).filter(|written| written.is_none())?;
+        let mut ancestors = std::iter::successors(Some(class), |&class| self.parent(class));
+        let id =
+            ancestors.find_map(|class| self.library.method(&self.declarations.class(class).name.lowercase(), name))?;
+        let method = &self.library[id];
+        (method.visibility == Visibility::Public && !method.modifiers.contains(Modifiers::STATIC)).then_some(id)
+    }
+
     /// Whether a class is known to have no method of this lowercase name.
     pub fn lacks_method(&self, class: ClassId, name: &[u8]) -> bool {
         self.layouts[class.index()].as_ref().is_some_and(|it| !it.has_traits && !it.methods.contains_key(name))
@@ -429,6 +440,11 @@ impl<'a> World<'a> {
         }
     }
 
+    pub fn is_case(&self, class: ClassId, name: &Bytes) -> bool {
+        let mut constants = self.declarations.class(class).constants.iter();
+        constants.any(|constant| constant.name == *name && matches!(constant.value, ConstantValue::Case(_)))
+    }
+
     fn only_class(&self, declared: &DeclaredType) -> Option<ClassId> {
         let is_open =
             declared.keywords.intersects(Keywords::MIXED | Keywords::OBJECT | Keywords::CALLABLE | Keywords::STATIC);
@@ -466,7 +482,8 @@ impl<'a> World<'a> {
 
     /// What the operations need to know about a call of a built-in with so many arguments.
     pub fn describe_builtin(&self, id: BuiltinId, count: usize) -> Builtin {
-        let BuiltinDeclaration { name, signature, flags, .. } = &self.library[id];
+        let BuiltinDeclaration { name, class, signature, flags, .. } = &self.library[id];
+        let name = &class.as_ref().map_or_else(|| name.clone(), |class| format!("{class}::{name}").into());
         let accepted = |position| {
             let declared = &signature.parameter_at(position)?.declared;
             Some(declared.as_ref().map_or(Kinds::MIXED, |ty| ty.accepted()))

@@ -10,7 +10,7 @@ use sengi_dialects::word::{Definition, Symbol};
 
 /// An entry point of the runtime follows, or `pending`, `bytes` or `arena` for its variables.
 pub const RUNTIME_PREFIX: &str = "sengi.";
-/// A built-in function's name follows.
+/// A built-in function's name follows, or a method's as `Class::name`.
 pub const BUILTIN_PREFIX: &str = "builtin.";
 /// A lowercase class name follows, a character for each byte. The symbol is that name's cell.
 const CLASS_PREFIX: &str = "class.";

@@ -10,7 +10,7 @@ use sengi_dialects::function::Results;
 use sengi_dialects::low::Invoke;
 use sengi_dialects::php::{Primitive, Target};
 use sengi_dialects::resumable::{Call, CallBuiltin, CallDirect, Runtime};
-use sengi_dialects::word::{Access, Symbol, Width};
+use sengi_dialects::word::{Access, Operator, Symbol, Width};
 
 use super::Expander;
 use super::boxed::{Boxed, widths};
@@ -93,8 +93,15 @@ impl Expander<'_> {
         self.define(result);
     }
 
-    /// The built-ins that are one load for the usual argument.
+    /// The built-ins that are a few instructions for their usual arguments.
     fn attempt_builtin(&mut self, paths: &mut Paths, name: &[u8], arguments: &[Boxed]) {
+        if let (b"intdiv", &[left, right]) = (name, arguments) {
+            paths.attempt(self, |this, next| {
+                let [left, right] = [left, right].map(|it| this.require(it, Kinds::INT, next).payload);
+                let quotient = this.checked(Operator::Div, left, right, next);
+                this.boxed(Tag::Int, quotient)
+            });
+        }
         let (kinds, &[argument]) = (if name == b"strlen" { Kinds::STRING } else { Kinds::ARRAY }, arguments) else {
             return;
         };
@@ -137,7 +144,13 @@ impl Expander<'_> {
         }
         let mut paths = self.paths(self.result_kinds(0));
         self.attempt_entry(&mut paths, &op, cache);
-        let result = paths.otherwise(self, by_runtime);
+        let result = paths.otherwise(self, |this| {
+            let result = by_runtime(this);
+            if op.entry == Entry::ClassConstant {
+                this.release(result);
+            }
+            result
+        });
         self.define(result);
     }
 
@@ -153,7 +166,7 @@ impl Expander<'_> {
     }
 
     /// The scope, unless it is the same on every run.
-    fn varying_scope(&mut self, scope: Value) -> Option<Value> {
+    pub(super) fn varying_scope(&mut self, scope: Value) -> Option<Value> {
         (!self.literals.contains_key(&scope)).then(|| self.word(scope))
     }
 
@@ -194,6 +207,9 @@ impl Expander<'_> {
                 this.require_field(Access::Byte, object.payload, offset_of!(Header, shape), CLOSURE_SHAPE.into(), next);
                 this.retain(object)
             }),
+            (Entry::FindMethod, &[object, name, scope], Some(_)) if self.is_polymorphic(name) => {
+                self.attempt_polymorphic(paths, object, name, scope)
+            }
             (Entry::FindMethod, &[object, _, scope], Some(cache)) => paths.attempt(self, |this, next| {
                 let object = this.get(object);
                 let object = this.require(object, Kinds::OBJECT, next).payload;
@@ -206,6 +222,11 @@ impl Expander<'_> {
                 paths.attempt(self, |this, next| {
                     let (class, scope) = (this.word(class), this.varying_scope(scope));
                     let address = this.cache_target(cache, class, scope, next);
+                    if op.entry == Entry::ClassConstant {
+                        // A cache is only filled once the constant has its value.
+                        let kinds = this.result_kinds(0);
+                        return this.load_boxed(address, 0, kinds);
+                    }
                     this.copy_out(address, 0, next)
                 });
             }

@@ -106,9 +106,15 @@ impl Emitter {
     }
 
     pub fn new_cache(&mut self) -> Value {
+        self.new_caches(1)
+    }
+
+    pub fn new_caches(&mut self, count: usize) -> Value {
         self.caches += 1;
-        let symbol =
-            Symbol::new(format!("{}.cache{}", self.func.name, self.caches), Definition::Zeroed(size_of::<Cache>()));
+        let symbol = Symbol::new(
+            format!("{}.cache{}", self.func.name, self.caches),
+            Definition::Zeroed(count * size_of::<Cache>()),
+        );
         self.define_early(AddressOf { symbol }, Width::Word)
     }
 

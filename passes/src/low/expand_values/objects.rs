@@ -6,6 +6,7 @@ use sengi_abi::entry::Entry;
 use sengi_abi::layout::{Cache, ReceiverPrefix};
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
+use sengi_dialects::function::Heat;
 use sengi_dialects::php::Class;
 use sengi_dialects::resumable::GetProperty;
 use sengi_dialects::word::{Access, Condition, Operator};
@@ -13,6 +14,7 @@ use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
+use super::paths::Paths;
 use crate::low::symbols::class_cell;
 
 impl Expander<'_> {
@@ -81,6 +83,39 @@ impl Expander<'_> {
             }
         }
         self.fetch(Access::Word, cache, offset_of!(Cache, target))
+    }
+
+    /// Whether a call of a method by this name may well see several classes.
+    pub(super) fn is_polymorphic(&self, name: Value) -> bool {
+        const FEWEST_METHODS: usize = 3;
+        let Some(Some(Literal::String(name))) = self.literals.get(&name) else { return false };
+        self.heat() == Heat::Hot && self.world.methods_named(name).len() >= FEWEST_METHODS
+    }
+
+    /// Looks a method up through one of several caches, which a hash of the class's address picks.
+    pub(super) fn attempt_polymorphic(&mut self, paths: &mut Paths, object: Value, name: Value, scope: Value) {
+        const WAY_BITS: i64 = 4;
+        const SPREAD: i64 = 0x9E37_79B9_7F4A_7C15_u64 as i64;
+        let caches = self.new_caches(1 << WAY_BITS);
+        paths.attempt(self, |this, no_object| {
+            let object = this.get(object);
+            let object = this.require(object, Kinds::OBJECT, no_object);
+            let class = this.class_of(object.payload);
+            let steps =
+                [(Operator::Mul, SPREAD), (Operator::Shr, 64 - WAY_BITS), (Operator::Mul, size_of::<Cache>() as i64)];
+            let offset = steps.into_iter().fold(class, |word, (op, by)| this.compute_with(op, word, by));
+            let (cache, mut paths) = (this.compute(Operator::Add, caches, offset), this.paths(Kinds::INT));
+            paths.attempt(this, |this, miss| {
+                let scope = this.varying_scope(scope);
+                let function = this.cache_target(cache, class, scope, miss);
+                this.boxed(Tag::Int, function)
+            });
+            paths.otherwise(this, |this| {
+                let name = this.get(name);
+                let words = [&this.pair(object)[..], &this.pair(name), &[this.word(scope), cache]].concat();
+                this.call_entry(Entry::FindMethod, &words)
+            })
+        });
     }
 
     /// The address of the slot that a cache knows for a property of this object.

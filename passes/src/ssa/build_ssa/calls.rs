@@ -136,7 +136,10 @@ impl Builder<'_> {
                 Some((class, _)) if mask == 0 && copy.is_some() => {
                     return self.call_likely(class, object, name, arguments, site);
                 }
-                _ => Callee::Method { object, name },
+                _ => match self.likely_native(object, name).filter(|_| is_simple && mask == 0) {
+                    Some(native) => return self.call_native(native, object, name, arguments, site),
+                    None => Callee::Method { object, name },
+                },
             },
             Callee::Static { class, name } => match self.static_method(&class, name).filter(|_| is_simple) {
                 Some(function) => {
@@ -311,23 +314,63 @@ impl Builder<'_> {
     ) -> Value {
         let Some((_, function)) = self.likely_method(object, name) else { return self.undefined };
         let (method, object, name) = (name.kind.string().cloned(), self.value(object), self.value(name));
-        self.at(site.line);
-        let is_expected = self.has_shape(object, Shape::object(class));
-        let object = self.choose(
-            is_expected,
-            |this| this.narrow(object, Shape::object(class)),
-            Heat::Cold,
-            |this| this.find_method(object, name).receiver,
-        );
+        let (_, object) = self.expect_receiver(class, object, name, site.line);
         let arguments = self.known_arguments(arguments, 0);
         self.at(site.line);
         let result = self.try_direct_on(Some(Shape::object(class)), function, object, &arguments, site, |this| {
-            let target = this.find_method(object, name).target(method);
-            let ty = this.unknown_result(&target, site);
-            this.op(Call { target, receiver: object, arguments: arguments.clone() }, ty)
+            this.call_by_name(object, name, method, &arguments, site)
         });
         self.end_receiver(object);
         result
+    }
+
+    fn likely_native(&self, object: &Node<'_>, name: &Node<'_>) -> Option<(ClassId, BuiltinId)> {
+        let class = object.ty.shape().class().filter(|_| self.heat() == Heat::Hot)?;
+        Some((class, self.world.native_method(class, name.kind.string()?)?))
+    }
+
+    /// Calls the direct entry of a built-in method, if the object has the class that it is predicted to have.
+    fn call_native(
+        &mut self,
+        (class, id): (ClassId, BuiltinId),
+        object: Child<'_>,
+        name: Child<'_>,
+        arguments: Vec<Argument<'_>>,
+        site: CallSite,
+    ) -> Value {
+        let (method, object, name) = (name.kind.string().cloned(), self.value(object), self.value(name));
+        let (is_expected, receiver) = self.expect_receiver(class, object, name, site.line);
+        let arguments = self.known_arguments(arguments, 0);
+        self.at(site.line);
+        let result = self.choose(
+            is_expected,
+            |this| this.invoke_builtin(id, receiver, arguments.clone(), site),
+            Heat::Cold,
+            |this| this.call_by_name(receiver, name, method, &arguments, site),
+        );
+        self.end_receiver(receiver);
+        result
+    }
+
+    /// Tests the class of what a method is called on. Any other is looked up, for the errors that come before the arguments.
+    fn expect_receiver(&mut self, class: ClassId, object: Value, name: Value, line: u32) -> (Value, Value) {
+        self.at(line);
+        let is_expected = self.has_shape(object, Shape::object(class));
+        let expected = |this: &mut Self| this.narrow(object, Shape::object(class));
+        (is_expected, self.choose(is_expected, expected, Heat::Cold, |this| this.find_method(object, name).receiver))
+    }
+
+    fn call_by_name(
+        &mut self,
+        receiver: Value,
+        name: Value,
+        method: Option<Bytes>,
+        arguments: &[Value],
+        site: CallSite,
+    ) -> Value {
+        let target = self.find_method(receiver, name).target(method);
+        let ty = self.unknown_result(&target, site);
+        self.op(Call { target, receiver, arguments: arguments.to_vec() }, ty)
     }
 
     fn has_shape(&mut self, value: Value, shape: Shape) -> Value {
@@ -460,10 +503,13 @@ impl Builder<'_> {
             _ => None,
         };
         self.at(site.line);
+        self.invoke_builtin(id, receiver.unwrap_or(self.null_pointer), arguments, site)
+    }
+
+    fn invoke_builtin(&mut self, id: BuiltinId, receiver: Value, arguments: Vec<Value>, site: CallSite) -> Value {
         let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
         let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
         constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
-        let receiver = receiver.unwrap_or(self.null_pointer);
         let call = CallBuiltin { id, builtin, site: constructs, receiver, arguments };
         self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
     }

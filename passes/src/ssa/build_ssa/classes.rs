@@ -79,13 +79,15 @@ impl Builder<'_> {
         let scope = self.static_scope();
         let known = self.world.resolve(&class, scope).zip(name.kind.string());
         let literal = known.and_then(|(class, name)| self.world.class_constant(class, name, scope));
+        let case =
+            known.filter(|&(class, name)| self.world.is_case(class, name)).map(|(class, _)| Shape::object(class));
         let class = self.class_pointer(class);
         if let Some(literal) = literal {
             return self.constant(literal.clone());
         }
         let operands = [self.value(name), class, self.scope_pointer()];
-        let value = self.runtime(Entry::ClassConstant, &operands);
-        self.expect(value, expected)
+        let proven = case.unwrap_or(Shape::of(Kinds::MIXED));
+        self.op(Runtime { entry: Entry::ClassConstant, operands: operands.to_vec() }, Typing { proven, expected })
     }
 
     pub(super) fn instance_of(&mut self, value: Child<'_>, class: ClassRef<'_>) -> Value {
