@@ -2,7 +2,7 @@
 //!
 //! `cargo run --example loop_calls -- [FILE.php]`
 
-use sengi::tree::{Callee, Kind, Node, Walk};
+use sengi::tree::{Form, Node};
 use sengi::{Error, Options, Script};
 
 /// Analysed when no file is given.
@@ -23,28 +23,23 @@ pub fn report(script: &Script, passes: &[&str]) -> Result<Vec<String>, Error> {
         let mut lines = Vec::new();
         for body in program.bodies() {
             let file = program.path(body).file_name().unwrap_or_default().display();
-            visit(body.code, 0, &mut |line, call| lines.push(format!("{file}:{line}: {call}")));
+            visit(body.code(), 0, &mut |line, call| lines.push(format!("{file}:{line}: {call}")));
         }
         Ok(lines)
     })
 }
 
 /// Only the forms that matter are spelled out. The generated visitor finds the children of all of them.
-fn visit(node: &Node<'_>, loops: u32, found: &mut dyn FnMut(u32, String)) {
-    let inside = match &node.kind {
-        Kind::Call { callee: Callee::Function(name), .. } if loops > 0 => {
-            found(node.line, format!("{name}() at depth {loops}"));
-            loops
-        }
-        // Its subject is evaluated once.
-        Kind::Foreach { subject, body, .. } => {
-            visit(subject, loops, found);
-            return visit(body, loops + 1, found);
-        }
-        Kind::Loop { .. } => loops + 1,
-        _ => loops,
-    };
-    node.kind.walk(&mut |child: &Node<'_>| visit(child, inside, found));
+fn visit(node: Node<'_, '_>, loops: u32, found: &mut dyn FnMut(u32, String)) {
+    let form = node.form();
+    if let (Form::FunctionCall(name), 1..) = (&form, loops) {
+        found(node.line(), format!("{name}() at depth {loops}"));
+    }
+    for (position, child) in node.children().into_iter().enumerate() {
+        // The subject of a `foreach` is evaluated once.
+        let repeats = form == Form::Loop || (form == Form::Foreach && position > 0);
+        visit(child, loops + u32::from(repeats), found);
+    }
 }
 
 fn main() -> Result<(), Error> {

@@ -1,21 +1,20 @@
 //! A PHP program as typed trees, for running single passes and for analyses of one's own.
 //!
 //! ```
-//! use sengi::tree::Kind;
+//! use sengi::tree::{Form, Node};
 //!
-//! let script = sengi::Script::new("sum.php".as_ref(), "<?php echo 1 + 2;");
-//! let sums = script.with_trees(&sengi::Options::default(), |program| {
+//! fn operators(node: Node<'_, '_>) -> usize {
+//!     usize::from(node.form() == Form::Operator) + node.children().into_iter().map(operators).sum::<usize>()
+//! }
+//!
+//! let script = sengi::Script::new("sum.php".as_ref(), "<?php const N = 2; echo 1 + N;");
+//! let left = script.with_trees(&sengi::Options::default(), |program| {
 //!     program.run(&["const-fold"])?;
-//!     let mut sums = 0;
-//!     program.bodies().for_each(|body| body.for_nodes(|node| sums += matches!(node.kind, Kind::Binary { .. }) as u32));
-//!     Ok(sums)
+//!     Ok(program.bodies().map(|body| operators(body.code())).sum::<usize>())
 //! })?;
-//! assert_eq!(sums, 0);
+//! assert_eq!(left, 0);
 //! # Ok::<(), sengi::Error>(())
 //! ```
-//!
-//! The nodes are the compiler's own. Their kinds and fields follow it from release to release, so match with `..`
-//! and `_`, and leave the rest of the traversal to [`Walk`].
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -23,13 +22,76 @@ use std::path::Path;
 use std::time::Instant;
 
 use sengi_abi::declaration::UnitDeclaration;
-use sengi_dialects::mir::{self, Declarations, Module, Nodes};
-pub use sengi_dialects::mir::{Body, Callee, Kind, Node};
-pub use sengi_dialects::walk::Walk;
+use sengi_dialects::mir::{self, Callee, Declarations, Kind, Module, Nodes};
 use sengi_passes::analysis::world::World;
 
 use crate::flow::{Run, on_deep_stack};
 use crate::{Error, LIBRARY, Options, Output, Script, chain, sources};
+
+/// The code of one function, method, closure or file.
+#[derive(Clone, Copy)]
+pub struct Body<'a, 'm>(&'a mir::Body<'m>);
+
+impl<'a, 'm> Body<'a, 'm> {
+    /// The root of its tree.
+    pub fn code(self) -> Node<'a, 'm> {
+        Node(self.0.code)
+    }
+}
+
+/// A statement or an expression.
+#[derive(Clone, Copy)]
+pub struct Node<'a, 'm>(&'a mir::Node<'m>);
+
+/// What a node is. A later release may tell apart more of those that are `Other`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// A constant value, arrays included.
+    Literal,
+    /// Arithmetic, a comparison or a concatenation.
+    Operator,
+    /// Any write to a variable, an element or a property.
+    Store,
+    /// A call of the function with this name, as it is resolved in its namespace.
+    FunctionCall(String),
+    /// Any other call, or `new`.
+    Call,
+    /// `while`, `do` or `for`.
+    Loop,
+    /// Its children are the subject and then the body.
+    Foreach,
+    /// Anything else.
+    Other,
+}
+
+impl<'a, 'm> Node<'a, 'm> {
+    /// What it is.
+    pub fn form(self) -> Form {
+        match &self.0.kind {
+            Kind::Literal(_) => Form::Literal,
+            Kind::Binary { .. } | Kind::Compare { .. } | Kind::Concat { .. } => Form::Operator,
+            Kind::Store { .. } | Kind::CoalesceStore { .. } => Form::Store,
+            Kind::Call { callee: Callee::Function(name), .. } => Form::FunctionCall(name.to_string()),
+            Kind::Call { .. } => Form::Call,
+            Kind::Loop { .. } => Form::Loop,
+            Kind::Foreach { .. } => Form::Foreach,
+            _ => Form::Other,
+        }
+    }
+
+    /// Its line in the source, from 1.
+    pub fn line(self) -> u32 {
+        self.0.line
+    }
+
+    /// The nodes right below it, as the generated visitor finds them.
+    pub fn children(self) -> Vec<Node<'a, 'm>> {
+        let mut children = Vec::new();
+        self.0.for_children(|child| children.push(Node(child)));
+        children
+    }
+}
 
 /// Every file of a program, fresh from `lower-from-ast`.
 pub struct Program<'p, 'm> {
@@ -53,23 +115,23 @@ impl<'m> Program<'_, 'm> {
     }
 
     /// The code of each function, method, closure and file, without the built-in classes.
-    pub fn bodies(&self) -> impl Iterator<Item = &Body<'m>> {
-        self.module.bodies.iter().filter(|body| !self.unit(body).is_prelude)
+    pub fn bodies(&self) -> impl Iterator<Item = Body<'_, 'm>> {
+        self.module.bodies.iter().map(Body).filter(|&body| !self.unit(body).is_prelude)
     }
 
     /// The file that a body is written in.
-    pub fn path(&self, body: &Body<'_>) -> &Path {
+    pub fn path(&self, body: Body<'_, '_>) -> &Path {
         Path::new(OsStr::from_bytes(&self.unit(body).path))
     }
 
     /// A body as `sengi dump-mir` shows it.
-    pub fn print(&self, body: &Body<'m>) -> String {
-        mir::print(body, &self.module, self.world.declarations, mir::Detail::Plain)
+    pub fn print(&self, body: Body<'_, 'm>) -> String {
+        mir::print(body.0, &self.module, self.world.declarations, mir::Detail::Plain)
     }
 
-    fn unit(&self, body: &Body<'_>) -> &UnitDeclaration {
+    fn unit(&self, body: Body<'_, '_>) -> &UnitDeclaration {
         let declarations = self.world.declarations;
-        &declarations.units[declarations.function(body.function).unit.index()]
+        &declarations.units[declarations.function(body.0.function).unit.index()]
     }
 }
 

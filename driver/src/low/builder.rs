@@ -149,16 +149,19 @@ impl<'m> Builder<'m> {
 
     /// Arithmetic on two words or two floats.
     pub fn compute(&mut self, op: Operator, left: Value, right: Value) -> Value {
+        let op = op.in_dialect();
         self.cursor.emit(Compute { op, left, right }, op.width())
     }
 
     /// A sum, a difference or a product of words, which leaves for a block if it overflows.
     pub fn compute_or(&mut self, op: Operator, left: Value, right: Value, overflow: Block) -> Value {
+        let op = op.in_dialect();
         self.cursor.emit_exiting(Compute { op, left, right }, op.width(), Some(overflow))
     }
 
     /// Converts between words and floats.
     pub fn convert(&mut self, op: Conversion, value: Value) -> Value {
+        let op = op.in_dialect();
         self.cursor.emit(Convert { op, value }, op.widths().1)
     }
 
@@ -171,7 +174,7 @@ impl<'m> Builder<'m> {
 
     /// 1 if the relation holds, or else 0.
     pub fn holds(&mut self, condition: Condition, left: Value, right: Value) -> Value {
-        self.cursor.emit(Holds { condition, left, right }, Width::Word)
+        self.cursor.emit(Holds { condition: condition.in_dialect(), left, right }, Width::Word)
     }
 
     /// One of two words: `yes` unless the condition is zero.

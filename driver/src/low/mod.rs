@@ -20,19 +20,20 @@
 //! ```
 //!
 //! A [`Type`] or a [`DebugType`] belongs to the module that made it, and a [`Value`] or a [`Block`] to its function.
-//! Using one elsewhere is a fault in the caller, and may panic. The enums of operations may gain variants.
+//! Using one elsewhere is a fault in the caller, and may panic.
 
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-pub use sengi_dialects::word::{Condition, Conversion, Operator, Width};
+pub use sengi_dialects::word::Width;
 use sengi_dialects::word::{Definition, FARTHEST_OFFSET, Symbol};
 pub use sengi_dialects::{Block, Value};
 use sengi_dialects::{Function, Low, low, text};
 
 pub use self::builder::Builder;
 pub use self::debug_types::DebugTypes;
+pub use self::operators::{Condition, Conversion, Operator};
 pub use self::pass::Pass;
 pub use self::types::{FloatWidth, IntWidth, Type, Types};
 pub use crate::debug::spelling::{DebugType, Encoding};
@@ -41,6 +42,7 @@ use crate::{Diagnostic, Error, Options, chain, link};
 
 mod builder;
 mod debug_types;
+mod operators;
 mod pass;
 mod types;
 

@@ -54,7 +54,8 @@ impl SplitResults {
     pub fn among(functions: &[Function<Ssa>], summaries: &Summaries, world: &World<'_>) -> SplitResults {
         const DEEPEST: usize = 4;
         let survey = Survey { summaries, world };
-        let copies = functions.iter().filter(|func| is_copy(func));
+        // A destructor that ran between the return and the taking could use the result area itself.
+        let copies = functions.iter().filter(|func| is_copy(func) && !world.usage.has_destructors);
         let returned: FxHashMap<Bytes, _> =
             copies.filter_map(|func| Some((func.name.as_ref().into(), survey.returned(func)?))).collect();
 

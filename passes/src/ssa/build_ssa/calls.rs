@@ -4,7 +4,7 @@
 
 use std::mem::offset_of;
 
-use sengi_abi::declaration::{BuiltinId, ClassId, FunctionId, Modifiers, Passing, Role};
+use sengi_abi::declaration::{ClassId, FunctionId, Modifiers};
 use sengi_abi::entry::Entry;
 use sengi_abi::layout::CallablePrefix;
 use sengi_abi::literal::Bytes;
@@ -12,25 +12,24 @@ use sengi_abi::manifest::BuiltinFlags;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Argument, BodyId, Callee, Child, ClassRef, Kind, Local, Node, VariableTable};
+use sengi_dialects::mir::{Argument, BodyId, Callee, Child, ClassRef, Kind, Node, VariableTable};
 use sengi_dialects::php::{Allocation, Target, Typing};
-use sengi_dialects::site::{Site, SiteKind};
+use sengi_dialects::site::Site;
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 
 use super::arguments::{is_positional, mask_bit};
 use super::frame::receiver_shape;
-use super::places::Reading;
 use super::{Builder, Join, proven};
 use crate::analysis::world::Resolved;
 use crate::mir::infer_types::likely_class;
 
 /// What all the ways of building one call share.
 #[derive(Clone, Copy)]
-struct CallSite {
+pub(super) struct CallSite {
     copy: Option<BodyId>,
-    line: u32,
-    expected: Shape,
+    pub line: u32,
+    pub expected: Shape,
 }
 
 /// A callee that was found at run time.
@@ -45,21 +44,6 @@ impl Record {
     fn target(&self, method: Option<Bytes>) -> Target {
         method.map_or(Target::Record(self.function), |name| Target::Method(self.function, name))
     }
-}
-
-/// The built-ins that only test a tag.
-fn tested_kinds(name: &[u8]) -> Option<Kinds> {
-    Some(match name {
-        b"is_null" => Kinds::NULL,
-        b"is_bool" => Kinds::BOOL,
-        b"is_int" | b"is_integer" | b"is_long" => Kinds::INT,
-        b"is_float" | b"is_double" => Kinds::FLOAT,
-        b"is_string" => Kinds::STRING,
-        b"is_array" => Kinds::ARRAY,
-        b"is_object" => Kinds::OBJECT,
-        b"is_scalar" => Kinds::SCALAR - Kinds::NULL,
-        _ => return None,
-    })
 }
 
 impl Builder<'_> {
@@ -160,11 +144,6 @@ impl Builder<'_> {
         let method = if let Callee::Method { name, .. } = &callee { name.kind.string().cloned() } else { None };
         let record = self.find(callee, line);
         self.call_record(record.target(method), record, arguments, mask, site)
-    }
-
-    fn takes_temporaries(&self, id: BuiltinId, arguments: &[Argument<'_>]) -> bool {
-        let parameters = &self.world.library[id].signature.parameters;
-        is_positional(arguments) && parameters.iter().all(|parameter| parameter.passing != Passing::Reference)
     }
 
     fn likely_method(&self, object: &Node<'_>, name: &Node<'_>) -> Option<(ClassId, FunctionId)> {
@@ -280,7 +259,7 @@ impl Builder<'_> {
     }
 
     /// The caller's own receiver is not the caller's to release.
-    fn end_receiver(&mut self, receiver: Value) {
+    pub(super) fn end_receiver(&mut self, receiver: Value) {
         if receiver != self.context.receiver {
             self.end_lifetime(receiver);
         }
@@ -324,43 +303,15 @@ impl Builder<'_> {
         result
     }
 
-    fn likely_native(&self, object: &Node<'_>, name: &Node<'_>) -> Option<(ClassId, BuiltinId)> {
-        let class = object.ty.shape().class().filter(|_| self.heat() == Heat::Hot)?;
-        Some((class, self.world.native_method(class, name.kind.string()?)?))
-    }
-
-    /// Calls the direct entry of a built-in method, if the object has the class that it is predicted to have.
-    fn call_native(
-        &mut self,
-        (class, id): (ClassId, BuiltinId),
-        object: Child<'_>,
-        name: Child<'_>,
-        arguments: Vec<Argument<'_>>,
-        site: CallSite,
-    ) -> Value {
-        let (method, object, name) = (name.kind.string().cloned(), self.value(object), self.value(name));
-        let (is_expected, receiver) = self.expect_receiver(class, object, name, site.line);
-        let arguments = self.known_arguments(arguments, 0);
-        self.at(site.line);
-        let result = self.choose(
-            is_expected,
-            |this| this.invoke_builtin(id, receiver, arguments.clone(), site),
-            Heat::Cold,
-            |this| this.call_by_name(receiver, name, method, &arguments, site),
-        );
-        self.end_receiver(receiver);
-        result
-    }
-
     /// Tests the class of what a method is called on. Any other is looked up, for the errors that come before the arguments.
-    fn expect_receiver(&mut self, class: ClassId, object: Value, name: Value, line: u32) -> (Value, Value) {
+    pub(super) fn expect_receiver(&mut self, class: ClassId, object: Value, name: Value, line: u32) -> (Value, Value) {
         self.at(line);
         let is_expected = self.has_shape(object, Shape::object(class));
         let expected = |this: &mut Self| this.narrow(object, Shape::object(class));
         (is_expected, self.choose(is_expected, expected, Heat::Cold, |this| this.find_method(object, name).receiver))
     }
 
-    fn call_by_name(
+    pub(super) fn call_by_name(
         &mut self,
         receiver: Value,
         name: Value,
@@ -484,43 +435,5 @@ impl Builder<'_> {
             initialize(self);
         }
         object
-    }
-
-    fn call_builtin(&mut self, id: BuiltinId, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
-        let declaration = &self.world.library[id];
-        let signature = &declaration.signature;
-        let mut arguments = self.known_arguments(arguments, signature.reference_mask());
-        // Called by name on two values that tie, PHP's `min` gives the second; in every other case, the first.
-        if declaration.name == *"min" && arguments.len() == 2 {
-            arguments.reverse();
-        }
-        if let (Some(kinds), &[value]) = (tested_kinds(&declaration.name), &arguments[..]) {
-            return self.is(value, kinds);
-        }
-        let receiver = match declaration.flags {
-            flags if flags.contains(BuiltinFlags::TAKES_SCOPE) => self.context.table,
-            flags if flags.contains(BuiltinFlags::TAKES_ARGUMENTS) => self.current_arguments(),
-            _ => None,
-        };
-        self.at(site.line);
-        self.invoke_builtin(id, receiver.unwrap_or(self.null_pointer), arguments, site)
-    }
-
-    fn invoke_builtin(&mut self, id: BuiltinId, receiver: Value, arguments: Vec<Value>, site: CallSite) -> Value {
-        let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
-        let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
-        constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
-        let call = CallBuiltin { id, builtin, site: constructs, receiver, arguments };
-        self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
-    }
-
-    /// What `func_get_args` gives: the parameters as they are now, and then the surplus.
-    fn current_arguments(&mut self) -> Option<Value> {
-        let (surplus, count) = self.context.arguments.filter(|_| self.declaration.role != Role::Script)?;
-        let parameters = self.declaration.signature.parameters.iter().filter(|parameter| !parameter.variadic);
-        let mut operands: Vec<_> =
-            (0..parameters.count()).map(|it| self.read_local(Local(it), Reading::Quiet)).collect();
-        operands.extend([self.get(surplus), count]);
-        Some(self.runtime(Entry::CollectArguments, &operands))
     }
 }

@@ -28,6 +28,7 @@ use crate::generic::editor::Cursor;
 use crate::generic::variables::{Variable, Variables};
 
 mod arguments;
+mod builtins;
 mod calls;
 mod classes;
 mod expressions;
