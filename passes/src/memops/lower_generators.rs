@@ -154,7 +154,8 @@ impl Lowerer {
         (cursor.func.entry, cursor.block, cursor.origin) = (entry, entry, Origin::new(0));
         cursor.func[entry].parameters = parameters;
         for inst in prologue {
-            let op = self.boundary.begin(inst);
+            // With its own line, a constant would put that line's breakpoint at every entry.
+            let op = self.boundary.begin(Inst { origin: Origin::new(0), ..inst });
             self.lower(op);
         }
         let cursor = &mut self.boundary.cursor;
