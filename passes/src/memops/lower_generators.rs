@@ -4,6 +4,7 @@
 //! argument count, and goes to the block that takes them back. The values that own a count are saved first, and only
 //! those are counted in the frame, so the runtime can trace them.
 
+use std::collections::BTreeSet;
 use std::mem::offset_of;
 
 use sengi_abi::layout::{GeneratorFrame, RESUME, RawValue};
@@ -79,12 +80,9 @@ fn find_suspensions(func: &mut Function<MemOps>, prologue: &[Inst<MemOps>]) -> V
             block = rest;
         }
     }
-    // A view that is live across a yield has been retained.
-    let mut is_owner = func.per_value(true);
-    for inst in
-        func.insts().filter(|inst| matches!(inst.op.form().provenance(), Provenance::Same(_) | Provenance::Static))
-    {
-        inst.results.iter().for_each(|&result| is_owner[result] = false);
+    let mut provenance = func.per_value(Provenance::Owned);
+    for inst in func.insts() {
+        inst.results.iter().for_each(|&result| provenance[result] = inst.op.form().provenance());
     }
     // The entry's parameters arrive anew, but for the arguments, which are long gone.
     let mut is_renewed = func.per_value(false);
@@ -92,12 +90,24 @@ fn find_suspensions(func: &mut Function<MemOps>, prologue: &[Inst<MemOps>]) -> V
     renewed.for_each(|&value| is_renewed[value] = true);
     let live = live_in_through(func, &Graph::of(func), |value| (!is_renewed[value]).then_some(value));
     let suspension = |(block, targets): (Block, [Option<Block>; 2])| {
-        let mut saved: Vec<_> = targets.into_iter().flatten().flat_map(|target| &live[target]).copied().collect();
-        saved.sort_unstable_by_key(|&value| (!is_owner[value], value));
-        saved.dedup();
-        Suspension { block, owners: saved.partition_point(|&value| is_owner[value]), saved }
+        let saved: BTreeSet<_> = targets.into_iter().flatten().flat_map(|target| &live[target]).copied().collect();
+        // A count goes with one name of its value, which need not be the first that the value had.
+        let mut counted = BTreeSet::new();
+        let (owners, others): (Vec<_>, Vec<_>) =
+            saved.into_iter().partition(|&value| holder(value, &provenance).is_some_and(|it| counted.insert(it)));
+        Suspension { block, owners: owners.len(), saved: [owners, others].concat() }
     };
     edges.into_iter().map(suspension).collect()
+}
+
+/// The value under whose name the function holds a count of one that is live across a yield.
+fn holder(value: Value, provenance: &Table<Value, Provenance>) -> Option<Value> {
+    match provenance[value] {
+        Provenance::Same(original) => holder(original, provenance),
+        Provenance::Static => None,
+        // A yield writes, so a view has been retained.
+        Provenance::Owned | Provenance::Inside(_) => Some(value),
+    }
 }
 
 struct Lowerer {
