@@ -286,15 +286,6 @@ impl Builder<'_> {
         join.finish(self)
     }
 
-    fn start_generator(&mut self) {
-        let slots = self.emit(FrameSize {}, Typing::WORD);
-        let operands = [self.int(self.id.0), self.context.function, self.context.receiver, slots];
-        let generator = self.runtime(Entry::NewGenerator, &operands);
-        let frame = self.runtime(Entry::GeneratorFrame, &[generator]);
-        self.context.frame = Some(frame);
-        self.suspend_with(frame, Some(generator));
-    }
-
     /// The type that results are checked against, if any.
     fn result_type(&self) -> Option<&'_ DeclaredType> {
         let is_checked = |ty: &&DeclaredType| self.context.frame.is_none() && ty.keywords != Keywords::VOID;

@@ -198,6 +198,15 @@ impl Builder<'_> {
         }
     }
 
+    /// Leaves a later [`Self::end_locals`] no variable to keep alive.
+    pub(super) fn forget_locals(&mut self) {
+        for index in 0..self.locals.len() {
+            if let Home::Variable(variable) = self.locals[index].home {
+                self.set(variable, self.undefined);
+            }
+        }
+    }
+
     pub(super) fn write_local(&mut self, local: Local, keys: Vec<Value>, write: Write) -> Value {
         let LocalState { home, kinds, .. } = self.locals[local.0];
         let rebinds = keys.is_empty() && matches!(write.action, Action::BindReference | Action::Unset);

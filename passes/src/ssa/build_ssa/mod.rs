@@ -33,6 +33,7 @@ mod calls;
 mod classes;
 mod expressions;
 mod frame;
+mod generators;
 mod locals;
 mod mirrors;
 mod places;

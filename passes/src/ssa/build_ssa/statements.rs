@@ -1,7 +1,7 @@
 //! Builds statements: control flow, and the paths that exceptions and jumps take through `finally`.
 
 use sengi_abi::entry::Entry;
-use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
@@ -328,6 +328,16 @@ impl Builder<'_> {
         self.block = after;
     }
 
+    /// The iterations that are under way, outermost first, unless a `finally` block waits around them.
+    pub(super) fn iterations_without_finally(&self) -> Vec<Value> {
+        let iterations = self.constructs.iter().map(|construct| match construct {
+            Construct::Loop { iteration, .. } => Some(*iteration),
+            Construct::Try { .. } => Some(None),
+            Construct::Finally(_) => None,
+        });
+        iterations.collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()
+    }
+
     fn static_variable(&mut self, local: Local, index: u32, initial: Child<'_>) {
         let operands = [self.int(self.id.0), self.context.function, self.int(index)];
         let slot = self.runtime(Entry::StaticVariable, &operands);
@@ -346,32 +356,5 @@ impl Builder<'_> {
         let share = Write { action: Action::MakeReference, operand: self.undefined, wanted: Some(Shape::NEVER) };
         let operand = self.modify_at(slot, Vec::new(), share);
         self.write_local(local, Vec::new(), Write { action: Action::BindReference, operand, wanted: None });
-    }
-
-    pub(super) fn yield_element(&mut self, key: Option<Child<'_>>, value: Option<Child<'_>>, line: u32) -> Value {
-        let key = key.map(|key| self.operand(key));
-        let value = match value {
-            Some(value) if self.declaration.signature.returns_reference => {
-                self.reference(value, Some("Only variable references should be yielded by reference"))
-            }
-            Some(value) => self.value(value),
-            None => self.constant(Literal::Null),
-        };
-        let key = key.map_or(self.undefined, |key| self.force(key));
-        self.suspend(Entry::GeneratorYield, vec![key, value], line)
-    }
-
-    pub(super) fn yield_from(&mut self, source: Child<'_>, line: u32) -> Value {
-        let source = self.value(source);
-        self.suspend(Entry::GeneratorDelegate, vec![source], line)
-    }
-
-    fn suspend(&mut self, entry: Entry, mut operands: Vec<Value>, line: u32) -> Value {
-        let Some(frame) = self.context.frame else { return self.fail("Cannot yield here") };
-        self.at(line);
-        operands.push(frame);
-        self.runtime(entry, &operands);
-        self.suspend_with(frame, None);
-        self.runtime(Entry::GeneratorReceived, &[frame])
     }
 }
