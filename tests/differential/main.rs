@@ -11,7 +11,10 @@ mod aliasing;
 mod arithmetic;
 #[path = "../execution.rs"]
 mod execution;
+mod suspension;
 
+const WRITERS: [fn(u64) -> String; 3] =
+    [arithmetic::Generator::program, aliasing::Generator::program, suspension::Generator::program];
 const MODES: [&str; 3] = ["--alloc-policy=tail-bank", "--memory=rc", "--memory=arena"];
 
 /// The first line on which two outputs differ.
@@ -25,9 +28,9 @@ fn difference(expected: &str, actual: &str) -> String {
 fn check(seed: u64) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("random.php");
-    let generate = if seed.is_multiple_of(2) { arithmetic::Generator::program } else { aliasing::Generator::program };
-    fs::write(&file, generate(seed)).unwrap();
-    let flags = ["-O0", "-O2", MODES[seed as usize % MODES.len()]];
+    let (round, writer) = (seed as usize / WRITERS.len(), seed as usize % WRITERS.len());
+    fs::write(&file, WRITERS[writer](seed)).unwrap();
+    let flags = ["-O0", "-O2", MODES[round % MODES.len()]];
 
     let settings = ["-n", "-dzend.exception_ignore_args=1", "-dfatal_error_backtraces=0", "-dlog_errors=0"];
     let reference = env::var_os("PHP").map(|php| ("php", outcome_of(Command::new(php).args(settings).arg(&file))));
