@@ -5,13 +5,14 @@
 //! might keep it is a *hazard*, where it will be evacuated, and only a hazard in hot code counts as an escape. So such a
 //! value never reaches a block parameter, and is dead whenever its loop starts a round.
 
+use rustc_hash::FxHashSet;
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::escape::*;
 use sengi_dialects::facts::{Absent, Facts, Namespace, SiteTable};
 use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::graph::{Graph, Point};
-use sengi_dialects::php::{Allocation, EscapeRoute, Obstacle, Use};
+use sengi_dialects::php::{Allocation, EscapeRoute, Obstacle, Provenance, Use};
 use sengi_dialects::site::SiteIndex;
 use sengi_dialects::{Block, Escape, Function, Inst, Operation, Value};
 
@@ -158,16 +159,29 @@ impl Judge<'_> {
         }
     }
 
-    /// Whether some way leads from a block back to it on which one of these values is always live.
+    /// These values and what is loaded from them, which may be borrowed and then keeps its container alive.
+    fn with_views(&self, names: &[Value]) -> FxHashSet<Value> {
+        let (mut all, mut pending) = (FxHashSet::default(), names.to_vec());
+        while let Some(value) = pending.pop() {
+            if self.func.values[value].proven.may_be(Kinds::COUNTED) && all.insert(value) {
+                let borrows = [Provenance::Inside(value), Provenance::Same(value)];
+                let loads = self.whereabouts.uses(value).filter(|(_, it)| borrows.contains(&it.op.form().provenance()));
+                pending.extend(loads.flat_map(|(_, inst)| &inst.results));
+            }
+        }
+        all
+    }
+
+    /// Whether some way leads from a block back to it on which one of these values is always held.
     fn lingers(&mut self, names: &[Value], home: Block) -> bool {
-        let func = self.func;
+        let (func, holders) = (self.func, self.with_views(names));
         let live = self.live.get_or_insert_with(|| live_in(func, self.graph));
         let (mut seen, mut pending) = (func.per_block(false), vec![home]);
         while let Some(block) = pending.pop() {
             for inst in &func[block].insts {
                 let passes = |name| inst.get().is_some_and(|jump: &Jump| jump.arguments.contains(name));
                 inst.for_successors(|target| {
-                    let carries = names.iter().any(|name| passes(name) || live[target].binary_search(name).is_ok());
+                    let carries = names.iter().any(passes) || live[target].iter().any(|it| holders.contains(it));
                     if carries && !std::mem::replace(&mut seen[target], true) {
                         pending.push(target);
                     }
