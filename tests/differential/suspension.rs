@@ -118,7 +118,7 @@ impl Generator {
             5 => format!("$box->item = {};", self.text()),
             6 | 7 => format!("yield {};", self.anything()),
             8 => format!("yield {} => {};", self.text(), self.anything()),
-            9 => format!("show({}, yield {}, {});", self.anything(), self.anything(), self.anything()),
+            9 => format!("show({}, yield {}, {});", self.list(), self.anything(), self.anything()),
             10 => format!("$list = [{}, yield];", self.text()),
             11 => format!("show(yield from {});", if self.rng.bool() { self.call() } else { self.list() }),
             12 => format!("$f = fn() => [$s, $list]; yield {}; show($f());", self.anything()),

@@ -39,6 +39,12 @@ function unstarted($first, $second, $third) {
     }
 }
 
+function delegating() {
+    yield new Loud('earlier element');
+    yield from inner(new Loud('delegate'));
+    echo "delegation is over\n";
+}
+
 $sum = 0;
 for ($round = 0; $round < 100; $round++) {
     $idle = lengths([$round], "idle$round");
@@ -54,3 +60,4 @@ try {
     echo $thrown->getMessage(), "\n";
 }
 unstarted(new Loud('first'), new Loud('second'), new Loud('third'));
+for ($steps = delegating(); $steps->valid(); $steps->next());

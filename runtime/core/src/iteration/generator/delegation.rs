@@ -163,7 +163,13 @@ impl Generator {
             Some(aborted) if aborted.result.is_undef() => {
                 throw_new("ClosedGeneratorException", "Generator yielded from aborted, no return value available");
             }
-            Some(finished) => self.received.set(finished.result.get()),
+            Some(finished) => {
+                // The last element was this generator's too, so its own earlier one is released now.
+                if !is_fresh {
+                    self.value.set(finished.value.stored());
+                }
+                self.received.set(finished.result.get());
+            }
             None => {
                 self.status.set(Status::Running);
                 if self.draw_from_iterable(is_fresh).is_ok_and(|has_element| has_element) {
