@@ -167,8 +167,9 @@ impl Standings {
                 inst.for_successors(|successor| live_in[successor].iter().for_each(|&value| _ = live.insert(value)));
                 if may_free(inst, func) || (has_destructors && self.may_release_temporary(inst)) {
                     endangered.extend(live.members());
-                    // What it consumes is retained first, and a read has no more use for its variable once it warns.
-                    let consumed = inst.op.form().consumed();
+                    // What it consumes is retained first, which is early enough unless a destructor waits for the
+                    // container's release. A read has no more use for its variable once it warns.
+                    let consumed = if has_destructors { Default::default() } else { inst.op.form().consumed() };
                     let is_lent = |value: &Value| !consumed.contains(value) && !matches!(inst.op, Op::Read(_));
                     inst.for_operands(|value| endangered.extend(Some(value).filter(is_lent).and_then(view)));
                     live.clear();

@@ -300,7 +300,7 @@ impl Builder<'_> {
     }
 
     fn match_arms(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) -> Value {
-        let (origin, subject, mut join) = (self.origin, self.value(subject), Join::new(self));
+        let (origin, (subject, held), mut join) = (self.origin, self.subject(subject), Join::new(self));
         let (blocks, default) = self.dispatch(subject, Comparison::Identical, &mut arms);
         match default {
             Some(default) => self.jump(default),
@@ -318,7 +318,9 @@ impl Builder<'_> {
             let value = self.value(arm.body);
             join.arrive(self, value);
         }
-        join.finish(self)
+        let result = join.finish(self);
+        held.into_iter().for_each(|it| self.end_lifetime(it));
+        result
     }
 
     /// Tests the conditions in order, and stays on the path where none held. Gives each arm's block, and the default's.

@@ -43,7 +43,7 @@ impl Builder<'_> {
         self.at(line);
         operands.push(frame);
         self.runtime(entry, &operands);
-        let iterations = self.iterations_without_finally();
+        let iterations = self.held_without_finally();
         if iterations.is_empty() || !self.world.usage.observes_lifetimes {
             self.suspend_with(frame, None);
         } else {

@@ -20,7 +20,8 @@ pub enum Construct {
     Loop {
         after: Block,
         next: Block,
-        iteration: Option<Value>,
+        /// The iteration of a `foreach`, or the subject of a `switch`.
+        held: Option<Value>,
     },
     /// A `try` with catches, which do not see what is thrown once it has been left.
     Try {
@@ -90,7 +91,7 @@ impl Builder<'_> {
                 self.block = test;
                 self.condition(condition, start, after);
                 self.block = start;
-                self.inside(body, Construct::Loop { after, next, iteration: None });
+                self.inside(body, Construct::Loop { after, next, held: None });
                 self.continue_in(next);
                 self.statement(step);
                 self.jump(test);
@@ -179,22 +180,30 @@ impl Builder<'_> {
             self.expect(current, element);
             current_key.map(|key| self.expect(key, keys));
         }
-        self.inside(body, Construct::Loop { after, next, iteration: Some(iteration) });
+        self.inside(body, Construct::Loop { after, next, held: Some(iteration) });
         self.jump(next);
         self.block = after;
         self.end_lifetime(iteration);
     }
 
     fn switch(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) {
-        let (subject, after) = (self.value(subject), self.sibling());
+        let ((subject, held), after) = (self.subject(subject), self.sibling());
         let (blocks, default) = self.dispatch(subject, Comparison::Equal, &mut arms);
         self.jump(default.unwrap_or(after));
         self.abandon();
         for (arm, block) in arms.into_iter().zip(blocks) {
             self.continue_in(block);
-            self.inside(arm.body, Construct::Loop { after, next: after, iteration: None });
+            self.inside(arm.body, Construct::Loop { after, next: after, held });
         }
         self.continue_in(after);
+        held.into_iter().for_each(|it| self.end_lifetime(it));
+    }
+
+    /// Evaluates the subject of a `switch` or a `match`. Gives it again if a destructor could tell that it is held until the end.
+    pub(super) fn subject(&mut self, node: Child<'_>) -> (Value, Option<Value>) {
+        let is_held = self.world.usage.has_destructors && !matches!(node.kind, Kind::Local(_));
+        let subject = self.value(node);
+        (subject, is_held.then_some(subject))
     }
 
     fn leave_loops(&mut self, depth: u32, continues: bool) {
@@ -211,7 +220,7 @@ impl Builder<'_> {
         let (handler, heat) = (self.handler, self.heat());
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
-                Construct::Loop { iteration, .. } => { *iteration }.into_iter().for_each(|it| self.end_lifetime(it)),
+                Construct::Loop { held, .. } => { *held }.into_iter().for_each(|it| self.end_lifetime(it)),
                 &Construct::Try { outer_handler } => self.handler = outer_handler,
                 &Construct::Finally(Finally { outer_handler, .. }) => {
                     self.through_finally(index, self.undefined);
@@ -328,14 +337,14 @@ impl Builder<'_> {
         self.block = after;
     }
 
-    /// The iterations that are under way, outermost first, unless a `finally` block waits around them.
-    pub(super) fn iterations_without_finally(&self) -> Vec<Value> {
-        let iterations = self.constructs.iter().map(|construct| match construct {
-            Construct::Loop { iteration, .. } => Some(*iteration),
+    /// What the loops that are under way hold, outermost first, unless a `finally` block waits around them.
+    pub(super) fn held_without_finally(&self) -> Vec<Value> {
+        let held = self.constructs.iter().map(|construct| match construct {
+            Construct::Loop { held, .. } => Some(*held),
             Construct::Try { .. } => Some(None),
             Construct::Finally(_) => None,
         });
-        iterations.collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()
+        held.collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()
     }
 
     fn static_variable(&mut self, local: Local, index: u32, initial: Child<'_>) {
