@@ -9,12 +9,17 @@ use self::execution::{outcome_of, run_compiled};
 
 mod aliasing;
 mod arithmetic;
+mod containers;
 #[path = "../execution.rs"]
 mod execution;
 mod suspension;
 
-const WRITERS: [fn(u64) -> String; 3] =
-    [arithmetic::Generator::program, aliasing::Generator::program, suspension::Generator::program];
+const WRITERS: [fn(u64) -> String; 4] = [
+    arithmetic::Generator::program,
+    aliasing::Generator::program,
+    suspension::Generator::program,
+    containers::Generator::program,
+];
 const MODES: [&str; 3] = ["--alloc-policy=tail-bank", "--memory=rc", "--memory=arena"];
 
 /// The first line on which two outputs differ.
