@@ -230,7 +230,12 @@ impl<'m> Lowerer<'_, 'm> {
             }
             _ => self.unknown(Span::DUMMY),
         };
-        let parts = parts.iter().map(part).collect();
+        let mut parts: Vec<_> = parts.iter().map(part).collect();
+        // Unlike a chain of `.`, more than two parts are each converted before the next is evaluated.
+        if parts.len() > 2 && parts[..2].iter().all(|part| part.kind.literal().is_none()) {
+            let first = self.node(Kind::Cast { to: Tag::String, value: parts.remove(0) }, line);
+            parts.insert(0, first);
+        }
         let site = self.site(SiteKind::String, line);
         self.node(Kind::Concat { site, parts }, line)
     }

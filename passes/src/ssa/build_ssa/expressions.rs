@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Arm, ArrayElement, Child, GlobalName, Kind};
+use sengi_dialects::mir::{ArrayElement, Child, GlobalName, Kind};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Allocation, Primitive, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -80,8 +80,7 @@ impl Builder<'_> {
             Kind::Reference(place) => self.reference(place, None),
             Kind::Store { place, action, value } => self.store(place, action, value, true),
             Kind::CoalesceStore { place, value } => {
-                let mut place = self.prepare(place, Reading::Loud);
-                self.settle(&mut place);
+                let place = self.prepare(place, Reading::Loud);
                 let current = self.read_place(&place, Reading::Quiet);
                 self.coalesce(current, |this| {
                     let operand = this.operand(value);
@@ -297,50 +296,6 @@ impl Builder<'_> {
         let value = self.value(otherwise);
         join.arrive(self, value);
         join.finish(self)
-    }
-
-    fn match_arms(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) -> Value {
-        let (origin, (subject, held), mut join) = (self.origin, self.subject(subject), Join::new(self));
-        let (blocks, default) = self.dispatch(subject, Comparison::Identical, &mut arms);
-        match default {
-            Some(default) => self.jump(default),
-            None => {
-                let unhandled = self.func.add_block(Heat::Cold);
-                self.continue_in(unhandled);
-                self.origin = origin;
-                self.runtime(Entry::UnhandledMatch, &[subject]);
-                let nothing = self.unwind();
-                join.arrive(self, nothing);
-            }
-        }
-        for (arm, block) in arms.into_iter().zip(blocks) {
-            self.block = block;
-            let value = self.value(arm.body);
-            join.arrive(self, value);
-        }
-        let result = join.finish(self);
-        held.into_iter().for_each(|it| self.end_lifetime(it));
-        result
-    }
-
-    /// Tests the conditions in order, and stays on the path where none held. Gives each arm's block, and the default's.
-    pub(super) fn dispatch(
-        &mut self,
-        subject: Value,
-        op: Comparison,
-        arms: &mut [Arm<'_>],
-    ) -> (Vec<Block>, Option<Block>) {
-        let blocks: Vec<_> = arms.iter().map(|_| self.sibling()).collect();
-        let default = arms.iter().position(|arm| arm.conditions.is_empty()).map(|index| blocks[index]);
-        for (arm, &block) in arms.iter_mut().zip(&blocks) {
-            for condition in std::mem::take(&mut arm.conditions) {
-                let candidate = self.value(condition);
-                let (matches, next) = (self.compare(op, subject, candidate), self.sibling());
-                self.branch(matches, block, next);
-                self.block = next;
-            }
-        }
-        (blocks, default)
     }
 
     pub(super) fn store(

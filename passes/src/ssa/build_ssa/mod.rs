@@ -30,6 +30,7 @@ use crate::generic::variables::{Variable, Variables};
 mod arguments;
 mod builtins;
 mod calls;
+mod cases;
 mod classes;
 mod expressions;
 mod frame;

@@ -233,15 +233,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Reads the variables in a place now, so that using it twice reads them once.
-    pub(super) fn settle(&mut self, place: &mut Place) {
-        for (step, ..) in &mut place.steps {
-            if let Step::Key(Some(operand)) | Step::Property { name: Name::Computed(operand), .. } = step {
-                *operand = Operand::Ready(self.force(*operand));
-            }
-        }
-    }
-
     /// The operand, if it is a variable, is read last.
     pub(super) fn write_place(
         &mut self,

@@ -5,7 +5,7 @@ use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Arm, Catch, Child, Kind, Local, Node};
+use sengi_dialects::mir::{Catch, Child, Kind, Local, Node};
 use sengi_dialects::php::{Presence, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
@@ -137,7 +137,7 @@ impl Builder<'_> {
         std::array::from_fn(|_| self.func.add_block(heat))
     }
 
-    fn inside(&mut self, body: Child<'_>, construct: Construct) {
+    pub(super) fn inside(&mut self, body: Child<'_>, construct: Construct) {
         self.constructs.push(construct);
         self.statement(body);
         self.constructs.pop();
@@ -184,26 +184,6 @@ impl Builder<'_> {
         self.jump(next);
         self.block = after;
         self.end_lifetime(iteration);
-    }
-
-    fn switch(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) {
-        let ((subject, held), after) = (self.subject(subject), self.sibling());
-        let (blocks, default) = self.dispatch(subject, Comparison::Equal, &mut arms);
-        self.jump(default.unwrap_or(after));
-        self.abandon();
-        for (arm, block) in arms.into_iter().zip(blocks) {
-            self.continue_in(block);
-            self.inside(arm.body, Construct::Loop { after, next: after, held });
-        }
-        self.continue_in(after);
-        held.into_iter().for_each(|it| self.end_lifetime(it));
-    }
-
-    /// Evaluates the subject of a `switch` or a `match`. Gives it again if a destructor could tell that it is held until the end.
-    pub(super) fn subject(&mut self, node: Child<'_>) -> (Value, Option<Value>) {
-        let is_held = self.world.usage.has_destructors && !matches!(node.kind, Kind::Local(_));
-        let subject = self.value(node);
-        (subject, is_held.then_some(subject))
     }
 
     fn leave_loops(&mut self, depth: u32, continues: bool) {
