@@ -20,17 +20,18 @@ pub struct Generator {
     declared: usize,
     /// Whether boxes have a destructor. They then stay out of cycles, whose order of destruction is not promised.
     is_loud: bool,
-    /// How many `finally` blocks wait. Inside one, nothing delegates to a generator: php may skip the block then.
-    guards: usize,
+    /// Whether the generator at hand delegates to others. It then has no `finally`, which php might skip.
+    delegates: bool,
     loops: usize,
 }
 
 impl Generator {
     pub fn program(seed: u64) -> String {
         let mut rng = Rng::with_seed(seed);
-        let mut this = Generator { is_loud: rng.bool(), rng, declared: 1, guards: 0, loops: 0 };
+        let mut this = Generator { is_loud: rng.bool(), rng, declared: 1, delegates: false, loops: 0 };
         let mut text = PRELUDE.to_owned() + if this.is_loud { LOUD_BOX } else { QUIET_BOX };
         while this.declared <= GENERATORS {
+            this.delegates = this.rng.bool();
             let parameters = this.pick(&["$n, $s, $list, $box", "int|float $n, string $s, array $list, Box $box"]);
             let (first, repeated, last) = (this.statements(1), this.repeated(2), this.anything());
             text += &format!("function g{}({parameters}) {{\n{first}{repeated}\nyield {last};\n}}\n", this.declared);
@@ -122,18 +123,15 @@ impl Generator {
             8 => format!("yield {} => {};", self.text(), self.anything()),
             9 => format!("show({}, yield {}, {});", self.list(), self.anything(), self.anything()),
             10 => format!("$list = [{}, yield];", self.text()),
-            11 if self.guards == 0 && self.rng.bool() => format!("show(yield from {});", self.call()),
+            11 if self.delegates => format!("show(yield from {});", self.call()),
             11 => format!("show(yield from {});", self.list()),
             12 => format!("$f = fn() => [$s, $list]; yield {}; show($f());", self.anything()),
             13 => format!("if ($n > 4) throw new Exception({});", self.text()),
             14 => format!("if ($n > 3) return {};", self.anything()),
             15 | 16 => self.repeated(depth),
             17 => format!("try {{\n{}}} {}", self.statements(depth - 1), self.catch()),
-            18 => {
-                self.guards += 1;
-                let body = self.statements(depth - 1);
-                self.guards -= 1;
-                format!("try {{\n{body}}} finally {{ show('finally', $s); }}")
+            18 if !self.delegates => {
+                format!("try {{\n{}}} finally {{ show('finally', $s); }}", self.statements(depth - 1))
             }
             _ => format!("if ({} > 2) {{\n{}}}", self.number(), self.statements(depth - 1)),
         }

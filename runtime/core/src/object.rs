@@ -149,7 +149,7 @@ impl Object {
 
     #[inline]
     pub(crate) fn dynamic_property(&self, name: &Str) -> Option<Value> {
-        self.extra()?.dynamic.stored().as_array()?.lookup(name.as_key()).dereferenced().defined()
+        self.extra()?.dynamic.peek(|properties| properties.as_array()?.lookup(name.as_key()).dereferenced().defined())
     }
 
     pub fn dynamic_properties(&self) -> Array {

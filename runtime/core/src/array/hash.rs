@@ -194,16 +194,27 @@ impl ArrayData {
         }
     }
 
+    /// No element lies before this position. A hole at the very start keeps it in place of a hash, so that a queue
+    /// or a cache that removes its oldest element does not search through all that it has removed.
+    #[inline(always)]
+    pub(super) fn start(&self) -> usize {
+        let first = if self.is_hash() { self.entries().first() } else { None };
+        first.filter(|entry| entry.value.is_undef()).map_or(0, |hole| hole.hash as usize)
+    }
+
     /// Leaves a hole at a position that is in use.
     pub(super) fn remove_hashed(&mut self, position: usize) -> Value {
         if !self.is_hash() {
             self.rehash(self.length.next_power_of_two());
         }
         self.unlink(position);
-        let hole = Entry { value: Value::UNDEF, key: None, hash: 0 };
+        let (was_first, hole) = (position == self.start(), Entry { value: Value::UNDEF, key: None, hash: 0 });
         // SAFETY: the position is in use.
         let removed = unsafe { self.data.cast::<Entry>().add(position).replace(hole) };
         self.length -= 1;
+        if was_first && let Some(holes) = self.entries()[position..].iter().position(|entry| !entry.value.is_undef()) {
+            self.entries_mut()[0].hash = (position + holes) as u64;
+        }
         if position + 1 == self.used {
             let end = self.entries().iter().rposition(|entry| !entry.value.is_undef()).map_or(0, |last| last + 1);
             self.used = end;

@@ -118,7 +118,7 @@ impl Array {
     #[inline]
     pub fn positions(&self) -> Positions<'_> {
         let elements = Elements { data: self.0.data, storage: self.0.storage(), array: PhantomData };
-        Positions { elements, front: 0, back: self.0.end(), left: self.len() }
+        Positions { elements, front: self.0.start(), back: self.0.end(), left: self.len() }
     }
 
     /// The first position in use that is not before this one.
@@ -127,6 +127,7 @@ impl Array {
         if self.is_packed() {
             return (position < self.len()).then_some(position);
         }
+        let position = if position == 0 { self.0.start() } else { position };
         let skipped = self.0.entries().get(position..)?.iter().position(|entry| !entry.value.is_undef())?;
         Some(position + skipped)
     }

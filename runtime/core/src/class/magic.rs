@@ -50,6 +50,8 @@ pub(crate) struct ArrayAccess {
     pub unset: &'static Function,
     /// Gives an element that is about to be modified.
     pub reference: &'static Function,
+    /// The slot of a built-in class's `$__indexed`, a list whose elements `get` and `set` do nothing but read and replace.
+    pub indexed: Option<usize>,
 }
 
 pub(crate) struct IteratorMethods {
@@ -65,6 +67,7 @@ impl Magic {
         let method = |name: &str| members.methods.get(name).copied();
         let internal = |name| method(name).filter(|method| method.definition().is_internal());
         let unless_overridden = |hook, name| internal(name).and(internal(hook)).or(method(name));
+        let indexed = || members.slot_properties.iter().find(|it| it.name == *"__indexed" && it.class.is_internal());
         let array_access = || {
             Some(ArrayAccess {
                 get: method("offsetget")?,
@@ -72,6 +75,7 @@ impl Magic {
                 exists: unless_overridden("__offsetisset", "offsetexists")?,
                 unset: method("offsetunset")?,
                 reference: unless_overridden("__offsetreference", "offsetget")?,
+                indexed: internal("offsetget").and(internal("offsetset")).and_then(|_| indexed()?.slot),
             })
         };
         let iterator = || {

@@ -40,11 +40,10 @@ fn get(this: &Object) -> Option<Object> {
     this.native::<Referent>()?.0.get()
 }
 
-/// Both tables go by the key's id.
+/// By the key's id.
 #[derive(Default)]
 struct Entries {
     values: RefCell<Array>,
-    keys: RefCell<BTreeMap<i64, WeakObject>>,
 }
 
 #[derive(Default)]
@@ -52,7 +51,6 @@ struct Map(Rc<Entries>);
 
 impl Watcher for Entries {
     fn object_died(&self, id: i64) -> Value {
-        self.keys.borrow_mut().remove(&id);
         self.values.borrow_mut().remove(id).unwrap_or_default()
     }
 }
@@ -65,13 +63,15 @@ impl Map {
     fn insert(&self, key: &Object, value: Value) {
         let watcher: Weak<Entries> = Rc::downgrade(&self.0);
         let old = self.0.values.borrow().get_stored(key.id());
-        self.0.keys.borrow_mut().insert(key.id(), WeakObject::new(key, Some(watcher)));
+        if old.is_none() {
+            WeakObject::new(key, Some(watcher));
+        }
         self.0.values.borrow_mut().insert(key.id(), value);
         drop(old);
     }
 
     fn entries(&self) -> Vec<(Object, Value)> {
-        let key = |id: crate::Key| self.0.keys.borrow().get(&Value::from(id).as_int()?)?.get();
+        let key = |id: crate::Key| WeakObject::with_id(Value::from(id).as_int()?);
         self.0.values.borrow().stored_iter().filter_map(|(id, value)| Some((key(id)?, value))).collect()
     }
 }
@@ -144,5 +144,5 @@ fn key_ids(this: &Object) -> Array {
 
 #[builtin(name = "WeakMap::keyWithId", hidden, private)]
 fn key_with_id(this: &Object, id: i64) -> Option<Object> {
-    Map::of(this).0.keys.borrow().get(&id)?.get()
+    Map::of(this).0.values.borrow().position_of(id).and_then(|_| WeakObject::with_id(id))
 }

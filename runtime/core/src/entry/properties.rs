@@ -127,7 +127,23 @@ pub fn assign_property(
         slot.set(value);
         return Ok(());
     }
-    modify_otherwise(value, &[], object, name, scope, cache, Action::Assign).map(drop)
+    assign_otherwise(value, object, name, scope, cache)
+}
+
+#[inline(never)]
+fn assign_otherwise(
+    value: Value,
+    object: &Value,
+    name: &Str,
+    scope: Option<Class>,
+    cache: Option<&Cache>,
+) -> Throws<()> {
+    let is_dynamic = |object: &&Object| cache.is_some_and(|cache| cache.is_undeclared(object.class(), scope));
+    let stored = match object.as_object().filter(is_dynamic) {
+        Some(object) => object.store_dynamic(name, value),
+        None => Err(value),
+    };
+    stored.or_else(|value| modify_otherwise(value, &[], object, name, scope, cache, Action::Assign)).map(drop)
 }
 
 /// The object and the property that a hook is running for.

@@ -1,7 +1,6 @@
 //! Pointers to objects that do not keep them alive.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use super::ObjectData;
@@ -19,7 +18,8 @@ struct Watched {
     watchers: Vec<Weak<dyn Watcher>>,
 }
 
-static WATCHED: Global<RefCell<BTreeMap<i64, Watched>>> = Global::new(RefCell::new(BTreeMap::new()));
+/// By the object's id.
+static WATCHED: Global<RefCell<Vec<Option<Watched>>>> = Global::new(RefCell::new(Vec::new()));
 
 #[derive(Clone)]
 pub struct WeakObject(Weak<*const ObjectData>);
@@ -29,12 +29,21 @@ impl WeakObject {
         object.0.head.mark(Flags::WATCHED);
         let mut all = WATCHED.borrow_mut();
         let fresh = || Watched { object: Rc::new(object.0.as_ptr().cast_const()), watchers: Vec::new() };
-        let watched = all.entry(object.id()).or_insert_with(fresh);
+        let id = object.id() as usize;
+        if id >= all.len() {
+            all.resize_with(id + 1, || None);
+        }
+        let watched = all[id].get_or_insert_with(fresh);
         if let Some(watcher) = watcher {
             watched.watchers.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&watcher));
             watched.watchers.push(watcher);
         }
         WeakObject(Rc::downgrade(&watched.object))
+    }
+
+    /// The object with this id, if it is watched.
+    pub fn with_id(id: i64) -> Option<Object> {
+        WeakObject(Rc::downgrade(&WATCHED.borrow().get(id as usize)?.as_ref()?.object)).get()
     }
 
     pub fn get(&self) -> Option<Object> {
@@ -55,7 +64,8 @@ pub(crate) fn sever(object: &Object) {
 /// Every watcher forgets the object before anything is released.
 #[cold]
 fn forget(object: &Object) {
-    let watchers = WATCHED.borrow_mut().remove(&object.id()).map(|watched| watched.watchers).unwrap_or_default();
+    let watchers =
+        WATCHED.borrow_mut()[object.id() as usize].take().map(|watched| watched.watchers).unwrap_or_default();
     let kept: Vec<_> =
         watchers.iter().filter_map(Weak::upgrade).map(|watcher| watcher.object_died(object.id())).collect();
     drop(kept);

@@ -104,6 +104,20 @@ impl Object {
         }
     }
 
+    /// Assigns a dynamic property and gives what is to be released, or gives the value back if anything could interfere.
+    #[inline]
+    pub(crate) fn store_dynamic(&self, name: &Str, value: Value) -> Result<Value, Value> {
+        let (class, is_mangled) = (self.class(), name.starts_with(b"\0"));
+        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some() || self.is_hollow();
+        if is_watched || is_mangled || class.has(Traits::STRICT_PROPERTIES) || !class.has(Traits::DYNAMIC_PROPERTIES) {
+            return Err(value);
+        }
+        self.dynamic_slot().edit(|properties| match properties.as_array_mut() {
+            Some(properties) => place::quick::store(properties, &name.into(), value),
+            None => Err(value),
+        })
+    }
+
     fn modify_dynamic(&self, name: &Str, is_present: bool, change: Change) -> Throws<Value> {
         if !is_present {
             if change.only_unsets() {

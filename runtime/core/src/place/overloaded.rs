@@ -2,10 +2,11 @@
 
 use sengi_abi::operator::Action;
 
-use super::{Change, modify_temporary};
+use super::{Change, modify_temporary, quick};
 use crate::class::ArrayAccess;
 use crate::error::{E_NOTICE, error, report};
 use crate::object::read::Reading;
+use crate::value::slot::Slot;
 use crate::{Object, Tag, Throws, Value};
 
 #[inline]
@@ -18,11 +19,21 @@ fn methods(object: &Object) -> Throws<&'static ArrayAccess> {
         .ok_or_else(|| error(format_args!("Cannot use object of type {} as array", object.class())))
 }
 
+/// The list and the position of an element that needs no method.
+#[inline(always)]
+fn indexed<'a>(object: &'a Object, key: &Value) -> Option<(&'a Slot, usize)> {
+    let (list, index) = (object.slot(object.class().magic.array_access.as_ref()?.indexed?), key.as_int()?);
+    Some((list, list.peek(|list| list.as_array()?.position_of(index))?))
+}
+
 pub fn read(object: &Object, key: &Value, reading: Reading) -> Throws<Value> {
     if reading == Reading::Quiet && !isset(object, key)? {
         return Ok(Value::NULL);
     }
-    methods(object)?.get.call_on(object, [key.clone()])
+    match indexed(object, key).and_then(|(list, position)| list.peek(|list| list.as_array()?.value_at(position))) {
+        Some(element) => Ok(element),
+        None => methods(object)?.get.call_on(object, [key.clone()]),
+    }
 }
 
 pub fn isset(object: &Object, key: &Value) -> Throws<bool> {
@@ -32,7 +43,15 @@ pub fn isset(object: &Object, key: &Value) -> Throws<bool> {
 /// `$object[$key] = $value`, with no use for the result.
 #[inline(never)]
 pub fn assign(object: Object, key: &Value, value: Value) -> Throws<()> {
-    methods(&object)?.set.call_stored((&object).into(), [key.clone().defined().unwrap_or_default(), value]).map(drop)
+    let stored = match indexed(&object, key) {
+        Some((list, _)) => list.edit(|list| match list.as_array_mut() {
+            Some(list) => quick::store(list, key, value),
+            None => Err(value),
+        }),
+        None => Err(value),
+    };
+    let key = || key.clone().defined().unwrap_or_default();
+    stored.or_else(|value| methods(&object)?.set.call_stored((&object).into(), [key(), value])).map(drop)
 }
 
 pub fn modify(object: &Object, change: Change) -> Throws<Value> {

@@ -392,22 +392,23 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function current(): mixed
     {
-        return __value_at($this->__elements(), $this->__position);
+        return __value_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
     }
 
     public function key(): string|int|null
     {
-        return __key_at($this->__elements(), $this->__position);
+        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
     }
 
     public function next(): void
     {
-        $this->__position = __position_after($this->__elements(), $this->__position);
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        $this->__position = __position_after($elements, $this->__position);
     }
 
     public function valid(): bool
     {
-        return __key_at($this->__elements(), $this->__position) !== null;
+        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position) !== null;
     }
 
     public function seek(int $offset): void

@@ -2,12 +2,13 @@
 
 class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSerializable
 {
-    private array $__elements = [];
+    // By this name, the runtime reads and replaces the elements that are there without calling a method.
+    private array $__indexed = [];
 
     public function __construct(int $size = 0)
     {
         self::__checkSize($size);
-        $this->__elements = $this->__elements ?: array_fill(0, $size, null);
+        $this->__indexed = $this->__indexed ?: array_fill(0, $size, null);
     }
 
     #[Deprecated(
@@ -23,12 +24,12 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __unserialize(array $data): void
     {
-        if ($this->__elements !== []) {
+        if ($this->__indexed !== []) {
             return;
         }
         foreach ($data as $key => $value) {
             if (is_int($key)) {
-                $this->__elements[] = $value;
+                $this->__indexed[] = $value;
             } else {
                 __restore_properties($this, [$key => $value]);
             }
@@ -37,12 +38,12 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function count(): int
     {
-        return count($this->__elements);
+        return count($this->__indexed);
     }
 
     public function toArray(): array
     {
-        return $this->__elements;
+        return $this->__indexed;
     }
 
     public static function fromArray(array $array, bool $preserveKeys = true): SplFixedArray
@@ -59,42 +60,42 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
         }
         $fixed = new self($size);
         foreach ($preserveKeys ? $array : array_values($array) as $key => $value) {
-            $fixed->__elements[$key] = $value;
+            $fixed->__indexed[$key] = $value;
         }
         return $fixed;
     }
 
     public function getSize(): int
     {
-        return count($this->__elements);
+        return count($this->__indexed);
     }
 
     public function setSize(int $size): true
     {
         self::__checkSize($size);
-        $this->__elements = array_pad(array_slice($this->__elements, 0, $size), $size, null);
+        $this->__indexed = array_pad(array_slice($this->__indexed, 0, $size), $size, null);
         return true;
     }
 
     public function offsetExists($index): bool
     {
-        return isset($this->__elements[is_int($index) ? $index : self::__toIndex($index)]);
+        return isset($this->__indexed[is_int($index) ? $index : self::__toIndex($index)]);
     }
 
     public function offsetGet($index): mixed
     {
-        return $this->__elements[$this->__locate($index)];
+        return $this->__indexed[$this->__locate($index)];
     }
 
     public function offsetSet($index, mixed $value): void
     {
         $index ??= throw new Error('[] operator not supported for SplFixedArray');
-        $this->__elements[$this->__locate($index)] = $value;
+        $this->__indexed[$this->__locate($index)] = $value;
     }
 
     public function offsetUnset($index): void
     {
-        $this->__elements[$this->__locate($index)] = null;
+        $this->__indexed[$this->__locate($index)] = null;
     }
 
     public function getIterator(): Iterator
@@ -104,18 +105,18 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function jsonSerialize(): array
     {
-        return $this->__elements;
+        return $this->__indexed;
     }
 
     public function __toArray(): array
     {
-        return $this->__elements + get_mangled_object_vars($this);
+        return $this->__indexed + get_mangled_object_vars($this);
     }
 
     public function __walk(): Generator
     {
-        for ($index = 0; $index < count($this->__elements); $index++) {
-            yield $index => $this->__elements[$index];
+        for ($index = 0; $index < count($this->__indexed); $index++) {
+            yield $index => $this->__indexed[$index];
         }
     }
 
@@ -129,7 +130,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
     private function __locate(mixed $index): int
     {
         $index = is_int($index) ? $index : self::__toIndex($index);
-        if ($index < 0 || $index >= count($this->__elements)) {
+        if ($index < 0 || $index >= count($this->__indexed)) {
             throw new OutOfBoundsException('Index invalid or out of range');
         }
         return $index;

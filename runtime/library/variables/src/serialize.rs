@@ -38,6 +38,7 @@ impl Serializer {
         result
     }
 
+    #[inline(always)]
     fn counted(&mut self, prefix: &str, bytes: &[u8], suffix: &str) {
         self.text.append(prefix);
         self.text.push_int(bytes.len() as i64);
@@ -47,6 +48,7 @@ impl Serializer {
         self.text.append(suffix);
     }
 
+    #[inline(always)]
     fn integer(&mut self, prefix: &str, int: i64) {
         self.text.append(prefix);
         self.text.push_int(int);
