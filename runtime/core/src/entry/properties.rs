@@ -50,6 +50,7 @@ pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Op
             {
                 Ok(value)
             }
+            Found::Dynamic if let Some(value) = object.dynamic_property(name) => Ok(value),
             found => object.read(found, name, Reading::Loud),
         },
         None => {

@@ -48,7 +48,7 @@ impl Native for Laziness {
 impl Object {
     #[inline]
     fn stage(&self) -> Stage {
-        self.native::<Laziness>().map_or(Stage::Ordinary, |laziness| laziness.0.borrow().clone())
+        if let Some(laziness) = self.native::<Laziness>() { laziness.0.borrow().clone() } else { Stage::Ordinary }
     }
 
     fn enter(&self, stage: Stage) {
@@ -66,8 +66,9 @@ impl Object {
     }
 
     /// Only an object with state of its own has its destructor run.
+    #[inline]
     pub(crate) fn is_hollow(&self) -> bool {
-        !matches!(self.stage(), Stage::Ordinary)
+        self.native::<Laziness>().is_some_and(|laziness| !matches!(*laziness.0.borrow(), Stage::Ordinary))
     }
 
     pub fn is_lazy_property(&self, property: &Property) -> bool {

@@ -220,7 +220,13 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
         $this->__data[$key] = $info;
     }
 
+    // Small enough to be inlined.
     private function __keyOf(mixed $object): int|string
+    {
+        return $this->__hashesById && is_object($object) ? spl_object_id($object) : $this->__hashOf($object);
+    }
+
+    private function __hashOf(mixed $object): int|string
     {
         $object = is_object($object) ? $object : __object_argument($object);
         if ($this->__hashesById ??= !__overrides($this, 'gethash')) {
