@@ -74,7 +74,8 @@ impl Object {
     /// The magic method, unless it is running for this property already.
     #[inline(always)]
     pub(crate) fn unguarded(&self, method: Option<&'static Function>, name: &Str) -> Option<&'static Function> {
-        method.filter(|&method| self.guard_position(method, name).is_none())
+        let method = method?;
+        self.guard_position(method, name).is_none().then_some(method)
     }
 
     #[inline(always)]

@@ -113,6 +113,7 @@ impl Heap {
         outcome.inspect_err(|_| self.is_corrupted.set(true))
     }
 
+    #[inline(always)]
     fn insert(&self, object: &Object, entry: Entry) -> Throws<True> {
         self.check_changeable()?;
         self.has_only_ints.set(self.has_only_ints.get() && entry.priority.as_int().is_some());
