@@ -25,6 +25,7 @@ pub struct Usage {
     /// Whether its own code calls something whose name it has computed.
     pub computes_calls: bool,
     pub includes_files: bool,
+    pub has_generators: bool,
     /// Whether `mb_*` may come to assume another encoding than UTF-8.
     pub changes_encoding: bool,
     /// The lowercase names that `class_alias` may introduce, as far as they are written out.
@@ -54,6 +55,7 @@ impl Usage {
         usage.has_destructors |=
             declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close");
         usage.observes_lifetimes |= usage.has_destructors;
+        usage.has_generators = declarations.functions.iter().any(|it| it.flags.contains(FunctionFlags::GENERATOR));
         if let Some(script) = module.bodies.iter().find(|body| Some(body.function) == declarations.units[0].script) {
             usage.note_early_constants(script.code);
         }

@@ -233,14 +233,43 @@ pub struct Arena {
     pub limit: Address,
 }
 
-/// Where a suspended generator keeps its live values. That many [`RawValue`]s follow, all owned; machine words
-/// are saved as ints.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum GeneratorStatus {
+    Unstarted,
+    Suspended,
+    Running,
+    Finished,
+}
+
+/// A generator's element, and where it keeps its live values while it is suspended. Those follow as [`RawValue`]s;
+/// machine words are saved as ints.
 #[repr(C)]
 pub struct GeneratorFrame {
+    pub key: RawValue,
+    pub value: RawValue,
+    /// What the `yield` that it waits at will give.
+    pub received: RawValue,
+    /// The key of a `yield` that names none.
+    pub next_key: i64,
+    pub status: GeneratorStatus,
+    /// Whether it is in a `yield from`, where the element may be another's.
+    pub is_delegating: bool,
+    /// Whether it is being destroyed, and so may not yield.
+    pub is_closing: bool,
     /// Which suspension to continue from. Only compiled code looks at it.
     pub state: u64,
     /// How many values are saved. Compiled code sets it when it suspends and clears it when it resumes.
     pub saved: usize,
+}
+
+/// The `Opaque` value of a `foreach` over anything but an array by value.
+#[repr(C)]
+pub struct IterationPrefix {
+    pub header: Header,
+    pub private: usize,
+    /// The [`GeneratorFrame`], if it takes values from a generator; otherwise null.
+    pub generator: Address,
 }
 
 /// The argument count that asks a generator's generic entry to resume; the arguments are then its frame.

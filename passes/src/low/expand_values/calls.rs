@@ -197,6 +197,15 @@ impl Expander<'_> {
                     _ => self.attempt_read(paths, array, position),
                 }
                 self.attempt_hash_step(paths, step, iteration, position);
+                self.attempt_generated(paths, step, array);
+            }
+            (Entry::GeneratorYield, &[key, value, frame], _) => {
+                let (element, frame) = ([key, value].map(|it| self.get(it)), self.word(frame));
+                self.attempt_yield(paths, element, frame)
+            }
+            (Entry::GeneratorReceived, &[frame], _) => {
+                let frame = self.word(frame);
+                self.attempt_received(paths, frame)
             }
             (Entry::BeginIteration, &[subject], _) => {
                 paths.case(self, self.get(subject), Kinds::ARRAY, |this, array| this.retain(array))

@@ -30,6 +30,7 @@ mod arrays;
 mod boxed;
 mod calls;
 mod emitter;
+mod generators;
 mod hashes;
 mod objects;
 mod operators;

@@ -1,6 +1,7 @@
 //! The state of a `foreach` over anything but an array by value.
 
 use std::cell::Cell;
+use std::ptr::NonNull;
 
 use super::Iteration;
 use super::generator::{self, Generator};
@@ -14,7 +15,11 @@ use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
 use crate::{Array, Class, Object, Reference, Throws, Tracer, Value, View, stack};
 
+/// As an `Opaque`, an [`IterationPrefix`](sengi_abi::layout::IterationPrefix).
+#[repr(C)]
 pub struct Foreach {
+    /// The frame of the generator in `source`, if that is what it takes values from.
+    frame: Option<NonNull<Value>>,
     source: Source,
     by_reference: bool,
     /// The current element, where finding it took the same work as advancing.
@@ -56,10 +61,18 @@ pub fn begin(subject: &Value) -> Throws<Value> {
             return Ok(Array::new().into());
         }
     };
-    if let (Source::Iterator(iteration), true) = (&source, by_reference) {
-        permit_references(&iteration.object)?;
-    }
-    Ok(Opaque::wrap(Foreach { source, by_reference, key: Slot::new(Value::NULL), value: Slot::new(Value::NULL) }))
+    let frame = match &source {
+        Source::Iterator(iteration) if by_reference => permit_references(&iteration.object).map(|()| None)?,
+        Source::Iterator(iteration) => generator::state(&iteration.object).and_then(|it| NonNull::new(it.frame())),
+        _ => None,
+    };
+    Ok(Opaque::wrap(Foreach {
+        frame,
+        source,
+        by_reference,
+        key: Slot::new(Value::NULL),
+        value: Slot::new(Value::NULL),
+    }))
 }
 
 /// The prelude's method that gives a reference to an iterator's element.
@@ -81,13 +94,10 @@ fn permit_references(iterator: &Object) -> Throws<()> {
 }
 
 impl Foreach {
-    /// The generator, if that is what it takes values from.
     #[inline(always)]
     fn generator(&self) -> Option<&Generator> {
-        match &self.source {
-            Source::Iterator(iteration) if !self.by_reference => generator::state(&iteration.object),
-            _ => None,
-        }
+        // SAFETY: the source keeps the generator alive.
+        self.frame.map(|frame| unsafe { Generator::of_frame(frame.as_ptr()) })
     }
 
     /// Says whether there is an element.

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 use std::ptr;
 
-use sengi_abi::layout::RESUME;
+use sengi_abi::layout::{GeneratorFrame, GeneratorStatus as Status, RESUME};
 
 use self::delegation::Source;
 use crate::call::{Definition, Receiver};
@@ -17,14 +17,6 @@ use crate::error::{check_pending, error, throw_new};
 use crate::value::counted::Flags;
 use crate::value::slot::Slot;
 use crate::{Function, Object, Thrown, Throws, Tracer, Value};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Unstarted,
-    Suspended,
-    Running,
-    Finished,
-}
 
 /// Follows a generator's object header, and is followed by the saved values.
 #[repr(C)]
@@ -36,26 +28,29 @@ pub struct Generator {
     receiver: Cell<Receiver>,
     /// Keeps the function alive.
     closure: Slot,
-    key: Slot,
-    value: Slot,
-    received: Slot,
     result: Slot,
     source: Cell<Option<Source>>,
     /// The generators that this one was last seen to wait for, outermost first.
     delegates: RefCell<Vec<Object>>,
-    next_key: Cell<i64>,
-    status: Cell<Status>,
-    is_delegating: Cell<bool>,
     /// The line of the `yield from` that waits for another generator.
     line: Cell<u32>,
     /// Whether the source has yet to give its first element.
     is_source_fresh: Cell<bool>,
     is_at_first_yield: Cell<bool>,
-    is_closing: Cell<bool>,
     // A `GeneratorFrame`.
+    key: Slot,
+    value: Slot,
+    received: Slot,
+    next_key: Cell<i64>,
+    status: Cell<Status>,
+    is_delegating: Cell<bool>,
+    is_closing: Cell<bool>,
     state: Cell<u64>,
     saved: Cell<usize>,
 }
+
+const FRAME: usize = offset_of!(Generator, key);
+const _: () = assert!(FRAME + size_of::<GeneratorFrame>() == size_of::<Generator>());
 
 #[inline(always)]
 pub fn state(object: &Object) -> Option<&Generator> {
@@ -102,15 +97,15 @@ pub fn create(
 
 impl Generator {
     pub fn frame(&self) -> *mut Value {
-        self.state.as_ptr().cast()
+        self.key.as_ptr()
     }
 
     /// # Safety
-    /// The pointer came from [`Generator::frame`], and the generator is running.
+    /// The pointer came from [`Generator::frame`], and the generator is alive.
     #[inline(always)]
     pub unsafe fn of_frame<'a>(frame: *mut Value) -> &'a Generator {
         // SAFETY: the caller's promise.
-        unsafe { &*frame.byte_sub(offset_of!(Generator, state)).cast() }
+        unsafe { &*frame.byte_sub(FRAME).cast() }
     }
 
     fn saved_values(&self) -> &[Slot] {
@@ -280,6 +275,8 @@ impl Generator {
     pub fn empty(&self) {
         self.status.set(Status::Finished);
         self.release_frame();
+        // The record itself is never dropped, so the list's buffer goes here.
+        drop(self.delegates.take());
         [&self.closure, &self.value, &self.key, &self.received, &self.result]
             .into_iter()
             .for_each(|slot| drop(slot.take()));
