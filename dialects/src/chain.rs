@@ -1,6 +1,5 @@
 //! Every dialect after `mir`, each as its difference from the one before.
 
-use sengi_abi::declaration::BuiltinId;
 use sengi_abi::entry::Entry;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
@@ -77,7 +76,7 @@ dialects! {
         /// A call to a specialised copy, whose parameters have these shapes. A method's receiver comes first.
         + CallDirect { symbol: Bytes, arguments: Vec<Value>, shapes: Vec<Shape>, lent: u8 }
         /// The result of one that constructs something is a site.
-        + CallBuiltin { id: BuiltinId, builtin: Builtin, site: Option<Site>, receiver: Value, arguments: Vec<Value> }
+        + CallBuiltin { builtin: Builtin, site: Option<Site>, receiver: Value, arguments: Vec<Value> }
         /// The operands follow the entry's parameters, with a list spread out and the cache left out.
         + Runtime { entry: Entry, operands: Vec<Value> }
         + New { site: Site, what: Allocation, operands: Vec<Value> }

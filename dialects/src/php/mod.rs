@@ -1,7 +1,7 @@
 //! The vocabulary of the dialects that still speak of PHP values: `ssa` to `resumable`.
 
 use derive_more::Display;
-use sengi_abi::declaration::ClassId;
+use sengi_abi::declaration::{BuiltinId, ClassId};
 use sengi_abi::literal::Bytes;
 use sengi_abi::operator::BinaryOp;
 use sengi_abi::tag::{Kinds, Tag};
@@ -130,6 +130,8 @@ impl Show for Target {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 #[display("{name}")]
 pub struct Builtin {
+    /// Never printed, since it follows the order in which the runtime was linked.
+    pub id: BuiltinId,
     pub name: Bytes,
     /// For a pure one, the kinds that each of this call's arguments must have for it to be so.
     pub pure_for: Option<Vec<Kinds>>,

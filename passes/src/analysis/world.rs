@@ -497,7 +497,7 @@ impl<'a> World<'a> {
             result if result.is(Kinds::SCALAR) => Use::Echoes(EscapeRoute::Passed),
             _ => Use::Escapes(EscapeRoute::Passed),
         };
-        Builtin { name: name.clone(), pure_for, treatment }
+        Builtin { id, name: name.clone(), pure_for, treatment }
     }
 
     pub fn result_of_builtin(&self, id: BuiltinId) -> Shape {

@@ -56,7 +56,7 @@ fn cheapen(call: &mut CallBuiltin, editor: &Editor<Escape>, encodings: &Encoding
             let arguments = &call.arguments[..count.min(call.arguments.len())];
             let id = world.library.function(twin, false)?;
             if arguments.len() >= world.library[id].signature.required() && arguments[1..].iter().all(is_modest) {
-                (call.id, call.builtin) = (id, world.describe_builtin(id, arguments.len()));
+                call.builtin = world.describe_builtin(id, arguments.len());
                 call.arguments.truncate(count);
             }
             None

@@ -58,8 +58,8 @@ fn needs_frame(inst: &Inst<Ssa>, func: &Function<Ssa>, declaration: &FunctionDec
         Op::SaveContext(_) | Op::LoadWord(_) => false,
         Op::Yield(_) => true,
         Op::EndLifetime(_) => world.usage.has_destructors,
-        Op::CallBuiltin(CallBuiltin { id, .. }) => {
-            declaration.class.is_some() && world.library[*id].flags.contains(BuiltinFlags::READS_CALLER)
+        Op::CallBuiltin(CallBuiltin { builtin, .. }) => {
+            declaration.class.is_some() && world.library[builtin.id].flags.contains(BuiltinFlags::READS_CALLER)
         }
         Op::Runtime(Runtime { entry: Entry::ResolveCallable, .. }) => declaration.class.is_some(),
         Op::Runtime(Runtime { entry: Entry::SurplusArguments | Entry::Include, .. }) => true,

@@ -89,7 +89,7 @@ impl Builder<'_> {
         let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
         let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
         constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
-        let call = CallBuiltin { id, builtin, site: constructs, receiver, arguments };
+        let call = CallBuiltin { builtin, site: constructs, receiver, arguments };
         self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
     }
 
