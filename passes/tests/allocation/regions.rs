@@ -108,7 +108,7 @@ fn lanes_go_by_degree_then_occurrences_then_slot() {
     let (floats, words) = (builder.load(&[Float; 2]), builder.load(&[Word; 7]));
     builder.store(&[&floats.repeat(9)[..], &[words[6]; 2], &[words[4]], &words, &floats[1..]].concat());
     expect![[r#"
-          region b1: pressure 0 i64, 0 f64
+        region b1: pressure 0 i64, 0 f64
             slot2: i64 in rdi, degree 6, occurrences 4
             slot3: i64 in rsi, degree 6, occurrences 3
             slot4: i64 in r9, degree 6, occurrences 2
@@ -119,5 +119,5 @@ fn lanes_go_by_degree_then_occurrences_then_slot() {
             slot0: f64 in xmm3, degree 1, occurrences 11
             slot1: f64 in xmm4, degree 1, occurrences 10
     "#]]
-    .assert_eq(&allocated(builder.finish(), Policy::TailBank).regions[0].to_string());
+    .assert_eq(allocated(builder.finish(), Policy::TailBank).regions[0].to_string().trim_start());
 }
