@@ -42,6 +42,8 @@ fn visit(node: Node<'_, '_>, loops: u32, found: &mut dyn FnMut(u32, String)) {
     }
 }
 
+// The tests include this file as a module.
+#[cfg(not(test))]
 fn main() -> Result<(), Error> {
     let script = match std::env::args_os().nth(1) {
         Some(path) => Script::read(path.as_ref())?,

@@ -217,6 +217,8 @@ impl<'s> Compiler<'s> {
     }
 }
 
+// The tests include this file as a module.
+#[cfg(not(test))]
 fn main() -> Fallible {
     let mut arguments = std::env::args().skip(1);
     let (path, output) = (arguments.next(), arguments.next().unwrap_or("tiny.o".into()));

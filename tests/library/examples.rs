@@ -6,10 +6,8 @@ use sengi::Script;
 use crate::dwarf;
 use crate::programs::{Executable, options};
 
-#[allow(dead_code, reason = "its `main`")]
 #[path = "../../examples/loop_calls.rs"]
 mod loop_calls;
-#[allow(dead_code, reason = "its `main`")]
 #[path = "../../examples/tiny.rs"]
 mod tiny;
 
