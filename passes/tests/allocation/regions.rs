@@ -119,5 +119,5 @@ fn lanes_go_by_degree_then_occurrences_then_slot() {
             slot0: f64 in xmm3, degree 1, occurrences 11
             slot1: f64 in xmm4, degree 1, occurrences 10
     "#]]
-    .assert_eq(allocated(builder.finish(), Policy::TailBank).regions[0].to_string().trim_start());
+    .assert_eq(allocated(builder.finish(), Policy::TailBank).regions[0].to_string().strip_prefix("  ").unwrap());
 }
