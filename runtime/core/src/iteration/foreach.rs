@@ -1,7 +1,10 @@
 //! The state of a `foreach` over anything but an array by value.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 use std::ptr::NonNull;
+
+use sengi_abi::layout::IterationPrefix;
 
 use super::Iteration;
 use super::generator::{self, Generator};
@@ -15,7 +18,7 @@ use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
 use crate::{Array, Class, Object, Reference, Throws, Tracer, Value, View, stack};
 
-/// As an `Opaque`, an [`IterationPrefix`](sengi_abi::layout::IterationPrefix).
+/// As an `Opaque`, an [`IterationPrefix`].
 #[repr(C)]
 pub struct Foreach {
     /// The frame of the generator in `source`, if that is what it takes values from.
@@ -26,6 +29,8 @@ pub struct Foreach {
     key: Slot,
     value: Slot,
 }
+
+const _: () = assert!(offset_of!(Opaque<Foreach>, state.frame) == offset_of!(IterationPrefix, generator));
 
 enum Source {
     Iterator(Iteration),
@@ -62,7 +67,10 @@ pub fn begin(subject: &Value) -> Throws<Value> {
         }
     };
     let frame = match &source {
-        Source::Iterator(iteration) if by_reference => permit_references(&iteration.object).map(|()| None)?,
+        Source::Iterator(iteration) if by_reference => {
+            permit_references(&iteration.object)?;
+            None
+        }
         Source::Iterator(iteration) => generator::state(&iteration.object).and_then(|it| NonNull::new(it.frame())),
         _ => None,
     };

@@ -74,6 +74,7 @@ impl Object {
     /// The magic method, unless it is running for this property already.
     #[inline(always)]
     pub(crate) fn unguarded(&self, method: Option<&'static Function>, name: &Str) -> Option<&'static Function> {
+        // `Option::filter` is not inlined here, and this is on the path of every magic read.
         let method = method?;
         self.guard_position(method, name).is_none().then_some(method)
     }
