@@ -93,6 +93,129 @@ fn the_output_never_replaces_a_source() {
 }
 
 #[test]
+fn the_output_never_replaces_any_other_php_file() {
+    let folder =
+        Folder::with(&[("a.php", "<?php"), ("b.php", "text"), ("tool", "#!/usr/bin/php\n<?php"), ("tool.php", "")]);
+    for command in ["compile a.php -o b.php", "compile tool.php"] {
+        assert!(text(&folder.sengi(command).stderr).contains("is a PHP source"), "{command}");
+    }
+    assert_eq!((folder.read("b.php"), folder.read("tool")), (b"text".into(), b"#!/usr/bin/php\n<?php".into()));
+}
+
+#[test]
+fn settings_are_read_as_php_reads_them() {
+    let folder = Folder::with(&[("a.php", "<?php echo error_reporting(), ini_get('log_errors'), ini_get('from');")]);
+    let output = folder.sengi("run -d error_reporting=E_ALL&~E_NOTICE -d log_errors=Off -d from=(a) -d form=b a.php");
+    assert_eq!(text(&output.stdout), "30711(a)");
+    assert_eq!(text(&output.stderr), "warning: there is no setting called `form`\n");
+}
+
+#[test]
+fn a_disabled_function_is_neither_bound_nor_folded() {
+    let source = "<?php function exec() { return 'own '; } echo exec(), (int) function_exists('strlen'), ' ';
+        try { echo strlen('abc'); } catch (Error $error) { echo $error->getMessage(); }";
+    let output = Folder::with(&[("a.php", source)]).sengi("run -d disable_functions=exec,strlen a.php");
+    assert_eq!(text(&output.stdout), "own 0 Call to undefined function strlen()");
+}
+
+#[test]
+fn a_prepended_and_an_appended_file_share_the_variables_of_the_script() {
+    let folder =
+        Folder::with(&[("before.php", "<?php $n = 1;"), ("a.php", "<?php $n += 2;"), ("after.php", "<?php echo $n;")]);
+    assert_eq!(folder.sengi("run -d auto_prepend_file=before.php -d auto_append_file=after.php a.php").stdout, b"3");
+}
+
+#[test]
+fn the_time_limit_ends_a_loop_that_calls_nothing() {
+    let source = "<?php register_shutdown_function(fn() => print connection_status()); while (true);";
+    let output = Folder::with(&[("a.php", source)]).sengi("run -d max_execution_time=1 a.php");
+    let printed = text(&output.stdout);
+    assert!(printed.contains("Maximum execution time of 1 second exceeded") && printed.ends_with("1\n2"), "{printed}");
+    assert_eq!(output.status.code(), Some(255));
+}
+
+#[test]
+fn a_full_disk_fails_a_write_and_ends_the_program_at_an_echo() {
+    let source = "<?php register_shutdown_function(fn() => fwrite(STDERR, 'shutdown ' . connection_aborted()));
+        fwrite(STDERR, var_export(@fwrite(STDOUT, 'a'), true) . ' '); echo 'b'; fwrite(STDERR, 'not reached');";
+    let folder = Folder::with(&[("a.php", source)]);
+    let output = folder.command("run a.php").stdout(fs::File::create("/dev/full").unwrap()).output().unwrap();
+    assert_eq!((text(&output.stderr).as_str(), output.status.code()), ("false shutdown 1", Some(255)));
+}
+
+#[test]
+fn closing_stdout_frees_its_descriptor_for_the_next_file() {
+    let folder = Folder::with(&[("a.php", "<?php echo 'a'; fclose(STDOUT); $log = fopen('log', 'w'); echo 'b';")]);
+    assert_eq!((folder.sengi("run a.php").stdout, folder.read("log")), (b"a".into(), b"b".into()));
+}
+
+/// The form and the path of each file that went in, from the folder on.
+fn listing(folder: &Folder, command: &str) -> String {
+    let root = format!("{}/", folder.0.path().canonicalize().unwrap().display());
+    text(&folder.sengi(command).stdout).replace(&root, "").replace('\t', " | ")
+}
+
+#[test]
+fn paths_are_followed_through_variables_and_constants() {
+    let folder = Folder::with(&[
+        ("a.php", "<?php $file = __DIR__ . '/inc/init.php'; require $file; require ROOT . \"/lang/$argv[1].ini.php\";"),
+        ("inc/init.php", "<?php define('ROOT', dirname(__DIR__));"),
+        ("lang/de.ini.php", ""),
+        ("lang/local.ini.php", ""),
+        ("lang/other.php", ""),
+    ]);
+    expect![[r#"
+        code | a.php | the script
+        code | inc/init.php | included by a.php
+        code | lang/de.ini.php | fits a path that is included by a.php
+    "#]]
+    .assert_eq(&listing(&folder, "compile a.php --list --exclude **/local.*"));
+}
+
+#[test]
+fn nothing_comes_in_from_outside_the_project_by_a_guess_or_a_link() {
+    let folder = Folder::with(&[
+        ("tool/a.php", "<?php require $argv[1] ?? name('config.php'); require __DIR__ . \"/lib/$argv[2]\";"),
+        ("tool/lib/b.php", ""),
+        ("config.php", "<?php return 'secret';"),
+    ]);
+    std::os::unix::fs::symlink("../../config.php", folder.0.path().join("tool/lib/link.php")).unwrap();
+    let listed = listing(&folder, "compile tool/a.php --list");
+    assert!(listed.contains("lib/b.php") && !listed.contains("config.php"), "{listed}");
+}
+
+#[test]
+fn a_build_names_missing_classes_and_files() {
+    let folder = Folder::with(&[("a.php", "<?php require '/nonexistent/b.php'; new Absent;")]);
+    expect![[r#"
+        warning: these classes are in none of the compiled files: Absent
+        warning: these files are included, and do not exist: /nonexistent/b.php
+    "#]]
+    .assert_eq(&text(&folder.sengi("compile a.php").stderr));
+}
+
+#[test]
+fn an_embedded_file_reads_back_as_the_program_leaves_it() {
+    let source = "<?php $file = __DIR__ . '/data/log'; readfile($file); file_put_contents($file, ' more', FILE_APPEND);
+        echo '|', file_get_contents($file), '|'; unlink($file); var_export(file_exists($file));";
+    let folder = Folder::with(&[("a.php", source), ("data/log", "first")]);
+    folder.sengi("compile a.php --embed data");
+    fs::remove_file(folder.0.path().join("data/log")).unwrap();
+    assert_eq!(folder.printed_by("a"), "first|first more|false");
+}
+
+#[test]
+fn the_data_after_halt_compiler_goes_in_without_the_code_before_it() {
+    let source =
+        "<?php /* remark */ echo file_get_contents(__FILE__, offset: __COMPILER_HALT_OFFSET__); __halt_compiler();data";
+    let folder = Folder::with(&[("src/a.php", source)]);
+    folder.sengi("compile src/a.php");
+    folder.remove("src");
+    assert_eq!(folder.printed_by("a"), "data");
+    assert!(!text(&folder.read("a")).contains("/* remark */"));
+}
+
+#[test]
 fn a_program_runs_with_its_sources_gone() {
     let folder = Folder::with(&[
         (
@@ -142,6 +265,44 @@ fn build_turns_a_composer_project_into_its_programs() {
     ["src", "data", "vendor"].iter().for_each(|name| folder.remove(name));
     assert_eq!(folder.printed_by("build/tool"), "embedded");
     assert!(text(&folder.sengi("build").stderr).contains("run `composer install` first"));
+}
+
+#[test]
+fn build_follows_the_rules_of_each_package() {
+    let manifest = r#"{"bin": ["tool", "deploy"], "require": {"ext-absent": "*", "ext-json": "*"},
+        "autoload": {"classmap": ["src"], "exclude-from-classmap": ["/src/local/"]}}"#;
+    let installed =
+        r#"{"packages": [{"name": "a/lib", "install-path": "../a/lib", "autoload": {"files": ["start"]}}]}"#;
+    let folder = Folder::with(&[
+        ("composer.json", manifest),
+        ("tool", "<?php require implode('/', [__DIR__, 'vendor/a/lib/start']);"),
+        ("deploy", "#!/bin/sh"),
+        ("src/local/password.php", "<?php"),
+        ("lib/start", "<?php readfile(__DIR__ . '/data/greeting');"),
+        ("lib/data/greeting", "hello"),
+        ("lib/README", ""),
+        ("vendor/autoload.php", "<?php"),
+        ("vendor/a/.keep", ""),
+        ("vendor/composer/installed.json", installed),
+    ]);
+    std::os::unix::fs::symlink("../../lib", folder.0.path().join("vendor/a/lib")).unwrap();
+    expect![[r#"
+        warning: ./deploy is not PHP, and is left out
+        warning: the project requires ext-absent, which Sengi does not provide
+    "#]]
+    .assert_eq(&text(&folder.sengi("build").stderr));
+    let listed = listing(&folder, "build --list");
+    assert!(!listed.contains("password") && !listed.contains("README"), "{listed}");
+    ["lib", "vendor"].iter().for_each(|name| folder.remove(name));
+    assert_eq!(folder.printed_by("build/tool"), "hello");
+}
+
+#[test]
+fn two_programs_cannot_share_a_name() {
+    let manifest = r#"{"bin": ["bin/tool", "admin/tool.php"]}"#;
+    let files =
+        [("composer.json", manifest), ("bin/tool", "<?php"), ("admin/tool.php", ""), ("vendor/autoload.php", "")];
+    assert!(text(&Folder::with(&files).sengi("build").stderr).contains("would both become build/tool"));
 }
 
 #[test]

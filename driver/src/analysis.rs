@@ -10,12 +10,12 @@ use sengi_dialects::mir::{Declarations, Module, Nodes};
 use sengi_passes::analysis::world::World;
 use sengi_passes::mir::localize_globals::localize_globals;
 use sengi_passes::mir::lower_from_ast;
-use sengi_passes::mir::type_check::{Fault, Finding, type_check, unknown_functions};
+use sengi_passes::mir::type_check::{Fault, Finding, type_check, unknown_classes, unknown_functions};
 
 use crate::diagnostic::line_of;
 use crate::fault::contained;
 use crate::flow::on_deep_stack;
-use crate::{Diagnostic, Error, LIBRARY, Options, Script, sources};
+use crate::{Diagnostic, Error, Options, Script, sources};
 
 pub fn missing_functions(module: &Module<'_>, world: &World<'_>) -> Vec<String> {
     unknown_functions(module, world)
@@ -26,25 +26,30 @@ pub fn missing_functions(module: &Module<'_>, world: &World<'_>) -> Vec<String> 
         .collect()
 }
 
+pub fn missing_classes(module: &Module<'_>, world: &World<'_>, options: &Options) -> Vec<String> {
+    let units = world.declarations.units.iter();
+    let is_own: Vec<_> = units.map(|unit| options.is_own(OsStr::from_bytes(&unit.path).as_ref())).collect();
+    let findings = unknown_classes(module, world, |unit| is_own[unit.index()]);
+    findings.iter().map(|finding| finding.subject.to_string()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Error> {
     on_deep_stack(|| {
         let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
         let mut module = Module::new(&nodes);
-        let mut diagnostics = sources::load(script, options, &mut declarations, &mut module)?.diagnostics;
-        let world = World::new(&module, &declarations, &LIBRARY);
+        let sources::Loaded { mut diagnostics, library, .. } =
+            sources::load(script, options, &mut declarations, &mut module)?;
+        let world = World::new(&module, &declarations, &library);
         module.bodies.iter_mut().for_each(|body| localize_globals(body, &world));
 
-        let libraries: Vec<_> = sources::include_path(options).into_iter().filter(|it| it.is_absolute()).collect();
-        let is_own =
-            |path: &Path| !path.iter().any(|it| it == "vendor") && !libraries.iter().any(|it| path.starts_with(it));
-        diagnostics.retain(|diagnostic| diagnostic.path == script.path || is_own(&diagnostic.path));
+        diagnostics.retain(|diagnostic| diagnostic.path == script.path || options.is_own(&diagnostic.path));
         for findings in
             contained("type-check", "the program", || type_check(&module, &world))?.chunk_by(|a, b| a.unit == b.unit)
         {
             let unit = findings[0].unit.index();
             let (path, contents) = match Path::new(OsStr::from_bytes(&declarations.units[unit].path)) {
                 _ if unit == 0 => (&*script.path, script.contents.clone()),
-                path if is_own(path) => (path, sources::read(path)?),
+                path if options.is_own(path) => (path, sources::read(path)?),
                 _ => continue,
             };
             diagnostics

@@ -42,7 +42,7 @@ use crate::debug::php::Mirrors;
 use crate::explain::Explainer;
 use crate::fault::{contained, on_body};
 use crate::flow::{Flow, Inspect, Run, Stage, on_deep_stack};
-use crate::{AllocPolicy, Error, LIBRARY, Options, Output, Script, analysis, link, sources};
+use crate::{AllocPolicy, Error, Options, Output, Script, analysis, link, sources};
 
 pub fn run(script: &Script, options: &Options, dump: Option<(&Stage, bool)>) -> Result<Output, Error> {
     run_altered(script, options, dump, |_| {})
@@ -61,10 +61,11 @@ pub fn run_altered(
         let started = std::time::Instant::now();
         let loaded = sources::load(script, options, &mut declarations, &mut module)?;
         alter(&mut module);
-        let mut world = World::new(&module, &declarations, &LIBRARY);
+        let mut world = World::new(&module, &declarations, &loaded.library);
         options.settings.iter().for_each(|(name, _)| world.usage.note_setting(name));
         let explainer = Explainer::new(options, &world);
         let missing_functions = analysis::missing_functions(&module, &world);
+        let missing_classes = analysis::missing_classes(&module, &world, options);
         let run = Run::new(options, &world, dump);
 
         let module = whole_program(run.start("lower-from-ast", module, started), &world)?;
@@ -93,7 +94,11 @@ pub fn run_altered(
             diagnostics: loaded.diagnostics,
             missing_functions,
             allocations: explainer.finish(),
-            sources: loaded.paths,
+            missing_classes,
+            missing_files: loaded.missing_files,
+            warnings: loaded.warnings,
+            sources: loaded.ingredients.iter().map(|ingredient| ingredient.path.clone()).collect(),
+            ingredients: loaded.ingredients,
             ..Output::default()
         })
     })
@@ -216,7 +221,7 @@ fn without_php<T: Inspect + Send>(
     functions.iter_mut().for_each(|func| _ = remove_unreachable(func));
     on_deep_stack(|| {
         let declarations = Declarations::default();
-        let world = World::new(&Module::new(&Nodes::new()), &declarations, &LIBRARY);
+        let world = World::new(&Module::new(&Nodes::new()), &declarations, &crate::LIBRARY);
         Run::new(options, &world, None).each(functions, passes)
     })
 }

@@ -9,6 +9,8 @@ use sengi::low::Pass;
 use sengi::{AllocPolicy, MemoryMode, Options};
 use strum::VariantNames;
 
+use crate::{terminal, wildcard};
+
 /// Compiles PHP 8.5 to one static x86-64 executable.
 #[derive(Parser)]
 #[command(name = "sengi", version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
@@ -27,6 +29,9 @@ pub enum Action {
         /// Where to write it [default: the script's name without its extension]
         #[arg(short, long)]
         output: Option<PathBuf>,
+        /// Print each file that went in, and why
+        #[arg(long)]
+        list: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -45,6 +50,9 @@ pub enum Action {
         /// The folder that holds composer.json
         #[arg(default_value = ".")]
         folder: PathBuf,
+        /// Print each file that went in, and why
+        #[arg(long)]
+        list: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -152,11 +160,17 @@ pub struct Flags {
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "2"], overrides_with = "level")]
     level: String,
     /// Set the default of an ini setting
-    #[arg(short = 'd', value_name = "NAME=VALUE")]
-    settings: Vec<String>,
-    /// Put a file or a folder into the program: PHP as code, anything else as data
+    #[arg(short = 'd', value_name = "NAME=VALUE", value_parser = sengi::parse_setting)]
+    settings: Vec<(String, String)>,
+    /// Put a file or a folder into the program, to be read. PHP files are compiled as well
     #[arg(long, value_name = "PATH")]
     embed: Vec<PathBuf>,
+    /// Compile a file or the PHP files of a folder into the program, without their text
+    #[arg(long, value_name = "PATH")]
+    code: Vec<PathBuf>,
+    /// Leave a file or a folder out of the program. `*` stands for part of a name, and `**` for any folders
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<String>,
     /// Where short-lived values go: the frame (rc), the arena (hybrid), or the arena until they escape (arena)
     #[arg(long, value_name = "MODE", default_value = "hybrid", overrides_with = "memory")]
     #[arg(value_parser = PossibleValuesParser::new(MemoryMode::VARIANTS).try_map(|mode| mode.parse::<MemoryMode>()))]
@@ -196,15 +210,26 @@ impl BackEndFlags {
 
 impl Flags {
     pub fn options(&self) -> Options {
-        let setting = |text: &String| {
-            let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-            (name.to_owned(), value.to_owned())
-        };
         let mut options = self.back_end.options();
         options.optimize = self.level != "0";
         options.memory = self.memory;
-        options.settings = self.settings.iter().map(setting).collect();
-        (options.embed, options.check_heap) = (self.embed.clone(), self.check_heap);
+        options.check_heap = self.check_heap;
+        options.settings = self.settings.clone();
+        options.embed = self.embed.clone();
+        options.code = self.code.clone();
+        for name in options.unknown_settings() {
+            terminal::warning(format_args!("there is no setting called `{name}`"));
+        }
+        for path in self.code.iter().filter(|path| !path.exists()) {
+            terminal::warning(format_args!("--code {} names nothing", path.display()));
+        }
+        for pattern in &self.exclude {
+            let paths = wildcard::expand("".as_ref(), pattern);
+            if paths.is_empty() {
+                terminal::warning(format_args!("--exclude {pattern} names nothing"));
+            }
+            options.exclude.extend(paths);
+        }
         options
     }
 }

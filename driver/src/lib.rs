@@ -25,6 +25,7 @@ mod fault;
 mod flow;
 mod link;
 pub mod low;
+mod settings;
 mod sources;
 pub mod tree;
 
@@ -33,6 +34,8 @@ pub use explain::{AllocationSite, Home};
 pub use flow::Stage;
 pub use sengi_dialects::php::MemoryMode;
 pub use sengi_passes::physical::policy::Policy as AllocPolicy;
+pub use settings::{has_extension, parse_setting};
+pub use sources::{Form, Ingredient};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
@@ -62,10 +65,16 @@ pub struct Options {
     pub explain: bool,
     /// Defaults of ini settings, by name.
     pub settings: Vec<(String, String)>,
-    /// Files and folders to put in besides those that the program is seen to include.
+    /// Files and folders to put in byte for byte. The PHP files among them are compiled as well.
     pub embed: Vec<PathBuf>,
-    /// The same, but for their PHP files only.
+    /// Files to compile besides those that the program is seen to include, and folders whose PHP files are.
     pub code: Vec<PathBuf>,
+    /// Files and folders that stay out, whatever names them.
+    pub exclude: Vec<PathBuf>,
+    /// Files and folders that no search or guess brings in. An exact path and `embed` still do.
+    pub unlisted: Vec<PathBuf>,
+    /// Folders whose code gets the data files that it names in the same folder.
+    pub packages: Vec<PathBuf>,
 }
 
 impl Default for Options {
@@ -81,6 +90,9 @@ impl Default for Options {
             settings: Vec::new(),
             embed: Vec::new(),
             code: Vec::new(),
+            exclude: Vec::new(),
+            unlisted: Vec::new(),
+            packages: Vec::new(),
         }
     }
 }
@@ -122,6 +134,14 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The global functions that the program calls without asking, and that neither it nor Sengi has.
     pub missing_functions: Vec<String>,
+    /// The same for the classes that the program's own files use.
+    pub missing_classes: Vec<String>,
+    /// The files that the program's own include without asking, and that are not there.
+    pub missing_files: Vec<PathBuf>,
+    /// What else whoever compiles should know.
+    pub warnings: Vec<String>,
+    /// What went into the program, and why.
+    pub ingredients: Vec<Ingredient>,
     /// Where each allocation in the program's files lives, if that was asked for.
     pub allocations: Vec<AllocationSite>,
     /// Every file that was read.

@@ -21,6 +21,7 @@ mod cli;
 mod composer;
 mod output;
 mod terminal;
+mod wildcard;
 
 /// The passes make and drop many small vectors on every thread.
 #[global_allocator]
@@ -54,11 +55,12 @@ fn failed(error: impl Into<Box<dyn std::error::Error>>) -> Failure {
 
 fn execute(action: Action) -> Result<(), Failure> {
     match action {
-        Action::Compile { file, output, flags } => {
+        Action::Compile { file, output, list, flags } => {
             let compiled = compile(&file, &flags.options(), &flags)?;
-            write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)
+            write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)?;
+            if list { print_ingredients(&compiled) } else { Ok(()) }
         }
-        Action::Build { folder, flags } => build(&folder, &flags),
+        Action::Build { folder, list, flags } => build(&folder, list, &flags),
         Action::Analyze { file, json, flags } => analyze(&file, json, &flags),
         Action::Run { flags, command } => run(&command, &flags),
         Action::Dump { file, dialect, after, prelude, flags } => dump(
@@ -132,43 +134,56 @@ fn checked(output: Result<Output, sengi::Error>, flags: &Flags) -> Result<Output
     if output.diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(output) }
 }
 
-fn compile(file: &Path, options: &Options, flags: &Flags) -> Result<Output, Failure> {
+fn warn_of_missing(names: &[String], what: &str) {
     const MOST_NAMED: usize = 8;
-    let compiled = checked(script(file)?.compile(options), flags)?;
-    if let missing @ [_, ..] = &compiled.missing_functions[..] {
-        let more = if missing.len() > MOST_NAMED {
-            format!(" and {} more", missing.len() - MOST_NAMED)
-        } else {
-            String::new()
-        };
-        terminal::warning(format_args!(
-            "these functions do not exist, and fail if called: {}{more}",
-            missing[..missing.len().min(MOST_NAMED)].join(", ")
-        ));
+    match names.split_at_checked(MOST_NAMED) {
+        _ if names.is_empty() => {}
+        Some((first, more @ [_, ..])) => {
+            terminal::warning(format_args!("these {what}: {} and {} more", first.join(", "), more.len()));
+        }
+        _ => terminal::warning(format_args!("these {what}: {}", names.join(", "))),
     }
+}
+
+fn compile(file: &Path, options: &Options, flags: &Flags) -> Result<Output, Failure> {
+    let compiled = checked(script(file)?.compile(options), flags)?;
+    let files: Vec<_> = compiled.missing_files.iter().map(|path| path.display().to_string()).collect();
+    compiled.warnings.iter().for_each(terminal::warning);
+    warn_of_missing(&compiled.missing_functions, "functions do not exist, and fail if called");
+    warn_of_missing(&compiled.missing_classes, "classes are in none of the compiled files");
+    warn_of_missing(&files, "files are included, and do not exist");
     Ok(compiled)
 }
 
-fn build(folder: &Path, flags: &Flags) -> Result<(), Failure> {
+fn print_ingredients(compiled: &Output) -> Result<(), Failure> {
+    print(&compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n")).collect::<String>())
+}
+
+fn build(folder: &Path, lists: bool, flags: &Flags) -> Result<(), Failure> {
     let project = composer::Project::read(folder).map_err(failed)?;
+    let (programs, others) = project.programs().map_err(failed)?;
+    for script in others {
+        terminal::warning(format_args!("{} is not PHP, and is left out", script.display()));
+    }
+    for (extension, package) in project.missing_extensions() {
+        terminal::warning(format_args!("{package} requires {extension}, which Sengi does not provide"));
+    }
     let mut options = flags.options();
-    options.code = project.code;
-    options.embed.extend(project.data);
+    project.add_files_to(&mut options);
     let outputs = folder.join("build");
     fs::create_dir_all(&outputs).map_err(|error| failed(format!("cannot create {}: {error}", outputs.display())))?;
-    for program in project.programs {
-        let name =
-            if program.extension().is_some_and(|it| it == "php") { program.file_stem() } else { program.file_name() };
-        let (output, started) = (outputs.join(name.unwrap_or_default()), Instant::now());
-        terminal::progress(format!("Compiling {}", program.display()));
-        let compiled = compile(&program, &options, flags)?;
+    // An embedded folder may hold the outputs, and each would then go into the next.
+    options.exclude.extend(programs.iter().map(|program| outputs.join(&program.name)));
+    for program in programs {
+        let (output, started) = (outputs.join(program.name), Instant::now());
+        terminal::progress(format!("Compiling {}", program.script.display()));
+        let compiled = compile(&program.script, &options, flags)?;
         write_executable(&output, &compiled)?;
-        terminal::progress(format!(
-            "    Wrote {} from {} files in {:.1?}",
-            output.display(),
-            compiled.sources.len(),
-            started.elapsed()
-        ));
+        let (count, time) = (compiled.sources.len(), started.elapsed());
+        terminal::progress(format!("    Wrote {} from {count} files in {time:.1?}", output.display()));
+        if lists {
+            print_ingredients(&compiled)?;
+        }
     }
     Ok(())
 }

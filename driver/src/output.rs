@@ -1,7 +1,7 @@
 //! Writes a command's output file so that nothing is lost: no source, and no earlier output.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -20,11 +20,25 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode, sources: &[PathBuf]) -> Resu
     if identity(path).is_some_and(|output| sources.iter().any(|source| identity(source) == Some(output))) {
         return Err(format!("the output {} is one of the program's own files", path.display()));
     }
+    if is_php_source(path) {
+        return Err(format!("the output {} is a PHP source; remove it first if it is to be replaced", path.display()));
+    }
     // A device or a pipe is to be written to, and a link to be written through.
     let is_special = fs::metadata(path).is_ok_and(|file| !file.is_file());
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let written = if is_special { fs::write(path, bytes) } else { replace(&target, bytes, mode) };
     written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+/// Whether there is a file that has PHP's name or its opening tag, and is no earlier output.
+fn is_php_source(path: &Path) -> bool {
+    const EXAMINED: u64 = 1 << 16;
+    let mut start = Vec::new();
+    if !path.is_file() || File::open(path).and_then(|file| file.take(EXAMINED).read_to_end(&mut start)).is_err() {
+        return false;
+    }
+    let has_name = path.extension().is_some_and(|it| it == "php" || it == "phtml" || it == "inc");
+    !start.starts_with(b"\x7fELF") && (has_name || start.windows(2).any(|pair| pair == b"<?"))
 }
 
 /// Writes beside the file and renames, so that it is never seen in part.

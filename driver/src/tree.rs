@@ -26,7 +26,7 @@ use sengi_dialects::mir::{self, Callee, Declarations, Kind, Module, Nodes};
 use sengi_passes::analysis::world::World;
 
 use crate::flow::{Run, on_deep_stack};
-use crate::{Error, LIBRARY, Options, Output, Script, chain, sources};
+use crate::{Error, Options, Output, Script, chain, sources};
 
 /// The code of one function, method, closure or file.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ impl Script {
             if let Some(error) = loaded.diagnostics.into_iter().find(|diagnostic| diagnostic.is_error) {
                 return Err(Error::Malformed(Box::new(error)));
             }
-            let world = World::new(&module, &declarations, &LIBRARY);
+            let world = World::new(&module, &declarations, &loaded.library);
             work(&mut Program { module, world: &world, options })
         })
     }

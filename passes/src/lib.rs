@@ -7,6 +7,7 @@
 pub mod analysis {
     pub mod allocs;
     pub mod dependencies;
+    pub mod file_paths;
     pub mod library;
     pub mod liveness;
     pub mod loops;

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::layout::Address;
 use sengi_abi::literal::Bytes;
-use sengi_abi::program::{Overview, Position, Table, encode};
+use sengi_abi::program::{EmbeddedFile, Overview, Position, Table, encode};
 use sengi_passes::analysis::world::World;
 use sengi_passes::low::symbols::{class_cell, class_of_cell};
 use sengi_passes::machine::encode::Code;
 
 use super::{Linker, Segment};
 use crate::Options;
-use crate::sources::Loaded;
+use crate::sources::{DataFile, Loaded};
 
 /// Gives the address of the [`ProgramHeader`](sengi_abi::program::ProgramHeader), and defines the class cells.
 pub(super) fn describe(
@@ -34,7 +34,12 @@ pub(super) fn describe(
     linker.addresses.extend(cells.values().map(|&name| name.to_owned()).zip(addresses));
 
     let (declarations, data) = (world.declarations, &mut linker.data);
-    let overview = data.blob(&encode(&overview(cells.into_keys().collect(), world, loaded, options)));
+    let files = loaded.files.iter().map(|DataFile { path, withheld, contents }| {
+        let Table { start, length } = data.blob(contents);
+        EmbeddedFile { path: path.clone(), withheld: *withheld, start, length }
+    });
+    let overview = overview(cells.into_keys().collect(), files.collect(), world, loaded, options);
+    let overview = data.blob(&encode(&overview));
     let keeps = |class| reflected.is_none_or(|reflected| reflected.contains(&class));
     let mut functions = Vec::new();
     for (function, id) in declarations.functions.iter().zip((0..).map(FunctionId)) {
@@ -74,7 +79,13 @@ pub(super) fn describe(
     data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
 }
 
-fn overview(class_names: Vec<Bytes>, world: &World<'_>, loaded: &Loaded, options: &Options) -> Overview {
+fn overview(
+    class_names: Vec<Bytes>,
+    files: Vec<EmbeddedFile>,
+    world: &World<'_>,
+    loaded: &Loaded,
+    options: &Options,
+) -> Overview {
     let declarations = world.declarations;
     let prelude = declarations.units.iter().filter(|unit| unit.is_prelude).flat_map(|unit| &unit.classes);
     let mut prelude_classes: Vec<_> =
@@ -89,7 +100,8 @@ fn overview(class_names: Vec<Bytes>, world: &World<'_>, loaded: &Loaded, options
         assumed_classes,
         prelude_classes,
         settings: options.settings.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into())).collect(),
-        files: loaded.files.clone(),
+        files,
+        links: loaded.links.clone(),
         check_heap: options.check_heap,
     }
 }

@@ -1,4 +1,4 @@
-//! What code needs compiled in with it: the files that it may include, and the parts of the prelude that it may reach.
+//! The parts of the prelude that code may reach.
 //!
 //! A prelude class is reached by its name in code, in a declaration, in a string literal or in the declaration of a
 //! built-in that is used. Code that computes class names reaches all of them.
@@ -8,28 +8,12 @@ use std::collections::BTreeSet;
 use sengi_abi::declaration::{ClassDeclaration, DeclaredType, FunctionDeclaration, Initializer, Signature};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
-use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind, Node};
+use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind};
 
 use super::library::Library;
 
-/// How the names of PHP files end.
-pub const SOURCE_EXTENSIONS: [&str; 3] = [".php", ".inc", ".phtml"];
-
-/// What is known of a path that is included.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum IncludePath {
-    Exact(Vec<u8>),
-    /// It starts like this.
-    Prefix(Vec<u8>),
-}
-
 #[derive(Default)]
 pub struct Dependencies {
-    pub includes: Vec<IncludePath>,
-    /// Whether some include's path is computed from the start.
-    pub includes_unknown: bool,
-    /// String literals that end like a PHP file's name, which such an include may be handed.
-    pub php_paths: Vec<Bytes>,
     /// Positions in the manifest's prelude.
     pub prelude: BTreeSet<usize>,
 }
@@ -63,10 +47,6 @@ impl Scanner<'_> {
     pub fn body(&mut self, body: &Body<'_>) {
         body.for_nodes(|node| match &node.kind {
             Kind::Literal(literal) => self.literal(literal),
-            Kind::Include { path, .. } => match known_path(path) {
-                IncludePath::Prefix(prefix) if prefix.is_empty() => self.found.includes_unknown = true,
-                path => self.found.includes.push(path),
-            },
             Kind::ClassConstant { class, .. } | Kind::StaticProperty { class, .. } => self.class_ref(class),
             Kind::Call { callee, arguments, .. } => self.callee(callee, arguments),
             Kind::Callable(callee) => self.callee(callee, &[]),
@@ -119,9 +99,6 @@ impl Scanner<'_> {
 
     fn literal(&mut self, literal: &Literal) {
         match literal {
-            Literal::String(text) if SOURCE_EXTENSIONS.iter().any(|it| text.ends_with(it.as_bytes())) => {
-                self.found.php_paths.push(text.clone())
-            }
             Literal::String(text) if text.len() < 80 => {
                 self.class_name(text.split(|&byte| byte == b':').next().unwrap_or(text));
                 self.function_name(text, &[]);
@@ -143,40 +120,4 @@ impl Scanner<'_> {
 
 fn is_name(text: &[u8]) -> bool {
     text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_\\".contains(&byte))
-}
-
-/// The constant part of a path.
-pub fn known_path(path: &Node<'_>) -> IncludePath {
-    match &path.kind {
-        Kind::Literal(Literal::String(text)) => IncludePath::Exact(text.to_vec()),
-        Kind::Constant(name) if *name.fallback.as_ref().unwrap_or(&name.name) == *"DIRECTORY_SEPARATOR" => {
-            IncludePath::Exact(b"/".to_vec())
-        }
-        Kind::Store { value: Some(value), .. } => known_path(value),
-        Kind::Concat { parts, .. } => {
-            let mut known = Vec::new();
-            for part in parts {
-                match known_path(part) {
-                    IncludePath::Exact(text) => known.extend(text),
-                    IncludePath::Prefix(text) => return IncludePath::Prefix([known, text].concat()),
-                }
-            }
-            IncludePath::Exact(known)
-        }
-        Kind::Call { callee: Callee::Function(name), arguments, .. } => {
-            let name = name.fallback.as_ref().unwrap_or(&name.name).lowercase();
-            let levels = arguments.get(1).map_or(Some(&Literal::Int(1)), |levels| levels.value.kind.literal());
-            match (&*name, arguments.first().map(|path| known_path(path.value)), levels) {
-                (b"dirname", Some(IncludePath::Exact(mut path)), Some(&Literal::Int(levels))) => {
-                    for _ in 0..levels.min(64) {
-                        path.truncate(path.iter().rposition(|&byte| byte == b'/').unwrap_or(0));
-                    }
-                    IncludePath::Exact(path)
-                }
-                (b"realpath" | b"stream_resolve_include_path", Some(path), _) => path,
-                _ => IncludePath::Prefix(Vec::new()),
-            }
-        }
-        _ => IncludePath::Prefix(Vec::new()),
-    }
 }

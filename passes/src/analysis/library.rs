@@ -7,6 +7,7 @@ use sengi_abi::declaration::BuiltinId;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags, Manifest};
 
+#[derive(Clone)]
 pub struct Library {
     pub manifest: Manifest,
     functions: FxHashMap<Bytes, BuiltinId>,
@@ -33,6 +34,13 @@ impl Library {
     pub fn function(&self, lowercase: &[u8], from_prelude: bool) -> Option<BuiltinId> {
         let is_visible = |&id: &BuiltinId| from_prelude || !self[id].flags.contains(BuiltinFlags::HIDDEN);
         self.functions.get(lowercase).copied().filter(is_visible)
+    }
+
+    /// Keeps a function from programs, as `disable_functions` does. The prelude still has it.
+    pub fn hide(&mut self, name: &[u8]) {
+        if let Some(id) = self.functions.get(name) {
+            self.manifest.builtins[id.index()].flags |= BuiltinFlags::HIDDEN;
+        }
     }
 
     /// The native methods of a prelude class.

@@ -65,6 +65,8 @@ impl Usage {
     /// Takes in the name of an ini setting whose default the program is compiled with.
     pub fn note_setting(&mut self, name: &str) {
         self.changes_encoding |= name.ends_with("charset") || name.ends_with("encoding");
+        // Those files share the script's variables, though no code includes them.
+        self.computes_globals |= matches!(name, "auto_prepend_file" | "auto_append_file");
     }
 
     /// Notes a call that could reach any built-in.

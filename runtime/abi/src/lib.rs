@@ -11,6 +11,7 @@
 
 pub mod declaration;
 pub mod entry;
+pub mod ini;
 pub mod layout;
 pub mod literal;
 pub mod manifest;

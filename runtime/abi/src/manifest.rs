@@ -26,6 +26,8 @@ pub struct Manifest {
     /// The built-in constants. One whose value is only known at run time, like `STDIN`, has `None`.
     pub constants: Vec<(Bytes, Option<Literal>)>,
     pub prelude: Vec<PreludeFile>,
+    /// The names of the ini settings.
+    pub settings: Vec<Bytes>,
 }
 
 bitflags::bitflags! {

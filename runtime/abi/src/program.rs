@@ -56,9 +56,20 @@ pub struct Overview {
     pub prelude_classes: Vec<(Bytes, u32)>,
     /// Defaults of ini settings.
     pub settings: Vec<(Bytes, Bytes)>,
-    /// Files that are embedded as data: absolute path and contents.
-    pub files: Vec<(Bytes, Bytes)>,
+    pub files: Vec<EmbeddedFile>,
+    /// The symbolic links through which files were found, each by its real location, with the real path behind it.
+    pub links: Vec<(Bytes, Bytes)>,
     pub check_heap: bool,
+}
+
+/// Data that lies in the executable as it is, so that it costs nothing until it is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EmbeddedFile {
+    pub path: Bytes,
+    /// How many of the file's first bytes are left out, being the code before `__halt_compiler()`.
+    pub withheld: usize,
+    pub start: Address,
+    pub length: usize,
 }
 
 /// Every call in compiled code that may ask for a line or a stack trace has one. Frame pointers chain through

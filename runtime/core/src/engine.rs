@@ -2,7 +2,7 @@
 
 mod assertions;
 mod autoloading;
-mod configuration;
+pub(crate) mod configuration;
 mod constants;
 mod errors;
 mod exceptions;

@@ -9,11 +9,15 @@
 
 pub(crate) mod exception;
 pub(crate) mod handler;
+mod html;
+mod log;
 pub(crate) mod pending;
+mod syslog;
 
 use std::fmt::Display;
 
-pub use self::handler::{fatal, log, report, throwing_warnings};
+pub use self::handler::{fatal, report, throwing_warnings};
+pub use self::log::log;
 pub use self::pending::{catch, check_pending, is_pending, throw};
 use crate::{Class, Object, Raw, Str, Value, stack};
 
@@ -124,7 +128,12 @@ pub fn argument_count_error(count: usize, least: usize, most: usize) -> Thrown {
 /// Reports "f(`arguments`): message" for the running built-in.
 #[cold]
 pub fn report_in_builtin(level: i64, arguments: &[u8], message: impl Display) -> Throws<()> {
-    report(level, format_args!("{}({}): {message}", stack::running_name(), Raw(arguments)))
+    let name = crate::source::running_keyword().map_or_else(stack::running_name, Str::from);
+    if !html::HTML_ERRORS.is_on() {
+        return report(level, format_args!("{name}({}): {message}", Raw(arguments)));
+    }
+    let (arguments, message) = (html::escaped(Raw(arguments)), html::escaped(message));
+    report(level, format_args!("{name}({arguments}){}: {message}", html::link_to(&name)))
 }
 
 #[cold]

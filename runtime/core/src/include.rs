@@ -66,7 +66,7 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
 /// The compiled file at a path.
 pub fn unit_at(path: &[u8]) -> Option<UnitId> {
     let through_links = || UNITS.get(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.as_os_str().as_bytes());
-    UNITS.get(&*absolute(path)).or_else(through_links).copied()
+    UNITS.get(&*program::through_links(absolute(path))).or_else(through_links).copied()
 }
 
 /// Where `include` looks for a path, in order.

@@ -89,6 +89,7 @@
 extern crate self as sengi_core;
 
 pub mod array;
+pub mod basedir;
 pub mod builtin;
 pub mod bytes;
 pub mod call;
@@ -111,6 +112,7 @@ pub mod process;
 pub mod program;
 pub mod scope;
 pub mod setting;
+pub mod source;
 pub mod stack;
 pub mod types;
 pub mod value;

@@ -1,24 +1,25 @@
-//! The program's output, through its [output buffers](buffers) to a buffered standard output.
+//! The program's output, through its [output buffers](buffers) to standard output.
+//!
+//! Past those, nothing is held back: a signal would lose it, and other writers to the same file would overtake it.
 
 pub mod buffers;
 
 use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
-use std::io::{self, IsTerminal};
+use std::io;
 
+use crate::error::pending;
+use crate::process::connection;
 use crate::stack::{self, Location};
-use crate::{Global, Str};
+use crate::{Callable, Global, Str};
 
-const CAPACITY: usize = 32 << 10;
-
-static WAITING: Global<RefCell<Vec<u8>>> = Global::new(RefCell::new(Vec::new()));
-static IS_TERMINAL: Global<OnceCell<bool>> = Global::new(OnceCell::new());
 static START: Global<OnceCell<Location>> = Global::new(OnceCell::new());
+static BEFORE_START: Global<RefCell<Option<Callable>>> = Global::new(RefCell::new(None));
 
 /// `echo`. An output handler may throw, which [`check_pending`](crate::error::check_pending) tells.
 #[inline]
 pub fn write(bytes: &[u8]) {
-    if buffers::level() == 0 { write_stdout(bytes) } else { buffers::write(bytes) }
+    if buffers::level() == 0 { send(bytes) } else { buffers::write(bytes) }
 }
 
 /// Writes what something displays as; see [`Str::formatted`].
@@ -26,32 +27,30 @@ pub fn print(text: impl Display) {
     write(&Str::formatted(text));
 }
 
-/// Writes past the output buffers, as `STDOUT` does.
-#[inline]
-pub fn write_stdout(bytes: &[u8]) {
-    let mut waiting = WAITING.borrow_mut();
-    if bytes.len() < waiting.capacity() - waiting.len() {
-        waiting.extend_from_slice(bytes);
-    } else {
-        drop(waiting);
-        write_past_buffer(bytes);
+/// Writes past the output buffers.
+fn send(bytes: &[u8]) {
+    if bytes.is_empty() || connection::is_lost() {
+        return;
+    }
+    if !has_started() {
+        announce_start();
+        START.get_or_init(stack::location);
+    }
+    if write_all(libc::STDOUT_FILENO, bytes).is_err() {
+        connection::lose();
     }
 }
 
-/// A terminal never gets a buffer, so that all its output comes here.
-#[cold]
-fn write_past_buffer(bytes: &[u8]) {
-    if !bytes.is_empty() {
-        START.get_or_init(stack::location);
+/// Has `callback` called before the first byte is written, or else as the program ends.
+pub fn call_before_start(callback: Callable) {
+    BEFORE_START.replace(Some(callback));
+}
+
+pub(crate) fn announce_start() {
+    if let Some(callback) = BEFORE_START.take() {
+        // What it throws stays pending.
+        pending::suspended(|| drop(callback.call([])));
     }
-    flush();
-    if bytes.len() >= CAPACITY || bytes.is_empty() || *IS_TERMINAL.get_or_init(|| io::stdout().is_terminal()) {
-        return send(bytes);
-    }
-    let mut buffer = WAITING.take();
-    buffer.reserve(CAPACITY);
-    buffer.extend_from_slice(bytes);
-    WAITING.replace(buffer);
 }
 
 /// Whether anything has been written, after which PHP says that the headers were sent.
@@ -64,29 +63,12 @@ pub fn start() -> Option<Location> {
     START.get().cloned()
 }
 
-/// Hands waiting output to the system. Call it before anything that waits, or that another writer could overtake.
-pub fn flush() {
-    let mut waiting = WAITING.take();
-    send(&waiting);
-    waiting.clear();
-    WAITING.replace(waiting);
-}
-
-/// Writes to standard error, after what is waiting for standard output.
 pub fn write_error(bytes: &[u8]) {
-    flush();
     // There is nowhere left to report a failure.
     let _ = write_all(libc::STDERR_FILENO, bytes);
 }
 
-/// Nobody is listening to a closed pipe or a full disk, so the program ends.
-fn send(bytes: &[u8]) {
-    if write_all(libc::STDOUT_FILENO, bytes).is_err() {
-        std::process::exit(255);
-    }
-}
-
-fn write_all(descriptor: i32, mut bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_all(descriptor: i32, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
         // SAFETY: the pointer and the length come from a slice.
         let written = unsafe { libc::write(descriptor, bytes.as_ptr().cast(), bytes.len()) };

@@ -1,6 +1,9 @@
 //! How a program starts and ends.
 
+pub mod connection;
 pub(crate) mod fault;
+pub mod system;
+pub mod time_limit;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
@@ -19,11 +22,16 @@ use crate::error::{exception, is_pending};
 use crate::object::lifetime;
 use crate::output::{self, buffers};
 use crate::scope::Scope;
-use crate::setting::Setting;
+use crate::setting::{self, SETTINGS, Setting};
 use crate::value::string::BYTE_STRINGS;
-use crate::{Array, Callable, Global, Resource, Tag, Thrown, entry, heap, include, program, stack};
+use crate::{Array, Callable, Global, Resource, Tag, Thrown, Throws, entry, heap, include, program, stack};
 
 const STACK_SIZES: [usize; 3] = [256 << 20, 32 << 20, 4 << 20];
+
+crate::settings! {
+    PREPENDED = Setting::unset("auto_prepend_file").per_directory();
+    APPENDED = Setting::unset("auto_append_file").per_directory();
+}
 
 /// The steps of ending. A fatal error in one goes on with the next.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -45,9 +53,8 @@ pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>
 /// Runs the program in the image, or describes the image if there is none.
 pub fn main() -> ! {
     if !program::is_present() {
-        output::write_stdout(&sengi_abi::program::encode(&manifest()));
-        output::flush();
-        std::process::exit(0);
+        let written = output::write_all(libc::STDOUT_FILENO, &sengi_abi::program::encode(&manifest()));
+        std::process::exit(written.is_err().into());
     }
     heap::keep_large_blocks();
     fault::catch_stack_overflow();
@@ -68,6 +75,7 @@ fn manifest() -> Manifest {
         builtins: BUILTINS.iter().map(Builtin::describe).collect(),
         constants: constant::builtins().map(BuiltinConstant::describe).collect(),
         prelude: PRELUDE.iter().map(PreludeSource::describe).collect(),
+        settings: SETTINGS.iter().map(|setting| setting.name.into()).collect(),
     }
 }
 
@@ -79,16 +87,27 @@ fn run() {
     if program::overview().check_heap {
         heap::check::turn_on();
     }
-    for (name, value) in &program::overview().settings {
-        Setting::named(name).map(|setting| setting.set(value.into()));
-    }
-    drop(include::run(UnitId(0), &Scope::global_value(), IncludeKind::Require, None, Receiver::NONE));
+    setting::apply_configured();
+    // What is thrown stays pending.
+    run_scripts().ok();
     settle();
     finish();
     if heap::check::is_on() {
         fault::check_for_leaks();
     }
     stack::end_here();
+}
+
+fn run_scripts() -> Throws<()> {
+    let globals = Scope::global_value();
+    let require = |setting: &Setting| match setting.text() {
+        path if path.is_empty() => Ok(()),
+        path => include::include(&path.into(), &globals, IncludeKind::Require, None, Receiver::NONE).map(drop),
+    };
+    buffers::start_configured()?;
+    require(&PREPENDED)?;
+    include::run(UnitId(0), &globals, IncludeKind::Require, None, Receiver::NONE)?;
+    require(&APPENDED)
 }
 
 /// `exit`: unwinds without running `catch` or `finally` blocks.
@@ -99,8 +118,14 @@ pub fn exit(status: Option<i32>) -> Thrown {
 
 /// Ends the program on top of the live stack, after a fatal error.
 pub(crate) fn abort() -> ! {
-    STATUS.set(255);
     lifetime::disable_destructors();
+    abandon()
+}
+
+/// Ends the program on top of the live stack. Objects still get their destructors.
+fn abandon() -> ! {
+    STATUS.set(255);
+    std::mem::forget(pending::take());
     buffers::abandon_handler();
     stack::start_here();
     finish();
@@ -142,11 +167,21 @@ fn finish() {
             buffers::end_and_flush();
             settle();
         }
+        output::announce_start();
+        settle();
     }
     if enter(Stage::Resources) {
-        Resource::all().iter().rev().for_each(Resource::close);
+        time_limit::cancel();
+        for resource in Resource::all().iter().rev() {
+            resource.close();
+            settle();
+        }
     }
-    output::flush();
+}
+
+/// Whether the program has ended, and what it left open is being closed.
+pub fn is_closing_resources() -> bool {
+    STAGE.get() == Stage::Resources
 }
 
 static KEPT: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));

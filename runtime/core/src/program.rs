@@ -4,7 +4,7 @@ use std::cell::{Cell, LazyCell, OnceCell};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration, UnitId};
-use sengi_abi::program::{CallSite, FunctionRecord, Overview, Position, ProgramHeader, Table, decode};
+use sengi_abi::program::{CallSite, EmbeddedFile, FunctionRecord, Overview, Position, ProgramHeader, Table, decode};
 
 use crate::call::Definition;
 use crate::global::leak;
@@ -76,6 +76,26 @@ static PATHS: PerItem<OnceCell<Str>> = Global::new(LazyCell::new(|| blank(overvi
 
 pub fn overview() -> &'static Overview {
     &OVERVIEW
+}
+
+pub fn contents_of(file: &'static EmbeddedFile) -> &'static [u8] {
+    // SAFETY: the compiler put that many bytes there.
+    unsafe { items(Table { start: file.start, length: file.length }) }
+}
+
+/// An absolute path as it was resolved when the program was compiled. Its links may be gone by now.
+pub fn through_links(mut path: Vec<u8>) -> Vec<u8> {
+    let links = &overview().links;
+    // Each round replaces one link, and a path that leads anywhere has few.
+    for _ in 0..links.len() {
+        let replace = |(link, target): &(sengi_abi::literal::Bytes, sengi_abi::literal::Bytes)| {
+            let rest = path.strip_prefix(&**link).filter(|rest| matches!(rest, [] | [b'/', ..]))?;
+            Some([&**target, rest].concat())
+        };
+        let Some(replaced) = links.iter().find_map(replace) else { break };
+        path = replaced;
+    }
+    path
 }
 
 pub fn unit(id: UnitId) -> &'static UnitDeclaration {

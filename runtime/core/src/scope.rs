@@ -91,9 +91,9 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     globals.existing(name).unwrap_or_else(|| {
         let slot = globals.slot(name);
         match name.as_bytes() {
-            b"_SERVER" => slot.set(server().into()),
-            b"_ENV" => slot.set(environment().into()),
-            b"_REQUEST" => slot.set(Array::new().into()),
+            b"_SERVER" if is_filled(b'S') => slot.set(server().into()),
+            b"_ENV" if is_filled(b'E') => slot.set(environment().into()),
+            b"_SERVER" | b"_ENV" | b"_REQUEST" => slot.set(Array::new().into()),
             _ => {}
         }
         slot
@@ -103,6 +103,14 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
 fn arguments() -> Array {
     let rest = std::env::args_os().skip(1).map(|argument| Value::from(argument.into_vec()));
     Array::list(std::iter::once(Value::from(&program::overview().script_name)).chain(rest))
+}
+
+crate::settings! {
+    VARIABLES_ORDER = crate::setting::Setting::new("variables_order", "EGPCS").per_directory();
+}
+
+fn is_filled(letter: u8) -> bool {
+    VARIABLES_ORDER.text().to_ascii_uppercase().contains(&letter)
 }
 
 fn environment() -> Array {

@@ -1,9 +1,21 @@
 //! Ini settings.
 
+mod quantity;
+
 use std::cell::{Cell, RefCell};
 
+pub use self::quantity::{Quantity, quantity};
 use crate::value::numeric;
 use crate::{Global, Str, Throws};
+
+crate::constants! {
+    const INI_USER: i64 = 1;
+    const INI_PERDIR: i64 = 2;
+    const INI_SYSTEM: i64 = 4;
+    const INI_ALL: i64 = 7;
+}
+
+static IS_STARTING: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 #[linkme::distributed_slice]
 pub static SETTINGS: [&'static Setting];
@@ -29,8 +41,8 @@ pub type Validator = fn(&[u8]) -> Throws<bool>;
 pub struct Setting {
     pub name: &'static str,
     pub default: Option<&'static str>,
-    /// Whether `ini_set` may change it.
-    pub is_changeable: bool,
+    /// The `INI_` flags of the places where PHP lets it be set.
+    pub access: i64,
     validator: Option<Validator>,
     changed: Global<RefCell<Option<Str>>>,
     int: Global<Cell<Option<i64>>>,
@@ -47,13 +59,24 @@ impl Setting {
     pub const fn unset(name: &'static str) -> Setting {
         let changed = Global::new(RefCell::new(None));
         let int = Global::new(Cell::new(None));
-        Setting { name, default: None, is_changeable: true, validator: None, changed, int }
+        Setting { name, default: None, access: INI_ALL, validator: None, changed, int }
     }
 
     /// Only the compiler's `-d` sets it.
     pub const fn fixed(mut self) -> Setting {
-        self.is_changeable = false;
+        self.access = INI_SYSTEM;
         self
+    }
+
+    /// The same, for one that PHP also reads from a folder's configuration.
+    pub const fn per_directory(mut self) -> Setting {
+        self.access = INI_PERDIR | INI_SYSTEM;
+        self
+    }
+
+    /// Whether `ini_set` may change it.
+    pub fn is_changeable(&self) -> bool {
+        self.access & INI_USER != 0
     }
 
     pub const fn validated(mut self, validator: Validator) -> Setting {
@@ -109,21 +132,29 @@ impl Setting {
     }
 
     pub fn restore(&self) -> Throws<()> {
-        self.set(self.initial().unwrap_or_default())?;
-        self.store(self.initial());
+        let initial = self.initial();
+        if self.is_changeable() && self.get() != initial && self.set(initial.clone().unwrap_or_default())? {
+            self.store(initial);
+        }
         Ok(())
     }
 }
 
-/// An integer with an optional `K`, `M` or `G`.
-pub fn quantity(text: &[u8]) -> i64 {
-    let shift = match text.trim_ascii_end().last() {
-        Some(b'k' | b'K') => 10,
-        Some(b'm' | b'M') => 20,
-        Some(b'g' | b'G') => 30,
-        _ => 0,
-    };
-    numeric::leading_int(text) << shift
+/// Sets what the compiler's `-d` gave.
+pub(crate) fn apply_configured() {
+    IS_STARTING.set(true);
+    for (name, value) in &crate::program::overview().settings {
+        if let Some(setting) = Setting::named(name) {
+            // No handler is there yet to throw.
+            setting.set(value.into()).ok();
+        }
+    }
+    IS_STARTING.set(false);
+}
+
+/// Whether a value that is being set comes from `-d`, and not from the program.
+pub fn is_starting() -> bool {
+    IS_STARTING.get()
 }
 
 pub fn is_on(text: &[u8]) -> bool {

@@ -122,6 +122,19 @@ pub fn lower_from_ast(
     diagnostics
 }
 
+/// Where the data after `__halt_compiler()` starts in a file that has any.
+pub fn halt_offset(contents: &[u8]) -> Option<usize> {
+    const KEYWORD: &[u8] = b"__halt_compiler";
+    // Few files have it, and this spares the others a second parse.
+    contents.windows(KEYWORD.len()).find(|window| window.eq_ignore_ascii_case(KEYWORD))?;
+    let (source, arena) = (SourceText::new(contents), Bump::new());
+    let parsed = php_rs_parser::parse_arena(&arena, &source.text);
+    parsed.program.stmts.iter().find_map(|statement| match statement.kind {
+        php_ast::StmtKind::HaltCompiler(rest) => Some(contents.len() - source.bytes(rest).len()),
+        _ => None,
+    })
+}
+
 /// The parser's tree for a file, as text.
 pub fn dump_ast(contents: &[u8]) -> String {
     let source = SourceText::new(contents);

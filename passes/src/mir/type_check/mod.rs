@@ -62,6 +62,31 @@ pub fn unknown_functions(module: &Module<'_>, world: &World<'_>) -> Vec<Finding>
     checker.finish()
 }
 
+/// Only the uses of classes that do not exist, in the files that are asked about.
+pub fn unknown_classes(module: &Module<'_>, world: &World<'_>, is_wanted: impl Fn(UnitId) -> bool) -> Vec<Finding> {
+    let mut checker = Checker::new(world);
+    checker.for_bodies(module, |checker, body| {
+        if !is_wanted(checker.unit) {
+            return;
+        }
+        body.for_nodes(|node| match &node.kind {
+            Kind::ClassConstant { class, .. }
+            | Kind::StaticProperty { class, .. }
+            | Kind::Call { callee: Callee::New { class, .. } | Callee::Static { class, .. }, .. } => {
+                _ = checker.class(class)
+            }
+            Kind::Call { callee: Callee::Function(name), .. } => {
+                checker.note_question(name.fallback.as_ref().unwrap_or(&name.name))
+            }
+            _ => {}
+        });
+    });
+    for class in world.declarations.classes.iter().filter(|class| is_wanted(class.unit)) {
+        checker.supertypes(class);
+    }
+    checker.finish()
+}
+
 /// Proposes the nearest of the known names, if it is a slip of the fingers away.
 fn suggestion<'a>(name: &Bytes, sigil: &str, known: impl Iterator<Item = &'a Bytes>) -> String {
     let (most, key) = ((name.len() / 4).clamp(1, 3), name.lowercase().to_string());

@@ -22,7 +22,10 @@ static BUILTIN: Global<LazyCell<NameTable<&'static Builtin>>> = Global::new(Lazy
 
 /// The built-in functions that programs can call.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    BUILTINS.iter().filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
+    BUILTINS
+        .iter()
+        .filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
+        .filter(|builtin| !crate::engine::configuration::is_disabled(builtin.name))
 }
 
 /// The functions that the program has declared, in order.

@@ -26,6 +26,17 @@ crate::constants! {
     const DEFAULT_INCLUDE_PATH: &str = ".:";
     const PHP_PREFIX: &str = "/usr";
     const PHP_BINDIR: &str = "/usr/bin";
+    const PHP_SBINDIR: &str = "/usr/sbin";
+    const PHP_MANDIR: &str = "/usr/share/man";
+    const PHP_LIBDIR: &str = "/usr/lib/php";
+    const PHP_DATADIR: &str = "/usr/share/php";
+    const PHP_SYSCONFDIR: &str = "/etc";
+    const PHP_LOCALSTATEDIR: &str = "/var";
+    const PHP_CONFIG_FILE_PATH: &str = "/etc/php";
+    const PHP_CONFIG_FILE_SCAN_DIR: &str = "";
+    const PHP_EXTENSION_DIR: &str = "/usr/lib/php";
+    const PEAR_EXTENSION_DIR: &str = "/usr/lib/php";
+    const PEAR_INSTALL_DIR: &str = "";
     const PHP_SHLIB_SUFFIX: &str = "so";
     const PHP_EOL: &str = "\n";
     const PHP_MAXPATHLEN: i64 = 4096;

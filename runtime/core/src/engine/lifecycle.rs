@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use crate::collector::{self, ENABLED, STATE};
-use crate::setting::{Setting, quantity};
+use crate::setting::{Quantity, Setting};
 use crate::{Array, Callable, IntOrString, Object, Throws, Value, builtin, heap, include, output, process, stack};
 
 crate::settings! {
@@ -11,7 +11,11 @@ crate::settings! {
 }
 
 fn limit_memory(text: &[u8]) -> Throws<bool> {
-    let limit = usize::try_from(quantity(text)).ok();
+    let Quantity { value, complaint } = Quantity::parse(text);
+    if let Some(complaint) = complaint {
+        crate::error::warn(format_args!("Invalid \"memory_limit\" setting. {complaint}"))?;
+    }
+    let limit = usize::try_from(value).ok();
     if let Some(limit) = limit.filter(|&limit| limit < reserved(heap::usage())) {
         let usage = reserved(heap::usage());
         crate::error::warn(format_args!(

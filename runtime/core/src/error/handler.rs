@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
-use std::io::Write;
 
+use super::html::{HTML_ERRORS, escaped};
+use super::log::log_with_priority;
+use super::syslog::{LOG_ERR, LOG_INFO, LOG_NOTICE, LOG_WARNING};
 use super::*;
 use crate::setting::Setting;
 use crate::stack::Location;
@@ -19,8 +21,8 @@ crate::settings! {
     });
     DISPLAY_ERRORS = Setting::new("display_errors", "1");
     LOG_ERRORS = Setting::new("log_errors", "0");
-    ERROR_LOG = Setting::unset("error_log");
-    HTML_ERRORS = Setting::new("html_errors", "0");
+    XMLRPC_ERRORS = Setting::new("xmlrpc_errors", "0").fixed();
+    XMLRPC_CODE = Setting::new("xmlrpc_error_number", "0");
     PREPEND = Setting::unset("error_prepend_string");
     APPEND = Setting::unset("error_append_string");
     IGNORE_REPEATED = Setting::new("ignore_repeated_errors", "0");
@@ -123,39 +125,42 @@ pub(crate) fn show(report: &Report) {
     let label = label(*level);
     let message = Raw(message.split(|&byte| byte == 0).next().unwrap_or_default());
     if LOG_ERRORS.is_on() {
-        log(&Str::formatted(format_args!("PHP {label}:  {message} in {file} on line {line}\n")));
+        let entry = Str::formatted(format_args!("PHP {label}:  {message} in {file} on line {line}"));
+        log_with_priority(priority(*level), &entry);
+    }
+    let destination = DISPLAY_ERRORS.text().lowercase();
+    if !DISPLAY_ERRORS.is_on() && destination != *"stdout" && destination != *"stderr" {
+        return;
     }
     let (before, after) = (PREPEND.text(), APPEND.text());
-    if DISPLAY_ERRORS.text().eq_ignore_ascii_case(b"stderr") {
-        output::write_error(&Str::formatted(format_args!("{label}: {message} in {file} on line {line}\n")));
-    } else if !DISPLAY_ERRORS.is_on() && !DISPLAY_ERRORS.text().eq_ignore_ascii_case(b"stdout") {
+    if XMLRPC_ERRORS.is_on() {
+        let (code, message) = (XMLRPC_CODE.int(), escaped(message));
+        output::print(format_args!(
+            "<?xml version=\"1.0\"?><methodResponse><fault><value><struct>\
+             <member><name>faultCode</name><value><int>{code}</int></value></member>\
+             <member><name>faultString</name><value><string>{label}:{message} in {file} on line {line}</string>\
+             </value></member></struct></value></fault></methodResponse>"
+        ));
     } else if HTML_ERRORS.is_on() {
+        // A built-in has escaped its own message.
+        let message = if matches!(*level, E_ERROR | E_PARSE) { escaped(message) } else { Str::formatted(message) };
         output::print(format_args!(
             "{before}<br />\n<b>{label}</b>:  {message} in <b>{file}</b> on line <b>{line}</b><br />\n{after}"
         ));
+    } else if destination == *"stderr" || destination == *"2" {
+        output::write_error(&Str::formatted(format_args!("{label}: {message} in {file} on line {line}\n")));
     } else {
         output::print(format_args!("{before}\n{label}: {message} in {file} on line {line}\n{after}"));
     }
 }
 
-/// Writes a line to the `error_log` file, or else to standard error.
-pub fn log(line: &[u8]) {
-    let path = ERROR_LOG.text();
-    let file = std::fs::OpenOptions::new().append(true).create(true).open(crate::Path(&path).as_std());
-    if file.and_then(|mut file| file.write_all(&[timestamp().as_bytes(), line].concat())).is_err() {
-        output::write_error(line);
+fn priority(level: i64) -> i64 {
+    match level {
+        _ if level & FATAL != 0 => LOG_ERR,
+        E_NOTICE | E_USER_NOTICE => LOG_NOTICE,
+        E_DEPRECATED | E_USER_DEPRECATED => LOG_INFO,
+        _ => LOG_WARNING,
     }
-}
-
-fn timestamp() -> String {
-    let mut text = [0_u8; 40];
-    // SAFETY: both calls write only to the memory that they are given, and zeroes make a valid `tm`.
-    let length = unsafe {
-        let mut parts = std::mem::zeroed();
-        libc::gmtime_r(&libc::time(std::ptr::null_mut()), &mut parts);
-        libc::strftime(text.as_mut_ptr().cast(), text.len(), c"[%d-%b-%Y %H:%M:%S UTC] ".as_ptr(), &parts)
-    };
-    String::from_utf8_lossy(&text[..length]).into_owned()
 }
 
 fn label(level: i64) -> &'static str {

@@ -144,7 +144,6 @@ pub(super) fn free(block: *mut u8) {
 }
 
 pub(crate) fn fail(problem: &str) -> ! {
-    crate::output::flush();
     eprintln!("heap check: {problem}");
     for frame in crate::stack::frames().take(8) {
         eprintln!("  in {} on line {}", frame.name(), frame.line);

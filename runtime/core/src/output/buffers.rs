@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use crate::error::{fatal, pending};
-use crate::{Callable, Global, Str, Value, stack};
+use crate::error::{deprecated, fatal, notice, pending, warning};
+use crate::setting::Setting;
+use crate::{Callable, Global, Str, Throws, Value, stack};
 
 crate::constants! {
     pub const PHP_OUTPUT_HANDLER_START: i64 = 1;
@@ -22,16 +23,31 @@ crate::constants! {
     pub const PHP_OUTPUT_HANDLER_PROCESSED: i64 = 16384;
 }
 
+crate::settings! {
+    OUTPUT_BUFFERING = Setting::new("output_buffering", "0").per_directory();
+    OUTPUT_HANDLER = Setting::unset("output_handler").per_directory();
+}
+
+/// What a buffer's contents go through as they leave it.
+#[derive(Clone)]
+pub enum Handler {
+    Unchanged,
+    User(Callable),
+    /// It gets the contents and the `PHP_OUTPUT_HANDLER_` flags of the operation.
+    Native(fn(&Str, i64) -> Str),
+}
+
 #[derive(Clone)]
 pub struct Buffer {
     pub contents: Str,
-    pub handler: Option<Callable>,
+    pub handler: Handler,
     pub name: Str,
     pub chunk_size: usize,
     pub flags: i64,
 }
 
 static BUFFERS: Global<RefCell<Vec<Buffer>>> = Global::new(RefCell::new(Vec::new()));
+static HANDLER_HAS_WRITTEN: Global<Cell<bool>> = Global::new(Cell::new(false));
 static IN_HANDLER: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 #[inline]
@@ -49,9 +65,39 @@ pub fn top() -> Option<Buffer> {
     BUFFERS.borrow().last().cloned()
 }
 
-pub fn start(handler: Option<Callable>, name: Str, chunk_size: usize, flags: i64) {
+pub fn start(handler: Handler, name: Str, chunk_size: usize, flags: i64) {
     refuse_in_handler();
     BUFFERS.borrow_mut().push(Buffer { contents: Str::default(), handler, name, chunk_size, flags });
+}
+
+/// Starts a buffer whose handler is a callable or null, or says why it cannot.
+pub fn start_with_callback(callback: &Value, chunk_size: usize, flags: i64) -> Throws<bool> {
+    if callback.is_null() {
+        start(Handler::Unchanged, "default output handler".into(), chunk_size, flags);
+        return Ok(true);
+    }
+    match Callable::resolve(callback)? {
+        Ok(handler) => start(Handler::User(handler), Callable::name_of(callback)?, chunk_size, flags),
+        Err(why) => {
+            warning(why)?;
+            notice("Failed to create buffer")?;
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Starts the buffer that the settings ask for.
+pub(crate) fn start_configured() -> Throws<()> {
+    let (handler, size) = (OUTPUT_HANDLER.text(), OUTPUT_BUFFERING.int());
+    if !handler.is_empty() {
+        start_with_callback(&handler.into(), 0, PHP_OUTPUT_HANDLER_STDFLAGS)?;
+    } else if size != 0 {
+        // 1 only means "on".
+        let chunk_size = if size > 1 { size as usize } else { 0 };
+        start_with_callback(&Value::NULL, chunk_size, PHP_OUTPUT_HANDLER_STDFLAGS)?;
+    }
+    Ok(())
 }
 
 /// Passes the innermost buffer's contents on.
@@ -87,13 +133,19 @@ fn end(operation: i64) -> Str {
 pub(super) fn write(bytes: &[u8]) {
     if !IN_HANDLER.get() {
         write_below(level(), bytes);
+    } else if !bytes.is_empty() {
+        HANDLER_HAS_WRITTEN.set(true);
     }
 }
 
 fn write_below(level: usize, bytes: &[u8]) {
     let mut buffers = BUFFERS.borrow_mut();
     let is_enabled = |buffer: &Buffer| buffer.flags & PHP_OUTPUT_HANDLER_DISABLED == 0;
-    let Some(index) = buffers.iter().take(level).rposition(is_enabled) else { return super::write_stdout(bytes) };
+    let Some(index) = buffers.iter().take(level).rposition(is_enabled) else {
+        // A failure ends the program, which comes back for the buffers.
+        drop(buffers);
+        return super::send(bytes);
+    };
     let mut contents = std::mem::take(&mut buffers[index].contents);
     // Growing can run out of memory, and the report comes through here.
     drop(buffers);
@@ -110,18 +162,37 @@ fn write_below(level: usize, bytes: &[u8]) {
 /// Empties a buffer through its handler, and gives what comes out.
 fn process(index: usize, operation: i64) -> Str {
     refuse_in_handler();
-    let Buffer { contents, handler, flags, .. } = BUFFERS.borrow()[index].clone();
+    let Buffer { contents, handler, flags, name, .. } = BUFFERS.borrow()[index].clone();
     let operation = operation | if flags & PHP_OUTPUT_HANDLER_STARTED == 0 { PHP_OUTPUT_HANDLER_START } else { 0 };
     let output = match handler {
-        Some(handler) if flags & PHP_OUTPUT_HANDLER_DISABLED == 0 => run(&handler, &contents, operation),
-        _ => Some(contents.clone()),
+        _ if flags & PHP_OUTPUT_HANDLER_DISABLED != 0 => return contents,
+        Handler::Unchanged => Some(contents.clone()),
+        Handler::User(callback) => run(&callback, &contents, operation),
+        Handler::Native(convert) => Some(convert(&contents, operation)),
     };
+    if HANDLER_HAS_WRITTEN.take() {
+        report_writing_handler(index, &name);
+    }
     if let Some(buffer) = BUFFERS.borrow_mut().get_mut(index) {
         let outcome = if output.is_some() { PHP_OUTPUT_HANDLER_PROCESSED } else { PHP_OUTPUT_HANDLER_DISABLED };
         buffer.flags |= PHP_OUTPUT_HANDLER_STARTED | outcome;
         buffer.contents = Str::default();
     }
     output.unwrap_or(contents)
+}
+
+/// The report passes the buffer by, since it would only come to the same handler.
+fn report_writing_handler(index: usize, name: &Str) {
+    let toggle = || {
+        if let Some(buffer) = BUFFERS.borrow_mut().get_mut(index) {
+            buffer.flags ^= PHP_OUTPUT_HANDLER_DISABLED;
+        }
+    };
+    toggle();
+    // What an error handler throws stays pending.
+    let message = format_args!("Producing output from user output handler {name} is deprecated");
+    pending::suspended(|| deprecated(message).ok());
+    toggle();
 }
 
 /// `None` if the handler fails.

@@ -36,7 +36,6 @@ extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_
     if check::is_on() {
         check::fail("use after free");
     }
-    crate::output::flush();
 }
 
 /// The writable segments of the executable, the runtime's and the program's alike.

@@ -34,6 +34,11 @@ impl Resource {
         Resource::with_id(NEXT_ID.replace(NEXT_ID.get() + 1), Rc::new(state))
     }
 
+    /// Takes an id, as PHP does for a stream that it only uses inside a built-in.
+    pub fn skip_id() {
+        NEXT_ID.set(NEXT_ID.get() + 1);
+    }
+
     /// For the standard streams, which are 1 to 3.
     pub fn with_id(id: i64, state: Rc<dyn ResourceState>) -> Resource {
         let data = ResourceData { head: Head::new(Tag::Resource), id, state: RefCell::new(Some(state)) };
@@ -62,6 +67,11 @@ impl Resource {
 
     pub fn close(&self) {
         drop(self.0.state.take());
+    }
+
+    pub fn find(id: i64) -> Option<Resource> {
+        // SAFETY: a resource leaves the table when it is freed.
+        LIVE.borrow().get(&id).map(|&data| Resource(unsafe { Counted::share(data) }))
     }
 
     /// Every resource that is alive, by id.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sengi_core::error::{argument_error, value_error, warning};
-use sengi_core::{Array, Throws, Value, builtin, output};
+use sengi_core::{Array, Throws, Value, builtin};
 
 use crate::default_zone::default_zone;
 use crate::moment::Moment;
@@ -55,7 +55,6 @@ fn hrtime(#[default(false)] as_number: bool) -> Value {
 }
 
 fn wait(duration: Duration) {
-    output::flush();
     std::thread::sleep(duration);
 }
 

@@ -5,7 +5,7 @@ use std::io;
 
 use rustix::fs::{AtFlags, CWD, Gid, Mode, Timespec, Timestamps, UTIME_NOW, Uid};
 use sengi_core::error::argument_error;
-use sengi_core::{Array, IntOrString, Path, Raw, Throws, Value, builtin, constants, stack};
+use sengi_core::{Array, IntOrString, Path, Raw, Throws, Value, basedir, builtin, constants, stack};
 
 use crate::wrapper::{Wrapper, registry};
 use crate::{or_warn, os_path, reason, refuse, status};
@@ -25,7 +25,7 @@ fn update(url: Path, option: i64, value: Value, change: impl FnOnce(&[u8]) -> Th
     status::forget_cached();
     match wrapper.handler(None)? {
         Some(handler) => handler.confirms("stream_metadata", [url.0.into(), option.into(), value]),
-        None if wrapper == Wrapper::Plain => change(path),
+        None if wrapper == Wrapper::Plain => Ok(basedir::check(path)? && change(path)?),
         None => refuse(format_args!("Cannot call {}() for a non-standard stream", stack::running_name())),
     }
 }

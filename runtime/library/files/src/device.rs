@@ -3,6 +3,7 @@
 pub mod descriptor;
 pub mod listing;
 pub mod memory;
+pub mod temporary;
 pub mod user;
 
 use std::any::Any;
@@ -57,6 +58,11 @@ pub trait Device: Any {
         false
     }
 
+    /// Whether it is worth reading more than was asked for.
+    fn reads_ahead(&self) -> bool {
+        true
+    }
+
     /// Asks about the end, where a device can tell without reading.
     fn is_at_end(&self) -> Throws<bool> {
         Ok(false)
@@ -85,6 +91,11 @@ pub trait Device: Any {
 
     fn file(&self) -> Option<&File> {
         None
+    }
+
+    /// Moves the contents to a [`file`](Device::file), if the device can do that.
+    fn become_file(&self) -> Throws<()> {
+        Ok(())
     }
 
     /// What `stream_get_meta_data` starts with, if that is not the usual.

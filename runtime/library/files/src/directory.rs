@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use sengi_core::error::{argument_error, argument_type_error, deprecated, type_error, warning};
-use sengi_core::{Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, builtin, constants, prelude};
+use sengi_core::{
+    Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, basedir, builtin, constants, prelude,
+};
 
 use crate::device::SEEK_SET;
 use crate::device::listing::{Listing, names_in};
@@ -85,7 +87,8 @@ fn scandir(
         return Err(argument_error(1, "must not be empty"));
     }
     let Some(opened) = wrapper::open_directory(&directory, context)? else {
-        if let Err(failure) = names_in(&directory) {
+        let refusal = || Some(rustix::io::Errno::PERM.into());
+        if let Some(failure) = if basedir::allows(&directory) { names_in(&directory).err() } else { refusal() } {
             warning(format_args!("(errno {}): {}", failure.raw_os_error().unwrap_or(0), reason(&failure)))?;
         }
         return Ok(OrFalse::FALSE);

@@ -4,16 +4,16 @@ use std::fs::{self, DirBuilder, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 
 use sengi_core::error::notice;
 use sengi_core::setting::Setting;
-use sengi_core::{OrFalse, Path, Resource, Str, Throws, builtin, constants, settings};
+use sengi_core::{OrFalse, Path, Resource, Str, Throws, basedir, builtin, constants, settings};
 
 use crate::device::descriptor::Descriptor;
-use crate::status::{self, Status};
+use crate::status::{self, STREAM_URL_STAT_QUIET, Status};
 use crate::wrapper::{self, STREAM_REPORT_ERRORS, Wrapper, registry};
-use crate::{Stream, context, or_warn, os_path, path, refuse};
+use crate::{Stream, context, embedded, or_warn, os_path, path, refuse};
 
 constants! {
     const STREAM_MKDIR_RECURSIVE: i64 = 1;
@@ -28,13 +28,22 @@ fn changed(result: io::Result<()>, subject: &[u8]) -> Throws<bool> {
     Ok(or_warn(result, subject)?.is_some())
 }
 
+/// Removes an entry, along with what stands for it in the executable.
+fn remove(path: &[u8], remove: impl FnOnce(&std::path::Path) -> io::Result<()>) -> Throws<bool> {
+    let is_removed = basedir::check(path)? && changed(remove(os_path(path)), path)?;
+    if is_removed {
+        embedded::note_removal(path);
+    }
+    Ok(is_removed)
+}
+
 #[builtin]
 fn unlink(filename: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
     let (wrapper, path) = registry::locate(&filename)?;
     status::forget_cached();
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("unlink", [filename.0.into()]),
-        None if wrapper == Wrapper::Plain => changed(fs::remove_file(os_path(path)), path),
+        None if wrapper == Wrapper::Plain => remove(path, |path| fs::remove_file(path)),
         None => refuse(format_args!("{} does not allow unlinking", wrapper.label())),
     }
 }
@@ -50,10 +59,14 @@ fn mkdir(
     let options = STREAM_REPORT_ERRORS | if recursive { STREAM_MKDIR_RECURSIVE } else { 0 };
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("mkdir", [directory.0.into(), permissions.into(), options.into()]),
-        None if wrapper != Wrapper::Plain => Ok(false),
+        None if wrapper != Wrapper::Plain || !basedir::check(path)? => Ok(false),
         None if !recursive => changed(DirBuilder::new().mode(permissions as u32).create(os_path(path)), b""),
         None => {
             let Some(path) = path::absolute(path) else { return refuse("Invalid path") };
+            // Dropping `..` by name may have led elsewhere.
+            if !basedir::check(&path)? {
+                return Ok(false);
+            }
             // Only a plain attempt complains of a directory that is there already.
             let is_missing = !os_path(&path).exists();
             changed(DirBuilder::new().mode(permissions as u32).recursive(is_missing).create(os_path(&path)), b"")
@@ -67,14 +80,18 @@ fn rmdir(directory: Path, #[default(null)] context: Option<&Resource>) -> Throws
     status::forget_cached();
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("rmdir", [directory.0.into(), STREAM_REPORT_ERRORS.into()]),
-        None => Ok(wrapper == Wrapper::Plain && changed(fs::remove_dir(os_path(path)), path)?),
+        None => Ok(wrapper == Wrapper::Plain && remove(path, |path| fs::remove_dir(path))?),
     }
 }
 
 fn move_file(from: &std::path::Path, to: &std::path::Path) -> io::Result<()> {
     match fs::rename(from, to) {
         Err(failure) if failure.kind() == ErrorKind::CrossesDevices && from.is_file() => {
-            fs::copy(from, to).and_then(|_| fs::remove_file(from))
+            let original = fs::metadata(from)?;
+            fs::copy(from, to)?;
+            // Only root can give a file away, and the move holds without that.
+            _ = std::os::unix::fs::chown(to, Some(original.uid()), Some(original.gid()));
+            fs::remove_file(from)
         }
         result => result,
     }
@@ -92,16 +109,27 @@ fn rename(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> 
     status::forget_cached();
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("rename", [from.0.into(), to.0.into()]),
-        None => changed(move_file(os_path(source), os_path(target)), &[source, target].join(&b',')),
+        None if !basedir::check(source)? || !basedir::check(target)? => Ok(false),
+        None => {
+            let has_moved = changed(move_file(os_path(source), os_path(target)), &[source, target].join(&b','))?;
+            if has_moved {
+                embedded::note_removal(source);
+            }
+            Ok(has_moved)
+        }
     }
 }
 
 #[builtin]
 fn copy(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
     status::forget_cached();
-    let ends = [status::quietly(&from)?, status::quietly(&to)?];
+    if registry::scheme_of(&from).is_none() && !from.is_empty() && !basedir::check(&from)? {
+        return Ok(false);
+    }
+    let source = status::uncached(&from, 0)?;
+    let ends = [source, if source.is_some() { status::uncached(&to, STREAM_URL_STAT_QUIET)? } else { None }];
     for (end, ordinal) in ends.into_iter().zip(["first", "second"]) {
-        if ends[0].is_some() && end.map(Status::kind) == Some(Status::DIRECTORY) {
+        if end.is_some_and(Status::is_directory) {
             return refuse(format_args!("The {ordinal} argument to copy() function cannot be a directory"));
         }
     }
@@ -111,21 +139,30 @@ fn copy(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Th
     }
     let Some(source) = wrapper::open(&from, b"rb", false, context)? else { return Ok(false) };
     let Some(target) = wrapper::open(&to, b"wb", false, context)? else { return Ok(false) };
-    Ok(source.stream.copy_to(&target.stream, usize::MAX)?.is_some())
+    let copied = source.stream.copy_to(&target.stream, usize::MAX)?;
+    drop(source);
+    Ok(copied.is_some())
 }
 
 #[builtin]
 fn link(target: Path, link: Path) -> Throws<bool> {
-    changed(fs::hard_link(target.as_std(), link.as_std()), b"")
+    let is_allowed = basedir::check(&target)? && basedir::check(&link)?;
+    Ok(is_allowed && changed(fs::hard_link(target.as_std(), link.as_std()), b"")?)
 }
 
 #[builtin]
 fn symlink(target: Path, link: Path) -> Throws<bool> {
-    changed(std::os::unix::fs::symlink(target.as_std(), link.as_std()), b"")
+    // A relative target starts from the link's folder.
+    let destination = link.as_std().with_file_name("").join(target.as_std());
+    let is_allowed = basedir::check(&destination.into_os_string().into_vec())? && basedir::check(&link)?;
+    Ok(is_allowed && changed(std::os::unix::fs::symlink(target.as_std(), link.as_std()), b"")?)
 }
 
 #[builtin]
 fn readlink(path: Path) -> Throws<OrFalse<Vec<u8>>> {
+    if !basedir::check(&path)? {
+        return Ok(OrFalse::FALSE);
+    }
     Ok(or_warn(fs::read_link(path.as_std()), b"")?.map(|target| target.into_os_string().into_vec()).into())
 }
 
@@ -155,8 +192,11 @@ fn create_unique(directory: &[u8], prefix: &[u8]) -> Option<(File, Str)> {
 fn tempnam(directory: Path, prefix: Path) -> Throws<OrFalse<Str>> {
     let prefix = path::last_part(&prefix);
     let prefix = &prefix[..prefix.len().min(63)];
+    if !directory.is_empty() && !basedir::check(&directory)? {
+        return Ok(OrFalse::FALSE);
+    }
     let mut created = create_unique(&directory, prefix);
-    if created.is_none() {
+    if created.is_none() && basedir::check(&sys_get_temp_dir())? {
         if !directory.is_empty() {
             notice("file created in the system's temporary directory")?;
         }
@@ -165,12 +205,17 @@ fn tempnam(directory: Path, prefix: Path) -> Throws<OrFalse<Str>> {
     Ok(created.map(|(_, path)| path).into())
 }
 
+/// A new file that is removed when it is closed, with its path.
+pub fn temporary_file() -> Option<(Descriptor, Str)> {
+    let (file, path) = create_unique(&sys_get_temp_dir(), b"php")?;
+    Some((Descriptor::temporary(file, os_path(&path).into()), path))
+}
+
 #[builtin(observes_lifetimes)]
 fn tmpfile() -> OrFalse<Resource> {
-    let open = |(file, path): (File, Str)| {
-        let mut stream = Stream::new(Descriptor::temporary(file, os_path(&path).into()), "r+b");
-        (stream.wrapper, stream.url) = (Some(Wrapper::Plain.label()), Some(path));
-        Resource::new(stream)
-    };
-    create_unique(&sys_get_temp_dir(), b"php").map(open).into()
+    let Some((file, path)) = temporary_file() else { return OrFalse::FALSE };
+    let mut stream = Stream::new(file, "r+b");
+    stream.wrapper = Some(Wrapper::Plain.label());
+    stream.url.replace(Some(path));
+    OrFalse::some(Resource::new(stream))
 }

@@ -1,12 +1,15 @@
 //! Filters, which change bytes on their way into or out of a stream.
 
+mod base64;
 mod built_in;
+mod dechunk;
+mod quoted_printable;
 mod user;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use sengi_core::error::type_error;
+use sengi_core::error::{check_pending, type_error};
 use sengi_core::{Array, OrFalse, Resource, ResourceState, Str, Throws, Value, builtin, constants};
 
 use crate::{Stream, refuse};
@@ -17,44 +20,70 @@ constants! {
     pub const STREAM_FILTER_ALL: i64 = 3;
 }
 
+/// How much a filter should give up of what it holds back.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flush {
+    No,
+    Partial,
+    /// Nothing will follow.
+    Final,
+}
+
+pub enum Verdict {
+    /// The buckets for the next filter.
+    PassOn(Vec<Str>),
+    FeedMe,
+    Fatal,
+}
+
 pub trait Filter {
-    /// What comes out for some input, or `None` for a failure. The last call gives up whatever was held back.
-    fn pass(&self, input: Vec<u8>, is_last: bool) -> Throws<Option<Vec<u8>>>;
+    /// What becomes of some buckets, and how many of their bytes were taken.
+    fn pass(&self, buckets: Vec<Str>, flush: Flush) -> Throws<(Verdict, usize)>;
 }
 
 /// The filters of one direction.
 #[derive(Default)]
-pub struct Chain(RefCell<Vec<Rc<dyn Filter>>>);
+pub struct Chain {
+    filters: RefCell<Vec<Rc<dyn Filter>>>,
+    is_running: Cell<bool>,
+}
 
 impl Chain {
     pub fn is_empty(&self) -> bool {
-        self.0.borrow().is_empty()
+        self.filters.borrow().is_empty()
     }
 
-    pub fn pass(&self, input: Vec<u8>, is_last: bool) -> Throws<Option<Vec<u8>>> {
-        self.pass_from(0, input, is_last)
+    pub fn is_running(&self) -> bool {
+        self.is_running.get()
     }
 
-    fn pass_from(&self, first: usize, mut bytes: Vec<u8>, is_last: bool) -> Throws<Option<Vec<u8>>> {
-        let filters = self.0.borrow()[first..].to_vec();
-        for (index, filter) in filters.iter().enumerate() {
-            if index > 0 && bytes.is_empty() && !is_last {
-                break;
-            }
-            let Some(output) = filter.pass(bytes, is_last)? else { return Ok(None) };
-            bytes = output;
+    /// The last verdict, and how many bytes the first filter took.
+    pub fn pass(&self, bytes: &[u8], flush: Flush) -> Throws<(Verdict, usize)> {
+        let buckets = if bytes.is_empty() { Vec::new() } else { vec![bytes.into()] };
+        self.pass_from(0, buckets, flush, flush)
+    }
+
+    /// The filter at `first` is flushed in one way, and those after it in another.
+    fn pass_from(&self, first: usize, buckets: Vec<Str>, flush: Flush, later: Flush) -> Throws<(Verdict, usize)> {
+        let filters = self.filters.borrow()[first..].to_vec();
+        let (mut verdict, mut consumed) = (Verdict::PassOn(buckets), None);
+        for filter in filters {
+            let Verdict::PassOn(buckets) = verdict else { break };
+            let was_running = self.is_running.replace(true);
+            let outcome = filter.pass(buckets, if consumed.is_none() { flush } else { later });
+            self.is_running.set(was_running);
+            let (next, taken) = outcome?;
+            verdict = next;
+            consumed.get_or_insert(taken);
         }
-        Ok(Some(bytes))
+        Ok((verdict, consumed.unwrap_or(0)))
     }
 
-    /// Takes a filter out, and gives what it still held as the rest of the chain leaves it.
-    fn remove(&self, filter: &Rc<dyn Filter>) -> Throws<Option<Vec<u8>>> {
-        let Some(index) = self.0.borrow().iter().position(|own| Rc::ptr_eq(own, filter)) else { return Ok(None) };
-        self.0.borrow_mut().remove(index);
-        match filter.pass(Vec::new(), true)? {
-            Some(held) if !held.is_empty() => self.pass_from(index, held, false),
-            held => Ok(held),
-        }
+    /// What a filter still holds, as the rest of the chain leaves it. `None` if it is not in this chain.
+    fn empty_out(&self, filter: &Rc<dyn Filter>) -> Throws<Option<Verdict>> {
+        let index = self.filters.borrow().iter().position(|own| Rc::ptr_eq(own, filter));
+        let Some(index) = index else { return Ok(None) };
+        Ok(Some(self.pass_from(index, Vec::new(), Flush::Final, Flush::No)?.0))
     }
 }
 
@@ -93,19 +122,28 @@ pub fn attach(
         if directions & direction == 0 && !is_implied {
             continue;
         }
-        let filter = match built_in::create(name, params)? {
-            None => user::create(name, params, resource.id())?,
-            built_in => built_in,
+        let filter = match user::class_for(name) {
+            Some(class) if !built_in::claims(name) => user::create(name, &class, params, resource.id()),
+            _ if built_in::claims(name) => built_in::create(name, params),
+            _ => return refuse(format_args!("Unable to locate filter \"{name}\"")),
         };
-        let Some(filter) = filter else { return Ok(None) };
+        // The warning comes even while what the filter's class has thrown is pending.
+        let Ok(Some(filter)) = filter else {
+            return refuse(format_args!("Unable to create or locate filter \"{name}\""));
+        };
         if direction == STREAM_FILTER_READ && end == End::Back && stream.buffered() > 0 {
-            let Some(filtered) = filter.pass(stream.withdraw_buffered(), false)? else {
-                return refuse("Filter failed to process pre-buffered data");
-            };
-            stream.supply(&filtered);
+            let buffered = stream.withdraw_buffered();
+            match filter.pass(vec![Str::new(&buffered)], Flush::No)?.0 {
+                Verdict::PassOn(buckets) => buckets.iter().for_each(|bucket| stream.supply(bucket)),
+                Verdict::FeedMe => {}
+                Verdict::Fatal => {
+                    stream.supply(&buffered);
+                    return refuse("Filter failed to process pre-buffered data");
+                }
+            }
         }
         last = Some(Rc::downgrade(&filter));
-        let mut filters = chain.0.borrow_mut();
+        let mut filters = chain.filters.borrow_mut();
         let index = if end == End::Front { 0 } else { filters.len() };
         filters.insert(index, filter);
     }
@@ -142,9 +180,23 @@ fn stream_filter_remove(stream_filter: &Resource) -> Throws<bool> {
     let invalid = || type_error("stream_filter_remove(): supplied resource is not a valid stream filter resource");
     let alive = |handle: Rc<Handle>| handle.stream.upgrade().zip(handle.filter.upgrade());
     let (stream, filter) = stream_filter.state().and_then(alive).ok_or_else(invalid)?;
+    let is_flushed = match (stream.read_filters.empty_out(&filter)?, stream.write_filters.empty_out(&filter)?) {
+        (Some(Verdict::PassOn(buckets)), _) => {
+            buckets.iter().for_each(|bucket| stream.supply(bucket));
+            true
+        }
+        (Some(verdict), _) => matches!(verdict, Verdict::FeedMe),
+        (None, verdict) => stream.write_verdict(verdict.unwrap_or(Verdict::FeedMe))?,
+    };
+    if !is_flushed {
+        return refuse("Unable to flush filter, not removing");
+    }
     stream_filter.close();
-    stream.supply(&stream.read_filters.remove(&filter)?.unwrap_or_default());
-    stream.write_unfiltered(&stream.write_filters.remove(&filter)?.unwrap_or_default()).map(|_| true)
+    for chain in [&stream.read_filters, &stream.write_filters] {
+        chain.filters.borrow_mut().retain(|own| !Rc::ptr_eq(own, &filter));
+    }
+    drop(filter);
+    check_pending().map(|()| true)
 }
 
 #[builtin]

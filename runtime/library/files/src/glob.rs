@@ -1,6 +1,6 @@
 //! Finding and matching names by wildcard.
 
-use sengi_core::{Array, OrFalse, Path, Throws, builtin, constants};
+use sengi_core::{Array, OrFalse, Path, Throws, basedir, builtin, constants};
 
 use crate::device::listing::names_in;
 use crate::refuse;
@@ -70,7 +70,11 @@ fn glob(pattern: Path, #[default(0)] flags: i64) -> Throws<OrFalse<Array>> {
     }
     let patterns = if flags & GLOB_BRACE == 0 { vec![pattern.to_vec()] } else { wildcard::expand_braces(&pattern) };
     let paths = patterns.iter().flat_map(|pattern| expand(pattern, flags));
-    Ok(OrFalse::some(Array::list(paths.filter(|path| flags & GLOB_ONLYDIR == 0 || is_directory(path)))))
+    let (allowed, forbidden): (Vec<_>, Vec<_>) = paths.partition(|path| basedir::allows(path));
+    if allowed.is_empty() && !forbidden.is_empty() {
+        return Ok(OrFalse::FALSE);
+    }
+    Ok(OrFalse::some(Array::list(allowed.into_iter().filter(|path| flags & GLOB_ONLYDIR == 0 || is_directory(path)))))
 }
 
 #[builtin]

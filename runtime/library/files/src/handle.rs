@@ -1,5 +1,8 @@
 //! Reading, writing and positioning an open stream.
 
+use std::fs::File;
+use std::io;
+
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use sengi_core::error::{argument_error, check_pending, type_error};
@@ -30,9 +33,13 @@ fn fopen(
 
 #[builtin]
 fn fclose(stream: &Resource) -> Throws<bool> {
-    if directory::is_directory(&*Stream::of(stream, 1)?) {
+    let state = Stream::of(stream, 1)?;
+    if directory::is_directory(&state) || state.read_filters.is_running() || state.write_filters.is_running() {
         return refuse("cannot close the provided stream, as it must not be manually closed");
     }
+    // It is closed even if a filter throws.
+    state.finish().ok();
+    drop(state);
     stream.close();
     check_pending().map(|()| true)
 }
@@ -141,19 +148,25 @@ fn vfprintf(stream: &Resource, format: &[u8], values: &Array) -> Throws<usize> {
 
 #[builtin]
 fn fflush(stream: &Resource) -> Throws<bool> {
-    Stream::of(stream, 1)?.device.flush()
+    Stream::of(stream, 1)?.flush()
+}
+
+fn synchronize(stream: &Resource, write_out: fn(&File) -> io::Result<()>) -> Throws<bool> {
+    let stream = Stream::of(stream, 1)?;
+    match stream.device.file() {
+        Some(file) => Ok(stream.flush()? && write_out(file).is_ok()),
+        None => refuse("Can't fsync this stream!"),
+    }
 }
 
 #[builtin]
 fn fsync(stream: &Resource) -> Throws<bool> {
-    let stream = Stream::of(stream, 1)?;
-    stream.device.file().map_or_else(|| refuse("Can't fsync this stream!"), |file| Ok(file.sync_all().is_ok()))
+    synchronize(stream, File::sync_all)
 }
 
 #[builtin]
 fn fdatasync(stream: &Resource) -> Throws<bool> {
-    let stream = Stream::of(stream, 1)?;
-    stream.device.file().map_or_else(|| refuse("Can't fsync this stream!"), |file| Ok(file.sync_data().is_ok()))
+    synchronize(stream, File::sync_data)
 }
 
 #[builtin]

@@ -1,14 +1,12 @@
 //! `parse_ini_string` and `parse_ini_file`.
 
-mod parser;
-
+use sengi_core::abi::ini::{self, Names, Setting, Statement, SyntaxError};
 use sengi_core::abi::scalar::integer_key;
 use sengi_core::error::{E_WARNING, argument_error, report};
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, OrFalse, Path, Raw, Throws, Value, builtin, constant, constants, setting};
 
-use self::parser::{Names, Setting, Statement, SyntaxError};
-use crate::read_file;
+use crate::include;
 
 constants! {
     const INI_SCANNER_NORMAL: i64 = 0;
@@ -63,7 +61,7 @@ fn parse(text: &[u8], origin: &[u8], keeps_sections: bool, mode: i64) -> Throws<
     if !(INI_SCANNER_NORMAL..=INI_SCANNER_TYPED).contains(&mode) {
         return report(E_WARNING, "Invalid scanner mode").map(|()| None);
     }
-    let statements = match parser::parse(text, mode == INI_SCANNER_RAW, &Program) {
+    let statements = match ini::parse(text, mode == INI_SCANNER_RAW, &Program) {
         Ok(statements) => statements,
         Err(SyntaxError { unexpected, line }) => {
             let message = format_args!("syntax error, unexpected {unexpected} in {} on line {line}\n", Raw(origin));
@@ -109,6 +107,7 @@ fn parse_ini_file(
     if filename.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
-    let Some(text) = read_file(&filename, true)? else { return Ok(OrFalse::FALSE) };
+    let Some(file) = include::open(&filename)? else { return Ok(OrFalse::FALSE) };
+    let Some(text) = include::read(&file.stream)? else { return Ok(OrFalse::FALSE) };
     parse(&text, &filename, process_sections, scanner_mode).map(OrFalse)
 }

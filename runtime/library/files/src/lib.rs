@@ -4,6 +4,7 @@
 //! opens devices by URL. The other modules are the built-ins, by subject.
 
 mod attributes;
+mod child;
 mod context;
 mod csv;
 mod device;
@@ -13,8 +14,10 @@ mod entries;
 mod filter;
 mod glob;
 mod handle;
+mod include;
 mod ini;
 mod log;
+mod meta_tags;
 mod path;
 mod process;
 mod settings;

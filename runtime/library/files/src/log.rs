@@ -3,7 +3,8 @@
 use sengi_core::error::{log, value_error};
 use sengi_core::{Path, Str, Throws, builtin, output};
 
-use crate::{refuse, wrapper};
+use crate::refuse;
+use crate::wrapper::{self, Request};
 
 #[builtin]
 fn error_log(
@@ -16,11 +17,12 @@ fn error_log(
         1 => return refuse("Logging by mail is not implemented"),
         2 => return Err(value_error("TCP/IP option is not available for error logging")),
         3 => {
-            let file = wrapper::open(&destination.map(|path| path.0.clone()).unwrap_or_default(), b"a", false, None)?;
+            let path = destination.map(|path| path.0.clone()).unwrap_or_default();
+            let file = wrapper::open_as(&path, Request { mode: b"a", options: 0, context: None })?;
             return file.map_or(Ok(false), |file| Ok(file.stream.write(message)? == Some(message.len())));
         }
         4 => output::write_error(&Str::concat(&[message, b"\n"])),
-        _ => log(&Str::concat(&[message, b"\n"])),
+        _ => log(message),
     }
     Ok(true)
 }

@@ -1,12 +1,14 @@
 //! Taking paths apart, and resolving them.
 
 use std::os::unix::ffi::OsStringExt;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use sengi_core::error::argument_error;
-use sengi_core::{Array, OrFalse, Path, Str, Throws, Value, builtin, constants, include};
+use sengi_core::setting::Setting;
+use sengi_core::{Array, OrFalse, Path, Str, Throws, Value, basedir, builtin, constants, include, settings, stack};
 
-use crate::wrapper::registry;
+use crate::status::STREAM_URL_STAT_QUIET;
+use crate::wrapper::{Wrapper, registry};
 use crate::{embedded, os_path, reason, refuse, status};
 
 constants! {
@@ -17,6 +19,11 @@ constants! {
     const PATHINFO_EXTENSION: i64 = 4;
     const PATHINFO_FILENAME: i64 = 8;
     const PATHINFO_ALL: i64 = 15;
+}
+
+settings! {
+    CACHE_SIZE = Setting::new("realpath_cache_size", "4096K").fixed();
+    CACHE_LIFE = Setting::new("realpath_cache_ttl", "120").fixed();
 }
 
 fn without_final_slashes(path: &[u8]) -> &[u8] {
@@ -45,15 +52,48 @@ pub fn absolute(path: &[u8]) -> Option<Vec<u8>> {
 /// The real path of something that exists, on the disk or in the executable.
 pub fn resolve(path: &[u8]) -> Option<Str> {
     let on_disk = fs::canonicalize(os_path(path)).ok().map(|real| real.into_os_string().into_vec());
-    on_disk.or_else(|| embedded::find(path).and_then(|_| absolute(path))).map(Str::from)
+    on_disk.or_else(|| embedded::find(path).and_then(|_| embedded::real_path(path))).map(Str::from)
+}
+
+/// The entries of an include path. The colon of a URL's scheme does not end one.
+fn entries(mut folders: &[u8]) -> Vec<&[u8]> {
+    let mut entries = Vec::new();
+    while !folders.is_empty() {
+        let scheme = registry::scheme_of(folders).filter(|scheme| *scheme != b"..").map_or(0, |it| it.len() + 1);
+        let length = memchr::memchr(b':', &folders[scheme..]).map_or(folders.len(), |colon| scheme + colon);
+        entries.push(&folders[..length]);
+        folders = folders.get(length + 1..).unwrap_or_default();
+    }
+    entries
+}
+
+/// Where `include` looks for a name, in order.
+pub fn candidates(name: &[u8]) -> Vec<Str> {
+    if registry::scheme_of(name).is_some() || [&b"/"[..], b"./", b"../"].iter().any(|start| name.starts_with(start)) {
+        return vec![name.into()];
+    }
+    let (folders, script) = (include::INCLUDE_PATH.text(), stack::location().file);
+    let beside = memchr::memrchr(b'/', &script).map(|end| &script[..end]);
+    entries(&folders).into_iter().chain(beside).map(|folder| Str::concat(&[folder, b"/", name])).collect()
 }
 
 /// Where `include` would find a file.
-pub fn search_include_path(name: &[u8]) -> Option<Str> {
-    if registry::scheme_of(name).is_some() {
-        return resolve(name.strip_prefix(b"file://")?);
+pub fn search_include_path(name: &[u8]) -> Throws<Option<Str>> {
+    let is_url = registry::scheme_of(name).is_some();
+    for candidate in candidates(name) {
+        let found = match registry::scheme_of(&candidate) {
+            None => resolve(&candidate),
+            Some(_) => match registry::locate(&candidate)? {
+                (Wrapper::Plain, path) => resolve(path),
+                _ if is_url => None,
+                _ => status::uncached(&candidate, STREAM_URL_STAT_QUIET)?.map(|_| candidate.clone()),
+            },
+        };
+        if found.is_some() {
+            return Ok(found);
+        }
     }
-    include::candidates(name).iter().find_map(|candidate| resolve(candidate))
+    Ok(None)
 }
 
 #[builtin(pure)]
@@ -88,13 +128,27 @@ fn pathinfo(path: &[u8], #[default(PATHINFO_ALL)] flags: i64) -> Value {
 }
 
 #[builtin]
-fn realpath(path: Path) -> OrFalse<Str> {
-    resolve(if path.is_empty() { b"." } else { &path }).into()
+fn realpath(path: Path) -> Throws<OrFalse<Str>> {
+    match resolve(if path.is_empty() { b"." } else { &path }) {
+        Some(real) if basedir::check(&real)? => Ok(OrFalse::some(real)),
+        _ => Ok(OrFalse::FALSE),
+    }
+}
+
+/// Paths are resolved anew each time, so the cache is always empty.
+#[builtin]
+fn realpath_cache_get() -> Array {
+    Array::new()
 }
 
 #[builtin]
-fn stream_resolve_include_path(filename: Path) -> OrFalse<Str> {
-    search_include_path(&filename).into()
+fn realpath_cache_size() -> usize {
+    realpath_cache_get().len()
+}
+
+#[builtin]
+fn stream_resolve_include_path(filename: Path) -> Throws<OrFalse<Str>> {
+    search_include_path(&filename).map(OrFalse)
 }
 
 #[builtin]
@@ -102,12 +156,22 @@ fn getcwd() -> OrFalse<Vec<u8>> {
     env::current_dir().ok().map(|directory| directory.into_os_string().into_vec()).into()
 }
 
+fn or_warn_with_number(result: io::Result<()>) -> Throws<bool> {
+    status::forget_cached();
+    match result {
+        Ok(()) => Ok(true),
+        Err(failure) => refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0))),
+    }
+}
+
 #[builtin]
 fn chdir(directory: Path) -> Throws<bool> {
-    status::forget_cached();
-    env::set_current_dir(directory.as_std())
-        .map(|()| true)
-        .or_else(|failure| refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0))))
+    Ok(basedir::check(&directory)? && or_warn_with_number(env::set_current_dir(directory.as_std()))?)
+}
+
+#[builtin]
+fn chroot(directory: Path) -> Throws<bool> {
+    or_warn_with_number(std::os::unix::fs::chroot(directory.as_std()).and_then(|()| env::set_current_dir("/")))
 }
 
 #[cfg(test)]

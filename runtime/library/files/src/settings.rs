@@ -6,10 +6,10 @@ use std::rc::Rc;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
 use sengi_core::error::{argument_error, value_error, warning};
-use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants, output};
+use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants};
 
 use crate::device::user::{UserDirectory, UserStream};
-use crate::wrapper::{Wrapper, registry};
+use crate::wrapper::registry;
 use crate::{Stream, or_warn};
 
 constants! {
@@ -39,7 +39,7 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
         ("mode", Some(stream.mode.clone().into())),
         ("unread_bytes", Some(stream.buffered().into())),
         ("seekable", Some(stream.device.is_seekable().into())),
-        ("uri", stream.url.clone().map(Value::from)),
+        ("uri", stream.url.borrow().clone().map(Value::from)),
     ];
     fields
         .into_iter()
@@ -55,19 +55,24 @@ fn stream_isatty(stream: &Resource) -> Throws<bool> {
 
 #[builtin]
 fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
-    let url =
-        stream.as_resource().map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.clone()))?;
+    let url = stream
+        .as_resource()
+        .map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.borrow().clone()))?;
     let Some(url) = url else { return Ok(false) };
     if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
         return Ok(false);
     }
-    Ok(!matches!(registry::locate(&url)?.0, Wrapper::Data | Wrapper::User { is_remote: true, .. }))
+    Ok(!registry::locate(&url)?.0.is_remote())
 }
 
 #[builtin]
-fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
+pub fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
     let stream = Stream::of(stream, 1)?;
-    Ok(stream.device.file().is_some() || stream.device_as::<UserStream>().is_some())
+    match stream.device_as::<UserStream>() {
+        // A class without the method is only found out when it is asked for a lock.
+        Some(user) => Ok(user.handler.try_call("stream_lock", [0.into()])?.is_none_or(|answer| answer.is_truthy())),
+        None => Ok(stream.device.file().is_some()),
+    }
 }
 
 /// What the program's wrapper says to an option, if the stream is one of those.
@@ -86,7 +91,7 @@ fn stream_set_blocking(stream: &Resource, enable: bool) -> Throws<bool> {
     Ok(fcntl_getfl(file).and_then(|flags| fcntl_setfl(file, changed(flags))).is_ok())
 }
 
-#[builtin]
+#[builtin(alias = "socket_set_timeout")]
 fn stream_set_timeout(stream: &Resource, seconds: i64, #[default(0)] microseconds: i64) -> Throws<bool> {
     let (seconds, rest) = (seconds.saturating_add(microseconds / 1_000_000), microseconds % 1_000_000);
     Ok(offer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_TIMEOUT, seconds, Some(rest))? == Some(true))
@@ -97,6 +102,10 @@ fn offer_buffer(stream: &Stream, option: i64, size: i64) -> Throws<Option<bool>>
     offer(stream, option, mode, Some(size))
 }
 
+pub fn offer_no_read_buffer(stream: &Stream) -> Throws<()> {
+    offer_buffer(stream, STREAM_OPTION_READ_BUFFER, 0).map(drop)
+}
+
 #[builtin(alias = "set_file_buffer")]
 fn stream_set_write_buffer(stream: &Resource, size: i64) -> Throws<i64> {
     Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_WRITE_BUFFER, size)?.unwrap_or(false)) - 1)
@@ -104,7 +113,12 @@ fn stream_set_write_buffer(stream: &Resource, size: i64) -> Throws<i64> {
 
 #[builtin]
 fn stream_set_read_buffer(stream: &Resource, size: i64) -> Throws<i64> {
-    Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_BUFFER, size)?.unwrap_or(true)) - 1)
+    let stream = Stream::of(stream, 1)?;
+    let answer = offer_buffer(&stream, STREAM_OPTION_READ_BUFFER, size)?;
+    if answer.is_none() {
+        stream.reads_ahead.set(size != 0);
+    }
+    Ok(if answer == Some(false) { -1 } else { 0 })
 }
 
 #[builtin]
@@ -130,6 +144,7 @@ fn stream_select(
         for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
             let Some(stream) = value.as_resource().and_then(Resource::state::<Stream>) else { continue };
             let stream = selectable(stream)?;
+            stream.device.become_file()?;
             if stream.device.file().is_none() {
                 let kind = stream.device.kind();
                 warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
@@ -148,7 +163,6 @@ fn stream_select(
     }
     let polled = watched.iter().filter_map(|(set, .., stream)| Some(PollFd::new(stream.device.file()?, sets[*set].1)));
     let mut polled: Vec<_> = polled.collect();
-    output::flush();
     if or_warn(rustix::event::poll(&mut polled, timeout.as_ref()), b"")?.is_none() {
         return Ok(OrFalse::FALSE);
     }

@@ -1,41 +1,69 @@
-//! Running a command line and taking its output.
-
-use std::process::Stdio;
+//! Running a command line, with a pipe to or from it.
 
 use sengi_core::error::{argument_error, check_pending};
-use sengi_core::{Array, OrFalse, Path, Reference, Str, Throws, Value, builtin, output};
+use sengi_core::{Array, OrFalse, Path, Reference, Resource, Str, Throws, Value, builtin, output};
 
+use crate::child::{Child, Direction};
 use crate::device::descriptor::Descriptor;
-use crate::process::{Child, shell_command};
-use crate::{Stream, refuse};
+use crate::{Stream, or_warn, refuse};
 
-/// Runs a command, shows `each_line` its output, and gives the last line without white space at its end.
-fn run(
+#[builtin(observes_lifetimes)]
+fn popen(command: Path, mode: &Str) -> Throws<OrFalse<Resource>> {
+    let direction = match mode.as_bytes() {
+        b"r" | b"rb" | b"re" => Direction::FromChild,
+        b"w" | b"wb" | b"we" => Direction::ToChild,
+        _ => return Err(argument_error(2, "must be one of \"r\", \"rb\", \"w\", or \"wb\"")),
+    };
+    let pipe = or_warn(Child::shell(&command, direction), &[command.as_bytes(), mode].join(&b','))?;
+    Ok(pipe.map(|pipe| Resource::new(Stream::new(pipe, mode))).into())
+}
+
+#[builtin]
+fn pclose(handle: &Resource) -> Throws<i64> {
+    let child = Stream::of(handle, 1)?.device_as().and_then(Descriptor::child);
+    handle.close();
+    Ok(child.map_or(0, |child| child.wait()))
+}
+
+/// Runs a command, and gives what `read` makes of its output.
+fn run<T>(
     command: Path,
     result_code: Option<&Reference>,
-    mut each_line: impl FnMut(&Str) -> Throws<()>,
-) -> Throws<Option<Str>> {
+    read: impl FnOnce(&Stream) -> Throws<T>,
+) -> Throws<Option<T>> {
     if command.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
-    let Ok((child, Some(pipe))) = shell_command(&command).stdout(Stdio::piped()).spawn().map(|mut child| {
-        let pipe = child.stdout.take();
-        (Child::new(child), pipe)
-    }) else {
+    let Ok(pipe) = Child::shell(&command, Direction::FromChild) else {
         return refuse(format_args!("Unable to fork [{}]", command.0));
     };
-    let (stream, mut last) = (Stream::new(Descriptor::new(pipe), "r"), Str::default());
-    while let Some(line) = stream.read_line(usize::MAX)? {
-        each_line(&line)?;
-        last = line;
+    let (handle, stream) = Stream::new(pipe, "rb").into_resource();
+    let result = read(&stream)?;
+    drop(stream);
+    let status = pclose(&handle)?;
+    if let Some(code) = result_code {
+        code.set(status)?;
     }
-    let status = child.wait();
-    result_code.map_or(Ok(()), |code| code.set(status))?;
-    Ok(Some(last.trim_ascii_end().into()))
+    Ok(Some(result))
 }
 
-fn echo(line: &Str) -> Throws<()> {
-    output::write(line);
+/// Shows `take` each line, and gives the last without white space at its end.
+fn each_line(stream: &Stream, mut take: impl FnMut(&[u8]) -> Throws<()>) -> Throws<Str> {
+    let mut last = Str::default();
+    while let Some(line) = stream.read_line(usize::MAX)? {
+        take(&line)?;
+        last = line;
+    }
+    Ok(trimmed(&last).into())
+}
+
+fn trimmed(line: &[u8]) -> &[u8] {
+    let is_space = |byte: &&u8| byte.is_ascii_whitespace() || **byte == 0x0b;
+    &line[..line.len() - line.iter().rev().take_while(is_space).count()]
+}
+
+fn echo(bytes: &[u8]) -> Throws<()> {
+    output::write(bytes);
     check_pending()
 }
 
@@ -45,30 +73,30 @@ fn exec(
     #[optional] output: Option<&Reference>,
     #[optional] result_code: Option<&Reference>,
 ) -> Throws<OrFalse<Str>> {
-    let mut lines: Array = output.and_then(|output| output.get().into_array()).unwrap_or_default();
-    let last = run(command, result_code, |line| lines.try_push(line.trim_ascii_end()))?;
-    output.map_or(Ok(()), |output| output.set(lines))?;
+    let Some(output) = output else {
+        return run(command, result_code, |pipe| each_line(pipe, |_| Ok(()))).map(OrFalse);
+    };
+    let mut lines: Array = output.get().into_array().unwrap_or_default();
+    let last = run(command, result_code, |pipe| each_line(pipe, |line| lines.try_push(trimmed(line))))?;
+    output.set(lines)?;
     Ok(last.into())
 }
 
 #[builtin]
 fn system(command: Path, #[optional] result_code: Option<&Reference>) -> Throws<OrFalse<Str>> {
-    run(command, result_code, echo).map(OrFalse)
+    run(command, result_code, |pipe| each_line(pipe, echo)).map(OrFalse)
 }
 
 #[builtin(returns = "?false")]
 fn passthru(command: Path, #[optional] result_code: Option<&Reference>) -> Throws<Value> {
-    Ok(run(command, result_code, echo)?.map_or(Value::FALSE, |_| Value::NULL))
+    let relay = |pipe: &Stream| pipe.drain(usize::MAX, |piece| echo(piece).map(|()| true));
+    Ok(run(command, result_code, relay)?.map_or(Value::FALSE, |_| Value::NULL))
 }
 
 #[builtin]
 fn shell_exec(command: Path) -> Throws<OrFalse<Option<Str>>> {
-    let mut text = Str::default();
-    let collect = |line: &Str| {
-        text.append(line);
-        Ok(())
-    };
-    Ok(run(command, None, collect)?.map(|_| Some(text).filter(|text| !text.is_empty())).into())
+    let text = run(command, None, |pipe| pipe.read_all(usize::MAX))?;
+    Ok(text.map(|text| Some(text).filter(|text| !text.is_empty())).into())
 }
 
 /// The text without bytes that are not UTF-8, which a shell might read in another way.

@@ -4,17 +4,21 @@ use std::cell::RefCell;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 
-use rustix::fs::Access;
-use sengi_core::{Array, Global, OrFalse, Path, Str, Throws, Value, builtin, constants};
+use rustix::fs::{Access, StatVfs};
+use sengi_core::error::{argument_error, warning};
+use sengi_core::{Array, Global, OrFalse, Path, Str, Throws, Value, basedir, builtin, constants};
 
 use crate::embedded::{self, Embedded};
 use crate::wrapper::{Wrapper, registry};
-use crate::{or_warn, os_path, refuse};
+use crate::{or_warn, os_path, reason, refuse};
 
 constants! {
     const STREAM_URL_STAT_LINK: i64 = 1;
-    const STREAM_URL_STAT_QUIET: i64 = 2;
+    pub const STREAM_URL_STAT_QUIET: i64 = 2;
 }
+
+/// A flag that a program's wrapper gets from the `stat` functions, and has no constant for.
+const IS_WITHIN_BASEDIR: i64 = 4;
 
 const FIELDS: [&str; 13] =
     ["dev", "ino", "mode", "nlink", "uid", "gid", "rdev", "size", "atime", "mtime", "ctime", "blksize", "blocks"];
@@ -60,6 +64,10 @@ impl Status {
         FIELDS.into_iter().zip(self.0).find_map(|(field, value)| (field == name).then_some(value)).unwrap_or(0)
     }
 
+    pub fn is_directory(self) -> bool {
+        self.kind() == Status::DIRECTORY
+    }
+
     pub fn kind(self) -> i64 {
         self.field("mode") & 0o170_000
     }
@@ -77,12 +85,38 @@ pub fn forget_cached() {
 pub fn of_path(path: &[u8], follows_links: bool) -> Option<Status> {
     let on_disk = if follows_links { fs::metadata(os_path(path)) } else { fs::symlink_metadata(os_path(path)) };
     on_disk.ok().map(Status::from).or_else(|| {
-        Some(match embedded::find(path)? {
+        let mut status = match embedded::find(path)? {
             Embedded::Code => Status::in_memory(Status::FILE | 0o444, 0),
-            Embedded::Data(contents) => Status::in_memory(Status::FILE | 0o444, contents.len()),
+            Embedded::Data(data) => Status::in_memory(Status::FILE | 0o444, data.withheld + data.contents.len()),
             Embedded::Directory => Status::in_memory(Status::DIRECTORY | 0o555, 0),
-        })
+        };
+        // What is inside the executable has its owner and its age.
+        if let Ok(Status(executable)) = fs::metadata("/proc/self/exe").map(Status::from) {
+            for (index, name) in FIELDS.into_iter().enumerate() {
+                if matches!(name, "uid" | "gid" | "atime" | "mtime" | "ctime") {
+                    status.0[index] = executable[index];
+                }
+            }
+        }
+        Some(status)
     })
+}
+
+fn ask(wrapper: Wrapper, url: &Str, path: &[u8], flags: i64) -> Throws<Option<Status>> {
+    match wrapper.handler(None)? {
+        Some(handler) => handler.status("url_stat", [url.into(), flags.into()]),
+        None if wrapper == Wrapper::Plain => Ok(of_path(path, flags & STREAM_URL_STAT_LINK == 0)),
+        None => Ok(None),
+    }
+}
+
+/// Asks the wrapper, with the `flags` of `url_stat`, and never warns of what is not there.
+pub fn uncached(url: &Str, flags: i64) -> Throws<Option<Status>> {
+    let (wrapper, path) = registry::locate(url)?;
+    if wrapper == Wrapper::Plain && !basedir::allows(path) {
+        return Ok(None);
+    }
+    ask(wrapper, url, path, flags)
 }
 
 /// `flags` are those that `url_stat` gets.
@@ -95,12 +129,16 @@ fn of_url(url: &Str, flags: i64) -> Throws<Option<Status>> {
         return Ok(Some(*status));
     }
     let (wrapper, path) = registry::locate(url)?;
-    let status = match wrapper.handler(None)? {
-        Some(handler) => handler.status("url_stat", [url.into(), flags.into()])?,
-        None => (wrapper == Wrapper::Plain).then(|| of_path(path, follows_links)).flatten(),
-    };
+    let is_allowed = wrapper != Wrapper::Plain || basedir::check(path)?;
+    let status = if is_allowed { ask(wrapper, url, path, flags | IS_WITHIN_BASEDIR)? } else { None };
     match status {
-        Some(status) => CACHE.borrow_mut()[usize::from(follows_links)] = Some((url.clone(), status)),
+        Some(status) => {
+            let mut cache = CACHE.borrow_mut();
+            cache[usize::from(follows_links)] = Some((url.clone(), status));
+            if status.kind() != Status::LINK {
+                cache[1] = Some((url.clone(), status));
+            }
+        }
         None if is_quiet => {}
         None => return refuse(format_args!("{} failed for {url}", if follows_links { "stat" } else { "Lstat" })),
     }
@@ -179,6 +217,9 @@ fn is_link(filename: &Str) -> Throws<bool> {
 /// The system answers for files, without the cache. For other URLs the mode does.
 fn permits(url: &Str, access: Access) -> Throws<bool> {
     if let (Wrapper::Plain, path) = registry::locate(url)? {
+        if url.is_empty() || url.contains(&0) || !basedir::check(path)? {
+            return Ok(false);
+        }
         let is_embedded = || (access == Access::EXISTS || access == Access::READ_OK) && embedded::find(path).is_some();
         return Ok(rustix::fs::access(os_path(path), access).is_ok() || is_embedded());
     }
@@ -212,17 +253,41 @@ fn is_executable(filename: &Str) -> Throws<bool> {
 
 #[builtin(returns = "int|false")]
 fn linkinfo(path: Path) -> Throws<Value> {
+    if !basedir::check(&path)? {
+        return Ok(Value::FALSE);
+    }
     Ok(or_warn(fs::symlink_metadata(path.as_std()), b"")?.map_or(-1, |link| link.dev() as i64).into())
+}
+
+#[builtin]
+fn ftok(filename: Path, project_id: &[u8]) -> Throws<i64> {
+    if filename.is_empty() {
+        return Err(argument_error(1, "must not be empty"));
+    }
+    let &[project] = project_id else { return Err(argument_error(2, "must be a single character")) };
+    if !basedir::check(&filename)? {
+        return Ok(-1);
+    }
+    match fs::metadata(filename.as_std()) {
+        Ok(file) => {
+            Ok(i32::from_be_bytes([project, file.dev() as u8, (file.ino() >> 8) as u8, file.ino() as u8]).into())
+        }
+        Err(failure) => warning(format_args!("ftok() failed - {}", reason(&failure))).map(|()| -1),
+    }
+}
+
+fn disk_of(directory: Path) -> Throws<Option<StatVfs>> {
+    if basedir::check(&directory)? { or_warn(rustix::fs::statvfs(directory.as_std()), b"") } else { Ok(None) }
 }
 
 #[builtin(alias = "diskfreespace")]
 fn disk_free_space(directory: Path) -> Throws<OrFalse<f64>> {
-    let disk = or_warn(rustix::fs::statvfs(directory.as_std()), b"")?;
+    let disk = disk_of(directory)?;
     Ok(disk.map(|disk| disk.f_bavail as f64 * disk.f_frsize as f64).into())
 }
 
 #[builtin]
 fn disk_total_space(directory: Path) -> Throws<OrFalse<f64>> {
-    let disk = or_warn(rustix::fs::statvfs(directory.as_std()), b"")?;
+    let disk = disk_of(directory)?;
     Ok(disk.map(|disk| disk.f_blocks as f64 * disk.f_frsize as f64).into())
 }

@@ -2,16 +2,34 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::fs::File;
 use std::rc::Rc;
 
-use sengi_core::error::{argument_type_error, is_pending, notice};
-use sengi_core::{Resource, ResourceState, Str, Throws};
+use sengi_core::error::{E_DEPRECATED, argument_type_error, is_pending, notice, report};
+use sengi_core::setting::{self, Setting};
+use sengi_core::{Resource, ResourceState, Str, Throws, settings};
 
+use crate::device::user::UserStream;
 use crate::device::{Device, SEEK_CUR, SEEK_SET};
-use crate::filter::Chain;
+use crate::filter::{Chain, Flush, Verdict};
 use crate::refuse;
 
 const CHUNK_SIZE: usize = 8192;
+
+settings! {
+    pub DETECTS_LINE_ENDS = Setting::new("auto_detect_line_endings", "0").validated(|value| {
+        if setting::is_on(value) {
+            report(E_DEPRECATED, "auto_detect_line_endings is deprecated")?;
+        }
+        Ok(true)
+    });
+}
+
+/// The byte that ends lines in a text, going by its first line, if that is whole.
+pub fn detect_line_end(text: &[u8]) -> Option<u8> {
+    let first = memchr::memchr2(b'\r', b'\n', text)?;
+    Some(if text[first..].starts_with(b"\r\n") { b'\n' } else { text[first] })
+}
 
 /// Bytes that were read from the device, of which those before `start` have been handed out.
 #[derive(Default)]
@@ -25,11 +43,16 @@ pub struct Stream {
     pub(crate) mode: Str,
     /// The wrapper's label and the URL, if it was opened by one.
     pub(crate) wrapper: Option<&'static str>,
-    pub(crate) url: Option<Str>,
+    pub(crate) url: RefCell<Option<Str>>,
     pub(crate) context: RefCell<Option<Resource>>,
     pub(crate) chunk_size: Cell<usize>,
     pub(crate) read_filters: Chain,
     pub(crate) write_filters: Chain,
+    /// Whether a read of so many bytes may take more from the device.
+    pub(crate) reads_ahead: Cell<bool>,
+    /// `None` until it has been detected.
+    line_end: Cell<Option<u8>>,
+    is_finished: Cell<bool>,
     buffer: RefCell<Buffer>,
     position: Cell<i64>,
     has_ended: Cell<bool>,
@@ -43,12 +66,9 @@ impl ResourceState for Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if !self.write_filters.is_empty() && !is_pending() {
+        if !is_pending() {
             // What is thrown here stays pending.
-            self.write_filters
-                .pass(Vec::new(), true)
-                .and_then(|held| self.write_unfiltered(&held.unwrap_or_default()))
-                .ok();
+            self.finish().ok();
         }
     }
 }
@@ -59,15 +79,24 @@ impl Stream {
             device: Box::new(device),
             mode: mode.into(),
             wrapper: None,
-            url: None,
+            url: None.into(),
             context: None.into(),
             chunk_size: CHUNK_SIZE.into(),
             read_filters: Chain::default(),
             write_filters: Chain::default(),
+            reads_ahead: true.into(),
+            line_end: (!DETECTS_LINE_ENDS.is_on()).then_some(b'\n').into(),
+            is_finished: false.into(),
             buffer: RefCell::default(),
             position: 0.into(),
             has_ended: false.into(),
         }
+    }
+
+    pub(crate) fn into_resource(self) -> (Resource, Rc<Stream>) {
+        let resource = Resource::new(self);
+        let stream = resource.state().expect("the resource was just made of a stream");
+        (resource, stream)
     }
 
     /// The stream behind the argument of that number.
@@ -81,6 +110,30 @@ impl Stream {
 
     pub(crate) fn position(&self) -> i64 {
         self.position.get()
+    }
+
+    /// Takes the device's word for where it is.
+    pub(crate) fn adopt_position(&self, position: Option<i64>) {
+        self.position.set(position.unwrap_or(0));
+    }
+
+    /// The open file, at the position that the program has reached, for another process to go on from.
+    pub(crate) fn share_file(&self) -> Throws<Option<&File>> {
+        self.device.become_file()?;
+        if self.device.file().is_some() {
+            self.give_back_buffered()?;
+        }
+        Ok(self.device.file())
+    }
+
+    fn give_back_buffered(&self) -> Throws<()> {
+        if self.device.is_seekable() {
+            if self.buffered() > 0 {
+                self.device.seek(self.position(), SEEK_SET)?;
+            }
+            self.discard_buffer();
+        }
+        Ok(())
     }
 
     pub(crate) fn buffered(&self) -> usize {
@@ -102,7 +155,7 @@ impl Stream {
     /// Reads from the device once, and says how much came, or `None` for a failure.
     fn fill(&self, limit: usize) -> Throws<Option<usize>> {
         if !self.read_filters.is_empty() {
-            return self.fill_through_filters();
+            return self.fill_through_filters(limit);
         }
         let Buffer { mut bytes, start } = self.buffer.take();
         bytes.drain(..start);
@@ -115,22 +168,41 @@ impl Stream {
         Ok((!progress.has_failed).then_some(count))
     }
 
-    /// Reads until the filters give something, or the device has no more.
-    fn fill_through_filters(&self) -> Throws<Option<usize>> {
+    /// Reads until the filters have given what is wanted, or the device has no more.
+    fn fill_through_filters(&self, wanted: usize) -> Throws<Option<usize>> {
+        let before = self.buffered();
         while !self.has_ended.get() {
             let mut bytes = Vec::new();
             let progress = self.device.read(&mut bytes, self.chunk_size.get())?;
+            self.has_ended.set(progress.is_at_end);
+            if progress.has_failed {
+                return Ok(None);
+            }
             let is_starved = bytes.is_empty();
-            let filtered =
-                if progress.has_failed { None } else { self.read_filters.pass(bytes, progress.is_at_end)? };
-            self.has_ended.set(progress.is_at_end || filtered.is_none());
-            let Some(filtered) = filtered else { return Ok(None) };
-            self.supply(&filtered);
-            if !filtered.is_empty() || is_starved {
-                return Ok(Some(filtered.len()));
+            let flush = match (progress.is_at_end, is_starved) {
+                (true, _) => Flush::Final,
+                (false, true) => Flush::Partial,
+                (false, false) => Flush::No,
+            };
+            match self.read_filters.pass(&bytes, flush)?.0 {
+                Verdict::PassOn(buckets) => buckets.iter().for_each(|bucket| self.supply(bucket)),
+                Verdict::FeedMe => {}
+                Verdict::Fatal => {
+                    self.has_ended.set(true);
+                    return Ok(None);
+                }
+            }
+            // Asking a pipe for more could wait for long, while the program has something to go on with.
+            let gained = self.buffered().saturating_sub(before);
+            if is_starved || gained >= wanted.min(self.chunk_size.get()) || gained > 0 && self.may_wait() {
+                break;
             }
         }
-        Ok(Some(0))
+        Ok(Some(self.buffered().saturating_sub(before)))
+    }
+
+    fn may_wait(&self) -> bool {
+        !self.device.fills_reads() && self.device.file().is_some()
     }
 
     /// Adds to the bytes that are ready to be read.
@@ -158,17 +230,21 @@ impl Stream {
         bytes
     }
 
-    /// A large read from a file goes to the device in large pieces.
+    /// How much to ask the device for, when so much more is wanted.
     fn step_towards(&self, wanted: usize) -> usize {
+        // A large read from a file goes in growing pieces, since the file may be far shorter.
         let chunk_size = self.chunk_size.get();
-        if self.device.fills_reads() { wanted.min(self.buffered()).max(chunk_size) } else { chunk_size }
+        let most =
+            if self.device.fills_reads() || chunk_size == 1 { self.buffered().max(CHUNK_SIZE) } else { chunk_size };
+        let reads_ahead = self.reads_ahead.get() && self.device.reads_ahead() && self.read_filters.is_empty();
+        wanted.min(most).max(if reads_ahead { chunk_size } else { 1 })
     }
 
     /// Up to `limit` bytes. Only a file is sure to give all that it has.
-    pub(crate) fn read(&self, limit: usize) -> Throws<Option<Str>> {
+    pub fn read(&self, limit: usize) -> Throws<Option<Str>> {
         let is_patient = self.device.fills_reads();
         while self.buffered() < limit {
-            if self.buffered() > 0 && !is_patient && self.device.file().is_some() {
+            if self.buffered() > 0 && self.may_wait() {
                 break;
             }
             match self.fill(self.step_towards(limit - self.buffered()))? {
@@ -182,7 +258,19 @@ impl Stream {
 
     /// Everything up to the end, or `limit` bytes of it.
     pub fn read_all(&self, limit: usize) -> Throws<Str> {
-        while self.buffered() < limit && matches!(self.fill(self.step_towards(limit))?, Some(1..)) {}
+        // A program's wrapper sees PHP ask for the size, or else for the end before each read.
+        let user = self.device_as::<UserStream>();
+        if let Some(user) = user.filter(|_| limit == usize::MAX) {
+            user.handler.try_call("stream_stat", [])?;
+        }
+        while self.buffered() < limit {
+            if user.is_some() && limit != usize::MAX && (self.has_ended.get() || self.device.is_at_end()?) {
+                break;
+            }
+            if !matches!(self.fill(self.step_towards(limit - self.buffered()))?, Some(1..)) {
+                break;
+            }
+        }
         Ok(self.take(limit))
     }
 
@@ -211,7 +299,13 @@ impl Stream {
 
     /// A line with its ending, or `limit` bytes of it.
     pub(crate) fn read_line(&self, limit: usize) -> Throws<Option<Str>> {
-        let length = self.find(b"\n", limit)?.map_or(limit, |offset| offset + 1);
+        while self.line_end.get().is_none() {
+            self.line_end.set(self.peek(detect_line_end));
+            if self.line_end.get().is_none() && !matches!(self.fill(self.chunk_size.get())?, Some(1..)) {
+                break;
+            }
+        }
+        let length = self.find(&[self.line_end.get().unwrap_or(b'\n')], limit)?.map_or(limit, |offset| offset + 1);
         Ok(Some(self.take(length)).filter(|line| !line.is_empty()))
     }
 
@@ -231,26 +325,53 @@ impl Stream {
         if self.write_filters.is_empty() || bytes.is_empty() {
             return self.write_unfiltered(bytes);
         }
-        let Some(filtered) = self.write_filters.pass(bytes.to_vec(), false)? else { return Ok(None) };
-        Ok(self.write_unfiltered(&filtered)?.map(|_| bytes.len()))
+        self.write_through_filters(bytes, Flush::No)
     }
 
-    pub(crate) fn write_unfiltered(&self, bytes: &[u8]) -> Throws<Option<usize>> {
+    /// Says how many of the bytes the first filter took.
+    fn write_through_filters(&self, bytes: &[u8], flush: Flush) -> Throws<Option<usize>> {
+        let (verdict, consumed) = self.write_filters.pass(bytes, flush)?;
+        Ok(self.write_verdict(verdict)?.then_some(consumed))
+    }
+
+    /// Writes what has come out of the filters, and says whether all went well.
+    pub(crate) fn write_verdict(&self, verdict: Verdict) -> Throws<bool> {
+        let Verdict::PassOn(buckets) = verdict else { return Ok(matches!(verdict, Verdict::FeedMe)) };
+        let mut is_written = true;
+        for bucket in buckets {
+            is_written &= self.write_unfiltered(&bucket)?.is_some();
+        }
+        Ok(is_written)
+    }
+
+    pub(crate) fn flush(&self) -> Throws<bool> {
+        if !self.write_filters.is_empty() {
+            self.write_through_filters(b"", Flush::Partial)?;
+        }
+        self.device.flush()
+    }
+
+    /// Writes what the filters still hold, before closing.
+    pub(crate) fn finish(&self) -> Throws<()> {
+        if !self.write_filters.is_empty() && !self.is_finished.replace(true) {
+            self.write_through_filters(b"", Flush::Final)?;
+        }
+        Ok(())
+    }
+
+    fn write_unfiltered(&self, bytes: &[u8]) -> Throws<Option<usize>> {
         if bytes.is_empty() {
             return Ok(Some(0));
         }
         if self.mode.as_bytes() == b"r" && self.device.kind() == "RFC2397" {
             return notice("Stream is not writable").map(|()| None);
         }
-        if self.device.is_seekable() {
-            if self.buffered() > 0 {
-                self.device.seek(self.position(), SEEK_SET)?;
-            }
-            self.discard_buffer();
-        }
+        self.give_back_buffered()?;
+        let most = if self.device_as::<UserStream>().is_some() { self.chunk_size.get() } else { usize::MAX };
         let mut written = 0;
         while written < bytes.len() {
-            match self.device.write(&bytes[written..])? {
+            let rest = &bytes[written..];
+            match self.device.write(&rest[..rest.len().min(most)])? {
                 Some(count @ 1..) => written += count,
                 None if written == 0 => return Ok(None),
                 _ => break,
@@ -274,6 +395,9 @@ impl Stream {
             self.skip(ahead);
             self.has_ended.set(false);
             return Ok(true);
+        }
+        if self.device.is_seekable() && !self.write_filters.is_empty() {
+            self.flush()?;
         }
         if self.device.is_seekable()
             && let Some(position) = self.device.seek(offset, whence)?

@@ -1,10 +1,12 @@
 //! Reading and writing a file in one call.
 
 use sengi_core::error::{argument_error, warning};
-use sengi_core::{Array, OrFalse, Path, Resource, Str, Throws, Value, View, builtin, constants};
+use sengi_core::{Array, OrFalse, Path, Resource, Str, Throws, Value, View, builtin, computed_constant, constants};
 
 use crate::device::{SEEK_END, SEEK_SET};
 use crate::handle::{LOCK_EX, flock, fpassthru, seek_to};
+use crate::settings::stream_supports_lock;
+use crate::stream::{DETECTS_LINE_ENDS, detect_line_end};
 use crate::wrapper::{self, registry};
 use crate::{Stream, refuse};
 
@@ -15,6 +17,9 @@ constants! {
     const FILE_APPEND: i64 = 8;
     const FILE_NO_DEFAULT_CONTEXT: i64 = 16;
 }
+
+computed_constant!("FILE_TEXT", || 0.into(), deprecated = "since 8.1, as the constant has no effect");
+computed_constant!("FILE_BINARY", || 0.into(), deprecated = "since 8.1, as the constant has no effect");
 
 /// The contents of a file or URL, or `None` after a warning.
 pub fn read_file(url: &Str, use_include_path: bool) -> Throws<Option<Str>> {
@@ -48,9 +53,11 @@ fn file(
         return Err(argument_error(2, "must be a valid flag value"));
     }
     let split = |contents: Str| {
-        let lines = contents.split_inclusive(|&byte| byte == b'\n').map(|line| match line {
-            [text @ .., b'\r', b'\n'] | [text @ .., b'\n'] if flags & FILE_IGNORE_NEW_LINES != 0 => text,
-            _ => line,
+        let end = DETECTS_LINE_ENDS.is_on().then(|| detect_line_end(&contents)).flatten().unwrap_or(b'\n');
+        let lines = contents.split_inclusive(|&byte| byte == end).map(|line| match line {
+            _ if flags & FILE_IGNORE_NEW_LINES == 0 => line,
+            [text @ .., b'\r', b'\n'] => text,
+            _ => line.strip_suffix(&[end]).unwrap_or(line),
         });
         Array::list(lines.filter(|line| !line.is_empty() || flags & FILE_SKIP_EMPTY_LINES == 0))
     };
@@ -91,7 +98,7 @@ fn file_put_contents(
     let mode = [[b"wb", b"cb"], [b"ab", b"ab"]][usize::from(appends)][usize::from(locks)];
     let use_include_path = flags & FILE_USE_INCLUDE_PATH != 0;
     let Some(file) = wrapper::open(&filename, mode, use_include_path, context)? else { return Ok(OrFalse::FALSE) };
-    if locks && !flock(&file.resource, LOCK_EX, None)? {
+    if locks && !(stream_supports_lock(&file.resource)? && flock(&file.resource, LOCK_EX, None)?) {
         return refuse("Exclusive locks are not supported for this stream").map(OrFalse);
     }
     if locks && !appends {
@@ -99,10 +106,19 @@ fn file_put_contents(
     }
     Ok(OrFalse(match (source, data.view()) {
         (Some(source), _) => source.copy_to(&file.stream, usize::MAX)?,
-        (_, View::Array(parts)) => {
+        (_, View::Array(parts)) if file.stream.device.file().is_some() && file.stream.write_filters.is_empty() => {
             let mut text = Str::default();
             parts.values().try_for_each(|part| part.to_str().map(|part| text.append(&part)))?;
             write_all(&file.stream, &text)?
+        }
+        // A wrapper or a filter can tell one write from several.
+        (_, View::Array(parts)) => {
+            let mut total = 0;
+            for part in parts.values() {
+                let Some(written) = write_all(&file.stream, &part.to_str()?)? else { return Ok(OrFalse::FALSE) };
+                total += written;
+            }
+            Some(total)
         }
         (_, View::Object(object)) if object.class().method(b"__tostring").is_none() => None,
         _ => write_all(&file.stream, &data.to_str()?)?,

@@ -7,12 +7,19 @@ mod sanitize;
 mod scalar;
 
 use sengi_core::error::{argument_error, argument_type_error, warning};
-use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude};
+use sengi_core::setting::Setting;
+use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude, settings};
 
 use crate::filter::Filter;
 use crate::ids::*;
 
 prelude!("exceptions.php");
+
+// They apply to a request's variables, and the command line has none.
+settings! {
+    DEFAULT_FILTER = Setting::new("filter.default", "unsafe_raw").per_directory();
+    DEFAULT_FLAGS = Setting::unset("filter.default_flags").per_directory();
+}
 
 fn is_known(id: i64) -> Throws<bool> {
     let is_known = FILTERS.iter().any(|(_, known)| *known == id);

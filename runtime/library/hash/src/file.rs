@@ -13,9 +13,10 @@ fn drain(stream: &Stream, limit: usize, mut take: impl FnMut(&[u8]) -> Throws<()
     const PIECE: usize = 1 << 16;
     let mut total = 0;
     while total < limit
-        && let piece @ [_, ..] = stream.read_all(PIECE.min(limit - total))?.as_bytes()
+        && let Some(piece) = stream.read(PIECE.min(limit - total))?
+        && !piece.is_empty()
     {
-        take(piece)?;
+        take(&piece)?;
         total += piece.len();
     }
     Ok(total)

@@ -1,11 +1,13 @@
 //! The `ob_` functions, over the core's stack of output buffers.
 
-use sengi_core::error::{check_pending, notice, warning};
+mod rewriter;
+
+use sengi_core::error::{check_pending, notice};
 use sengi_core::output::buffers::{
-    self, Buffer, PHP_OUTPUT_HANDLER_CLEANABLE, PHP_OUTPUT_HANDLER_FLUSHABLE, PHP_OUTPUT_HANDLER_REMOVABLE,
+    self, Buffer, Handler, PHP_OUTPUT_HANDLER_CLEANABLE, PHP_OUTPUT_HANDLER_FLUSHABLE, PHP_OUTPUT_HANDLER_REMOVABLE,
     PHP_OUTPUT_HANDLER_STDFLAGS,
 };
-use sengi_core::{Array, Callable, OrFalse, Str, Throws, Value, builtin, output};
+use sengi_core::{Array, OrFalse, Str, Throws, Value, builtin};
 
 /// Something to do to the innermost buffer, with the words for when it cannot be done.
 struct Operation {
@@ -72,13 +74,7 @@ fn ob_start(
     #[default(0)] chunk_size: i64,
     #[default(PHP_OUTPUT_HANDLER_STDFLAGS)] flags: i64,
 ) -> Throws<bool> {
-    let (handler, name) = match (!callback.is_null()).then(|| Callable::resolve(callback)).transpose()? {
-        None => (None, "default output handler".into()),
-        Some(Ok(handler)) => (Some(handler), Callable::name_of(callback)?),
-        Some(Err(why)) => return warning(why).and_then(|()| notice("Failed to create buffer")).map(|()| false),
-    };
-    buffers::start(handler, name, chunk_size.max(0) as usize, flags & !0xF00F);
-    Ok(true)
+    buffers::start_with_callback(callback, chunk_size.max(0) as usize, flags & !0xF00F)
 }
 
 #[builtin]
@@ -132,15 +128,17 @@ fn ob_list_handlers() -> Array {
 }
 
 fn describe((level, buffer): (usize, Buffer)) -> Array {
-    let is_user = i64::from(buffer.handler.is_some());
+    let is_user = i64::from(matches!(buffer.handler, Handler::User(_)));
     let step = if buffer.chunk_size > 1 { buffer.chunk_size.next_multiple_of(4096) } else { 16384 };
+    let is_disabled = buffer.flags & buffers::PHP_OUTPUT_HANDLER_DISABLED != 0;
+    let size = if is_disabled { 0 } else { (buffer.contents.len() + 1).next_multiple_of(step) };
     let fields: [(_, Value); 7] = [
         ("name", buffer.name.into()),
         ("type", is_user.into()),
         ("flags", (buffer.flags | is_user).into()),
         ("level", level.into()),
         ("chunk_size", buffer.chunk_size.into()),
-        ("buffer_size", (buffer.contents.len() + 1).next_multiple_of(step).into()),
+        ("buffer_size", size.into()),
         ("buffer_used", buffer.contents.len().into()),
     ];
     fields.into_iter().collect()
@@ -152,11 +150,10 @@ fn ob_get_status(#[default(false)] full_status: bool) -> Array {
     if full_status { Array::list(statuses) } else { statuses.next_back().unwrap_or_default() }
 }
 
-/// Output already leaves before anything that could overtake it or wait, so there is nothing to switch.
+/// What has left the buffers has reached the system already, so there is nothing to switch.
 #[builtin]
 fn ob_implicit_flush(#[default(true)] _enable: bool) {}
 
+/// Nor is there anything to flush.
 #[builtin]
-fn flush() {
-    output::flush();
-}
+fn flush() {}

@@ -50,7 +50,7 @@ fn gethostname() -> OrFalse<Str> {
 }
 
 #[builtin]
-fn php_uname(#[default("a")] mode: &[u8]) -> Throws<Vec<u8>> {
+pub fn php_uname(#[default("a")] mode: &[u8]) -> Throws<Vec<u8>> {
     let names = rustix::system::uname();
     let parts =
         [names.sysname(), names.nodename(), names.release(), names.version(), names.machine()].map(CStr::to_bytes);

@@ -3,14 +3,7 @@
 use std::cell::Cell;
 
 use sengi_core::error::{E_WARNING, report, warning};
-use sengi_core::setting::Setting;
-use sengi_core::{Array, Global, OrFalse, Reference, Str, Throws, Value, builtin, constant, constants, output};
-
-constants! {
-    const CONNECTION_NORMAL: i64 = 0;
-    const CONNECTION_ABORTED: i64 = 1;
-    const CONNECTION_TIMEOUT: i64 = 2;
-}
+use sengi_core::{Array, Callable, Global, OrFalse, Reference, Str, Throws, Value, builtin, constant, output};
 
 static RESPONSE_CODE: Global<Cell<Option<i64>>> = Global::new(Cell::new(None));
 
@@ -40,32 +33,8 @@ fn get_cfg_var(option: &[u8]) -> Value {
     OrFalse(settings.iter().rfind(|(name, _)| **name == *option).map(|(_, value)| value)).into()
 }
 
-/// There is no time limit, so asking for one fails.
-#[builtin]
-fn set_time_limit(seconds: i64) -> bool {
-    seconds <= 0
-}
-
-#[builtin]
-fn connection_status() -> i64 {
-    CONNECTION_NORMAL
-}
-
-#[builtin]
-fn connection_aborted() -> i64 {
-    connection_status() & CONNECTION_ABORTED
-}
-
-#[builtin]
-fn ignore_user_abort(#[default(null)] enable: Option<bool>) -> Throws<i64> {
-    let setting = Setting::named(b"ignore_user_abort");
-    let was_on = setting.is_some_and(Setting::is_on);
-    setting.zip(enable).map(|(setting, enable)| setting.set(Str::from_int(enable.into()))).transpose()?;
-    Ok(was_on.into())
-}
-
 /// Warns if it is too late for headers.
-fn may_change_headers() -> Throws<bool> {
+pub fn may_change_headers() -> Throws<bool> {
     let Some(start) = output::start() else { return Ok(true) };
     let origin = format_args!("(output started at {}:{})", start.file, start.line);
     report(E_WARNING, format_args!("Cannot modify header information - headers already sent by {origin}"))
@@ -93,6 +62,14 @@ fn header(header: &[u8], #[default(true)] _replace: bool, #[default(0)] response
 #[builtin]
 fn header_remove(#[default(null)] _name: Option<&Str>) -> Throws<()> {
     may_change_headers().map(drop)
+}
+
+#[builtin]
+fn header_register_callback(callback: &Callable) -> bool {
+    if !output::has_started() {
+        output::call_before_start(callback.clone());
+    }
+    true
 }
 
 #[builtin]

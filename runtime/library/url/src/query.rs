@@ -14,10 +14,10 @@ constants! {
 }
 
 settings! {
-    INPUT_SEPARATORS = Setting::new("arg_separator.input", "&").fixed();
+    INPUT_SEPARATORS = Setting::new("arg_separator.input", "&").per_directory();
     OUTPUT_SEPARATOR = Setting::new("arg_separator.output", "&").validated(|separator| Ok(!separator.is_empty()));
-    MOST_VARIABLES = Setting::new("max_input_vars", "1000").fixed();
-    DEEPEST = Setting::new("max_input_nesting_level", "64").fixed();
+    MOST_VARIABLES = Setting::new("max_input_vars", "1000").per_directory();
+    DEEPEST = Setting::new("max_input_nesting_level", "64").per_directory();
 }
 
 fn until_nul(text: &[u8]) -> &[u8] {

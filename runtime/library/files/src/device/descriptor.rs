@@ -1,46 +1,51 @@
 //! Files, pipes and terminals.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileTypeExt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustix::buffer::spare_capacity;
 use rustix::io::{Errno, retry_on_intr};
 use sengi_core::error::notice;
-use sengi_core::{Throws, output};
+use sengi_core::{Global, Throws, process};
 
 use super::{Device, Progress, SEEK_CUR, SEEK_END, SEEK_SET};
-use crate::process::Child;
+use crate::child::Child;
 use crate::reason;
 use crate::status::{self, Status};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Standard {
-    Input,
-    Output,
-    Error,
+/// What closing the descriptor also does.
+enum Duty {
+    Remove(PathBuf),
+    Await(Rc<Child>),
+    /// The runtime may still write to a standard descriptor after the program's resources are closed.
+    OutliveProgram(Rc<File>),
 }
 
-struct Awaited(Rc<Child>);
-
-impl Drop for Awaited {
+impl Drop for Duty {
     fn drop(&mut self) {
-        self.0.wait();
+        match self {
+            // The program may have removed it already.
+            Duty::Remove(path) => _ = fs::remove_file(path),
+            Duty::Await(child) => _ = child.wait(),
+            Duty::OutliveProgram(file) if process::is_closing_resources() => KEPT.borrow_mut().push(file.clone()),
+            Duty::OutliveProgram(_) => {}
+        }
     }
 }
 
+static KEPT: Global<RefCell<Vec<Rc<File>>>> = Global::new(RefCell::new(Vec::new()));
+
 pub struct Descriptor {
-    file: File,
-    standard: Option<Standard>,
+    file: Rc<File>,
     is_regular: bool,
     is_seekable: bool,
-    /// A path to remove on closing.
-    temporary: Option<PathBuf>,
-    /// The process at the other end. It comes after the file, so that the pipe is closed before the wait.
-    child: Option<Awaited>,
+    is_socket: bool,
+    /// It comes after the file, so that a pipe is closed before the wait for its other end.
+    duty: Option<Duty>,
 }
 
 impl Descriptor {
@@ -49,39 +54,28 @@ impl Descriptor {
         let kind = file.metadata().map(|metadata| metadata.file_type()).ok();
         let is_regular = kind.is_some_and(|kind| kind.is_file());
         let is_seekable = is_regular || kind.is_some_and(|kind| !kind.is_fifo()) && (&file).stream_position().is_ok();
-        Descriptor { file, standard: None, is_regular, is_seekable, temporary: None, child: None }
+        let is_socket = kind.is_some_and(|kind| kind.is_socket());
+        Descriptor { file: Rc::new(file), is_regular, is_seekable, is_socket, duty: None }
     }
 
-    pub fn standard(standard: Standard) -> io::Result<Descriptor> {
-        let mut descriptor = Descriptor::new(match standard {
-            Standard::Input => io::stdin().as_fd().try_clone_to_owned()?,
-            Standard::Output => io::stdout().as_fd().try_clone_to_owned()?,
-            Standard::Error => io::stderr().as_fd().try_clone_to_owned()?,
-        });
-        descriptor.standard = Some(standard);
-        Ok(descriptor)
+    /// Descriptor 0, 1 or 2 itself.
+    pub fn standard(descriptor: OwnedFd) -> Descriptor {
+        let device = Descriptor::new(descriptor);
+        Descriptor { duty: Some(Duty::OutliveProgram(device.file.clone())), ..device }
     }
 
     pub fn temporary(file: File, path: PathBuf) -> Descriptor {
-        let mut descriptor = Descriptor::new(file);
-        descriptor.temporary = Some(path);
-        descriptor
+        Descriptor { duty: Some(Duty::Remove(path)), ..Descriptor::new(file) }
     }
 
-    pub fn attached_to(mut self, child: Rc<Child>) -> Descriptor {
-        self.child = Some(Awaited(child));
-        self
+    pub fn of_child(pipe: OwnedFd, child: Rc<Child>) -> Descriptor {
+        Descriptor { duty: Some(Duty::Await(child)), ..Descriptor::new(pipe) }
     }
 
     pub fn child(&self) -> Option<Rc<Child>> {
-        self.child.as_ref().map(|child| child.0.clone())
-    }
-
-    /// Whoever is at the other end of a pipe or a terminal may be waiting for what was echoed.
-    fn prepare(&self) {
-        status::forget_cached();
-        if !self.is_regular || self.standard == Some(Standard::Error) {
-            output::flush();
+        match &self.duty {
+            Some(Duty::Await(child)) => Some(child.clone()),
+            _ => None,
         }
     }
 }
@@ -93,13 +87,17 @@ fn report_failure(action: &str, size: usize, failure: &io::Error) -> Throws<()> 
 
 impl Device for Descriptor {
     fn kind(&self) -> &'static str {
-        "STDIO"
+        if self.is_socket { "generic_socket" } else { "STDIO" }
     }
 
     fn read(&self, into: &mut Vec<u8>, limit: usize) -> Throws<Progress> {
-        self.prepare();
-        into.reserve(limit);
-        match retry_on_intr(|| rustix::io::read(&self.file, spare_capacity(into))) {
+        status::forget_cached();
+        // No more than was asked for: another process may be meant to read the rest.
+        let start = into.len();
+        into.resize(start + limit, 0);
+        let result = retry_on_intr(|| rustix::io::read(&*self.file, &mut into[start..]));
+        into.truncate(start + result.unwrap_or(0));
+        match result {
             Ok(count) => Ok(Progress::new(count == 0)),
             Err(Errno::AGAIN) => Ok(Progress::new(false)),
             Err(errno) => report_failure("Read", limit, &errno.into()).map(|()| Progress::failed(errno != Errno::BADF)),
@@ -107,12 +105,8 @@ impl Device for Descriptor {
     }
 
     fn write(&self, bytes: &[u8]) -> Throws<Option<usize>> {
-        if self.standard == Some(Standard::Output) {
-            output::write_stdout(bytes);
-            return Ok(Some(bytes.len()));
-        }
-        self.prepare();
-        match (&self.file).write(bytes) {
+        status::forget_cached();
+        match (&*self.file).write(bytes) {
             Ok(count) => Ok(Some(count)),
             Err(failure) if matches!(failure.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Ok(Some(0)),
             Err(failure) => report_failure("Write", bytes.len(), &failure).map(|()| None),
@@ -128,43 +122,25 @@ impl Device for Descriptor {
     }
 
     fn seek(&self, offset: i64, whence: i64) -> Throws<Option<i64>> {
-        self.flush()?;
         let target = match whence {
             SEEK_SET if offset >= 0 => SeekFrom::Start(offset as u64),
             SEEK_CUR => SeekFrom::Current(offset),
             SEEK_END => SeekFrom::End(offset),
             _ => return Ok(None),
         };
-        Ok((&self.file).seek(target).ok().map(|position| position as i64))
-    }
-
-    fn flush(&self) -> Throws<bool> {
-        if self.standard == Some(Standard::Output) {
-            output::flush();
-        }
-        Ok(true)
+        Ok((&*self.file).seek(target).ok().map(|position| position as i64))
     }
 
     fn truncate(&self, size: u64) -> Throws<bool> {
-        self.prepare();
+        status::forget_cached();
         Ok(self.file.set_len(size).is_ok())
     }
 
     fn status(&self) -> Throws<Option<Status>> {
-        self.flush()?;
         Ok(self.file.metadata().ok().map(Status::from))
     }
 
     fn file(&self) -> Option<&File> {
         Some(&self.file)
-    }
-}
-
-impl Drop for Descriptor {
-    fn drop(&mut self) {
-        if let Some(path) = &self.temporary {
-            // The program may have removed it already.
-            fs::remove_file(path).ok();
-        }
     }
 }

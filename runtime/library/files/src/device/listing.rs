@@ -1,7 +1,7 @@
 //! The names in a directory, behind a directory handle.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io;
 
 use rustix::fs::{Dir, Mode, OFlags};
@@ -25,7 +25,8 @@ pub fn names_in(directory: &[u8]) -> io::Result<Vec<Str>> {
         Err(_) if !embedded.is_empty() => vec![".".into(), "..".into()],
         Err(failure) => return Err(failure),
     };
-    let missing: Vec<_> = embedded.into_iter().filter(|name| !names.contains(name)).collect();
+    let present: HashSet<&[u8]> = names.iter().map(Str::as_bytes).collect();
+    let missing: Vec<_> = embedded.into_iter().filter(|name| !present.contains(name.as_bytes())).collect();
     names.extend(missing);
     Ok(names)
 }

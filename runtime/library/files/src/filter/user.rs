@@ -9,7 +9,7 @@ use sengi_core::{
     Class, Global, Object, Reference, Resource, ResourceState, Str, Throws, Value, builtin, constants, prelude, stack,
 };
 
-use super::Filter;
+use super::{Filter, Flush, Verdict};
 use crate::refuse;
 
 prelude!("filters.php");
@@ -40,11 +40,14 @@ fn stream_filter_register(filter_name: &Str, class: &Str) -> Throws<bool> {
     Ok(is_new)
 }
 
-fn class_for(name: &Str) -> Option<Str> {
-    let wildcards = memchr::memrchr_iter(b'.', name).map(|dot| Str::concat(&[&name[..=dot], b"*"]));
-    let registered =
-        |pattern| REGISTERED.borrow().iter().find(|(name, _)| *name == pattern).map(|(_, class)| class.clone());
-    [name.clone()].into_iter().chain(wildcards).find_map(registered)
+/// The class that was registered under exactly this name.
+pub fn class_named(name: &Str) -> Option<Str> {
+    REGISTERED.borrow().iter().find(|(registered, _)| registered == name).map(|(_, class)| class.clone())
+}
+
+pub fn class_for(name: &Str) -> Option<Str> {
+    let mut wildcards = memchr::memrchr_iter(b'.', name).map(|dot| Str::concat(&[&name[..=dot], b"*"]));
+    class_named(name).or_else(|| wildcards.find_map(|pattern| class_named(&pattern)))
 }
 
 struct UserFilter {
@@ -53,49 +56,63 @@ struct UserFilter {
     stream: i64,
 }
 
-/// A new filter, or `None` after a warning.
-pub fn create(name: &Str, params: Option<&Value>, stream: i64) -> Throws<Option<Rc<dyn Filter>>> {
-    let Some(class) = class_for(name) else { return refuse(format_args!("Unable to locate filter \"{name}\"")) };
-    match Class::find(&class)? {
-        None => {
-            warning(format_args!("User-filter \"{name}\" requires class \"{class}\", but that class is not defined"))?
-        }
-        Some(class) => {
-            let object = class.instantiate()?;
-            object.set(&"filtername".into(), name.into(), Some(class))?;
-            object.set(&"params".into(), params.into(), Some(class))?;
-            if class.method(b"oncreate").is_none() || object.call_method("oncreate", [])?.as_bool() != Some(false) {
-                return Ok(Some(Rc::new(UserFilter { object, stream })));
-            }
-        }
+/// A new filter, unless its class is missing or declines.
+pub fn create(name: &Str, class: &Str, params: Option<&Value>, stream: i64) -> Throws<Option<Rc<dyn Filter>>> {
+    let Some(class) = Class::find(class)? else {
+        return refuse(format_args!(
+            "User-filter \"{name}\" requires class \"{class}\", but that class is not defined"
+        ));
+    };
+    let object = class.instantiate()?;
+    object.set(&"filtername".into(), name.into(), Some(class))?;
+    object.set(&"params".into(), params.into(), Some(class))?;
+    if class.method(b"oncreate").is_some() && object.call_method("oncreate", [])?.as_bool() == Some(false) {
+        return Ok(None);
     }
-    refuse(format_args!("Unable to create or locate filter \"{name}\""))
+    Ok(Some(Rc::new(UserFilter { object, stream })))
 }
 
 impl UserFilter {
+    /// A stream that is being freed shows as closed.
+    fn stream(&self) -> Resource {
+        Resource::find(self.stream).unwrap_or_else(|| {
+            let gone = Resource::with_id(self.stream, Rc::new(Bucket));
+            gone.close();
+            gone
+        })
+    }
+
+    /// Only an object that has the property is told.
     fn show_stream(&self, stream: Option<Resource>) -> Throws<()> {
-        let class = self.object.class();
-        class.property("stream").map_or(Ok(()), |_| self.object.set(&"stream".into(), stream.into(), Some(class)))
+        let (name, class) = (Str::from("stream"), self.object.class());
+        if class.property("stream").is_some() || Value::from(self.object.clone()).to_array()?.contains(&name) {
+            self.object.set(&name, stream.into(), Some(class))?;
+        }
+        Ok(())
     }
 }
 
 impl Filter for UserFilter {
-    fn pass(&self, input: Vec<u8>, is_last: bool) -> Throws<Option<Vec<u8>>> {
-        let arriving = Brigade(RefCell::new((!input.is_empty()).then(|| input.into()).into_iter().collect()));
-        let (arriving, leaving) = (Resource::new(arriving), Resource::new(Brigade::default()));
-        self.show_stream(Resource::all().into_iter().find(|resource| resource.id() == self.stream))?;
-        let arguments =
-            [arriving.clone().into(), leaving.clone().into(), Reference::new(0.into()).into(), is_last.into()];
-        let verdict = self.object.call_method("filter", arguments)?.to_int()?;
-        self.show_stream(None)?;
+    fn pass(&self, buckets: Vec<Str>, flush: Flush) -> Throws<(Verdict, usize)> {
+        let (arriving, leaving) =
+            (Resource::new(Brigade(RefCell::new(buckets.into()))), Resource::new(Brigade::default()));
+        let consumed = Reference::new(0.into());
+        self.show_stream(Some(self.stream()))?;
+        let closing = flush == Flush::Final;
+        let arguments = [arriving.clone().into(), leaving.clone().into(), consumed.clone().into(), closing.into()];
+        let answer = self.object.call_method("filter", arguments);
+        // Even after a throw, so that the object does not keep its own stream open.
+        let forgotten = self.show_stream(None);
         if !Brigade::of(&arriving)?.0.borrow().is_empty() {
             warning("Unprocessed filter buckets remaining on input brigade")?;
         }
-        Ok(match verdict {
-            PSFS_PASS_ON => Some(Brigade::of(&leaving)?.0.take().iter().flat_map(|bytes| bytes.to_vec()).collect()),
-            PSFS_ERR_FATAL => None,
-            _ => Some(Vec::new()),
-        })
+        let verdict = match answer?.to_int()? {
+            PSFS_PASS_ON => Verdict::PassOn(Brigade::of(&leaving)?.0.take().into()),
+            PSFS_ERR_FATAL => Verdict::Fatal,
+            _ => Verdict::FeedMe,
+        };
+        forgotten?;
+        Ok((verdict, consumed.get().to_int()?.max(0) as usize))
     }
 }
 

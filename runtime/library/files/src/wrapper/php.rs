@@ -1,48 +1,82 @@
 //! `php://`, and the three standard streams.
 
+use std::os::fd::RawFd;
 use std::rc::Rc;
 
-use sengi_core::error::{error, warning};
-use sengi_core::{Array, Resource, Str, Throws, Value, computed_constant};
+use rustix::process::{Resource as Limit, getrlimit};
+use sengi_core::error::{argument_error, check_pending, error, warning};
+use sengi_core::process::system;
+use sengi_core::value::numeric;
+use sengi_core::{Resource, Str, Throws, Value, computed_constant};
 use sengi_url::percent::urldecode;
 
-use super::{Opened, Opening, Wrapper, plain};
-use crate::device::Output;
-use crate::device::descriptor::{Descriptor, Standard};
+use super::{Opened, Opening, Request, Wrapper, is_usable, registry, try_open};
+use crate::device::descriptor::Descriptor;
 use crate::device::memory::{Access, Memory};
+use crate::device::temporary::Temporary;
+use crate::device::{Output, SEEK_CUR};
 use crate::filter::{self, End, STREAM_FILTER_READ, STREAM_FILTER_WRITE};
 use crate::{Stream, reason};
 
-computed_constant!("STDIN", || constant(1, Standard::Input, "php://stdin", "rb"));
-computed_constant!("STDOUT", || constant(2, Standard::Output, "php://stdout", "wb"));
-computed_constant!("STDERR", || constant(3, Standard::Error, "php://stderr", "wb"));
+computed_constant!("STDIN", || constant(0, "php://stdin", "rb"));
+computed_constant!("STDOUT", || constant(1, "php://stdout", "wb"));
+computed_constant!("STDERR", || constant(2, "php://stderr", "wb"));
 
-fn constant(id: i64, which: Standard, url: &str, mode: &str) -> Value {
-    // A descriptor that the program was started without reads as empty.
-    let mut stream = standard(which, mode.as_bytes()).unwrap_or_else(|_| memory("STDIO", b"r"));
-    (stream.wrapper, stream.url) = (Some(Wrapper::Php.label()), Some(url.into()));
-    Resource::with_id(id, Rc::new(stream)).into()
+/// The reason that PHP gives when it has no better one.
+const FAILED: &str = "operation failed";
+
+/// A constant's stream has the descriptor itself, so closing the one frees the other for the next file.
+fn constant(number: usize, url: &str, mode: &str) -> Value {
+    let Some(descriptor) = system::take_standard(number) else { return Value::NULL };
+    let mut stream = Stream::new(Descriptor::standard(descriptor), mode);
+    stream.wrapper = Some(Wrapper::Php.label());
+    stream.url.replace(Some(url.into()));
+    stream.adopt_position(stream.device.seek(0, SEEK_CUR).unwrap_or_default());
+    Resource::with_id(number as i64 + 1, Rc::new(stream)).into()
 }
 
-fn standard(which: Standard, mode: &[u8]) -> Opening {
-    Descriptor::standard(which).map(|device| Stream::new(device, mode)).map_err(|failure| reason(&failure))
+fn duplicate(number: RawFd, mode: &[u8]) -> Opening {
+    system::duplicate(number).map(|copy| Stream::new(Descriptor::new(copy), mode)).map_err(|failure| {
+        let (errno, why) = (failure.raw_os_error().unwrap_or(0), reason(&failure));
+        format!("Error duping file descriptor {number}; possibly it doesn't exist: [{errno}]: {why}")
+    })
 }
 
-fn memory(kind: &'static str, mode: &[u8]) -> Stream {
-    let (access, mode) = match mode {
+fn by_number(digits: &[u8], mode: &[u8]) -> Opening {
+    let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse::<i128>().ok());
+    let number = number.ok_or("php://fd/ stream must be specified in the form php://fd/<orig fd>")?;
+    let limit = getrlimit(Limit::Nofile).current.map_or(RawFd::MAX, |limit| limit.try_into().unwrap_or(RawFd::MAX));
+    if !(0..limit.into()).contains(&number) {
+        return Err(format!("The file descriptors must be non-negative numbers smaller than {limit}"));
+    }
+    duplicate(number as RawFd, mode)
+}
+
+/// What a mode allows in memory, and the mode that the stream then shows.
+fn access_of(mode: &[u8]) -> (Access, &'static str) {
+    match mode {
         _ if mode.contains(&b'a') => (Access::Append, "a+b"),
         _ if mode.iter().any(|letter| b"wxc+".contains(letter)) => (Access::Write, "w+b"),
         _ => (Access::Read, "rb"),
-    };
-    Stream::new(Memory::new(kind, access, Str::default(), (kind == "TEMP").then(Array::new)), mode)
+    }
 }
 
-/// `php://filter/read=a|b/resource=URL`, from the slash after `filter`.
-pub fn open_filtered(specification: &[u8], mode: &[u8], context: &Resource) -> Throws<Option<Opened>> {
+/// Of `php://filter/read=a|b/resource=URL`, what starts with the slash after `filter`.
+pub fn filter_specification(url: &[u8]) -> Option<&[u8]> {
+    const START: &[u8] = b"php://filter/";
+    url.get(..START.len())?.eq_ignore_ascii_case(START).then(|| &url[START.len() - 1..])
+}
+
+pub fn open_filtered(url: &Str, specification: &[u8], request: Request) -> Throws<Result<Opened, String>> {
     const MARK: &[u8] = b"/resource=";
     let end = memchr::memmem::find(specification, MARK).ok_or_else(|| error("No URL resource specified"))?;
-    let opened = super::open(&specification[end + MARK.len()..].into(), mode, false, Some(context))?;
-    let Some(Opened { resource, .. }) = &opened else { return Ok(None) };
+    let inner = Str::new(&specification[end + MARK.len()..]);
+    let (wrapper, path) = registry::locate(&inner)?;
+    if !is_usable(wrapper, request) {
+        return Ok(Err(FAILED.into()));
+    }
+    let Ok(opened) = try_open(wrapper, &inner, path, request)? else { return Ok(Err(FAILED.into())) };
+    opened.stream.url.replace(Some(url.clone()));
     for field in specification[..end].split(|&byte| byte == b'/').map(urldecode) {
         let (directions, names) = match (field.strip_prefix(b"read="), field.strip_prefix(b"write=")) {
             (Some(names), _) => (STREAM_FILTER_READ, names),
@@ -50,28 +84,33 @@ pub fn open_filtered(specification: &[u8], mode: &[u8], context: &Resource) -> T
             _ => (0, &field[..]),
         };
         for name in names.split(|&byte| byte == b'|').filter(|name| !name.is_empty()).map(Str::new) {
-            if filter::attach(resource, &name, directions, None, End::Back)?.is_none() {
+            // The warning comes even while what a filter's class has thrown is pending.
+            if !matches!(filter::attach(&opened.resource, &name, directions, None, End::Back), Ok(Some(_))) {
                 warning(format_args!("Unable to create filter ({name})"))?;
             }
         }
     }
-    Ok(opened)
+    check_pending().map(|()| Ok(opened))
 }
 
-pub fn open(name: &[u8], mode: &[u8]) -> Throws<Opening> {
-    Ok(match &name.to_ascii_lowercase()[..] {
-        b"stdin" | b"fd/0" => standard(Standard::Input, mode),
-        b"stdout" | b"fd/1" => standard(Standard::Output, mode),
-        b"stderr" | b"fd/2" => standard(Standard::Error, mode),
+pub fn open(name: &[u8], request: Request) -> Throws<Opening> {
+    let (name, mode) = (name.to_ascii_lowercase(), request.mode);
+    let (access, shown_mode) = access_of(mode);
+    Ok(match &name[..] {
+        b"stdin" | b"input" | [b'f', b'd', b'/', ..] if !request.admits_remote() => Err(FAILED.into()),
+        b"stdin" => duplicate(0, mode).map_err(|_| FAILED.into()),
+        b"stdout" => duplicate(1, mode).map_err(|_| FAILED.into()),
+        b"stderr" => duplicate(2, mode).map_err(|_| FAILED.into()),
         b"output" => Ok(Stream::new(Output, "wb")),
-        b"input" => Ok(memory("Input", b"r")),
-        b"memory" => Ok(memory("MEMORY", mode)),
-        [b't', b'e', b'm', b'p', ..] => Ok(memory("TEMP", mode)),
-        [b'f', b'd', b'/', number @ ..] if !number.is_empty() && number.iter().all(u8::is_ascii_digit) => {
-            // The descriptor is open already, so it must not be truncated again.
-            plain::open(&[b"/dev/fd/", number].concat(), if mode.starts_with(b"r") { mode } else { b"a" })
+        b"input" => Ok(Stream::new(Memory::new("Input", Access::Read, Vec::new(), None), "rb")),
+        b"memory" => Ok(Stream::new(Memory::new("MEMORY", access, Vec::new(), None), shown_mode)),
+        [b't', b'e', b'm', b'p', rest @ ..] => {
+            let limit = rest.strip_prefix(b"/maxmemory:").map(numeric::leading_int);
+            let limit = limit.map_or(Ok(Temporary::USUAL_LIMIT), usize::try_from);
+            let limit = limit.map_err(|_| argument_error(2, "must be greater than or equal to 0"))?;
+            Ok(Stream::new(Temporary::new(access, limit), shown_mode))
         }
-        [b'f', b'd', b'/', ..] => Err("php://fd/ stream must be specified in the form php://fd/<orig fd>".into()),
-        _ => warning("Invalid php:// URL specified").map(|()| Err("operation failed".into()))?,
+        [b'f', b'd', b'/', digits @ ..] => by_number(digits, mode),
+        _ => warning("Invalid php:// URL specified").map(|()| Err(FAILED.into()))?,
     })
 }

@@ -1,13 +1,17 @@
 //! Opening files.
 
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStringExt;
+
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use sengi_core::{Raw, include};
+use sengi_core::{Raw, basedir};
 
 use super::Opening;
 use crate::device::descriptor::Descriptor;
-use crate::device::memory::{Access, Memory};
-use crate::embedded::{self, Embedded};
+use crate::device::memory::Memory;
+use crate::embedded::{self, Data, Embedded};
 use crate::{Stream, os_path, reason, status};
 
 pub fn open(path: &[u8], mode: &[u8]) -> Opening {
@@ -24,23 +28,37 @@ pub fn open(path: &[u8], mode: &[u8]) -> Opening {
         false if creation.is_empty() => OFlags::RDONLY,
         false => OFlags::WRONLY,
     };
-    let embedded = embedded::find(path).filter(|_| access == OFlags::RDONLY);
-    if let Some(Embedded::Data(contents)) = embedded {
-        return Ok(Stream::new(Memory::new("STDIO", Access::Read, contents.into(), None), mode));
-    }
+    let mut flags = creation | access;
+    flags.set(OFlags::NONBLOCK, mode.contains(&b'n'));
+    flags.set(OFlags::CLOEXEC, mode.contains(&b'e'));
     status::forget_cached();
-    let waiting = if mode.contains(&b'n') { OFlags::NONBLOCK } else { OFlags::empty() };
-    let flags = creation | access | waiting | OFlags::CLOEXEC;
-    let open = |path: &[u8]| rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666));
-    // PHP lets `..` leave a directory that is not there.
-    let has_dots = || path.split(|&byte| byte == b'/').any(|part| part == b"..");
-    let without_dots = |errno| (errno == Errno::NOENT && has_dots()).then(|| include::absolute(path));
-    let descriptor =
-        open(path).or_else(|errno| without_dots(errno).map_or(Err(errno), |path| open(&path))).map_err(|errno| {
-            match embedded {
-                Some(Embedded::Code) => "The file is compiled into this program, which does not hold its text".into(),
-                _ => reason(&errno.into()),
-            }
-        })?;
+
+    let stand_in = embedded::find(path).filter(|_| !os_path(path).exists());
+    match stand_in {
+        Some(_) if flags.contains(OFlags::EXCL) => return Err(reason(&Errno::EXIST.into())),
+        Some(_) if flags.contains(OFlags::TRUNC) => {}
+        Some(Embedded::Data(data)) if access == OFlags::RDONLY => return Ok(Stream::new(Memory::embedded(data), mode)),
+        Some(Embedded::Data(Data { withheld: 0, contents })) => restore(path, contents).map_err(|it| reason(&it))?,
+        Some(Embedded::Code | Embedded::Data(_)) => return Err(embedded::NO_TEXT.into()),
+        Some(Embedded::Directory) | None => {}
+    }
+    let descriptor = open_descriptor(path, flags).map_err(|errno| reason(&errno.into()))?;
     Ok(Stream::new(Descriptor::new(descriptor), mode))
+}
+
+/// Puts an embedded file on the disk, where it can be changed.
+fn restore(path: &[u8], contents: &[u8]) -> io::Result<()> {
+    let mut file = std::fs::File::create_new(os_path(path))?;
+    file.write_all(contents).inspect_err(|_| _ = std::fs::remove_file(os_path(path)))
+}
+
+fn open_descriptor(path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
+    let open = |path: &[u8]| rustix::fs::open(os_path(path), flags, Mode::from_raw_mode(0o666));
+    match open(path) {
+        // PHP lets `..` leave a directory that is not there.
+        Err(Errno::NOENT) if path.split(|&byte| byte == b'/').any(|part| part == b"..") => {
+            open(&basedir::destination(path).ok_or(Errno::NOENT)?.into_os_string().into_vec())
+        }
+        result => result,
+    }
 }

@@ -5,7 +5,7 @@ use std::cell::{LazyCell, RefCell};
 use sengi_core::error::{argument_type_error, notice, warning};
 use sengi_core::{Array, Class, Global, Raw, Str, Throws, builtin, constants};
 
-use super::Wrapper;
+use super::{ALLOW_URL_FOPEN, Wrapper};
 use crate::refuse;
 
 constants! {
@@ -22,6 +22,11 @@ static WRAPPERS: Global<LazyCell<Registry>> =
 
 fn registered(scheme: &[u8]) -> Option<Wrapper> {
     WRAPPERS.borrow().iter().find(|(name, _)| name.as_bytes() == scheme).map(|&(_, wrapper)| wrapper)
+}
+
+/// Whether paths still mean files.
+pub fn has_plain_files() -> bool {
+    registered(b"file") == Some(Wrapper::Plain)
 }
 
 fn is_scheme_byte(byte: &u8) -> bool {
@@ -44,6 +49,7 @@ pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
             let is_local = matches!(path, [] | [b'/', ..]);
             Ok(if is_local { (Wrapper::Plain, path) } else { (Wrapper::RemoteFile, url) })
         }
+        Some(wrapper) if wrapper.is_remote() && !ALLOW_URL_FOPEN.is_on() => Ok((Wrapper::Forbidden, url)),
         Some(wrapper) => Ok((wrapper, url)),
         None => {
             let scheme = Raw(scheme);

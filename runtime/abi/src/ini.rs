@@ -1,4 +1,10 @@
-//! The syntax of ini files.
+//! The syntax of ini files, which is also that of the values of `-d`.
+
+/// The names in a value of `disable_functions`.
+pub fn disabled_functions(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+    // These two are the language's, and PHP keeps them.
+    list.split(|byte| b", ".contains(byte)).filter(|name| !matches!(*name, b"" | b"exit" | b"die"))
+}
 
 #[derive(Debug, PartialEq)]
 pub enum Setting {

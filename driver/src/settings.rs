@@ -1,0 +1,74 @@
+//! The ini settings that `-d` gives, and what the compiler itself makes of them.
+
+use std::borrow::Cow;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use sengi_abi::ini::{self, Names, Statement};
+use sengi_abi::literal::Literal;
+use sengi_passes::analysis::library::Library;
+
+use crate::{LIBRARY, Options};
+
+/// What PHP knows when it reads its settings, which is before its extensions start.
+struct AtStartup;
+
+impl Names for AtStartup {
+    fn constant(&self, name: &[u8]) -> Option<Vec<u8>> {
+        let is_early = [&b"E_"[..], b"PHP_", b"PEAR_", b"DEFAULT_"].iter().any(|prefix| name.starts_with(prefix));
+        match LIBRARY.constant(name).flatten().filter(|_| is_early) {
+            Some(Literal::Int(value)) => Some(value.to_string().into_bytes()),
+            Some(Literal::String(text)) => Some(text.to_vec()),
+            // Being deprecated, it has no value that the compiler may use.
+            _ => (name == b"E_STRICT").then(|| b"2048".to_vec()),
+        }
+    }
+
+    fn variable(&self, name: &[u8]) -> Option<Vec<u8>> {
+        std::env::var_os(str::from_utf8(name).ok()?).map(OsStringExt::into_vec)
+    }
+}
+
+/// Reads `NAME=VALUE` as `php -d` does, for [`Options::settings`]: with constants, operators and `${VARIABLE}`.
+pub fn parse_setting(definition: &str) -> Result<(String, String), String> {
+    let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+    let is_bare = value.chars().next().is_none_or(|first| first.is_ascii_alphanumeric() || "\"'".contains(first));
+    let line = if is_bare { format!("value={value}\n") } else { format!("value=\"{value}\"\n") };
+    let statements = ini::parse(line.as_bytes(), false, &AtStartup)
+        .map_err(|error| format!("unexpected {}; put the value in double quotes", error.unexpected))?;
+    let Ok([Statement::Assignment { value, .. }]) = <[_; 1]>::try_from(statements) else {
+        return Err("it is more than one line".into());
+    };
+    let value = String::from_utf8(value.into_text()).map_err(|_| "the value is not UTF-8")?;
+    Ok((name.trim().to_owned(), value))
+}
+
+/// Whether programs have an extension, by its name in any case.
+pub fn has_extension(name: &str) -> bool {
+    LIBRARY.manifest.builtins.iter().any(|builtin| builtin.extension.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+impl Options {
+    /// The names among the settings that no part of the runtime reads.
+    pub fn unknown_settings(&self) -> impl Iterator<Item = &str> {
+        let names = self.settings.iter().map(|(name, _)| name.as_str());
+        names.filter(|name| !LIBRARY.manifest.settings.iter().any(|known| *known == **name))
+    }
+
+    pub(crate) fn setting(&self, wanted: &str) -> Option<&str> {
+        self.settings.iter().rfind(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn include_path(&self) -> Vec<PathBuf> {
+        self.setting("include_path").unwrap_or(".").split(':').map(PathBuf::from).collect()
+    }
+
+    /// The built-ins, less those of `disable_functions`, so that no call is bound to one or folded.
+    pub(crate) fn library(&self) -> Cow<'static, Library> {
+        let mut library = Cow::Borrowed(&*LIBRARY);
+        for name in ini::disabled_functions(self.setting("disable_functions").unwrap_or_default().as_bytes()) {
+            library.to_mut().hide(name);
+        }
+        library
+    }
+}
