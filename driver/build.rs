@@ -29,7 +29,7 @@ fn main() {
         .current_dir(workspace)
         .args(["build", "--package=sengi-runtime", "--profile=runtime", "--target", TARGET, "--target-dir"])
         .arg(&target_dir)
-        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("{}\x1f{}", FLAGS.join("\x1f"), hide_cargo_home()))
         .env("PCRE2_SYS_STATIC", "1")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CLIPPY_ARGS")
@@ -42,6 +42,12 @@ fn main() {
     assert!(manifest.status.success(), "the runtime gives no manifest");
     write_if_changed(&out.join("image"), &fs::read(image).expect("the runtime was built"));
     write_if_changed(&out.join("manifest"), &manifest.stdout);
+}
+
+/// A panic's message names its source file, and every compiled program would so name whoever built the compiler.
+fn hide_cargo_home() -> String {
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    format!("--remap-path-prefix={}=cargo", home.expect("cargo has a home").display())
 }
 
 /// `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.

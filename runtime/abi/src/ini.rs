@@ -33,7 +33,7 @@ impl Setting {
     }
 
     fn of_bits(bits: i32) -> Setting {
-        Setting::Text(bits.to_string().into_bytes())
+        Setting::Word(bits.to_string().into_bytes())
     }
 }
 
@@ -63,6 +63,7 @@ pub trait Names {
 /// With `raw`, values are taken as they stand.
 pub fn parse(text: &[u8], raw: bool, names: &dyn Names) -> Result<Vec<Statement>, SyntaxError> {
     let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
+    let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
     let mut parser = Parser { text, position: 0, depth: 0, raw, names };
     let mut statements = Vec::new();
     while parser.position < text.len() {
@@ -72,6 +73,7 @@ pub fn parse(text: &[u8], raw: bool, names: &dyn Names) -> Result<Vec<Statement>
 }
 
 const MAX_NESTING: usize = 256;
+const VALUE_ENDS: &[u8] = b"=;&|^~()!\n\r";
 
 struct Parser<'a> {
     text: &'a [u8],
@@ -121,15 +123,19 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&self, unexpected: impl Into<String>) -> SyntaxError {
-        let line = self.text[..self.position].iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let before = &self.text[..self.position];
+        let ends_line = |&index: &usize| match before[index] {
+            b'\r' => before.get(index + 1) != Some(&b'\n'),
+            byte => byte == b'\n',
+        };
+        let line = (0..before.len()).filter(ends_line).count() + 1;
         SyntaxError { unexpected: unexpected.into(), line }
     }
 
     fn unexpected(&self) -> SyntaxError {
-        match self.rest() {
-            [] => self.error("end of file"),
-            _ if self.at_end_of_line() => self.error("END_OF_LINE"),
-            [byte, ..] => self.error(format!("'{}'", char::from(*byte))),
+        match self.rest().first() {
+            Some(&byte) if !self.at_end_of_line() => self.error(format!("'{}'", char::from(byte))),
+            _ => self.error("END_OF_LINE"),
         }
     }
 
@@ -153,7 +159,14 @@ impl<'a> Parser<'a> {
         }
         self.blanks();
         if !self.eat(b'=') {
-            return if offset.is_some() { Err(self.unexpected()) } else { Ok(None) };
+            let found = match self.rest() {
+                _ if offset.is_none() => return Ok(None),
+                [] => "end of file",
+                [b'[', ..] => "TC_SECTION",
+                _ if self.at_end_of_line() => "END_OF_LINE",
+                _ => "TC_LABEL",
+            };
+            return Err(self.error(format!("{found}, expecting '='")));
         }
         self.blanks();
         let value = if self.raw { self.raw_value() } else { self.value()? };
@@ -163,7 +176,7 @@ impl<'a> Parser<'a> {
     /// A section's name or an offset, after the opening bracket.
     fn bracketed(&mut self, is_offset: bool) -> Result<Vec<u8>, SyntaxError> {
         let text = if self.raw && !is_offset {
-            unquoted(self.until(b"]\n\r")).to_vec()
+            self.until(b"]\n\r").to_vec()
         } else if is_offset {
             self.blanks();
             self.pieces(b"];\n\r", true)?.into_text()
@@ -178,7 +191,7 @@ impl<'a> Parser<'a> {
         let last_quote = line.iter().rposition(|&byte| byte == b'"').filter(|_| line.starts_with(b"\"")).unwrap_or(0);
         let end = last_quote + line[last_quote..].iter().take_while(|&&byte| byte != b';').count();
         let value = line[..end].trim_ascii_end();
-        Setting::Text(if value.starts_with(b"\"") { unquoted(value) } else { value }.to_vec())
+        Setting::Text(if let [b'"', inside @ .., b'"'] = value { inside } else { value }.to_vec())
     }
 
     fn value(&mut self) -> Result<Setting, SyntaxError> {
@@ -186,8 +199,19 @@ impl<'a> Parser<'a> {
         if self.at_end_of_line() {
             return Ok(Setting::Text(Vec::new()));
         }
-        if let Some((setting, _)) = keyword(self.until(b";\n\r").trim_ascii_end()) {
-            return Ok(setting);
+        if let Some((setting, _)) = keyword(self.word(VALUE_ENDS)) {
+            self.blanks();
+            if self.at_end_of_line() {
+                return Ok(setting);
+            }
+            return Err(match self.rest()[0] {
+                next if VALUE_ENDS.contains(&next) || next == b'"' => self.unexpected(),
+                _ => {
+                    let word = self.word(VALUE_ENDS);
+                    let kind = if word[0].is_ascii_digit() { "TC_NUMBER" } else { "TC_CONSTANT" };
+                    self.error(keyword(word).map_or(kind, |(_, token)| token))
+                }
+            });
         }
         self.position = start;
         let value = self.expression()?;
@@ -227,7 +251,7 @@ impl<'a> Parser<'a> {
             self.blanks();
             inner
         } else {
-            self.pieces(b"=;&|^~()!\n\r\0", true)?
+            self.pieces(VALUE_ENDS, true)?
         };
         self.depth -= 1;
         if self.position == start { Err(self.unexpected()) } else { Ok(value) }
@@ -254,7 +278,7 @@ impl<'a> Parser<'a> {
                     self.position += 1;
                     text.extend(self.until(b"'"));
                     if !self.eat(b'\'') {
-                        return Err(self.unexpected());
+                        return Err(self.error("end of file"));
                     }
                 }
                 [b'$', b'{', ..] => text.extend(self.variable()?),
@@ -304,20 +328,29 @@ impl<'a> Parser<'a> {
     /// `${name}` or `${name:-fallback}`.
     fn variable(&mut self) -> Result<Vec<u8>, SyntaxError> {
         self.position += 2;
-        let inside = self.until(b"}\n\r");
+        let start = self.position;
+        while !matches!(self.rest(), [] | [b'}' | b'\n' | b'\r', ..] | [b':', b'-', ..]) {
+            self.position += 1;
+        }
+        let name = self.text[start..self.position].trim_ascii();
+        if name.is_empty() {
+            let found = if self.rest().starts_with(b"}") { "'}'" } else { "end of file" };
+            return Err(self.error(format!("{found}, expecting TC_VARNAME")));
+        }
+        let mut fallback = Vec::new();
+        if self.eat(b':') && self.eat(b'-') {
+            self.depth += 1;
+            if self.depth > MAX_NESTING {
+                return Err(self.error("depth of nesting"));
+            }
+            fallback = self.pieces(b"}\n\r", true)?.into_text();
+            fallback = keyword(&fallback).map_or(fallback, |(setting, _)| setting.into_text());
+            self.depth -= 1;
+        }
         if !self.eat(b'}') {
             return Err(self.error("end of file, expecting TC_FALLBACK or '}'"));
         }
-        let split = inside.windows(2).position(|pair| pair == b":-");
-        let (name, fallback) = split.map_or((inside, &[][..]), |at| (&inside[..at], &inside[at + 2..]));
-        Ok(self.names.variable(name.trim_ascii()).unwrap_or_else(|| unquoted(fallback).to_vec()))
-    }
-}
-
-fn unquoted(text: &[u8]) -> &[u8] {
-    match text {
-        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] => inside,
-        _ => text,
+        Ok(self.names.variable(name).unwrap_or(fallback))
     }
 }
 

@@ -82,3 +82,11 @@ pub fn check(path: &[u8]) -> Throws<bool> {
     }
     Ok(false)
 }
+
+/// The same, for the functions whose warning shows the path from the root.
+pub fn check_resolved(path: &[u8]) -> Throws<bool> {
+    if allows(path) {
+        return Ok(true);
+    }
+    check(destination(path).as_ref().map_or(path, |resolved| resolved.as_os_str().as_bytes()))
+}

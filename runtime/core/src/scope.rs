@@ -117,7 +117,8 @@ fn environment() -> Array {
     std::env::vars_os().map(|(name, value)| (Str::from(name.into_vec()), value.into_vec())).collect()
 }
 
-fn server() -> Array {
+/// `$_SERVER` as it is before the program changes it.
+pub fn server() -> Array {
     let mut server = environment();
     for name in ["PHP_SELF", "SCRIPT_NAME", "SCRIPT_FILENAME", "PATH_TRANSLATED"] {
         server.insert(name, &program::overview().script_name);

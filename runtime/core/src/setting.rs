@@ -44,6 +44,7 @@ pub struct Setting {
     /// The `INI_` flags of the places where PHP lets it be set.
     pub access: i64,
     validator: Option<Validator>,
+    is_quantity: bool,
     changed: Global<RefCell<Option<Str>>>,
     int: Global<Cell<Option<i64>>>,
 }
@@ -59,7 +60,7 @@ impl Setting {
     pub const fn unset(name: &'static str) -> Setting {
         let changed = Global::new(RefCell::new(None));
         let int = Global::new(Cell::new(None));
-        Setting { name, default: None, access: INI_ALL, validator: None, changed, int }
+        Setting { name, default: None, access: INI_ALL, validator: None, is_quantity: false, changed, int }
     }
 
     /// Only the compiler's `-d` sets it.
@@ -77,6 +78,12 @@ impl Setting {
     /// Whether `ini_set` may change it.
     pub fn is_changeable(&self) -> bool {
         self.access & INI_USER != 0
+    }
+
+    /// A value that is no proper [`Quantity`] gets a warning.
+    pub const fn of_quantity(mut self) -> Setting {
+        self.is_quantity = true;
+        self
     }
 
     pub const fn validated(mut self, validator: Validator) -> Setting {
@@ -113,6 +120,11 @@ impl Setting {
 
     /// Says whether the value was accepted.
     pub fn set(&self, value: Str) -> Throws<bool> {
+        if self.is_quantity
+            && let Some(complaint) = Quantity::parse(&value).complaint
+        {
+            crate::error::warn(format_args!("Invalid \"{}\" setting. {complaint}", self.name))?;
+        }
         let is_accepted = self.validator.map_or(Ok(true), |validate| validate(&value))?;
         if is_accepted {
             self.store(Some(value));

@@ -58,7 +58,7 @@ through('convert.BASE64-ENCODE', 'abcdefghij', ['line-length' => 9]);
 foreach (['YQ', 'YQ==YQ==', 'Y*Q=', '===', "YW\nJj"] as $text) {
     through('convert.base64-decode', $text);
 }
-foreach (['a=ZZ', 'a=4', "a= \nb=\r\nc=4a"] as $text) {
+foreach (['a=ZZ', 'a=4', "a= \nb", "a=\nb=\r\nc=\rd=4a"] as $text) {
     through('convert.quoted-printable-decode', $text);
 }
 foreach (['zz', "2;x\nab\n1\ncXrest", "3\r\nabc\r\n0\r\nTrailer: 1\r\n"] as $text) {

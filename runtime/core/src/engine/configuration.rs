@@ -19,7 +19,7 @@ crate::settings! {
     BROWSCAP = Setting::unset("browscap").fixed();
     DEFAULT_MIMETYPE = Setting::new("default_mimetype", "text/html")
         .validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
-    DEFAULT_SOCKET_TIMEOUT = Setting::new("default_socket_timeout", "60");
+    DEFAULT_SOCKET_TIMEOUT = Setting::new("default_socket_timeout", "60").of_quantity();
     DISPLAY_STARTUP_ERRORS = Setting::new("display_startup_errors", "1");
     DOC_ROOT = Setting::unset("doc_root").fixed();
     ENABLE_DL = Setting::new("enable_dl", "1").fixed();
@@ -62,6 +62,12 @@ crate::settings! {
     USER_INI_FILENAME = Setting::new("user_ini.filename", ".user.ini").fixed();
     DETECT_UNICODE = Setting::new("zend.detect_unicode", "1");
     MAX_ALLOWED_STACK_SIZE = Setting::new("zend.max_allowed_stack_size", "0").fixed();
+    MULTIBYTE = Setting::new("zend.multibyte", "0").per_directory().validated(|value| {
+        if is_on(value) {
+            report(E_WARNING, "zend.multibyte is not implemented")?;
+        }
+        Ok(!is_on(value))
+    });
     RESERVED_STACK_SIZE = Setting::new("zend.reserved_stack_size", "0").fixed();
     SCRIPT_ENCODING = Setting::unset("zend.script_encoding").validated(|_| Ok(false));
     SIGNAL_CHECK = Setting::new("zend.signal_check", "0").fixed();

@@ -91,9 +91,20 @@ fn without_references(value: &Value) -> Throws<Value> {
         .map(Value::from)
 }
 
+/// `__COMPILER_HALT_OFFSET__`, which is each file's own.
+fn halt_offset(name: &Str) -> Option<usize> {
+    if *name != *"__COMPILER_HALT_OFFSET__" {
+        return None;
+    }
+    let (running, mut files) = (stack::location().file, crate::program::overview().files.iter());
+    files.find(|file| *file.path == *running.as_bytes() && file.withheld > 0).map(|file| file.withheld)
+}
+
 #[builtin(reads_caller, names_classes)]
 fn defined(constant_name: &Str) -> Throws<bool> {
-    let Some((class, name)) = split_member(constant_name) else { return Ok(table::find(constant_name).is_some()) };
+    let Some((class, name)) = split_member(constant_name) else {
+        return Ok(table::find(constant_name).is_some() || halt_offset(constant_name).is_some());
+    };
     let class = relative_name(class).map_or_else(|| Class::find(class), |class| class.map(Some))?;
     Ok(class
         .and_then(|class| class.constant(&name))
@@ -102,7 +113,10 @@ fn defined(constant_name: &Str) -> Throws<bool> {
 
 #[builtin(extension = "standard", reads_caller, names_classes)]
 fn constant(name: &Str) -> Throws<Value> {
-    let Some((class, member)) = split_member(name) else {
+    if let Some(offset) = halt_offset(name) {
+        return Ok(offset.into());
+    }
+    let Some((class, member)) = split_member(name.strip_prefix(b"\\").unwrap_or(name)) else {
         return table::find(name).ok_or_else(|| table::undefined(name))?.read();
     };
     let class = relative_name(class).unwrap_or_else(|| Class::named(class))?;

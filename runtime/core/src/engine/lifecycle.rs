@@ -3,19 +3,28 @@
 use std::convert::Infallible;
 
 use crate::collector::{self, ENABLED, STATE};
-use crate::setting::{Quantity, Setting};
+use crate::setting::{Setting, quantity};
 use crate::{Array, Callable, IntOrString, Object, Throws, Value, builtin, heap, include, output, process, stack};
 
 crate::settings! {
-    MEMORY_LIMIT = Setting::new("memory_limit", "-1").validated(limit_memory);
+    MEMORY_LIMIT = Setting::new("memory_limit", "-1").of_quantity().validated(limit_memory);
+    MAX_MEMORY_LIMIT = Setting::new("max_memory_limit", "-1").fixed().of_quantity().validated(|text| {
+        // It is where `memory_limit` starts, unless that is lower.
+        let (most, given) = (quantity(text), MEMORY_LIMIT.int());
+        Ok(most < 0 || (0..=most).contains(&given) || MEMORY_LIMIT.set(text.into())?)
+    });
 }
 
 fn limit_memory(text: &[u8]) -> Throws<bool> {
-    let Quantity { value, complaint } = Quantity::parse(text);
-    if let Some(complaint) = complaint {
-        crate::error::warn(format_args!("Invalid \"memory_limit\" setting. {complaint}"))?;
+    let (wanted, most) = (quantity(text), MAX_MEMORY_LIMIT.int());
+    if most >= 0 && !(0..=most).contains(&wanted) {
+        if wanted >= 0 {
+            let instead = format_args!("Setting to max_memory_limit instead (currently: {most} bytes)");
+            crate::error::warn(format_args!("Failed to set memory_limit to {wanted} bytes. {instead}"))?;
+        }
+        return MEMORY_LIMIT.set(MAX_MEMORY_LIMIT.text()).map(|_| false);
     }
-    let limit = usize::try_from(value).ok();
+    let limit = usize::try_from(wanted).ok();
     if let Some(limit) = limit.filter(|&limit| limit < reserved(heap::usage())) {
         let usage = reserved(heap::usage());
         crate::error::warn(format_args!(

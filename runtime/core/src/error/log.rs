@@ -13,7 +13,7 @@ use crate::{Path, Str, Value, basedir, output};
 crate::settings! {
     DESTINATION = Setting::unset("error_log")
         .validated(|path| Ok(setting::is_starting() || matches!(path, b"" | b"syslog") || basedir::check(path)?));
-    MODE = Setting::new("error_log_mode", "0644");
+    MODE = Setting::new("error_log_mode", "0644").of_quantity();
 }
 
 /// Writes one entry.

@@ -199,10 +199,13 @@ fn report_writing_handler(index: usize, name: &Str) {
 fn run(handler: &Callable, contents: &Str, operation: i64) -> Option<Str> {
     IN_HANDLER.set(true);
     let result = pending::suspended(|| handler.call([contents.into(), Value::from(operation)]).ok());
+    // A warning from converting the result is not the handler's doing.
+    let has_written = HANDLER_HAS_WRITTEN.get();
     let output = result.and_then(|result| match result.as_bool() {
         Some(is_success) => is_success.then(Str::default),
         None => result.to_str().ok(),
     });
+    HANDLER_HAS_WRITTEN.set(has_written);
     IN_HANDLER.set(false);
     output
 }

@@ -25,8 +25,11 @@ final class Directory
     #[\Sengi\Hidden]
     private function openHandle(string $method): mixed
     {
-        return is_resource($this->handle)
-            ? $this->handle
-            : throw new TypeError("$method(): cannot use Directory resource after it has been closed");
+        $altered = 'Internal directory stream has been altered';
+        $handle = $this->handle ?? throw new Error($altered);
+        if (gettype($handle) === 'resource (closed)') {
+            throw new TypeError("$method(): cannot use Directory resource after it has been closed");
+        }
+        return __is_directory_handle($handle) ? $handle : throw new Error($altered);
     }
 }

@@ -7,7 +7,7 @@ use rustix::fs::{AtFlags, CWD, Gid, Mode, Timespec, Timestamps, UTIME_NOW, Uid};
 use sengi_core::error::argument_error;
 use sengi_core::{Array, IntOrString, Path, Raw, Throws, Value, basedir, builtin, constants, stack};
 
-use crate::wrapper::{Wrapper, registry};
+use crate::wrapper::{self, Request, Wrapper, registry};
 use crate::{or_warn, os_path, reason, refuse, status};
 
 constants! {
@@ -53,6 +53,13 @@ fn touch(filename: Path, #[default(null)] mtime: Option<i64>, #[default(null)] a
     }
     if mtime.is_none() && atime.is_some() {
         return Err(argument_error(2, "cannot be null when argument #3 ($atime) is an integer"));
+    }
+    let is_built_in = |scheme: &[u8]| matches!(scheme, b"php" | b"data" | b"glob");
+    if mtime.is_none()
+        && registry::scheme_of(&filename).is_some_and(is_built_in)
+        && !matches!(registry::locate(&filename)?.0, Wrapper::Plain | Wrapper::User { .. })
+    {
+        return Ok(wrapper::open_as(&filename, Request { mode: b"c", options: 0, context: None })?.is_some());
     }
     let times = [mtime, atime.or(mtime)];
     update(filename, STREAM_META_TOUCH, Array::list(times.into_iter().flatten()).into(), |path| {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use sengi_core::error::{E_DEPRECATED, argument_error, argument_type_error, report, type_error, value_error};
 use sengi_core::{
-    Array, ArrayOrString, Global, Key, Resource, ResourceState, Str, Throws, True, Value, builtin, stack,
+    Array, ArrayOrString, Callable, Global, Key, Resource, ResourceState, Str, Throws, True, Value, builtin, stack,
 };
 
 use crate::Stream;
@@ -41,11 +41,7 @@ pub fn or_default(context: Option<&Resource>) -> Throws<Resource> {
 impl Context {
     /// A context, or that of a stream, which gets one of its own now.
     fn of(resource: &Resource) -> Throws<Rc<Context>> {
-        let own_context = |stream: Rc<Stream>| {
-            let mut context = stream.context.borrow_mut();
-            context.take_if(|context| DEFAULT.get().is_some_and(|default| default.id() == context.id()));
-            context.get_or_insert_with(|| Resource::new(Context::default())).state()
-        };
+        let own_context = |stream: Rc<Stream>| stream.context.get_or_init(|| Resource::new(Context::default())).state();
         let context = resource.state().or_else(|| resource.state().and_then(own_context));
         context.ok_or_else(|| argument_type_error(1, "must be a valid stream/context"))
     }
@@ -73,7 +69,7 @@ impl Context {
     }
 }
 
-#[builtin]
+#[builtin(reads_caller)]
 fn stream_context_create(
     #[default(null)] options: Option<&Array>,
     #[default(null)] params: Option<&Array>,
@@ -111,11 +107,13 @@ fn stream_context_set_option(
     #[default(null)] option_name: Option<&Str>,
     #[optional] value: Option<&Value>,
 ) -> Throws<True> {
+    if option_name.is_none() && value.is_none() {
+        let advice = "is deprecated, use stream_context_set_options() instead";
+        report(E_DEPRECATED, format_args!("Calling stream_context_set_option() with 2 arguments {advice}"))?;
+    }
     let context = Context::of(context)?;
     let (argument, demand, given) = match (wrapper_or_options, option_name, value) {
         (ArrayOrString::Array(options), None, None) => {
-            let advice = "is deprecated, use stream_context_set_options() instead";
-            report(E_DEPRECATED, format_args!("Calling stream_context_set_option() with 2 arguments {advice}"))?;
             return context.set_all(options);
         }
         (ArrayOrString::String(wrapper), Some(name), Some(value)) => {
@@ -138,10 +136,13 @@ fn stream_context_get_params(context: &Resource) -> Throws<Array> {
     Ok(notification.into_iter().chain([options]).collect())
 }
 
-#[builtin]
+#[builtin(reads_caller)]
 fn stream_context_set_params(context: &Resource, params: &Array) -> Throws<True> {
     let context = Context::of(context)?;
     if let Some(callback) = params.get("notification") {
+        if let Err(why) = Callable::resolve(&callback)? {
+            return Err(argument_type_error(1, format_args!("must be an array with valid callbacks as values, {why}")));
+        }
         context.notification.replace(Some(callback));
     }
     let Some(options) = params.get("options") else { return Ok(True) };

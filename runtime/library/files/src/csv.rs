@@ -45,9 +45,8 @@ fn fputcsv(
     fields: &Array,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    // Named arguments can skip it, so it needs a default. Null stands for PHP's, which is deprecated.
-    #[default(null, r#""\\""#)]
-    #[shown("string")]
+    #[optional]
+    #[default("\\")]
     escape: Option<&[u8]>,
     #[default("\n")] eol: &[u8],
 ) -> Throws<OrFalse<usize>> {

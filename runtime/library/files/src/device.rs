@@ -9,7 +9,7 @@ pub mod user;
 use std::any::Any;
 use std::fs::File;
 
-use sengi_core::error::check_pending;
+use sengi_core::error::{check_pending, notice};
 use sengi_core::{Array, Throws, constants, output};
 
 use crate::refuse;
@@ -38,6 +38,10 @@ impl Progress {
     }
 }
 
+fn not_writable() -> Throws<Option<usize>> {
+    notice("Stream is not writable").map(|()| None)
+}
+
 /// Methods take `&self`, because any of them may warn and so run PHP code that uses the same stream.
 pub trait Device: Any {
     /// The `stream_type` of `stream_get_meta_data`.
@@ -50,7 +54,7 @@ pub trait Device: Any {
 
     /// How many of the bytes were taken.
     fn write(&self, _bytes: &[u8]) -> Throws<Option<usize>> {
-        Ok(None)
+        not_writable()
     }
 
     /// Whether a short read is followed by another, which only suits what never makes a reader wait.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use sengi_core::error::{argument_error, argument_type_error, deprecated, type_error, warning};
 use sengi_core::{
-    Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, basedir, builtin, constants, prelude,
+    Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, Value, basedir, builtin, constants, prelude,
 };
 
 use crate::device::SEEK_SET;
@@ -26,6 +26,11 @@ static LAST_OPENED: Global<RefCell<Option<Resource>>> = Global::new(RefCell::new
 
 pub fn is_directory(stream: &Stream) -> bool {
     stream.device_as::<Listing>().is_some() || stream.device_as::<UserDirectory>().is_some()
+}
+
+#[builtin(hidden)]
+fn __is_directory_handle(handle: &Value) -> bool {
+    handle.as_resource().and_then(Resource::state::<Stream>).is_some_and(|stream| is_directory(&stream))
 }
 
 fn next_name(stream: &Stream) -> Throws<Option<Str>> {

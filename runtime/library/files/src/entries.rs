@@ -146,7 +146,7 @@ fn copy(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Th
 
 #[builtin]
 fn link(target: Path, link: Path) -> Throws<bool> {
-    let is_allowed = basedir::check(&target)? && basedir::check(&link)?;
+    let is_allowed = basedir::check_resolved(&target)? && basedir::check_resolved(&link)?;
     Ok(is_allowed && changed(fs::hard_link(target.as_std(), link.as_std()), b"")?)
 }
 
@@ -154,7 +154,8 @@ fn link(target: Path, link: Path) -> Throws<bool> {
 fn symlink(target: Path, link: Path) -> Throws<bool> {
     // A relative target starts from the link's folder.
     let destination = link.as_std().with_file_name("").join(target.as_std());
-    let is_allowed = basedir::check(&destination.into_os_string().into_vec())? && basedir::check(&link)?;
+    let is_allowed =
+        basedir::check_resolved(&destination.into_os_string().into_vec())? && basedir::check_resolved(&link)?;
     Ok(is_allowed && changed(std::os::unix::fs::symlink(target.as_std(), link.as_std()), b"")?)
 }
 

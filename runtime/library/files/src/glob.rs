@@ -23,7 +23,7 @@ constants! {
     const FNM_CASEFOLD: i64 = Rules::CASE_FOLD.bits();
 }
 
-const MAX_PATH: usize = 4096;
+pub const MAX_PATH: usize = 4096;
 
 fn is_directory(path: &[u8]) -> bool {
     status::of_path(path, true).map(Status::kind) == Some(Status::DIRECTORY)

@@ -9,8 +9,9 @@ use sengi_core::error::{argument_error, check_pending, type_error};
 use sengi_core::{Array, OrFalse, Path, Reference, Resource, Str, Throws, Value, builtin, constants, output};
 use sengi_strings::{printf, scanf};
 
+use crate::device::descriptor::Descriptor;
 use crate::device::user::UserStream;
-use crate::device::{SEEK_CUR, SEEK_SET};
+use crate::device::{Device, SEEK_CUR, SEEK_SET};
 use crate::status::Status;
 use crate::{Stream, directory, refuse, wrapper};
 
@@ -172,7 +173,8 @@ fn fdatasync(stream: &Resource) -> Throws<bool> {
 #[builtin]
 fn ftell(stream: &Resource) -> Throws<OrFalse<i64>> {
     let stream = Stream::of(stream, 1)?;
-    let is_unknown = stream.device.file().is_some() && !stream.device.is_seekable() && stream.position() == 0;
+    let is_counted = stream.device_as::<Descriptor>().is_none_or(|pipe| pipe.is_seekable() || pipe.child().is_some());
+    let is_unknown = !is_counted && stream.position() == 0;
     Ok((!is_unknown).then(|| stream.position()).into())
 }
 

@@ -1,7 +1,6 @@
 //! `parse_ini_string` and `parse_ini_file`.
 
 use sengi_core::abi::ini::{self, Names, Setting, Statement, SyntaxError};
-use sengi_core::abi::scalar::integer_key;
 use sengi_core::error::{E_WARNING, argument_error, report};
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, OrFalse, Path, Raw, Throws, Value, builtin, constant, constants, setting};
@@ -34,9 +33,13 @@ fn typed(setting: Setting) -> Value {
         Setting::Null => Value::NULL,
         Setting::Text(text) => text.into(),
         Setting::Word(word) => {
+            let is_integer = word.strip_prefix(b"-").unwrap_or(&word).iter().all(u8::is_ascii_digit);
             let is_decimal = word.contains(&b'.') && word.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.');
-            let float = || numeric::parse(&word).filter(|_| is_decimal && (word[0] != b'0' || word[1] == b'.'));
-            integer_key(&word).map(Number::Int).or_else(float).map_or_else(|| word.clone().into(), Value::from)
+            match numeric::parse(&word) {
+                Some(int @ Number::Int(_)) if is_integer => int.into(),
+                Some(float) if is_decimal => float.into(),
+                _ => word.into(),
+            }
         }
     }
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
-use sengi_core::error::{argument_error, value_error, warning};
+use sengi_core::error::{
+    argument_error, argument_mismatch, check_pending, is_pending, type_error, value_error, warning,
+};
 use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants};
 
 use crate::device::user::{UserDirectory, UserStream};
-use crate::wrapper::registry;
-use crate::{Stream, or_warn};
+use crate::wrapper::{Wrapper, registry};
+use crate::{Stream, or_warn, refuse};
 
 constants! {
     const STREAM_OPTION_BLOCKING: i64 = 1;
@@ -50,19 +52,26 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
 
 #[builtin]
 fn stream_isatty(stream: &Resource) -> Throws<bool> {
-    Ok(Stream::of(stream, 1)?.device.file().is_some_and(IsTerminal::is_terminal))
+    let mut stream = Stream::of(stream, 1)?;
+    if let Some(user) = stream.device_as::<UserStream>().filter(|user| user.handler.has("stream_cast"))
+        && let Some(inner) = cast(&stream, user)?
+    {
+        stream = inner;
+    }
+    Ok(stream.device.file().is_some_and(IsTerminal::is_terminal))
 }
 
 #[builtin]
 fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
     let url = stream
         .as_resource()
-        .map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.borrow().clone()))?;
+        .map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::supplied(it)?.url.borrow().clone()))?;
     let Some(url) = url else { return Ok(false) };
     if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
         return Ok(false);
     }
-    Ok(!registry::locate(&url)?.0.is_remote())
+    let wrapper = registry::locate(&url)?.0;
+    Ok(!wrapper.is_remote() && wrapper != Wrapper::RemoteFile)
 }
 
 #[builtin]
@@ -141,17 +150,29 @@ fn stream_select(
     let sets = [(read, PollFlags::IN | PollFlags::HUP), (write, PollFlags::OUT), (except, PollFlags::PRI)];
     let mut watched = Vec::new();
     for (set, (variable, _)) in sets.iter().enumerate() {
-        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
-            let Some(stream) = value.as_resource().and_then(Resource::state::<Stream>) else { continue };
-            let stream = selectable(stream)?;
-            stream.device.become_file()?;
-            if stream.device.file().is_none() {
-                let kind = stream.device.kind();
-                warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
-                continue;
-            }
-            watched.push((set, key, value, stream));
+        if !variable.get().is_null() && variable.get().as_array().is_none() {
+            return Err(argument_mismatch(set + 1, "?array", &variable.get()));
         }
+        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
+            // PHP goes on after it has thrown, so a later error takes this one as its previous.
+            let stream = match value.as_resource() {
+                Some(resource) => Stream::supplied(resource),
+                None => Err(type_error("stream_select(): supplied argument is not a valid stream resource")),
+            };
+            if let Ok(stream) = stream
+                && !is_pending()
+                && let Some(stream) = selectable(stream, MOST_CASTS)?
+            {
+                watched.push((set, key, value, stream));
+            }
+        }
+    }
+    let has_stream = |(variable, _): &(&Reference, _)| {
+        let streams = variable.get().into_array().unwrap_or_default();
+        streams.values().any(|value| value.as_resource().and_then(Resource::state::<Stream>).is_some())
+    };
+    if is_pending() && sets.iter().any(has_stream) {
+        check_pending()?;
     }
     if watched.is_empty() {
         return Err(value_error("No stream arrays were passed"));
@@ -179,20 +200,43 @@ fn stream_select(
     Ok(OrFalse::some(count))
 }
 
-/// The stream that the program's wrapper says to wait on in its place, or else the stream itself.
-fn selectable(stream: Rc<Stream>) -> Throws<Rc<Stream>> {
-    let Some(UserStream { handler, .. }) = stream.device_as() else { return Ok(stream) };
+/// Wrappers that stand for each other in a circle must not be followed for ever.
+const MOST_CASTS: usize = 64;
+
+/// The stream with a descriptor that stands for a stream, or `None` after a warning.
+fn selectable(stream: Rc<Stream>, casts: usize) -> Throws<Option<Rc<Stream>>> {
+    if !stream.read_filters.is_empty() || !stream.write_filters.is_empty() {
+        if stream.device.file().is_none() {
+            return refuse("Cannot cast a filtered stream on this system");
+        }
+        return Ok(Some(stream));
+    }
+    stream.device.become_file()?;
+    let found = match stream.device_as::<UserStream>() {
+        Some(user) if casts > 0 => {
+            cast(&stream, user)?.map(|inner| selectable(inner, casts - 1)).transpose()?.flatten()
+        }
+        _ => stream.device.file().map(|_| stream.clone()),
+    };
+    if found.is_none() {
+        let kind = stream.device.kind();
+        warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
+    }
+    Ok(found)
+}
+
+/// The stream that a program's wrapper says to wait on in its place.
+fn cast(stream: &Rc<Stream>, UserStream { handler, .. }: &UserStream) -> Throws<Option<Rc<Stream>>> {
     let answer = handler.call("stream_cast", [STREAM_CAST_FOR_SELECT.into()])?.filter(Value::is_truthy);
     let class = handler.0.class();
     match answer.map(|answer| answer.as_resource().and_then(Resource::state::<Stream>)) {
-        None => {}
-        Some(None) => warning(format_args!("{class}::stream_cast must return a stream resource"))?,
-        Some(Some(inner)) if Rc::ptr_eq(&inner, &stream) => {
-            warning(format_args!("{class}::stream_cast must not return itself"))?
+        None => Ok(None),
+        Some(None) => refuse(format_args!("{class}::stream_cast must return a stream resource")),
+        Some(Some(inner)) if Rc::ptr_eq(&inner, stream) => {
+            refuse(format_args!("{class}::stream_cast must not return itself"))
         }
-        Some(Some(inner)) => return Ok(inner),
+        Some(inner) => Ok(inner),
     }
-    Ok(stream)
 }
 
 fn timeout(seconds: Option<i64>, microseconds: i64) -> Throws<Option<Timespec>> {

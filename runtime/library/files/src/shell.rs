@@ -1,6 +1,7 @@
 //! Running a command line, with a pipe to or from it.
 
-use sengi_core::error::{argument_error, check_pending};
+use rustix::process::{Resource as Limit, getrlimit};
+use sengi_core::error::{argument_error, check_pending, value_error};
 use sengi_core::{Array, OrFalse, Path, Reference, Resource, Str, Throws, Value, builtin, output};
 
 use crate::child::{Child, Direction};
@@ -10,8 +11,8 @@ use crate::{Stream, or_warn, refuse};
 #[builtin(observes_lifetimes)]
 fn popen(command: Path, mode: &Str) -> Throws<OrFalse<Resource>> {
     let direction = match mode.as_bytes() {
-        b"r" | b"rb" | b"re" => Direction::FromChild,
-        b"w" | b"wb" | b"we" => Direction::ToChild,
+        b"r" | b"rb" => Direction::FromChild,
+        b"w" | b"wb" => Direction::ToChild,
         _ => return Err(argument_error(2, "must be one of \"r\", \"rb\", \"w\", or \"wb\"")),
     };
     let pipe = or_warn(Child::shell(&command, direction), &[command.as_bytes(), mode].join(&b','))?;
@@ -99,18 +100,30 @@ fn shell_exec(command: Path) -> Throws<OrFalse<Option<Str>>> {
     Ok(text.map(|text| Some(text).filter(|text| !text.is_empty())).into())
 }
 
+/// Refuses what no command line could hold, with two quotes and an end.
+fn check_length(text: &[u8], noun: &str) -> Throws<()> {
+    // The kernel gives arguments a quarter of the stack, within these bounds.
+    let limit = (getrlimit(Limit::Stack).current.unwrap_or(u64::MAX) / 4).clamp(128 << 10, 6 << 20);
+    if text.len() as u64 + 3 > limit {
+        return Err(value_error(format_args!("{noun} exceeds the allowed length of {limit} bytes")));
+    }
+    Ok(())
+}
+
 /// The text without bytes that are not UTF-8, which a shell might read in another way.
 fn well_formed(text: &[u8]) -> String {
     text.utf8_chunks().map(|chunk| chunk.valid()).collect()
 }
 
 #[builtin]
-fn escapeshellarg(arg: Path) -> String {
-    format!("'{}'", well_formed(&arg).replace('\'', "'\\''"))
+fn escapeshellarg(arg: Path) -> Throws<String> {
+    check_length(&arg, "Argument")?;
+    Ok(format!("'{}'", well_formed(&arg).replace('\'', "'\\''")))
 }
 
 #[builtin]
-fn escapeshellcmd(command: Path) -> String {
+fn escapeshellcmd(command: Path) -> Throws<String> {
+    check_length(&command, "Command")?;
     let (command, mut escaped, mut open_quote) = (well_formed(&command), String::new(), None);
     for (position, character) in command.char_indices() {
         let is_special = match (character, open_quote) {
@@ -123,5 +136,5 @@ fn escapeshellcmd(command: Path) -> String {
         escaped.extend(is_special.then_some('\\'));
         escaped.push(character);
     }
-    escaped
+    Ok(escaped)
 }

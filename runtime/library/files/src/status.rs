@@ -1,7 +1,9 @@
 //! `stat`, and the functions that each tell one thing of it.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fs::{self, Metadata};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 
 use rustix::fs::{Access, StatVfs};
@@ -102,10 +104,16 @@ pub fn of_path(path: &[u8], follows_links: bool) -> Option<Status> {
     })
 }
 
+/// PHP takes a URL that no wrapper has for a path, and resolves its `..` even though the folders are not there.
+fn as_file(path: &[u8]) -> Cow<'_, [u8]> {
+    let resolved = registry::scheme_of(path).and_then(|_| basedir::destination(path));
+    resolved.map_or(path.into(), |resolved| resolved.into_os_string().into_vec().into())
+}
+
 fn ask(wrapper: Wrapper, url: &Str, path: &[u8], flags: i64) -> Throws<Option<Status>> {
     match wrapper.handler(None)? {
         Some(handler) => handler.status("url_stat", [url.into(), flags.into()]),
-        None if wrapper == Wrapper::Plain => Ok(of_path(path, flags & STREAM_URL_STAT_LINK == 0)),
+        None if wrapper == Wrapper::Plain => Ok(of_path(&as_file(path), flags & STREAM_URL_STAT_LINK == 0)),
         None => Ok(None),
     }
 }
@@ -129,8 +137,10 @@ fn of_url(url: &Str, flags: i64) -> Throws<Option<Status>> {
         return Ok(Some(*status));
     }
     let (wrapper, path) = registry::locate(url)?;
-    let is_allowed = wrapper != Wrapper::Plain || basedir::check(path)?;
-    let status = if is_allowed { ask(wrapper, url, path, flags | IS_WITHIN_BASEDIR)? } else { None };
+    if wrapper == Wrapper::Plain && !basedir::check(path)? {
+        return Ok(None);
+    }
+    let status = ask(wrapper, url, path, flags | IS_WITHIN_BASEDIR)?;
     match status {
         Some(status) => {
             let mut cache = CACHE.borrow_mut();
@@ -221,7 +231,7 @@ fn permits(url: &Str, access: Access) -> Throws<bool> {
             return Ok(false);
         }
         let is_embedded = || (access == Access::EXISTS || access == Access::READ_OK) && embedded::find(path).is_some();
-        return Ok(rustix::fs::access(os_path(path), access).is_ok() || is_embedded());
+        return Ok(rustix::fs::access(os_path(&as_file(path)), access).is_ok() || is_embedded());
     }
     Ok(quietly(url)?.is_some_and(|status| {
         let is_owner = status.field("uid") == i64::from(rustix::process::getuid().as_raw());
@@ -277,7 +287,7 @@ fn ftok(filename: Path, project_id: &[u8]) -> Throws<i64> {
 }
 
 fn disk_of(directory: Path) -> Throws<Option<StatVfs>> {
-    if basedir::check(&directory)? { or_warn(rustix::fs::statvfs(directory.as_std()), b"") } else { Ok(None) }
+    if basedir::check_resolved(&directory)? { or_warn(rustix::fs::statvfs(directory.as_std()), b"") } else { Ok(None) }
 }
 
 #[builtin(alias = "diskfreespace")]

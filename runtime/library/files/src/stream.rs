@@ -1,13 +1,13 @@
 //! A device with a read buffer, a position and an end-of-file flag.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::rc::Rc;
 
-use sengi_core::error::{E_DEPRECATED, argument_type_error, is_pending, notice, report};
+use sengi_core::error::{E_DEPRECATED, argument_type_error, is_pending, report, type_error};
 use sengi_core::setting::{self, Setting};
-use sengi_core::{Resource, ResourceState, Str, Throws, settings};
+use sengi_core::{Resource, ResourceState, Str, Throws, settings, stack};
 
 use crate::device::user::UserStream;
 use crate::device::{Device, SEEK_CUR, SEEK_SET};
@@ -44,7 +44,7 @@ pub struct Stream {
     /// The wrapper's label and the URL, if it was opened by one.
     pub(crate) wrapper: Option<&'static str>,
     pub(crate) url: RefCell<Option<Str>>,
-    pub(crate) context: RefCell<Option<Resource>>,
+    pub(crate) context: OnceCell<Resource>,
     pub(crate) chunk_size: Cell<usize>,
     pub(crate) read_filters: Chain,
     pub(crate) write_filters: Chain,
@@ -80,7 +80,7 @@ impl Stream {
             mode: mode.into(),
             wrapper: None,
             url: None.into(),
-            context: None.into(),
+            context: OnceCell::new(),
             chunk_size: CHUNK_SIZE.into(),
             read_filters: Chain::default(),
             write_filters: Chain::default(),
@@ -102,6 +102,12 @@ impl Stream {
     /// The stream behind the argument of that number.
     pub fn of(resource: &Resource, argument: usize) -> Throws<Rc<Stream>> {
         resource.state().ok_or_else(|| argument_type_error(argument, "must be an open stream resource"))
+    }
+
+    /// The same, for the functions whose error does not name the argument.
+    pub(crate) fn supplied(resource: &Resource) -> Throws<Rc<Stream>> {
+        let complaint = "supplied resource is not a valid stream resource";
+        resource.state().ok_or_else(|| type_error(format_args!("{}(): {complaint}", stack::running_name())))
     }
 
     pub(crate) fn device_as<T: Device>(&self) -> Option<&T> {
@@ -261,7 +267,7 @@ impl Stream {
         // A program's wrapper sees PHP ask for the size, or else for the end before each read.
         let user = self.device_as::<UserStream>();
         if let Some(user) = user.filter(|_| limit == usize::MAX) {
-            user.handler.try_call("stream_stat", [])?;
+            user.status()?;
         }
         while self.buffered() < limit {
             if user.is_some() && limit != usize::MAX && (self.has_ended.get() || self.device.is_at_end()?) {
@@ -362,9 +368,6 @@ impl Stream {
     fn write_unfiltered(&self, bytes: &[u8]) -> Throws<Option<usize>> {
         if bytes.is_empty() {
             return Ok(Some(0));
-        }
-        if self.mode.as_bytes() == b"r" && self.device.kind() == "RFC2397" {
-            return notice("Stream is not writable").map(|()| None);
         }
         self.give_back_buffered()?;
         let most = if self.device_as::<UserStream>().is_some() { self.chunk_size.get() } else { usize::MAX };

@@ -89,7 +89,7 @@ fn file_put_contents(
     #[default(0)] flags: i64,
     #[default(null)] context: Option<&Resource>,
 ) -> Throws<OrFalse<usize>> {
-    let source = data.as_resource().map(|source| Stream::of(source, 2)).transpose()?;
+    let source = data.as_resource().map(Stream::supplied).transpose()?;
     let (appends, locks) = (flags & FILE_APPEND != 0, flags & LOCK_EX != 0);
     if locks && !appends && registry::scheme_of(&filename).is_some_and(|scheme| scheme != b"file") {
         return refuse("Exclusive locks may only be set for regular files").map(OrFalse);
@@ -106,16 +106,13 @@ fn file_put_contents(
     }
     Ok(OrFalse(match (source, data.view()) {
         (Some(source), _) => source.copy_to(&file.stream, usize::MAX)?,
-        (_, View::Array(parts)) if file.stream.device.file().is_some() && file.stream.write_filters.is_empty() => {
-            let mut text = Str::default();
-            parts.values().try_for_each(|part| part.to_str().map(|part| text.append(&part)))?;
-            write_all(&file.stream, &text)?
-        }
-        // A wrapper or a filter can tell one write from several.
         (_, View::Array(parts)) => {
             let mut total = 0;
             for part in parts.values() {
-                let Some(written) = write_all(&file.stream, &part.to_str()?)? else { return Ok(OrFalse::FALSE) };
+                let part = part.to_str()?;
+                let Some(written) = file.stream.write(&part)?.filter(|&written| written == part.len()) else {
+                    return refuse(format_args!("Failed to write {} bytes to {}", part.len(), filename.0)).map(OrFalse);
+                };
                 total += written;
             }
             Some(total)

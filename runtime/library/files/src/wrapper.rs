@@ -9,12 +9,14 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use rustix::io::Errno;
+use sengi_core::abi::declaration::{ClassKind, Modifiers};
 use sengi_core::error::{E_WARNING, report_in_builtin, value_error, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Class, Global, Raw, Reference, Resource, Str, Throws, Value, basedir, constants, settings};
 
 use crate::device::SEEK_CUR;
 use crate::device::listing::Listing;
+use crate::device::memory::Memory;
 use crate::device::user::{Handler, UserDirectory, UserStream};
 use crate::{Stream, context, glob, path, reason};
 
@@ -29,6 +31,9 @@ constants! {
 pub const FOR_INCLUDE: i64 = 1 << 7;
 pub const IS_RESOLVED: i64 = 1 << 14;
 pub const FOR_COMPILER: i64 = 1 << 16;
+
+/// The reason that PHP gives when it has no better one.
+const FAILED: &str = "operation failed";
 
 settings! {
     ALLOW_URL_FOPEN = Setting::new("allow_url_fopen", "1").fixed();
@@ -102,9 +107,12 @@ impl Wrapper {
         matches!(self, Wrapper::Data | Wrapper::Forbidden | Wrapper::User { is_remote: true, .. })
     }
 
-    /// A new object of the wrapper's class, if it is the program's own.
+    /// A new object of the wrapper's class, if it is the program's own and can have any.
     pub fn handler(self, context: Option<&Resource>) -> Throws<Option<Handler>> {
         let Wrapper::User { class, .. } = self else { return Ok(None) };
+        if class.kind() != ClassKind::Class || class.modifiers().contains(Modifiers::ABSTRACT) {
+            return Ok(None);
+        }
         let handler = Handler(class.instantiate()?);
         handler.0.set(&"context".into(), context.cloned().into(), Some(class))?;
         if class.method(b"__construct").is_some() {
@@ -141,7 +149,7 @@ fn register(mut stream: Stream, wrapper: Wrapper, path: Option<Str>) -> Opened {
     stream.wrapper = Some(wrapper.label());
     let (resource, stream) = stream.into_resource();
     // In PHP these two have another stream inside them.
-    if matches!(stream.device.kind(), "TEMP" | "RFC2397") {
+    if matches!(stream.device.kind(), "TEMP" | Memory::DATA) {
         Resource::skip_id();
     }
     Opened { resource, stream, path }
@@ -209,6 +217,7 @@ fn try_open(wrapper: Wrapper, url: &Str, path: &[u8], request: Request) -> Throw
             None => php::open(&path[b"php://".len()..], request)?,
         },
         (Wrapper::Data, _) => data::open(path, mode),
+        (Wrapper::User { .. }, None) => Err(FAILED.into()),
         _ => Err("wrapper does not support stream open".into()),
     };
     let stream = match opening {
@@ -216,7 +225,6 @@ fn try_open(wrapper: Wrapper, url: &Str, path: &[u8], request: Request) -> Throw
         Err(why) => return Ok(Err(why)),
     };
     stream.url.replace(Some(url.clone()));
-    stream.context.replace(request.context.cloned());
     // Neither an inherited descriptor nor what is appended to need be at its start.
     if stream.device.is_seekable() && (mode.contains(&b'a') || wrapper == Wrapper::Php) {
         stream.adopt_position(stream.device.seek(0, SEEK_CUR)?);
@@ -230,7 +238,7 @@ pub fn open_directory(url: &Str, context: Option<&Resource>) -> Throws<Option<Op
     let (wrapper, path) = registry::locate(url)?;
     let opening = match (wrapper, wrapper.handler(Some(&context))?) {
         (_, Some(handler)) => {
-            ask(&handler, "dir_opendir", [url.into(), 0.into()])?.map(|()| Stream::new(UserDirectory(handler), "rb"))
+            ask(&handler, "dir_opendir", [url.into(), 0.into()])?.map(|()| Stream::new(UserDirectory(handler), "r"))
         }
         (Wrapper::Plain, _) if !basedir::check(path)? => Err(reason(&Errno::PERM.into())),
         (Wrapper::Plain, _) => {
@@ -239,9 +247,10 @@ pub fn open_directory(url: &Str, context: Option<&Resource>) -> Throws<Option<Op
         (Wrapper::Glob, _) => {
             let matches = glob::expand(&path[b"glob://".len()..], 0);
             let names = matches.iter().filter(|path| basedir::allows(path)).map(|path| path::last_part(path).into());
-            Ok(Stream::new(Listing::of_names(names.collect()), "r"))
+            Ok(Stream::new(Listing::of_names("glob", names.collect()), "r"))
         }
         (Wrapper::Php | Wrapper::Data, _) => Err("not implemented".into()),
+        (Wrapper::User { .. }, None) => Err(FAILED.into()),
         _ => Err(explain_absence(wrapper, url)?),
     };
     or_warn(opening.map(|stream| register(stream, wrapper, None)), url, "directory")

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use sengi_core::error::{argument_error, throw_new, type_error, value_error};
-use sengi_core::{Array, Callable, Str, Throws, Value, stack};
+use sengi_core::{Array, Callable, Key, Str, Throws, Value, stack};
 use sengi_pcre::pattern::Pattern;
 use sengi_pcre::search::Search;
 
@@ -58,8 +58,15 @@ impl Filter {
 
     fn apply_within(&self, value: &Value) -> Throws<Value> {
         if let Some(array) = value.as_array() {
-            let filter_all =
-                || array.iter().map(|(key, value)| Ok((key, self.apply_within(&value)?))).collect::<Throws<Array>>();
+            let filter_one = |(key, stored): (Key, Value)| {
+                let result = self.apply_within(&stored.dereferenced())?;
+                // PHP filters a reference in its place.
+                match stored.as_reference() {
+                    Some(reference) => reference.set(result).map(|()| (key, stored.clone())),
+                    None => Ok((key, result)),
+                }
+            };
+            let filter_all = || array.stored_iter().map(filter_one).collect::<Throws<Array>>();
             return Ok(array.guard_recursion(filter_all).transpose()?.map_or_else(|| value.clone(), Value::from));
         }
         let result = match value.as_object() {

@@ -8,7 +8,7 @@ mod scalar;
 
 use sengi_core::error::{argument_error, argument_type_error, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude, settings};
+use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude, scope, settings};
 
 use crate::filter::Filter;
 use crate::ids::*;
@@ -78,7 +78,8 @@ fn filter_var_array(
 fn input(source: i64) -> Throws<Option<Array>> {
     match source {
         INPUT_GET | INPUT_POST | INPUT_COOKIE => Ok(None),
-        INPUT_ENV | INPUT_SERVER => {
+        INPUT_SERVER => Ok(Some(scope::server())),
+        INPUT_ENV => {
             let variables: Vec<_> = std::env::vars_os().collect();
             Ok(Some(
                 variables.iter().map(|(name, value)| (name.as_encoded_bytes(), value.as_encoded_bytes())).collect(),
@@ -124,6 +125,9 @@ fn filter_input_array(
     options: &Value,
     #[default(true)] add_empty: bool,
 ) -> Throws<Value> {
+    if options.as_int().map(is_known).transpose()? == Some(false) {
+        return Ok(Value::FALSE);
+    }
     input(r#type)?.map_or_else(|| missing(options), |variables| filter_var_array(&variables, options, add_empty))
 }
 

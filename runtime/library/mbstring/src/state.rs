@@ -16,6 +16,12 @@ settings! {
         INTERNAL.set(Encoding::named(name));
         Ok(true)
     });
+    ENCODING_TRANSLATION = Setting::new("mbstring.encoding_translation", "0").per_directory();
+    HTTP_INPUT = Setting::unset("mbstring.http_input");
+    HTTP_OUTPUT = Setting::unset("mbstring.http_output");
+    CONVERTED_TYPES = Setting::new("mbstring.http_output_conv_mimetypes", r"^(text/|application/xhtml\+xml)");
+    REGEX_RETRY_LIMIT = Setting::new("mbstring.regex_retry_limit", "1000000");
+    REGEX_STACK_LIMIT = Setting::new("mbstring.regex_stack_limit", "100000");
     DETECT_ORDER = Setting::unset("mbstring.detect_order");
     SUBSTITUTE_CHARACTER = Setting::unset("mbstring.substitute_character");
     pub STRICT_DETECTION = Setting::new("mbstring.strict_detection", "0");

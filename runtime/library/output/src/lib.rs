@@ -129,7 +129,7 @@ fn ob_list_handlers() -> Array {
 
 fn describe((level, buffer): (usize, Buffer)) -> Array {
     let is_user = i64::from(matches!(buffer.handler, Handler::User(_)));
-    let step = if buffer.chunk_size > 1 { buffer.chunk_size.next_multiple_of(4096) } else { 16384 };
+    let step = if buffer.chunk_size > 0 { buffer.chunk_size.next_multiple_of(4096) } else { 16384 };
     let is_disabled = buffer.flags & buffers::PHP_OUTPUT_HANDLER_DISABLED != 0;
     let size = if is_disabled { 0 } else { (buffer.contents.len() + 1).next_multiple_of(step) };
     let fields: [(_, Value); 7] = [

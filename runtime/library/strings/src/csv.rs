@@ -37,7 +37,7 @@ impl Dialect {
         let escape = match escape {
             None => deprecate_default_escape().map(|()| Dialect::DEFAULT.escape)?,
             Some(bytes @ ([] | [_])) => bytes.first().copied(),
-            Some(_) => return Err(argument_error(first + 2, "must be empty or one character")),
+            Some(_) => return Err(argument_error(first + 2, "must be empty or a single character")),
         };
         Ok(Dialect { separator, enclosure, escape })
     }

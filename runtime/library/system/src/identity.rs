@@ -14,7 +14,7 @@ fn getmypid() -> OrFalse<i64> {
 
 /// The executable stands for the script, whose owner and age PHP tells.
 fn of_executable(field: impl FnOnce(Metadata) -> i64) -> OrFalse<i64> {
-    std::env::current_exe().and_then(fs::metadata).ok().map(field).into()
+    fs::metadata("/proc/self/exe").ok().map(field).into()
 }
 
 #[builtin]

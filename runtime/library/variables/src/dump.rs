@@ -6,8 +6,13 @@ use sengi_core::{Array, Key, Object, Raw, Throws, Value, View, builtin, output};
 
 use crate::members::{self, Member, Owner};
 
+/// An output handler sees each write, so these are the ones that PHP makes.
 pub fn indent(depth: usize) {
-    (0..depth).for_each(|_| output::write(b"  "));
+    output::write(margin(depth).as_bytes());
+}
+
+fn margin(depth: usize) -> String {
+    "  ".repeat(depth)
 }
 
 fn dump(stored: &Value, depth: usize) -> Throws<()> {
@@ -52,8 +57,7 @@ pub fn dump_scalar(value: &Value) {
 fn dump_array(array: &Array, marker: &str, depth: usize) -> Throws<()> {
     output::print(format_args!("{marker}array({}) {{\n", array.len()));
     for (key, value) in array.stored_iter() {
-        indent(depth + 1);
-        output::print(format_args!("[{key}]=>\n"));
+        output::print(format_args!("{}[{key}]=>\n", margin(depth + 1)));
         dump(&value, depth + 1)?;
     }
     close(depth)

@@ -1,7 +1,7 @@
 //! The stand-in for an object whose class `unserialize` does not have.
 
 use sengi_core::error::{E_WARNING, report};
-use sengi_core::{Array, Class, Object, Str, Throws, Value, builtin, prelude, stack};
+use sengi_core::{Array, Class, Key, Object, Str, Throws, Value, builtin, prelude, stack};
 
 prelude!("incomplete_class.php");
 
@@ -20,7 +20,8 @@ pub fn is_one(object: &Object) -> bool {
 }
 
 pub fn set_properties(object: &Object, properties: Array) {
-    object.set_field("__properties", properties);
+    let by_name = properties.stored_iter().map(|(key, value)| (Key::String(key.to_str()), value));
+    object.set_field("__properties", by_name.collect::<Array>());
 }
 
 /// The original class's name and properties.

@@ -12,7 +12,7 @@ use sengi_core::setting::Setting;
 use sengi_core::{Array, Global, Key, Object, Reference, Str, Thrown, Throws, Value, View, builtin, settings};
 
 settings! {
-    MAX_DEPTH = Setting::new("unserialize_max_depth", "4096");
+    MAX_DEPTH = Setting::new("unserialize_max_depth", "4096").of_quantity();
 }
 
 enum Failure {
@@ -102,7 +102,17 @@ impl<'a> Reader<'a> {
     }
 
     fn length(&mut self, end: u8) -> Option<usize> {
-        self.word(end, |word| word.parse().ok())
+        self.word(end, |word| word.parse().ok().filter(|_| !word.starts_with('+')))
+    }
+
+    /// The count after a class's name, where a sign is allowed and no digits mean zero. `None` if it is negative.
+    fn lenient_count(&mut self) -> Option<usize> {
+        let is_negative = self.rest().starts_with(b"-");
+        self.position += usize::from(is_negative || self.rest().starts_with(b"+"));
+        let digits = &self.rest()[..self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count()];
+        self.position += digits.len();
+        let push = |count: usize, digit: &u8| count.saturating_mul(10).saturating_add((digit - b'0').into());
+        Some(digits.iter().fold(0, push)).filter(|&count| count == 0 || !is_negative)
     }
 
     /// `3:"abc"`, after the letter and its colon.
@@ -118,22 +128,36 @@ impl<'a> Reader<'a> {
     }
 
     /// `3:"a\42c"`, where the length is that of the bytes meant.
-    fn escaped(&mut self) -> Option<Vec<u8>> {
-        let length = self.length(b':').filter(|_| self.expect(b"\"").is_ok())?;
+    fn escaped(&mut self) -> Reading<Vec<u8>> {
+        let start = self.position;
+        let Some(length) = self.length(b':').filter(|_| self.expect(b"\"").is_ok()) else {
+            self.position = start - 2;
+            return Err(Failure::Malformed);
+        };
+        let is_too_long = length > self.rest().len();
         let next = |_| {
             let (byte, width) = match self.rest() {
+                [b'\\', b'+', ..] => return None,
                 [b'\\', rest @ ..] => (u8::from_str_radix(str::from_utf8(rest.get(..2)?).ok()?, 16).ok()?, 3),
                 rest => (*rest.first()?, 1),
             };
             self.position += width;
             Some(byte)
         };
-        (0..length).map(next).collect::<Option<_>>().filter(|_| self.expect(b"\";").is_ok())
+        let Some(bytes) = (0..length).map(next).collect() else {
+            self.position = if is_too_long { start } else { start - 2 };
+            return Err(Failure::Malformed);
+        };
+        self.expect(b"\";").map(|()| bytes)
     }
 
     /// Null, a bool, a number or a string.
     fn scalar(&mut self) -> Reading<Value> {
         let start = self.position;
+        if self.rest().starts_with(b"}") {
+            warning("Unexpected end of serialized data")?;
+            return Err(Failure::Malformed);
+        }
         let head = self.rest().first_chunk::<2>().ok_or(Failure::Malformed)?;
         self.position += 2;
         let value = match head {
@@ -148,11 +172,11 @@ impl<'a> Reader<'a> {
                 let bytes = self.quoted()?;
                 return self.expect(b";").map(|()| bytes.into());
             }
-            b"S:" => match self.escaped() {
-                Some(bytes) => deprecated("Unserializing the 'S' format is deprecated").map(|()| Some(bytes.into()))?,
-                None => None,
-            },
-            [b'}', _] => warning("Unexpected end of serialized data").map(|()| None)?,
+            b"S:" => {
+                let bytes = self.escaped()?;
+                deprecated("Unserializing the 'S' format is deprecated")?;
+                return Ok(bytes.into());
+            }
             _ => None,
         };
         value.ok_or_else(|| {
@@ -178,11 +202,6 @@ impl<'a> Reader<'a> {
             [b'r', b':', ..] => self.earlier()?.dereferenced().into_object().ok_or(Failure::Malformed)?.into(),
             [b'O' | b'C', b':', ..] => self.object(number)?.into(),
             [b'E', b':', ..] => self.case()?,
-            [b'}'] => {
-                return warning("Unexpected end of serialized data")
-                    .map_err(Failure::from)
-                    .and(Err(Failure::Malformed));
-            }
             _ => self.scalar()?,
         };
         if value.as_object().is_some() || reference.is_some() {
@@ -217,6 +236,9 @@ impl<'a> Reader<'a> {
             self.position = start;
             return Err(Failure::Malformed);
         };
+        if count > self.rest().len() {
+            return Err(Failure::Malformed);
+        }
         self.collect(count)
     }
 
@@ -232,9 +254,6 @@ impl<'a> Reader<'a> {
     /// Keys and values, and the closing brace.
     fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
-        if count > self.rest().len() / 2 {
-            return Err(Failure::Malformed);
-        }
         if count > 0 && (1..=depth).contains(&max_depth) {
             warning(format_args!(
                 "Maximum depth of {max_depth} exceeded. The depth limit can be changed using the max_depth \
@@ -257,7 +276,13 @@ impl<'a> Reader<'a> {
         };
         if let Some(allowed) = options.get("allowed_classes") {
             let name = |name: Value| match name.view() {
-                View::String(_) | View::Object(_) => Ok(name.to_str()?.lowercase()),
+                View::String(_) | View::Object(_) => match name.to_str()? {
+                    name if objects::has_only_name_bytes(&name) => Ok(name.lowercase()),
+                    name => Err(value_error(format_args!(
+                        "unserialize(): Option \"allowed_classes\" must be an array of class names, \"{}\" given",
+                        name.up_to_nul()
+                    ))),
+                },
                 _ => Err(wrong("allowed_classes", "an array of class names", &name)),
             };
             self.context.allowed_classes = match allowed.view() {
@@ -294,7 +319,13 @@ fn parse_float(word: &str) -> Option<f64> {
 fn unserialize(data: &[u8], #[default([])] options: &Array) -> Throws<Value> {
     let stored = Reader::run(data, |reader| {
         reader.apply_options(options)?;
+        let earlier = reader.context.session.borrow().numbered.len();
         let (value, length) = (reader.value(), data.len());
+        if value.is_err() {
+            // An outer call must not be able to point at what this one left half made.
+            let half_made = reader.context.session.borrow_mut().numbered.split_off(earlier);
+            reader.context.session.borrow_mut().numbered.resize(earlier + half_made.len(), Value::NULL);
+        }
         match value {
             Err(Failure::Thrown(thrown)) => return Err(thrown),
             _ if data.is_empty() => {}

@@ -132,7 +132,6 @@ impl Device for Descriptor {
     }
 
     fn truncate(&self, size: u64) -> Throws<bool> {
-        status::forget_cached();
         Ok(self.file.set_len(size).is_ok())
     }
 

@@ -11,6 +11,7 @@ use super::Device;
 use crate::{embedded, os_path};
 
 pub struct Listing {
+    kind: &'static str,
     /// Read again on rewinding.
     source: Box<dyn Fn() -> Vec<Str>>,
     /// `None` until the first name is asked for.
@@ -42,16 +43,20 @@ fn read_names(entries: &mut Dir) -> Vec<Str> {
 }
 
 impl Listing {
-    pub fn of_names(names: Vec<Str>) -> Listing {
-        Listing { source: Box::new(move || names.clone()), remaining: None.into() }
+    pub fn of_names(kind: &'static str, names: Vec<Str>) -> Listing {
+        Listing { kind, source: Box::new(move || names.clone()), remaining: None.into() }
     }
 
     pub fn of_directory(directory: &[u8]) -> io::Result<Listing> {
         if !embedded::names_in(directory).is_empty() {
-            return names_in(directory).map(Listing::of_names);
+            return names_in(directory).map(|names| Listing::of_names("dir", names));
         }
         let entries = RefCell::new(open(directory)?);
-        Ok(Listing { source: Box::new(move || read_names(&mut entries.borrow_mut())), remaining: None.into() })
+        Ok(Listing {
+            kind: "dir",
+            source: Box::new(move || read_names(&mut entries.borrow_mut())),
+            remaining: None.into(),
+        })
     }
 
     pub fn next_name(&self) -> Option<Str> {
@@ -61,7 +66,7 @@ impl Listing {
 
 impl Device for Listing {
     fn kind(&self) -> &'static str {
-        "dir"
+        self.kind
     }
 
     fn is_seekable(&self) -> bool {

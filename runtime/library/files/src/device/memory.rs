@@ -28,6 +28,9 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// The kind of a `data:` URL's stream.
+    pub const DATA: &str = "RFC2397";
+
     pub fn new(kind: &'static str, access: Access, contents: Vec<u8>, metadata: Option<Array>) -> Memory {
         Memory {
             kind,
@@ -85,10 +88,13 @@ impl Device for Memory {
         let count = rest.len().min(limit);
         into.extend_from_slice(&rest[..count]);
         self.position.set(self.position.get() + count);
-        Ok(Progress::new(count == 0))
+        Ok(Progress::new(count == 0 || self.kind == Memory::DATA && count < limit))
     }
 
     fn write(&self, bytes: &[u8]) -> Throws<Option<usize>> {
+        if self.kind == Memory::DATA {
+            return super::not_writable();
+        }
         if self.access == Access::Read {
             return Ok(None);
         }

@@ -48,7 +48,10 @@ impl Device for Temporary {
     }
 
     fn read(&self, into: &mut Vec<u8>, limit: usize) -> Throws<Progress> {
-        self.current().read(into, limit)
+        // Unlike the two that it is made of, it knows that a short read has met the end.
+        let before = into.len();
+        let progress = self.current().read(into, limit)?;
+        Ok(Progress { is_at_end: into.len() - before < limit, ..progress })
     }
 
     fn write(&self, bytes: &[u8]) -> Throws<Option<usize>> {

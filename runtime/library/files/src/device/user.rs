@@ -65,7 +65,7 @@ impl Device for UserStream {
     }
 
     fn read(&self, into: &mut Vec<u8>, limit: usize) -> Throws<Progress> {
-        let result = self.handler.call("stream_read", [limit.into()])?;
+        let result = self.handler.try_call("stream_read", [limit.into()])?;
         let Some(result) = result.filter(|result| result.as_bool() != Some(false)) else {
             return Ok(Progress::failed(false));
         };

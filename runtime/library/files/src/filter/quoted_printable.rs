@@ -103,14 +103,17 @@ impl Converter for Encoder {
 }
 
 pub struct Decoder {
-    line_ends: Vec<Str>,
+    /// What follows the `=` of a soft break. Without it, any line end does, but no blanks before one.
+    line_end: Option<Str>,
     /// What has followed an `=` so far, without leading blanks.
     escape: Option<Vec<u8>>,
+    /// Whether the last byte was a carriage return that ended a soft break.
+    awaits_line_feed: bool,
 }
 
 impl Decoder {
     pub fn new(line_end: Option<Str>) -> Decoder {
-        Decoder { line_ends: line_end.map_or_else(|| vec!["\r\n".into(), "\n".into()], |end| vec![end]), escape: None }
+        Decoder { line_end, escape: None, awaits_line_feed: false }
     }
 }
 
@@ -118,6 +121,9 @@ impl Converter for Decoder {
     fn convert(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<(), Malformed> {
         let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
         for &byte in input {
+            if std::mem::take(&mut self.awaits_line_feed) && byte == b'\n' {
+                continue;
+            }
             let Some(escape) = &mut self.escape else {
                 match byte {
                     b'=' => self.escape = Some(Vec::new()),
@@ -125,7 +131,7 @@ impl Converter for Decoder {
                 }
                 continue;
             };
-            if escape.is_empty() && is_blank(&byte) {
+            if escape.is_empty() && is_blank(&byte) && self.line_end.is_some() {
                 continue;
             }
             escape.push(byte);
@@ -134,11 +140,16 @@ impl Converter for Decoder {
             {
                 output.push(high << 4 | low);
                 self.escape = None;
-            } else if self.line_ends.iter().any(|end| end.as_bytes() == &escape[..]) {
+            } else if self
+                .line_end
+                .as_ref()
+                .map_or(matches!(escape[..], [b'\r' | b'\n']), |end| end.as_bytes() == &escape[..])
+            {
+                self.awaits_line_feed = self.line_end.is_none() && byte == b'\r';
                 self.escape = None;
             } else {
                 let is_half_byte = escape.len() == 1 && digit(byte).is_some();
-                if !is_half_byte && !self.line_ends.iter().any(|end| end.starts_with(escape)) {
+                if !is_half_byte && !self.line_end.as_ref().is_some_and(|end| end.starts_with(escape)) {
                     return Err(Malformed);
                 }
             }

@@ -1,15 +1,15 @@
 //! Filters that a class of the program's own implements, and the buckets that they pass bytes in.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use sengi_core::error::{argument_error, is_pending, type_error, warning};
+use sengi_core::error::{argument_error, error, is_pending, type_error, warning};
 use sengi_core::{
     Class, Global, Object, Reference, Resource, ResourceState, Str, Throws, Value, builtin, constants, prelude, stack,
 };
 
-use super::{Filter, Flush, Verdict};
+use super::{End, Filter, Flush, Verdict};
 use crate::refuse;
 
 prelude!("filters.php");
@@ -76,10 +76,19 @@ impl UserFilter {
     /// A stream that is being freed shows as closed.
     fn stream(&self) -> Resource {
         Resource::find(self.stream).unwrap_or_else(|| {
-            let gone = Resource::with_id(self.stream, Rc::new(Bucket));
+            let gone = Resource::with_id(self.stream, Rc::new(Bucket::default()));
             gone.close();
             gone
         })
+    }
+
+    fn call_filter(&self, arguments: [Value; 4]) -> Throws<Value> {
+        let class = self.object.class();
+        if class.method(b"filter").or(class.method(b"__call")).is_none() {
+            let why = format_args!("class {class} does not have a method \"filter\"");
+            return Err(error(format_args!("Invalid callback {class}::filter, {why}")));
+        }
+        self.object.call_method("filter", arguments)
     }
 
     /// Only an object that has the property is told.
@@ -94,24 +103,27 @@ impl UserFilter {
 
 impl Filter for UserFilter {
     fn pass(&self, buckets: Vec<Str>, flush: Flush) -> Throws<(Verdict, usize)> {
-        let (arriving, leaving) =
-            (Resource::new(Brigade(RefCell::new(buckets.into()))), Resource::new(Brigade::default()));
+        let arriving = Brigade(RefCell::new(buckets.into_iter().map(|bytes| (0, bytes)).collect()));
+        let (arriving, leaving) = (Resource::new(arriving), Resource::new(Brigade::default()));
         let consumed = Reference::new(0.into());
-        self.show_stream(Some(self.stream()))?;
         let closing = flush == Flush::Final;
         let arguments = [arriving.clone().into(), leaving.clone().into(), consumed.clone().into(), closing.into()];
-        let answer = self.object.call_method("filter", arguments);
-        // Even after a throw, so that the object does not keep its own stream open.
-        let forgotten = self.show_stream(None);
-        if !Brigade::of(&arriving)?.0.borrow().is_empty() {
+        let answer = self.show_stream(Some(self.stream())).and_then(|()| {
+            let answer = self.call_filter(arguments);
+            // Even after a throw, so that the object does not keep its own stream open.
+            self.show_stream(None).and(answer)
+        });
+        let is_callable = self.object.class().method(b"filter").is_some();
+        if is_callable && !Brigade::of(&arriving)?.0.borrow().is_empty() {
             warning("Unprocessed filter buckets remaining on input brigade")?;
         }
         let verdict = match answer?.to_int()? {
-            PSFS_PASS_ON => Verdict::PassOn(Brigade::of(&leaving)?.0.take().into()),
+            PSFS_PASS_ON => {
+                Verdict::PassOn(Brigade::of(&leaving)?.0.take().into_iter().map(|(_, bytes)| bytes).collect())
+            }
             PSFS_ERR_FATAL => Verdict::Fatal,
             _ => Verdict::FeedMe,
         };
-        forgotten?;
         Ok((verdict, consumed.get().to_int()?.max(0) as usize))
     }
 }
@@ -125,8 +137,9 @@ impl Drop for UserFilter {
     }
 }
 
+/// Each bucket with the id of its resource, or 0 if the program has not had it.
 #[derive(Default)]
-struct Brigade(RefCell<VecDeque<Str>>);
+struct Brigade(RefCell<VecDeque<(i64, Str)>>);
 
 impl ResourceState for Brigade {
     fn type_name(&self) -> &'static str {
@@ -142,7 +155,10 @@ impl Brigade {
 }
 
 /// Programs see this resource, but the bytes are in the object's `data`.
-struct Bucket;
+#[derive(Default)]
+struct Bucket {
+    has_been_added: Cell<bool>,
+}
 
 impl ResourceState for Bucket {
     fn type_name(&self) -> &'static str {
@@ -152,7 +168,7 @@ impl ResourceState for Bucket {
 
 fn new_bucket(bytes: Str) -> Object {
     let bucket = Class::builtin("StreamBucket").instantiate_builtin();
-    bucket.set_field("bucket", Resource::new(Bucket));
+    bucket.set_field("bucket", Resource::new(Bucket::default()));
     bucket.set_field("datalen", bytes.len());
     bucket.set_field("dataLength", bytes.len());
     bucket.set_field("data", bytes);
@@ -160,23 +176,40 @@ fn new_bucket(bytes: Str) -> Object {
 }
 
 #[builtin(returns = "StreamBucket")]
-fn stream_bucket_new(#[shown("")] _stream: &Value, buffer: &Str) -> Object {
+fn stream_bucket_new(_stream: &Resource, buffer: &Str) -> Object {
     new_bucket(buffer.clone())
 }
 
 #[builtin(returns = "?StreamBucket")]
 fn stream_bucket_make_writeable(brigade: &Resource) -> Throws<Option<Object>> {
-    Ok(Brigade::of(brigade)?.0.borrow_mut().pop_front().map(new_bucket))
+    Ok(Brigade::of(brigade)?.0.borrow_mut().pop_front().map(|(_, bytes)| new_bucket(bytes)))
+}
+
+/// A bucket that is in the brigade already moves.
+fn add(brigade: &Resource, bucket: &Object, end: End) -> Throws<()> {
+    let (brigade, handle) = (Brigade::of(brigade)?, bucket.field("bucket"));
+    let Some((handle, state)) = handle.as_resource().and_then(|it| Some((it, it.state::<Bucket>()?))) else {
+        let complaint = "supplied argument is not a valid userfilter.bucket resource";
+        return Err(type_error(format_args!("{}(): {complaint}", stack::running_name())));
+    };
+    let (entry, mut buckets) =
+        ((handle.id(), bucket.field("data").into_str().unwrap_or_default()), brigade.0.borrow_mut());
+    if state.has_been_added.replace(true) {
+        buckets.retain(|(id, _)| *id != handle.id());
+    }
+    match end {
+        End::Front => buckets.push_front(entry),
+        End::Back => buckets.push_back(entry),
+    }
+    Ok(())
 }
 
 #[builtin]
 fn stream_bucket_append(brigade: &Resource, #[php("StreamBucket")] bucket: &Object) -> Throws<()> {
-    Brigade::of(brigade)
-        .map(|brigade| brigade.0.borrow_mut().push_back(bucket.field("data").into_str().unwrap_or_default()))
+    add(brigade, bucket, End::Back)
 }
 
 #[builtin]
 fn stream_bucket_prepend(brigade: &Resource, #[php("StreamBucket")] bucket: &Object) -> Throws<()> {
-    Brigade::of(brigade)
-        .map(|brigade| brigade.0.borrow_mut().push_front(bucket.field("data").into_str().unwrap_or_default()))
+    add(brigade, bucket, End::Front)
 }

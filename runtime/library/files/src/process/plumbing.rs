@@ -52,10 +52,7 @@ impl Plumbing {
         for (key, specification) in specifications.iter() {
             let Key::Int(number) = key else { return Err(argument_error(2, "must be an integer indexed array only")) };
             let end = match specification.view() {
-                View::Resource(stream) => {
-                    let invalid = || type_error("proc_open(): supplied resource is not a valid stream resource");
-                    share(&*stream.state::<Stream>().ok_or_else(invalid)?)?
-                }
+                View::Resource(stream) => share(&*Stream::supplied(stream)?)?,
                 View::Array(specification) => plumbing.connect(number, specification)?,
                 _ => return Err(argument_error(2, "must only contain arrays and streams")),
             };

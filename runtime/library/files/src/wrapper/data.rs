@@ -27,5 +27,5 @@ pub fn open(url: &[u8], mode: &[u8]) -> Opening {
         true => sengi_strings::base64::base64_decode(payload, true).0.ok_or("rfc2397: unable to decode")?,
         false => sengi_url::percent::urldecode(payload),
     };
-    Ok(Stream::new(Memory::new("RFC2397", Access::Read, contents, Some(metadata)), mode))
+    Ok(Stream::new(Memory::new(Memory::DATA, Access::Read, contents, Some(metadata)), mode))
 }

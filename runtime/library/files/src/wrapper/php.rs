@@ -10,7 +10,7 @@ use sengi_core::value::numeric;
 use sengi_core::{Resource, Str, Throws, Value, computed_constant};
 use sengi_url::percent::urldecode;
 
-use super::{Opened, Opening, Request, Wrapper, is_usable, registry, try_open};
+use super::{FAILED, Opened, Opening, Request, Wrapper, is_usable, registry, try_open};
 use crate::device::descriptor::Descriptor;
 use crate::device::memory::{Access, Memory};
 use crate::device::temporary::Temporary;
@@ -21,9 +21,6 @@ use crate::{Stream, reason};
 computed_constant!("STDIN", || constant(0, "php://stdin", "rb"));
 computed_constant!("STDOUT", || constant(1, "php://stdout", "wb"));
 computed_constant!("STDERR", || constant(2, "php://stderr", "wb"));
-
-/// The reason that PHP gives when it has no better one.
-const FAILED: &str = "operation failed";
 
 /// A constant's stream has the descriptor itself, so closing the one frees the other for the next file.
 fn constant(number: usize, url: &str, mode: &str) -> Value {
@@ -56,7 +53,7 @@ fn by_number(digits: &[u8], mode: &[u8]) -> Opening {
 fn access_of(mode: &[u8]) -> (Access, &'static str) {
     match mode {
         _ if mode.contains(&b'a') => (Access::Append, "a+b"),
-        _ if mode.iter().any(|letter| b"wxc+".contains(letter)) => (Access::Write, "w+b"),
+        _ if mode.iter().any(|letter| b"w+".contains(letter)) => (Access::Write, "w+b"),
         _ => (Access::Read, "rb"),
     }
 }
@@ -77,7 +74,9 @@ pub fn open_filtered(url: &Str, specification: &[u8], request: Request) -> Throw
     }
     let Ok(opened) = try_open(wrapper, &inner, path, request)? else { return Ok(Err(FAILED.into())) };
     opened.stream.url.replace(Some(url.clone()));
-    for field in specification[..end].split(|&byte| byte == b'/').map(urldecode) {
+    // With nothing before the resource, PHP takes its parts for the names of filters.
+    let fields = if end == 0 { specification } else { &specification[..end] };
+    for field in fields.split(|&byte| byte == b'/').map(urldecode) {
         let (directions, names) = match (field.strip_prefix(b"read="), field.strip_prefix(b"write=")) {
             (Some(names), _) => (STREAM_FILTER_READ, names),
             (_, Some(names)) => (STREAM_FILTER_WRITE, names),

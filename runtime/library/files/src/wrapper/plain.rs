@@ -59,6 +59,9 @@ fn open_descriptor(path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
         Err(Errno::NOENT) if path.split(|&byte| byte == b'/').any(|part| part == b"..") => {
             open(&basedir::destination(path).ok_or(Errno::NOENT)?.into_os_string().into_vec())
         }
+        // It resolves the path first, and has its own words for what stops that.
+        Err(Errno::NOTDIR | Errno::LOOP) => Err(Errno::NOENT),
+        Err(Errno::NAMETOOLONG) if path.len() >= crate::glob::MAX_PATH - 1 => Err(Errno::INVAL),
         result => result,
     }
 }

@@ -47,6 +47,7 @@ pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
             let rest = &url[b"file://".len()..];
             let path = rest.strip_prefix(b"localhost").filter(|path| path.starts_with(b"/")).unwrap_or(rest);
             let is_local = matches!(path, [] | [b'/', ..]);
+            let path = if path.is_empty() { b"/" } else { path };
             Ok(if is_local { (Wrapper::Plain, path) } else { (Wrapper::RemoteFile, url) })
         }
         Some(wrapper) if wrapper.is_remote() && !ALLOW_URL_FOPEN.is_on() => Ok((Wrapper::Forbidden, url)),

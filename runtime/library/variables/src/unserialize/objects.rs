@@ -2,13 +2,13 @@
 
 use sengi_core::error::{E_WARNING, error, report, throw_new, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, Callable, Class, Object, Raw, Throws, Value, settings};
+use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, settings};
 
 use super::{Failure, OUTER, Reader, Reading};
 use crate::{incomplete, members, restore};
 
 settings! {
-    CLASS_CALLBACK = Setting::new("unserialize_callback_func", "");
+    CLASS_CALLBACK = Setting::unset("unserialize_callback_func");
 }
 
 /// Warns, and fails.
@@ -17,9 +17,12 @@ fn reject<T>(message: impl std::fmt::Display) -> Reading<T> {
     Err(Failure::Malformed)
 }
 
+pub(super) fn has_only_name_bytes(name: &[u8]) -> bool {
+    name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..))
+}
+
 fn is_class_name(name: &[u8]) -> bool {
-    name.first().is_some_and(|&first| first != b'\\')
-        && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..))
+    name.first().is_some_and(|&first| first != b'\\') && has_only_name_bytes(name)
 }
 
 /// A class that is there, or that an autoloader or the configured callback provides.
@@ -54,8 +57,17 @@ impl Reader<'_> {
         if let Some(class) = class.filter(|&class| !members::is_serializable(class) || class.is_enum()) {
             return Err(throw_new("Exception", format_args!("Unserialization of '{class}' is not allowed")).into());
         }
-        let size = self.length(b':').ok_or(Failure::Malformed)?;
-        self.expect(b"{")?;
+        if !is_custom && self.rest().is_empty() {
+            self.position -= 2;
+            report(E_WARNING, "Bad unserialize data")?;
+            return Err(Failure::Malformed);
+        }
+        let room = self.rest().len() + 2;
+        let size = self.lenient_count().filter(|&size| is_custom || size <= room).ok_or(Failure::Malformed)?;
+        if is_custom && self.rest().len() < 2 {
+            return Err(Failure::Malformed);
+        }
+        self.expect(b":{")?;
         let serializable = class.filter(|class| class.implements("Serializable"));
         if let Some(class) = serializable.filter(|class| !is_custom && class.method(b"__unserialize").is_none()) {
             report(E_WARNING, format_args!("Erroneous data format for unserializing '{class}'"))?;
@@ -108,8 +120,17 @@ impl Reader<'_> {
     }
 
     fn stored_properties(&mut self, object: &Object, count: usize) -> Reading<()> {
-        self.elements(count, &mut |key, value| {
+        let mut bound = Vec::new();
+        self.elements(count, &mut |key, mut value| {
             let name = key.to_str();
+            // A name that comes again takes the property from its reference, and does not write through it.
+            match restore::declared_property(object, &name).map(|property| &property.name) {
+                Some(property) if bound.contains(&property) && value.as_reference().is_none() => {
+                    value = Reference::new(value).into();
+                }
+                Some(property) if !bound.contains(&property) && value.as_reference().is_some() => bound.push(property),
+                _ => {}
+            }
             match restore::declared_property(object, &name).filter(|property| property.is_virtual()) {
                 Some(property) => reject(format_args!("Cannot unserialize value for virtual property {property}")),
                 None => Ok(restore::restore(object, &name, value)?),
@@ -128,6 +149,9 @@ impl Reader<'_> {
             return reject(format_args!("Invalid enum name '{}' (missing colon)", Raw(full_name)));
         };
         let (name, case) = (Raw(&full_name[..colon]), Raw(&full_name[colon + 1..]));
+        if !has_only_name_bytes(name.0) {
+            return Err(Failure::Malformed);
+        }
         let class = match Class::find(name.0)? {
             None => return reject(format_args!("Class '{name}' not found")),
             Some(class) if !class.is_enum() => return reject(format_args!("Class '{name}' is not an enum")),
