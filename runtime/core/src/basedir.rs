@@ -1,17 +1,21 @@
 //! `open_basedir`: the folders that a program's file functions are confined to.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use crate::error::warning;
 use crate::setting::{self, Setting};
-use crate::{Raw, Str, Throws};
+use crate::{Global, Raw, Str, Throws};
 
 crate::settings! {
-    FOLDERS = Setting::unset("open_basedir").validated(|folders| Ok(only_narrows(folders)));
+    SETTING = Setting::unset("open_basedir").validated(|folders| Ok(confine_to(folders)));
 }
+
+/// The folders in effect, with colons between them.
+static FOLDERS: Global<RefCell<Vec<u8>>> = Global::new(RefCell::new(Vec::new()));
 
 /// The kernel's limit on the links in one path.
 const MOST_LINKS: usize = 40;
@@ -22,14 +26,21 @@ fn split(folders: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 pub fn is_in_effect() -> bool {
-    !FOLDERS.text().is_empty()
+    !FOLDERS.borrow().is_empty()
 }
 
-/// A running program can give up folders, but gain none. With `..`, it could gain some by changing directory.
-fn only_narrows(folders: &[u8]) -> bool {
-    let climbs = |folder: &[u8]| folder.split(|&byte| byte == b'/').any(|part| part == b"..");
-    let narrows = || !folders.is_empty() && split(folders).all(|folder| !climbs(folder) && allows(folder));
-    setting::is_starting() || !is_in_effect() || narrows()
+/// A running program can give up folders, but gain none. So they are resolved now, before it changes directory.
+fn confine_to(folders: &[u8]) -> bool {
+    if setting::is_starting() || !is_in_effect() {
+        FOLDERS.replace(folders.to_vec());
+        return true;
+    }
+    let resolve = |folder| destination(folder).map(|real| real.into_os_string().into_vec());
+    let resolved: Option<Vec<_>> = split(folders).map(resolve).collect();
+    let is_within = |folder: &Vec<u8>| !folder.contains(&b':') && allows(folder);
+    let Some(resolved) = resolved.filter(|all| !all.is_empty() && all.iter().all(is_within)) else { return false };
+    FOLDERS.replace(resolved.join(&b':'));
+    true
 }
 
 /// Where a path leads from the root, through links as far as it exists and by its names from there on.
@@ -63,7 +74,7 @@ fn follow(path: &Path, reached: &mut PathBuf, links: &mut usize) -> Option<()> {
 }
 
 pub fn allows(path: &[u8]) -> bool {
-    let is_inside = |path: PathBuf| split(&FOLDERS.text()).filter_map(destination).any(|it| path.starts_with(it));
+    let is_inside = |path: PathBuf| split(&FOLDERS.borrow()).filter_map(destination).any(|it| path.starts_with(it));
     !is_in_effect() || destination(path).is_some_and(is_inside)
 }
 
@@ -72,7 +83,7 @@ pub fn check(path: &[u8]) -> Throws<bool> {
     if allows(path) {
         return Ok(true);
     }
-    let (folders, shown): (Str, _) = (FOLDERS.text(), Raw(path));
+    let (folders, shown) = (Str::new(&FOLDERS.borrow()), Raw(path));
     if path.len() >= LONGEST_PATH {
         let limit = "the maximum allowed path length on this platform";
         warning(format_args!("File name is longer than {limit} ({LONGEST_PATH}): {shown}"))?;

@@ -91,9 +91,9 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     globals.existing(name).unwrap_or_else(|| {
         let slot = globals.slot(name);
         match name.as_bytes() {
-            b"_SERVER" if is_filled(b'S') => slot.set(server().into()),
+            b"_SERVER" => slot.set(server().into()),
             b"_ENV" if is_filled(b'E') => slot.set(environment().into()),
-            b"_SERVER" | b"_ENV" | b"_REQUEST" => slot.set(Array::new().into()),
+            b"_ENV" | b"_REQUEST" => slot.set(Array::new().into()),
             _ => {}
         }
         slot
@@ -119,6 +119,9 @@ fn environment() -> Array {
 
 /// `$_SERVER` as it is before the program changes it.
 pub fn server() -> Array {
+    if !is_filled(b'S') {
+        return Array::new();
+    }
     let mut server = environment();
     for name in ["PHP_SELF", "SCRIPT_NAME", "SCRIPT_FILENAME", "PATH_TRANSLATED"] {
         server.insert(name, &program::overview().script_name);

@@ -75,6 +75,12 @@ impl Setting {
         self
     }
 
+    /// The same, for one that PHP says it reads from nowhere else.
+    pub const fn only_per_directory(mut self) -> Setting {
+        self.access = INI_PERDIR;
+        self
+    }
+
     /// Whether `ini_set` may change it.
     pub fn is_changeable(&self) -> bool {
         self.access & INI_USER != 0

@@ -62,7 +62,7 @@ crate::settings! {
     USER_INI_FILENAME = Setting::new("user_ini.filename", ".user.ini").fixed();
     DETECT_UNICODE = Setting::new("zend.detect_unicode", "1");
     MAX_ALLOWED_STACK_SIZE = Setting::new("zend.max_allowed_stack_size", "0").fixed();
-    MULTIBYTE = Setting::new("zend.multibyte", "0").per_directory().validated(|value| {
+    MULTIBYTE = Setting::new("zend.multibyte", "0").only_per_directory().validated(|value| {
         if is_on(value) {
             report(E_WARNING, "zend.multibyte is not implemented")?;
         }

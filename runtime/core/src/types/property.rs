@@ -31,6 +31,12 @@ impl Property {
         if self.admits(&value) { Ok(value) } else { self.coerce(&value)?.ok_or_else(|| self.mismatch(&value)) }
     }
 
+    /// Refuses a value other than null that only weak typing would let in.
+    pub fn check_strictly(&self, value: &Value) -> Throws<()> {
+        let is_widening = value.as_int().is_some() && self.declared.as_ref().is_some_and(|it| it.has(Keywords::FLOAT));
+        if value.is_null() || is_widening || self.admits(value) { Ok(()) } else { Err(self.mismatch(value)) }
+    }
+
     /// What `__get` gave for the property after it was unset.
     pub(crate) fn admit_from_getter(&self, value: Value, class: crate::Class) -> Throws<Value> {
         self.coerce(&value)?.ok_or_else(|| {

@@ -48,10 +48,14 @@ fn fputcsv(
     #[optional]
     #[default("\\")]
     escape: Option<&[u8]>,
-    #[default("\n")] eol: &[u8],
+    #[optional]
+    #[default("\n")]
+    eol: Option<&[u8]>,
 ) -> Throws<OrFalse<usize>> {
+    // Skipping it with a named argument counts as giving it.
+    let escape = escape.or(eol.map(|_| &b"\\"[..]));
     let (stream, dialect) = (Stream::of(stream, 1)?, Dialect::from_arguments(separator, enclosure, escape, 3)?);
     let mut line = dialect.write(fields)?;
-    line.append(eol);
+    line.append(eol.unwrap_or(b"\n"));
     stream.write(&line).map(OrFalse)
 }

@@ -44,6 +44,7 @@ fn unlink(filename: Path, #[default(null)] context: Option<&Resource>) -> Throws
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("unlink", [filename.0.into()]),
         None if wrapper == Wrapper::Plain => remove(path, |path| fs::remove_file(path)),
+        None if matches!(wrapper, Wrapper::User { .. }) => Ok(false),
         None => refuse(format_args!("{} does not allow unlinking", wrapper.label())),
     }
 }
@@ -109,7 +110,7 @@ fn rename(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> 
     status::forget_cached();
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("rename", [from.0.into(), to.0.into()]),
-        None if !basedir::check(source)? || !basedir::check(target)? => Ok(false),
+        None if wrapper != Wrapper::Plain || !basedir::check(source)? || !basedir::check(target)? => Ok(false),
         None => {
             let has_moved = changed(move_file(os_path(source), os_path(target)), &[source, target].join(&b','))?;
             if has_moved {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use sengi_core::error::{E_DEPRECATED, argument_type_error, is_pending, report, type_error};
 use sengi_core::setting::{self, Setting};
-use sengi_core::{Resource, ResourceState, Str, Throws, settings, stack};
+use sengi_core::{Resource, ResourceState, Str, StrBuilder, Throws, settings, stack};
 
 use crate::device::user::UserStream;
 use crate::device::{Device, SEEK_CUR, SEEK_SET};
@@ -15,6 +15,8 @@ use crate::filter::{Chain, Flush, Verdict};
 use crate::refuse;
 
 const CHUNK_SIZE: usize = 8192;
+/// Past this, larger reads save next to no calls, and no longer fit the processor's cache.
+const LARGEST_STEP: usize = 256 << 10;
 
 settings! {
     pub DETECTS_LINE_ENDS = Setting::new("auto_detect_line_endings", "0").validated(|value| {
@@ -236,12 +238,12 @@ impl Stream {
         bytes
     }
 
-    /// How much to ask the device for, when so much more is wanted.
-    fn step_towards(&self, wanted: usize) -> usize {
+    /// How much to ask the device for, when so much has been read and so much more is wanted.
+    fn step_towards(&self, done: usize, wanted: usize) -> usize {
         // A large read from a file goes in growing pieces, since the file may be far shorter.
         let chunk_size = self.chunk_size.get();
-        let most =
-            if self.device.fills_reads() || chunk_size == 1 { self.buffered().max(CHUNK_SIZE) } else { chunk_size };
+        let is_direct = self.device.fills_reads() || chunk_size == 1;
+        let most = if is_direct { done.clamp(CHUNK_SIZE, LARGEST_STEP) } else { chunk_size };
         let reads_ahead = self.reads_ahead.get() && self.device.reads_ahead() && self.read_filters.is_empty();
         wanted.min(most).max(if reads_ahead { chunk_size } else { 1 })
     }
@@ -253,7 +255,7 @@ impl Stream {
             if self.buffered() > 0 && self.may_wait() {
                 break;
             }
-            match self.fill(self.step_towards(limit - self.buffered()))? {
+            match self.fill(self.step_towards(self.buffered(), limit - self.buffered()))? {
                 None if self.buffered() == 0 => return Ok(None),
                 Some(1..) if is_patient => {}
                 _ => break,
@@ -266,18 +268,22 @@ impl Stream {
     pub fn read_all(&self, limit: usize) -> Throws<Str> {
         // A program's wrapper sees PHP ask for the size, or else for the end before each read.
         let user = self.device_as::<UserStream>();
-        if let Some(user) = user.filter(|_| limit == usize::MAX) {
-            user.status()?;
-        }
-        while self.buffered() < limit {
-            if user.is_some() && limit != usize::MAX && (self.has_ended.get() || self.device.is_at_end()?) {
-                break;
+        let is_asked = if user.is_some() { limit == usize::MAX } else { self.device.fills_reads() };
+        let size = if is_asked { self.device.status()?.map_or(0, |status| status.field("size")) } else { 0 };
+        // Room for just what is there keeps a large file from needing half as much again.
+        let left = if user.is_some() { 0 } else { size.saturating_sub(self.position()).max(0) as usize };
+        let mut contents = StrBuilder::with_capacity(left.min(limit));
+        let mut length = 0;
+        loop {
+            let count = self.buffered().min(limit - length);
+            self.peek(|bytes| contents.append(&bytes[..count]));
+            self.skip(count);
+            length += count;
+            let is_over = length == limit || user.is_some() && limit != usize::MAX && self.is_at_end()?;
+            if is_over || !matches!(self.fill(self.step_towards(length, limit - length))?, Some(1..)) {
+                return Ok(contents.finish());
             }
-            if !matches!(self.fill(self.step_towards(limit - self.buffered()))?, Some(1..)) {
-                break;
-            }
         }
-        Ok(self.take(limit))
     }
 
     /// Buffers bytes until `ending` lies within the first `limit` of them, and says where it starts.

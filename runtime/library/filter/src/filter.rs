@@ -30,7 +30,7 @@ impl Filter {
         Ok(Filter { id, flags: if has_shape { flags } else { flags | shape }, options: setting("options").into() })
     }
 
-    fn has(&self, flag: i64) -> bool {
+    pub fn has(&self, flag: i64) -> bool {
         self.flags & flag != 0
     }
 

@@ -6,9 +6,9 @@ mod network;
 mod sanitize;
 mod scalar;
 
-use sengi_core::error::{argument_error, argument_type_error, warning};
+use sengi_core::error::{argument_error, argument_type_error, throw_new, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude, scope, settings};
+use sengi_core::{Array, Key, OrFalse, Raw, Throws, Value, builtin, prelude, scope, settings};
 
 use crate::filter::Filter;
 use crate::ids::*;
@@ -22,7 +22,7 @@ settings! {
 }
 
 fn is_known(id: i64) -> Throws<bool> {
-    let is_known = FILTERS.iter().any(|(_, known)| *known == id);
+    let is_known = FILTERS.iter().any(|(_, known)| *known == id) || matches!(id, 0x100..=0x115 | 0x200..=0x20B);
     if is_known { Ok(true) } else { warning(format_args!("Unknown filter with ID {id}")).map(|()| false) }
 }
 
@@ -66,7 +66,11 @@ fn filter_var_array(
         };
         let (id, options) = if rule.as_array().is_some() { (FILTER_DEFAULT, rule) } else { (rule.to_int()?, 0.into()) };
         match value {
-            Some(value) => results.insert(key, Filter::new(id, &options, FILTER_REQUIRE_SCALAR, 2)?.apply(&value)?),
+            Some(value) => {
+                // An unknown filter gets its warning, and then changes nothing.
+                is_known(id)?;
+                results.insert(key, Filter::new(id, &options, FILTER_REQUIRE_SCALAR, 2)?.apply(&value)?);
+            }
             None if add_empty => results.insert(key, Value::NULL),
             None => {}
         }
@@ -112,7 +116,13 @@ fn filter_input(
     let default = || options.as_array()?.get("options")?.as_array()?.get("default");
     match input(r#type)?.and_then(|variables| variables.get(var_name)) {
         Some(value) => filter_var(&value, filter, options),
-        None if is_known(filter)? => default().map_or_else(|| missing(options), Ok),
+        None if is_known(filter)? => {
+            if Filter::new(filter, options, 0, 4)?.has(FILTER_THROW_ON_FAILURE) {
+                let message = format_args!("input value '{}' not found", Raw(var_name));
+                return Err(throw_new("Filter\\FilterFailedException", message));
+            }
+            default().map_or_else(|| missing(options), Ok)
+        }
         None => Ok(Value::FALSE),
     }
 }

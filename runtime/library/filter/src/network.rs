@@ -104,7 +104,7 @@ fn is_local_part(mut text: &[u8]) -> bool {
 const PRIVATE: &str = "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7";
 const RESERVED: &str = "0.0.0.0/8 127.0.0.0/8 169.254.0.0/16 240.0.0.0/4 ::/127 ::ffff:0:0/96 fe80::/10";
 /// The other blocks that RFC 6890 does not call global.
-const SPECIAL: &str = "100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 \
+const SPECIAL: &str = "100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 198.18.0.0/15 198.51.100.0/24 \
                        203.0.113.0/24 100::/64 2001::/23 2001:db8::/32 2002::/16";
 
 fn is_within(address: IpAddr, block: &str) -> Option<bool> {
@@ -119,6 +119,13 @@ fn is_within(address: IpAddr, block: &str) -> Option<bool> {
 
 pub fn is_ip(text: &[u8], flags: i64) -> bool {
     let Ok(address) = String::from_utf8_lossy(text).parse::<IpAddr>() else { return false };
+    // To PHP, an IPv6 address that ends in dotted numbers is that IPv4 address mapped, whatever it starts with.
+    let address = match address {
+        IpAddr::V6(whole) if text.contains(&b'.') => {
+            Ipv4Addr::from_bits(whole.to_bits() as u32).to_ipv6_mapped().into()
+        }
+        address => address,
+    };
     let other_family = if address.is_ipv4() { FILTER_FLAG_IPV6 } else { FILTER_FLAG_IPV4 };
     let bars = [(FILTER_FLAG_NO_PRIV_RANGE, PRIVATE), (FILTER_FLAG_NO_RES_RANGE, RESERVED), (0, SPECIAL)];
     let mut barred = bars

@@ -40,6 +40,8 @@ pub fn float(text: &[u8], point: u8, thousands: &[u8]) -> Option<f64> {
         (groups.concat(), rest.strip_prefix(&[point]).map_or((&b""[..], rest), |rest| (b".", rest)));
     let spelling = [sign, &digits, dot, rest].concat();
     let number: f64 = str::from_utf8(&spelling).ok()?.parse().ok()?;
+    // PHP reads digits alone as an integer, which has no negative zero.
+    let number = if number == 0.0 && dot.is_empty() && rest.is_empty() { 0.0 } else { number };
     let has_underflowed = number == 0.0 && spelling.iter().any(|digit| matches!(digit, b'1'..=b'9'));
     (is_grouped_well && digits.iter().all(u8::is_ascii_digit) && number.is_finite() && !has_underflowed)
         .then_some(number)

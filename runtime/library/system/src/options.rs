@@ -1,6 +1,7 @@
 //! `getopt`.
 
-use sengi_core::{Array, OrFalse, Reference, Str, Throws, Value, builtin, scope};
+use sengi_core::scope::{self, Scope};
+use sengi_core::{Array, OrFalse, Reference, Str, Throws, Value, builtin};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
@@ -75,8 +76,9 @@ fn getopt(
     #[default([])] long_options: &Array,
     #[optional] rest_index: Option<&Reference>,
 ) -> Throws<OrFalse<Array>> {
-    let server = scope::read_superglobal("_SERVER").into_array().unwrap_or_default();
-    let Some(arguments) = server.get("argv").and_then(Value::into_array) else { return Ok(OrFalse::FALSE) };
+    // What a program does to `$_SERVER` is not seen, but `$argv` is where the settings leave that empty.
+    let arguments = scope::server().get("argv").or_else(|| Scope::global().get(&"argv".into()));
+    let Some(arguments) = arguments.and_then(Value::into_array) else { return Ok(OrFalse::FALSE) };
     let (arguments, long) = (strings(&arguments)?, strings(long_options)?);
     let [arguments, long] = [&arguments, &long].map(|texts| texts.iter().map(Str::as_bytes).collect::<Vec<_>>());
     let (found, rest) = parse(&arguments, short_options, &long);

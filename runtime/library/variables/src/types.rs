@@ -53,12 +53,8 @@ fn parse_in_base(text: &[u8], base: i64) -> i64 {
     };
     let (base, digits) = match (base, unsigned) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => (16, digits),
-        (0 | 8, [b'0', b'o' | b'O', digits @ ..]) | (0, [b'0', digits @ ..])
-            if !matches!(digits, [b'b' | b'B', ..]) =>
-        {
-            (8, digits)
-        }
         (0 | 2, [b'0', b'b' | b'B', digits @ ..]) => (2, digits),
+        (0, [b'0', digits @ ..]) => (8, digits),
         (0, _) => (10, unsigned),
         (2..=36, _) => (base, unsigned),
         _ => return 0,
@@ -146,9 +142,13 @@ fn get_resource_id(resource: &Resource) -> i64 {
 
 #[builtin(extension = "Core", observes_lifetimes)]
 fn get_resources(#[default(null)] r#type: Option<&Str>) -> Throws<Array> {
-    if r#type.is_some_and(|name| !["Unknown", "stream", "stream-context", "process"].iter().any(|known| name == *known))
-    {
+    const TYPES: [&str; 6] = ["Unknown", "stream", "persistent stream", "stream-context", "stream filter", "process"];
+    if r#type.is_some_and(|name| !TYPES.iter().any(|known| name == *known)) {
         return Err(argument_error(1, "must be a valid resource type"));
+    }
+    // The standard streams are only made when something asks for them.
+    for name in ["STDIN", "STDOUT", "STDERR"] {
+        sengi_core::constant::find(name.as_bytes());
     }
     let wanted = Resource::all().into_iter().filter(|resource| r#type.is_none_or(|name| name == resource.type_name()));
     Ok(wanted.map(|resource| (resource.id(), resource)).collect())

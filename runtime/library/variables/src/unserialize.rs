@@ -27,6 +27,14 @@ impl From<Thrown> for Failure {
     }
 }
 
+/// How an element's value was written.
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    InFull,
+    /// As `R:`.
+    Alias,
+}
+
 type Reading<T> = Result<T, Failure>;
 
 /// What one call shares with those that `Serializable` objects make inside it.
@@ -236,7 +244,7 @@ impl<'a> Reader<'a> {
             self.position = start;
             return Err(Failure::Malformed);
         };
-        if count > self.rest().len() {
+        if count > self.rest().len() / 2 {
             return Err(Failure::Malformed);
         }
         self.collect(count)
@@ -244,15 +252,32 @@ impl<'a> Reader<'a> {
 
     fn collect(&mut self, count: usize) -> Reading<Array> {
         let mut array = Array::new();
-        self.elements(count, &mut |key, value| {
+        self.elements(count, &mut |key, value, _| {
             array.insert(key, value);
             Ok(())
         })?;
         Ok(array)
     }
 
+    /// What cannot be a key is refused after its head, where PHP stops reading it.
+    fn key(&mut self) -> Reading<Key> {
+        let start = self.position;
+        if let [letter @ (b'a' | b'r' | b'R'), b':', ..] = *self.rest() {
+            self.position += 2;
+            let is_whole = match letter {
+                b'a' => self.length(b':').is_some() && self.expect(b"{").is_ok(),
+                _ => self.length(b';').is_some(),
+            };
+            if !is_whole {
+                self.position = start;
+            }
+            return Err(Failure::Malformed);
+        }
+        Ok(self.scalar()?.plain_key().ok_or(Failure::Malformed)?.into())
+    }
+
     /// Keys and values, and the closing brace.
-    fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
+    fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value, Spelling) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
         if count > 0 && (1..=depth).contains(&max_depth) {
             warning(format_args!(
@@ -263,8 +288,9 @@ impl<'a> Reader<'a> {
         }
         self.context.depth += 1;
         for _ in 0..count {
-            let key = self.scalar()?.plain_key().ok_or(Failure::Malformed)?.into();
-            store(key, self.value()?)?;
+            let key = self.key()?;
+            let spelling = if self.rest().starts_with(b"R:") { Spelling::Alias } else { Spelling::InFull };
+            store(key, self.value()?, spelling)?;
         }
         self.context.depth = depth;
         self.expect(b"}")

@@ -136,9 +136,10 @@ impl Converter for Decoder {
             }
             escape.push(byte);
             if let [high, low] = escape[..]
-                && let Some((high, low)) = digit(high).zip(digit(low))
+                && let Some((high, value)) = digit(high).zip(digit(low))
             {
-                output.push(high << 4 | low);
+                // PHP lets the case of a second digit in lower case through, as one more bit.
+                output.push(high << 4 | value | if low.is_ascii_lowercase() { 0x20 } else { 0 });
                 self.escape = None;
             } else if self
                 .line_end

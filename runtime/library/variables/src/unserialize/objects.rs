@@ -1,10 +1,10 @@
 //! Reading objects and enum cases.
 
-use sengi_core::error::{E_WARNING, error, report, throw_new, warning};
+use sengi_core::error::{E_NOTICE, E_WARNING, error, report, throw_new, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, settings};
 
-use super::{Failure, OUTER, Reader, Reading};
+use super::{Failure, OUTER, Reader, Reading, Spelling};
 use crate::{incomplete, members, restore};
 
 settings! {
@@ -48,7 +48,7 @@ impl Reader<'_> {
         let name = self.quoted()?;
         self.expect(b":")?;
         if !is_class_name(name) {
-            self.position = start + if name.is_empty() || name[0] == b'\\' { 2 } else { 0 };
+            self.position = start + if name.is_empty() { 2 } else { 0 };
             return Err(Failure::Malformed);
         }
         let allowed = self.context.allowed_classes.as_ref();
@@ -120,21 +120,30 @@ impl Reader<'_> {
     }
 
     fn stored_properties(&mut self, object: &Object, count: usize) -> Reading<()> {
-        let mut bound = Vec::new();
-        self.elements(count, &mut |key, mut value| {
+        let mut aliased = Vec::new();
+        self.elements(count, &mut |key, mut value, spelling| {
             let name = key.to_str();
-            // A name that comes again takes the property from its reference, and does not write through it.
-            match restore::declared_property(object, &name).map(|property| &property.name) {
-                Some(property) if bound.contains(&property) && value.as_reference().is_none() => {
+            if let [0, rest @ ..] = name.as_bytes()
+                && !rest.iter().skip(1).rev().skip(1).any(|&byte| byte == 0)
+            {
+                let fault = if rest.len() < 2 || rest[0] == 0 { "Illegal" } else { "Corrupt" };
+                report(E_NOTICE, format_args!("{fault} member variable name"))?;
+                return Err(Failure::Malformed);
+            }
+            if let Some(property) = restore::declared_property(object, &name) {
+                if property.is_virtual() {
+                    return reject(format_args!("Cannot unserialize value for virtual property {property}"));
+                }
+                property.check_strictly(&value.dereferenced())?;
+                // A name that comes again parts the property from what it was an alias of.
+                let was_aliased = aliased.contains(&&property.name);
+                if spelling == Spelling::Alias && !was_aliased {
+                    aliased.push(&property.name);
+                } else if was_aliased && value.as_reference().is_none() {
                     value = Reference::new(value).into();
                 }
-                Some(property) if !bound.contains(&property) && value.as_reference().is_some() => bound.push(property),
-                _ => {}
             }
-            match restore::declared_property(object, &name).filter(|property| property.is_virtual()) {
-                Some(property) => reject(format_args!("Cannot unserialize value for virtual property {property}")),
-                None => Ok(restore::restore(object, &name, value)?),
-            }
+            Ok(restore::restore(object, &name, value)?)
         })
     }
 
