@@ -209,6 +209,8 @@ impl Lower for Lowerer {
             self.boundary.cursor.push(Exchange { base: frame, offset: saved_offset(index), value, old: Shape::NEVER });
         }
         self.store_word(frame, offset_of!(GeneratorFrame, state), self.resumptions.len());
+        let line = self.boundary.cursor.func.origins[self.boundary.cursor.origin].line;
+        self.store_word(frame, offset_of!(GeneratorFrame, line), line as usize);
         self.store_word(frame, offset_of!(GeneratorFrame, saved), owners);
         let cursor = &mut self.boundary.cursor;
         let result = result.unwrap_or_else(|| cursor.emit(Undefined {}, Typing::exactly(Tag::Undef.into())));

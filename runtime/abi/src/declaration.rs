@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const VOID = 1 << 10;
         const NEVER = 1 << 11;
         const NULL = 1 << 12;
+        /// No part of the type: it says that `Traversable|array` was written `iterable` or `?iterable`.
+        const ITERABLE = 1 << 13;
     }
 }
 
@@ -110,6 +112,7 @@ impl Display for DeclaredType {
         });
         let keywords = self.keywords.iter_names().filter_map(|(name, _)| match name {
             "FALSE" if self.keywords.contains(Keywords::BOOL) => Some("bool".to_owned()),
+            "ITERABLE" => None,
             "TRUE" if self.keywords.contains(Keywords::BOOL) => None,
             _ => Some(name.to_lowercase()),
         });

@@ -259,6 +259,8 @@ pub struct GeneratorFrame {
     pub is_closing: bool,
     /// Which suspension to continue from. Only compiled code looks at it.
     pub state: u64,
+    /// The line of that suspension.
+    pub line: u64,
     /// How many values are saved. Compiled code sets it when it suspends and clears it when it resumes.
     pub saved: usize,
 }

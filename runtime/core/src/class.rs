@@ -200,6 +200,23 @@ impl Class {
         self.methods.get_folded(name).copied()
     }
 
+    /// The method that a name means to code in that scope. Only the prelude sees its hidden methods, and to it they
+    /// stay what they are even if a program's subclass has one of the same name.
+    pub fn method_for(self, name: &[u8], scope: Option<Class>) -> Option<&'static Function> {
+        let is_hidden = |method: &&Function| method.definition().is_hidden();
+        if scope.is_some_and(Class::is_internal)
+            && let Some(hidden) = self.builtin_ancestor().and_then(|class| class.method(name)).filter(is_hidden)
+        {
+            return Some(hidden);
+        }
+        self.method(name).filter(|method| !is_hidden(method))
+    }
+
+    /// The class itself if it is built in, or the nearest such ancestor.
+    pub(crate) fn builtin_ancestor(self) -> Option<Class> {
+        std::iter::successors(Some(self), |class| class.parent()).find(|class| class.is_internal())
+    }
+
     /// Its own methods and then the inherited ones, private ones included and hidden ones not.
     pub fn methods(self) -> impl Iterator<Item = &'static Function> {
         self.0.methods.items().iter().copied().filter(|method| !method.definition().is_hidden())
@@ -223,8 +240,7 @@ impl Class {
 
     /// The property as its built-in ancestor has it, even if that is private and the class has its own.
     pub(crate) fn builtin_property(self, name: &str) -> Option<&'static Property> {
-        let mut lineage = std::iter::successors(Some(self), |class| class.parent());
-        lineage.find(|class| class.is_internal()).and_then(|class| class.property(name)).or_else(|| self.property(name))
+        self.builtin_ancestor().and_then(|class| class.property(name)).or_else(|| self.property(name))
     }
 
     /// What its objects have, a parent's first: every slot's property, and the virtual ones.

@@ -35,6 +35,25 @@ pub trait Native: Any {
         Ok(None)
     }
 
+    /// Whether `foreach` and `get_object_vars` see [`Native::properties`] too.
+    fn lists_properties(&self) -> bool {
+        false
+    }
+
+    /// A property that lives in this state. It hides a dynamic one of that name.
+    fn property(&self, _name: &[u8]) -> Option<Value> {
+        None
+    }
+
+    /// Whether assigning to that [property](Native::property) goes to [`Native::assign`].
+    fn is_assignable(&self, _name: &[u8]) -> bool {
+        false
+    }
+
+    fn assign(&self, _name: &[u8], _value: &Value) -> Throws<()> {
+        Ok(())
+    }
+
     /// Replaces [`Native::properties`] in `var_dump` and `print_r`.
     fn debug_properties(&self, _object: &Object) -> Throws<Option<Array>> {
         Ok(None)
@@ -51,6 +70,7 @@ struct Extra {
     /// An array.
     dynamic: Slot,
     native: OnceCell<Box<dyn Native>>,
+    cursor: Cell<usize>,
 }
 
 /// An [`ObjectLayout`](sengi_abi::layout::ObjectLayout).
@@ -135,11 +155,16 @@ impl Object {
 
     fn ensure_extra(&self) -> &Extra {
         if self.extra().is_none() {
-            let extra = Extra { dynamic: Slot::new(Array::new().into()), native: OnceCell::new() };
+            let extra = Extra { dynamic: Slot::new(Array::new().into()), native: OnceCell::new(), cursor: Cell::new(0) };
             self.0.extra.set(Box::into_raw(Box::new(extra)));
         }
         // SAFETY: as for `extra`, and it is not null now.
         unsafe { &*self.0.extra.get() }
+    }
+
+    /// Where `current($object)` and its kin stand.
+    pub fn cursor(&self) -> &Cell<usize> {
+        &self.ensure_extra().cursor
     }
 
     /// The array of the dynamic properties. Numeric names are integer keys in it.
@@ -149,6 +174,11 @@ impl Object {
 
     #[inline]
     pub(crate) fn dynamic_property(&self, name: &Str) -> Option<Value> {
+        self.native_state().and_then(|native| native.property(name)).or_else(|| self.stored_dynamic_property(name))
+    }
+
+    #[inline]
+    fn stored_dynamic_property(&self, name: &Str) -> Option<Value> {
         self.extra()?.dynamic.peek(|properties| properties.as_array()?.lookup(name.as_key()).dereferenced().defined())
     }
 

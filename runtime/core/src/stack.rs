@@ -193,6 +193,11 @@ impl Frame {
         self.context.is_none() && matches!(self.definition.name.as_bytes(), b"call_user_func" | b"call_user_func_array")
     }
 
+    /// Whether it is a built-in that compiled code has called by its name, and not as a callback.
+    pub fn is_called_by_name(&self) -> bool {
+        self.context.is_none()
+    }
+
     fn is_outside_namespaces(&self) -> bool {
         !self.name().contains(&b'\\')
     }

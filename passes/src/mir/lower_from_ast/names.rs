@@ -101,6 +101,9 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn declared_type(&self, hint: &TypeHint<'_, '_>) -> DeclaredType {
         let mut declared = DeclaredType::default();
         self.add_type(hint, &mut declared);
+        if matches!(hint.kind, TypeHintKind::Union(_)) {
+            declared.keywords -= Keywords::ITERABLE;
+        }
         declared
     }
 
@@ -125,7 +128,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             TypeHintKind::Keyword(BuiltinType::Iterable, _) => {
                 declared.classes.push(vec!["Traversable".into()]);
-                declared.keywords |= Keywords::ARRAY;
+                declared.keywords |= Keywords::ARRAY | Keywords::ITERABLE;
             }
             TypeHintKind::Keyword(keyword, _) => {
                 declared.keywords |= Keywords::from_name(&keyword.as_str().to_uppercase()).unwrap_or_default();

@@ -15,7 +15,7 @@ static NO_CONSTRUCTOR: Global<LazyCell<Function>> =
 
 /// The method of that name, which is the scope's own if that is private.
 pub fn declared(class: Class, name: &[u8], scope: Option<Class>) -> Option<&'static Function> {
-    let method = class.method(name)?;
+    let method = class.method_for(name, scope)?;
     let scope = scope.filter(|&scope| Some(scope) != method.scope() && class.is_subclass_of(scope));
     let own = scope
         .and_then(|scope| scope.method(name))
@@ -62,7 +62,7 @@ pub fn static_fallback(class: Class, name: &Str, this: Option<&Object>) -> Optio
 
 /// `Class::name()`.
 pub fn find_static(class: Class, name: &Str, this: Option<&Object>, scope: Option<Class>) -> Throws<&'static Function> {
-    let method = class.method(name);
+    let method = class.method_for(name, scope);
     if name.eq_ignore_ascii_case(b"__construct") {
         let constructor = method.ok_or_else(|| error("Cannot call constructor"))?;
         if constructor.visibility() == Visibility::Private

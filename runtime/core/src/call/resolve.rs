@@ -88,7 +88,7 @@ impl Caller {
 
     fn method(&self, target: Target, name: &[u8], source: &Value) -> Result<Callable, String> {
         let Target { class, called, object, is_explicit } = target;
-        let declared = if is_explicit { class.method(name) } else { method::declared(class, name, self.scope) };
+        let declared = if is_explicit { class.method_for(name, self.scope) } else { method::declared(class, name, self.scope) };
         let magic = || match &object {
             Some(_) => class.magic.call.map(|magic| method::trampoline(magic, &name.into())),
             None => None,
@@ -148,7 +148,10 @@ fn public_method(object: &Object, name: &Str) -> Option<&'static Function> {
 }
 
 fn search_public_method(class: Class, name: &Str) -> Option<&'static Function> {
-    let method = class.method(name).filter(|method| method.visibility() == Visibility::Public)?;
+    if crate::class::is_hidden_name(name) {
+        return None;
+    }
+    let method = class.method_for(name, None).filter(|method| method.visibility() == Visibility::Public)?;
     let is_hiding = |ancestor: Class| ancestor.method(name).is_some_and(|it| it.visibility() == Visibility::Private);
     let mut ancestors = std::iter::successors(class.parent(), |ancestor| ancestor.parent());
     (!class.has(Traits::PRIVATE_METHODS) || !ancestors.any(is_hiding)).then_some(method)

@@ -26,8 +26,11 @@ pub(super) fn gather(class: Class) -> (Members, Vec<Obligation>) {
     }
     let mut gathering = Gathering { class, members, obligations: Vec::new() };
     gathering.add_own();
-    traits::apply(&mut gathering);
-    class.parent().inspect(|&parent| gathering.inherit(parent));
+    traits::apply(&mut gathering, |gathering| {
+        if let Some(parent) = class.parent() {
+            gathering.inherit(parent);
+        }
+    });
     let is_new = |interface: &&Class| {
         class.parent().is_none_or(|parent| !parent.is_subclass_of(**interface) || class.names_interface(**interface))
     };

@@ -216,7 +216,7 @@ impl Bases {
             );
         } else {
             listed.extend(&own);
-            listed.extend(own.iter().flat_map(|interface| interface.interfaces()));
+            listed.extend(own.iter().flat_map(|interface| interface.interfaces().iter().rev()));
         }
         let mut all = Vec::new();
         for interface in listed {

@@ -66,14 +66,16 @@ impl Magic {
     pub(super) fn find(class: Class, members: &Members) -> Magic {
         let method = |name: &str| members.methods.get(name).copied();
         let internal = |name| method(name).filter(|method| method.definition().is_internal());
-        let unless_overridden = |hook, name| internal(name).and(internal(hook)).or(method(name));
+        // A program's method of the same name does not replace a hook.
+        let hook = |name: &'static str| internal(name).or_else(|| class.parent()?.builtin_ancestor()?.method(name.as_bytes()));
+        let unless_overridden = |own, name| internal(name).and(hook(own)).or(method(name));
         let indexed = || members.slot_properties.iter().find(|it| it.name == *"__indexed" && it.class.is_internal());
         let array_access = || {
             Some(ArrayAccess {
-                get: method("offsetget")?,
-                set: method("offsetset")?,
+                get: unless_overridden("__offsetread", "offsetget")?,
+                set: unless_overridden("__offsetwrite", "offsetset")?,
                 exists: unless_overridden("__offsetisset", "offsetexists")?,
-                unset: method("offsetunset")?,
+                unset: unless_overridden("__offsetremove", "offsetunset")?,
                 reference: unless_overridden("__offsetreference", "offsetget")?,
                 indexed: internal("offsetget").and(internal("offsetset")).and_then(|_| indexed()?.slot),
             })
@@ -97,10 +99,10 @@ impl Magic {
             debug_info: method("__debuginfo"),
             count: method("count").filter(|_| class.implements("Countable")),
             json_serialize: method("jsonserialize").filter(|_| class.implements("JsonSerializable")),
-            to_array: internal("__toarray"),
-            compare: internal("__compare"),
-            elements_are_properties: internal("__elementsareproperties"),
-            traversal: internal("__traversal"),
+            to_array: hook("__toarray"),
+            compare: hook("__compare"),
+            elements_are_properties: hook("__elementsareproperties"),
+            traversal: hook("__traversal"),
             array_access: class.implements("ArrayAccess").then(array_access).flatten(),
             iterator: class.implements("Iterator").then(iterator).flatten(),
             get_iterator: method("getiterator").filter(|_| class.implements("IteratorAggregate")),

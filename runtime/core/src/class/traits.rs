@@ -32,30 +32,34 @@ struct Taken {
     original: &'static Function,
 }
 
-pub(super) fn apply(gathering: &mut Gathering) {
+/// Takes the traits' members. Their abstract methods come last, after `inherit` has added the parent's members.
+pub(super) fn apply(gathering: &mut Gathering, inherit: impl FnOnce(&mut Gathering)) {
     let class = gathering.class;
     let (excluded, aliases) = (exclusions(class), aliases(class));
-    let mut taken = Vec::new();
+    let (mut taken, mut postponed) = (Vec::new(), Vec::new());
     for &used in class.used_traits() {
         for (key, &method) in used.methods.iter() {
             let mut aliases =
                 aliases.iter().filter(|alias| alias.from == used && alias.method.eq_ignore_ascii_case(&key));
-            for alias in aliases.clone() {
-                if let Some(name) = alias.name {
-                    gathering.take_method(method, name.into(), Some(alias), &mut taken);
-                }
-            }
+            let mut names: Vec<_> =
+                aliases.clone().filter_map(|alias| Some((Str::from(alias.name?), Some(alias)))).collect();
             if !excluded.contains(&(used, key.clone())) {
-                gathering.take_method(
-                    method,
-                    method.name().clone(),
-                    aliases.rfind(|alias| alias.name.is_none()),
-                    &mut taken,
-                );
+                names.push((method.name().clone(), aliases.rfind(|alias| alias.name.is_none())));
+            }
+            for (name, alias) in names {
+                if method.is_abstract() {
+                    postponed.push((method, name, alias));
+                } else {
+                    gathering.take_method(method, name, alias, &mut taken);
+                }
             }
         }
         gathering.take_constants(used);
         gathering.take_properties(used);
+    }
+    inherit(gathering);
+    for (method, name, alias) in postponed {
+        gathering.take_method(method, name, alias, &mut taken);
     }
 }
 
@@ -170,9 +174,6 @@ impl Gathering {
                     return self.obligations.push(Obligation::TraitMethod(earlier.unwrap_or(existing), original));
                 }
                 None => return,
-                Some(earlier) if earlier.is_abstract() => {
-                    self.obligations.push(Obligation::TraitMethod(original, earlier))
-                }
                 Some(earlier) => refuse(
                     class,
                     format_args!(
@@ -183,10 +184,6 @@ impl Gathering {
                     ),
                 ),
             }
-        }
-        let inherited = class.parent().and_then(|parent| parent.method(&key));
-        if let Some(inherited) = inherited.filter(|_| original.is_abstract()) {
-            return self.obligations.push(Obligation::TraitMethod(inherited, original));
         }
         let definition = match alias {
             Some(_) => leak(definition.adapted(name, visibility, definition.modifiers | added)),

@@ -118,7 +118,7 @@ impl Judge {
         if wide.keywords.contains(Keywords::MIXED) || narrow.keywords.contains(Keywords::NEVER) {
             return Verdict::of(!narrow.keywords.contains(Keywords::VOID));
         }
-        let added = narrow.keywords - wide.keywords;
+        let added = narrow.keywords - wide.keywords - Keywords::ITERABLE;
         let is_static_fine = !added.contains(Keywords::STATIC) || self.classes_fit(&[own], &wide) == Verdict::Yes;
         if !is_static_fine || !(added - Keywords::STATIC).is_empty() {
             return Verdict::No;

@@ -1,5 +1,7 @@
 //! Fibers. Each runs on a stack of its own, which the frame pointers chain to whoever resumed it.
 
+mod reflection;
+
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
@@ -45,6 +47,8 @@ struct Fiber {
     yielder: Rc<Cell<Option<*const Yielder<Value, Value>>>>,
     status: Cell<Status>,
     is_closing: Cell<bool>,
+    /// While it runs: how many running fibers lie below it.
+    depth: Cell<usize>,
     result: RefCell<Value>,
     arena: FiberArena,
 }
@@ -71,6 +75,7 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
     let fiber = fiber(object);
     let Some(mut context) = fiber.context.take() else { return check_pending().map(|()| Value::NULL) };
     let (outer, outer_reporting) = (CURRENT.replace(Some(object.clone())), REPORTING.replace(reporting));
+    fiber.depth.set(outer.as_ref().map_or(0, |outer| self::fiber(outer).depth.get() + 1));
     fiber.status.set(Status::Running);
     let outcome = fiber.arena.during(|| context.resume(sent));
     CURRENT.replace(outer);
@@ -84,6 +89,7 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
         CoroutineResult::Return(result) => {
             drop(ManuallyDrop::into_inner(context));
             fiber.status.set(if result.is_ok() { Status::Returned } else { Status::Threw });
+            drop(fiber.callback.take());
             fiber.result.replace(result?);
             Ok(Value::NULL)
         }
@@ -117,8 +123,8 @@ fn construct(this: &Object, callback: &Callable) -> Throws<()> {
 fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     let mut arguments = Array::list(args);
     add_missing(&mut arguments, &take_named_arguments());
-    let callback =
-        fiber(this).callback.take().ok_or_else(|| fiber_error("Cannot start a fiber that has already been started"))?;
+    let callback = fiber(this).callback.borrow().clone().filter(|_| !is_started(this));
+    let callback = callback.ok_or_else(|| fiber_error("Cannot start a fiber that has already been started"))?;
     let size = usize::try_from(STACK_SIZE.int()).ok().filter(|&size| size > 0).unwrap_or(DEFAULT_STACK_SIZE);
     let stack = DefaultStack::new(size.max(SMALLEST_STACK_SIZE));
     let stack =
@@ -193,7 +199,11 @@ fn suspend(#[default(null)] value: &Value) -> Throws<Value> {
     }
     let reporting = REPORTING.get();
     // SAFETY: the yielder is at the base of the current fiber's stack, on which this runs.
-    let sent = unsafe { (*yielder).suspend(value.clone()) };
+    let pause = |value| unsafe { (*yielder).suspend(value) };
+    let mut sent = pause(value.clone());
+    while let Some(trace) = reflection::requested_trace() {
+        sent = pause(trace.into());
+    }
     REPORTING.set(reporting);
     check_pending().map(|()| sent)
 }

@@ -56,6 +56,10 @@ pub fn begin(subject: &Value) -> Throws<Value> {
             }
             Source::Iterator(Iteration::of(object)?)
         }
+        (View::Object(object), _) if object.native_state().is_some_and(|native| native.lists_properties()) => {
+            let listed = Value::from(object.visible_properties(stack::caller_scope())?);
+            return begin(&if by_reference { Reference::new(listed).into() } else { listed });
+        }
         (View::Object(object), _) => {
             let object = object.initialized()?;
             let next_dynamic = TrackedPosition::new(&object.dynamic_properties(), 0);

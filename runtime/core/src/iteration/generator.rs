@@ -2,6 +2,7 @@
 
 mod class;
 mod delegation;
+mod reflection;
 
 use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
@@ -32,8 +33,6 @@ pub struct Generator {
     source: Cell<Option<Source>>,
     /// The generators that this one was last seen to wait for, outermost first.
     delegates: RefCell<Vec<Object>>,
-    /// The line of the `yield from` that waits for another generator.
-    line: Cell<u32>,
     /// Whether the source has yet to give its first element.
     is_source_fresh: Cell<bool>,
     is_at_first_yield: Cell<bool>,
@@ -46,6 +45,7 @@ pub struct Generator {
     is_delegating: Cell<bool>,
     is_closing: Cell<bool>,
     state: Cell<u64>,
+    line: Cell<u64>,
     saved: Cell<usize>,
 }
 

@@ -107,13 +107,26 @@ impl Object {
         }
     }
 
+    /// The dynamic properties, with those that a built-in class lists as such.
+    pub fn listed_dynamic_properties(&self) -> Throws<Array> {
+        let native = self.native_state().filter(|native| native.lists_properties());
+        let Some(mut all) = native.map_or(Ok(None), |native| native.properties(self))? else {
+            return Ok(self.dynamic_properties());
+        };
+        for property in self.class().instance_properties() {
+            all.remove(&property.mangled_name());
+        }
+        Ok(all)
+    }
+
     /// As `get_object_vars` gives them in that scope, through `get` hooks.
     pub fn visible_properties(&self, scope: Option<Class>) -> Throws<Array> {
         if self.is_hollow() {
             return self.initialized()?.visible_properties(scope);
         }
+        let dynamic = self.listed_dynamic_properties()?;
         if self.class().instance_properties().is_empty() {
-            return Ok(self.dynamic_properties());
+            return Ok(dynamic);
         }
         let mut visible = Array::with_hash_capacity(self.class().instance_properties().len());
         for &property in self.class().instance_properties().iter().filter(|property| self.shows(property, scope)) {
@@ -121,7 +134,7 @@ impl Object {
                 visible.add(&property.name, value);
             }
         }
-        crate::value::operator::add_missing(&mut visible, &self.dynamic_properties());
+        crate::value::operator::add_missing(&mut visible, &dynamic);
         Ok(visible)
     }
 }

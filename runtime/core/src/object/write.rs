@@ -10,7 +10,7 @@ use crate::class::{Property, Traits};
 use crate::error::{E_NOTICE, deprecate, error, report};
 use crate::place::{self, Change, Place};
 use crate::value::slot::Slot;
-use crate::{Class, Global, Object, Str, Tag, Thrown, Throws, Value};
+use crate::{Class, Global, Native, Object, Str, Tag, Thrown, Throws, Value};
 
 /// The readonly slots that `clone` lets be written once more.
 static REINITIALIZABLE: Global<RefCell<Vec<*const Slot>>> = Global::new(RefCell::new(Vec::new()));
@@ -78,6 +78,10 @@ impl Object {
         let is_present = match found {
             Found::Declared(property) if property.has_hooks() => return self.modify_hooked(property, scope, change),
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
+            Found::Dynamic if let Some(native) = self.native_state().filter(|native| native.is_assignable(name)) => {
+                return modify_native(native, name, change);
+            }
+            Found::Dynamic => self.stored_dynamic_property(name).is_some(),
             _ => self.stored_under(found, name).is_some(),
         };
         if !is_present && let Some(holder) = self.holder_of(found)? {
@@ -108,7 +112,9 @@ impl Object {
     #[inline]
     pub(crate) fn store_dynamic(&self, name: &Str, value: Value) -> Result<Value, Value> {
         let (class, is_mangled) = (self.class(), name.starts_with(b"\0"));
-        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some() || self.is_hollow();
+        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some()
+            || self.is_hollow()
+            || self.native_state().is_some();
         if is_watched || is_mangled || class.has(Traits::STRICT_PROPERTIES) || !class.has(Traits::DYNAMIC_PROPERTIES) {
             return Err(value);
         }
@@ -242,6 +248,18 @@ impl Object {
             return Err(error("Cannot assign by reference to overloaded object"));
         }
         place::modify_temporary(value, change)
+    }
+}
+
+/// Only assignments reach the state. Any other change is made to a copy.
+fn modify_native(native: &dyn Native, name: &Str, change: Change) -> Throws<Value> {
+    let old = native.property(name).unwrap_or_default();
+    let write = |value: Value| native.assign(name, &value).map(|()| value);
+    match change.action {
+        _ if !change.keys.is_empty() => place::modify_temporary(old, change),
+        Action::Assign => write(change.operand),
+        action if action.reads() => change.update(old, write),
+        _ => place::modify_temporary(old, change),
     }
 }
 

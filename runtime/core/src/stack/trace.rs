@@ -48,7 +48,7 @@ pub fn capture(options: Options) -> Array {
         let is_hidden = match frame.role() {
             Role::Script => caller.is_none(),
             Role::Initializer => caller.and_then(|it| it.location()).is_none_or(|at| Some(at) == frame.location()),
-            _ => false,
+            _ => frame.definition.is_hidden(),
         };
         if !is_hidden {
             let mut call = describe(frame, caller, options);

@@ -7,34 +7,54 @@ use sengi_core::abi::scalar::arithmetic;
 use sengi_core::error::{E_WARNING, argument_error, report, warning};
 use sengi_core::value::compare::compare;
 use sengi_core::value::numeric;
-use sengi_core::{Array, Number, Throws, Value, View, builtin};
+use sengi_core::{Array, Number, Throws, Value, View, builtin, stack};
 
 use crate::not_an_array;
 
 /// The first of the values that no later one beats.
 #[inline(always)]
-fn extreme(mut best: Value, others: impl Iterator<Item = Value>, wanted: Ordering) -> Throws<Value> {
+fn extreme(
+    mut best: Value,
+    others: impl Iterator<Item = Value>,
+    wanted: Ordering,
+    beats: impl Fn(&Value, &Value) -> Throws<bool>,
+) -> Throws<Value> {
     for other in others {
-        let beats = match (other.as_int(), best.as_int()) {
+        let is_better = match (other.as_int(), best.as_int()) {
             (Some(other), Some(best)) => other.cmp(&best) == wanted,
-            // Values that do not compare are greater either way round, so "less" is the question to ask.
-            _ if wanted.is_lt() => compare(&other, &best)?.is_lt(),
-            _ => compare(&best, &other)?.is_lt(),
+            _ => beats(&other, &best)?,
         };
-        if beats {
+        if is_better {
             best = other;
         }
     }
     Ok(best)
 }
 
+/// Whether both are numbers and one is NaN.
+fn are_unordered_numbers(left: &Value, right: &Value) -> bool {
+    let is_nan = |value: &Value| value.as_float().is_some_and(f64::is_nan);
+    (is_nan(left) && right.as_number().is_some()) || (is_nan(right) && left.as_number().is_some())
+}
+
+// Values that do not compare are greater either way round, so it matters which is on the left. That differs between
+// arguments, elements, and the two arguments of a call by name.
+
 #[inline(always)]
 fn extreme_argument(value: &Value, values: &[Value], wanted: Ordering) -> Throws<Value> {
     if values.is_empty() {
-        extreme_element(value, wanted)
-    } else {
-        extreme(value.clone(), values.iter().cloned(), wanted)
+        return extreme_element(value, wanted);
     }
+    extreme(value.clone(), values.iter().cloned(), wanted, |other, best| {
+        let is_pair_for_max = wanted.is_gt() && values.len() == 1;
+        if are_unordered_numbers(other, best) {
+            Ok(is_pair_for_max && stack::frames().next().is_some_and(|frame| frame.is_called_by_name()))
+        } else if is_pair_for_max {
+            Ok(compare(best, other)?.is_lt())
+        } else {
+            Ok(compare(other, best)? == wanted)
+        }
+    })
 }
 
 fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {
@@ -44,7 +64,7 @@ fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {
     match array.as_ints() {
         Some(ints) if wanted.is_lt() => Ok(ints.iter().copied().min().into()),
         Some(ints) => Ok(ints.iter().copied().max().into()),
-        None => extreme(first, values, wanted),
+        None => extreme(first, values, wanted, |other, best| Ok(compare(best, other)? == wanted.reverse())),
     }
 }
 

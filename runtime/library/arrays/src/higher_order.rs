@@ -15,6 +15,9 @@ fn array_map(callback: Option<&Callable>, array: &Array, #[shown("array")] array
         return map_side_by_side(callback, [vec![array], all_arrays(arrays, 3)?].concat());
     }
     let Some(callback) = callback else { return Ok(array.clone()) };
+    if array.is_empty() {
+        return Ok(array.clone());
+    }
     if array.is_packed() {
         let mut mapped = Array::with_capacity(array.len());
         for value in array.stored_values() {

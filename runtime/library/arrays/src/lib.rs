@@ -6,12 +6,13 @@ mod construction;
 mod cursor;
 mod editing;
 mod higher_order;
-mod merge_sort;
+mod hybrid_sort;
 mod merging;
 mod order;
 mod range;
 mod reshaping;
 mod sets;
+mod sorted_sets;
 mod sorting;
 mod walking;
 

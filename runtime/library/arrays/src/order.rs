@@ -9,7 +9,7 @@ use sengi_core::value::numeric;
 use sengi_core::{Callable, Str, Throws, Value, constants};
 use sengi_strings::natural;
 
-use crate::merge_sort::merge_sort;
+use crate::hybrid_sort::hybrid_sort;
 
 constants! {
     pub const SORT_REGULAR: i64 = 0;
@@ -104,11 +104,12 @@ impl<'a> Order<'a> {
     }
 
     /// Values of one kind have a total order that runs no PHP code.
-    fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
+    pub fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
         let first = values.first()?;
         match self {
-            Order::Regular | Order::Numeric if first.as_int().is_some() => {
-                arrange_keys(values, direction, Value::as_int, i64::cmp)
+            Order::Regular if first.as_int().is_some() => arrange_keys(values, direction, Value::as_int, i64::cmp),
+            Order::Numeric if first.as_int().is_some() => {
+                arrange_keys(values, direction, |value| Some(value.as_int()? as f64), f64::total_cmp)
             }
             Order::Regular | Order::Numeric if first.as_float().is_some() => {
                 // Adding zero makes the two zeros one.
@@ -152,19 +153,24 @@ fn arrange_keys<'v, K>(
     Some(keyed.into_iter().map(|(_, index)| index).collect())
 }
 
-/// The indices below `count`, stably sorted. After a failure nothing more is compared.
+/// The indices below `count`, stably sorted.
 pub fn arrange_by(count: usize, mut order: impl FnMut(usize, usize) -> Throws<Ordering>) -> Throws<Vec<u32>> {
+    arrange_unstably_by(count, |left, right| Ok(order(left, right)?.then(left.cmp(&right))))
+}
+
+/// The indices below `count`, sorted. After a failure nothing more is compared.
+pub fn arrange_unstably_by(count: usize, mut order: impl FnMut(usize, usize) -> Throws<Ordering>) -> Throws<Vec<u32>> {
     let mut indices: Vec<u32> = (0..count as u32).collect();
-    let mut outcome = Ok(());
-    merge_sort(&mut indices, |left, right| {
-        outcome.is_ok()
-            && order(left as usize, right as usize).map_or_else(
-                |thrown| {
-                    outcome = Err(thrown);
-                    false
-                },
-                Ordering::is_gt,
-            )
+    let mut failure = None;
+    hybrid_sort(&mut indices, |left, right| {
+        if failure.is_none() {
+            match order(left as usize, right as usize) {
+                Ok(ordering) => return ordering.is_gt(),
+                Err(thrown) => failure = Some(thrown),
+            }
+        }
+        // Any total order lets the sort end soon.
+        left > right
     });
-    outcome.map(|()| indices)
+    failure.map_or(Ok(indices), Err)
 }

@@ -3,6 +3,7 @@
 use sengi_core::error::{argument_error, argument_mismatch, deprecated, error, warning};
 use sengi_core::{Array, Str, Throws, Value, builtin};
 use sengi_strings::hex::bin2hex;
+use subtle::ConstantTimeEq;
 
 use crate::algorithm::{ALGORITHMS, Algorithm, Hasher, MD5, SHA1, SHORTEST_SECRET, Tuning, digest_with};
 use crate::keyed::{Hmac, hkdf, pbkdf2};
@@ -147,8 +148,7 @@ fn hash_hkdf(
 
 /// Takes the same time wherever the strings differ.
 pub fn is_same_secret(known: &[u8], given: &[u8]) -> bool {
-    known.len() == given.len()
-        && known.iter().zip(given).fold(0, |sum, (one, two)| std::hint::black_box(sum | one ^ two)) == 0
+    known.ct_eq(given).into()
 }
 
 #[builtin]

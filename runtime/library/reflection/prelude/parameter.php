@@ -75,7 +75,8 @@ class ReflectionParameter implements Reflector
     #[Deprecated('use ReflectionParameter::getType() instead', since: '8.0')]
     public function getClass(): ?ReflectionClass
     {
-        $name = strtok($this->__fact('type') ?? 'mixed', '?|&()');
+        $type = ltrim($this->__fact('type') ?? 'mixed', '?(');
+        $name = substr($type, 0, strcspn($type, '|&'));
         $scope = $this->__function['class'];
         $relation = strtolower($name);
         if ($relation === 'self' || $relation === 'parent') {

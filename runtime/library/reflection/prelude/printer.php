@@ -16,7 +16,7 @@ final class __ReflectionPrinter
                 . ($class['modifiers'] & ReflectionClass::IS_FINAL ? 'final ' : '');
             $text .= $class['modifiers'] & ReflectionClass::IS_READONLY ? 'readonly ' : '';
         }
-        $text .= "$noun " . strtok($name, "\0") . ($class['parent'] === null ? '' : " extends {$class['parent']}");
+        $text .= "$noun " . explode("\0", $name)[0] . ($class['parent'] === null ? '' : " extends {$class['parent']}");
         $text .= $class['backing'] === null ? '' : ": {$class['backing']}";
         if ($class['interfaces'] !== []) {
             $text .= ($noun === 'interface' ? ' extends ' : ' implements ') . implode(', ', $class['interfaces']);
@@ -57,7 +57,7 @@ final class __ReflectionPrinter
     public static function ofConstant(array $facts, string $indent): string
     {
         $value = __constant_value($facts['class'], $facts['name']);
-        $type = $facts['type'] ?? get_debug_type($value);
+        $type = self::type($facts['type'] ?? get_debug_type($value));
         $shown = is_array($value) ? 'Array' : (is_object($value) ? 'Object' : (string) $value);
         return self::doc($facts, $indent) . "{$indent}Constant [ " . self::modifiers($facts)
             . "$type {$facts['name']} ] { $shown }\n";
@@ -67,7 +67,7 @@ final class __ReflectionPrinter
     {
         $text = self::doc($facts, $indent) . "{$indent}Property [ " . ($facts['dynamic'] ? '<dynamic> ' : '')
             . self::modifiers($facts);
-        $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . "\${$facts['name']}";
+        $text .= ($facts['type'] === null ? '' : self::type($facts['type']) . ' ') . "\${$facts['name']}";
         if ($facts['default'] !== null) {
             $text .= ' = ' . self::value(__evaluate($facts['default'], $facts['class']));
         }
@@ -108,7 +108,7 @@ final class __ReflectionPrinter
         }
         if ($facts['returns'] !== null) {
             $text .= "$indent  - " . ($facts['tentative'] ? 'Tentative return' : 'Return')
-                . " [ {$facts['returns']} ]\n";
+                . ' [ ' . self::type($facts['returns']) . " ]\n";
         }
         return "$text$indent}\n";
     }
@@ -117,7 +117,7 @@ final class __ReflectionPrinter
     {
         $facts = $function['parameters'][$position];
         $text = "Parameter #$position [ <" . ($facts['optional'] ? 'optional' : 'required') . '> ';
-        $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . ($facts['byReference'] ? '&' : '');
+        $text .= ($facts['type'] === null ? '' : self::type($facts['type']) . ' ') . ($facts['byReference'] ? '&' : '');
         $text .= ($facts['variadic'] ? '...' : '') . "\${$facts['name']}";
         if ($facts['optional'] && !$facts['variadic']) {
             $isLiteral = $function['file'] !== false && is_array($facts['default'])
@@ -142,6 +142,11 @@ final class __ReflectionPrinter
             $elements[] = (array_is_list($value) ? '' : self::value($key) . ' => ') . self::value($element);
         }
         return '[' . implode(', ', $elements) . ']';
+    }
+
+    public static function type(string $text): string
+    {
+        return ['iterable' => 'Traversable|array', '?iterable' => 'Traversable|array|null'][$text] ?? $text;
     }
 
     private static function ofCase(array $facts): string

@@ -57,7 +57,7 @@ fn __write_property(
 fn __is_initialized(object: Option<&Object>, class: &Str, name: &Str) -> Throws<bool> {
     match Class::named(class)?.property(name) {
         Some(property) => Ok(property.get_hook.is_some() || stored(object, property)?.is_some()),
-        None => Ok(object.is_some_and(|object| object.dynamic_properties().contains(name))),
+        None => object.map_or(Ok(false), |object| Ok(object.listed_dynamic_properties()?.contains(name))),
     }
 }
 

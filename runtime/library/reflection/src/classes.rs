@@ -3,6 +3,7 @@
 use std::ptr;
 
 use sengi_core::abi::declaration::{ClassKind, Modifiers, TraitRule, Visibility};
+use sengi_core::builtin::PRELUDE;
 use sengi_core::class::{ClassConstant, Property, Traits};
 use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin};
 
@@ -104,7 +105,7 @@ fn __describe_properties(subject: &Value, #[default(null)] name: Option<&Str>) -
     let is_wanted = |candidate: &Str| name.is_none_or(|name| name == candidate);
     let declared = class.properties().filter(|it| it.visibility() != Visibility::Private || it.class == class);
     let declared = declared.filter(|property| is_wanted(&property.name)).map(describe_property);
-    let dynamic = subject.as_object().map(|object| object.dynamic_properties()).unwrap_or_default();
+    let dynamic = subject.as_object().map(|object| object.listed_dynamic_properties()).transpose()?.unwrap_or_default();
     let dynamic = dynamic.keys().map(|key| key.to_str()).filter(is_wanted);
     Ok(Array::list(declared.chain(dynamic.map(|name| describe_dynamic_property(class, name)))))
 }
@@ -138,4 +139,12 @@ fn __describe_constant(name: &[u8]) -> Option<Array> {
         "deprecated" => constant.deprecation().is_some(),
         "extension" => OrFalse(constant.builtin.map(|builtin| builtin.extension())),
     })
+}
+
+/// The names of an extension's classes and interfaces, as they are declared.
+#[builtin(hidden, names_classes)]
+fn __classes_of_extension(extension: &[u8]) -> Array {
+    let files = PRELUDE.iter().filter(|file| file.extension().as_bytes() == extension);
+    let classes: Vec<_> = files.flat_map(|file| file.classes()).filter_map(|name| Class::loaded(name.as_bytes())).collect();
+    names(&classes)
 }

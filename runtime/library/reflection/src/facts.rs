@@ -1,7 +1,7 @@
 //! What the descriptions of all declarations have in common.
 
 use sengi_core::abi::declaration::{
-    Annotations, Attribute, DeclaredType, FunctionId, Initializer, Modifiers, UnitId, Visibility,
+    Annotations, Attribute, DeclaredType, FunctionId, Initializer, Keywords, Modifiers, UnitId, Visibility,
 };
 use sengi_core::memo::Memo;
 use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin, class, literal, program};
@@ -46,8 +46,14 @@ pub fn modifier_bits(visibility: Visibility, modifiers: Modifiers) -> i64 {
         .fold(1 << visibility as u8, |all, (_, bit)| all | bit)
 }
 
+/// The type as messages spell it, but that `iterable` stays one word.
 pub fn spelled(declared: Option<&DeclaredType>) -> Option<String> {
-    declared.map(DeclaredType::to_string)
+    let declared = declared?;
+    Some(match (declared.keywords.contains(Keywords::ITERABLE), declared.keywords.contains(Keywords::NULL)) {
+        (true, true) => "?iterable".to_owned(),
+        (true, false) => "iterable".to_owned(),
+        (false, _) => declared.to_string(),
+    })
 }
 
 /// A constant expression for `__evaluate`: a list of its value, or the id of the function that computes it.

@@ -24,22 +24,17 @@ trait __ArrayStorage
 
     public function offsetGet(mixed $key): mixed
     {
-        $key = is_int($key) || is_string($key) ? $key : $this->__toKey($key);
-        return $this->__ownsArray ? $this->__array[$key] : $this->__table()[$key];
+        return $this->__offsetRead($key);
     }
 
     public function offsetSet(mixed $key, mixed $value): void
     {
-        if ($this->__ownsArray && $this->__sorting === 0 && (is_int($key) || is_string($key))) {
-            $this->__array[$key] = $value;
-        } else {
-            $this->__write($key === null ? null : $this->__toKey($key), $value);
-        }
+        $this->__offsetWrite($key, $value);
     }
 
     public function offsetUnset(mixed $key): void
     {
-        $this->__remove($this->__toKey($key, 'Cannot unset offset of type %s on ArrayObject'));
+        $this->__offsetRemove($key);
     }
 
     public function append(mixed $value): void
@@ -170,6 +165,26 @@ trait __ArrayStorage
     public function __toArray(): array
     {
         return $this->__flags & self::STD_PROP_LIST ? get_mangled_object_vars($this) : $this->__table();
+    }
+
+    public function __offsetRead(mixed $key): mixed
+    {
+        $key = is_int($key) || is_string($key) ? $key : $this->__toKey($key);
+        return $this->__ownsArray ? $this->__array[$key] : $this->__table()[$key];
+    }
+
+    public function __offsetWrite(mixed $key, mixed $value): void
+    {
+        if ($this->__ownsArray && $this->__sorting === 0 && (is_int($key) || is_string($key))) {
+            $this->__array[$key] = $value;
+        } else {
+            $this->__write($key === null ? null : $this->__toKey($key), $value);
+        }
+    }
+
+    public function __offsetRemove(mixed $key): void
+    {
+        $this->__remove($this->__toKey($key, 'Cannot unset offset of type %s on ArrayObject'));
     }
 
     public function __offsetIsset(mixed $key): bool

@@ -73,7 +73,20 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
     public function setSize(int $size): true
     {
         self::__checkSize($size);
-        $this->__indexed = array_pad(array_slice($this->__indexed, 0, $size), $size, null);
+        $change = $size - count($this->__indexed);
+        // A large step makes one new array, and many small ones cost no more than their sum.
+        if ($change > count($this->__indexed)) {
+            $this->__indexed = array_pad($this->__indexed, $size, null);
+            return true;
+        }
+        for (; $change > 0; $change--) {
+            $this->__indexed[] = null;
+        }
+        // The elements are released from first to last, once the array has its new size.
+        for ($removed = []; $change < 0; $change++) {
+            $removed[] = array_pop($this->__indexed);
+        }
+        $removed = array_reverse($removed);
         return true;
     }
 
@@ -106,6 +119,26 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
     public function jsonSerialize(): array
     {
         return $this->__indexed;
+    }
+
+    public function __offsetRead(mixed $index): mixed
+    {
+        return self::offsetGet($index);
+    }
+
+    public function __offsetWrite(mixed $index, mixed $value): void
+    {
+        self::offsetSet($index, $value);
+    }
+
+    public function __offsetRemove(mixed $index): void
+    {
+        self::offsetUnset($index);
+    }
+
+    public function __offsetIsset(mixed $index): bool
+    {
+        return self::offsetExists($index);
     }
 
     public function __toArray(): array

@@ -26,7 +26,14 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
             return;
         }
         $index = $this->__locate($index, __METHOD__);
-        array_splice($this->__slots, $this->__head + $index, 0, [$value]);
+        if ($index < self::count() / 2) {
+            $this->__growFront();
+            $this->__moveGap($this->__head, $this->__head + $index);
+        } else {
+            $this->__slots[] = null;
+            $this->__moveGap(count($this->__slots) - 1, $this->__head + $index);
+        }
+        $this->__slots[$this->__head + $index] = $value;
         $this->__inserted($index);
     }
 
@@ -47,13 +54,7 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
             throw new RuntimeException("Can't shift from an empty datastructure");
         }
         $value = $this->__slots[$this->__head];
-        if (!is_scalar($value)) {
-            $this->__slots[$this->__head] = null;
-        }
-        if (++$this->__head > 32 && $this->__head > 2 * self::count()) {
-            $this->__slots = self::toArray();
-            $this->__head = 0;
-        }
+        $this->__shrinkFront();
         if ($this->__cursor !== null) {
             $this->__removed(0);
         }
@@ -67,11 +68,8 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
 
     public function unshift(mixed $value): void
     {
-        if ($this->__head === 0) {
-            $this->__head = count($this->__slots) + 1;
-            $this->__slots = array_pad($this->__slots, 1 - 2 * $this->__head, null);
-        }
-        $this->__slots[--$this->__head] = $value;
+        $this->__growFront();
+        $this->__slots[$this->__head] = $value;
         $this->__inserted(0);
     }
 
@@ -146,7 +144,15 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
         $index = $this->__locate($index, __METHOD__);
         $this->__cursor = $this->__cursor === $index ? null : $this->__cursor;
         $this->__removed($index);
-        array_splice($this->__slots, $this->__head + $index, 1);
+        // The value is released last, when the list is whole again.
+        $value = $this->__slots[$this->__head + $index];
+        if ($index < self::count() / 2) {
+            $this->__moveGap($this->__head + $index, $this->__head);
+            $this->__shrinkFront();
+        } else {
+            $this->__moveGap($this->__head + $index, count($this->__slots) - 1);
+            array_pop($this->__slots);
+        }
     }
 
     public function rewind(): void
@@ -229,6 +235,34 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
         $step = $this->__flags & self::IT_MODE_LIFO ? -1 : 1;
         for ($index = $step < 0 ? self::count() - 1 : 0; $index >= 0 && $index < self::count(); $index += $step) {
             yield $index => $this->__slots[$this->__head + $index];
+        }
+    }
+
+    private function __growFront(): void
+    {
+        if ($this->__head === 0) {
+            $this->__head = count($this->__slots) + 1;
+            $this->__slots = array_pad($this->__slots, 1 - 2 * $this->__head, null);
+        }
+        $this->__head--;
+    }
+
+    private function __shrinkFront(): void
+    {
+        if (!is_scalar($this->__slots[$this->__head])) {
+            $this->__slots[$this->__head] = null;
+        }
+        if (++$this->__head > 32 && $this->__head > 2 * self::count()) {
+            $this->__slots = self::toArray();
+            $this->__head = 0;
+        }
+    }
+
+    // Moves a slot whose value does not matter, by shifting those in between.
+    private function __moveGap(int $from, int $to): void
+    {
+        for ($step = $to <=> $from; $from !== $to; $from += $step) {
+            $this->__slots[$from] = $this->__slots[$from + $step];
         }
     }
 

@@ -1,5 +1,7 @@
 //! Locales. A static executable loads none, so there are only `C` and `C.UTF-8`, which format everything alike.
 
+mod items;
+
 use std::cell::RefCell;
 
 use sengi_core::error::{argument_mismatch, warning};

@@ -223,6 +223,10 @@ impl<'a> Unpacker<'a> {
                 let digits =
                     nibbles.map(|nibble| crate::hex::lowercase_digits(nibble)[1]).take(count.unwrap_or(usize::MAX));
                 self.store(name, None, digits.collect::<Vec<_>>().into());
+                // With `*`, php does not move past the digits, but one byte back.
+                if count.is_none() {
+                    self.position = (self.position - bytes.len()).saturating_sub(1);
+                }
             }),
             b'a' | b'A' | b'Z' => self.take(count.unwrap_or(left)).map(|bytes| {
                 let length = match code {

@@ -1,5 +1,7 @@
 //! Finds one string in another.
 
+use std::ops::Range;
+
 use memchr::{memchr, memmem, memrchr};
 use sengi_core::error::argument_error;
 use sengi_core::{OrFalse, Str, Throws, builtin, bytes};
@@ -35,6 +37,29 @@ fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     if let [byte] = needle { memrchr(*byte, haystack) } else { memmem::rfind(haystack, needle) }
 }
 
+// Searches that ignore case fold a window at a time, so that they cost what they pass over and not the whole haystack.
+
+/// How many starting positions a window has: enough to pay for the needle, which it overlaps the next one by.
+fn window_step(needle: &[u8]) -> usize {
+    256 + 4 * needle.len()
+}
+
+fn folded_window(haystack: &[u8], start: usize, needle: &[u8]) -> Vec<u8> {
+    haystack[start..haystack.len().min(start + window_step(needle) + needle.len())].to_ascii_lowercase()
+}
+
+fn find_ignoring_case(haystack: &[u8], needle: &Str) -> Option<usize> {
+    let needle = needle.lowercase();
+    let mut starts = (0..=haystack.len()).step_by(window_step(&needle));
+    starts.find_map(|start| Some(start + find(&folded_window(haystack, start, &needle), &needle)?))
+}
+
+fn find_last_ignoring_case(haystack: &[u8], needle: &Str) -> Option<usize> {
+    let needle = needle.lowercase();
+    let mut starts = (0..haystack.len() + 1).step_by(window_step(&needle)).rev();
+    starts.find_map(|start| Some(start + find_last(&folded_window(haystack, start, &needle), &needle)?))
+}
+
 /// A position from the start, or if negative from the end.
 #[inline]
 fn position_within(size: usize, offset: i64, argument: usize) -> Throws<usize> {
@@ -49,22 +74,27 @@ fn strpos(haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Throws<O
 }
 
 #[builtin]
-fn stripos(haystack: &Str, needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
-    strpos(&haystack.lowercase(), &needle.lowercase(), offset)
+fn stripos(haystack: &[u8], needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    let start = position_within(haystack.len(), offset, 3)?;
+    Ok(find_ignoring_case(&haystack[start..], needle).map(|position| start + position).into())
 }
 
-/// A negative offset is the last place where the needle may start.
+/// What a search from the end looks through. A negative offset is the last place where the needle may start.
+fn backward_range(haystack: &[u8], needle: &[u8], offset: i64) -> Throws<Range<usize>> {
+    let position = position_within(haystack.len(), offset, 3)?;
+    Ok(if offset < 0 { 0..haystack.len().min(position + needle.len()) } else { position..haystack.len() })
+}
+
 #[builtin]
 fn strrpos(haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
-    let position = position_within(haystack.len(), offset, 3)?;
-    let (start, end) =
-        if offset < 0 { (0, haystack.len().min(position + needle.len())) } else { (position, haystack.len()) };
+    let Range { start, end } = backward_range(haystack, needle, offset)?;
     Ok(find_last(&haystack[start..end], needle).map(|position| start + position).into())
 }
 
 #[builtin]
-fn strripos(haystack: &Str, needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
-    strrpos(&haystack.lowercase(), &needle.lowercase(), offset)
+fn strripos(haystack: &[u8], needle: &Str, #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
+    let Range { start, end } = backward_range(haystack, needle, offset)?;
+    Ok(find_last_ignoring_case(&haystack[start..end], needle).map(|position| start + position).into())
 }
 
 fn side_of(haystack: &Str, position: Option<usize>, before: bool) -> OrFalse<Str> {
@@ -78,7 +108,7 @@ fn strstr(haystack: &Str, needle: &[u8], #[default(false)] before_needle: bool) 
 
 #[builtin(pure)]
 fn stristr(haystack: &Str, needle: &Str, #[default(false)] before_needle: bool) -> OrFalse<Str> {
-    side_of(haystack, find(&haystack.lowercase(), &needle.lowercase()), before_needle)
+    side_of(haystack, find_ignoring_case(haystack, needle), before_needle)
 }
 
 #[builtin(pure)]

@@ -13,32 +13,71 @@ enum Part {
     Alpha,
     Beta,
     Candidate,
-    /// Where the version has ended.
-    Absent,
-    Number(u64),
+    /// `#` is one without a value, and equal to any.
+    Number(Option<i64>),
     Patch,
 }
 
-fn parts(version: &[u8]) -> impl Iterator<Item = Part> {
-    let pieces = version.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'#');
-    let runs = pieces.flat_map(|piece| piece.chunk_by(|one, two| one.is_ascii_digit() == two.is_ascii_digit()));
-    let ends_in_separator = version.last().is_some_and(|byte| b".-_+".contains(byte));
-    runs.map(|run| match run {
-        [b'0'..=b'9', ..] => Part::Number(String::from_utf8_lossy(run).parse().unwrap_or(u64::MAX)),
-        [b'd', b'e', b'v', ..] => Part::Development,
-        [b'a', ..] => Part::Alpha,
-        [b'b', ..] => Part::Beta,
-        [b'R', b'C', ..] | [b'r', b'c', ..] => Part::Candidate,
-        [b'#', ..] => Part::Absent,
-        [b'p', ..] => Part::Patch,
-        _ => Part::Unknown,
-    })
-    .chain(ends_in_separator.then_some(Part::Unknown))
-    .chain([Part::Absent])
+impl Part {
+    fn of(text: &[u8]) -> Part {
+        match text {
+            [b'0'..=b'9', ..] => {
+                let digits = text.iter().map_while(|&byte| char::from(byte).to_digit(10));
+                Part::Number(Some(digits.fold(0, |sum: i64, digit| sum.saturating_mul(10).saturating_add(digit.into()))))
+            }
+            [b'd', b'e', b'v', ..] => Part::Development,
+            [b'a', ..] => Part::Alpha,
+            [b'b', ..] => Part::Beta,
+            [b'R', b'C', ..] | [b'r', b'c', ..] => Part::Candidate,
+            [b'#', ..] => Part::Number(None),
+            [b'p', ..] => Part::Patch,
+            _ => Part::Unknown,
+        }
+    }
+
+    /// A version that has ended is less than one that goes on with a number, and otherwise stands where numbers do.
+    fn compare(left: Option<Part>, right: Option<Part>) -> Ordering {
+        const ANY_NUMBER: Part = Part::Number(None);
+        match (left, right) {
+            (Some(ANY_NUMBER), Some(Part::Number(_))) | (Some(Part::Number(_)), Some(ANY_NUMBER)) => Ordering::Equal,
+            _ => left.unwrap_or(ANY_NUMBER).cmp(&right.unwrap_or(ANY_NUMBER)),
+        }
+    }
+}
+
+/// The version with one dot between its parts. The first byte stays whatever it is.
+fn dotted(version: &[u8]) -> Vec<u8> {
+    if version.starts_with(b"#") {
+        return version.to_vec();
+    }
+    let mut dotted = version[..1].to_vec();
+    for (&previous, &byte) in version.iter().zip(&version[1..]) {
+        let changes_kind = previous != b'.' && previous.is_ascii_digit() != byte.is_ascii_digit();
+        let is_separator = b".-_+".contains(&byte) || !(changes_kind || byte.is_ascii_alphanumeric());
+        if (is_separator || changes_kind) && dotted.last() != Some(&b'.') {
+            dotted.push(b'.');
+        }
+        if !is_separator {
+            dotted.push(byte);
+        }
+    }
+    dotted.pop_if(|last| *last == b'.');
+    dotted
 }
 
 fn compare(left: &[u8], right: &[u8]) -> Ordering {
-    if left.is_empty() || right.is_empty() { left.len().cmp(&right.len()) } else { parts(left).cmp(parts(right)) }
+    if left.is_empty() || right.is_empty() {
+        return left.len().cmp(&right.len());
+    }
+    let versions = [left, right].map(dotted);
+    let [mut left, mut right] = versions.each_ref().map(|version| version.split(|&byte| byte == b'.').map(Part::of));
+    loop {
+        let (left, right) = (left.next(), right.next());
+        let order = Part::compare(left, right);
+        if order.is_ne() || left.or(right).is_none() {
+            return order;
+        }
+    }
 }
 
 #[builtin(returns = "int|bool")]

@@ -1,5 +1,7 @@
 //! Gives programs the tokens of PHP source.
 
+mod grammar;
+mod highlight;
 mod identifiers;
 mod lexer;
 mod malformed;
@@ -9,6 +11,7 @@ mod token;
 
 use sengi_core::{Array, Class, Throws, Value, builtin, constants, error, prelude};
 
+use crate::grammar::SyntaxError;
 use crate::lexer::{Lexeme, Lexer};
 
 prelude!("php_token.php");
@@ -17,11 +20,19 @@ constants! {
     const TOKEN_PARSE: i64 = 1;
 }
 
+/// An error in the tokens has php's own words, so it wins over one of grammar on the same line.
+fn first_error(code: &[u8], lexemes: &[Lexeme]) -> Option<SyntaxError> {
+    let lexical = malformed::check(lexemes).err();
+    let lexical = lexical.map(|(message, line)| SyntaxError { class: "ParseError", message, line });
+    lexical.into_iter().chain(grammar::first_error(code)).min_by_key(|error| error.line)
+}
+
 fn lexemes(code: &[u8], flags: i64) -> Throws<Vec<Lexeme<'_>>> {
     let mut lexemes: Vec<_> = Lexer::new(code).collect();
     if flags & TOKEN_PARSE != 0 {
-        if let Err((message, line)) = malformed::check(&lexemes) {
-            let exception = error::new_exception("ParseError", &message, 0);
+        if let Some(SyntaxError { class, message, line }) = first_error(code, &lexemes) {
+            let exception = error::new_exception(class, &message, 0);
+            exception.set_field("file", "");
             exception.set_field("line", line);
             return Err(error::throw(exception));
         }

@@ -1,4 +1,4 @@
-//! Finds the syntax errors that show in the tokens alone. Those of the grammar are not looked for.
+//! Finds the syntax errors that show in the tokens alone.
 
 use memchr::memchr;
 

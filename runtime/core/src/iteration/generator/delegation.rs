@@ -31,7 +31,7 @@ enum Step {
 impl Generator {
     /// The caller must not run PHP code while it uses the result.
     #[inline(always)]
-    fn inner(&self) -> Option<&Object> {
+    pub(super) fn inner(&self) -> Option<&Object> {
         // SAFETY: only PHP code changes the source.
         if let Some(Source::Generator(inner)) = unsafe { &*self.source.as_ptr() } { Some(inner) } else { None }
     }
@@ -80,7 +80,6 @@ impl Generator {
                 if inner.is_running() {
                     return Err(error("Impossible to yield from the Generator being currently run"));
                 }
-                self.line.set(stack::frames().next().map_or(0, |frame| frame.line));
                 Source::Generator(object.clone())
             }
             View::Object(object) if object.class().is_traversable() => {
@@ -212,7 +211,7 @@ impl Generator {
     pub(crate) fn waiting_frame(&self, depth: usize) -> Option<Frame> {
         let waiting = depth.checked_sub(1).map_or(Some(self), |index| state(self.remembered().get(index)?))?;
         let context = ptr::from_ref(&waiting.receiver).wrapping_add(1) as usize;
-        Some(Frame::waiting(waiting.definition, waiting.line.get(), context))
+        Some(Frame::waiting(waiting.definition, waiting.line.get() as u32, context))
     }
 
     pub(super) fn trace_delegation(&self, tracer: &mut Tracer) {

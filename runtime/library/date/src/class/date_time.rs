@@ -295,11 +295,11 @@ macro_rules! changes {
 
 changes! {
     date_add, "DateTime::add", "DateTimeImmutable::add":
-    |moment, #[php("DateInterval")] interval: &Object| Interval::read(interval)?.add_to(&moment);
+    |moment, #[php("DateInterval")] interval: &Object| Interval::of(interval)?.add_to(&moment);
 
     date_sub, "DateTime::sub", "DateTimeImmutable::sub":
     |moment, #[php("DateInterval")] interval: &Object|
-        match Interval::read(interval)?.reversed() {
+        match Interval::of(interval)?.reversed() {
             Some(reversed) => reversed.add_to(&moment),
             None => {
                 let problem = "Only non-special relative time specifications are supported for subtraction";

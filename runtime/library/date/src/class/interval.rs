@@ -1,12 +1,12 @@
-//! `DateInterval`. Programs may change its amounts, so those live in ordinary properties.
+//! `DateInterval`. Programs read and assign its amounts as properties, which keep their types.
 
 use std::cmp::Ordering;
 
 use sengi_core::error::{E_WARNING, error, report, throw_new, warning};
 use sengi_core::value::compare::UNCOMPARABLE;
-use sengi_core::{Array, Class, Object, OrFalse, Raw, Str, Throws, Value, builtin};
+use sengi_core::{Array, Class, Object, OrFalse, Raw, Throws, Value, builtin};
 
-use super::{Content, State, persistence};
+use super::{Content, persistence};
 use crate::format;
 use crate::moment::{Difference, Moment};
 use crate::parse::{free_form, iso};
@@ -17,7 +17,8 @@ use crate::zone::Zone;
 #[derive(Clone, Default)]
 pub struct Interval {
     shift: Shift,
-    is_backwards: bool,
+    /// It runs backwards unless this is zero.
+    invert: i64,
     whole_days: Option<i64>,
     /// Whether its hours are real ones, and not those on the wall. Only the constructor sets it.
     pub is_elapsed: bool,
@@ -27,7 +28,7 @@ pub struct Interval {
 
 impl From<Difference> for Interval {
     fn from(Difference { amounts, is_backwards, whole_days }: Difference) -> Interval {
-        Interval { shift: amounts.into(), is_backwards, whole_days: Some(whole_days), ..Interval::default() }
+        Interval { shift: amounts.into(), invert: is_backwards.into(), whole_days: Some(whole_days), ..Interval::default() }
     }
 }
 
@@ -38,35 +39,18 @@ impl From<Amounts> for Interval {
 }
 
 impl Interval {
-    /// With the amounts that the object has now.
-    pub fn read(object: &Object) -> Throws<Interval> {
-        Interval::of(object)?.with_amounts(&object.mangled_properties(), 0)
-    }
-
-    fn with_amounts(self, fields: &Array, missing: i64) -> Throws<Interval> {
-        let is_scalar = |value: &Value| value.as_array().is_none() && value.as_object().is_none();
-        let int = |name: &str, missing| fields.get(name).filter(is_scalar).map_or(Ok(missing), |value| value.to_int());
-        let fraction = fields.get("f").map_or(Ok(0.0), |value| value.to_float())?;
-        let amounts = Amounts {
-            years: int("y", missing)?,
-            months: int("m", missing)?,
-            days: int("d", missing)?,
-            hours: int("h", missing)?,
-            minutes: int("i", missing)?,
-            seconds: int("s", missing)?,
-            microseconds: (fraction * 1e6).round() as i64,
-        };
-        Ok(Interval { shift: Shift { amounts, ..self.shift }, is_backwards: int("invert", 0)? != 0, ..self })
-    }
-
-    fn amount_fields(&self) -> Array {
-        let Amounts { years, months, days, hours, minutes, seconds, microseconds } = self.shift.amounts;
-        let mut fields = Array::from_iter(Self::FIELDS.iter().zip([years, months, days, hours, minutes, seconds]));
-        fields.insert("f", microseconds as f64 / 1e6);
-        fields.insert("invert", i64::from(self.is_backwards));
-        fields.insert("days", OrFalse(self.whole_days));
-        fields.insert("from_string", self.source.is_some());
-        fields
+    fn amount_mut(&mut self, name: &[u8]) -> Option<&mut i64> {
+        let amounts = &mut self.shift.amounts;
+        Some(match name {
+            b"y" => &mut amounts.years,
+            b"m" => &mut amounts.months,
+            b"d" => &mut amounts.days,
+            b"h" => &mut amounts.hours,
+            b"i" => &mut amounts.minutes,
+            b"s" => &mut amounts.seconds,
+            b"invert" => &mut self.invert,
+            _ => return None,
+        })
     }
 
     fn counts_weekdays(&self) -> bool {
@@ -74,7 +58,7 @@ impl Interval {
     }
 
     pub fn add_to(&self, moment: &Moment) -> Moment {
-        let is_negated = self.is_backwards && !self.counts_weekdays();
+        let is_negated = self.invert != 0 && !self.counts_weekdays();
         let amounts = if is_negated { self.shift.amounts.negated() } else { self.shift.amounts };
         if self.is_elapsed { moment.advanced(amounts) } else { moment.shifted(&Shift { amounts, ..self.shift }) }
     }
@@ -103,11 +87,38 @@ impl Interval {
 impl Content for Interval {
     const FIELDS: &[&str] = &["y", "m", "d", "h", "i", "s", "f", "invert", "days", "from_string", "date_string"];
 
-    fn fields(&self, object: &Object) -> Throws<Array> {
-        Ok(match &self.source {
-            Some(text) => Array::from_iter([("from_string", Value::TRUE), ("date_string", text[..].into())]),
-            None => Interval::read(object)?.amount_fields(),
+    const HAS_PROPERTIES: bool = true;
+    const ASSIGNABLE: &[&str] = &["y", "m", "d", "h", "i", "s", "f", "invert"];
+
+    fn fields(&self, _: &Object) -> Throws<Array> {
+        let shown = Self::FIELDS.iter().skip_while(|&&name| self.source.is_some() && name != "from_string");
+        Ok(shown.filter_map(|name| Some((name, self.property(name.as_bytes())?))).collect())
+    }
+
+    fn property(&self, name: &[u8]) -> Option<Value> {
+        let amounts = self.shift.amounts;
+        Some(match name {
+            b"y" => amounts.years.into(),
+            b"m" => amounts.months.into(),
+            b"d" => amounts.days.into(),
+            b"h" => amounts.hours.into(),
+            b"i" => amounts.minutes.into(),
+            b"s" => amounts.seconds.into(),
+            b"f" => (amounts.microseconds as f64 / 1e6).into(),
+            b"invert" => self.invert.into(),
+            b"days" => OrFalse(self.whole_days).into(),
+            b"from_string" => self.source.is_some().into(),
+            b"date_string" => self.source.as_deref()?.into(),
+            _ => return None,
         })
+    }
+
+    fn with_property(mut self, name: &[u8], value: &Value) -> Throws<Interval> {
+        match self.amount_mut(name) {
+            Some(amount) => *amount = value.to_int()?,
+            None => self.shift.amounts.microseconds = Value::from(value.to_float()? * 1e6).to_int()?,
+        }
+        Ok(self)
     }
 
     fn from_fields(fields: &Array) -> Throws<Option<Interval>> {
@@ -120,7 +131,14 @@ impl Content for Interval {
             Some(days) if days.as_bool() == Some(false) => None,
             days => Some(days.map_or(Ok(-1), |days| days.to_int())?),
         };
-        Interval { whole_days, ..Interval::default() }.with_amounts(fields, -1).map(Some)
+        let mut interval = Interval { whole_days, ..Interval::default() };
+        let is_scalar = |value: &Value| value.as_array().is_none() && value.as_object().is_none();
+        for &name in Self::ASSIGNABLE {
+            let missing = if matches!(name, "f" | "invert") { 0 } else { -1 };
+            let value = fields.get(name).filter(is_scalar).unwrap_or(missing.into());
+            interval = interval.with_property(name.as_bytes(), &value)?;
+        }
+        Ok(Some(interval))
     }
 
     fn compare(&self, other: &Object) -> Throws<Option<Ordering>> {
@@ -128,16 +146,6 @@ impl Content for Interval {
             .is_a("DateInterval")
             .then(|| report(E_WARNING, "Cannot compare DateInterval objects").map(|()| UNCOMPARABLE))
             .transpose()
-    }
-
-    fn store(self, object: &Object) {
-        for (name, value) in self.amount_fields().iter() {
-            object.insert_dynamic_property(&name.to_str(), value);
-        }
-        if let Some(text) = &self.source {
-            object.insert_dynamic_property(&Str::from("date_string"), text[..].into());
-        }
-        State::set(object, self);
     }
 }
 
@@ -180,8 +188,8 @@ fn date_interval_create_from_date_string(datetime: &[u8]) -> Throws<OrFalse<Obje
 
 #[builtin]
 fn date_interval_format(#[php("DateInterval")] object: &Object, format: &[u8]) -> Throws<Vec<u8>> {
-    let interval = Interval::read(object)?;
-    Ok(format::interval(format, interval.shift.amounts, interval.is_backwards, interval.whole_days))
+    let interval = Interval::of(object)?;
+    Ok(format::interval(format, interval.shift.amounts, interval.invert != 0, interval.whole_days))
 }
 
 #[builtin(name = "DateInterval::format")]

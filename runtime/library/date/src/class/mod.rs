@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 
 use sengi_core::error::{error, throw_new};
 use sengi_core::object::unmangle;
-use sengi_core::{Array, Class, Key, Native, Object, Str, Thrown, Throws, prelude};
+use sengi_core::{Array, Class, Key, Native, Object, Str, Thrown, Throws, Value, prelude};
 
 prelude!("date_time.php");
 prelude!("date_period.php");
@@ -27,7 +27,20 @@ trait Content: Clone + 'static {
     fn compare(&self, other: &Object) -> Throws<Option<Ordering>>;
 
     fn store(self, object: &Object) {
-        State::set(object, self);
+        object.native_or(|| State(RefCell::new(self.clone()))).0.replace(self);
+    }
+
+    /// Whether its fields are properties in every respect, and not only in casts and dumps.
+    const HAS_PROPERTIES: bool = false;
+    /// The fields that a program may assign to.
+    const ASSIGNABLE: &[&str] = &[];
+
+    fn property(&self, _name: &[u8]) -> Option<Value> {
+        None
+    }
+
+    fn with_property(self, _name: &[u8], _value: &Value) -> Throws<Self> {
+        Ok(self)
     }
 
     /// `None` if no constructor has run.
@@ -75,17 +88,11 @@ trait Content: Clone + 'static {
 }
 
 /// The properties that a program has added.
-fn own_properties<C: Content>(all: &Array) -> impl Iterator<Item = (Key, sengi_core::Value)> {
+fn own_properties<C: Content>(all: &Array) -> impl Iterator<Item = (Key, Value)> {
     all.iter().filter(|(key, _)| !C::FIELDS.iter().any(|field| key.to_str() == **field))
 }
 
 struct State<C>(RefCell<C>);
-
-impl<C: Content> State<C> {
-    fn set(object: &Object, content: C) {
-        object.native_or(|| State(RefCell::new(content.clone()))).0.replace(content);
-    }
-}
 
 impl<C: Content> Native for State<C> {
     fn duplicate(&self) -> Option<Box<dyn Native>> {
@@ -95,6 +102,25 @@ impl<C: Content> Native for State<C> {
     fn properties(&self, object: &Object) -> Throws<Option<Array>> {
         let (own, fields) = (object.mangled_properties(), C::of(object)?.fields(object)?);
         Ok(Some(own_properties::<C>(&own).chain(fields.iter()).collect()))
+    }
+
+    fn lists_properties(&self) -> bool {
+        C::HAS_PROPERTIES
+    }
+
+    fn property(&self, name: &[u8]) -> Option<Value> {
+        self.0.borrow().property(name)
+    }
+
+    fn is_assignable(&self, name: &[u8]) -> bool {
+        C::ASSIGNABLE.iter().any(|field| field.as_bytes() == name)
+    }
+
+    fn assign(&self, name: &[u8], value: &Value) -> Throws<()> {
+        // Converting the value may run a handler, so nothing stays borrowed.
+        let content = self.0.borrow().clone();
+        self.0.replace(content.with_property(name, value)?);
+        Ok(())
     }
 
     fn compare(&self, left: &Object, right: &Object) -> Throws<Option<Ordering>> {

@@ -103,7 +103,7 @@ impl Content for Period {
         let interval = object("interval")
             .filter(|interval| interval.is_a("DateInterval"))
             .as_ref()
-            .map(Interval::read)
+            .map(Interval::of)
             .transpose()?;
         let read = || {
             Some(Period {
@@ -161,7 +161,7 @@ fn construct(
         Period::new(
             start.class(),
             Moment::of(start)?,
-            Interval::read(interval)?,
+            Interval::of(interval)?,
             last.map(Moment::of).transpose()?,
             recurrences,
             options,
