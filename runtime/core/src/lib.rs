@@ -83,6 +83,7 @@
 //! |---|---|
 //! | `__toArray(): array` | What `(array)` does |
 //! | `__compare(object $other): ?int` | The order, or null to compare in the ordinary way |
+//! | `__afterCopy(): void` | Nothing; it runs on a clone, before `__clone` |
 //! | `&__offsetReference(mixed $key)` | An element to modify, unless a program overrides `offsetGet` |
 //! | `__offsetRead`, `__offsetWrite`, `__offsetRemove` | What `[]` does in place of the `ArrayAccess` methods, which leaves no frame in a trace |
 //! | `__offsetIsset(mixed $key): bool` | `isset`, unless a program overrides `offsetExists` |

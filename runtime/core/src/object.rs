@@ -155,7 +155,8 @@ impl Object {
 
     fn ensure_extra(&self) -> &Extra {
         if self.extra().is_none() {
-            let extra = Extra { dynamic: Slot::new(Array::new().into()), native: OnceCell::new(), cursor: Cell::new(0) };
+            let extra =
+                Extra { dynamic: Slot::new(Array::new().into()), native: OnceCell::new(), cursor: Cell::new(0) };
             self.0.extra.set(Box::into_raw(Box::new(extra)));
         }
         // SAFETY: as for `extra`, and it is not null now.

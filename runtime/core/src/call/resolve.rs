@@ -88,7 +88,8 @@ impl Caller {
 
     fn method(&self, target: Target, name: &[u8], source: &Value) -> Result<Callable, String> {
         let Target { class, called, object, is_explicit } = target;
-        let declared = if is_explicit { class.method_for(name, self.scope) } else { method::declared(class, name, self.scope) };
+        let declared =
+            if is_explicit { class.method_for(name, self.scope) } else { method::declared(class, name, self.scope) };
         let magic = || match &object {
             Some(_) => class.magic.call.map(|magic| method::trampoline(magic, &name.into())),
             None => None,

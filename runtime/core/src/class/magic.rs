@@ -34,6 +34,7 @@ pub struct Magic {
     pub json_serialize: Method,
     pub(crate) to_array: Method,
     pub(crate) compare: Method,
+    pub(crate) after_copy: Method,
     /// Says whether properties that the object lacks stand for its elements.
     pub(crate) elements_are_properties: Method,
     /// May give another iterator to walk in the object's place.
@@ -67,7 +68,8 @@ impl Magic {
         let method = |name: &str| members.methods.get(name).copied();
         let internal = |name| method(name).filter(|method| method.definition().is_internal());
         // A program's method of the same name does not replace a hook.
-        let hook = |name: &'static str| internal(name).or_else(|| class.parent()?.builtin_ancestor()?.method(name.as_bytes()));
+        let hook =
+            |name: &'static str| internal(name).or_else(|| class.parent()?.builtin_ancestor()?.method(name.as_bytes()));
         let unless_overridden = |own, name| internal(name).and(hook(own)).or(method(name));
         let indexed = || members.slot_properties.iter().find(|it| it.name == *"__indexed" && it.class.is_internal());
         let array_access = || {
@@ -101,6 +103,7 @@ impl Magic {
             json_serialize: method("jsonserialize").filter(|_| class.implements("JsonSerializable")),
             to_array: hook("__toarray"),
             compare: hook("__compare"),
+            after_copy: hook("__aftercopy"),
             elements_are_properties: hook("__elementsareproperties"),
             traversal: hook("__traversal"),
             array_access: class.implements("ArrayAccess").then(array_access).flatten(),

@@ -33,7 +33,7 @@ fn spl_autoload_register(
         return Ok(false);
     };
     if is_builtin(&loader, "spl_autoload_call") {
-        return Err(argument_error(1, "must not be the spl_autoload_call function"));
+        return Err(argument_error(1, "must not be the spl_autoload_call() function"));
     }
     let mut loaders = AUTOLOADERS.borrow_mut();
     if !loaders.iter().any(|other| other.is_same(&loader)) {

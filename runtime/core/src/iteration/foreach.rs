@@ -89,7 +89,8 @@ pub fn begin(subject: &Value) -> Throws<Value> {
 
 /// The prelude's method that gives a reference to an iterator's element.
 fn reference_hook(iterator: &Object) -> Option<&'static crate::Function> {
-    iterator.class().method(b"__offsetreference").filter(|hook| hook.definition().is_internal())
+    let internal = |name| iterator.class().method(name).filter(|method| method.definition().is_internal());
+    internal(&b"current"[..]).and(internal(b"__offsetreference"))
 }
 
 fn permit_references(iterator: &Object) -> Throws<()> {

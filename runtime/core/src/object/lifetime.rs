@@ -118,6 +118,9 @@ impl Object {
             Some(closure) => closure.duplicate(),
             None => self.copy_state(),
         };
+        if let Some(hook) = class.magic.after_copy {
+            hook.call_on(&copy, [])?;
+        }
         if let Some(hook) = hook {
             write::reinitializing(&copy, || hook.call_on(&copy, []))?;
         }

@@ -195,6 +195,15 @@ impl Object {
 
     fn modify_hooked(&self, property: &'static Property, scope: Option<Class>, change: Change) -> Throws<Value> {
         let (class, name) = (self.class(), &property.name);
+        // A built-in class has a lone `get` hook where PHP computes a property that passes for readonly.
+        if property.set_hook.is_none() && property.class.is_internal() {
+            let is_unset = change.action == Action::Unset && change.keys.is_empty();
+            return Err(if is_unset {
+                error(format_args!("Cannot unset {class}::${name}"))
+            } else {
+                readonly(property, "modify")
+            });
+        }
         let write = |value: Value| match property.set_hook {
             None if property.slot.is_none() => Err(error(format_args!("Property {class}::${name} is read-only"))),
             None => self.modify_declared(property, scope, Change::assign(value)),

@@ -75,7 +75,9 @@ impl Properties {
         let position = self.cursor()?;
         match position.checked_sub(self.declared.len()) {
             None => Some((self.declared[position].mangled_name().into(), self.object.raw(self.declared[position])?)),
-            Some(position) => Some((Key::String(self.dynamic.key_at(position).to_str()), self.dynamic.value_at(position)?)),
+            Some(position) => {
+                Some((Key::String(self.dynamic.key_at(position).to_str()), self.dynamic.value_at(position)?))
+            }
         }
     }
 

@@ -45,6 +45,36 @@ pub enum Order<'a> {
     Callback { callback: &'a Callable, has_complained: Cell<bool> },
 }
 
+/// A callback that orders values.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub callback: &'a Callable,
+    /// A built-in says only once that a bool is no answer.
+    pub has_complained: &'a Cell<bool>,
+}
+
+impl Judge<'_> {
+    #[inline(always)]
+    pub fn compare(self, left: &Value, right: &Value) -> Throws<Ordering> {
+        let answer = self.callback.call([left.clone(), right.clone()])?;
+        if let Some(int) = answer.as_int() {
+            return Ok(int.cmp(&0));
+        }
+        let Some(is_greater) = answer.as_bool() else { return Ok(answer.to_int()?.cmp(&0)) };
+        if !self.has_complained.replace(true) {
+            deprecated(
+                "Returning bool from comparison function is deprecated, \
+                 return an integer less than, equal to, or greater than zero",
+            )?;
+        }
+        if is_greater {
+            return Ok(Ordering::Greater);
+        }
+        // False does not tell "equal" from "less", so the question is turned round.
+        Ok(0.cmp(&self.callback.call([right.clone(), left.clone()])?.to_int()?))
+    }
+}
+
 fn compare_ignoring_case(left: &[u8], right: &[u8]) -> Ordering {
     left.iter().map(u8::to_ascii_lowercase).cmp(right.iter().map(u8::to_ascii_lowercase))
 }
@@ -72,26 +102,7 @@ impl<'a> Order<'a> {
             Order::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
             Order::Bytes => left.to_str()?.as_bytes().cmp(&right.to_str()?),
             Order::Text(order) => order(&left.to_str()?, &right.to_str()?),
-            Order::Callback { callback, has_complained } => {
-                let answer = callback.call([left.clone(), right.clone()])?;
-                match answer.as_int() {
-                    Some(int) => int.cmp(&0),
-                    None if answer.as_bool().is_none() => answer.to_int()?.cmp(&0),
-                    None => {
-                        if !has_complained.replace(true) {
-                            deprecated(
-                                "Returning bool from comparison function is deprecated, \
-                                 return an integer less than, equal to, or greater than zero",
-                            )?;
-                        }
-                        // False does not tell "equal" from "less", so the question is turned round.
-                        match answer.to_bool()? {
-                            true => Ordering::Greater,
-                            false => 0.cmp(&callback.call([right.clone(), left.clone()])?.to_int()?),
-                        }
-                    }
-                }
-            }
+            Order::Callback { callback, has_complained } => Judge { callback, has_complained }.compare(left, right)?,
         })
     }
 

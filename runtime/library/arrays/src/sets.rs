@@ -1,10 +1,12 @@
 //! Differences, intersections and duplicates.
 
+use std::cell::Cell;
+
 use sengi_core::error::{argument_count_error, argument_type_error};
 use sengi_core::{Array, Callable, Key, Throws, Value, builtin};
 
 use crate::all_arrays;
-use crate::order::{Direction, Order, SORT_STRING, arrange_unstably_by};
+use crate::order::{Direction, Judge, Order, SORT_STRING, arrange_unstably_by};
 use crate::sorted_sets::{Keep, Values, select_by_key, select_by_value};
 
 /// How the keys, or the values, of two elements are found to agree.
@@ -65,14 +67,17 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     let value_callback = callback(values, array_count).transpose()?;
     let key_callback = callback(keys, rest.len().saturating_sub(1)).transpose()?;
     let others = all_arrays(&rest[..array_count], 2)?;
+    let has_complained = &Cell::new(false);
+    let judge = |callback| Judge { callback, has_complained };
     let value_test = match &value_callback {
+        Some(callback) if keys == By::Callback => Values::Order(judge(callback)),
         Some(callback) => Values::Callback(callback),
         None if values == By::Text => Values::Text,
         None => Values::Ignored,
     };
     match (&key_callback, &value_callback) {
-        (Some(callback), _) => return select_by_key(array, &others, keep, callback, value_test),
-        (None, Some(callback)) if keys == By::Nothing => return select_by_value(array, &others, keep, callback),
+        (Some(callback), _) => return select_by_key(array, &others, keep, judge(callback), value_test),
+        (None, Some(callback)) if keys == By::Nothing => return select_by_value(array, &others, keep, judge(callback)),
         _ => {}
     }
     if array.is_empty() {

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use sengi_core::{Array, Callable, Key, Throws, Value};
 
-use crate::order::arrange_unstably_by;
+use crate::order::{Judge, arrange_unstably_by};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keep {
@@ -22,7 +22,9 @@ pub enum Keep {
 pub enum Values<'a> {
     Ignored,
     Text,
+    /// By a callback for which only zero is agreement, and a bool is a number.
     Callback(&'a Callable),
+    Order(Judge<'a>),
 }
 
 impl Values<'_> {
@@ -30,13 +32,10 @@ impl Values<'_> {
         match self {
             Values::Ignored => Ok(true),
             Values::Text => Ok(left.to_str()? == right.to_str()?),
-            Values::Callback(callback) => Ok(ask(callback, left, right)?.is_eq()),
+            Values::Callback(callback) => Ok(callback.call([left.clone(), right.clone()])?.to_int()? == 0),
+            Values::Order(order) => Ok(order.compare(left, right)?.is_eq()),
         }
     }
-}
-
-fn ask(callback: &Callable, left: &Value, right: &Value) -> Throws<Ordering> {
-    Ok(callback.call([left.clone(), right.clone()])?.to_int()?.cmp(&0))
 }
 
 #[derive(Clone)]
@@ -49,21 +48,21 @@ struct Element {
 
 type Rank = fn(&Key, &Value) -> Value;
 
-fn sorted(array: &Array, rank: Rank, callback: &Callable) -> Throws<Vec<Element>> {
+fn sorted(array: &Array, rank: Rank, order: Judge) -> Throws<Vec<Element>> {
     let elements: Vec<_> = array.iter().map(|(key, value)| Element { rank: rank(&key, &value), key, value }).collect();
     let indices =
-        arrange_unstably_by(elements.len(), |left, right| ask(callback, &elements[left].rank, &elements[right].rank))?;
+        arrange_unstably_by(elements.len(), |left, right| order.compare(&elements[left].rank, &elements[right].rank))?;
     Ok(indices.into_iter().map(|index| elements[index as usize].clone()).collect())
 }
 
-fn all_sorted(arrays: &[&Array], rank: Rank, callback: &Callable) -> Throws<Vec<Vec<Element>>> {
-    arrays.iter().map(|array| sorted(array, rank, callback)).collect()
+fn all_sorted(arrays: &[&Array], rank: Rank, order: Judge) -> Throws<Vec<Vec<Element>>> {
+    arrays.iter().map(|array| sorted(array, rank, order)).collect()
 }
 
 /// Drops from `rest` what comes before `element`, and tells how that compares with the first that is left.
-fn seek(rest: &mut &[Element], element: &Element, callback: &Callable) -> Throws<Ordering> {
+fn seek(rest: &mut &[Element], element: &Element, order: Judge) -> Throws<Ordering> {
     while let [first, others @ ..] = rest {
-        let ordering = ask(callback, &element.rank, &first.rank)?;
+        let ordering = order.compare(&element.rank, &first.rank)?;
         if ordering.is_le() {
             return Ok(ordering);
         }
@@ -73,9 +72,9 @@ fn seek(rest: &mut &[Element], element: &Element, callback: &Callable) -> Throws
 }
 
 /// Splits off the first element, with those that are each equal to the one before.
-fn take_run<'a>(rest: &mut &'a [Element], callback: &Callable) -> Throws<&'a [Element]> {
+fn take_run<'a>(rest: &mut &'a [Element], order: Judge) -> Throws<&'a [Element]> {
     let mut length = 1;
-    while length < rest.len() && ask(callback, &rest[length - 1].rank, &rest[length].rank)?.is_eq() {
+    while length < rest.len() && order.compare(&rest[length - 1].rank, &rest[length].rank)?.is_eq() {
         length += 1;
     }
     let (run, others) = rest.split_at(length);
@@ -95,18 +94,18 @@ fn filtered(array: &Array, found: &[&Element], keep: Keep) -> Array {
     kept
 }
 
-pub fn select_by_value(array: &Array, others: &[&Array], keep: Keep, callback: &Callable) -> Throws<Array> {
+pub fn select_by_value(array: &Array, others: &[&Array], keep: Keep, order: Judge) -> Throws<Array> {
     let rank: Rank = |_, value| value.clone();
-    let (own, others) = (sorted(array, rank, callback)?, all_sorted(others, rank, callback)?);
+    let (own, others) = (sorted(array, rank, order)?, all_sorted(others, rank, order)?);
     let mut others: Vec<_> = others.iter().map(Vec::as_slice).collect();
     let found = match keep {
-        Keep::Own => values_in_any(&own, &mut others, callback)?,
-        Keep::Common => values_in_all(&own, &mut others, callback)?,
+        Keep::Own => values_in_any(&own, &mut others, order)?,
+        Keep::Common => values_in_all(&own, &mut others, order)?,
     };
     Ok(filtered(array, &found, keep))
 }
 
-fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: &Callable) -> Throws<Vec<&'a Element>> {
+fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Judge) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
     while let Some(element) = own.first() {
         let mut is_found = false;
@@ -125,7 +124,7 @@ fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: &
     Ok(found)
 }
 
-fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: &Callable) -> Throws<Vec<&'a Element>> {
+fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Judge) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
     'elements: while let Some(element) = own.first() {
         for other in others.iter_mut() {
@@ -145,16 +144,16 @@ fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: &
 }
 
 /// Drops from `rest` what is less than `bound`.
-fn seek_past_lesser(rest: &mut &[Element], bound: &Element, order: &Callable) -> Throws<()> {
+fn seek_past_lesser(rest: &mut &[Element], bound: &Element, order: Judge) -> Throws<()> {
     while let [first, others @ ..] = rest
-        && ask(order, &first.rank, &bound.rank)?.is_lt()
+        && order.compare(&first.rank, &bound.rank)?.is_lt()
     {
         *rest = others;
     }
     Ok(())
 }
 
-pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: &Callable, values: Values) -> Throws<Array> {
+pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: Judge, values: Values) -> Throws<Array> {
     let rank: Rank = |key, _| key.clone().into();
     let (own, others) = (sorted(array, rank, order)?, all_sorted(others, rank, order)?);
     let mut others: Vec<_> = others.iter().map(Vec::as_slice).collect();
@@ -169,12 +168,12 @@ pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: &Calla
 fn keys_in_any<'a>(
     own: &'a [Element],
     others: &[&[Element]],
-    order: &Callable,
+    order: Judge,
     values: Values,
 ) -> Throws<Vec<&'a Element>> {
     let occurs_in = |element: &Element, other: &[Element]| {
         for candidate in other {
-            if ask(order, &element.rank, &candidate.rank)?.is_eq() {
+            if order.compare(&element.rank, &candidate.rank)?.is_eq() {
                 return values.agree(&element.value, &candidate.value);
             }
         }
@@ -195,7 +194,7 @@ fn keys_in_any<'a>(
 fn keys_in_all<'a>(
     own: &'a [Element],
     others: &mut [&[Element]],
-    key_order: &Callable,
+    key_order: Judge,
     values: Values,
 ) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
@@ -208,8 +207,8 @@ fn keys_in_all<'a>(
                 _ => continue 'elements,
             }
             // Once the callback for values has agreed, php asks it about the element's key in the further arrays.
-            if let Values::Callback(callback) = values {
-                order = callback;
+            if let Values::Order(value_order) = values {
+                order = value_order;
             }
         }
         found.push(element);

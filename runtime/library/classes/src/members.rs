@@ -39,7 +39,11 @@ fn property_exists(#[shown("")] object_or_class: &Value, property: &Str) -> Thro
     let Some(class) = subject(object_or_class)? else { return Ok(false) };
     let declared = class.property(property).filter(|found| !found.is_hidden());
     Ok(declared.is_some_and(|found| found.visibility() != Visibility::Private || found.class == class)
-        || object_or_class.as_object().map(Object::listed_dynamic_properties).transpose()?.is_some_and(|dynamic| dynamic.contains(property))
+        || object_or_class
+            .as_object()
+            .map(Object::listed_dynamic_properties)
+            .transpose()?
+            .is_some_and(|dynamic| dynamic.contains(property))
         || has_element_as_property(object_or_class, property)?)
 }
 

@@ -7,37 +7,30 @@ class DatePeriod implements IteratorAggregate
 
     public ?DateTimeInterface $start {
         get => date_period_field($this, 'start');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$start'); }
     }
 
     public ?DateTimeInterface $current {
         get => date_period_field($this, 'current');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$current'); }
     }
 
     public ?DateTimeInterface $end {
         get => date_period_field($this, 'end');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$end'); }
     }
 
     public ?DateInterval $interval {
         get => date_period_field($this, 'interval');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$interval'); }
     }
 
     public int $recurrences {
         get => date_period_field($this, 'recurrences');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$recurrences'); }
     }
 
     public bool $include_start_date {
         get => date_period_field($this, 'include_start_date');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$include_start_date'); }
     }
 
     public bool $include_end_date {
         get => date_period_field($this, 'include_end_date');
-        set { throw new Error('Cannot modify readonly property DatePeriod::$include_end_date'); }
     }
 
     public function getIterator(): Iterator

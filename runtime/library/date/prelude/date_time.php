@@ -39,10 +39,24 @@ interface DateTimeInterface
 
 class DateTime implements DateTimeInterface
 {
+    // Only reached if no constructor has run.
+    public function __compare(object $other): ?int
+    {
+        return $other instanceof DateTimeInterface
+            ? throw new DateObjectError('Trying to compare an incomplete DateTime or DateTimeImmutable object')
+            : null;
+    }
 }
 
 class DateTimeImmutable implements DateTimeInterface
 {
+    // Only reached if no constructor has run.
+    public function __compare(object $other): ?int
+    {
+        return $other instanceof DateTimeInterface
+            ? throw new DateObjectError('Trying to compare an incomplete DateTime or DateTimeImmutable object')
+            : null;
+    }
 }
 
 class DateTimeZone
@@ -61,6 +75,14 @@ class DateTimeZone
     public const int ALL = 2047;
     public const int ALL_WITH_BC = 4095;
     public const int PER_COUNTRY = 4096;
+
+    // Only reached if no constructor has run.
+    public function __compare(object $other): ?int
+    {
+        return $other instanceof DateTimeZone
+            ? throw new DateObjectError('Trying to compare uninitialized DateTimeZone objects')
+            : null;
+    }
 }
 
 class DateInterval

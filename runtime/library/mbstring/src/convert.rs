@@ -12,9 +12,12 @@ use crate::state::{
 pub fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
     match (from.scheme, to.scheme) {
         (Scheme::Utf8, Scheme::Utf8) if bytes.as_utf8().is_some() => bytes.clone(),
-        // Base 64 carries bytes, whatever they mean.
-        (Scheme::Base64, _) => from.decode(bytes).into_iter().map(|code| code as u8).collect::<Vec<_>>().into(),
-        (_, Scheme::Base64) => encode(to, &bytes.iter().copied().map(u32::from).collect::<Vec<_>>()).into(),
+        (_, wrapper) if wrapper.carries_bytes() => {
+            encode(to, &bytes.iter().copied().map(u32::from).collect::<Vec<_>>()).into()
+        }
+        (wrapper, _) if wrapper.carries_bytes() => {
+            from.decode(bytes).into_iter().map(|code| code as u8).collect::<Vec<_>>().into()
+        }
         _ => encode(to, &from.decode(bytes)).into(),
     }
 }

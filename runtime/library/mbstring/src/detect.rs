@@ -1,28 +1,28 @@
 //! Guesses which encoding some strings are in.
 
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
 use sengi_core::{ArrayOrString, OrFalse, Throws, builtin};
 
-use crate::encoding::{ASCII, Encoding, MALFORMED, UTF8};
+use crate::encoding::table::span;
+use crate::encoding::{ASCII, ENCODINGS, Encoding, MALFORMED, Scheme, UTF8};
 use crate::state::{STRICT_DETECTION, detect_order, listed};
+
+const BYTE_ORDER_MARK: u32 = 0xFEFF;
 
 /// How much a character speaks against the encoding that gave it.
 fn unlikeliness(code: u32) -> u64 {
-    const COMMON_LETTERS: &str = "ĄąĆćČčĎďĘęĚěĞğİıŁłŃńŇňŐőŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž";
+    static COMMON: LazyLock<Vec<RangeInclusive<u32>>> =
+        LazyLock::new(|| include_str!("../tables/common.txt").split_ascii_whitespace().map(span).collect());
+    let is_common =
+        || COMMON.get(COMMON.partition_point(|run| *run.end() < code)).is_some_and(|run| run.contains(&code));
     match code {
         MALFORMED => 1000,
         0x1_0000.. => 40,
         0x21..=0x2F => 6,
-        0x09 | 0x0A | 0x0D | 0x20..=0x7E | 0xA1..=0xAC | 0xAE..=0xFF => 1,
-        // Greek to Arabic, Indian scripts and Thai, punctuation and signs, and the scripts of East Asia.
-        0x300..=0x30A
-        | 0x370..=0x3CE
-        | 0x400..=0x45F
-        | 0x490..=0x491
-        | 0x5D0..=0x5EA
-        | 0x600..=0x6FF
-        | 0x900..=0xE5B => 1,
-        0x2010..=0x2037 | 0x20AC | 0x2122 | 0x3000..=0x30FF | 0x4E00..=0x9FFF | 0xAC00..=0xD7A3 | 0xFF01..=0xFF5E => 1,
-        _ if char::from_u32(code).is_some_and(|letter| COMMON_LETTERS.contains(letter)) => 1,
+        0x09 | 0x0A | 0x0D | 0x20..=0x7E => 1,
+        _ if is_common() => 1,
         _ => 30,
     }
 }
@@ -36,11 +36,21 @@ pub fn guess(strings: &[&[u8]], candidates: &[&'static Encoding], is_strict: boo
     {
         return Some(valid);
     }
-    let score = |(rank, encoding): (usize, &&'static Encoding)| {
-        let codes: Vec<u32> = strings.iter().flat_map(|bytes| encoding.decode(bytes)).collect();
-        let handicap = 1.0 + 0.3 * rank as f64 / candidates.len() as f64;
-        let total = codes.iter().copied().map(unlikeliness).sum::<u64>() as f64 * handicap;
-        (!is_strict || !codes.contains(&MALFORMED)).then_some((total as u64, *encoding))
+    // The list of all encodings is in no order of preference.
+    let weight_of_rank = if candidates.iter().copied().eq(&ENCODINGS) { 0.0 } else { 0.3 };
+    let is_of_text = |encoding: &&Encoding| !encoding.scheme.carries_bytes() && encoding.scheme != Scheme::HtmlEntities;
+    let is_named_for_bits = |encoding: &&Encoding| encoding.name.ends_with("bit");
+    let candidates: Vec<_> = candidates.iter().copied().filter(|it| is_of_text(it) && !is_named_for_bits(it)).collect();
+    let score = |(rank, &encoding): (usize, &&'static Encoding)| {
+        if is_strict && !is_valid(encoding) {
+            return None;
+        }
+        let demerits = |bytes: &&[u8]| {
+            let codes = encoding.decode(bytes);
+            codes.strip_prefix(&[BYTE_ORDER_MARK]).unwrap_or(&codes).iter().copied().map(unlikeliness).sum::<u64>()
+        };
+        let handicap = 1.0 + weight_of_rank * rank as f64 / candidates.len() as f64;
+        Some(((strings.iter().map(demerits).sum::<u64>() as f64 * handicap) as u64, encoding))
     };
     candidates.iter().enumerate().filter_map(score).min_by_key(|(total, _)| *total).map(|(_, encoding)| encoding)
 }

@@ -85,6 +85,10 @@ pub fn chosen(name: Option<&[u8]>, argument: usize) -> Throws<&'static Encoding>
     let last = LAST.replace(encoding.name);
     let (subject, instead) = match encoding.scheme {
         Scheme::Base64 if last != encoding.name => ("Base64", "base64_encode/base64_decode"),
+        Scheme::QuotedPrintable if last != encoding.name => {
+            ("QPrint", "quoted_printable_encode/quoted_printable_decode")
+        }
+        Scheme::Uuencode if last != encoding.name => ("Uuencode", "convert_uuencode/convert_uudecode"),
         Scheme::HtmlEntities if last != encoding.name => {
             ("HTML entities", "htmlspecialchars, htmlentities, or mb_encode_numericentity/mb_decode_numericentity")
         }

@@ -98,6 +98,8 @@ class ReflectionAttribute implements Reflector
         return "$text  }\n}\n";
     }
 
+    private function __clone(): void {}
+
     private function __construct() {}
 
     // What `getAttributes` answers, for any kind of declaration.

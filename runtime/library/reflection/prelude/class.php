@@ -16,6 +16,8 @@ class ReflectionClass implements Reflector
     // The object whose dynamic properties count too.
     protected ?object $__subject = null;
 
+    private function __clone(): void {}
+
     public function __construct(object|string $objectOrClass)
     {
         $this->__facts = Reflection::__requireClass($objectOrClass, -1);
@@ -298,6 +300,7 @@ class ReflectionClass implements Reflector
 
     public function getStaticProperties(): array
     {
+        __evaluate_members(self::getName());
         $values = [];
         foreach (__describe_properties(self::getName()) as $facts) {
             if (

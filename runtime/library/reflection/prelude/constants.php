@@ -13,6 +13,8 @@ class ReflectionClassConstant implements Reflector
 
     private ?array $__facts = null;
 
+    private function __clone(): void {}
+
     public function __construct(object|string $class, string $constant)
     {
         $class = Reflection::__requireClass($class)['name'];

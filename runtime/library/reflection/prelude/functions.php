@@ -7,6 +7,8 @@ abstract class ReflectionFunctionAbstract implements Reflector
 
     protected ?array $__facts = null;
 
+    private function __clone(): void {}
+
     public function inNamespace(): bool
     {
         return self::getNamespaceName() !== '';
@@ -324,7 +326,7 @@ class ReflectionMethod extends ReflectionFunctionAbstract
         return $this->__fact('modifiers');
     }
 
-    public function invoke(?object $object = null, mixed ...$args): mixed
+    public function invoke(?object $object, mixed ...$args): mixed
     {
         return self::invokeArgs($object, $args);
     }

@@ -8,6 +8,8 @@ class ReflectionParameter implements Reflector
     private ?array $__function = null;
     private int $__position = 0;
 
+    private function __clone(): void {}
+
     public function __construct($function, int|string $param)
     {
         $facts = match (true) {

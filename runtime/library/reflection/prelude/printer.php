@@ -10,7 +10,8 @@ final class __ReflectionPrinter
         $noun = $class['kind'];
         $text = self::doc($class, '') . ($subject === null ? ucfirst($noun) : 'Object of class') . ' [ <'
             . self::origin($class) . '> ';
-        $text .= is_a($name, Traversable::class, true) && $name !== Traversable::class ? '<iterateable> ' : '';
+        $hasHooks = $class['file'] !== false && array_filter(array_column(__describe_properties($name), 'hooks')) !== [];
+        $text .= $hasHooks || is_subclass_of($name, Traversable::class) ? '<iterateable> ' : '';
         if ($noun === 'class') {
             $text .= ($class['abstract'] ? 'abstract ' : '')
                 . ($class['modifiers'] & ReflectionClass::IS_FINAL ? 'final ' : '');
@@ -171,7 +172,9 @@ final class __ReflectionPrinter
 
     private static function modifiers(array $facts): string
     {
-        return ltrim(implode(' ', Reflection::getModifierNames($facts['modifiers'])) . ' ');
+        $names = Reflection::getModifierNames($facts['modifiers'] & ~ReflectionProperty::IS_VIRTUAL);
+        $virtual = $facts['modifiers'] & ReflectionProperty::IS_VIRTUAL ? 'virtual ' : '';
+        return ltrim(implode(' ', $names) . ' ') . $virtual;
     }
 
     private static function lineage(array $method, string $origin): string

@@ -25,6 +25,8 @@ class ReflectionProperty implements Reflector
 
     private ?array $__facts = null;
 
+    private function __clone(): void {}
+
     public function __construct(object|string $class, string $property)
     {
         $name = Reflection::__requireClass($class)['name'];

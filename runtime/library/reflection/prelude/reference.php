@@ -27,5 +27,7 @@ final class ReflectionReference
         return sha1((string) $this->__identity, true);
     }
 
+    private function __clone(): void {}
+
     private function __construct() {}
 }

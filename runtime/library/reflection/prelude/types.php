@@ -6,6 +6,8 @@ abstract class ReflectionType implements Stringable
     // As messages spell it.
     protected string $__text = '';
 
+    private function __clone(): void {}
+
     public function allowsNull(): bool
     {
         return $this->__text[0] === '?' || $this->__text === 'mixed' || str_ends_with("|$this->__text", '|null');

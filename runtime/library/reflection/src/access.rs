@@ -56,9 +56,14 @@ fn __write_property(
 #[builtin(hidden)]
 fn __is_initialized(object: Option<&Object>, class: &Str, name: &Str) -> Throws<bool> {
     match Class::named(class)?.property(name) {
-        Some(property) => Ok(property.get_hook.is_some() || stored(object, property)?.is_some()),
+        Some(property) => Ok(property.is_virtual() || stored(object, property)?.is_some()),
         None => object.map_or(Ok(false), |object| Ok(object.listed_dynamic_properties()?.contains(name))),
     }
+}
+
+#[builtin(hidden)]
+fn __evaluate_members(class: &Str) -> Throws<()> {
+    Class::named(class)?.initialize()
 }
 
 #[builtin(hidden)]

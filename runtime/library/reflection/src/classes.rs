@@ -145,6 +145,7 @@ fn __describe_constant(name: &[u8]) -> Option<Array> {
 #[builtin(hidden, names_classes)]
 fn __classes_of_extension(extension: &[u8]) -> Array {
     let files = PRELUDE.iter().filter(|file| file.extension().as_bytes() == extension);
-    let classes: Vec<_> = files.flat_map(|file| file.classes()).filter_map(|name| Class::loaded(name.as_bytes())).collect();
+    let classes: Vec<_> =
+        files.flat_map(|file| file.classes()).filter_map(|name| Class::loaded(name.as_bytes())).collect();
     names(&classes)
 }

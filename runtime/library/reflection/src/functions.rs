@@ -69,7 +69,8 @@ fn function_facts(function: &Function) -> Array {
     let extension = match definition.code {
         Code::Builtin(builtin) => {
             facts.insert("deprecated", builtin.deprecated.is_some());
-            Some(builtin.extension())
+            // What the language gives an enum belongs to no extension.
+            function.scope().is_none_or(|class| !class.is_enum()).then(|| builtin.extension())
         }
         _ => function.scope().and_then(Class::extension),
     };

@@ -205,6 +205,9 @@ trait __ArrayStorage
         $key = $this->__toKey($key);
         $object = $this->__backingObject();
         if ($object !== null) {
+            if (!array_key_exists($key, $this->__table())) {
+                __store_properties($object, [$key => null]);
+            }
             return $object->$key;
         }
         return $this->__array[$key];
@@ -242,7 +245,7 @@ trait __ArrayStorage
         if ($this->__source !== null) {
             $this->__source->__write($key, $value);
         } elseif ($this->__object !== null || $this->__backsItself) {
-            __restore_properties($this->__object ?? $this, [$key ?? 0 => $value]);
+            __store_properties($this->__object ?? $this, [$key ?? 0 => $value]);
         } elseif ($key === null) {
             $this->__array[] = $value;
         } else {
@@ -282,7 +285,7 @@ trait __ArrayStorage
         foreach ($table as $key => $_) {
             __remove_property($object, (string) $key);
         }
-        __restore_properties($object, $table);
+        __store_properties($object, $table);
         return true;
     }
 
@@ -381,6 +384,13 @@ class ArrayObject implements IteratorAggregate, ArrayAccess, Serializable, Count
     public function getIteratorClass(): string
     {
         return $this->__iteratorClass;
+    }
+
+    public function __afterCopy(): void
+    {
+        if (!$this->__ownsArray && !$this->__backsItself) {
+            $this->__adopt($this->__table(), null);
+        }
     }
 }
 

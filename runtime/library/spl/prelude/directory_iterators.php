@@ -246,7 +246,6 @@ class GlobIterator extends FilesystemIterator implements Countable
 
     public function count(): int
     {
-        $this->__check();
-        return count($this->__entries);
+        return isset($this->__entries) ? count($this->__entries) : throw new Error('GlobIterator is not initialized');
     }
 }

@@ -288,13 +288,10 @@ class SplFileObject extends SplFileInfo implements RecursiveIterator, SeekableIt
             }
         }
         if (count($given) < 3 && !$this->__escapeChosen) {
-            $remedy = str_ends_with($method, 'Control')
-                ? ''
-                : ', either explicitly or via SplFileObject::setCsvControl()';
-            __report(
-                E_DEPRECATED,
-                "$method(): the \$escape parameter must be provided, as its default value will change$remedy",
-            );
+            $advice = str_ends_with($method, 'Control')
+                ? ' as its default value will change'
+                : ', as its default value will change, either explicitly or via SplFileObject::setCsvControl()';
+            __report(E_DEPRECATED, "$method(): the \$escape parameter must be provided$advice");
         }
         return $given + $this->__csv;
     }

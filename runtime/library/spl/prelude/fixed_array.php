@@ -136,6 +136,11 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
         self::offsetUnset($index);
     }
 
+    public function __offsetReference(mixed $index): mixed
+    {
+        return self::offsetGet($index ?? throw new Error('[] operator not supported for SplFixedArray'));
+    }
+
     public function __offsetIsset(mixed $index): bool
     {
         return self::offsetExists($index);

@@ -200,11 +200,6 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
         return get_mangled_object_vars($this) + ["\0SplObjectStorage\0storage" => $storage];
     }
 
-    public function __offsetIsset(mixed $object): bool
-    {
-        return isset($this->__data[$this->__keyOf($object)]);
-    }
-
     public function __compare(object $other): ?int
     {
         if ($other::class !== static::class) {

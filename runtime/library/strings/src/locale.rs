@@ -5,7 +5,7 @@ mod items;
 use std::cell::RefCell;
 
 use sengi_core::error::{argument_mismatch, warning};
-use sengi_core::{Array, Global, OrFalse, Str, Throws, Value, View, builtin, constants};
+use sengi_core::{Array, Global, OrFalse, Str, Throws, Value, View, builtin, constants, stack};
 
 constants! {
     const LC_CTYPE: i64 = 0;
@@ -86,21 +86,23 @@ fn choose(category: i64, request: &Str) -> Option<String> {
 
 #[builtin]
 fn setlocale(category: i64, #[shown("")] locales: &Value, #[shown("")] rest: &[Value]) -> Throws<OrFalse<String>> {
+    let (is_strict, mut lists) = (stack::is_caller_strict(), Vec::new());
     for (argument, number) in [locales].into_iter().chain(rest).zip(2..) {
         let requests = match argument.view() {
             View::Array(requests) => requests.clone(),
-            View::Object(_) | View::Resource(_) => {
-                return Err(argument_mismatch(number, "array|string|null", argument));
-            }
-            _ => Array::list([argument]),
+            View::Null | View::String(_) => Array::list([argument]),
+            View::Object(object) if !is_strict && object.is_a("Stringable") => Array::list([argument]),
+            View::Bool(_) | View::Int(_) | View::Float(_) if !is_strict => Array::list([argument]),
+            _ => return Err(argument_mismatch(number, "array|string|null", argument)),
         };
-        for request in requests.values() {
-            let request = request.to_str()?;
-            if request.len() >= 255 {
-                warning("Specified locale name is too long")?;
-            } else if let Some(name) = choose(category, &request) {
-                return Ok(OrFalse::some(name));
-            }
+        lists.push(requests);
+    }
+    for request in lists.iter().flat_map(Array::values) {
+        let request = request.to_str()?;
+        if request.len() >= 255 {
+            warning("Specified locale name is too long")?;
+        } else if let Some(name) = choose(category, &request) {
+            return Ok(OrFalse::some(name));
         }
     }
     Ok(OrFalse::FALSE)

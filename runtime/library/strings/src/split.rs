@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use sengi_core::error::{argument_error, argument_type_error, type_error};
+use sengi_core::error::{argument_error, argument_type_error, type_error, warning};
 use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, builtin};
 
 use crate::byte_set::ByteSet;
@@ -91,15 +91,18 @@ fn str_split(string: &[u8], #[default(1)] length: i64) -> Throws<Array> {
 }
 
 /// What `strtok` has yet to go through, and where it is in that.
-static UNREAD: Global<Cell<(Vec<u8>, usize)>> = Global::new(Cell::new((Vec::new(), 0)));
+static UNREAD: Global<Cell<Option<(Vec<u8>, usize)>>> = Global::new(Cell::new(None));
 
 #[builtin]
-fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> OrFalse<Str> {
-    let (text, position) = if token.is_some() { (string.to_vec(), 0) } else { UNREAD.take() };
+fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> Throws<OrFalse<Str>> {
+    let Some((text, position)) = (if token.is_some() { Some((string.to_vec(), 0)) } else { UNREAD.take() }) else {
+        return warning("Both arguments must be provided when starting tokenization").map(|()| OrFalse::FALSE);
+    };
     let separators = ByteSet::of(token.unwrap_or(string));
     let start = position + separators.prefix_length(&text[position..]);
     let end = start + separators.complement().prefix_length(&text[start..]);
     let (found, next) = ((start < end).then(|| Str::new(&text[start..end])), text.len().min(end + 1));
-    UNREAD.set((text, next));
-    found.into()
+    // The text is forgotten if only separators were left.
+    UNREAD.set((found.is_some() || start == position).then_some((text, next)));
+    Ok(found.into())
 }

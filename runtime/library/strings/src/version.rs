@@ -23,7 +23,9 @@ impl Part {
         match text {
             [b'0'..=b'9', ..] => {
                 let digits = text.iter().map_while(|&byte| char::from(byte).to_digit(10));
-                Part::Number(Some(digits.fold(0, |sum: i64, digit| sum.saturating_mul(10).saturating_add(digit.into()))))
+                Part::Number(Some(
+                    digits.fold(0, |sum: i64, digit| sum.saturating_mul(10).saturating_add(digit.into())),
+                ))
             }
             [b'd', b'e', b'v', ..] => Part::Development,
             [b'a', ..] => Part::Alpha,

@@ -45,7 +45,8 @@ fn push_escaped(page: &mut Vec<u8>, text: &[u8]) {
 }
 
 fn highlight(source: &[u8]) -> Vec<u8> {
-    let opening = |tag: &str, colour: &Setting| [b"<", tag.as_bytes(), b" style=\"color: ", &colour.text(), b"\">"].concat();
+    let opening =
+        |tag: &str, colour: &Setting| [b"<", tag.as_bytes(), b" style=\"color: ", &colour.text(), b"\">"].concat();
     let mut page = [&b"<pre>"[..], &opening("code", &HTML)].concat();
     let mut current = &HTML;
     for lexeme in Lexer::new(source) {

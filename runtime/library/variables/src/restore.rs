@@ -33,6 +33,19 @@ fn __restore_properties(object: &Object, properties: &Array) -> Throws<()> {
     properties.stored_iter().try_for_each(|(key, value)| restore(object, &key.to_str(), value))
 }
 
+/// As an `ArrayObject` writes to an object: any name will do.
+#[builtin(hidden)]
+fn __store_properties(object: &Object, properties: &Array) -> Throws<()> {
+    for (key, value) in properties.stored_iter() {
+        let name = key.to_str();
+        match declared_property(object, &name).filter(|property| !property.is_virtual()) {
+            Some(property) => object.set_raw(property, value)?,
+            None => object.insert_dynamic_property(&name, value),
+        }
+    }
+    Ok(())
+}
+
 #[builtin(hidden)]
 fn __remove_property(object: &Object, mangled: &Str) -> Throws<()> {
     match declared_property(object, mangled) {

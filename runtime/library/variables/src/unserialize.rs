@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     fn length(&mut self, end: u8) -> Option<usize> {
-        self.word(end, |word| word.parse().ok())
+        self.word(end, |word| word.parse().ok().filter(|_| !word.starts_with('+')))
     }
 
     /// `3:"abc"`, after the letter and its colon.
@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
     /// Keys and values, and the closing brace.
     fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
-        if count > self.rest().len() / 2 {
+        if count > self.rest().len() {
             return Err(Failure::Malformed);
         }
         if count > 0 && (1..=depth).contains(&max_depth) {
@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
         };
         if let Some(allowed) = options.get("allowed_classes") {
             let name = |name: Value| match name.view() {
-                View::String(_) | View::Object(_) => Ok(name.to_str()?.lowercase()),
+                View::String(_) | View::Object(_) => allowed_name(name.to_str()?),
                 _ => Err(wrong("allowed_classes", "an array of class names", &name)),
             };
             self.context.allowed_classes = match allowed.view() {
@@ -273,6 +273,14 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+fn allowed_name(name: Str) -> Throws<Str> {
+    if name.iter().copied().all(objects::is_in_class_names) {
+        return Ok(name.lowercase());
+    }
+    let problem = "Option \"allowed_classes\" must be an array of class names";
+    Err(value_error(format_args!("unserialize(): {problem}, \"{}\" given", name.up_to_nul())))
 }
 
 /// An integer that is out of range gives the nearest as an error.

@@ -9,7 +9,7 @@ use sengi_core::{Array, Class, Object, OrFalse, Raw, Throws, Value, builtin};
 use super::{Content, persistence};
 use crate::format;
 use crate::moment::{Difference, Moment};
-use crate::parse::{free_form, iso};
+use crate::parse::{Parsed, free_form, iso};
 use crate::report::locate;
 use crate::shift::{Amounts, Shift};
 use crate::zone::Zone;
@@ -21,14 +21,19 @@ pub struct Interval {
     invert: i64,
     whole_days: Option<i64>,
     /// Whether its hours are real ones, and not those on the wall. Only the constructor sets it.
-    pub is_elapsed: bool,
+    is_elapsed: bool,
     /// The relative time that it was read from.
     source: Option<Vec<u8>>,
 }
 
 impl From<Difference> for Interval {
     fn from(Difference { amounts, is_backwards, whole_days }: Difference) -> Interval {
-        Interval { shift: amounts.into(), invert: is_backwards.into(), whole_days: Some(whole_days), ..Interval::default() }
+        Interval {
+            shift: amounts.into(),
+            invert: is_backwards.into(),
+            whole_days: Some(whole_days),
+            ..Interval::default()
+        }
     }
 }
 
@@ -68,13 +73,23 @@ impl Interval {
         (!self.counts_weekdays()).then(|| Interval { shift: self.shift.amounts.negated().into(), ..self })
     }
 
+    /// As a period keeps it: by the clock on the wall, and without its text.
+    pub fn for_period(self) -> Interval {
+        Interval { is_elapsed: false, source: None, ..self }
+    }
+
     fn from_relative_time(text: &[u8]) -> Result<Interval, String> {
         let parsed = free_form::parse(text);
+        let interval = Interval::from_relative_part(text, &parsed)?;
+        if parsed.has_date || parsed.has_time || parsed.has_zone {
+            return Err(format!("String '{}' contains non-relative elements", Raw(text)));
+        }
+        Ok(interval)
+    }
+
+    fn from_relative_part(text: &[u8], parsed: &Parsed) -> Result<Interval, String> {
         match parsed.problems.errors.first() {
             Some(problem) => Err(format!("Unknown or bad format {}", locate(text, problem))),
-            None if parsed.has_date || parsed.has_time || parsed.has_zone => {
-                Err(format!("String '{}' contains non-relative elements", Raw(text)))
-            }
             None => Ok(Interval {
                 shift: parsed.shift.unwrap_or_default(),
                 source: Some(text.to_vec()),
@@ -91,8 +106,11 @@ impl Content for Interval {
     const ASSIGNABLE: &[&str] = &["y", "m", "d", "h", "i", "s", "f", "invert"];
 
     fn fields(&self, _: &Object) -> Throws<Array> {
-        let shown = Self::FIELDS.iter().skip_while(|&&name| self.source.is_some() && name != "from_string");
-        Ok(shown.filter_map(|name| Some((name, self.property(name.as_bytes())?))).collect())
+        if let Some(text) = &self.source {
+            return Ok(Array::from_iter([("from_string", Value::TRUE), ("date_string", text[..].into())]));
+        }
+        let amounts = Self::FIELDS.iter().filter_map(|&name| Some((name, self.property(name.as_bytes())?)));
+        Ok(amounts.chain([("from_string", Value::FALSE)]).collect())
     }
 
     fn property(&self, name: &[u8]) -> Option<Value> {
@@ -107,8 +125,6 @@ impl Content for Interval {
             b"f" => (amounts.microseconds as f64 / 1e6).into(),
             b"invert" => self.invert.into(),
             b"days" => OrFalse(self.whole_days).into(),
-            b"from_string" => self.source.is_some().into(),
-            b"date_string" => self.source.as_deref()?.into(),
             _ => return None,
         })
     }
@@ -123,16 +139,16 @@ impl Content for Interval {
 
     fn from_fields(fields: &Array) -> Throws<Option<Interval>> {
         if let Some(text) = fields.get("date_string").and_then(Value::into_str) {
-            return Interval::from_relative_time(&text)
+            return Interval::from_relative_part(&text, &free_form::parse(&text))
                 .map(Some)
                 .map_err(|problem| error(problem.replacen("): ", ") while unserializing: ", 1)));
         }
-        let whole_days = match fields.get("days") {
+        let is_scalar = |value: &Value| value.as_array().is_none() && value.as_object().is_none();
+        let whole_days = match fields.get("days").filter(is_scalar) {
             Some(days) if days.as_bool() == Some(false) => None,
             days => Some(days.map_or(Ok(-1), |days| days.to_int())?),
         };
         let mut interval = Interval { whole_days, ..Interval::default() };
-        let is_scalar = |value: &Value| value.as_array().is_none() && value.as_object().is_none();
         for &name in Self::ASSIGNABLE {
             let missing = if matches!(name, "f" | "invert") { 0 } else { -1 };
             let value = fields.get(name).filter(is_scalar).unwrap_or(missing.into());

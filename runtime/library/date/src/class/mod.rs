@@ -101,6 +101,12 @@ impl<C: Content> Native for State<C> {
 
     fn properties(&self, object: &Object) -> Throws<Option<Array>> {
         let (own, fields) = (object.mangled_properties(), C::of(object)?.fields(object)?);
+        // Once php has listed such fields, the object also has ordinary properties of their names.
+        if C::HAS_PROPERTIES {
+            for (name, value) in fields.iter() {
+                object.insert_dynamic_property(&name.to_str(), value);
+            }
+        }
         Ok(Some(own_properties::<C>(&own).chain(fields.iter()).collect()))
     }
 

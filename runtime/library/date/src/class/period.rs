@@ -6,7 +6,7 @@ use sengi_core::error::{E_DEPRECATED, report, throw_new};
 use sengi_core::{Array, Class, Object, Raw, Throws, Value, builtin, stack};
 
 use super::interval::Interval;
-use super::{Content, built_in_ancestor, persistence};
+use super::{Content, built_in_ancestor, persistence, uninitialized};
 use crate::moment::Moment;
 use crate::parse::iso;
 use crate::zone::Zone;
@@ -19,7 +19,8 @@ const MALFORMED: &str = "DateMalformedPeriodStringException";
 struct Period {
     /// What its moments are shown as.
     class: Class,
-    start: Moment,
+    /// Only stored data can lack it.
+    start: Option<Moment>,
     current: Option<Moment>,
     end: Option<Moment>,
     interval: Interval,
@@ -33,7 +34,7 @@ impl Period {
     fn new(
         class: Class,
         start: Moment,
-        mut interval: Interval,
+        interval: Interval,
         end: Option<Moment>,
         recurrences: i64,
         options: i64,
@@ -46,10 +47,19 @@ impl Period {
                 format_args!("{name}(): Recurrence count must be greater or equal to 1 and lower than {LIMIT}"),
             ));
         }
-        interval.is_elapsed = false;
+        let interval = interval.for_period();
         let (includes_start, includes_end) = (options & EXCLUDE_START_DATE == 0, options & INCLUDE_END_DATE != 0);
         let recurrences = recurrences + i64::from(includes_start) + i64::from(includes_end);
-        Ok(Period { class, start, current: None, end, interval, recurrences, includes_start, includes_end })
+        Ok(Period {
+            class,
+            start: Some(start),
+            current: None,
+            end,
+            interval,
+            recurrences,
+            includes_start,
+            includes_end,
+        })
     }
 
     fn from_iso(class: &str, text: &[u8], options: i64) -> Throws<Period> {
@@ -77,7 +87,7 @@ impl Period {
             Ok(moment.map(|moment| moment.clone().into_object(self.class)).transpose()?.into())
         };
         match name {
-            b"start" => show(Some(&self.start)),
+            b"start" => show(self.start.as_ref()),
             b"current" => show(self.current.as_ref()),
             b"end" => show(self.end.as_ref()),
             b"interval" => self.interval.clone().into_object(Class::builtin("DateInterval")).map(Value::from),
@@ -107,11 +117,11 @@ impl Content for Period {
             .transpose()?;
         let read = || {
             Some(Period {
-                class: object("start")?.class(),
-                start: Moment::find(&object("start")?)?,
+                class: object("start").map_or_else(|| Class::builtin("DateTime"), |start| start.class()),
+                start: optional("start")?,
                 current: optional("current")?,
                 end: optional("end")?,
-                interval: interval?,
+                interval: interval?.for_period(),
                 recurrences: fields
                     .get("recurrences")?
                     .as_int()
@@ -213,17 +223,24 @@ fn recurrences(this: &Object) -> Option<i64> {
 
 #[builtin(hidden)]
 fn date_period_field(period: &Object, name: &[u8]) -> Throws<Value> {
-    Period::of(period)?.field(name)
+    match (Period::find(period), name) {
+        (Some(period), _) => period.field(name),
+        (None, b"recurrences") => Ok(0.into()),
+        (None, b"include_start_date" | b"include_end_date") => Ok(Value::FALSE),
+        (None, _) => Ok(Value::NULL),
+    }
 }
 
 /// Goes on from a key, or without one to the start. Gives the new key, unless the period is over.
 #[builtin(hidden)]
 fn date_period_move(object: &Object, key: Option<i64>) -> Throws<Option<i64>> {
-    let period = Period::of(object)?;
+    let incomplete = || uninitialized(Class::builtin("DatePeriod"));
+    let period = Period::find(object).ok_or_else(incomplete)?;
+    let start = period.start.as_ref().ok_or_else(incomplete)?;
     let (current, key) = match (key, &period.current) {
         (Some(key), Some(current)) => (period.interval.add_to(current), key + 1),
-        _ if period.includes_start => (period.start.clone(), 0),
-        _ => (period.interval.add_to(&period.start), 0),
+        _ if period.includes_start => (start.clone(), 0),
+        _ => (period.interval.add_to(start), 0),
     };
     let is_within = match &period.end {
         Some(end) => current.instant() < end.instant() || period.includes_end && current.instant() == end.instant(),

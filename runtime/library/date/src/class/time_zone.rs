@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use sengi_core::error::{E_WARNING, argument_error, report, throw_new};
+use sengi_core::error::{argument_error, throw_new};
 use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Class, Object, OrFalse, Path, Raw, Throws, Value, builtin};
 
@@ -38,7 +38,7 @@ impl Content for Zone {
             return if other.is_a("DateTimeZone") { Err(failure()) } else { Ok(None) };
         };
         if self.type_number() != other.type_number() {
-            report(E_WARNING, "Trying to compare different kinds of DateTimeZone objects")?;
+            return Err(throw_new("DateException", "Cannot compare two different kinds of DateTimeZone objects"));
         }
         let is_same = (self.type_number(), self.name()) == (other.type_number(), other.name());
         Ok(Some(if is_same { Ordering::Equal } else { UNCOMPARABLE }))

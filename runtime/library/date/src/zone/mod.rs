@@ -87,7 +87,12 @@ impl Region {
 
 impl Zone {
     pub fn utc() -> Zone {
-        Zone::Region(Rc::new(Region { name: "UTC".to_owned(), rules: TimeZone::UTC, history: None, reversed_since: None }))
+        Zone::Region(Rc::new(Region {
+            name: "UTC".to_owned(),
+            rules: TimeZone::UTC,
+            history: None,
+            reversed_since: None,
+        }))
     }
 
     pub fn region(name: &[u8]) -> Option<Zone> {
@@ -146,7 +151,8 @@ impl Zone {
             Zone::Region(region) if let Some(early) = region.early_observance(seconds) => early.clone(),
             Zone::Region(region) => {
                 let info = region.rules.to_offset_info(Region::timestamp(seconds));
-                let (offset, is_summer) = (info.offset().seconds().into(), info.dst().is_dst() != region.is_reversed_at(seconds));
+                let (offset, is_summer) =
+                    (info.offset().seconds().into(), info.dst().is_dst() != region.is_reversed_at(seconds));
                 Observance { offset, is_summer, abbreviation: info.abbreviation().into() }
             }
         }

@@ -1,10 +1,10 @@
-//! The encodings that write any text with ASCII bytes, by shifting between modes.
+//! The encodings that write any text with ASCII bytes.
 
 use sengi_strings::base64::{base64_decode, base64_encode};
 use sengi_strings::html::doctype::Doctype;
 
+use super::MALFORMED;
 use super::unicode::{join_surrogates, utf16_units};
-use super::{EastAsian, MALFORMED};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Utf7 {
@@ -40,13 +40,21 @@ impl Utf7 {
             bytes = &bytes[digits.len()..];
             let is_closed = bytes.strip_prefix(b"-").inspect(|rest| bytes = rest).is_some();
             let data = base64_decode(&digits, false).0.unwrap_or_default();
-            codes.extend(join_surrogates(data.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair))));
+            let units: Vec<u16> = data.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair)).collect();
+            let is_needless = |code| self == Utf7::Imap && code != shift.into() && self.is_direct(code);
+            codes.extend(
+                join_surrogates(units.iter().copied()).map(|code| if is_needless(code) { MALFORMED } else { code }),
+            );
+            let is_cut = data.len() % 2 == 1 || !base64_encode(&data).starts_with(&digits);
+            let lacks_end = self == Utf7::Imap && !is_closed;
+            // The byte that should have ended the run is part of the error.
+            if lacks_end {
+                bytes.split_off_first();
+            }
+            let ends_in_half_a_pair = units.last().is_some_and(|unit| (0xD800..0xDC00).contains(unit));
             if digits.is_empty() && is_closed {
                 codes.push(shift.into());
-            } else if data.len() % 2 == 1
-                || !base64_encode(&data).starts_with(&digits)
-                || self == Utf7::Imap && !is_closed
-            {
+            } else if (is_cut || lacks_end) && !ends_in_half_a_pair {
                 codes.push(MALFORMED);
             }
         }
@@ -82,81 +90,6 @@ impl Utf7 {
     }
 }
 
-/// The escape sequences of ISO-2022-JP, without the escape.
-const ASCII: &[u8] = b"(B";
-const ROMAN: &[u8] = b"(J";
-const KANA: &[u8] = b"(I";
-const KANJI: &[u8] = b"$B";
-const SUPPLEMENT: &[u8] = b"$(D";
-const ESCAPE: u8 = 0x1B;
-
-pub fn decode_iso2022jp(mut bytes: &[u8]) -> Vec<u32> {
-    let (mut mode, mut codes) = (ASCII, Vec::new());
-    let escapes = [
-        (ASCII, ASCII),
-        (b"(H", ASCII),
-        (ROMAN, ROMAN),
-        (KANA, KANA),
-        (KANJI, KANJI),
-        (b"$@", KANJI),
-        (b"$(B", KANJI),
-        (SUPPLEMENT, SUPPLEMENT),
-    ];
-    while let Some(&byte) = bytes.split_off_first() {
-        let mut second = || bytes.split_off_first().filter(|byte| byte.is_ascii()).map_or(0, |byte| byte | 0x80);
-        let code = match (mode, byte) {
-            (_, ESCAPE) => match escapes.iter().find(|(escape, _)| bytes.starts_with(escape)) {
-                Some((escape, next)) => {
-                    (mode, bytes) = (next, &bytes[escape.len()..]);
-                    continue;
-                }
-                None => None,
-            },
-            (_, 0x0E | 0x0F) => {
-                mode = if byte == 0x0E { KANA } else { ASCII };
-                continue;
-            }
-            (ROMAN, b'\\') => Some('¥'.into()),
-            (ROMAN, b'~') => Some('‾'.into()),
-            (KANA, b'!'..=b'_') | (_, 0x80..) => EastAsian::EucJp.character(&[0x8E, byte | 0x80]),
-            (KANJI, b'!'..=b'~') => EastAsian::EucJp.character(&[byte | 0x80, second()]),
-            (SUPPLEMENT, b'!'..=b'~') => EastAsian::EucJp.character(&[0x8F, byte | 0x80, second()]),
-            _ => Some(byte.into()),
-        };
-        codes.push(code.unwrap_or(MALFORMED));
-    }
-    codes
-}
-
-/// The mode that has a character, and its bytes there.
-fn in_iso2022jp(code: u32) -> Option<(&'static [u8], Vec<u8>)> {
-    let mut bytes = Vec::new();
-    let (mode, bytes) = match (code, EastAsian::EucJp.encode(code, &mut bytes).then_some(&bytes[..])?) {
-        (0xA5, _) => (ROMAN, &b"\\"[..]),
-        (_, [0x8E, rest @ ..]) => (KANA, rest),
-        (_, [0x8F, rest @ ..]) => (SUPPLEMENT, rest),
-        (_, pair @ [_, _]) => (KANJI, pair),
-        (_, single) => (ASCII, single),
-    };
-    Some((mode, bytes.iter().map(|byte| byte & 0x7F).collect()))
-}
-
-pub fn is_in_iso2022jp(code: u32, has_kana: bool) -> bool {
-    in_iso2022jp(code).is_some_and(|(mode, _)| has_kana || !matches!(mode, KANA | SUPPLEMENT))
-}
-
-pub fn encode_iso2022jp(codes: &[u32]) -> Vec<u8> {
-    let (mut mode, mut out) = (ASCII, Vec::new());
-    for (wanted, bytes) in codes.iter().filter_map(|&code| in_iso2022jp(code)).chain([(ASCII, Vec::new())]) {
-        if std::mem::replace(&mut mode, wanted) != wanted {
-            out.push(ESCAPE);
-            out.extend(wanted);
-        }
-        out.extend(bytes);
-    }
-    out
-}
-
 pub fn decode_entities(mut bytes: &[u8]) -> Vec<u32> {
     let entity = |text: &[u8]| {
         let name = &text[..text.iter().take(16).position(|&byte| byte == b';')?];
@@ -187,6 +120,79 @@ pub fn encode_entities(codes: &[u32]) -> Vec<u8> {
         None => format!("&#{code};"),
     };
     codes.iter().map(spell).collect::<String>().into_bytes()
+}
+
+pub fn decode_quoted_printable(mut bytes: &[u8]) -> Vec<u32> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let mut codes = Vec::new();
+    while let Some(&byte) = bytes.split_off_first() {
+        match (byte, bytes) {
+            (b'=', [b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..]) => bytes = rest,
+            (b'=', [high, low, rest @ ..]) if let (Some(high), Some(low)) = (digit(*high), digit(*low)) => {
+                codes.push(high << 4 | low);
+                bytes = rest;
+            }
+            _ => codes.push(byte.into()),
+        }
+    }
+    codes
+}
+
+pub fn encode_quoted_printable(codes: &[u32]) -> Vec<u8> {
+    const LINE_LENGTH: usize = 72;
+    let (mut out, mut column) = (Vec::new(), 0);
+    for (index, byte) in codes.iter().map(|&code| code as u8).enumerate() {
+        if matches!(byte, 0 | b'\r' | b'\n') {
+            let follows_return = byte == b'\n' && index > 0 && codes[index - 1] == b'\r'.into();
+            out.extend_from_slice(if byte == 0 {
+                b"\0"
+            } else if follows_return {
+                b""
+            } else {
+                b"\r\n"
+            });
+            column = 0;
+            continue;
+        }
+        if column >= LINE_LENGTH {
+            out.extend(b"=\r\n");
+            column = 0;
+        }
+        let spelled = if byte == b'=' || !byte.is_ascii() { format!("={byte:02X}").into_bytes() } else { vec![byte] };
+        column += spelled.len();
+        out.extend(spelled);
+    }
+    out
+}
+
+/// What lies before the `begin` line is ignored.
+pub fn decode_uuencoded(bytes: &[u8]) -> Vec<u32> {
+    let mut codes = Vec::new();
+    for line in bytes.split(|&byte| byte == b'\n').skip_while(|line| !line.starts_with(b"begin ")).skip(1) {
+        let sextets: Vec<u32> = line.iter().map(|byte| u32::from(byte.wrapping_sub(b' ') & 63)).collect();
+        let Some((&length, digits)) = sextets.split_first() else { continue };
+        let groups =
+            digits.as_chunks::<4>().0.iter().map(|group| group.iter().fold(0, |bits, digit| bits << 6 | digit));
+        codes.extend(groups.flat_map(|bits| [16, 8, 0].map(|shift| bits >> shift & 0xFF)).take(length as usize));
+    }
+    codes
+}
+
+pub fn encode_uuencoded(codes: &[u32]) -> Vec<u8> {
+    let mut out = b"begin 0644 filename\n".to_vec();
+    for line in codes.chunks(45) {
+        out.push(b' ' + line.len() as u8);
+        for group in line.chunks(3) {
+            let bits = (0..3).fold(0, |bits, index| bits << 8 | group.get(index).map_or(0, |code| code & 0xFF));
+            out.extend(
+                [18, 12, 6, 0]
+                    .map(|shift| (bits >> shift & 63) as u8)
+                    .map(|digit| if digit == 0 { b'`' } else { b' ' + digit }),
+            );
+        }
+        out.push(b'\n');
+    }
+    out
 }
 
 pub fn encode_base64(codes: &[u32]) -> Vec<u8> {

@@ -2,7 +2,8 @@
 
 use sengi_core::error::{E_WARNING, error, report, throw_new, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, Callable, Class, Object, Raw, Throws, Value, settings};
+use sengi_core::value::numeric::leading_int;
+use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, settings};
 
 use super::{Failure, OUTER, Reader, Reading};
 use crate::{incomplete, members, restore};
@@ -17,9 +18,12 @@ fn reject<T>(message: impl std::fmt::Display) -> Reading<T> {
     Err(Failure::Malformed)
 }
 
+pub(super) fn is_in_class_names(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..)
+}
+
 fn is_class_name(name: &[u8]) -> bool {
-    name.first().is_some_and(|&first| first != b'\\')
-        && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..))
+    name.first().is_some_and(|&first| first != b'\\') && name.iter().copied().all(is_in_class_names)
 }
 
 /// A class that is there, or that an autoloader or the configured callback provides.
@@ -54,8 +58,8 @@ impl Reader<'_> {
         if let Some(class) = class.filter(|&class| !members::is_serializable(class) || class.is_enum()) {
             return Err(throw_new("Exception", format_args!("Unserialization of '{class}' is not allowed")).into());
         }
-        let size = self.length(b':').ok_or(Failure::Malformed)?;
-        self.expect(b"{")?;
+        let size = self.size().filter(|&size| is_custom || size <= self.rest().len()).ok_or(Failure::Malformed)?;
+        self.expect(b":{")?;
         let serializable = class.filter(|class| class.implements("Serializable"));
         if let Some(class) = serializable.filter(|class| !is_custom && class.method(b"__unserialize").is_none()) {
             report(E_WARNING, format_args!("Erroneous data format for unserializing '{class}'"))?;
@@ -69,6 +73,14 @@ impl Reader<'_> {
             self.properties(&object, size)?
         }
         Ok(object)
+    }
+
+    /// The number of an object's properties or bytes. It reads as far as the digits go.
+    fn size(&mut self) -> Option<usize> {
+        let sign = usize::from(matches!(self.rest(), [b'+' | b'-', ..]));
+        let word = &self.rest()[..sign + self.rest()[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count()];
+        self.position += word.len();
+        usize::try_from(leading_int(word)).ok()
     }
 
     fn custom_data(&mut self, object: &Object, length: usize) -> Reading<()> {
@@ -108,8 +120,15 @@ impl Reader<'_> {
     }
 
     fn stored_properties(&mut self, object: &Object, count: usize) -> Reading<()> {
+        let mut shared = Array::new();
         self.elements(count, &mut |key, value| {
             let name = key.to_str();
+            // A name that comes again is bound anew, and does not write through the reference that it had.
+            let is_shared = value.as_reference().is_some();
+            let value = if !is_shared && shared.contains(&name) { Reference::new(value).into() } else { value };
+            if is_shared {
+                shared.insert(&name, true);
+            }
             match restore::declared_property(object, &name).filter(|property| property.is_virtual()) {
                 Some(property) => reject(format_args!("Cannot unserialize value for virtual property {property}")),
                 None => Ok(restore::restore(object, &name, value)?),
