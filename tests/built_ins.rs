@@ -1,4 +1,5 @@
-//! Writes the list of built-ins in `docs/built-ins.md` from the runtime's manifest. `UPDATE_EXPECT=1` rewrites it.
+//! Holds the runtime's manifest against the list in `docs/built-ins.md`, and against the names that PHP has.
+//! `UPDATE_EXPECT=1` rewrites that list and the one of missing names.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -71,4 +72,27 @@ fn no_name_is_registered_twice() {
     for (name, _) in &manifest.constants {
         assert!(constants.insert(name), "{name}");
     }
+}
+
+/// `names/php.txt` has what PHP 8.5's `ReflectionExtension` lists: on each line an extension, a kind and some names.
+#[test]
+fn only_the_known_names_of_php_are_missing() {
+    let manifest = manifest();
+    let mut provided = BTreeSet::new();
+    provided.extend(functions(&manifest).map(|(_, name)| ("function", name)));
+    provided.extend(classes(&manifest).map(|(_, name)| ("class", name)));
+    provided.extend(manifest.constants.iter().map(|(name, _)| ("constant", name.to_string())));
+
+    let mut missing = String::new();
+    for line in include_str!("names/php.txt").lines() {
+        let mut words = line.split(' ');
+        let (extension, kind) = (words.next().unwrap(), words.next().unwrap());
+        for name in words {
+            if !provided.remove(&(kind, name.to_owned())) {
+                missing += &format!("{extension} {kind} {name}\n");
+            }
+        }
+    }
+    expect_file!["names/missing.txt"].assert_eq(&missing);
+    assert_eq!(provided, BTreeSet::new(), "PHP does not have these");
 }

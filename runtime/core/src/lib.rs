@@ -86,6 +86,7 @@
 //! | `__afterCopy(): void` | Nothing; it runs on a clone, before `__clone` |
 //! | `&__offsetReference(mixed $key)` | An element to modify, unless a program overrides `offsetGet` |
 //! | `__offsetRead`, `__offsetWrite`, `__offsetRemove` | What `[]` does in place of the `ArrayAccess` methods, which leaves no frame in a trace |
+//! | `__loopStart`, `__loopStep` | The same for `foreach`, in place of `rewind` and `next` |
 //! | `__offsetIsset(mixed $key): bool` | `isset`, unless a program overrides `offsetExists` |
 
 extern crate self as sengi_core;

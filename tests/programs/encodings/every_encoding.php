@@ -5,7 +5,9 @@ mt_srand(11);
 $all = pack('N*', ...range(0x20, 0xD7FF), ...range(0xE000, 0xFFFD), ...range(0x1F300, 0x1F6FF), ...range(0x20000, 0x20FFF));
 $pieces = ["\e", "\e(B", "\e(J", "\e(I", "\e\$B", "\e\$(D", "\e\$(Q", "\e\$)C", "\x0E", "\x0F", '~{', '~}', '~', '0!', 'a', '\\', "\n", '0'];
 foreach (array_slice(mb_list_encodings(), 4) as $encoding) {
-    $written = mb_convert_encoding($all, $encoding, 'UTF-32BE');
+    // For what ISO-2022-KR lacks, php writes other characters.
+    $characters = $encoding === 'ISO-2022-KR' ? mb_convert_encoding("a 한국어\n漢字 b", 'UTF-32BE') : $all;
+    $written = mb_convert_encoding($characters, $encoding, 'UTF-32BE');
     $read = mb_convert_encoding($written, 'UTF-8', $encoding);
     $noise = '';
     for ($round = 0; $round < 300; $round++) {

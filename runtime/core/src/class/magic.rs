@@ -83,8 +83,10 @@ impl Magic {
             })
         };
         let iterator = || {
-            let (rewind, valid, current) = (method("rewind")?, method("valid")?, method("current")?);
-            Some(IteratorMethods { rewind, valid, current, key: method("key")?, next: method("next")? })
+            let (valid, current) = (method("valid")?, method("current")?);
+            let (rewind, next) =
+                (unless_overridden("__loopstart", "rewind")?, unless_overridden("__loopstep", "next")?);
+            Some(IteratorMethods { rewind, valid, current, key: method("key")?, next })
         };
         Magic {
             constructor: method("__construct"),

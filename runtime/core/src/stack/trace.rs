@@ -44,11 +44,17 @@ pub fn capture(options: Options) -> Array {
     let mut frames = visible_frames().skip(options.skipped).peekable();
     let mut trace = Array::new();
     while let Some(frame) = frames.next().filter(|_| options.limit != Some(trace.len())) {
+        // What the prelude does in place of a statement calls from that statement's line.
+        let is_hook = |frame: &Frame| frame.definition.is_hidden();
+        if is_hook(&frame) {
+            continue;
+        }
+        frames.next_if(is_hook);
         let caller = frames.peek().copied();
         let is_hidden = match frame.role() {
             Role::Script => caller.is_none(),
             Role::Initializer => caller.and_then(|it| it.location()).is_none_or(|at| Some(at) == frame.location()),
-            _ => frame.definition.is_hidden(),
+            _ => false,
         };
         if !is_hidden {
             let mut call = describe(frame, caller, options);

@@ -51,10 +51,11 @@ impl Properties {
     }
 
     fn cursor(&self) -> Option<usize> {
-        match self.object.cursor().get() {
-            Self::PAST_THE_END => None,
-            position => self.position_from(position),
-        }
+        let position = Some(self.object.cursor().get()).filter(|&position| position != Self::PAST_THE_END)?;
+        let found = self.position_from(position);
+        // What is not initialised is passed over for good.
+        self.object.cursor().set(found.unwrap_or(position.max(self.declared.len())));
+        found
     }
 
     fn target(&self, step: Move) -> Option<usize> {

@@ -51,9 +51,9 @@ fn array_filter(array: &Array, #[default(null)] callback: Option<&Callable>, #[d
     for (key, value) in array.stored_iter() {
         let verdict = match (callback, mode) {
             (None, _) => value.dereferenced(),
-            (Some(callback), 0) => callback.call([value.clone()])?,
             (Some(callback), ARRAY_FILTER_USE_KEY) => callback.call([key.clone().into()])?,
-            (Some(callback), _) => callback.call([value.clone(), key.clone().into()])?,
+            (Some(callback), ARRAY_FILTER_USE_BOTH) => callback.call([value.clone(), key.clone().into()])?,
+            (Some(callback), _) => callback.call([value.clone()])?,
         };
         if verdict.to_bool()? {
             kept.add(key, value);

@@ -40,9 +40,14 @@ type TextOrder = fn(&[u8], &[u8]) -> Ordering;
 pub enum Order<'a> {
     Regular,
     Numeric,
+    /// As `Numeric`, but that two ints compare exactly.
+    NumericKeys,
     Bytes,
     Text(TextOrder),
-    Callback { callback: &'a Callable, has_complained: Cell<bool> },
+    Callback {
+        callback: &'a Callable,
+        has_complained: Cell<bool>,
+    },
 }
 
 /// A callback that orders values.
@@ -91,6 +96,13 @@ impl<'a> Order<'a> {
         }
     }
 
+    pub fn of_keys(flags: i64) -> Order<'a> {
+        match Order::from_flags(flags) {
+            Order::Numeric => Order::NumericKeys,
+            order => order,
+        }
+    }
+
     pub fn of_callback(callback: &'a Callable) -> Order<'a> {
         Order::Callback { callback, has_complained: Cell::new(false) }
     }
@@ -99,7 +111,10 @@ impl<'a> Order<'a> {
     pub fn compare(&self, left: &Value, right: &Value) -> Throws<Ordering> {
         Ok(match self {
             Order::Regular => compare(left, right)?,
-            Order::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
+            Order::NumericKeys if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) => left.cmp(&right),
+            Order::Numeric | Order::NumericKeys => {
+                left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater)
+            }
             Order::Bytes => left.to_str()?.as_bytes().cmp(&right.to_str()?),
             Order::Text(order) => order(&left.to_str()?, &right.to_str()?),
             Order::Callback { callback, has_complained } => Judge { callback, has_complained }.compare(left, right)?,
@@ -118,7 +133,9 @@ impl<'a> Order<'a> {
     pub fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
         let first = values.first()?;
         match self {
-            Order::Regular if first.as_int().is_some() => arrange_keys(values, direction, Value::as_int, i64::cmp),
+            Order::Regular | Order::NumericKeys if first.as_int().is_some() => {
+                arrange_keys(values, direction, Value::as_int, i64::cmp)
+            }
             Order::Numeric if first.as_int().is_some() => {
                 arrange_keys(values, direction, |value| Some(value.as_int()? as f64), f64::total_cmp)
             }

@@ -100,12 +100,12 @@ fn uasort(array: ArrayReference, callback: &Callable) -> Throws<True> {
 
 #[builtin]
 fn ksort(array: ArrayReference, #[default(SORT_REGULAR)] flags: i64) -> Throws<True> {
-    sort_elements(array, by_key, Order::from_flags(flags), Ascending)
+    sort_elements(array, by_key, Order::of_keys(flags), Ascending)
 }
 
 #[builtin]
 fn krsort(array: ArrayReference, #[default(SORT_REGULAR)] flags: i64) -> Throws<True> {
-    sort_elements(array, by_key, Order::from_flags(flags), Descending)
+    sort_elements(array, by_key, Order::of_keys(flags), Descending)
 }
 
 #[builtin]

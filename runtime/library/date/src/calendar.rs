@@ -113,8 +113,14 @@ impl Civil {
 
     /// The ISO 8601 year and week, which are those of the week's Thursday.
     pub fn iso_week(self) -> (i64, i64) {
-        let thursday = Civil { day: self.day + 4 - self.iso_weekday(), ..self }.normalized();
-        (thursday.year, thursday.day_of_year() / 7 + 1)
+        let days_in = |year| days_before(year + 1, 1) - days_before(year, 1);
+        let days = days_before(self.year, self.month) + self.day - 1;
+        let thursday = days - days_before(self.year, 1) + 3 - (days + 3).rem_euclid(7);
+        match thursday {
+            ..0 => (self.year - 1, (thursday + days_in(self.year - 1)) / 7 + 1),
+            _ if thursday >= days_in(self.year) => (self.year + 1, 1),
+            _ => (self.year, thursday / 7 + 1),
+        }
     }
 
     pub fn month_name(self) -> &'static str {

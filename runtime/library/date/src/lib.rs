@@ -11,6 +11,7 @@ mod format;
 mod moment;
 mod parse;
 mod report;
+mod scan;
 mod shift;
 mod sun;
 mod timestamp;

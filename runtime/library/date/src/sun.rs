@@ -144,9 +144,10 @@ fn crossing(
     let sun = Sun::on(date, longitude);
     let Ok(half_day) = sun.half_day(latitude, 90.0 - zenith - sun.radius) else { return Ok(Value::FALSE) };
     let hours = sun.noon + direction * half_day;
-    let local = (hours + offset.unwrap_or_else(|| (default_zone().offset_at(0) / 3600) as f64)).rem_euclid(24.0);
+    let local = hours + offset.unwrap_or_else(|| default_zone().offset_at(timestamp) as f64 / 3600.0);
+    let local = local - (local / 24.0).floor() * 24.0;
     Ok(match format {
-        _ if local.is_nan() => Value::FALSE,
+        _ if !(0.0..=24.0).contains(&local) => Value::FALSE,
         AS_TIMESTAMP => ((hours * 3600.0 + (date.days() * DAY) as f64) as i64).into(),
         AS_STRING => format!("{:02}:{:02}", local as i64, (local.fract() * 60.0) as i64).into(),
         _ => local.into(),

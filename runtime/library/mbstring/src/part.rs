@@ -5,7 +5,7 @@ use sengi_core::{Array, Str, Throws, builtin};
 use sengi_strings::layout::left_padding;
 use sengi_strings::part::clamped_range;
 
-use crate::encoding::{Encoding, Scheme};
+use crate::encoding::{Encoding, Order, Scheme, Wide};
 use crate::state::chosen;
 use crate::text::Text;
 
@@ -84,6 +84,12 @@ fn mb_strcut(
     let boundary = |limit: usize| match encoding.scheme {
         Scheme::Utf8 => {
             (0..=limit.min(string.len())).rfind(|&start| start == 0 || !matches!(string.get(start), Some(0x80..=0xBF)))
+        }
+        Scheme::Wide(Wide::Utf16, order) => {
+            let high_byte = usize::from(order == Order::Little);
+            let limit = limit.min(string.len()) & !1;
+            let ends_pair = limit >= 2 && matches!(string[limit - 2 + high_byte], 0xD8..=0xDB);
+            Some(if ends_pair { limit - 2 } else { limit })
         }
         _ => Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0)),
     };

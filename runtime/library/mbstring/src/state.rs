@@ -71,6 +71,7 @@ pub fn input_encoding() -> &'static Encoding {
 }
 
 fn known(name: &[u8], argument: usize) -> Throws<&'static Encoding> {
+    let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
     Encoding::named(name)
         .ok_or_else(|| argument_error(argument, format_args!("must be a valid encoding, \"{}\" given", Raw(name))))
 }
@@ -103,6 +104,7 @@ pub fn listed(list: ArrayOrString, argument: usize) -> Throws<Vec<&'static Encod
         ArrayOrString::Array(names) => names.values().map(|name| Ok(name.to_str()?.to_vec())).collect::<Throws<_>>()?,
         ArrayOrString::String(names) if names.is_empty() => Vec::new(),
         ArrayOrString::String(names) => {
+            let names = names.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(names);
             names.split(|&byte| byte == b',').map(|name| name.trim_ascii().to_vec()).collect()
         }
     };

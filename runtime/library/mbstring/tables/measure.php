@@ -81,6 +81,8 @@ function explore(string $prefix, string $encoding, array &$table): void
         $isWide = str_starts_with($encoding, 'GB18030') && strlen($bytes) === 2 && ctype_digit($bytes[1]);
         if (isText($codes) || $bytes === "\e") {
             $table['read'][hexdec(bin2hex($bytes))] = $bytes === "\e" ? [0x1B] : $codes;
+        } elseif (strlen($bytes) === 2 && count($codes) > 1) {
+            $table['apart'][hexdec(bin2hex($bytes))] = true;
         } elseif (!$isWide && strlen($bytes) < 4 && count(decode("$bytes\0", $encoding)) === 1) {
             $table['prefix'][hexdec(bin2hex($bytes))] = true;
             explore($bytes, $encoding, $table);
@@ -90,7 +92,7 @@ function explore(string $prefix, string $encoding, array &$table): void
 
 function measureReading(string $encoding): array
 {
-    $table = ['read' => [], 'prefix' => [], 'size' => [], 'write' => []];
+    $table = ['read' => [], 'prefix' => [], 'apart' => [], 'size' => [], 'write' => []];
     $try = function (string $bytes, int $key) use ($encoding, &$table): void {
         $codes = decode($bytes, $encoding);
         if (isText($codes)) {
@@ -150,8 +152,10 @@ function measureWriting(string $encoding, array $read): array
     $encode = fn (string $text) => mb_convert_encoding($text, $encoding, 'UTF-32BE');
     foreach ($texts as $text) {
         $bytes = $encode($text);
-        $key = $bytes === '' || $bytes === "\e\$)C" ? null : keyOf($bytes, $encoding);
+        $key = $bytes === '' ? null : keyOf($bytes, $encoding);
         $expected = $reverse[$text] ?? null;
+        // For what it lacks, php's ISO-2022-KR writes the number of the code point, which reads as something else.
+        $key = $encoding === 'ISO-2022-KR' ? $expected : $key;
         if (strlen($text) > 4) {
             mb_substitute_character(BAD);
             $isOneCharacter = $expected !== null || count(decode($bytes, $encoding)) === 1;
@@ -193,8 +197,10 @@ function span(int $start, array $run): string
 
 function lines(array $table, array $base): Generator
 {
-    foreach (runs($table['prefix'], fn () => true) as $start => $run) {
-        yield 'prefix ' . span($start, $run);
+    foreach (['prefix', 'apart'] as $kind) {
+        foreach (runs($table[$kind], fn () => true) as $start => $run) {
+            yield "$kind " . span($start, $run);
+        }
     }
     foreach (runs(array_diff($table['size'], [1]), fn ($one, $two) => $one === $two) as $start => $run) {
         yield 'size ' . span($start, $run) . " $run[0]";

@@ -73,7 +73,11 @@ final class __ReflectionPrinter
             $text .= ' = ' . self::value(__evaluate($facts['default'], $facts['class']));
         }
         if ($facts['hooks'] !== []) {
-            $text .= ' { ' . implode('; ', array_keys($facts['hooks'])) . '; }';
+            $text .= ' {';
+            foreach ($facts['hooks'] as $kind => $hook) {
+                $text .= $hook['modifiers'] & ReflectionMethod::IS_FINAL ? " final $kind;" : " $kind;";
+            }
+            $text .= ' }';
         }
         return "$text ]\n";
     }

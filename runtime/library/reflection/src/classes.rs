@@ -14,6 +14,11 @@ fn names(classes: &[Class]) -> Array {
     Array::list(classes.iter().filter(|class| !class.is_hidden()).map(|class| class.name()))
 }
 
+/// Orders members by the class that declares them. A built-in class has its parent's before its own.
+fn rank(owner: Class) -> usize {
+    if owner.is_internal() { std::iter::successors(Some(owner), |class| class.parent()).count() } else { 0 }
+}
+
 fn trait_aliases(class: Class) -> Array {
     let describe = |rule: &'static TraitRule| {
         let TraitRule::Alias { from, method, alias: Some(alias), .. } = rule else { return None };
@@ -104,7 +109,9 @@ fn __describe_properties(subject: &Value, #[default(null)] name: Option<&Str>) -
     let Some(class) = class_of(subject)? else { return Ok(Array::new()) };
     let is_wanted = |candidate: &Str| name.is_none_or(|name| name == candidate);
     let declared = class.properties().filter(|it| it.visibility() != Visibility::Private || it.class == class);
-    let declared = declared.filter(|property| is_wanted(&property.name)).map(describe_property);
+    let mut declared: Vec<_> = declared.filter(|property| is_wanted(&property.name)).collect();
+    declared.sort_by_key(|property| rank(property.class));
+    let declared = declared.into_iter().map(describe_property);
     let dynamic = subject.as_object().map(|object| object.listed_dynamic_properties()).transpose()?.unwrap_or_default();
     let dynamic = dynamic.keys().map(|key| key.to_str()).filter(is_wanted);
     Ok(Array::list(declared.chain(dynamic.map(|name| describe_dynamic_property(class, name)))))
@@ -126,7 +133,11 @@ fn describe_constant(constant: &ClassConstant) -> Array {
 fn __describe_constants(class: &Str, #[default(null)] name: Option<&Str>) -> Throws<Array> {
     let is_hidden = |constant: &ClassConstant| constant.class.is_internal() && constant.name.starts_with(b"__");
     let constants = Class::named(class)?.constants().iter().copied().filter(|constant| !is_hidden(constant));
-    Ok(Array::list(constants.filter(|constant| name.is_none_or(|name| *name == constant.name)).map(describe_constant)))
+    let mut constants: Vec<_> = constants.filter(|constant| name.is_none_or(|name| *name == constant.name)).collect();
+    if Class::named(class)?.is_internal() {
+        constants.sort_by_key(|constant| rank(constant.class));
+    }
+    Ok(Array::list(constants.into_iter().map(describe_constant)))
 }
 
 /// A constant that belongs to no class.

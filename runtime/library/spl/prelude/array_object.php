@@ -289,7 +289,7 @@ trait __ArrayStorage
         return true;
     }
 
-    // The elements that counting and iterating see: of an object, only the public properties.
+    // The elements that count: of an object, only the public properties.
     private function __visible(): array
     {
         $table = $this->__table();
@@ -417,12 +417,14 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function current(): mixed
     {
-        return __value_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __value_at($elements, $this->__position);
     }
 
     public function key(): string|int|null
     {
-        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __key_at($elements, $this->__position);
     }
 
     public function next(): void
@@ -433,7 +435,8 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function valid(): bool
     {
-        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position) !== null;
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __key_at($elements, $this->__position) !== null;
     }
 
     public function seek(int $offset): void
@@ -454,10 +457,20 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
         $this->__flags = $flags;
     }
 
+    // Also moves the position past the properties that are not public.
     private function __elements(): array
     {
         $holder = $this->__source ?? $this;
-        return $holder->__ownsArray ? $holder->__array : $this->__visible();
+        if ($holder->__ownsArray) {
+            return $holder->__array;
+        }
+        $table = $this->__table();
+        if ($this->__backingObject() !== null) {
+            while (str_starts_with((string) __key_at($table, $this->__position), "\0")) {
+                $this->__position = __position_after($table, $this->__position);
+            }
+        }
+        return $table;
     }
 }
 
@@ -476,6 +489,12 @@ class RecursiveArrayIterator extends ArrayIterator implements RecursiveIterator
         $current = parent::current();
         if (!parent::valid() || (is_object($current) && parent::getFlags() & self::CHILD_ARRAYS_ONLY)) {
             return null;
+        }
+        if (!is_array($current) && !is_object($current) && !__overrides($this, '__construct')) {
+            throw new TypeError(
+                'ArrayIterator::__construct(): Argument #1 ($array) must be of type array, '
+                    . (is_bool($current) ? var_export($current, true) : get_debug_type($current)) . ' given',
+            );
         }
         return $current instanceof static ? $current : new static($current, parent::getFlags());
     }

@@ -74,7 +74,8 @@ class CachingIterator extends IteratorIterator implements ArrayAccess, Countable
     public function getFlags(): int
     {
         $this->__check();
-        return $this->__flags;
+        // A bit that no constant names says whether there is an element.
+        return $this->__flags | (self::valid() ? 0x10000 : 0);
     }
 
     public function setFlags(int $flags): void

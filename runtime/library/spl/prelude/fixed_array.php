@@ -102,7 +102,6 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function offsetSet($index, mixed $value): void
     {
-        $index ??= throw new Error('[] operator not supported for SplFixedArray');
         $this->__indexed[$this->__locate($index)] = $value;
     }
 
@@ -128,7 +127,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __offsetWrite(mixed $index, mixed $value): void
     {
-        self::offsetSet($index, $value);
+        self::offsetSet($index ?? throw new Error('[] operator not supported for SplFixedArray'), $value);
     }
 
     public function __offsetRemove(mixed $index): void

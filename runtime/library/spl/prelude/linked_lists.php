@@ -193,9 +193,9 @@ class SplDoublyLinkedList implements Iterator, Countable, ArrayAccess, Serializa
         if ($data === '') {
             return;
         }
+        [$this->__slots, $this->__head, $this->__cursor] = [[], 0, null];
         $parts = __unserialize_parts($data);
         $this->__flags = __take_part($parts, '', 'integer');
-        [$this->__slots, $this->__head, $this->__cursor] = [[], 0, null];
         while (__has_part($parts)) {
             $this->__slots[] = __take_part($parts, ':');
         }

@@ -187,6 +187,19 @@ class RecursiveIteratorIterator implements OuterIterator
         );
     }
 
+    public function __loopStart(): void
+    {
+        if ($this->__levels === []) {
+            throw new Error('Object is not initialized');
+        }
+        self::rewind();
+    }
+
+    public function __loopStep(): void
+    {
+        self::next();
+    }
+
     protected function __innermost(): RecursiveIterator
     {
         return $this->__levels[$this->__depth]

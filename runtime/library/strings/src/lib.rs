@@ -7,6 +7,7 @@ mod census;
 mod compare;
 pub mod csv;
 mod ctype;
+mod hebrew;
 pub mod hex;
 pub mod html;
 mod latin1;

@@ -134,6 +134,10 @@ impl<'a> Reader<'a> {
     /// Null, a bool, a number or a string.
     fn scalar(&mut self) -> Reading<Value> {
         let start = self.position;
+        if self.rest().starts_with(b"}") {
+            warning("Unexpected end of serialized data")?;
+            return Err(Failure::Malformed);
+        }
         let head = self.rest().first_chunk::<2>().ok_or(Failure::Malformed)?;
         self.position += 2;
         let value = match head {
@@ -152,7 +156,6 @@ impl<'a> Reader<'a> {
                 Some(bytes) => deprecated("Unserializing the 'S' format is deprecated").map(|()| Some(bytes.into()))?,
                 None => None,
             },
-            [b'}', _] => warning("Unexpected end of serialized data").map(|()| None)?,
             _ => None,
         };
         value.ok_or_else(|| {
@@ -178,11 +181,6 @@ impl<'a> Reader<'a> {
             [b'r', b':', ..] => self.earlier()?.dereferenced().into_object().ok_or(Failure::Malformed)?.into(),
             [b'O' | b'C', b':', ..] => self.object(number)?.into(),
             [b'E', b':', ..] => self.case()?,
-            [b'}'] => {
-                return warning("Unexpected end of serialized data")
-                    .map_err(Failure::from)
-                    .and(Err(Failure::Malformed));
-            }
             _ => self.scalar()?,
         };
         if value.as_object().is_some() || reference.is_some() {
@@ -217,6 +215,9 @@ impl<'a> Reader<'a> {
             self.position = start;
             return Err(Failure::Malformed);
         };
+        if count > self.rest().len() / 2 {
+            return Err(Failure::Malformed);
+        }
         self.collect(count)
     }
 
@@ -232,9 +233,6 @@ impl<'a> Reader<'a> {
     /// Keys and values, and the closing brace.
     fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
-        if count > self.rest().len() {
-            return Err(Failure::Malformed);
-        }
         if count > 0 && (1..=depth).contains(&max_depth) {
             warning(format_args!(
                 "Maximum depth of {max_depth} exceeded. The depth limit can be changed using the max_depth \

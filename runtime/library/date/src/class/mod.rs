@@ -81,7 +81,13 @@ trait Content: Clone + 'static {
         for (key, value) in own_properties::<Self>(data) {
             let Key::String(key) = key else { continue };
             let (owner, name) = unmangle(&key);
-            object.set(&Str::new(name), value, owner.and_then(Class::loaded).or(Some(object.class())))?;
+            let scope = match owner {
+                None | Some(b"*") => Some(object.class()),
+                Some(owner) => Class::loaded(owner),
+            };
+            if scope.is_some() {
+                object.set(&Str::new(name), value, scope)?;
+            }
         }
         Ok(())
     }

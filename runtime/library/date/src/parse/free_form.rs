@@ -10,7 +10,7 @@ use super::grammar::{self, Field, Form};
 use super::pattern::Pattern;
 use super::{Parsed, Problem, iso, words};
 use crate::calendar::{Civil, days_to_iso_date};
-use crate::shift::{MonthEdge, Search, Special};
+use crate::shift::{Amounts, MonthEdge, Search, Special};
 use crate::zone::Zone;
 
 thread_local! {
@@ -288,7 +288,7 @@ impl Reader {
 
     fn reverse(&mut self) {
         let Some(shift) = &mut self.parsed.shift else { return };
-        shift.amounts = shift.amounts.negated();
+        shift.amounts = Amounts { microseconds: shift.amounts.microseconds, ..shift.amounts.negated() };
         shift.weekday = shift.weekday.map(|weekday| if weekday == 0 { -7 } else { -weekday });
         if let Some(Special::Workdays(count)) = &mut shift.special {
             *count = -*count;

@@ -60,6 +60,7 @@ impl Parsed {
 
     /// Warns of fields that will carry into others.
     fn check_ranges(&mut self, position: usize) {
+        const LEAP_YEAR: i64 = 2000;
         let mut warn = |message| self.problems.warnings.push(Problem { position, byte: 0, message });
         if let (Some(hour), Some(minute), Some(second)) = (self.hour, self.minute, self.second)
             && (hour > 23 || minute > 59 || second > 59)
@@ -67,7 +68,8 @@ impl Parsed {
             warn("The parsed time was invalid");
         }
         if let (Some(month), Some(day)) = (self.month, self.day.or(self.has_date.then_some(0)))
-            && !is_valid_date(self.year.unwrap_or(2000), month, day)
+            && let Some(year) = self.year.or(self.has_date.then_some(LEAP_YEAR))
+            && !is_valid_date(year, month, day)
         {
             warn("The parsed date was invalid");
         }

@@ -119,8 +119,8 @@ impl<'a> Reader<'a> {
                 self.position += ["st", "nd", "rd", "th"].into_iter().find(is_next).map_or(0, str::len);
             }
             b'z' => {
-                let year = self.parsed.year.ok_or("A 'day of year' can only come after a year has been found")?;
                 let days = self.number(1, 3, "A three digit day-of-year could not be found")?;
+                let year = self.parsed.year.ok_or("A 'day of year' can only come after a year has been found")?;
                 let Civil { year, month, day, .. } = Civil::date(year, 1, days + 1).normalized();
                 [self.parsed.year, self.parsed.month, self.parsed.day] = [year, month, day].map(Some);
             }
@@ -180,10 +180,6 @@ impl<'a> Reader<'a> {
     }
 
     fn meridian(&mut self) -> Step {
-        let hour = self.parsed.hour.ok_or("Meridian can only come after an hour has been found")?;
-        if hour > 12 {
-            return Err(HOUR_TOO_LARGE);
-        }
         self.take_while(|byte| !b"AaPp".contains(byte));
         let is_afternoon = matches!(self.rest(), [b'p' | b'P', ..]);
         let mut expect = |options: &[u8]| self.expect(options, "A meridian could not be found");
@@ -192,6 +188,10 @@ impl<'a> Reader<'a> {
         expect(b"Mm")?;
         if is_dotted {
             expect(b".")?;
+        }
+        let hour = self.parsed.hour.ok_or("Meridian can only come after an hour has been found")?;
+        if hour > 12 {
+            return Err(HOUR_TOO_LARGE);
         }
         self.parsed.hour = Some(words::hour_of_day(hour, is_afternoon));
         Ok(())

@@ -13,7 +13,7 @@ pub use self::registry::{ASCII, ENCODINGS, UTF8};
 use self::seven_bit::Utf7;
 use self::shifting::Shifting;
 use self::table::Table;
-use self::unicode::{Order, Wide};
+pub use self::unicode::{Order, Wide};
 
 /// Stands among code points for bytes that are not a character.
 pub const MALFORMED: u32 = u32::MAX;
@@ -144,7 +144,7 @@ impl Encoding {
         match self.scheme {
             Scheme::Ascii => bytes.is_ascii(),
             Scheme::Utf8 => str::from_utf8(bytes).is_ok(),
-            Scheme::Shifting(form, _) if !form.ends_unshifted(bytes) => false,
+            Scheme::Shifting(form, _) if !form.is_orderly(bytes) => false,
             _ => !self.decode(bytes).contains(&MALFORMED),
         }
     }

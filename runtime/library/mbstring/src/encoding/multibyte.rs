@@ -13,8 +13,12 @@ pub fn decode(table: &Table, mut bytes: &[u8]) -> Vec<u32> {
 
 fn decode_one(table: &Table, bytes: &mut &[u8], codes: &mut Vec<u32>) {
     let mut key = 0;
-    while let Some(&byte) = bytes.split_off_first() {
-        key = key << 8 | u32::from(byte);
+    while let [byte, rest @ ..] = bytes {
+        let longer = key << 8 | u32::from(*byte);
+        if table.falls_apart(longer) {
+            break;
+        }
+        (key, *bytes) = (longer, rest);
         if !table.is_prefix(key) {
             break;
         }

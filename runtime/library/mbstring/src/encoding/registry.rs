@@ -116,7 +116,7 @@ pub static ENCODINGS: [Encoding; 79] = [
     encoding("SJIS-win", "Shift_JIS", &["SJIS-ms", "SJIS-open"], Multibyte(table!("sjis-win"))),
     encoding("CP51932", "CP51932", &["cp51932"], Multibyte(table!("cp51932"))),
     encoding("JIS", "ISO-2022-JP", &[], Scheme::Shifting(Shifting::Jis, table!("jis"))),
-    encoding("ISO-2022-JP", "ISO-2022-JP", &[], Scheme::Shifting(Shifting::Jis, table!("iso-2022-jp"))),
+    encoding("ISO-2022-JP", "ISO-2022-JP", &[], Scheme::Shifting(Shifting::Internet, table!("iso-2022-jp"))),
     encoding(
         "ISO-2022-JP-MS",
         "ISO-2022-JP",

@@ -2,8 +2,8 @@
 //!
 //! A character's key is its bytes plus its set's offset, which makes it the key that the EUC encodings have for it.
 
-use super::MALFORMED;
 use super::table::Table;
+use super::{Encoding, MALFORMED};
 
 const ESCAPE: u8 = 0x1B;
 const SHIFT_OUT: u8 = 0x0E;
@@ -11,8 +11,9 @@ const SHIFT_IN: u8 = 0x0F;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shifting {
-    /// JIS and ISO-2022-JP.
     Jis,
+    /// ISO-2022-JP, which is read like JIS but is valid only without kana and the supplement.
+    Internet,
     /// With Microsoft's characters, and a set for the user's own.
     Microsoft,
     /// With the two planes of JIS X 0213.
@@ -71,8 +72,8 @@ impl Shifting {
             (_, b"(B") => Set::Ascii,
             (Jis2004, _) => return None,
             (_, b"$@" | b"$B" | b"$(@" | b"$(B") => Set::Main,
-            (Jis | Windows | WindowsShiftingOut, b"$(D") | (Microsoft, b"$(?") => Set::Supplement,
-            (Jis | Windows | WindowsShiftingOut, b"(H") => Set::Ascii,
+            (Jis | Internet | Windows | WindowsShiftingOut, b"$(D") | (Microsoft, b"$(?") => Set::Supplement,
+            (Jis | Internet | Windows | WindowsShiftingOut, b"(H") => Set::Ascii,
             (_, b"(J") => Set::Roman,
             (_, b"(I") => Set::Kana,
             _ => return None,
@@ -80,15 +81,18 @@ impl Shifting {
     }
 
     fn has_shift_bytes(self) -> bool {
-        matches!(self, Shifting::Jis | Shifting::Windows | Shifting::WindowsShiftingOut | Shifting::Korean)
+        matches!(
+            self,
+            Shifting::Jis | Shifting::Internet | Shifting::Windows | Shifting::WindowsShiftingOut | Shifting::Korean
+        )
     }
 
-    pub fn decode(self, table: &Table, mut bytes: &[u8]) -> Vec<u32> {
-        let (mut set, mut codes) = (Set::Ascii, Vec::new());
+    pub fn decode(self, own_table: &Table, mut bytes: &[u8]) -> Vec<u32> {
+        let (mut set, mut table, mut codes) = (Set::Ascii, own_table, Vec::new());
         let reads_past_ascii = matches!(self, Shifting::Windows | Shifting::WindowsShiftingOut);
         let last_lead = if reads_past_ascii {
             0x97
-        } else if self == Shifting::Kddi {
+        } else if matches!(self, Shifting::Kddi | Shifting::Microsoft) {
             0x7F
         } else {
             b'~'
@@ -100,7 +104,7 @@ impl Shifting {
                     (Some(b'{'), Set::Ascii) => set = Set::Main,
                     (Some(b'}'), Set::Main) => set = Set::Ascii,
                     (Some(b'~'), Set::Ascii) => codes.push(byte.into()),
-                    (Some(b'\n') | None, _) => {}
+                    (Some(b'\n'), _) | (None, Set::Ascii) => {}
                     _ => codes.push(MALFORMED),
                 },
                 ESCAPE if self == Shifting::Korean => {
@@ -110,13 +114,32 @@ impl Shifting {
                         codes.push(MALFORMED);
                     }
                 }
-                ESCAPE if self != Shifting::Hz => match self.selected_by(take_escape(&mut bytes)) {
-                    Some(selected) => set = selected,
-                    None => codes.push(MALFORMED),
-                },
+                ESCAPE if self != Shifting::Hz => {
+                    let before = bytes;
+                    let sequence = take_escape(&mut bytes);
+                    if let Some(selected) = self.selected_by(sequence) {
+                        set = selected;
+                        // JIS X 0213 has added to the older set, and changed a few characters.
+                        table = if self == Shifting::Jis2004 && sequence == b"$B" { older_table() } else { own_table };
+                        continue;
+                    }
+                    codes.push(MALFORMED);
+                    let is_cut_short = bytes.is_empty() && matches!(sequence, b"$" | b"(" | b"$(");
+                    // Some keep what seemed to start a sequence as text, and read its last byte again.
+                    if self.has_shift_bytes()
+                        && !is_cut_short
+                        && let [start @ .., _] = sequence
+                    {
+                        codes.extend(start.iter().copied().map(u32::from));
+                        bytes = &before[start.len()..];
+                    }
+                }
                 SHIFT_OUT if self == Shifting::Korean => set = Set::Main,
                 SHIFT_OUT if self.has_shift_bytes() => set = Set::Kana,
                 SHIFT_IN if self.has_shift_bytes() => set = Set::Ascii,
+                ..=b' ' | 0x7F if set == Set::Main && matches!(self, Shifting::Korean | Shifting::Hz) => {
+                    codes.push(MALFORMED)
+                }
                 b'!'.. if set.is_double() && byte <= last_lead => match bytes.split_off_first() {
                     Some(&second @ b'!'..=b'~') => {
                         table.push_read(u32::from(u16::from_be_bytes([byte, second])) + set.offset(), &mut codes);
@@ -132,11 +155,23 @@ impl Shifting {
         codes
     }
 
-    /// What text that is to pass for valid must also do: end in ASCII.
-    pub fn ends_unshifted(self, bytes: &[u8]) -> bool {
-        let last_escape = memchr::memrchr(ESCAPE, bytes).map(|at| take_escape(&mut &bytes[at + 1..]));
+    /// What text must do to pass for valid, besides decoding: keep to the standard's own shifts, and end in ASCII.
+    pub fn is_orderly(self, bytes: &[u8]) -> bool {
+        let allowed: &[&[u8]] = match self {
+            Shifting::Jis => &[b"(B", b"(H", b"(J", b"(I", b"$@", b"$B", b"$(@", b"$(B", b"$(D"],
+            Shifting::Internet => &[b"(B", b"(J", b"$@", b"$B"],
+            _ => return true,
+        };
+        let escapes = || memchr::memchr_iter(ESCAPE, bytes).map(|at| take_escape(&mut &bytes[at + 1..]));
         let last_shift = bytes.iter().rfind(|byte| [SHIFT_IN, SHIFT_OUT].contains(byte));
-        self != Shifting::Jis || (last_escape.is_none_or(|escape| escape == b"(B") && last_shift != Some(&SHIFT_OUT))
+        let are_shifts_fine = if self == Shifting::Jis {
+            last_shift != Some(&SHIFT_OUT)
+        } else {
+            last_shift.is_none() && bytes.is_ascii()
+        };
+        are_shifts_fine
+            && escapes().all(|escape| allowed.contains(&escape))
+            && escapes().next_back().is_none_or(|last| last == b"(B" || last == b"(H")
     }
 
     fn shift(self, from: Set, to: Set) -> &'static [u8] {
@@ -179,6 +214,10 @@ impl Shifting {
         out.extend(self.shift(set, Set::Ascii));
         out
     }
+}
+
+fn older_table() -> &'static Table {
+    Encoding::named(b"JIS").and_then(|jis| jis.scheme.table()).expect("JIS has a table")
 }
 
 /// Takes what follows an escape byte, up to the first byte that shows it to be no sequence.

@@ -10,7 +10,8 @@
 //! | `text KEY TEXT` | The keys from this one on read as the characters of the text |
 //! | `write CODES KEY` | Where writing is not by the lowest key that reads so. `-` is none |
 //! | `unwritten KEYS` | These are only read |
-//! | `prefix KEYS` | These bytes take another with them, whatever it is |
+//! | `prefix KEYS` | These bytes take another with them, even if that makes no character |
+//! | `apart KEYS` | except in these pairs, where only the first is malformed |
 //! | `size KEYS SIZE` | The size that functions which do not decode take a character with such a first byte to have |
 
 use std::ops::RangeInclusive;
@@ -34,6 +35,7 @@ pub struct Table {
 struct Reading {
     codes: FxHashMap<u32, Codes>,
     prefixes: FxHashSet<u32>,
+    apart: FxHashSet<u32>,
     sizes: FxHashMap<u32, usize>,
 }
 
@@ -114,6 +116,10 @@ impl Table {
         self.reading().prefixes.contains(&key)
     }
 
+    pub fn falls_apart(&self, key: u32) -> bool {
+        self.reading().apart.contains(&key)
+    }
+
     pub fn size(&self, lead: u8) -> usize {
         self.reading().sizes.get(&lead.into()).copied().unwrap_or(1)
     }
@@ -155,6 +161,7 @@ impl Reading {
                     .extend((number(first)..).zip(text.chars().map(|letter| Codes::from_slice(&[letter.into()]))));
             }
             ["prefix", keys, _] => self.prefixes.extend(span(keys)),
+            ["apart", keys, _] => self.apart.extend(span(keys)),
             ["size", keys, size] => self.sizes.extend(span(keys).map(|lead| (lead, number(size) as usize))),
             _ => {}
         }

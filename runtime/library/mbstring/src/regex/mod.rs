@@ -44,7 +44,7 @@ fn dialect(options: Option<&[u8]>) -> Throws<Dialect> {
 fn compile(pattern: &Str, dialect: Dialect) -> Throws<Option<Rc<Pattern>>> {
     const REMEMBERED: usize = 32;
     let Some(source) = to_utf8(pattern) else {
-        return warning(format_args!("Pattern is not valid under {} encoding", encoding().name)).map(|()| None);
+        return warning(format_args!("Pattern is not valid under {} encoding", name_of(encoding()))).map(|()| None);
     };
     if let Some((.., pattern)) = RECENT.borrow().iter().rfind(|known| (&known.0, known.1) == (&source, dialect)) {
         return Ok(Some(pattern.clone()));
@@ -82,14 +82,29 @@ fn false_if_empty(text: Option<Str>) -> Value {
     OrFalse(text.filter(|text| !text.is_empty())).into()
 }
 
+/// These functions have names of their own, and one for encodings that they do not tell apart.
+fn name_of(encoding: &Encoding) -> &'static str {
+    match encoding.name {
+        "UTF-32" | "UTF-32BE" => "UCS-4",
+        "UTF-32LE" => "UCS-4LE",
+        "UTF-16BE" => "UTF-16",
+        "eucJP-win" => "EUC-JP",
+        "SJIS-win" | "CP932" => "SJIS",
+        "BIG-5" => "BIG5",
+        "KOI8-R" => "KOI8R",
+        name => name,
+    }
+}
+
 #[builtin(returns = "string|bool")]
 fn mb_regex_encoding(#[default(null)] encoding: Option<&[u8]>) -> Throws<Value> {
-    let Some(name) = encoding else { return Ok(self::encoding().name.into()) };
+    let Some(name) = encoding else { return Ok(name_of(self::encoding()).into()) };
     let is_searchable = |encoding: &&Encoding| {
-        let families =
-            ["UTF-8", "UTF-16", "UTF-32", "ASCII", "ISO-8859", "EUC", "euc", "SJIS", "CP932", "BIG-5", "KOI8-R"];
-        matches!(encoding.name, "UCS-4" | "UCS-4LE") && !name.starts_with(b"byte")
-            || families.iter().any(|family| encoding.name.starts_with(family))
+        let families = ["UTF-16", "UTF-32", "ISO-8859"];
+        let others = "UTF-8 UCS-4 UCS-4LE ASCII EUC-JP eucJP-win SJIS SJIS-win CP932 EUC-CN EUC-TW EUC-KR BIG-5 KOI8-R";
+        let is_known = others.split(' ').any(|other| other == encoding.name)
+            || families.iter().any(|family| encoding.name.starts_with(family));
+        is_known && !name.starts_with(b"byte") && !name.eq_ignore_ascii_case(b"SJIS-open")
     };
     let invalid = || argument_error(1, format_args!("must be a valid encoding, \"{}\" given", Raw(name)));
     ENCODING.set(Some(Encoding::named(name).filter(is_searchable).ok_or_else(invalid)?));

@@ -58,7 +58,10 @@ impl Reader<'_> {
         if let Some(class) = class.filter(|&class| !members::is_serializable(class) || class.is_enum()) {
             return Err(throw_new("Exception", format_args!("Unserialization of '{class}' is not allowed")).into());
         }
-        let size = self.size().filter(|&size| is_custom || size <= self.rest().len()).ok_or(Failure::Malformed)?;
+        let size = self
+            .size()
+            .filter(|&size| is_custom || size == 0 || size.saturating_add(":{".len()) <= self.rest().len())
+            .ok_or(Failure::Malformed)?;
         self.expect(b":{")?;
         let serializable = class.filter(|class| class.implements("Serializable"));
         if let Some(class) = serializable.filter(|class| !is_custom && class.method(b"__unserialize").is_none()) {
