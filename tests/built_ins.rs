@@ -75,6 +75,7 @@ fn no_name_is_registered_twice() {
 }
 
 /// `names/php.txt` has what PHP 8.5's `ReflectionExtension` lists: on each line an extension, a kind and some names.
+/// The constants for Argon2 are listed under `standard`, though PHP can take them from `sodium`.
 #[test]
 fn only_the_known_names_of_php_are_missing() {
     let manifest = manifest();

@@ -241,9 +241,18 @@ impl<'a> Reader<'a> {
             return Err(Failure::Malformed);
         }
         self.context.depth += 1;
+        let mut aliases = Array::new();
         for _ in 0..count {
-            let key = self.scalar()?.plain_key().ok_or(Failure::Malformed)?.into();
-            store(key, self.value()?)?;
+            let key: Key = self.scalar()?.plain_key().ok_or(Failure::Malformed)?.into();
+            let is_alias = self.rest().starts_with(b"R:");
+            let mut value = self.value()?;
+            if is_alias {
+                aliases.insert(&key, true);
+            } else if aliases.contains(&key) {
+                // A key that comes again is bound anew, and does not write to what it was an alias of.
+                value = Reference::new(value).into();
+            }
+            store(key, value)?;
         }
         self.context.depth = depth;
         self.expect(b"}")

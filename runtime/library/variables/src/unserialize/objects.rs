@@ -3,7 +3,7 @@
 use sengi_core::error::{E_WARNING, error, report, throw_new, warning};
 use sengi_core::setting::Setting;
 use sengi_core::value::numeric::leading_int;
-use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, settings};
+use sengi_core::{Array, Callable, Class, Object, Raw, Throws, Value, settings};
 
 use super::{Failure, OUTER, Reader, Reading};
 use crate::{incomplete, members, restore};
@@ -123,15 +123,8 @@ impl Reader<'_> {
     }
 
     fn stored_properties(&mut self, object: &Object, count: usize) -> Reading<()> {
-        let mut shared = Array::new();
         self.elements(count, &mut |key, value| {
             let name = key.to_str();
-            // A name that comes again is bound anew, and does not write through the reference that it had.
-            let is_shared = value.as_reference().is_some();
-            let value = if !is_shared && shared.contains(&name) { Reference::new(value).into() } else { value };
-            if is_shared {
-                shared.insert(&name, true);
-            }
             match restore::declared_property(object, &name).filter(|property| property.is_virtual()) {
                 Some(property) => reject(format_args!("Cannot unserialize value for virtual property {property}")),
                 None => Ok(restore::restore(object, &name, value)?),
