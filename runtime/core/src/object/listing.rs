@@ -114,7 +114,7 @@ impl Object {
             return Ok(self.dynamic_properties());
         };
         for property in self.class().instance_properties() {
-            all.remove(&property.mangled_name());
+            all.remove(property.mangled_name());
         }
         Ok(all)
     }

@@ -91,7 +91,9 @@ fn str_split(string: &[u8], #[default(1)] length: i64) -> Throws<Array> {
 }
 
 /// What `strtok` has yet to go through, and where it is in that.
-static UNREAD: Global<Cell<Option<(Vec<u8>, usize)>>> = Global::new(Cell::new(None));
+type Unread = (Vec<u8>, usize);
+
+static UNREAD: Global<Cell<Option<Unread>>> = Global::new(Cell::new(None));
 
 #[builtin]
 fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> Throws<OrFalse<Str>> {
