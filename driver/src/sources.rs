@@ -66,6 +66,11 @@ pub fn include_path(options: &Options) -> Vec<PathBuf> {
     setting.map_or(".", |(_, value)| value).split(':').map(PathBuf::from).collect()
 }
 
+fn has_short_open_tag(options: &Options) -> bool {
+    let Some((_, value)) = options.settings.iter().rfind(|(name, _)| name == "short_open_tag") else { return true };
+    ["on", "yes", "true"].contains(&&*value.to_lowercase()) || value.parse().is_ok_and(|number: i64| number != 0)
+}
+
 pub fn load(
     script: &Script,
     options: &Options,
@@ -76,6 +81,7 @@ pub fn load(
         declarations,
         module,
         include_path: include_path(options),
+        short_open_tag: has_short_open_tag(options),
         loaded: Loaded { script_name: bytes(&script.path), ..Loaded::default() },
         seen: FxHashSet::default(),
         pending: VecDeque::new(),
@@ -106,6 +112,7 @@ struct Loader<'a, 'm> {
     declarations: &'a mut Declarations,
     module: &'a mut Module<'m>,
     include_path: Vec<PathBuf>,
+    short_open_tag: bool,
     loaded: Loaded,
     /// Files and folders, by real path.
     seen: FxHashSet<PathBuf>,
@@ -178,7 +185,7 @@ impl Loader<'_, '_> {
 
     fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) -> Result<(), Error> {
         let is_first = self.loaded.paths.is_empty();
-        let file = SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false };
+        let file = SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false, short_open_tag: self.short_open_tag };
         let (diagnostics, found) = contained("lower-from-ast", &shown.to_string_lossy(), || self.lower_unit(&file))?;
         // What PHP would only warn of in another file is for the program to say, if it gets there.
         let worth_saying = diagnostics.into_iter().filter(|it| is_first || it.is_error() || !it.is_phps);
@@ -205,6 +212,7 @@ impl Loader<'_, '_> {
                 path: file.name.clone(),
                 contents: file.source.clone(),
                 is_prelude: true,
+                short_open_tag: false,
             });
             let path = Path::new(OsStr::from_bytes(&file.name));
             self.loaded.diagnostics.extend(

@@ -184,11 +184,15 @@ pub enum Kind<'m> {
         index: u32,
         initial: Child<'m>,
     },
+    /// Counts a statement, and calls the tick functions after so many.
+    Tick(u32),
     DeclareFunction(FunctionId),
     DeclareClass(ClassId),
+    /// The attributes, if there are any, are those of `annotated`, an initializer without code.
     DeclareConstant {
         name: Bytes,
         value: Child<'m>,
+        annotated: Option<FunctionId>,
     },
 
     // Control flow.

@@ -135,7 +135,7 @@ impl Printer<'_, '_, '_> {
             Kind::Foreach { key, value, .. } => {
                 key.iter().chain([value]).map(|&local| self.local(local)).collect::<Vec<_>>().join(" => ")
             }
-            Kind::Break(depth) | Kind::Continue(depth) => depth.to_string(),
+            Kind::Break(count) | Kind::Continue(count) | Kind::Tick(count) => count.to_string(),
             Kind::Try { catches, .. } => {
                 catches.iter().flat_map(|catch| &catch.classes).map(ToString::to_string).collect::<Vec<_>>().join("|")
             }

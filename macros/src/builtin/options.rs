@@ -5,11 +5,13 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 10] = [
     "pure",
     "reads_caller",
     "observes_lifetimes",
     "names_classes",
+    "frameless",
+    "gives_copy",
     "takes_scope",
     "takes_arguments",
     "returns_resource",

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::{
-    DeclaredType, FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Parameter, Passing, Role,
+    DeclaredType, FunctionDeclaration, FunctionFlags, FunctionId, Keywords, Parameter, Passing, Role, TraitRule,
 };
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags};
@@ -41,6 +41,10 @@ pub struct Usage {
     pub early_constants: FxHashSet<Bytes>,
     /// The functions that look at their arguments through `func_get_args` and its kin.
     pub inspect_arguments: FxHashSet<FunctionId>,
+    /// The lowercase names of the functions and methods that are marked `#[\NoDiscard]`, and of their aliases.
+    pub no_discard: FxHashSet<Bytes>,
+    /// The same for the built-in methods of the program's classes that give a copy.
+    pub copying_methods: FxHashSet<Bytes>,
 }
 
 impl Usage {
@@ -55,6 +59,7 @@ impl Usage {
         usage.has_destructors |=
             declarations.functions.iter().any(|it| is_destructor(it) || it.name == *"stream_close");
         usage.observes_lifetimes |= usage.has_destructors;
+        usage.note_no_discard(declarations, library);
         usage.has_generators = declarations.functions.iter().any(|it| it.flags.contains(FunctionFlags::GENERATOR));
         if let Some(script) = module.bodies.iter().find(|body| Some(body.function) == declarations.units[0].script) {
             usage.note_early_constants(script.code);
@@ -67,6 +72,26 @@ impl Usage {
         self.changes_encoding |= name.ends_with("charset") || name.ends_with("encoding");
     }
 
+    fn note_no_discard(&mut self, declarations: &Declarations, library: &Library) {
+        for function in &declarations.functions {
+            if function.annotations.attributes.iter().any(|it| it.name.eq_ignore_ascii_case(b"NoDiscard")) {
+                self.no_discard.insert(function.name.lowercase());
+            }
+        }
+        for class in &declarations.classes {
+            for rule in &class.trait_rules {
+                if let TraitRule::Alias { method, alias: Some(alias), .. } = rule
+                    && self.no_discard.contains(&method.lowercase())
+                {
+                    self.no_discard.insert(alias.lowercase());
+                }
+            }
+            let name = class.name.lowercase();
+            let copying = library.methods(&name).filter(|it| it.flags.contains(BuiltinFlags::GIVES_COPY));
+            self.copying_methods.extend(copying.map(|method| method.name.lowercase()));
+        }
+    }
+
     /// Notes a call that could reach any built-in.
     fn note_computed_call(&mut self, in_prelude: bool) {
         (self.observes_lifetimes, self.changes_encoding) = (true, true);
@@ -77,7 +102,7 @@ impl Usage {
     fn note_early_constants(&mut self, node: &Node<'_>) -> bool {
         match &node.kind {
             Kind::Block(statements) => statements.iter().all(|statement| self.note_early_constants(statement)),
-            Kind::DeclareConstant { name, value } if value.kind.literal().is_some() => {
+            Kind::DeclareConstant { name, value, annotated: None } if value.kind.literal().is_some() => {
                 self.early_constants.insert(name.clone());
                 true
             }
@@ -108,7 +133,8 @@ impl Survey<'_> {
             Kind::Try { finally: Some(_), .. } if function.flags.contains(FunctionFlags::GENERATOR) => {
                 self.usage.has_destructors = true;
             }
-            Kind::DeclareConstant { name, value } => self.usage.define(name, value.kind.literal()),
+            Kind::DeclareConstant { name, value, annotated: None } => self.usage.define(name, value.kind.literal()),
+            Kind::DeclareConstant { name, .. } => self.usage.define(name, None),
             // A container that holds a reference keeps it one for as long as it lives.
             Kind::Store { place, action: Action::BindReference, .. } if !matches!(place.kind, Kind::Local(_)) => {
                 self.usage.observes_lifetimes = true;

@@ -55,7 +55,7 @@ impl Rules<'_> {
             CoalesceStore { place, .. } => self.store(place, Action::Assign),
             Static { .. } | DeclareConstant { .. } => STORES | Effects::THROW,
             Call { callee, .. } => self.call(callee),
-            Include { .. } | ParentHook { .. } => CALLS,
+            Include { .. } | ParentHook { .. } | Tick(_) => CALLS,
             _ => Effects::THROW,
         }
     }

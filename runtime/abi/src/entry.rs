@@ -144,7 +144,10 @@ macro_rules! for_each_entry {
             /// Looks up `name`, and then `fallback` unless that is empty. A non-null `Cache::target` is a hit.
             constant(name: Text, fallback: Text, cache: Cache) -> Mixed, Runs;
             /// A `const` statement.
-            declare_constant(value: Owned, name: Text) -> Nothing, Runs;
+            /// `annotated` is one more than the id of the function that has the constant's attributes, or zero.
+            declare_constant(value: Owned, name: Text, annotated: Word) -> Nothing, Runs;
+            /// Counts a statement under `declare(ticks=period)`.
+            tick(period: Word) -> Nothing, Runs;
             declare_function(function_id: Word) -> Nothing, Runs;
             /// Links a class where its statement stands, unless it was hoisted or is anonymous and already linked.
             declare_class(class_id: Word) -> Class, Runs;
@@ -216,6 +219,8 @@ macro_rules! for_each_entry {
             check_result(value: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Stored, Runs;
             /// Says that a function marked `#[\Deprecated]` is being called.
             deprecated_call(function_id: Word, scope: Class) -> Nothing, Runs;
+            /// Says that a function is about to be called for a result that is not used.
+            discarded_call(function: Function) -> Nothing, Runs;
             /// A `static` variable, `Undef` until it is initialised. The function is only valid if its scope is dynamic.
             static_variable(function_id: Word, function: Function, index: Word) -> Slot, Writes;
 
@@ -224,6 +229,8 @@ macro_rules! for_each_entry {
             global_scope() -> Opaque, Reads;
             /// A variable's slot, `Undef` if it is new. It stays where it is as long as the scope lives.
             scope_slot(scope: Lent, name: Text) -> Slot, Writes;
+            /// The same for one access. Once the variable is undefined, the scope may forget it.
+            computed_slot(scope: Lent, name: Text) -> Slot, Writes;
             /// The same for a superglobal, which the runtime fills on first use.
             superglobal_slot(name: Text) -> Slot, Writes;
             /// The defined variables, as reading `$GLOBALS` gives them.

@@ -182,6 +182,9 @@ pub struct ObjectLayout {
     pub private: [usize; 2],
 }
 
+/// The offset of a word that is zero in an object which has nothing but its slots, and so is not lazy.
+pub const EXTRA_STATE_OFFSET: usize = std::mem::offset_of!(ObjectLayout, private) + size_of::<usize>();
+
 /// The offset of a property slot in an object.
 pub const fn slot_offset(slot: usize) -> usize {
     size_of::<ObjectLayout>() + slot * size_of::<RawValue>()

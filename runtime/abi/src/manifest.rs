@@ -49,6 +49,10 @@ bitflags::bitflags! {
         const RETURNS_RESOURCE = 1 << 6;
         /// Only the prelude may call it; to a program it does not exist.
         const HIDDEN = 1 << 7;
+        /// PHP calls it without a frame if it has few arguments, and then reads those that are variables last.
+        const FRAMELESS = 1 << 8;
+        /// A method that gives a changed copy of its object, and so is `#[\NoDiscard]`.
+        const GIVES_COPY = 1 << 9;
     }
 }
 

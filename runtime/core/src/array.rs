@@ -2,6 +2,7 @@
 //!
 //! A *position* is an index into the storage. In a hash some positions are holes, left by removed elements.
 
+mod ascent;
 mod copying;
 mod hash;
 mod iter;
@@ -527,7 +528,9 @@ impl Array {
 
     /// Makes the element at a position that is in use a reference.
     pub fn reference_at(&mut self, position: usize) -> Reference {
-        Slot::from_mut(self.stored_mut(position)).make_reference()
+        let reference = Slot::from_mut(self.stored_mut(position)).make_reference();
+        crate::collector::references::watch(&reference);
+        reference
     }
 
     /// The key that appending would take, unless it is in use.

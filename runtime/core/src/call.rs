@@ -4,9 +4,11 @@ pub(crate) mod arguments;
 pub(crate) mod callable;
 mod closure;
 mod definition;
+mod markers;
 pub(crate) mod method;
 mod resolve;
 pub mod table;
+mod trampoline;
 
 use std::cell::{Cell, OnceCell};
 use std::ptr;
@@ -345,12 +347,12 @@ unsafe extern "C" fn enter_magic(
     if arguments::are_any_named() {
         crate::value::operator::add_missing(&mut list, &arguments::take_named_for(function.definition));
     }
-    let Code::Magic(method) = function.definition.code else { return into_raw(Value::NULL) };
-    into_raw(
-        method
-            .call_stored(receiver, [function.name().into(), list.into()])
-            .map_or(Value::NULL, Value::into_dereferenced),
-    )
+    let Code::Magic { method, .. } = function.definition.code else { return into_raw(Value::NULL) };
+    trampoline::hold(function);
+    let result = method.call_stored(receiver, [function.name().into(), list.into()]);
+    // SAFETY: it was held above, and a caller that goes on using it holds it too.
+    unsafe { trampoline::release(function) };
+    into_raw(result.map_or(Value::NULL, Value::into_dereferenced))
 }
 
 /// The generic entry of a method without a body.

@@ -17,6 +17,7 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Deref;
 
 use sengi_abi::declaration::{Annotations, Attribute, ClassDeclaration, ClassKind, Initializer, Modifiers};
+use sengi_abi::literal::Literal;
 use sengi_abi::slots::Slots;
 
 pub use self::constant::ClassConstant;
@@ -26,7 +27,7 @@ pub use self::property::Property;
 use crate::name_table::NameTable;
 use crate::stack::Location;
 use crate::value::counted::Head;
-use crate::{Function, Str, Throws, Value, program};
+use crate::{Function, Global, Str, Throws, Value, program};
 
 bitflags::bitflags! {
     /// What the runtime often asks about a class.
@@ -323,6 +324,19 @@ pub fn attribute<'a>(annotations: &'a Annotations, name: &str) -> Option<&'a Att
     annotations.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.as_bytes()))
 }
 
+/// Those properties of a built-in attribute that are not empty, each after its lead.
+pub(crate) fn marker_text(attribute: &Attribute, scope: Option<Class>, parts: &[(&str, &str)]) -> Throws<String> {
+    if matches!(&attribute.arguments, Initializer::Literal(Literal::Array(arguments)) if arguments.is_empty()) {
+        return Ok(String::new());
+    }
+    let arguments = evaluate(&attribute.arguments, scope)?.into_array().unwrap_or_default();
+    let marker = Class::named(&attribute.name)?.construct(arguments)?;
+    let part = |&(name, lead): &(&str, &str)| {
+        marker.field(name).into_str().filter(|text| !text.is_empty()).map(|text| format!("{lead}{text}"))
+    };
+    Ok(parts.iter().filter_map(part).collect())
+}
+
 /// Reports the use of something marked `#[\Deprecated]`, from outside the `skipped` innermost frames.
 pub(crate) fn report_deprecated(
     subject: impl Display,
@@ -332,12 +346,16 @@ pub(crate) fn report_deprecated(
     skipped: usize,
 ) -> Throws<()> {
     let Some(attribute) = attribute(annotations, "Deprecated") else { return Ok(()) };
-    let marker = Class::builtin("Deprecated")
-        .construct(evaluate(&attribute.arguments, scope)?.into_array().unwrap_or_default())?;
-    let part =
-        |name, lead| marker.field(name).into_str().filter(|text| !text.is_empty()).map(|text| format!("{lead}{text}"));
-    let (since, message) = (part("since", " since ").unwrap_or_default(), part("message", ", ").unwrap_or_default());
+    /// The attributes whose arguments are being evaluated. They may name the constant that they are on.
+    static EVALUATING: Global<RefCell<Vec<*const Attribute>>> = Global::new(RefCell::new(Vec::new()));
+    if EVALUATING.borrow().contains(&std::ptr::from_ref(attribute)) {
+        return Ok(());
+    }
+    EVALUATING.borrow_mut().push(attribute);
+    let details = marker_text(attribute, scope, &[("since", " since "), ("message", ", ")]);
+    EVALUATING.borrow_mut().retain(|&other| !std::ptr::eq(other, attribute));
+    let details = details?;
     let location =
         crate::stack::frames().skip(skipped).find_map(|frame| frame.location()).unwrap_or_else(crate::stack::location);
-    crate::error::handler::report_at(level, &format_args!("{subject} is deprecated{since}{message}"), location)
+    crate::error::handler::report_at(level, &format_args!("{subject} is deprecated{details}"), location)
 }

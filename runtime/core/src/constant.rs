@@ -2,9 +2,11 @@
 
 use std::cell::{LazyCell, RefCell};
 
+use sengi_abi::declaration::Annotations;
 use sengi_abi::literal::{Bytes, Literal};
 
-use crate::error::{deprecate, error, warn};
+use crate::class::{attribute, report_deprecated};
+use crate::error::{E_USER_DEPRECATED, deprecate, error, warn};
 use crate::global::leak;
 use crate::name_table::NameTable;
 use crate::{Global, Raw, Str, Throws, Value};
@@ -60,6 +62,9 @@ pub struct Constant {
     pub name: Str,
     pub value: Value,
     pub builtin: Option<&'static BuiltinConstant>,
+    pub annotations: Option<&'static Annotations>,
+    /// Where the program defined it.
+    pub file: Option<Str>,
 }
 
 /// The program's constants, and the built-in ones that it has looked up.
@@ -108,7 +113,8 @@ pub fn find(name: &[u8]) -> Option<&'static Constant> {
         return Some(constant);
     }
     let builtin = *BUILTIN.get(&key[..])?;
-    let constant = leak(Constant { name: builtin.name.into(), value: (builtin.value)(), builtin: Some(builtin) });
+    let (name, value) = (builtin.name.into(), (builtin.value)());
+    let constant = leak(Constant { name, value, builtin: Some(builtin), annotations: None, file: None });
     DEFINED.borrow_mut().insert(&key[..], constant);
     Some(constant)
 }
@@ -118,10 +124,17 @@ impl Constant {
         self.builtin?.deprecated
     }
 
+    pub fn is_deprecated(&self) -> bool {
+        self.deprecation().is_some() || self.annotations.is_some_and(|it| attribute(it, "Deprecated").is_some())
+    }
+
     /// The value, as a use in the program gets it.
     pub fn read(&self) -> Throws<Value> {
         if let Some(reason) = self.deprecation() {
             deprecate(format_args!("Constant {} is deprecated {reason}", self.name))?;
+        }
+        if let Some(annotations) = self.annotations {
+            report_deprecated(format_args!("Constant {}", self.name), annotations, None, E_USER_DEPRECATED, 0)?;
         }
         Ok(self.value.clone())
     }
@@ -133,13 +146,15 @@ pub(crate) fn undefined(name: &[u8]) -> crate::Thrown {
 }
 
 /// Says whether the name was free.
-pub(crate) fn define(name: &Str, value: Value) -> Throws<bool> {
+pub(crate) fn define(name: &Str, value: Value, annotations: Option<&'static Annotations>) -> Throws<bool> {
     let key = key(name);
     if find(name).is_some() || *name == *"__COMPILER_HALT_OFFSET__" {
         let shown = if name.contains(&b'\\') { Raw(&key) } else { Raw(name) };
         warn(format_args!("Constant {shown} already defined, this will be an error in PHP 9"))?;
         return Ok(false);
     }
-    DEFINED.borrow_mut().insert(&key[..], leak(Constant { name: name.clone(), value, builtin: None }));
+    let file = Some(crate::stack::location().file);
+    let constant = leak(Constant { name: name.clone(), value, builtin: None, annotations, file });
+    DEFINED.borrow_mut().insert(&key[..], constant);
     Ok(true)
 }

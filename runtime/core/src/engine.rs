@@ -8,6 +8,7 @@ mod errors;
 mod exceptions;
 pub(crate) mod fiber;
 mod lifecycle;
+pub(crate) mod ticks;
 mod variables;
 mod weak;
 

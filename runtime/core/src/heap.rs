@@ -1,9 +1,10 @@
-//! The allocator: a free list for each small size, and the C library for large blocks.
+//! The allocator: a free list for each small size, [`chunks`] when that is empty, and the C library for large blocks.
 //!
 //! Blocks carry no size; whoever frees one knows it.
 
 pub(crate) mod arena;
 pub(crate) mod check;
+mod chunks;
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -15,16 +16,18 @@ use crate::error::fatal;
 
 const GRANULE: usize = 16;
 const LARGEST_SMALL: usize = 1024;
-const CHUNK: usize = 256 << 10;
+const SIZES: usize = LARGEST_SMALL / GRANULE + 1;
 
 struct Heap {
     /// By size in granules. A free block starts with the next one.
-    free: [Cell<*mut u8>; LARGEST_SMALL / GRANULE + 1],
+    free: [Cell<*mut u8>; SIZES],
     /// Blocks below this size are recycled. Checking the heap makes it zero, which keeps a test off the fast paths.
     recycled_below: Cell<usize>,
-    next: Cell<*mut u8>,
-    left: Cell<usize>,
     used: Cell<usize>,
+    /// The part of that which is in large blocks.
+    large: Cell<usize>,
+    /// The most that chunks and large blocks have taken together.
+    largest_footprint: Cell<usize>,
     peak: Cell<usize>,
     limit: Cell<usize>,
 }
@@ -32,9 +35,9 @@ struct Heap {
 static HEAP: Global<Heap> = Global::new(Heap {
     free: [const { Cell::new(ptr::null_mut()) }; _],
     recycled_below: Cell::new(LARGEST_SMALL + 1),
-    next: Cell::new(ptr::null_mut()),
-    left: Cell::new(0),
     used: Cell::new(0),
+    large: Cell::new(0),
+    largest_footprint: Cell::new(0),
     peak: Cell::new(0),
     limit: Cell::new(usize::MAX),
 });
@@ -83,34 +86,56 @@ pub(crate) fn allocate(size: usize) -> *mut u8 {
 #[inline(never)]
 fn allocate_fresh(size: usize) -> *mut u8 {
     if size >= HEAP.recycled_below.get() {
-        let block = from_system(ptr::null_mut(), size, size);
-        HEAP.used.set(HEAP.used.get() + size);
-        return block;
+        return resize_large(ptr::null_mut(), 0, size);
     }
-    let size = rounded(size);
-    if HEAP.left.get() < size {
-        HEAP.next.set(from_system(ptr::null_mut(), CHUNK, size));
-        HEAP.left.set(CHUNK);
-    }
-    HEAP.left.set(HEAP.left.get() - size);
-    HEAP.used.set(HEAP.used.get() + size);
-    HEAP.next.replace(HEAP.next.get().wrapping_add(size))
+    let block = chunks::cut(rounded(size));
+    HEAP.used.set(HEAP.used.get() + rounded(size));
+    block
 }
 
-/// Allocates, or resizes a large block, if the limit leaves room for `growth` more bytes.
+/// Allocates a large block, or resizes one.
 #[inline(never)]
-fn from_system(old: *mut u8, size: usize, growth: usize) -> *mut u8 {
+fn resize_large(old: *mut u8, old_size: usize, size: usize) -> *mut u8 {
+    let growth = size.saturating_sub(old_size);
+    charge(size, growth);
+    let footprint = || (chunks::footprint() + HEAP.large.get()).saturating_add(growth);
+    if footprint() > HEAP.largest_footprint.get() && !check::is_on() {
+        chunks::make_room();
+        HEAP.largest_footprint.set(HEAP.largest_footprint.get().max(footprint()));
+    }
+    let block = from_system(old, size);
+    HEAP.used.set((HEAP.used.get() + size).saturating_sub(old_size));
+    HEAP.large.set((HEAP.large.get() + size).saturating_sub(old_size));
+    block
+}
+
+/// Refuses a block of that size unless the limit leaves room for `growth` more bytes.
+fn charge(size: usize, growth: usize) {
     let total = HEAP.used.get().saturating_add(growth);
     if total > HEAP.limit.get() {
         refuse(size);
     }
+    HEAP.peak.set(HEAP.peak.get().max(total));
+}
+
+fn from_system(old: *mut u8, size: usize) -> *mut u8 {
     // SAFETY: `old` is null or came from here.
     let block = if check::is_on() { check::allocate(size) } else { unsafe { libc::realloc(old.cast(), size).cast() } };
     if block.is_null() {
         refuse(size);
     }
-    HEAP.peak.set(HEAP.peak.get().max(total));
     block
+}
+
+/// Gives all the memory that it can back to the system, and says how much of that was kept for small blocks.
+pub(crate) fn trim() -> usize {
+    let before = chunks::footprint();
+    if !check::is_on() {
+        chunks::sweep(chunks::EmptyChunks::Release);
+    }
+    // SAFETY: it only touches memory that is free.
+    unsafe { libc::malloc_trim(0) };
+    before - chunks::footprint()
 }
 
 #[cold]
@@ -140,6 +165,7 @@ pub(crate) unsafe fn free(block: *mut u8, size: usize) {
 #[inline(never)]
 unsafe fn free_large(block: *mut u8, size: usize) {
     HEAP.used.set(HEAP.used.get().saturating_sub(size));
+    HEAP.large.set(HEAP.large.get().saturating_sub(size));
     // SAFETY: a large block came from `from_system`.
     if check::is_on() { check::free(block) } else { unsafe { libc::free(block.cast()) } }
 }
@@ -148,9 +174,7 @@ unsafe fn free_large(block: *mut u8, size: usize) {
 /// As for [`free`].
 pub(crate) unsafe fn resize(block: *mut u8, old_size: usize, size: usize) -> *mut u8 {
     if old_size > LARGEST_SMALL && size > LARGEST_SMALL && !check::is_on() {
-        let moved = from_system(block, size, size.saturating_sub(old_size));
-        HEAP.used.set((HEAP.used.get() + size).saturating_sub(old_size));
-        return moved;
+        return resize_large(block, old_size, size);
     }
     let moved = allocate(size);
     // SAFETY: both blocks hold the smaller size, and the caller gives up the old one.
@@ -171,7 +195,13 @@ pub fn checked_size(count: usize, size: usize, extra: usize) -> usize {
     }
 }
 
+/// How many more bytes `memory_limit` allows.
+pub(crate) fn headroom() -> usize {
+    HEAP.limit.get().saturating_sub(usage())
+}
+
 /// The bytes in use.
+#[inline(always)]
 pub fn usage() -> usize {
     HEAP.used.get()
 }

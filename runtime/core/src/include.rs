@@ -133,6 +133,15 @@ pub(crate) fn run(
 ) -> Throws<Value> {
     let unit = program::unit(id);
     INCLUDED.borrow_mut().insert(id.index(), (id, kind));
+    // A handler only hears of deprecations once the file's declarations exist.
+    let postpones = unit.script.is_some() && crate::error::handler::HANDLER.borrow().is_some();
+    let declare = || {
+        unit.functions.iter().for_each(|&function| table::declare(function));
+        unit.classes.iter().try_for_each(|&class| link::hoist(class))
+    };
+    if postpones {
+        declare()?;
+    }
     for notice in &unit.notices {
         let (message, location) =
             (Raw(&notice.message), Location { file: program::unit_path(id), line: notice.line.into() });
@@ -147,8 +156,9 @@ pub(crate) fn run(
             }
         }
     }
-    unit.functions.iter().for_each(|&function| table::declare(function));
-    unit.classes.iter().try_for_each(|&class| link::hoist(class))?;
+    if !postpones {
+        declare()?;
+    }
     let Some(script) = unit.script else { return Ok(Value::FALSE) };
     program::function(script, scope).call_stored(receiver, [variables.clone()]).map(Value::into_dereferenced)
 }

@@ -53,7 +53,7 @@
 //!
 //! | In `#[builtin(…)]` | Means |
 //! |---|---|
-//! | `pure`, `reads_caller`, `observes_lifetimes`, `names_classes`, `returns_resource`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
+//! | `pure`, `reads_caller`, `observes_lifetimes`, `names_classes`, `returns_resource`, `frameless`, `gives_copy`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
 //! | `name = "…"`, `alias = "…"` | The PHP name, and further ones. `Class::method` is added to a prelude class |
 //! | `returns = "array\|string"` | The declared result, where Rust says `Value` or `Object`; `""` is none |
 //! | `uses = "A, B"` | Prelude classes that it needs besides those in its signature and the core's |

@@ -64,6 +64,8 @@ pub(crate) struct ObjectData {
     extra: Cell<*mut Extra>,
 }
 
+const _: () = assert!(std::mem::offset_of!(ObjectData, extra) == sengi_abi::layout::EXTRA_STATE_OFFSET);
+
 #[derive(Clone)]
 #[repr(transparent)]
 pub struct Object(pub(crate) Counted<ObjectData>);

@@ -277,7 +277,12 @@ impl<'a> Place<'a> {
     fn act(self, change: Change, root: Place) -> Throws<Value> {
         match change.action {
             Action::Assign => self.assign(change.operand),
-            Action::MakeReference => self.make_reference().map(Value::from),
+            Action::MakeReference if change.keys.is_empty() => self.make_reference().map(Value::from),
+            Action::MakeReference => {
+                let reference = self.make_reference()?;
+                collector::references::watch(&reference);
+                collector::collect_if_due().map(|()| reference.into())
+            }
             Action::BindReference => self.bind(Reference::new(change.operand), !change.keys.is_empty()),
             Action::Unset => {
                 self.release(self.slot.replace(Value::UNSET));
@@ -320,11 +325,11 @@ impl<'a> Place<'a> {
             reference.constrain(property);
         }
         if is_element {
-            collector::watch_reference(&reference);
+            collector::references::watch(&reference);
         }
         let value = reference.get();
         self.release(self.slot.replace(reference.into()));
-        Ok(value)
+        collector::collect_if_due().map(|()| value)
     }
 
     fn release(self, old: Value) {

@@ -1,6 +1,7 @@
 //! Variables by name: the globals, and the locals of a function that names them at run time.
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::{Cell, LazyCell, RefCell};
+use std::rc::Rc;
 use std::os::unix::ffi::OsStringExt;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -10,9 +11,24 @@ use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
 use crate::{Array, Global, Reference, Str, Throws, Tracer, Value, program};
 
-/// A variable never moves or leaves; unsetting it makes it `Undef`.
+/// A variable never moves; unsetting it makes it `Undef`.
 #[derive(Default)]
-pub struct Scope(RefCell<NameTable<Box<Slot>>>);
+pub struct Scope {
+    variables: RefCell<NameTable<Rc<Variable>>>,
+    /// Variables whose names were forgotten. A write that has called a handler may still point at one.
+    spare: RefCell<Vec<Rc<Variable>>>,
+    /// How many variables were left when names were last forgotten.
+    kept: Cell<usize>,
+}
+
+struct Variable {
+    slot: Slot,
+    /// Whether compiled code may have its address at hand.
+    is_pinned: Cell<bool>,
+}
+
+/// Forgetting undefined names waits until there are twice as many as it last left, and so many more.
+const LEAST_FORGOTTEN: usize = 256;
 
 static GLOBALS: Global<LazyCell<Value>> = Global::new(LazyCell::new(|| {
     let scope = Scope::default();
@@ -35,49 +51,78 @@ impl Scope {
     }
 
     #[inline]
-    fn existing(&self, name: &Str) -> Option<&Slot> {
-        // SAFETY: the box lives as long as the scope.
-        self.0.borrow().get(name).map(|slot| unsafe { &*std::ptr::from_ref::<Slot>(slot) })
+    fn existing(&self, name: &Str) -> Option<&Variable> {
+        // SAFETY: a variable lives as long as the scope.
+        self.variables.borrow().get(name).map(|variable| unsafe { &*Rc::as_ptr(variable) })
     }
 
+    fn add(&self, name: &Str) -> &Variable {
+        let fresh = || Rc::new(Variable { slot: Slot::new(Value::UNDEF), is_pinned: Cell::new(false) });
+        let variable = self.spare.borrow_mut().pop_if(|spare| spare.slot.is_undef()).unwrap_or_else(fresh);
+        let address = Rc::as_ptr(&variable);
+        self.variables.borrow_mut().add(name, variable);
+        // SAFETY: a variable lives as long as the scope.
+        unsafe { &*address }
+    }
+
+    /// A variable that keeps its name for good.
     pub(crate) fn slot(&self, name: &Str) -> &Slot {
-        self.existing(name).unwrap_or_else(|| {
-            let mut table = self.0.borrow_mut();
-            table.add(name, Box::new(Slot::new(Value::UNDEF)));
-            // SAFETY: the box lives as long as the scope.
-            unsafe { &*std::ptr::from_ref::<Slot>(table.items().last().expect("it was just added")) }
-        })
+        let variable = self.existing(name).unwrap_or_else(|| self.add(name));
+        variable.is_pinned.set(true);
+        &variable.slot
+    }
+
+    /// A variable for one access.
+    pub(crate) fn passing_slot(&self, name: &Str) -> &Slot {
+        if let Some(variable) = self.existing(name) {
+            return &variable.slot;
+        }
+        if self.variables.borrow().items().len() > 2 * self.kept.get() + LEAST_FORGOTTEN {
+            self.forget_undefined();
+        }
+        &self.add(name).slot
+    }
+
+    fn forget_undefined(&self) {
+        for (name, variable) in self.variables.take().iter() {
+            if variable.slot.is_undef() && !variable.is_pinned.get() {
+                self.spare.borrow_mut().push(variable.clone());
+            } else {
+                self.variables.borrow_mut().add(&name, variable.clone());
+            }
+        }
+        self.kept.set(self.variables.borrow().items().len());
     }
 
     pub(crate) fn names(&self) -> Vec<Str> {
-        self.0.borrow().iter().map(|(name, _)| name).collect()
+        self.variables.borrow().iter().map(|(name, _)| name).collect()
     }
 
     pub fn get(&self, name: &Str) -> Option<Value> {
-        self.existing(name)?.get().defined()
+        self.existing(name)?.slot.get().defined()
     }
 
     pub fn set(&self, name: &Str, value: Value) -> Throws<()> {
-        Place::variable(self.slot(name)).modify(Change::assign(value)).map(drop)
+        Place::variable(self.passing_slot(name)).modify(Change::assign(value)).map(drop)
     }
 
     pub fn bind(&self, name: &Str, reference: Reference) {
-        self.slot(name).set(reference.into());
+        self.passing_slot(name).set(reference.into());
     }
 
     /// The defined variables. A reference that something else shares stays one.
     pub fn to_array(&self) -> Array {
-        self.0
+        self.variables
             .borrow()
             .iter()
-            .filter_map(|(name, slot)| Some((name, slot.peek(Value::copied_element).defined()?)))
+            .filter_map(|(name, variable)| Some((name, variable.slot.peek(Value::copied_element).defined()?)))
             .collect()
     }
 }
 
 impl OpaqueState for Scope {
     fn trace(&self, tracer: &mut Tracer) {
-        self.0.borrow().items().iter().for_each(|slot| tracer.slot(slot));
+        self.variables.borrow().items().iter().for_each(|variable| tracer.slot(&variable.slot));
     }
 }
 
@@ -88,7 +133,7 @@ pub fn read_superglobal(name: &str) -> Value {
 
 pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     let globals = Scope::global();
-    globals.existing(name).unwrap_or_else(|| {
+    globals.existing(name).map(|variable| &variable.slot).unwrap_or_else(|| {
         let slot = globals.slot(name);
         match name.as_bytes() {
             b"_SERVER" => slot.set(server().into()),

@@ -9,7 +9,7 @@ pub mod float;
 pub mod numeric;
 pub(crate) mod opaque;
 pub mod operator;
-mod reference;
+pub(crate) mod reference;
 mod resource;
 pub(crate) mod slot;
 pub(crate) mod string;

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{Cache, RawValue, ReferenceLayout};
+use sengi_abi::layout::{EXTRA_STATE_OFFSET, Cache, RawValue, ReferenceLayout};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};
@@ -175,6 +175,11 @@ impl Expander<'_> {
                 if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
                     paths.attempt(self, |this, next| {
                         let object = this.require(object, Kinds::OBJECT, next).payload;
+                        // The empty slot of a lazy object has to be filled by its initializer first.
+                        if replaceable.contains(Kinds::UNDEF) {
+                            let (extra, none) = (this.fetch(Access::Word, object, EXTRA_STATE_OFFSET), this.bits(0));
+                            this.require_equal(extra, none, next);
+                        }
                         let write = Write {
                             operand: this.require(write.operand, accepted, next),
                             keys: write.keys.clone(),

@@ -26,6 +26,8 @@ mod operands;
 pub use operands::SYMBOL_BIAS;
 pub(super) use operands::named;
 
+const PAGE: u32 = 4096;
+
 pub fn lay_out_frames(verified: Verified) -> Function<Machine> {
     let allocation = verified.into_allocation();
     let policy = allocation.applied_policy();
@@ -99,6 +101,10 @@ impl Writer {
     fn prologue(&mut self) {
         self.emit(Code::Push_r64, &[X::RBP.into()]);
         self.emit(Code::Mov_r64_rm64, &[X::RBP.into(), X::RSP.into()]);
+        // Touching each page in turn keeps a large frame from stepping over the stack's guard page.
+        for depth in (PAGE..=self.cursor.func.frame_size).step_by(PAGE as usize) {
+            self.emit(Code::Test_rm64_r64, &[Operand::Memory(Place::framed(-(depth as i32))), X::RAX.into()]);
+        }
         if self.cursor.func.frame_size > 0 {
             self.with_immediate(
                 [Code::Sub_rm64_imm8, Code::Sub_rm64_imm32],

@@ -3,6 +3,7 @@
 use php_ast::resolve::NameContext;
 use php_ast::{self as ast, Arg, CallableCreateKind, Expr, ExprKind, Span};
 use sengi_abi::declaration::{FunctionFlags, Role, Severity};
+use sengi_abi::literal::Literal;
 use sengi_abi::manifest::BuiltinFlags;
 use sengi_dialects::mir::{Argument, Callee, Child, ClassRef, GlobalName, Kind};
 use sengi_dialects::site::SiteKind;
@@ -128,14 +129,13 @@ impl<'m> Lowerer<'_, 'm> {
         arguments.iter().filter_map(lower).collect()
     }
 
-    /// An `assert` without a description gets its own source as one.
+    /// An `assert` without a description gets its own code as one.
     fn describe_assertion(&mut self, callee: &Callee<'m>, written: &[Arg<'_, '_>], arguments: &mut Vec<Argument<'m>>) {
         if let (Callee::Function(name), [assertion]) = (callee, written)
             && name.fallback.as_ref().unwrap_or(&name.name).eq_ignore_ascii_case(b"assert")
             && !assertion.is_spread()
         {
-            let text = format!("assert({})", self.source.slice(assertion.span));
-            let value = self.string(text, self.line(assertion.span));
+            let value = self.literal(Literal::String(self.spell_assertion(assertion)), self.line(assertion.span));
             let name = assertion.name.as_ref().map(|_| "description".into());
             arguments.push(Argument { name, spread: false, value });
         }

@@ -20,7 +20,7 @@ pub(super) fn modifiers(written: &ast::Modifiers) -> Modifiers {
     flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect()
 }
 
-fn visibility(written: Option<ast::Visibility>) -> Option<Visibility> {
+pub(super) fn visibility(written: Option<ast::Visibility>) -> Option<Visibility> {
     written.map(|written| match written {
         ast::Visibility::Public => Visibility::Public,
         ast::Visibility::Protected => Visibility::Protected,

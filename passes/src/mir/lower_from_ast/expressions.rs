@@ -45,6 +45,9 @@ impl<'m> Lowerer<'_, 'm> {
         self.depth += 1;
         let node = self.access(expression, is_null_safe, line);
         self.depth -= 1;
+        if let (Some(folded), Some(literal)) = (&mut self.folded, node.kind.literal()) {
+            folded.insert((expression.span.start, expression.span.end), literal.clone());
+        }
         node
     }
 
@@ -348,6 +351,9 @@ impl<'m> Lowerer<'_, 'm> {
             Op::BooleanAnd | Op::LogicalAnd => Kind::And(left, right),
             Op::BooleanOr | Op::LogicalOr => Kind::Or(left, right),
             Op::LogicalXor => {
+                // A variable is read after the other side has been evaluated.
+                let is_read_late = matches!(left.kind, Kind::Local(_)) && !matches!(right.kind, Kind::Local(_));
+                let (left, right) = if is_read_late { (right, left) } else { (left, right) };
                 let (left, right) = (self.node(Kind::Not(left), line), self.node(Kind::Not(right), line));
                 Kind::Not(self.node(compare(Comparison::Identical, left, right, false), line))
             }
@@ -461,7 +467,7 @@ impl<'m> Lowerer<'_, 'm> {
     }
 }
 
-fn include_kind(kind: &ast::IncludeKind) -> IncludeKind {
+pub(super) fn include_kind(kind: &ast::IncludeKind) -> IncludeKind {
     match kind {
         ast::IncludeKind::Include => IncludeKind::Include,
         ast::IncludeKind::IncludeOnce => IncludeKind::IncludeOnce,

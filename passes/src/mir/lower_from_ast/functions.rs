@@ -13,6 +13,7 @@ use sengi_dialects::types::Type;
 
 use super::Lowerer;
 use super::classes::modifiers;
+use super::spelling::Folded;
 
 /// Past this product of variables and nodes, variables stay in memory: putting them in SSA form costs as much.
 const SSA_BUDGET: usize = 600_000;
@@ -216,7 +217,9 @@ impl<'m> Lowerer<'_, 'm> {
     fn parameter(&mut self, parameter: &Param<'_, '_>, required_after: Option<&str>) -> (Parameter, Option<Child<'m>>) {
         let name = self.source.bytes(parameter.name.or_error());
         let mut declared = parameter.type_hint.as_ref().map(|hint| self.declared_type(hint));
+        let outer = self.folded.replace(Folded::default());
         let mut code = parameter.default.as_ref().map(|default| self.expression(default));
+        let folded = std::mem::replace(&mut self.folded, outer).unwrap_or_default();
         let function = self.frame().full_name.clone();
 
         let defaults_to_null = code.as_ref().is_some_and(|code| code.kind.literal() == Some(&Literal::Null));
@@ -243,10 +246,7 @@ impl<'m> Lowerer<'_, 'm> {
         }
 
         let default = parameter.default.as_ref().filter(|_| code.is_some()).map(|default| DefaultValue {
-            text: match &default.kind {
-                ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,
-                _ => self.source.bytes(self.source.slice(default.span)),
-            },
+            text: self.default_text(default, &folded),
             value: Some(self.initializer(default)),
         });
         let promoted = if is_promoted(parameter) { Modifiers::PROMOTED } else { Modifiers::empty() };
@@ -260,6 +260,15 @@ impl<'m> Lowerer<'_, 'm> {
             annotations: self.annotations(&parameter.attributes, parameter.doc_comment.as_ref()),
         };
         (lowered, code)
+    }
+
+    /// A built-in's default shows as it is declared.
+    fn default_text(&self, default: &Expr<'_, '_>, folded: &Folded) -> Bytes {
+        match &default.kind {
+            _ if !self.unit.is_prelude => self.spell_constant(default, folded),
+            ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,
+            _ => self.source.bytes(self.source.slice(default.span)),
+        }
     }
 
     pub(super) fn script(&mut self, program: &ast::Program<'_, '_>, file_size: usize) -> FunctionId {
@@ -286,7 +295,7 @@ impl<'m> Lowerer<'_, 'm> {
         id
     }
 
-    fn closure_header<'h, 'arena, 'src>(&self, is_static: bool, span: Span) -> Header<'h, 'arena, 'src> {
+    pub(super) fn closure_header<'h, 'arena, 'src>(&self, is_static: bool, span: Span) -> Header<'h, 'arena, 'src> {
         let place = match self.frames.iter().rev().find(|frame| frame.role != Role::Initializer) {
             Some(frame) if frame.role == Role::Closure => frame.name.to_vec(),
             Some(frame) if frame.role != Role::Script => [&frame.full_name[..], b"()"].concat(),
@@ -389,6 +398,12 @@ impl<'m> Lowerer<'_, 'm> {
         let attributes = attributes.iter().map(|attribute| self.attribute(attribute)).collect();
         let doc = doc.filter(|comment| comment.text.as_bytes().get(3).is_some_and(u8::is_ascii_whitespace));
         Annotations { doc_comment: doc.map(|comment| self.source.bytes(comment.text)), attributes }
+    }
+
+    /// A declaration that only has the attributes of a global constant, if that has any.
+    pub(super) fn attribute_holder(&mut self, attributes: &[ast::Attribute<'_, '_>], span: Span) -> Option<FunctionId> {
+        let header = Header { attributes, ..Header::bare("{initializer}".into(), Role::Initializer, span) };
+        (!attributes.is_empty()).then(|| self.function(header, |_, _| None))
     }
 
     fn attribute(&mut self, attribute: &ast::Attribute<'_, '_>) -> Attribute {

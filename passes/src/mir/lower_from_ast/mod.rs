@@ -24,6 +24,7 @@ mod functions;
 mod imports;
 mod names;
 mod source;
+mod spelling;
 mod statements;
 
 /// Parts of the codes of the errors that PHP finds while parsing, yet reports as fatal errors.
@@ -36,6 +37,8 @@ pub struct SourceFile {
     pub path: Bytes,
     pub contents: Bytes,
     pub is_prelude: bool,
+    /// Whether `<?` opens code.
+    pub short_open_tag: bool,
 }
 
 /// Something to tell the person who compiles a file.
@@ -63,7 +66,7 @@ pub fn lower_from_ast(
     declarations: &mut Declarations,
     module: &mut Module<'_>,
 ) -> Vec<Diagnostic> {
-    let source = SourceText::new(&file.contents);
+    let source = SourceText::new(&file.contents, file.short_open_tag);
     let arena = Bump::new();
     let parsed = php_rs_parser::parse_arena(&arena, &source.text);
     let sizes = (declarations.functions.len(), declarations.classes.len(), module.bodies.len());
@@ -89,6 +92,8 @@ pub fn lower_from_ast(
         class: None,
         frames: Vec::new(),
         depth: 0,
+        folded: None,
+        ticks: 0,
         diagnostics: Vec::new(),
     };
 
@@ -124,7 +129,7 @@ pub fn lower_from_ast(
 
 /// The parser's tree for a file, as text.
 pub fn dump_ast(contents: &[u8]) -> String {
-    let source = SourceText::new(contents);
+    let source = SourceText::new(contents, true);
     format!("{:#?}\n", php_rs_parser::parse_arena(&Bump::new(), &source.text).program)
 }
 
@@ -154,6 +159,10 @@ struct Lowerer<'a, 'm> {
     frames: Vec<Frame>,
     /// How many expressions are being lowered.
     depth: usize,
+    /// Collects them while a default value is being lowered.
+    folded: Option<spelling::Folded>,
+    /// As `declare(ticks=…)` has it here.
+    ticks: u32,
     diagnostics: Vec<Diagnostic>,
 }
 

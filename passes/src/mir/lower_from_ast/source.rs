@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use bumpalo::Bump;
 use php_ast::visitor::{Visitor, walk_expr};
 use php_ast::{Expr, ExprKind, StringPart};
+use php_lexer::{Lexer, TokenKind};
 use sengi_abi::literal::Bytes;
 
 /// In a file that is not UTF-8, every byte past ASCII becomes the character this far above it. Every such
@@ -18,12 +19,15 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn new(bytes: &[u8]) -> SourceText {
+    pub fn new(bytes: &[u8], short_open_tag: bool) -> SourceText {
         let escape = |&byte: &u8| char::from_u32(u32::from(byte) + if byte.is_ascii() { 0 } else { ESCAPES });
         let (mut text, escaped) = match str::from_utf8(bytes) {
             Ok(text) => (text.to_owned(), false),
             Err(_) => (bytes.iter().filter_map(escape).collect(), true),
         };
+        if short_open_tag {
+            text = lengthen_open_tags(text);
+        }
         protect_heredoc_quotes(&mut text);
         let raw = text.as_bytes();
         let ends_line = |&at: &usize| raw[at] == b'\n' || (raw[at] == b'\r' && raw.get(at + 1) != Some(&b'\n'));
@@ -62,6 +66,40 @@ impl SourceText {
 
     pub fn slice(&self, span: php_ast::Span) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// The parser does not know `<?`, so where that opens code it becomes `<?php `.
+fn lengthen_open_tags(text: String) -> String {
+    let is_short = |at: usize| match &text.as_bytes()[at + 2..] {
+        [b'=', ..] => false,
+        rest => {
+            let has_name = rest.get(..3).is_some_and(|name| name.eq_ignore_ascii_case(b"php"));
+            !has_name || !matches!(rest.get(3), None | Some(b' ' | b'\t' | b'\n' | b'\r'))
+        }
+    };
+    if !text.match_indices("<?").any(|(at, _)| is_short(at)) {
+        return text;
+    }
+    let (mut lengthened, mut done) = (String::new(), 0);
+    while let Some(tag) = text[done..].find("<?").map(|offset| done + offset) {
+        let (code, end) = (tag + 2, end_of_code(&text, tag + 2));
+        lengthened.extend([&text[done..code], if is_short(tag) { "php " } else { "" }, &text[code..end]]);
+        done = end;
+    }
+    lengthened + &text[done..]
+}
+
+/// Where the text after the next closing tag starts.
+fn end_of_code(text: &str, start: usize) -> usize {
+    let mut lexer = Lexer::new_at(text, start);
+    loop {
+        let token = lexer.next_token();
+        match token.kind {
+            TokenKind::CloseTag => return token.span.end as usize,
+            TokenKind::Eof | TokenKind::HaltCompiler => return text.len(),
+            _ => {}
+        }
     }
 }
 

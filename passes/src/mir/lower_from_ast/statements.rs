@@ -4,7 +4,7 @@ use php_ast::{self as ast, Expr, ExprKind, NamespaceBody, Span, Stmt, StmtKind};
 use sengi_abi::declaration::{ClassId, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Action;
-use sengi_dialects::mir::{Arm, Catch, Child, Kind, VariableTable};
+use sengi_dialects::mir::{Arm, Catch, Child, Kind, Node, VariableTable};
 
 use super::Lowerer;
 use super::imports::Symbol;
@@ -87,6 +87,33 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     fn statement(&mut self, statement: &Stmt<'_, '_>) -> Child<'m> {
+        let node = self.unticked_statement(statement);
+        let is_list = matches!(statement.kind, StmtKind::Echo(_) | StmtKind::Unset(_) | StmtKind::Global(_));
+        if is_list || matches!(statement.kind, StmtKind::Block(_) | StmtKind::Label(_) | StmtKind::Nop) {
+            return node;
+        }
+        self.ticked(node)
+    }
+
+    /// Adds a tick, unless the statement's code ends with one, even one that is not always reached.
+    fn ticked(&mut self, statement: Child<'m>) -> Child<'m> {
+        if self.ticks == 0 || ends_with_tick(statement) {
+            return statement;
+        }
+        let line = statement.line;
+        let tick = self.node(Kind::Tick(self.ticks), line);
+        self.node(Kind::Block(vec![statement, tick]), line)
+    }
+
+    /// For what PHP takes as a statement for each item.
+    fn each_ticked<T>(&mut self, items: &[T], mut lower: impl FnMut(&mut Self, &T) -> Child<'m>) -> Kind<'m> {
+        self.each(items, |this, item| {
+            let statement = lower(this, item);
+            this.ticked(statement)
+        })
+    }
+
+    fn unticked_statement(&mut self, statement: &Stmt<'_, '_>) -> Child<'m> {
         let (span, line) = (statement.span, self.line(statement.span));
         if let Some(class) = self.class_statement(statement) {
             return self.node(Kind::DeclareClass(class), line);
@@ -95,23 +122,24 @@ impl<'m> Lowerer<'_, 'm> {
             StmtKind::Expression(expression) => Kind::Block(vec![self.expression(expression)]),
             StmtKind::Block(block) => return self.block(block),
             StmtKind::Return(value) => return self.returning(value.as_deref(), line),
-            StmtKind::Echo(values) => self.each(values, |this, value| {
+            StmtKind::Echo(values) => self.each_ticked(values, |this, value| {
                 let value = this.expression(value);
                 let line = value.line;
                 this.node(Kind::Echo(value), line)
             }),
             StmtKind::InlineHtml(text) => Kind::Echo(self.string(text, line)),
             StmtKind::Throw(exception) => Kind::Throw(self.expression(exception)),
-            StmtKind::Unset(places) => self.each(places, |this, place| {
+            StmtKind::Unset(places) => self.each_ticked(places, |this, place| {
                 let place = this.expression(place);
                 this.store(place, Action::Unset, None)
             }),
-            StmtKind::Global(variables) => self.each(variables, Self::global),
-            StmtKind::StaticVar(variables) => self.each(variables, Self::static_variable),
+            StmtKind::Global(variables) => self.each_ticked(variables, Self::global),
+            StmtKind::StaticVar(variables) => self.each_ticked(variables, Self::static_variable),
             StmtKind::Const(items) => self.each(items, |this, item| {
                 let (name, value) = (this.qualified(item.name.or_error()), this.expression(&item.value));
                 this.check_declaration(Symbol::Constant, &name, item.span);
-                this.node(Kind::DeclareConstant { name, value }, this.line(item.span))
+                let annotated = this.attribute_holder(&item.attributes, item.span);
+                this.node(Kind::DeclareConstant { name, value, annotated }, this.line(item.span))
             }),
             StmtKind::Function(function) => Kind::DeclareFunction(self.named_function(function, span)),
             StmtKind::Declare(declare) => return self.declare_statement(declare, span),
@@ -148,10 +176,11 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     fn declare_statement(&mut self, declare: &ast::DeclareStmt<'_, '_>, span: Span) -> Child<'m> {
+        let outer_ticks = self.ticks;
         for (directive, value) in declare.directives.iter() {
             match &*directive.to_lowercase() {
                 "strict_types" => self.unit.strict_types = matches!(value.kind, ExprKind::Int(1)),
-                "ticks" => self.caution("Sengi does not implement ticks: no tick function will run", span),
+                "ticks" => self.ticks = tick_period(value),
                 "encoding" => {
                     let message =
                         "declare(encoding=...) ignored because Zend multibyte feature is turned off by settings";
@@ -161,7 +190,11 @@ impl<'m> Lowerer<'_, 'm> {
             }
         }
         match declare.body {
-            Some(body) => self.statement(body),
+            Some(body) => {
+                let body = self.statement(body);
+                self.ticks = outer_ticks;
+                body
+            }
             None => self.nothing(self.line(span)),
         }
     }
@@ -284,6 +317,27 @@ impl<'m> Lowerer<'_, 'm> {
         let statements = vec![first, self.block(clause.body)];
         let classes = clause.types.iter().map(|name| self.class_name(name)).collect();
         Catch { classes, exception, body: self.node(Kind::Block(statements), line) }
+    }
+}
+
+fn tick_period(value: &Expr<'_, '_>) -> u32 {
+    match &value.kind {
+        ExprKind::Int(period) => *period as u32,
+        ExprKind::Float(period) => *period as u32,
+        ExprKind::String(period) => period.to_string_lossy().trim().parse().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+fn ends_with_tick(statement: &Node<'_>) -> bool {
+    let is_empty = |node: &Node<'_>| matches!(&node.kind, Kind::Block(statements) if statements.is_empty());
+    match &statement.kind {
+        Kind::Tick(_) => true,
+        Kind::Block(statements) => statements.iter().rfind(|it| !is_empty(it)).is_some_and(|last| ends_with_tick(last)),
+        Kind::If { then, otherwise, .. } => ends_with_tick(if is_empty(otherwise) { then } else { otherwise }),
+        Kind::Switch { arms, .. } => arms.last().is_some_and(|arm| ends_with_tick(arm.body)),
+        Kind::Try { catches, finally: None, .. } => catches.last().is_some_and(|catch| ends_with_tick(catch.body)),
+        _ => false,
     }
 }
 

@@ -68,7 +68,15 @@ impl Builder<'_> {
     pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
         let declaration = &self.world.library[id];
         let signature = &declaration.signature;
-        let mut arguments = self.known_arguments(arguments, signature.reference_mask());
+        let is_frameless = declaration.flags.contains(BuiltinFlags::FRAMELESS)
+            && arguments.len() <= signature.parameters.len().min(3)
+            && signature.reference_mask() & ((1 << arguments.len()) - 1) == 0;
+        let mut arguments = if is_frameless {
+            let operands: Vec<_> = arguments.into_iter().map(|argument| self.operand(argument.value)).collect();
+            operands.into_iter().map(|operand| self.force(operand)).collect()
+        } else {
+            self.known_arguments(arguments, signature.reference_mask())
+        };
         // Called by name on two values that tie, PHP's `min` gives the second; in every other case, the first.
         if declaration.name == *"min" && arguments.len() == 2 {
             arguments.reverse();

@@ -146,6 +146,41 @@ impl Builder<'_> {
         self.call_record(record.target(method), record, arguments, mask, site)
     }
 
+    /// Whether the callee may be marked `#[\NoDiscard]`.
+    pub(super) fn may_mind_discarding(&self, callee: &Callee<'_>) -> bool {
+        let marked = &self.world.usage.no_discard;
+        let is_marked = |name: &Bytes| marked.contains(&name.lowercase());
+        match callee {
+            _ if self.world.declarations.units[self.declaration.unit.index()].is_prelude => false,
+            Callee::Function(name) => is_marked(&name.name) || name.fallback.as_ref().is_some_and(is_marked),
+            Callee::Method { name, .. } | Callee::Static { name, .. } => {
+                let Some(text) = name.kind.string() else { return !marked.is_empty() };
+                let is_own = matches!(callee, Callee::Method { object, .. } if self.likely_method(object, name).is_some());
+                is_marked(text)
+                    || ["__call", "__callstatic"].into_iter().any(|magic| is_marked(&magic.into()))
+                    || (!is_own && self.world.usage.copying_methods.contains(&text.lowercase()))
+            }
+            Callee::Value(_) => !marked.is_empty(),
+            Callee::New { .. } => false,
+        }
+    }
+
+    /// A call whose result is dropped, which warns once the arguments are evaluated if the callee minds that.
+    pub(super) fn call_discarding(&mut self, callee: Callee<'_>, arguments: Vec<Argument<'_>>, line: u32) -> Value {
+        let mask = self.reference_mask(&callee);
+        let Record { function, receiver, owner } = self.find(callee, line);
+        let arguments = self.argument_array(arguments, function, mask);
+        self.at(line);
+        self.runtime(Entry::DiscardedCall, &[function]);
+        let call = Runtime { entry: Entry::CallWithArray, operands: vec![arguments, function, receiver] };
+        let result = self.op(call, proven(Kinds::MIXED | Kinds::REF));
+        match owner {
+            Some(callable) => self.keep_alive(callable),
+            None => self.end_receiver(receiver),
+        }
+        result
+    }
+
     fn likely_method(&self, object: &Node<'_>, name: &Node<'_>) -> Option<(ClassId, FunctionId)> {
         let name = name.kind.string()?;
         let class = likely_class(object, name, self.id, self.world)?;

@@ -330,7 +330,7 @@ impl Builder<'_> {
         // A `finally` on the way may return something else, or nothing after all.
         let kept = self.variables.declare(proven(Kinds::VARIABLE));
         self.set(kept, value);
-        self.leave_constructs(0, |this| {
+        self.leave_with_result(0, value, |this| {
             let value = this.get(kept);
             let heat = this.func[this.func.entry].heat;
             let (epilogue, result) = *this.epilogue.get_or_insert_with(|| {

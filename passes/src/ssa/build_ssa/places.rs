@@ -127,6 +127,7 @@ impl Builder<'_> {
 
     /// The address of a variable that is looked up by name. With `warns`, it complains if that is undefined.
     fn variable_slot(&mut self, table: VariableTable, name: &Name, warns: bool) -> Value {
+        let entry = if matches!(name, Name::Fixed(_)) { Entry::ScopeSlot } else { Entry::ComputedSlot };
         let name = self.name_value(name);
         let scope = match (table, self.context.table) {
             (VariableTable::Superglobal, _) => None,
@@ -134,7 +135,7 @@ impl Builder<'_> {
             _ => Some(self.runtime(Entry::GlobalScope, &[])),
         };
         let slot = match scope {
-            Some(scope) => self.runtime(Entry::ScopeSlot, &[scope, name]),
+            Some(scope) => self.runtime(entry, &[scope, name]),
             None => self.runtime(Entry::SuperglobalSlot, &[name]),
         };
         if warns {

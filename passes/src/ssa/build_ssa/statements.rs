@@ -28,6 +28,8 @@ pub enum Construct {
         outer_handler: Block,
     },
     Finally(Finally),
+    /// A `finally` block. A `return` in it drops what waits for its end: a result, and an exception.
+    Waiting([Value; 2]),
 }
 
 /// A `finally` block is built once. Each way into it sets `way` to its place in `continuations`, and its end goes on there.
@@ -36,6 +38,8 @@ pub struct Finally {
     way: Variable,
     /// What was pending when it was entered, or `Undef`.
     suspended: Variable,
+    /// What `return` was giving when it was entered, or `Undef`.
+    result: Variable,
     continuations: Vec<Block>,
     /// The labels that it protects.
     labels: Vec<Bytes>,
@@ -70,8 +74,12 @@ impl Builder<'_> {
                 let id = self.int(class.0);
                 self.runtime(Entry::DeclareClass, &[id]);
             }
-            Kind::DeclareConstant { name, value } => {
-                let operands = [self.value(value), self.text(name)];
+            Kind::Tick(period) => {
+                let period = self.int(period);
+                self.runtime(Entry::Tick, &[period]);
+            }
+            Kind::DeclareConstant { name, value, annotated } => {
+                let operands = [self.value(value), self.text(name), self.int(annotated.map_or(0, |id| id.0 + 1))];
                 self.runtime(Entry::DeclareConstant, &operands);
             }
 
@@ -113,6 +121,10 @@ impl Builder<'_> {
             }
             Kind::Try { body, catches, finally: None } => self.try_catch(body, catches),
             Kind::Try { body, catches, finally: Some(finally) } => self.try_finally(body, catches, finally),
+            Kind::Call { callee, arguments, .. } if self.may_mind_discarding(&callee) => {
+                let value = self.call_discarding(callee, arguments, line);
+                self.end_lifetime(value);
+            }
             expression => {
                 node.kind = expression;
                 let value = self.value_or_reference(node);
@@ -197,12 +209,18 @@ impl Builder<'_> {
 
     /// Leaves all but the `kept` outermost constructs, and then ends the path with `end`.
     pub(super) fn leave_constructs(&mut self, kept: usize, end: impl FnOnce(&mut Self)) {
+        self.leave_with_result(kept, self.undefined, end);
+    }
+
+    pub(super) fn leave_with_result(&mut self, kept: usize, result: Value, end: impl FnOnce(&mut Self)) {
         let (handler, heat) = (self.handler, self.heat());
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
                 Construct::Loop { held, .. } => { *held }.into_iter().for_each(|it| self.end_lifetime(it)),
                 &Construct::Try { outer_handler } => self.handler = outer_handler,
-                &Construct::Finally(Finally { outer_handler, .. }) => {
+                &Construct::Waiting(values) => values.into_iter().for_each(|it| self.end_lifetime(it)),
+                &Construct::Finally(Finally { outer_handler, result: waiting, .. }) => {
+                    self.set(waiting, result);
                     self.through_finally(index, self.undefined);
                     self.handler = outer_handler;
                 }
@@ -277,11 +295,13 @@ impl Builder<'_> {
             self.variables.declare(proven(Kinds::INT | Kinds::UNDEF)),
             self.variables.declare(proven(Kinds::VARIABLE)),
         );
-        let outer_handler = self.handler;
+        let (outer_handler, result) = (self.handler, self.variables.declare(proven(Kinds::VARIABLE)));
+        self.set(result, self.undefined);
         self.constructs.push(Construct::Finally(Finally {
             entry,
             way,
             suspended,
+            result,
             continuations: Vec::new(),
             labels,
             outer_handler,
@@ -304,7 +324,12 @@ impl Builder<'_> {
 
         let Some(Construct::Finally(Finally { mut continuations, .. })) = self.constructs.pop() else { return };
         let after = std::mem::replace(&mut self.block, entry);
-        self.protected(|this| this.statement(finally), resume_pending);
+        let waiting = [self.get(result), self.get(suspended)];
+        let abandon = |this: &mut Self| {
+            resume_pending(this);
+            this.push(EndLifetime { value: waiting[0] });
+        };
+        self.protected(|this| this.inside(finally, Construct::Waiting(waiting)), abandon);
         let (way, last) = (self.get(way), continuations.pop().unwrap_or(after));
         let way = self.narrow(way, Shape::of(Kinds::INT));
         for (number, continuation) in continuations.into_iter().enumerate() {
@@ -321,7 +346,7 @@ impl Builder<'_> {
     pub(super) fn held_without_finally(&self) -> Vec<Value> {
         let held = self.constructs.iter().map(|construct| match construct {
             Construct::Loop { held, .. } => Some(*held),
-            Construct::Try { .. } => Some(None),
+            Construct::Try { .. } | Construct::Waiting(_) => Some(None),
             Construct::Finally(_) => None,
         });
         held.collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()

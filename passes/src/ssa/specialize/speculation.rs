@@ -5,6 +5,7 @@
 use sengi_abi::entry::Entry;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
+use sengi_abi::program::Callee;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Results;
 use sengi_dialects::php::rules::{self, Outlook};
@@ -243,7 +244,9 @@ impl Copier<'_> {
         let shape = self.typing(value).proven;
         let allows =
             |accepted: Shape, old: Kinds| if is_within(shape, accepted, self.world) { old } else { Kinds::empty() };
-        let old = allows(slot.overwrites, slot.holds.kinds) | allows(slot.initializes, Kinds::UNDEF);
+        // Anywhere else an empty slot may be a lazy object's, which the general write tests for.
+        let initializes = if self.is_in_constructor() { slot.initializes } else { Shape::NEVER };
+        let old = allows(slot.overwrites, slot.holds.kinds) | allows(initializes, Kinds::UNDEF);
         if old.is_empty() || (old.intersects(MORTAL) && self.world.usage.has_destructors) {
             return None;
         }
@@ -252,6 +255,11 @@ impl Copier<'_> {
         self.guard(content, old);
         self.cursor.emit(Exchange { base, offset: slot.offset, value, old }, Typing::exactly(old));
         Some(result)
+    }
+
+    fn is_in_constructor(&self) -> bool {
+        let callee = Callee::from_code(self.cursor.func.origins[self.cursor.origin].callee);
+        matches!(callee, Callee::Function(id) if self.world.declarations.function(id).name.eq_ignore_ascii_case(b"__construct"))
     }
 
     /// Whether looking a key up twice costs less than leaving the write to the runtime.

@@ -5,7 +5,7 @@ use std::{mem, ptr};
 
 use sengi_abi::layout::Storage;
 
-use super::{Array, ArrayData, allocate_storage, tracked};
+use super::{Array, ArrayData, allocate_storage, ascent, tracked};
 use crate::value::counted::{Counted, Flags, Head};
 use crate::{Tag, Value};
 
@@ -38,6 +38,7 @@ impl Array {
         // SAFETY: the new block has room for all that is in use. The values get their counts below.
         unsafe { ptr::copy_nonoverlapping(old.data, data, old.end() * storage.element_size()) };
         if old.is_hash() {
+            copy.head.mark(old.head.flags.get() & ascent::KNOWN);
             copy.copy_index(old);
             for entry in copy.entries_mut() {
                 entry.key.as_ref().inspect(|key| key.0.head().retain());

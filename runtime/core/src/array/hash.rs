@@ -207,6 +207,7 @@ impl ArrayData {
         if !self.is_hash() {
             self.rehash(self.length.next_power_of_two());
         }
+        self.note_removal();
         self.unlink(position);
         let (was_first, hole) = (position == self.start(), Entry { value: Value::UNDEF, key: None, hash: 0 });
         // SAFETY: the position is in use.
@@ -258,11 +259,15 @@ impl Array {
             self.make_room_for_entry();
         }
         let data = self.unique();
-        if key.is_none() {
+        let entry = Entry { value, key, hash };
+        if data.head.has(Flags::ASCENDING) {
+            data.note_addition(&entry);
+        }
+        if entry.key.is_none() {
             data.next_key = data.next_key.max((hash as i64).saturating_add(1));
         }
         // SAFETY: room was made above.
-        unsafe { data.push_entry(Entry { value, key, hash }) };
+        unsafe { data.push_entry(entry) };
         data.length += 1;
     }
 

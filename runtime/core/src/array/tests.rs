@@ -69,7 +69,14 @@ fn exercise(seed: u64) {
             }
             1 | 2 => {
                 model.insert(key.clone(), value.clone());
-                array.insert(key, value);
+                array.insert(key.clone(), value);
+                // Whether the next key falls back to follow this one is for `tests/programs/arrays` to check.
+                if let (Key::Int(int), Some((last, _))) = (&key, model.elements.last())
+                    && *last == key
+                    && array.next_key() == Some(int + 1)
+                {
+                    model.next_key = int + 1;
+                }
             }
             _ => {
                 model.elements.retain(|(other, _)| *other != key);

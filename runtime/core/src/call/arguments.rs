@@ -69,7 +69,7 @@ impl Function {
     /// Makes an argument a reference exactly if the parameter wants one.
     fn adapt(&self, position: usize, argument: Value) -> Throws<Value> {
         match self.passing(position) {
-            Passing::Value if !matches!(self.definition.code, Code::Magic(_)) => Ok(argument.into_dereferenced()),
+            Passing::Value if !matches!(self.definition.code, Code::Magic { .. }) => Ok(argument.into_dereferenced()),
             Passing::Reference if !matches!(argument.tag(), Tag::Ref | Tag::Undef) => {
                 warn(format_args!("{} must be passed by reference, value given", self.label(position)))?;
                 Ok(Reference::new(argument).into())

@@ -6,7 +6,7 @@ use std::ptr;
 
 use sengi_abi::layout::CLOSURE_SHAPE;
 
-use super::{Function, Receiver};
+use super::{Function, Receiver, trampoline};
 use crate::class::known;
 use crate::object::ObjectData;
 use crate::value::counted::{Counted, Flags};
@@ -49,6 +49,7 @@ impl CallableData {
     /// # Safety
     /// The block is new and has room for the fields and a value.
     unsafe fn wrap(data: *mut CallableData, function: &Function, receiver: Receiver, source: Value) {
+        trampoline::hold(function);
         // SAFETY: the caller's promise.
         unsafe {
             (&raw mut (*data).function).write(function);
@@ -113,6 +114,7 @@ impl CallableData {
                     .for_each(|index| drop(function.captures.add(index).replace(Value::NULL)));
                 function.statics.take();
             } else {
+                trampoline::release(self.function);
                 drop(self.tail::<Value>().replace(Value::NULL));
             }
             self.receiver.replace(Receiver::NONE).release();
@@ -228,7 +230,7 @@ impl Callable {
 
     /// Whether both call the same function on the same receiver.
     pub fn is_same(&self, other: &Callable) -> bool {
-        ptr::eq(self.function(), other.function()) && self.receiver() == other.receiver()
+        self.function().is_same(other.function()) && self.receiver() == other.receiver()
     }
 
     pub(crate) fn trace(&self, tracer: &mut Tracer) {

@@ -32,7 +32,7 @@ impl CallableData {
 
     /// `==`.
     pub(crate) fn wraps_the_same(&self, other: &CallableData) -> bool {
-        std::ptr::eq(self.function(), other.function()) && self.receiver.get() == other.receiver.get()
+        self.function().is_same(other.function()) && self.receiver.get() == other.receiver.get()
     }
 
     pub(crate) fn debug_properties(&self) -> Array {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use sengi_abi::declaration::{
-    Annotations, FunctionDeclaration, FunctionFlags, FunctionId, Modifiers, Parameter, Signature, Visibility,
+    Annotations, FunctionDeclaration, FunctionFlags, FunctionId, Modifiers, Signature, Visibility,
 };
 use sengi_abi::manifest::BuiltinFlags;
 
@@ -20,7 +20,7 @@ pub enum Code {
     Compiled(FunctionId, &'static FunctionDeclaration),
     Builtin(&'static Builtin),
     /// A method that this `__call` or `__callStatic` stands in for.
-    Magic(&'static Function),
+    Magic { method: &'static Function, is_transient: bool },
     /// The constructor of a class that has none.
     Nothing,
 }
@@ -47,7 +47,7 @@ impl Definition {
         let (visibility, modifiers, capture_count) = match code {
             Code::Compiled(_, it) => (it.visibility, it.modifiers, it.captures.len()),
             Code::Builtin(it) => (it.visibility, it.modifiers, 0),
-            Code::Magic(method) => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
+            Code::Magic { method, .. } => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
             Code::Nothing => Default::default(),
         };
         Definition {
@@ -78,14 +78,8 @@ impl Definition {
         Definition::new(builtin.name.into(), Code::Builtin(builtin), leak(builtin.signature()), generic(enter_builtin))
     }
 
-    pub(super) fn magic(name: &Str, method: &'static Function) -> Definition {
-        let parameters = vec![Parameter { name: "arguments".into(), variadic: true, ..Parameter::default() }];
-        Definition::new(
-            name.clone(),
-            Code::Magic(method),
-            leak(Signature { parameters, ..Signature::default() }),
-            generic(enter_magic),
-        )
+    pub(super) fn magic(name: &Str, code: Code, signature: &'static Signature) -> Definition {
+        Definition::new(name.lasting(), code, signature, generic(enter_magic))
     }
 
     pub(super) fn nothing() -> Definition {
@@ -153,7 +147,7 @@ impl Definition {
         match self.code {
             Code::Compiled(_, declaration) => program::linked(declaration.class?).get(),
             Code::Builtin(builtin) => Class::loaded(builtin.class?.as_bytes()),
-            Code::Magic(_) | Code::Nothing => None,
+            Code::Magic { .. } | Code::Nothing => None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use sengi_abi::declaration::{ClassKind, Visibility};
 
+use super::trampoline::trampoline;
 use super::{Definition, Function, Receiver};
 use crate::error::{deprecate, error};
 use crate::global::leak;
@@ -23,25 +24,16 @@ pub fn declared(class: Class, name: &[u8], scope: Option<Class>) -> Option<&'sta
     own.or(Some(method))
 }
 
-/// The function that passes calls by this name on to `__call` or `__callStatic`.
-pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
-    let make = || leak(Function::new(leak(Definition::magic(name, magic)), magic.scope()));
-    let Some(class) = magic.scope() else { return make() };
-    let table = &class.data().trampolines[usize::from(magic.is_static())];
-    let known = table.borrow().get(name).copied();
-    known.unwrap_or_else(|| {
-        let function = make();
-        table.borrow_mut().insert(name, function);
-        function
-    })
-}
-
 /// `$object->name()`.
 #[inline(always)]
 pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
     static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
     let mention = Mention { class, name, scope };
-    FOUND.get(mention).map_or_else(|| Ok(FOUND.put(mention, search(class, name, scope)?)), Ok)
+    if let Some(known) = FOUND.get(mention) {
+        return Ok(known);
+    }
+    let found = search(class, name, scope)?;
+    Ok(if found.is_transient() { found } else { FOUND.put(mention, found) })
 }
 
 #[inline(never)]

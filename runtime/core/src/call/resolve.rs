@@ -90,14 +90,14 @@ impl Caller {
         let Target { class, called, object, is_explicit } = target;
         let declared = if is_explicit { class.method(name) } else { method::declared(class, name, self.scope) };
         let magic = || match &object {
-            Some(_) => class.magic.call.map(|magic| method::trampoline(magic, &name.into())),
+            Some(_) => class.magic.call.map(|magic| super::trampoline::trampoline(magic, &name.into())),
             None => None,
         };
         let fallback = || magic().or_else(|| method::static_fallback(class, &name.into(), self.this.as_ref()));
         let found = declared.filter(|method| method.is_visible_from(self.scope)).or_else(fallback).or(declared);
         let found = found.ok_or_else(|| format!("class {class} does not have a method \"{}\"", Raw(name)))?;
         let object =
-            object.or_else(|| self.this.clone().filter(|_| matches!(found.definition.code, super::Code::Magic(_))));
+            object.or_else(|| self.this.clone().filter(|_| matches!(found.definition.code, super::Code::Magic { .. })));
         let receiver = match &object {
             _ if found.is_abstract() => return Err(format!("cannot call abstract method {class}::{}()", found.name())),
             _ if found.is_static() => Some(object.as_ref().map_or(called, Object::class)).into(),

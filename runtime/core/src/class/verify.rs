@@ -453,7 +453,7 @@ fn spelled_default(default: &DefaultValue) -> String {
     let is_keyword = matches!(&*default.text.lowercase(), b"null" | b"true" | b"false")
         || default.text.first().is_some_and(u8::is_ascii_digit);
     match &default.value {
-        _ if is_name && !is_keyword => default.text.to_string(),
+        _ if is_name && !is_keyword => default.text.to_string().trim_start_matches('\\').to_owned(),
         Some(Initializer::Literal(Literal::String(text))) => {
             format!("'{}{}'", Raw(&text[..text.len().min(10)]), if text.len() > 10 { "..." } else { "" })
         }

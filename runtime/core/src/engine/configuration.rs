@@ -21,7 +21,7 @@ crate::settings! {
     MAX_EXECUTION_TIME = Setting::new("max_execution_time", "0");
     DISABLE_FUNCTIONS = Setting::new("disable_functions", "").fixed();
     OPEN_BASEDIR = Setting::unset("open_basedir").fixed();
-    SHORT_OPEN_TAG = Setting::new("short_open_tag", "0").fixed();
+    SHORT_OPEN_TAG = Setting::new("short_open_tag", "1").fixed();
     VARIABLES_ORDER = Setting::new("variables_order", "EGPCS").fixed();
 }
 

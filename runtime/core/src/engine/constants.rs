@@ -68,7 +68,7 @@ fn define(constant_name: &Str, value: &Value, #[default(false)] case_insensitive
             "Argument #3 ($case_insensitive) is ignored since declaration of case-insensitive constants is no longer supported",
         )?;
     }
-    table::define(constant_name, without_references(value)?)
+    table::define(constant_name, without_references(value)?, None)
 }
 
 fn without_references(value: &Value) -> Throws<Value> {

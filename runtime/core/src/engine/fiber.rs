@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use crate::call::take_named_arguments;
@@ -20,9 +20,31 @@ crate::settings! {
     STACK_SIZE = Setting::unset("fiber.stack_size");
 }
 
-const DEFAULT_STACK_SIZE: usize = 4 << 20;
-/// What the runtime itself may need.
-const SMALLEST_STACK_SIZE: usize = 512 << 10;
+/// PHP's calls take no room on a fiber's own stack, so `fiber.stack_size` does not limit them, and a fiber gets as much
+/// as the program does. Only the pages that it touches cost memory. The smaller sizes are for a limited address space.
+const STACK_SIZES: [usize; 3] = [256 << 20, 16 << 20, 2 << 20];
+
+/// The stack of the fiber that ended last, which saves the next one mapping its own.
+static SPARE_STACK: Global<Cell<Option<DefaultStack>>> = Global::new(Cell::new(None));
+
+fn new_stack() -> Throws<DefaultStack> {
+    let (least, mut failure) = (usize::try_from(STACK_SIZE.int()).unwrap_or(0), String::new());
+    if let Some(spare) = SPARE_STACK.take().filter(|_| least == 0) {
+        return Ok(spare);
+    }
+    for size in STACK_SIZES {
+        match DefaultStack::new(size.max(least)) {
+            Ok(stack) => {
+                let length = stack.base().get() - stack.limit().get();
+                // SAFETY: it is only advice. With huge pages, each fiber would start at 2 MiB.
+                unsafe { libc::madvise(stack.limit().get() as *mut _, length, libc::MADV_NOHUGEPAGE) };
+                return Ok(stack);
+            }
+            Err(error) => failure = error.to_string(),
+        }
+    }
+    Err(throw_new("Exception", format_args!("Fiber stack allocate failed: {failure}")))
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Status {
@@ -39,7 +61,8 @@ type Context = Coroutine<Value, Value, Throws<Value>>;
 
 #[derive(Default)]
 struct Fiber {
-    callback: RefCell<Option<Callable>>,
+    /// It stays here while the fiber runs, where the collector can see it.
+    callback: Rc<RefCell<Option<Callable>>>,
     /// A stack with frames on it cannot be dropped.
     context: Cell<Option<ManuallyDrop<Context>>>,
     yielder: Rc<Cell<Option<*const Yielder<Value, Value>>>>,
@@ -82,7 +105,7 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
             Ok(value)
         }
         CoroutineResult::Return(result) => {
-            drop(ManuallyDrop::into_inner(context));
+            SPARE_STACK.set(Some(ManuallyDrop::into_inner(context).into_stack()));
             fiber.status.set(if result.is_ok() { Status::Returned } else { Status::Threw });
             fiber.result.replace(result?);
             Ok(Value::NULL)
@@ -117,17 +140,15 @@ fn construct(this: &Object, callback: &Callable) -> Throws<()> {
 fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     let mut arguments = Array::list(args);
     add_missing(&mut arguments, &take_named_arguments());
-    let callback =
-        fiber(this).callback.take().ok_or_else(|| fiber_error("Cannot start a fiber that has already been started"))?;
-    let size = usize::try_from(STACK_SIZE.int()).ok().filter(|&size| size > 0).unwrap_or(DEFAULT_STACK_SIZE);
-    let stack = DefaultStack::new(size.max(SMALLEST_STACK_SIZE));
-    let stack =
-        stack.map_err(|failure| throw_new("Exception", format_args!("Fiber stack allocate failed: {failure}")))?;
-    let shared = fiber(this).yielder.clone();
+    if is_started(this) || fiber(this).callback.borrow().is_none() {
+        return Err(fiber_error("Cannot start a fiber that has already been started"));
+    }
+    let stack = new_stack()?;
+    let (shared, callback) = (fiber(this).yielder.clone(), fiber(this).callback.clone());
     let body = move |yielder: &Yielder<Value, Value>, _| {
         shared.set(Some(yielder));
-        let result = callback.call_with(arguments);
-        drop(callback);
+        let result = callback.borrow().as_ref().map_or(Ok(Value::NULL), |callback| callback.call_with(arguments));
+        drop(callback.take());
         check_pending().and(result)
     };
     fiber(this).context.set(Some(ManuallyDrop::new(Coroutine::with_stack(stack, body))));

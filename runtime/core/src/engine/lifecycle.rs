@@ -20,6 +20,7 @@ fn limit_memory(text: &[u8]) -> Throws<bool> {
         return Ok(false);
     }
     heap::set_limit(limit);
+    collector::heed_limit();
     Ok(true)
 }
 
@@ -79,10 +80,9 @@ fn gc_collect_cycles() -> usize {
     collector::collect()
 }
 
-/// Free lists are kept for reuse, so nothing goes back to the system.
 #[builtin]
 fn gc_mem_caches() -> usize {
-    0
+    heap::trim()
 }
 
 #[builtin]

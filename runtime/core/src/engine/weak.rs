@@ -84,7 +84,12 @@ impl Native for Map {
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.array(&self.0.values.borrow());
+        let values = self.0.values.borrow();
+        for position in values.positions() {
+            if let crate::Key::Int(id) = values.key_at(position) {
+                WeakObject::peek(id, |key| tracer.entry(key, &values.lend(position)));
+            }
+        }
     }
 
     fn debug_properties(&self, _: &Object) -> Throws<Option<Array>> {

@@ -7,8 +7,7 @@ use sengi_abi::declaration::{ClassKind, FunctionId, Visibility};
 use super::{Cache, Memory, OwnedList, Target};
 use crate::call::callable::CallableData;
 use crate::call::{Code, Receiver, arguments as binding, method, table};
-use crate::class::report_deprecated;
-use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, error};
+use crate::error::error;
 use crate::memo::{MemberMemo, Mention};
 use crate::types::{Context, function as checks};
 use crate::value::slot::Slot;
@@ -31,7 +30,11 @@ fn remember(
     scope: Option<Class>,
     function: &'static Function,
 ) -> &'static Function {
-    cache.inspect(|cache| cache.fill(class, scope, ptr::from_ref(function).cast(), function));
+    if let Some(cache) = cache
+        && !function.is_transient()
+    {
+        cache.fill(class, scope, ptr::from_ref(function).cast(), function);
+    }
     function
 }
 
@@ -91,7 +94,7 @@ fn find_static_and_cache(mention: Mention, this: Receiver, cache: Option<&Cache>
     let found = method::find_static(class, name, this.object(), scope)?;
     // The caller's object decides between `__call` and `__callStatic`, and whether a private constructor is its own.
     let depends_on_caller = match found.definition().code {
-        Code::Magic(_) => class.magic.call.is_some(),
+        Code::Magic { is_transient, .. } => is_transient || class.magic.call.is_some(),
         _ => found.visibility() == Visibility::Private && name.eq_ignore_ascii_case(b"__construct"),
     };
     if depends_on_caller || class.kind() == ClassKind::Trait {
@@ -115,6 +118,7 @@ pub fn resolve_callable(value: &Value) -> Throws<Value> {
 }
 
 pub fn new_closure(captures: OwnedList, function_id: FunctionId, scope: Option<Class>, receiver: Receiver) -> Value {
+    crate::collector::collect_quietly_if_due();
     let function = program::function(function_id, scope);
     let receiver = if function.is_static() { receiver.without_object() } else { receiver };
     // SAFETY: the list is owned, and each value is read once.
@@ -215,11 +219,11 @@ pub fn check_result(value: Value, function_id: FunctionId, scope: Option<Class>,
 }
 
 pub fn deprecated_call(function_id: FunctionId, scope: Option<Class>) -> Throws<()> {
-    let function = program::function(function_id, scope);
-    let (kind, definition) = (if scope.is_some() { "Method" } else { "Function" }, function.definition());
-    let level = if definition.is_internal() { E_DEPRECATED } else { E_USER_DEPRECATED };
-    let subject = format_args!("{kind} {}()", function.qualified_name());
-    definition.annotations().map_or(Ok(()), |annotations| report_deprecated(subject, annotations, scope, level, 1))
+    program::function(function_id, scope).report_deprecated()
+}
+
+pub fn discarded_call(function: &Function) -> Throws<()> {
+    function.report_discarded()
 }
 
 pub fn static_variable(function_id: FunctionId, function: Option<&'static Function>, index: usize) -> &'static Slot {

@@ -34,6 +34,10 @@ pub fn scope_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
     as_scope(scope).slot(name)
 }
 
+pub fn computed_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
+    as_scope(scope).passing_slot(name)
+}
+
 pub fn superglobal_slot(name: &Str) -> &'static Slot {
     scope::superglobal(name)
 }
@@ -128,6 +132,7 @@ pub fn new_generator(
     receiver: Receiver,
     slots: usize,
 ) -> Value {
+    crate::collector::collect_quietly_if_due();
     generator::create(program::definition(function_id), function, receiver, slots).into()
 }
 

@@ -27,7 +27,10 @@ pub fn new_shaped(elements: OwnedList, template: &Value) -> Value {
 
 pub fn array_insert(array: Value, key: &Value, value: Value) -> Throws<Array> {
     let mut array = array.into_array().unwrap_or_default();
-    value.as_reference().inspect(|reference| collector::watch_reference(reference));
+    if let Some(reference) = value.as_reference() {
+        collector::references::watch(reference);
+        collector::collect_if_due()?;
+    }
     if key.is_undef() {
         array.try_push(value)?
     } else {

@@ -1,8 +1,10 @@
 //! Entries for operators, conversions, output and constants.
 
+use sengi_abi::declaration::FunctionId;
 use sengi_abi::operator::BinaryOp;
 
 use super::Cache;
+use crate::call::Definition;
 use crate::error::{self, handler};
 use crate::value::{compare as comparison, counted, decimal, operator};
 use crate::{Array, Object, Str, StrBuilder, Thrown, Throws, Value, View, constant as constants, output};
@@ -128,12 +130,17 @@ pub fn constant(name: &Str, fallback: &Str, cache: Option<&Cache>) -> Throws<Val
     }
     let found = constants::find(name).or_else(|| constants::find(fallback).filter(|_| !fallback.is_empty()));
     let constant = found.ok_or_else(|| constants::undefined(name))?;
-    if let Some(cache) = cache.filter(|_| constant.deprecation().is_none()) {
+    if let Some(cache) = cache.filter(|_| !constant.is_deprecated()) {
         cache.fill(None, None, (&raw const constant.value).cast(), constant);
     }
     constant.read()
 }
 
-pub fn declare_constant(value: Value, name: &Str) -> Throws<()> {
-    constants::define(name, value).map(drop)
+pub fn declare_constant(value: Value, name: &Str, annotated: usize) -> Throws<()> {
+    let holder = annotated.checked_sub(1).map(|id| crate::program::definition(FunctionId(id as u32)));
+    constants::define(name, value, holder.and_then(Definition::annotations)).map(drop)
+}
+
+pub fn tick(period: usize) -> Throws<()> {
+    crate::engine::ticks::count(period)
 }

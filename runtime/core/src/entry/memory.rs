@@ -20,7 +20,10 @@ pub fn cow(mut array: Value) -> Value {
 }
 
 pub fn root(value: &Value) {
-    value.as_reference().into_iter().for_each(collector::watch_reference);
+    if let Some(reference) = value.as_reference() {
+        collector::references::watch(reference);
+        collector::collect_quietly_if_due();
+    }
 }
 
 pub fn evacuate(value: Value) -> Value {
@@ -53,8 +56,7 @@ pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -
 }
 
 pub fn new_instance(class: Class, slots: usize) -> Value {
-    // Without destructors, a collection throws nothing.
-    _ = collector::collect_if_due();
+    collector::collect_quietly_if_due();
     // SAFETY: compiled code fills the slots next.
     unsafe { Object::allocate(class, slots * size_of::<Value>()) }.into()
 }

@@ -122,6 +122,8 @@ pub fn assign_property(
         && let Found::Declared(property) = find(object.class(), name, scope, cache)
         && let Some(slot) = property.slot.filter(|_| !property.has_hooks()).map(|slot| object.slot(slot))
         && slot.peek(|old| old.tag() != Tag::Ref && !old.is_unset())
+        // An empty slot may be a lazy one.
+        && (!slot.is_undef() || object.has_only_slots())
         && (!property.restricts_writes() || (slot.is_undef() && scope == Some(property.class)))
         && property.admits(&value)
     {

@@ -7,20 +7,23 @@ use sengi_abi::declaration::{ClassKind, Modifiers, Visibility};
 
 use super::{Object, ObjectData, weak, write};
 use crate::class::Traits;
+use crate::collector::Extent;
 use crate::error::{error, exception, pending, warn};
 use crate::iteration::generator;
 use crate::value::counted::{Counted, Flags, Head, release_held};
 use crate::{Array, Callable, Class, Global, Reference, Tag, Throws, Tracer, Value, collector, heap, stack};
 
 /// By id. A free entry is odd: the next free id, doubled, plus one. The latest id to be freed is the first reused.
+/// Any other is an object's address, plus [`OLD`] once it has survived a run of the collector.
 struct Table {
     entries: UnsafeCell<Vec<usize>>,
     free: Cell<usize>,
-    live: Cell<usize>,
 }
 
+const OLD: usize = 2;
+
 static TABLE: Global<Table> =
-    Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0), live: Cell::new(0) });
+    Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0) });
 static RUNS_DESTRUCTORS: Global<Cell<bool>> = Global::new(Cell::new(true));
 
 #[inline(always)]
@@ -31,7 +34,6 @@ fn with_entries<R>(access: impl FnOnce(&mut Vec<usize>) -> R) -> R {
 
 #[inline(always)]
 fn take_id(object: usize) -> u32 {
-    TABLE.live.set(TABLE.live.get() + 1);
     with_entries(|entries| match TABLE.free.get() {
         0 => {
             entries.push(object);
@@ -44,9 +46,35 @@ fn take_id(object: usize) -> u32 {
     })
 }
 
+/// The bytes that the table takes.
+pub fn table_size() -> usize {
+    with_entries(|entries| size_of_val(&entries[..]))
+}
+
+pub fn age_all() {
+    with_entries(|entries| {
+        for entry in entries.iter_mut().filter(|entry| **entry & 1 == 0) {
+            *entry |= OLD;
+        }
+    });
+}
+
+/// Visits the objects that a run of the collector starts from. `visit` must not make or free any.
 #[inline(always)]
-pub fn live_count() -> usize {
-    TABLE.live.get()
+pub fn for_each(extent: Extent, mut visit: impl FnMut(&Head)) {
+    /// How far ahead in the table memory is asked for.
+    const LOOKAHEAD: usize = 8;
+    let skipped = if extent == Extent::Full { 1 } else { 1 | OLD };
+    with_entries(|entries| {
+        for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| **entry & skipped == 0) {
+            heap::prefetch(entries.get(index + LOOKAHEAD).copied().unwrap_or(0) as *const u8);
+            // SAFETY: an even entry is a live object.
+            let head = unsafe { &*((entry & !OLD) as *const Head) };
+            if !head.has(Flags::EMPTIED) {
+                visit(head);
+            }
+        }
+    });
 }
 
 pub fn table_address() -> usize {
@@ -56,7 +84,7 @@ pub fn table_address() -> usize {
 /// Every live object, by id, including those that are made meanwhile.
 pub fn all() -> impl Iterator<Item = Object> {
     let entries = (0..).map_while(|index| with_entries(|entries| entries.get(index).copied()));
-    let records = entries.filter(|entry| entry & 1 == 0).map(|entry| entry as *const ObjectData);
+    let records = entries.filter(|entry| entry & 1 == 0).map(|entry| (entry & !OLD) as *const ObjectData);
     // SAFETY: an even entry is a live object.
     records.filter_map(|data| unsafe { (!(*data).head.has(Flags::EMPTIED)).then(|| Object(Counted::share(data))) })
 }
@@ -107,6 +135,7 @@ impl Object {
         if class.has(Traits::UNCLONEABLE) {
             return Err(error(format_args!("Trying to clone an uncloneable object of class {class}")));
         }
+        collector::collect_if_due()?;
         let hook = class.magic.clone;
         if let Some(hook) = hook.filter(|hook| !hook.is_visible_from(scope)) {
             return Err(crate::call::method::invisible(hook, &hook.definition().name, scope));
@@ -294,7 +323,6 @@ unsafe fn free_emptied(data: *mut ObjectData) {
         return;
     }
     with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
-    TABLE.live.set(TABLE.live.get() - 1);
     // SAFETY: the record has its own size.
     unsafe { heap::free(data.cast(), size) };
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use super::ObjectData;
-use crate::value::counted::{Counted, Flags};
+use crate::value::counted::{Counted, Flags, Head};
 use crate::{Global, Object, Value};
 
 /// Is told when an object that it watches dies.
@@ -44,6 +44,14 @@ impl WeakObject {
     /// The object with this id, if it is watched.
     pub fn with_id(id: i64) -> Option<Object> {
         WeakObject(Rc::downgrade(&WATCHED.borrow().get(id as usize)?.as_ref()?.object)).get()
+    }
+
+    /// Looks at the header of the watched object with this id, without touching its count.
+    pub(crate) fn peek(id: i64, look: impl FnOnce(&Head)) {
+        if let Some(Some(watched)) = WATCHED.borrow().get(id as usize) {
+            // SAFETY: the entry is removed before the object is emptied.
+            look(unsafe { &(**watched.object).head });
+        }
     }
 
     pub fn get(&self) -> Option<Object> {

@@ -1,10 +1,12 @@
 //! What the process itself can tell: that the stack has run out, and which memory is still reachable.
 
+use std::ops::Range;
 use std::{mem, ptr};
 
 use crate::error::fatal;
 use crate::heap::check;
 use crate::object::lifetime;
+use crate::stack;
 
 /// The handler runs shutdown functions, so it needs a real stack. Untouched pages cost nothing.
 const HANDLER_STACK: usize = 4 << 20;
@@ -30,7 +32,13 @@ pub fn catch_stack_overflow() {
 extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_t) {
     // SAFETY: a segmentation fault has an address.
     let address = unsafe { info.si_addr() } as usize;
-    if address.abs_diff(context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize) < LARGEST_FRAME {
+    let register = |name: i32| context.uc_mcontext.gregs[name as usize] as usize;
+    if address.abs_diff(register(libc::REG_RSP)) < LARGEST_FRAME {
+        match innermost_frame(register(libc::REG_RBP), address.max(register(libc::REG_RSP))) {
+            // SAFETY: this is where the handler saved the frame pointer, and it never returns.
+            Some(frame) => unsafe { (stack::frame_pointer() as *mut usize).write_volatile(frame) },
+            None => stack::start_here(),
+        }
         fatal("Maximum call stack size reached. Infinite recursion?");
     }
     if check::is_on() {
@@ -39,18 +47,44 @@ extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_
     crate::output::flush();
 }
 
-/// The writable segments of the executable, the runtime's and the program's alike.
+/// The frame at which a walk of the stack that has overflowed at `top` can start. The C library uses the frame
+/// pointer's register for other things, and then the frame has to be found by its looks.
+fn innermost_frame(register: usize, top: usize) -> Option<usize> {
+    /// How many frames in a row must look right.
+    const LINKS: usize = 16;
+    const PAGE: usize = 4096;
+    // The page of the fault is the guard.
+    let bottom = (top + 1).next_multiple_of(PAGE);
+    let is_code = |address: usize| segments(libc::PF_X).any(|segment| segment.contains(&address));
+    let caller = |&frame: &usize| {
+        if frame % 16 != 0 || !(bottom..bottom + LARGEST_FRAME).contains(&frame) {
+            return None;
+        }
+        // SAFETY: every stack is larger than that.
+        let [caller, return_address] = unsafe { *(frame as *const [usize; 2]) };
+        (caller > frame && is_code(return_address)).then_some(caller)
+    };
+    let mut candidates = std::iter::once(register).chain((bottom..bottom + LARGEST_FRAME).step_by(16));
+    candidates.find(|&frame| std::iter::successors(Some(frame), caller).nth(LINKS).is_some())
+}
+
+/// The segments of the executable that have a permission, the runtime's and the program's alike.
+fn segments(permission: u32) -> impl Iterator<Item = Range<usize>> {
+    // SAFETY: the kernel passes the program headers of this executable.
+    let headers = unsafe {
+        let first = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
+        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
+    };
+    let loaded = headers.iter().filter(move |it| it.p_type == libc::PT_LOAD && it.p_flags & permission != 0);
+    loaded.map(|header| header.p_vaddr as usize..(header.p_vaddr + header.p_memsz) as usize)
+}
+
 fn writable_segments() -> Vec<&'static [usize]> {
-    // SAFETY: the kernel passes the program headers of this executable, whose segments are mapped where they say.
-    unsafe {
-        let headers = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
-        let headers = std::slice::from_raw_parts(headers, libc::getauxval(libc::AT_PHNUM) as usize);
-        let writable =
-            headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W != 0);
-        writable
-            .map(|it| std::slice::from_raw_parts((it.p_vaddr & !7) as *const usize, it.p_memsz as usize / 8))
-            .collect()
-    }
+    // SAFETY: segments are mapped where their headers say.
+    let words = |segment: Range<usize>| unsafe {
+        std::slice::from_raw_parts((segment.start & !7) as *const usize, segment.len() / 8)
+    };
+    segments(libc::PF_W).map(words).collect()
 }
 
 pub fn check_for_leaks() {

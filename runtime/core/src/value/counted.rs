@@ -27,6 +27,10 @@ bitflags::bitflags! {
         const CALLABLE = 1 << 5;
         /// An object whose contents are being released, or have been.
         const EMPTIED = 1 << 6;
+        /// A hash that has had an element removed, and that PHP [would store as a list](crate::array::ascent).
+        const ASCENDING = 1 << 7;
+        /// The same, which PHP would not.
+        const SCATTERED = 1 << 9;
         const TRANSIENT = sengi_abi::layout::TRANSIENT;
         /// A string that was found to be UTF-8, and has not changed since.
         const TEXT = 1 << 15;

@@ -37,7 +37,7 @@ impl Reference {
     /// A reference to null that is about to be put in arrays, perhaps in the one that it comes to hold.
     pub fn for_cycle() -> Reference {
         let reference = Reference::new(Value::NULL);
-        crate::collector::watch_reference(&reference);
+        collector::references::watch(&reference);
         reference
     }
 
@@ -119,13 +119,14 @@ pub(super) unsafe fn free(data: *mut ReferenceData) {
     // SAFETY: nothing else points at the record, and its parts are moved out once.
     unsafe {
         let ReferenceData { head, value, constraints } = data.read();
-        if head.has(Flags::WATCHED) {
-            collector::forget_reference(data.cast());
-        }
         if !constraints.get().is_null() {
             drop(Box::from_raw(constraints.get()));
         }
-        heap::free(data.cast(), size_of::<ReferenceData>());
+        if head.has(Flags::WATCHED) {
+            collector::references::note_death();
+        } else {
+            heap::free(data.cast(), size_of::<ReferenceData>());
+        }
         drop(value);
     }
 }

@@ -29,7 +29,7 @@ fn count_recursively(array: &Array) -> Throws<i64> {
     array.guard_recursion(count).unwrap_or_else(|| warning("Recursion detected").map(|()| 0))
 }
 
-#[builtin(alias = "key_exists")]
+#[builtin(frameless, alias = "key_exists")]
 fn array_key_exists(#[shown("")] key: &Value, array: &Array) -> Throws<bool> {
     Ok(match key.view() {
         View::Int(int) => array.contains(int),
@@ -94,7 +94,7 @@ fn position_of_value(needle: &Value, haystack: &Array, strict: bool) -> Throws<O
     Ok(None)
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn in_array(needle: &Value, haystack: &Array, #[default(false)] strict: bool) -> Throws<bool> {
     Ok(position_of_value(needle, haystack, strict)?.is_some())
 }

@@ -48,12 +48,12 @@ fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {
     }
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn min(value: &Value, values: &[Value]) -> Throws<Value> {
     extreme_argument(value, values, Ordering::Less)
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn max(value: &Value, values: &[Value]) -> Throws<Value> {
     extreme_argument(value, values, Ordering::Greater)
 }

@@ -10,7 +10,7 @@ fn exists(name: &[u8], autoload: bool, kinds: &[ClassKind]) -> Throws<bool> {
     Ok(class.is_some_and(|class| kinds.contains(&class.kind()) && !class.is_hidden()))
 }
 
-#[builtin(extension = "Core", names_classes)]
+#[builtin(frameless, extension = "Core", names_classes)]
 fn class_exists(class: &[u8], #[default(true)] autoload: bool) -> Throws<bool> {
     exists(class, autoload, &[ClassKind::Class, ClassKind::Enum])
 }

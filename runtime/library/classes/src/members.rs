@@ -34,7 +34,7 @@ fn has_element_as_property(value: &Value, name: &Str) -> Throws<bool> {
     }
 }
 
-#[builtin(extension = "Core")]
+#[builtin(frameless, extension = "Core")]
 fn property_exists(#[shown("")] object_or_class: &Value, property: &Str) -> Throws<bool> {
     let Some(class) = subject(object_or_class)? else { return Ok(false) };
     let declared = class.property(property).filter(|found| !found.is_hidden());

@@ -62,7 +62,7 @@ fn basename(path: &[u8], #[default("")] suffix: &[u8]) -> Str {
     name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name).into()
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn dirname(path: &[u8], #[default(1)] levels: i64) -> Throws<Str> {
     if levels < 1 {
         return Err(argument_error(2, "must be greater than or equal to 1"));

@@ -28,7 +28,7 @@ fn check_order(flags: i64, highest: i64) -> Throws<()> {
     if flags & ORDER <= highest { Ok(()) } else { Err(argument_error(4, "must be a PREG_* constant")) }
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn preg_match(
     pattern: &Str,
     subject: &Str,

@@ -138,7 +138,7 @@ fn group_reference(text: &[u8]) -> Option<(usize, &[u8])> {
     Some((index.into(), if braced.is_some() { rest.strip_prefix(b"}")? } else { rest }))
 }
 
-#[builtin(returns = "array|string|null")]
+#[builtin(frameless, returns = "array|string|null")]
 fn preg_replace(
     pattern: ArrayOrString,
     replacement: ArrayOrString,

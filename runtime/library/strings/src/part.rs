@@ -23,7 +23,7 @@ fn strlen(string: &[u8]) -> usize {
     string.len()
 }
 
-#[builtin(pure)]
+#[builtin(frameless, pure)]
 fn substr(string: &Str, offset: i64, #[default(null)] length: Option<i64>) -> Str {
     string.slice(clamped_range(string.len(), offset, length))
 }
@@ -84,7 +84,7 @@ fn trim_ends(string: &Str, characters: &[u8], ends: Ends) -> Throws<Str> {
     })
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn trim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
     trim_ends(string, characters, Ends::Both)
 }

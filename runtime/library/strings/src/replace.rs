@@ -75,7 +75,7 @@ fn texts(source: ArrayOrString) -> impl FnMut() -> Option<Throws<Str>> {
     }
 }
 
-#[builtin(returns = "array|string")]
+#[builtin(frameless, returns = "array|string")]
 fn str_replace(
     search: ArrayOrString,
     replace: ArrayOrString,
@@ -134,7 +134,7 @@ fn substr_replace(
     }
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn strtr(string: &Str, from: ArrayOrString, #[default(null)] to: Option<&[u8]>) -> Throws<Str> {
     match (from, to) {
         (ArrayOrString::String(from), Some(to)) => Ok(translate_bytes(string, from, to)),

@@ -42,7 +42,7 @@ fn position_within(size: usize, offset: i64, argument: usize) -> Throws<usize> {
     if position <= size { Ok(position) } else { Err(argument_error(argument, OUTSIDE_HAYSTACK)) }
 }
 
-#[builtin]
+#[builtin(frameless)]
 fn strpos(haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Throws<OrFalse<usize>> {
     let start = position_within(haystack.len(), offset, 3)?;
     Ok(find(&haystack[start..], needle).map(|position| start + position).into())
@@ -71,7 +71,7 @@ fn side_of(haystack: &Str, position: Option<usize>, before: bool) -> OrFalse<Str
     position.map(|position| if before { haystack.slice(..position) } else { haystack.slice(position..) }).into()
 }
 
-#[builtin(pure, alias = "strchr")]
+#[builtin(frameless, pure, alias = "strchr")]
 fn strstr(haystack: &Str, needle: &[u8], #[default(false)] before_needle: bool) -> OrFalse<Str> {
     side_of(haystack, find(haystack, needle), before_needle)
 }
@@ -95,12 +95,12 @@ fn strpbrk(string: &Str, characters: &[u8]) -> Throws<OrFalse<Str>> {
     Ok(side_of(string, string.iter().position(|&byte| set.contains(byte)), false))
 }
 
-#[builtin(pure)]
+#[builtin(frameless, pure)]
 fn str_contains(haystack: &[u8], needle: &[u8]) -> bool {
     find(haystack, needle).is_some()
 }
 
-#[builtin(pure)]
+#[builtin(frameless, pure)]
 fn str_starts_with(haystack: &[u8], needle: &[u8]) -> bool {
     haystack.get(..needle.len()).is_some_and(|start| bytes::same(start, needle))
 }

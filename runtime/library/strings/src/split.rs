@@ -30,7 +30,7 @@ fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] l
     Ok(parts)
 }
 
-#[builtin(alias = "join")]
+#[builtin(frameless, alias = "join")]
 fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> Throws<Str> {
     let (separator, pieces): (&[u8], _) = match (separator, array) {
         (ArrayOrString::String(separator), Some(pieces)) => (separator, pieces),

@@ -285,7 +285,7 @@ macro_rules! changes {
                 $function(this $(, $parameter)*)
             }
 
-            #[builtin(name = $immutable, returns = "DateTimeImmutable")]
+            #[builtin(name = $immutable, returns = "DateTimeImmutable", gives_copy)]
             fn immutable(this: &Object $(, $(#[$($attribute)*])* $parameter: $type)*) -> Throws<Object> {
                 $function(this $(, $parameter)*)
             }
@@ -351,7 +351,7 @@ fn modify(this: &Object, modifier: &[u8]) -> Throws<OrFalse<Object>> {
     date_modify(this, modifier)
 }
 
-#[builtin(name = "DateTimeImmutable::modify", returns = "DateTimeImmutable")]
+#[builtin(name = "DateTimeImmutable::modify", returns = "DateTimeImmutable", gives_copy)]
 fn modify_immutable(this: &Object, modifier: &[u8]) -> Throws<OrFalse<Object>> {
     date_modify(this, modifier)
 }

@@ -1,0 +1,59 @@
+//! What `#[\Deprecated]` and `#[\NoDiscard]` say when a function is called.
+
+use std::cell::Cell;
+
+use sengi_abi::manifest::BuiltinFlags;
+
+use super::{Code, Function};
+use crate::class::{attribute, marker_text, report_deprecated};
+use crate::error::handler::report_at;
+use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, E_USER_WARNING, E_WARNING};
+use crate::{Global, Throws, stack};
+
+/// Whether the result of the deprecated function that is being entered is not used. It says so after the other.
+static IS_DISCARDED: Global<Cell<bool>> = Global::new(Cell::new(false));
+
+impl Function {
+    fn subject(&self) -> String {
+        let is_method = self.scope().is_some() && !self.name().starts_with(b"{closure");
+        if is_method { format!("method {}()", self.qualified_name()) } else { format!("function {}()", self.name()) }
+    }
+
+    /// It is called from inside the function.
+    pub(crate) fn report_deprecated(&self) -> Throws<()> {
+        let is_discarded = IS_DISCARDED.replace(false);
+        let Some(annotations) = self.definition.annotations() else { return Ok(()) };
+        let level = if self.definition.is_internal() { E_DEPRECATED } else { E_USER_DEPRECATED };
+        let mut subject = self.subject();
+        subject[..1].make_ascii_uppercase();
+        report_deprecated(subject, annotations, self.scope(), level, 1)?;
+        if is_discarded { self.warn_of_discarding(1) } else { Ok(()) }
+    }
+
+    /// It is called before the function is entered.
+    pub(crate) fn report_discarded(&self) -> Throws<()> {
+        if self.definition.annotations().is_some_and(|annotations| attribute(annotations, "Deprecated").is_some()) {
+            IS_DISCARDED.set(true);
+            return Ok(());
+        }
+        self.warn_of_discarding(0)
+    }
+
+    fn warn_of_discarding(&self, skipped_frames: usize) -> Throws<()> {
+        let marked = if let Code::Magic { method, .. } = self.definition.code { method } else { self };
+        let marker = marked.definition.annotations().and_then(|annotations| attribute(annotations, "NoDiscard"));
+        let (level, reason) = match (self.definition.code, marker) {
+            (Code::Builtin(builtin), _) if builtin.flags.contains(BuiltinFlags::GIVES_COPY) => {
+                (E_WARNING, format!(", as {}() does not modify the object itself", self.qualified_name()))
+            }
+            (_, Some(marker)) => (E_USER_WARNING, marker_text(marker, self.scope(), &[("message", ", ")])?),
+            _ => return Ok(()),
+        };
+        let message = format!(
+            "The return value of {} should either be used or intentionally ignored by casting it as (void){reason}",
+            self.subject()
+        );
+        let location = stack::frames().skip(skipped_frames).find_map(|frame| frame.location());
+        report_at(level, &message, location.unwrap_or_else(stack::location))
+    }
+}
