@@ -185,7 +185,12 @@ impl Loader<'_, '_> {
 
     fn lower(&mut self, path: &Path, shown: &Path, contents: &[u8]) -> Result<(), Error> {
         let is_first = self.loaded.paths.is_empty();
-        let file = SourceFile { path: bytes(path), contents: contents.into(), is_prelude: false, short_open_tag: self.short_open_tag };
+        let file = SourceFile {
+            path: bytes(path),
+            contents: contents.into(),
+            is_prelude: false,
+            short_open_tag: self.short_open_tag,
+        };
         let (diagnostics, found) = contained("lower-from-ast", &shown.to_string_lossy(), || self.lower_unit(&file))?;
         // What PHP would only warn of in another file is for the program to say, if it gets there.
         let worth_saying = diagnostics.into_iter().filter(|it| is_first || it.is_error() || !it.is_phps);

@@ -136,10 +136,11 @@ pub enum Kind<'m> {
     },
     /// `callee(...)`.
     Callable(Callee<'m>),
-    /// `parent::$property::get()`, or `set` with an argument.
+    /// `parent::$property::get()` or `set()`, with an array of the arguments.
     ParentHook {
         property: Bytes,
-        argument: Option<Child<'m>>,
+        sets: bool,
+        arguments: Child<'m>,
     },
     Include {
         kind: IncludeKind,

@@ -134,8 +134,8 @@ macro_rules! for_each_entry {
             modify_backing(
                 operand: Owned, keys: LentList, object: Lent, name: Text, scope: Class, action: Word
             ) -> Stored, Runs;
-            /// `parent::$name::get()` if there are no arguments, and `parent::$name::set()` if there is one.
-            call_parent_hook(arguments: LentList, object: Lent, name: Text, scope: Class) -> Mixed, Runs;
+            /// `parent::$name::get()` or `parent::$name::set()`, with an array of the arguments.
+            call_parent_hook(arguments: Owned, object: Lent, name: Text, sets: Word, scope: Class) -> Mixed, Runs;
             read_static_property(class: Class, name: Text, scope: Class, cache: Cache) -> Mixed, Runs;
             read_static_property_quietly(class: Class, name: Text, scope: Class, cache: Cache) -> Mixed, Runs;
             /// The name may be computed, and `class`; the cache is then null.
@@ -159,6 +159,8 @@ macro_rules! for_each_entry {
             loaded_class_of(value: Lent) -> Class, Runs;
             /// `self`, `parent` or `static` (0, 1, 2), or throws where there is none.
             relative_class(which: Word, scope: Class, receiver: Receiver) -> Class, Runs;
+            /// The same for `::class`, whose errors are worded differently.
+            relative_class_name(which: Word, scope: Class, receiver: Receiver) -> String, Runs;
             class_name(class: Class) -> String, Pure;
             /// `$value::class`.
             object_class_name(value: Lent) -> String, Runs;

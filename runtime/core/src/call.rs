@@ -349,7 +349,9 @@ unsafe extern "C" fn enter_magic(
     }
     let Code::Magic { method, .. } = function.definition.code else { return into_raw(Value::NULL) };
     trampoline::hold(function);
+    markers::STAND_IN.set(function);
     let result = method.call_stored(receiver, [function.name().into(), list.into()]);
+    markers::STAND_IN.set(ptr::null());
     // SAFETY: it was held above, and a caller that goes on using it holds it too.
     unsafe { trampoline::release(function) };
     into_raw(result.map_or(Value::NULL, Value::into_dereferenced))

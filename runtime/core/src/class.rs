@@ -324,6 +324,12 @@ pub fn attribute<'a>(annotations: &'a Annotations, name: &str) -> Option<&'a Att
     annotations.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.as_bytes()))
 }
 
+/// The line that the program has reached, outside so many of the innermost frames.
+pub(crate) fn location_outside(skipped: usize) -> Location {
+    let location = crate::stack::frames().skip(skipped).find_map(|frame| frame.location());
+    location.unwrap_or_else(|| Location { file: "Unknown".into(), line: 0 })
+}
+
 /// Those properties of a built-in attribute that are not empty, each after its lead.
 pub(crate) fn marker_text(attribute: &Attribute, scope: Option<Class>, parts: &[(&str, &str)]) -> Throws<String> {
     if matches!(&attribute.arguments, Initializer::Literal(Literal::Array(arguments)) if arguments.is_empty()) {
@@ -355,7 +361,6 @@ pub(crate) fn report_deprecated(
     let details = marker_text(attribute, scope, &[("since", " since "), ("message", ", ")]);
     EVALUATING.borrow_mut().retain(|&other| !std::ptr::eq(other, attribute));
     let details = details?;
-    let location =
-        crate::stack::frames().skip(skipped).find_map(|frame| frame.location()).unwrap_or_else(crate::stack::location);
+    let location = location_outside(skipped);
     crate::error::handler::report_at(level, &format_args!("{subject} is deprecated{details}"), location)
 }

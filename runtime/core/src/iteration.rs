@@ -86,6 +86,7 @@ impl Iteration {
 
     /// Rewinds, and visits each key and value.
     pub fn for_each(&self, mut visit: impl FnMut(Value, Value) -> Throws<()>) -> Throws<()> {
+        let _id = crate::object::lifetime::HiddenId::take();
         self.rewind()?;
         while self.valid()? {
             let value = self.current()?;

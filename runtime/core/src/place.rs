@@ -327,9 +327,9 @@ impl<'a> Place<'a> {
         if is_element {
             collector::references::watch(&reference);
         }
-        let value = reference.get();
-        self.release(self.slot.replace(reference.into()));
-        collector::collect_if_due().map(|()| value)
+        self.release(self.slot.replace(reference.clone().into()));
+        // The old value's destructor may have assigned to it.
+        collector::collect_if_due().map(|()| reference.get())
     }
 
     fn release(self, old: Value) {

@@ -1,8 +1,8 @@
 //! Variables by name: the globals, and the locals of a function that names them at run time.
 
 use std::cell::{Cell, LazyCell, RefCell};
-use std::rc::Rc;
 use std::os::unix::ffi::OsStringExt;
+use std::rc::Rc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::name_table::NameTable;

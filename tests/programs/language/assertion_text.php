@@ -62,7 +62,7 @@ show(fn () => assert(0 && function () {
         private readonly int $d;
         abstract protected static function &f(): void;
         final function g(private readonly int $e) { return 1; }
-        public int $h { &get => 1; set(int|string $value) { f(); } }
+        public int $h { get => 1; set(int|string $value) { f(); } }
     }
     final readonly class E {}
     interface I extends J, K { function f(); }

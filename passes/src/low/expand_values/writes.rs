@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{EXTRA_STATE_OFFSET, Cache, RawValue, ReferenceLayout};
+use sengi_abi::layout::{Cache, EXTRA_STATE_OFFSET, RawValue, ReferenceLayout};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};

@@ -5,16 +5,16 @@ use php_ast::{self as ast, Arg, CallableCreateKind, Expr, ExprKind, Span};
 use sengi_abi::declaration::{FunctionFlags, Role, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::manifest::BuiltinFlags;
-use sengi_dialects::mir::{Argument, Callee, Child, ClassRef, GlobalName, Kind};
+use sengi_dialects::mir::{Argument, ArrayElement, Callee, Child, ClassRef, GlobalName, Kind, VariableTable};
 use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
 
-fn positional(value: Child<'_>) -> Argument<'_> {
+pub(super) fn positional(value: Child<'_>) -> Argument<'_> {
     Argument { name: None, spread: false, value }
 }
 
-fn global_function<'m>(name: &str) -> Callee<'m> {
+pub(super) fn global_function<'m>(name: &str) -> Callee<'m> {
     Callee::Function(GlobalName { name: name.into(), fallback: None })
 }
 
@@ -23,6 +23,9 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn call(&mut self, expression: &Expr<'_, '_>, is_null_safe: &mut bool) -> Option<Child<'m>> {
         let mut line = self.line(expression.span);
         let (callee, arguments) = match &expression.kind {
+            ExprKind::FunctionCall(call) if let Some(callee) = self.misread_static(call.name, is_null_safe) => {
+                (callee, self.arguments(&call.args))
+            }
             ExprKind::FunctionCall(call) => {
                 let (callee, mut arguments) = (self.function_callee(call.name), self.arguments(&call.args));
                 self.describe_assertion(&callee, &call.args, &mut arguments);
@@ -36,7 +39,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             ExprKind::StaticMethodCall(ast::StaticMethodCallExpr { class, method, args })
             | ExprKind::StaticMethodCallDynamic(ast::StaticMethodCallDynamicExpr { class, method, args }) => {
-                if let Some(hook) = self.parent_hook(class, args) {
+                if let Some(hook) = self.parent_hook(class, method, args) {
                     return Some(self.node(hook, line));
                 }
                 line = self.line(method.span);
@@ -45,6 +48,9 @@ impl<'m> Lowerer<'_, 'm> {
                 (Callee::Static { class, name: self.member_name(method) }, self.arguments(args))
             }
             ExprKind::New(new) => {
+                if matches!(new.class.kind, ExprKind::Name(_)) {
+                    line = self.line(new.class.span);
+                }
                 let class = self.class_ref(new.class);
                 self.note_native_call(&class);
                 (Callee::New { site: self.site(SiteKind::Object, line), class }, self.arguments(&new.args))
@@ -70,6 +76,23 @@ impl<'m> Lowerer<'_, 'm> {
         match class.kind {
             ExprKind::Name(_) => self.class_ref(class),
             _ => ClassRef::Dynamic(self.link(class, is_null_safe)),
+        }
+    }
+
+    /// The parser takes `A::class()` and `A::$$name()` for calls of a constant's or a property's value.
+    fn misread_static(&mut self, callee: &Expr<'_, '_>, is_null_safe: &mut bool) -> Option<Callee<'m>> {
+        match &callee.kind {
+            ExprKind::ClassConstAccess(ast::StaticAccessExpr { class, member })
+            | ExprKind::StaticPropertyAccessDynamic { class, member } => {
+                let class = self.class_link(class, is_null_safe);
+                let mut name = self.member_name(member);
+                if !matches!(member.kind, ExprKind::Identifier(_) | ExprKind::VariableVariable(_)) {
+                    self.frame().exposes_variables = true;
+                    name = self.node(Kind::Variable { table: VariableTable::Local, name }, self.line(member.span));
+                }
+                Some(Callee::Static { class, name })
+            }
+            _ => None,
         }
     }
 
@@ -129,6 +152,17 @@ impl<'m> Lowerer<'_, 'm> {
         arguments.iter().filter_map(lower).collect()
     }
 
+    /// An array of the arguments, in which those with names have string keys.
+    pub(super) fn argument_array(&mut self, arguments: &[Arg<'_, '_>], line: u32) -> Child<'m> {
+        let mut elements = Vec::new();
+        for Argument { name, spread, value } in self.arguments(arguments) {
+            let key = name.map(|name| self.literal(Literal::String(name), line));
+            elements.push(ArrayElement { key, spread, value });
+        }
+        let site = self.site(SiteKind::Array, line);
+        self.node(Kind::Array { site, elements }, line)
+    }
+
     /// An `assert` without a description gets its own code as one.
     fn describe_assertion(&mut self, callee: &Callee<'m>, written: &[Arg<'_, '_>], arguments: &mut Vec<Argument<'m>>) {
         if let (Callee::Function(name), [assertion]) = (callee, written)
@@ -141,13 +175,20 @@ impl<'m> Lowerer<'_, 'm> {
         }
     }
 
-    fn parent_hook(&mut self, class: &Expr<'_, '_>, arguments: &[Arg<'_, '_>]) -> Option<Kind<'m>> {
+    fn parent_hook(
+        &mut self,
+        class: &Expr<'_, '_>,
+        hook: &Expr<'_, '_>,
+        arguments: &[Arg<'_, '_>],
+    ) -> Option<Kind<'m>> {
         let ExprKind::StaticPropertyAccess(access) = &class.kind else { return None };
         let property = self.source.bytes(access.member.name_str()?);
         let is_parent = self.source.slice(access.class.span).eq_ignore_ascii_case("parent");
-        (is_parent && self.frame().hooked.as_ref() == Some(&property)).then(|| Kind::ParentHook {
-            property,
-            argument: self.arguments(arguments).pop().map(|argument| argument.value),
+        let is_hook =
+            matches!(&hook.kind, ExprKind::Identifier(name) if ["get", "set"].contains(&&*name.to_lowercase()));
+        (is_parent && is_hook && self.frame().hooked.as_ref() == Some(&property)).then(|| {
+            let sets = self.frame().name.ends_with(b"::set");
+            Kind::ParentHook { property, sets, arguments: self.argument_array(arguments, self.line(class.span)) }
         })
     }
 

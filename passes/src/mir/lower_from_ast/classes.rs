@@ -8,6 +8,7 @@ use sengi_abi::tag::Kinds;
 use sengi_dialects::mir::Kind;
 
 use super::functions::{Header, is_promoted};
+use super::imports::Symbol;
 use super::{EnclosingClass, Lowerer};
 
 pub(super) fn modifiers(written: &ast::Modifiers) -> Modifiers {
@@ -43,7 +44,13 @@ impl Lowerer<'_, '_> {
         names.iter().map(|name| self.class_name(name)).collect()
     }
 
-    fn empty_class(&self, name: Bytes, kind: ClassKind, span: Span) -> ClassDeclaration {
+    fn empty_class(&mut self, name: Bytes, kind: ClassKind, span: Span) -> ClassDeclaration {
+        if name.rsplit(|&byte| byte == b'\\').next() == Some(b"_") {
+            let article = if matches!(kind, ClassKind::Interface | ClassKind::Enum) { "an" } else { "a" };
+            let message = format!("Using \"_\" as {article} {kind} name is deprecated since 8.4");
+            self.report(Severity::Deprecation, message, span);
+        }
+        self.check_declaration(Symbol::Class, &name, span);
         ClassDeclaration {
             name,
             kind,
@@ -71,9 +78,9 @@ impl Lowerer<'_, '_> {
         let id = ClassId(self.declarations.classes.len() as u32);
         self.declarations.classes.push(class.clone());
         let inner = EnclosingClass { id, name: class.name.clone(), parent: class.parent.clone(), kind: class.kind };
-        let outer = self.class.replace(inner);
+        let outer = (self.class.replace(inner), self.property.take());
         members(self, &mut class);
-        self.class = outer;
+        (self.class, self.property) = outer;
         self.declarations.classes[id.index()] = class;
         id
     }
@@ -107,13 +114,11 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn trait_declaration(&mut self, written: &ast::TraitDecl<'_, '_>, span: Span) -> ClassId {
-        self.declare(
-            self.empty_class(self.qualified(written.name.or_error()), ClassKind::Trait, span),
-            |this, class| {
-                class.annotations = this.annotations(&written.attributes, written.doc_comment.as_ref());
-                this.members(&written.body, class);
-            },
-        )
+        let class = self.empty_class(self.qualified(written.name.or_error()), ClassKind::Trait, span);
+        self.declare(class, |this, class| {
+            class.annotations = this.annotations(&written.attributes, written.doc_comment.as_ref());
+            this.members(&written.body, class);
+        })
     }
 
     pub(super) fn enumeration(&mut self, written: &ast::EnumDecl<'_, '_>, span: Span) -> ClassId {
@@ -206,10 +211,12 @@ impl Lowerer<'_, '_> {
 
     fn property(&mut self, property: &ast::PropertyDecl<'_, '_>, class: &mut ClassDeclaration) {
         let mut lowered = self.bare_property(property.name.or_error(), &property.modifiers, class);
+        let outer = self.property.replace(lowered.name.clone());
         lowered.declared = property.type_hint.as_ref().map(|hint| self.declared_type(hint));
         lowered.default = property.default.as_ref().map(|it| suited(self.initializer(it), lowered.declared.as_ref()));
         lowered.annotations = self.annotations(&property.attributes, property.doc_comment.as_ref());
         self.hooks(&property.hooks, &mut lowered);
+        self.property = outer;
         class.properties.push(lowered);
     }
 

@@ -9,6 +9,7 @@ use sengi_dialects::mir::{Arm, ArrayElement, Child, Kind, Local, VariableTable};
 use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
+use super::constant_expressions::Access;
 
 const SUPERGLOBALS: [&str; 8] = ["_GET", "_POST", "_COOKIE", "_FILES", "_SERVER", "_ENV", "_REQUEST", "_SESSION"];
 
@@ -55,6 +56,7 @@ impl<'m> Lowerer<'_, 'm> {
         match &expression.kind {
             ExprKind::ArrayAccess(access) => {
                 let container = self.link(access.array, is_null_safe);
+                let container = self.fit_for(Access::Element, container);
                 let kind = match (&container.kind, access.index.map(|key| self.expression(key))) {
                     (Kind::Globals, Some(name)) => Kind::Variable { table: VariableTable::Global, name },
                     (_, key) => Kind::Element { container, key },
@@ -83,6 +85,7 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn object_link(&mut self, object: &Expr<'_, '_>, guarded: bool, is_null_safe: &mut bool) -> Child<'m> {
         *is_null_safe |= guarded;
         let node = self.link(object, is_null_safe);
+        let node = self.fit_for(Access::Property, node);
         if guarded { self.node(Kind::NullSafe(node), self.line(object.span)) } else { node }
     }
 
@@ -121,24 +124,26 @@ impl<'m> Lowerer<'_, 'm> {
         let span = expression.span;
         let kind = match &expression.kind {
             ExprKind::Int(int) => Kind::Literal(Literal::Int(*int)),
-            // PHP adds up a long binary literal digit by digit, rounding each time.
-            ExprKind::Float(_) if let Some(digits) = self.source.slice(span).to_lowercase().strip_prefix("0b") => {
-                let bits = digits.bytes().filter(u8::is_ascii_digit).map(|digit| f64::from(digit - b'0'));
-                Kind::Literal(Literal::float(bits.fold(0.0, |sum, bit| sum * 2.0 + bit)))
+            ExprKind::Float(float) => {
+                Kind::Literal(Literal::float(overflowed_int(self.source.slice(span)).unwrap_or(*float)))
             }
-            ExprKind::Float(float) => Kind::Literal(Literal::float(*float)),
             ExprKind::Bool(value) => Kind::Literal(Literal::Bool(*value)),
-            ExprKind::String(text) => return self.string(text.as_bytes(), line),
+            ExprKind::String(text) => {
+                self.check_escapes(span, &[]);
+                return self.string(text.as_bytes(), line);
+            }
             ExprKind::Nowdoc { value, .. } => return self.string(value, line),
             ExprKind::InterpolatedString(parts) | ExprKind::Heredoc { parts, .. } => {
+                self.check_escapes(span, parts);
                 return self.interpolation(parts, line);
             }
             ExprKind::Name(name) => self.constant(name),
             ExprKind::MagicConst(which) => self.magic_constant(which, span),
             ExprKind::ClassConstAccess(ast::StaticAccessExpr { class, member })
             | ExprKind::ClassConstAccessDynamic { class, member } => {
-                let class = self.class_ref(class);
+                let (written, class) = (class, self.class_ref(class));
                 if matches!(&member.kind, ExprKind::Identifier(name) if name.eq_ignore_ascii_case("class")) {
+                    self.check_class_of(written);
                     return self.name_of_class(class, line);
                 }
                 Kind::ClassConstant { class, name: self.member_name(member) }
@@ -174,7 +179,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             ExprKind::Cast(kind, value) => self.cast(kind, value, span),
             ExprKind::Ternary(ternary) => Kind::Ternary {
-                condition: self.expression(ternary.condition),
+                condition: self.ternary_condition(ternary),
                 then: ternary.then_expr.map(|then| self.expression(then)),
                 otherwise: self.expression(ternary.else_expr),
             },
@@ -243,6 +248,30 @@ impl<'m> Lowerer<'_, 'm> {
         self.node(Kind::Concat { site, parts }, line)
     }
 
+    /// Warns of each octal escape that is too large for a byte.
+    fn check_escapes(&mut self, span: Span, parts: &[StringPart<'_, '_>]) {
+        let text = self.source.slice(span).as_bytes();
+        let is_code = |at: u32| {
+            parts.iter().any(|it| matches!(it, StringPart::Expr(it) if (it.span.start..it.span.end).contains(&at)))
+        };
+        if !text.strip_prefix(b"b").unwrap_or(text).starts_with(b"\"") && !text.starts_with(b"<<<") {
+            return;
+        }
+        let mut index = 0;
+        while index < text.len() {
+            let at = span.start + index as u32;
+            if let [b'\\', b'4'..=b'7', b'0'..=b'7', b'0'..=b'7', ..] = text[index..]
+                && !is_code(at)
+            {
+                let escape = Span::new(at, at + 4);
+                let message =
+                    format!("Octal escape sequence overflow {} is greater than \\377", self.source.slice(escape));
+                self.report(Severity::Warning, message, escape);
+            }
+            index += if text[index] == b'\\' { 2 } else { 1 };
+        }
+    }
+
     fn check_dollar_brace(&mut self, span: Span) {
         let text = self.source.slice(Span::new(span.start.saturating_sub(2), span.end));
         let is_braced =
@@ -258,11 +287,28 @@ impl<'m> Lowerer<'_, 'm> {
         self.report(Severity::Deprecation, message, span);
     }
 
+    fn ternary_condition(&mut self, outer: &ast::TernaryExpr<'_, '_>) -> Child<'m> {
+        if let ExprKind::Ternary(inner) = &outer.condition.kind
+            && inner.then_expr.is_some() != outer.then_expr.is_some()
+        {
+            let [whole, left, right] = match inner.then_expr {
+                Some(_) => ["a ? b : c ?: d", "(a ? b : c) ?: d", "a ? b : (c ?: d)"],
+                None => ["a ?: b ? c : d", "(a ?: b) ? c : d", "a ?: (b ? c : d)"],
+            };
+            let message = format!("Unparenthesized `{whole}` is not supported. Use either `{left}` or `{right}`");
+            self.report(Severity::Fatal, message, outer.condition.span);
+        }
+        self.expression(outer.condition)
+    }
+
     fn array_element(&mut self, element: &ast::ArrayElement<'_, '_>) -> ArrayElement<'m> {
         let key = element.key.as_ref().map(|key| self.expression(key));
         let mut value = self.expression(element.value());
         if let ArrayElementKind::ByRef(_) = element.kind {
             value = self.node(Kind::Reference(value), self.line(element.span));
+        }
+        if element.is_spread() {
+            value = self.fit_for(Access::Spread, value);
         }
         ArrayElement { key, spread: element.is_spread(), value }
     }
@@ -375,6 +421,7 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn store(&mut self, place: Child<'m>, action: Action, value: Option<Child<'m>>) -> Child<'m> {
         let line = place.line;
         if !place.kind.is_place() {
+            place.retire(&mut self.frame().sites);
             return self.node(Kind::Fail("Cannot re-assign $this".into()), line);
         }
         self.node(Kind::Store { place, action, value }, line)
@@ -465,6 +512,18 @@ impl<'m> Lowerer<'_, 'm> {
         }
         self.node(Kind::Sequence { statements, value }, line)
     }
+}
+
+/// A binary or octal literal that is too long for an int. PHP adds up the digits' characters, rounding at each step.
+fn overflowed_int(text: &str) -> Option<f64> {
+    let (radix, digits) = match text.as_bytes() {
+        [b'0', b'b' | b'B', digits @ ..] => (2.0, digits),
+        [b'0', b'o' | b'O', digits @ ..] => (8.0, digits),
+        [b'0', digits @ ..] if digits.iter().all(|byte| matches!(byte, b'0'..=b'7' | b'_')) => (8.0, digits),
+        _ => return None,
+    };
+    let digits = digits.iter().filter(|byte| byte.is_ascii_digit());
+    Some(digits.fold(0.0, |sum, &digit| sum * radix + f64::from(digit) - f64::from(b'0')))
 }
 
 pub(super) fn include_kind(kind: &ast::IncludeKind) -> IncludeKind {

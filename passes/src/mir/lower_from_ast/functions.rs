@@ -7,12 +7,13 @@ use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{ArrayElement, Body, Child, Kind, Local, Storage, Variable};
+use sengi_dialects::mir::{Body, Child, Kind, Local, Storage, Variable};
 use sengi_dialects::site::{Site, SiteKind, Sites};
 use sengi_dialects::types::Type;
 
 use super::Lowerer;
 use super::classes::modifiers;
+use super::imports::Symbol;
 use super::spelling::Folded;
 
 /// Past this product of variables and nodes, variables stay in memory: putting them in SSA form costs as much.
@@ -28,6 +29,8 @@ pub(super) struct Frame {
     /// The property that it is a hook of.
     pub hooked: Option<Bytes>,
     pub uses_backing: bool,
+    /// Whether a default or the value of a `const` statement is being lowered.
+    pub is_in_constant: bool,
     pub returns_reference: bool,
     pub flags: FunctionFlags,
     /// Whether something can name its variables at run time.
@@ -103,6 +106,7 @@ impl<'m> Lowerer<'_, 'm> {
             class: self.class_id(),
             hooked: None,
             uses_backing: false,
+            is_in_constant: false,
             returns_reference: false,
             flags: if is_fixed {
                 FunctionFlags::empty()
@@ -128,6 +132,12 @@ impl<'m> Lowerer<'_, 'm> {
         self.frame().returns_reference = header.returns_reference;
         let (parameters, defaults) = self.parameters(header.parameters);
         let returns = header.returns.map(|hint| self.declared_type(hint));
+        let is_void = returns.as_ref().is_some_and(|ty| ty.keywords == Keywords::VOID);
+        if header.returns_reference && (is_void || header.name.ends_with(b"::set")) {
+            let message =
+                format!("{}(): Returning by reference from a void function is deprecated", self.frame().full_name);
+            self.report(Severity::Deprecation, message, header.span);
+        }
         let mut declaration = FunctionDeclaration {
             signature: Signature { parameters, returns, returns_reference: header.returns_reference },
             annotations: self.annotations(header.attributes, header.doc_comment),
@@ -218,7 +228,7 @@ impl<'m> Lowerer<'_, 'm> {
         let name = self.source.bytes(parameter.name.or_error());
         let mut declared = parameter.type_hint.as_ref().map(|hint| self.declared_type(hint));
         let outer = self.folded.replace(Folded::default());
-        let mut code = parameter.default.as_ref().map(|default| self.expression(default));
+        let mut code = parameter.default.as_ref().map(|default| self.constant_expression(default));
         let folded = std::mem::replace(&mut self.folded, outer).unwrap_or_default();
         let function = self.frame().full_name.clone();
 
@@ -289,6 +299,11 @@ impl<'m> Lowerer<'_, 'm> {
             doc_comment: function.doc_comment.as_ref(),
             ..Header::bare(self.qualified(function.name.or_error()), Role::Function, span)
         };
+        if header.name.eq_ignore_ascii_case(b"__autoload") {
+            let message = "__autoload() is no longer supported, use spl_autoload_register() instead";
+            self.report(Severity::Fatal, message, span);
+        }
+        self.check_declaration(Symbol::Function, &header.name, span);
         let class = self.class.take();
         let id = self.function(header, |this, _| Some(this.block(function.body)));
         self.class = class;
@@ -413,16 +428,7 @@ impl<'m> Lowerer<'_, 'm> {
         if let Some((_, name)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
             self.report(Severity::Fatal, format!("Duplicate named parameter ${name}"), attribute.span);
         }
-        let arguments = self.initializer_of(attribute.span, |this| {
-            let arguments = this.arguments(&attribute.args).into_iter();
-            let elements = arguments.map(|argument| {
-                let key = argument.name.map(|name| this.literal(Literal::String(name), line));
-                ArrayElement { key, spread: false, value: argument.value }
-            });
-            let elements = elements.collect();
-            let site = this.site(SiteKind::Array, line);
-            this.node(Kind::Array { site, elements }, line)
-        });
+        let arguments = self.initializer_of(attribute.span, |this| this.argument_array(&attribute.args, line));
         Attribute { name: self.class_name(&attribute.name), arguments, line }
     }
 }

@@ -53,15 +53,19 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    pub(super) fn is_imported_class(&self, name: &str) -> bool {
+        self.taken.imported.contains_key(&Symbol::Class.key(&self.qualified(name)))
+    }
+
     pub(super) fn check_declaration(&mut self, symbol: Symbol, name: &Bytes, span: Span) {
         let key = symbol.key(name);
-        // The parser has checked classes and functions against the imports before them.
-        if symbol == Symbol::Constant && self.taken.imported.get(&key).is_some_and(|target| target != name) {
-            self.report(
-                Severity::Fatal,
-                format!("Cannot declare const {name} because the name is already in use"),
-                span,
-            );
+        if self.taken.imported.get(&key).is_some_and(|target| symbol.key(target) != key) {
+            let message = match symbol {
+                Symbol::Class => format!("Cannot redeclare class {name} (previously declared as local import)"),
+                Symbol::Function => format!("Cannot redeclare function {name}() (previously declared as local import)"),
+                Symbol::Constant => format!("Cannot declare const {name} because the name is already in use"),
+            };
+            self.report(Severity::Fatal, message, span);
         }
         self.taken.declared.insert(key);
     }

@@ -6,32 +6,28 @@
 use bumpalo::Bump;
 use php_ast::Span;
 use php_ast::resolve::NameResolver;
-use php_rs_parser::diagnostics::{ParseError, Phase};
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_dialects::mir::{Child, Declarations, Kind, Module, Node};
 
 use self::functions::Frame;
+use self::parser_errors::Refusal;
 use self::source::SourceText;
 use super::const_fold::literal_of;
 use crate::analysis::library::Library;
 
 mod calls;
 mod classes;
+mod constant_expressions;
 mod expressions;
 mod functions;
 mod imports;
 mod names;
+mod parser_errors;
 mod source;
 mod spelling;
 mod statements;
-
-/// Parts of the codes of the errors that PHP finds while parsing, yet reports as fatal errors.
-const FATAL_WHILE_PARSING: [&str; 4] = ["modifier", "abstract-final", "outermost-scope", "non-referenceable"];
-
-/// The parser's limit.
-const DEEPEST_NESTING: usize = 512;
 
 pub struct SourceFile {
     pub path: Bytes,
@@ -82,6 +78,7 @@ pub fn lower_from_ast(
             classes: Vec::new(),
         },
         halt_offset: None,
+        is_refused: !parsed.errors.is_empty(),
         source: &source,
         library,
         declarations,
@@ -94,23 +91,21 @@ pub fn lower_from_ast(
         depth: 0,
         folded: None,
         ticks: 0,
+        property: None,
         diagnostics: Vec::new(),
     };
 
-    // PHP parses a whole file before it compiles any of it.
-    match parsed.errors.iter().min_by_key(|error| error.phase() != Phase::Parse) {
-        Some(ParseError::NestingTooDeep { span, .. }) => {
-            lowerer.report(Severity::Syntax, format!("nesting is past the limit of {DEEPEST_NESTING} levels"), *span);
-        }
-        Some(error) if error.forbidden_rule().is_none() => {
-            lowerer.report(Severity::Syntax, format!("syntax error, {error}"), error.span());
-        }
-        Some(error) => {
-            let is_syntax =
-                error.phase() == Phase::Parse && !FATAL_WHILE_PARSING.iter().any(|it| error.code().contains(it));
-            lowerer.report(if is_syntax { Severity::Syntax } else { Severity::Fatal }, error.to_string(), error.span());
-        }
-        None => lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len())),
+    let refusal = parser_errors::first_refusal(&parsed.errors, &source);
+    if refusal.as_ref().is_none_or(|refusal| refusal.is_while_compiling) {
+        lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len()));
+    }
+    if let Some(Refusal { severity, message, span, .. }) = refusal {
+        // What comes before it is said first, and an error in the same place was put in better words.
+        let place = (source.line(span.start), source.column(span.start));
+        lowerer
+            .diagnostics
+            .retain(|it| if it.is_error() { (it.line, it.columns.start) <= place } else { it.line <= place.0 });
+        lowerer.report(severity, message, span);
     }
 
     let Lowerer { mut unit, mut diagnostics, .. } = lowerer;
@@ -150,6 +145,8 @@ struct Lowerer<'a, 'm> {
     unit_id: UnitId,
     unit: UnitDeclaration,
     halt_offset: Option<i64>,
+    /// Whether the parser has found an error, so that lowering only looks for what PHP says before it.
+    is_refused: bool,
     resolver: NameResolver,
     /// The file's top-level functions by lowercase name, with their lines.
     declared: FxHashMap<Bytes, u32>,
@@ -163,6 +160,8 @@ struct Lowerer<'a, 'm> {
     folded: Option<spelling::Folded>,
     /// As `declare(ticks=…)` has it here.
     ticks: u32,
+    /// The property whose default, attributes or hooks are being lowered.
+    property: Option<Bytes>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -184,7 +183,9 @@ impl<'m> Lowerer<'_, 'm> {
 
     /// For a form that the parser may gain and this pass does not know.
     fn unknown(&mut self, span: Span) -> Child<'m> {
-        self.report(Severity::Fatal, "This construct is not implemented", span);
+        if !self.is_refused {
+            self.report(Severity::Fatal, "This construct is not implemented", span);
+        }
         self.literal(Literal::Null, self.line(span))
     }
 

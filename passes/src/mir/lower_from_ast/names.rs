@@ -1,8 +1,8 @@
 //! Resolves names: of classes, functions and constants, in types, and in magic constants.
 
 use php_ast::resolve::{NameContext, ResolvedName, SpecialClass};
-use php_ast::{BuiltinType, Expr, ExprKind, MagicConstKind, Name, Span, TypeHint, TypeHintKind};
-use sengi_abi::declaration::{ClassKind, DeclaredType, Keywords, Role};
+use php_ast::{BuiltinType, Expr, ExprKind, MagicConstKind, Name, NameKind, Span, TypeHint, TypeHintKind};
+use sengi_abi::declaration::{ClassKind, DeclaredType, Keywords, Role, Severity};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_dialects::mir::{Child, ClassRef, GlobalName, Kind};
 
@@ -92,21 +92,46 @@ impl<'m> Lowerer<'_, 'm> {
             MagicConstKind::Namespace => self.resolver.namespace().map(|name| self.source.bytes(name)),
             MagicConstKind::Function => function.map(|frame| frame.name.clone()),
             MagicConstKind::Method => function.map(|frame| frame.full_name.clone()),
-            MagicConstKind::Property => function.and_then(|frame| frame.hooked.clone()),
+            MagicConstKind::Property => function.map_or(self.property.clone(), |frame| {
+                frame.hooked.clone().or(self.property.clone().filter(|_| frame.role == Role::Method))
+            }),
             _ => return self.unknown(span).take(),
         };
         Kind::Literal(Literal::String(text.unwrap_or_default()))
     }
 
-    pub(super) fn declared_type(&self, hint: &TypeHint<'_, '_>) -> DeclaredType {
+    /// Warns of a class name that looks like one of the built-in types.
+    fn check_type_name(&mut self, name: &Name<'_, '_>) {
+        let written = &*name.join_parts();
+        let meant = match written {
+            _ if name.kind() != NameKind::Unqualified || self.is_imported_class(written) => return,
+            "boolean" => Some("bool"),
+            "integer" => Some("int"),
+            "double" => Some("float"),
+            "resource" => None,
+            _ => return,
+        };
+        let problem = match meant {
+            Some(meant) => format!("will be interpreted as a class name. Did you mean \"{meant}\"?"),
+            None => "is not a supported builtin type and will be interpreted as a class name.".into(),
+        };
+        let import = if self.resolver.namespace().is_some() { " or import it with \"use\"" } else { "" };
+        let advice = format!("Write \"\\{}\"{import} to suppress this warning", self.class_name(name));
+        self.report(Severity::Warning, format!("\"{written}\" {problem} {advice}"), name.span());
+    }
+
+    pub(super) fn declared_type(&mut self, hint: &TypeHint<'_, '_>) -> DeclaredType {
         let mut declared = DeclaredType::default();
         self.add_type(hint, &mut declared);
         declared
     }
 
-    fn add_type(&self, hint: &TypeHint<'_, '_>, declared: &mut DeclaredType) {
+    fn add_type(&mut self, hint: &TypeHint<'_, '_>, declared: &mut DeclaredType) {
         match &hint.kind {
-            TypeHintKind::Named(name) => declared.classes.push(vec![self.class_name(name)]),
+            TypeHintKind::Named(name) => {
+                self.check_type_name(name);
+                declared.classes.push(vec![self.class_name(name)]);
+            }
             TypeHintKind::Nullable(inner) => {
                 self.add_type(inner, declared);
                 declared.keywords |= Keywords::NULL;

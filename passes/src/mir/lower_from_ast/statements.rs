@@ -41,7 +41,6 @@ impl<'m> Lowerer<'_, 'm> {
             }
             _ => match self.class_statement(statement) {
                 Some(class) => {
-                    self.check_declaration(Symbol::Class, &self.declarations.class(class).name.clone(), statement.span);
                     self.unit.classes.push(class);
                     self.node(Kind::DeclareClass(class), self.declarations.class(class).lines.0)
                 }
@@ -52,7 +51,6 @@ impl<'m> Lowerer<'_, 'm> {
 
     fn check_redeclaration(&mut self, name: &str, span: Span) {
         let name = self.qualified(name);
-        self.check_declaration(Symbol::Function, &name, span);
         if let Some(line) = self.declared.insert(name.lowercase(), self.line(span)) {
             let message =
                 format!("Cannot redeclare function {name}() (previously declared in {}:{line})", self.unit.path);
@@ -136,7 +134,7 @@ impl<'m> Lowerer<'_, 'm> {
             StmtKind::Global(variables) => self.each_ticked(variables, Self::global),
             StmtKind::StaticVar(variables) => self.each_ticked(variables, Self::static_variable),
             StmtKind::Const(items) => self.each(items, |this, item| {
-                let (name, value) = (this.qualified(item.name.or_error()), this.expression(&item.value));
+                let (name, value) = (this.qualified(item.name.or_error()), this.constant_expression(&item.value));
                 this.check_declaration(Symbol::Constant, &name, item.span);
                 let annotated = this.attribute_holder(&item.attributes, item.span);
                 this.node(Kind::DeclareConstant { name, value, annotated }, this.line(item.span))
@@ -285,6 +283,12 @@ impl<'m> Lowerer<'_, 'm> {
         let subject = self.expression(&written.expr);
         self.frame().loops.push(true);
         let arm = |case: &ast::SwitchCase<'_, '_>| {
+            let label_end =
+                case.value.as_ref().map_or(case.span.start + "default".len() as u32, |value| value.span.end);
+            if self.source.slice(Span::new(label_end, case.span.end)).trim_start().starts_with(';') {
+                let message = "Case statements followed by a semicolon (;) are deprecated, use a colon (:) instead";
+                self.report(Severity::Deprecation, message, case.span);
+            }
             let conditions = self.expressions(case.value.as_slice());
             let body = self.each(&case.body, Self::statement);
             Arm { conditions, body: self.node(body, self.line(case.span)) }

@@ -155,7 +155,8 @@ impl Builder<'_> {
             Callee::Function(name) => is_marked(&name.name) || name.fallback.as_ref().is_some_and(is_marked),
             Callee::Method { name, .. } | Callee::Static { name, .. } => {
                 let Some(text) = name.kind.string() else { return !marked.is_empty() };
-                let is_own = matches!(callee, Callee::Method { object, .. } if self.likely_method(object, name).is_some());
+                let is_own =
+                    matches!(callee, Callee::Method { object, .. } if self.likely_method(object, name).is_some());
                 is_marked(text)
                     || ["__call", "__callstatic"].into_iter().any(|magic| is_marked(&magic.into()))
                     || (!is_own && self.world.usage.copying_methods.contains(&text.lowercase()))

@@ -71,6 +71,17 @@ impl Builder<'_> {
             let value = self.value(value);
             return self.runtime(Entry::ObjectClassName, &[value]);
         }
+        let which = match class {
+            _ if self.static_scope().is_some() => None,
+            ClassRef::Own => Some(0),
+            ClassRef::Parent => Some(1),
+            ClassRef::Static => Some(2),
+            _ => None,
+        };
+        if let Some(which) = which {
+            let operands = [self.int(which), self.scope_pointer(), self.context.receiver];
+            return self.runtime(Entry::RelativeClassName, &operands);
+        }
         let class = self.class_pointer(class);
         self.runtime(Entry::ClassName, &[class])
     }

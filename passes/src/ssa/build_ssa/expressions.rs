@@ -33,7 +33,7 @@ impl Builder<'_> {
         self.look_through(value, None, expected)
     }
 
-    /// Only a call and a `Reference` can give a reference.
+    /// Only a call, perhaps at the end of a sequence, and a `Reference` can give a reference.
     pub(super) fn value_or_reference(&mut self, node: Child<'_>) -> Value {
         let (line, expected) = (node.line, node.ty.shape());
         self.at(line);
@@ -75,7 +75,7 @@ impl Builder<'_> {
                 let value = self.runtime(Entry::ReadListElement, &operands);
                 self.expect(value, expected)
             }
-            Kind::Quietly(value) => self.quietly(value),
+            Kind::Quietly(value) => self.as_empty_reads(value),
             Kind::Isset(place) => self.isset(place),
             Kind::Reference(place) => self.reference(place, None),
             Kind::Store { place, action, value } => self.store(place, action, value, true),
@@ -145,9 +145,9 @@ impl Builder<'_> {
             }
             Kind::Call { callee, arguments, copy } => self.call(callee, arguments, copy, line, expected),
             Kind::Callable(callee) => self.first_class_callable(callee, line),
-            Kind::ParentHook { property, argument } => {
-                let mut operands: Vec<_> = argument.map(|argument| self.value(argument)).into_iter().collect();
-                operands.extend([self.this(), self.text(property), self.scope_pointer()]);
+            Kind::ParentHook { property, sets, arguments } => {
+                let operands =
+                    [self.value(arguments), self.this(), self.text(property), self.int(sets), self.scope_pointer()];
                 self.runtime(Entry::CallParentHook, &operands)
             }
             Kind::Include { kind, path } => {
@@ -158,7 +158,7 @@ impl Builder<'_> {
             }
             Kind::Sequence { statements, value } => {
                 statements.into_iter().for_each(|statement| self.statement(statement));
-                self.value(value)
+                self.value_or_reference(value)
             }
             Kind::Within { builtin, call } => self.within(builtin, |this| this.value(call)),
             Kind::CopyElement { target, source, key } => {
@@ -236,6 +236,16 @@ impl Builder<'_> {
                 self.read_place(&place, Reading::Quiet)
             }
         }
+    }
+
+    /// `empty` tests the offset of a string as `isset` does, which takes fewer than `??`.
+    fn as_empty_reads(&mut self, node: Child<'_>) -> Value {
+        if !matches!(&node.kind, Kind::Element { key: Some(key), .. } if !matches!(key.kind, Kind::Literal(Literal::Int(_))))
+        {
+            return self.quietly(node);
+        }
+        let place = self.prepare(node, Reading::Quiet);
+        self.read_tested(&place)
     }
 
     fn isset(&mut self, node: Child<'_>) -> Value {

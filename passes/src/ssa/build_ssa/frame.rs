@@ -15,6 +15,7 @@ use sengi_dialects::php::{Class, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 
+use super::statements::Construct;
 use super::{Builder, Join, proven};
 use crate::analysis::world::World;
 
@@ -330,8 +331,15 @@ impl Builder<'_> {
         // A `finally` on the way may return something else, or nothing after all.
         let kept = self.variables.declare(proven(Kinds::VARIABLE));
         self.set(kept, value);
+        // It may also assign to a variable that is returned by reference.
+        let has_finally = self.constructs.iter().any(|construct| matches!(construct, Construct::Finally(_)));
+        let checked_again =
+            self.result_type().filter(|_| has_finally && self.declaration.signature.returns_reference).cloned();
         self.leave_with_result(0, value, |this| {
-            let value = this.get(kept);
+            let mut value = this.get(kept);
+            if let Some(declared) = &checked_again {
+                value = this.check_type(value, declared, None);
+            }
             let heat = this.func[this.func.entry].heat;
             let (epilogue, result) = *this.epilogue.get_or_insert_with(|| {
                 (this.cursor.func.add_block(heat), this.variables.declare(proven(Kinds::VARIABLE)))

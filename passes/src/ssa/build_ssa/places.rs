@@ -4,8 +4,8 @@
 //! and can then be read, tested or written, even on both sides of a branch.
 
 use sengi_abi::entry::Entry;
-use sengi_abi::literal::Bytes;
-use sengi_abi::operator::{Action, BinaryOp};
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Heat;
@@ -75,6 +75,8 @@ enum Step {
 pub struct Place {
     root: Root,
     root_expected: Shape,
+    /// Whether it starts at a constant or a literal, which only an argument by reference can try to write.
+    is_in_constant: bool,
     /// Each with its line and what is predicted of its value.
     steps: Vec<(Step, u32, Shape)>,
 }
@@ -82,6 +84,8 @@ pub struct Place {
 impl Builder<'_> {
     pub(super) fn prepare(&mut self, node: Child<'_>, reading: Reading) -> Place {
         let (line, expected) = (node.line, node.ty.shape());
+        let is_in_constant =
+            matches!(node.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::ClassConstant { .. } | Kind::Array { .. });
         let root = match node.take() {
             Kind::Element { container, key } => {
                 let mut place = self.prepare(container, reading);
@@ -108,7 +112,7 @@ impl Builder<'_> {
             }
         };
         self.at(line);
-        Place { root, root_expected: expected, steps: Vec::new() }
+        Place { root, root_expected: expected, is_in_constant, steps: Vec::new() }
     }
 
     fn name(&mut self, node: Child<'_>) -> Name {
@@ -123,6 +127,15 @@ impl Builder<'_> {
                 self.cast(Tag::String, value)
             }
         }
+    }
+
+    /// The name, converted once, and whether it is `this` in code that has one.
+    fn may_be_this(&mut self, name: &Name) -> (Name, Value) {
+        if matches!(name, Name::Fixed(_)) || self.declaration.class.is_none() {
+            return (name.clone(), self.constant(Literal::Bool(false)));
+        }
+        let (text, this) = (self.name_value(name), self.text("this"));
+        (Name::Computed(Operand::Ready(text)), self.compare(Comparison::Identical, text, this))
     }
 
     /// The address of a variable that is looked up by name. With `warns`, it complains if that is undefined.
@@ -159,6 +172,16 @@ impl Builder<'_> {
         let value = match root {
             Root::Local(local) => return self.read_local(*local, reading),
             Root::Value(value) => return self.look_through(*value, None, expected),
+            Root::Variable(VariableTable::Local, name @ Name::Computed(_)) => {
+                let (name, is_this) = self.may_be_this(name);
+                let variable = |this: &mut Self| {
+                    let base = this.variable_slot(VariableTable::Local, &name, is_loud);
+                    let content = this.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE));
+                    this.look_through(content, None, expected)
+                };
+                let is_other = self.not(is_this);
+                return self.choose(is_other, variable, Heat::Cold, Self::this_or_null);
+            }
             Root::Variable(table, name) => {
                 let base = self.variable_slot(*table, name, is_loud);
                 let content = self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE));
@@ -216,6 +239,23 @@ impl Builder<'_> {
         self.read_steps(place, place.steps.len(), reading)
     }
 
+    /// Reads an element quietly, and from a string only if `isset` finds it.
+    pub(super) fn read_tested(&mut self, place: &Place) -> Value {
+        let Some(&(Step::Key(Some(key)), _, expected)) = place.steps.last() else {
+            return self.read_place(place, Reading::Quiet);
+        };
+        let operands = [self.read_steps(place, place.steps.len() - 1, Reading::Quiet), self.force(key)];
+        let is_other = self.is(operands[0], !Kinds::STRING);
+        let read = |this: &mut Self| {
+            let element = this.runtime(Entry::ReadElementQuietly, &operands);
+            this.expect(element, expected.join(Tag::Null.into()))
+        };
+        self.choose(is_other, read, Heat::Tepid, |this| {
+            let is_set = this.runtime(Entry::IssetElement, &operands);
+            this.choose(is_set, read, Heat::Tepid, |this| this.constant(Literal::Null))
+        })
+    }
+
     pub(super) fn isset_place(&mut self, place: &Place) -> Value {
         let container = |this: &mut Self| this.read_steps(place, place.steps.len() - 1, Reading::Quiet);
         match place.steps.last().map(|step| &step.0) {
@@ -242,6 +282,9 @@ impl Builder<'_> {
         operand: Option<Operand>,
         is_wanted: bool,
     ) -> Value {
+        if place.is_in_constant && action == Action::MakeReference {
+            self.fail("Cannot use temporary expression in write context");
+        }
         let (mut root, mut keys, mut expected) = (place.root.clone(), Vec::new(), place.root_expected);
         for (step, line, next) in &place.steps {
             self.at(*line);
@@ -275,7 +318,11 @@ impl Builder<'_> {
         let (entry, container, name) = match root {
             Root::Local(local) => return self.write_local(*local, keys, write),
             Root::Variable(table, name) => {
-                let slot = self.variable_slot(*table, name, action.reads());
+                let (name, is_this) = self.may_be_this(name);
+                if keys.is_empty() && matches!(action, Action::Assign | Action::BindReference) {
+                    self.when(is_this, true, Heat::Cold, |this| _ = this.fail("Cannot re-assign $this"));
+                }
+                let slot = self.variable_slot(*table, &name, action.reads());
                 return self.modify_at(slot, keys, write);
             }
             Root::Value(value) => return self.modify_value(*value, keys, write, |_, _| {}),

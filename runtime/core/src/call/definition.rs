@@ -20,7 +20,10 @@ pub enum Code {
     Compiled(FunctionId, &'static FunctionDeclaration),
     Builtin(&'static Builtin),
     /// A method that this `__call` or `__callStatic` stands in for.
-    Magic { method: &'static Function, is_transient: bool },
+    Magic {
+        method: &'static Function,
+        is_transient: bool,
+    },
     /// The constructor of a class that has none.
     Nothing,
 }

@@ -5,13 +5,16 @@ use std::cell::Cell;
 use sengi_abi::manifest::BuiltinFlags;
 
 use super::{Code, Function};
-use crate::class::{attribute, marker_text, report_deprecated};
+use crate::class::{attribute, location_outside, marker_text, report_deprecated};
 use crate::error::handler::report_at;
 use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, E_USER_WARNING, E_WARNING};
-use crate::{Global, Throws, stack};
+use crate::{Global, Throws};
 
 /// Whether the result of the deprecated function that is being entered is not used. It says so after the other.
 static IS_DISCARDED: Global<Cell<bool>> = Global::new(Cell::new(false));
+
+/// The function that `__call` or `__callStatic` is being entered for, whose name its deprecation has.
+pub(super) static STAND_IN: Global<Cell<*const Function>> = Global::new(Cell::new(std::ptr::null()));
 
 impl Function {
     fn subject(&self) -> String {
@@ -24,7 +27,11 @@ impl Function {
         let is_discarded = IS_DISCARDED.replace(false);
         let Some(annotations) = self.definition.annotations() else { return Ok(()) };
         let level = if self.definition.is_internal() { E_DEPRECATED } else { E_USER_DEPRECATED };
-        let mut subject = self.subject();
+        // SAFETY: the function is held while it is there.
+        let stand_in = unsafe { STAND_IN.get().as_ref() };
+        let is_for_this =
+            |it: &&Function| matches!(it.definition.code, Code::Magic { method, .. } if method.name() == self.name());
+        let mut subject = stand_in.filter(is_for_this).unwrap_or(self).subject();
         subject[..1].make_ascii_uppercase();
         report_deprecated(subject, annotations, self.scope(), level, 1)?;
         if is_discarded { self.warn_of_discarding(1) } else { Ok(()) }
@@ -53,7 +60,6 @@ impl Function {
             "The return value of {} should either be used or intentionally ignored by casting it as (void){reason}",
             self.subject()
         );
-        let location = stack::frames().skip(skipped_frames).find_map(|frame| frame.location());
-        report_at(level, &message, location.unwrap_or_else(stack::location))
+        report_at(level, &message, location_outside(skipped_frames))
     }
 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use sengi_abi::declaration::{ClassKind, Visibility};
 
 use super::trampoline::trampoline;
-use super::{Definition, Function, Receiver};
+use super::{Code, Definition, Function, Receiver};
 use crate::error::{deprecate, error};
 use crate::global::leak;
 use crate::memo::{MemberMemo, Mention};
@@ -67,7 +67,7 @@ pub fn find_static(class: Class, name: &Str, this: Option<&Object>, scope: Optio
     let found = method.filter(|method| method.is_visible_from(scope)).or_else(|| static_fallback(class, name, this));
     let found =
         found.ok_or_else(|| method.map_or_else(|| undefined(class, name), |method| invisible(method, name, scope)))?;
-    if found.is_abstract() {
+    if found.is_abstract() || matches!(found.definition.code, Code::Magic { method, .. } if method.is_abstract()) {
         return Err(error(format_args!("Cannot call abstract method {}()", found.qualified_name())));
     }
     if class.kind() == ClassKind::Trait {

@@ -49,7 +49,10 @@ impl Class {
             let backing = self.declaration().backing.clone().unwrap_or_default();
             let key = value.plain_key().filter(|_| value.is_among(backing.accepted()));
             let key = key.ok_or_else(|| {
-                type_error(format_args!("Enum case value is incompatible with backing type {backing}"))
+                type_error(format_args!(
+                    "Enum case type {} does not match enum backing type {backing}",
+                    value.type_name()
+                ))
             })?;
             if let Some(other) = table.get(key) {
                 return Err(error(format_args!(

@@ -84,6 +84,9 @@ impl Gathering {
             property.set_hook = property.set_hook.or(usable(inherited.set_hook));
         }
         let property = leak(property);
+        if declaration.set_hook.is_some() {
+            self.obligations.push(Obligation::SetParameter(property));
+        }
         members.properties.insert(&property.name, property);
         match property.slot {
             Some(slot) if slot < members.slot_properties.len() => members.slot_properties[slot] = property,
@@ -102,7 +105,7 @@ impl Gathering {
         for &inherited in base.properties.items() {
             match self.members.properties.get(&inherited.name) {
                 Some(&own) if std::ptr::eq(own, inherited) => {}
-                Some(&own) => self.obligations.push(Obligation::Property(own, inherited)),
+                Some(&own) => self.override_property(own, inherited),
                 None => self.members.properties.insert(&inherited.name, inherited),
             }
         }
@@ -117,6 +120,19 @@ impl Gathering {
                 Some(&own) => self.override_method(own, inherited),
                 None => self.members.methods.insert(key, inherited),
             }
+        }
+    }
+
+    fn override_property(&mut self, own: &'static Property, inherited: &'static Property) {
+        let hooks = [own.get_hook.zip(inherited.get_hook), own.set_hook.zip(inherited.set_hook)];
+        for (own_hook, base_hook) in hooks.into_iter().flatten() {
+            if !std::ptr::eq(own_hook, base_hook) && inherited.visibility() != Visibility::Private {
+                self.obligations.push(Obligation::Hook(own_hook, base_hook));
+            }
+        }
+        self.obligations.push(Obligation::Property(own, inherited));
+        if own.set_hook.is_none() && inherited.set_hook.is_some() {
+            self.obligations.push(Obligation::SetType(own, inherited));
         }
     }
 

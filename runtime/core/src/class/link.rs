@@ -183,7 +183,10 @@ impl Bases {
             if interface.kind() != ClassKind::Interface {
                 refuse(declaration, format_args!("{own} cannot implement {interface} - it is not an interface"));
             }
-            if interfaces[..position].contains(interface) {
+            let is_implied = declaration.kind == ClassKind::Enum
+                && (*interface.name() == *"UnitEnum"
+                    || (*interface.name() == *"BackedEnum" && declaration.backing.is_some()));
+            if is_implied || interfaces[..position].contains(interface) {
                 let kind = capitalized(declaration.kind);
                 refuse(
                     declaration,

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use sengi_abi::declaration::{ClassKind, ConstantValue, Initializer, Modifiers, TraitRule, Visibility};
 use sengi_abi::literal::Bytes;
 
+use super::ClassConstant;
 use super::inherit::Gathering;
 use super::link::refuse_at;
-use super::verify::Obligation;
-use super::{ClassConstant, evaluate};
+use super::verify::{Clash, Obligation};
+use crate::error::E_COMPILE_WARNING;
+use crate::error::handler::report_at;
 use crate::global::leak;
-use crate::value::compare::identical;
 use crate::{Class, Function, Raw, Str};
 
 fn refuse(class: Class, message: impl Display) -> ! {
@@ -143,18 +144,6 @@ fn aliases(class: Class) -> Vec<Alias> {
     class.declaration().trait_rules.iter().filter_map(resolve).collect()
 }
 
-fn have_same_value(class: Class, first: Option<&Initializer>, second: Option<&Initializer>) -> bool {
-    let value = |initializer: Option<&Initializer>| {
-        initializer.map_or(Some(crate::Value::NULL), |it| evaluate(it, Some(class)).ok())
-    };
-    let is_computed = |initializer: Option<&Initializer>| matches!(initializer, Some(Initializer::Code(_)));
-    // Code could look at the class, which has no members yet.
-    first == second
-        || is_computed(first)
-        || is_computed(second)
-        || value(first).zip(value(second)).is_some_and(|(a, b)| identical(&a, &b))
-}
-
 impl Gathering {
     fn take_method(&mut self, original: &'static Function, name: Str, alias: Option<&Alias>, taken: &mut Vec<Taken>) {
         let (class, key, definition) = (self.class, name.lowercase(), original.definition());
@@ -167,12 +156,12 @@ impl Gathering {
             match earlier {
                 Some(_) if is_same_code => return,
                 _ if original.is_abstract() => {
-                    return self.obligations.push(Obligation::TraitMethod(earlier.unwrap_or(existing), original));
+                    return self.obligations.push(Obligation::TraitMethod(existing, original));
                 }
                 None => return,
-                Some(earlier) if earlier.is_abstract() => {
-                    self.obligations.push(Obligation::TraitMethod(original, earlier))
-                }
+                Some(earlier) if earlier.is_abstract() => self
+                    .obligations
+                    .push(Obligation::TraitMethod(leak(Function::new(definition, Some(class))), earlier)),
                 Some(earlier) => refuse(
                     class,
                     format_args!(
@@ -188,6 +177,12 @@ impl Gathering {
         if let Some(inherited) = inherited.filter(|_| original.is_abstract()) {
             return self.obligations.push(Obligation::TraitMethod(inherited, original));
         }
+        let becomes_final = visibility == Visibility::Private && added.contains(Modifiers::FINAL);
+        if becomes_final && !definition.modifiers.contains(Modifiers::FINAL) && key != *"__construct" {
+            let message = "Private methods cannot be final as they are never overridden by other classes";
+            // No handler gets a warning of this level, so nothing is thrown.
+            _ = report_at(E_COMPILE_WARNING, &message, class.location());
+        }
         let definition = match alias {
             Some(_) => leak(definition.adapted(name, visibility, definition.modifiers | added)),
             None => definition,
@@ -201,15 +196,22 @@ impl Gathering {
         self.class.used_traits().iter().copied().find(|&used| !is_own && has(used)).unwrap_or(self.class)
     }
 
-    fn refuse_conflict(&self, first: Class, second: Class, kind: &str, name: impl Display) -> ! {
-        let class = self.class;
-        refuse(
-            class,
-            format_args!(
-                "{first} and {second} define the same {kind} ({name}) in the composition of {class}. \
-             However, the definition differs and is considered incompatible. Class was composed"
-            ),
+    fn conflict(&self, first: Class, second: Class, kind: &str, name: impl Display) -> String {
+        format!(
+            "{first} and {second} define the same {kind} ({name}) in the composition of {}. \
+             However, the definition differs and is considered incompatible. Class was composed",
+            self.class
         )
+    }
+
+    /// A member that is there already must be declared alike, and have the same value.
+    fn require_alike(&mut self, is_alike: bool, values: [Option<&'static Initializer>; 2], message: String) {
+        if !is_alike {
+            refuse(self.class, message);
+        }
+        if values[0] != values[1] {
+            self.obligations.push(Obligation::SameValue(leak(Clash { values, message })));
+        }
     }
 
     fn take_constants(&mut self, used: Class) {
@@ -221,17 +223,13 @@ impl Gathering {
             };
             let initializer =
                 |value: &'static ConstantValue| if let ConstantValue::Plain(it) = value { Some(it) } else { None };
-            if (old.visibility, old.modifiers, &old.declared) != (new.visibility, new.modifiers, &new.declared)
-                || !have_same_value(self.class, initializer(&old.value), initializer(&new.value))
-            {
-                let is_own = self.class.declaration().constants.iter().any(|own| own.name == new.name);
-                self.refuse_conflict(
-                    self.first_owner(is_own, |it| it.constant(name).is_some()),
-                    used,
-                    "constant",
-                    name,
-                );
-            }
+            let is_own = self.class.declaration().constants.iter().any(|own| own.name == new.name);
+            let first = self.first_owner(is_own, |it| it.constant(name).is_some());
+            self.require_alike(
+                (old.visibility, old.modifiers, &old.declared) == (new.visibility, new.modifiers, &new.declared),
+                [initializer(&old.value), initializer(&new.value)],
+                self.conflict(first, used, "constant", name),
+            );
         }
     }
 
@@ -252,21 +250,22 @@ impl Gathering {
                 self.add_property(new);
                 continue;
             };
-            let shape = |it: &'static sengi_abi::declaration::PropertyDeclaration| {
-                (
-                    it.visibility,
-                    it.set_visibility,
-                    it.modifiers - Modifiers::PROMOTED,
-                    &it.declared,
-                    it.get_hook,
-                    it.set_hook,
-                )
-            };
-            if shape(old) != shape(new) || !have_same_value(class, old.default.as_ref(), new.default.as_ref()) {
-                let is_own = class.declaration().properties.iter().any(|own| own.name == new.name);
-                let first = self.first_owner(is_own, |it| it.property(name).is_some());
-                self.refuse_conflict(first, used, "property", format_args!("${name}"));
+            let is_own = class.declaration().properties.iter().any(|own| own.name == new.name);
+            let first = self.first_owner(is_own, |it| it.property(name).is_some());
+            if !std::ptr::eq(old, new) && [old, new].iter().any(|it| it.get_hook.or(it.set_hook).is_some()) {
+                refuse(
+                    class,
+                    format_args!(
+                        "{first} and {used} define the same hooked property (${name}) in the composition of {class}. \
+                         Conflict resolution between hooked properties is currently not supported. Class was composed"
+                    ),
+                );
             }
+            let shape = |it: &'static sengi_abi::declaration::PropertyDeclaration| {
+                (it.visibility, it.set_visibility, it.modifiers - Modifiers::PROMOTED, &it.declared)
+            };
+            let message = self.conflict(first, used, "property", format_args!("${name}"));
+            self.require_alike(shape(old) == shape(new), [old.default.as_ref(), new.default.as_ref()], message);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt::Display;
 
-use sengi_abi::declaration::{ClassKind, DefaultValue, Initializer, Modifiers, Passing, Visibility};
+use sengi_abi::declaration::{ClassKind, DeclaredType, DefaultValue, Initializer, Modifiers, Passing, Visibility};
 use sengi_abi::literal::{Bytes, Literal};
 
 use super::link::{capitalized, refuse_at};
@@ -22,7 +22,25 @@ pub(super) enum Obligation {
     /// The second is an abstract method of a trait, whose visibility binds nobody.
     TraitMethod(&'static Function, &'static Function),
     Property(&'static Property, &'static Property),
+    Hook(&'static Function, &'static Function),
+    /// The first has no `set` hook, and must take all that the second's takes.
+    SetType(&'static Property, &'static Property),
+    /// Its `set` hook must take all that it can hold.
+    SetParameter(&'static Property),
     Constant(&'static ClassConstant, &'static ClassConstant),
+    /// A member that a trait brings a second time, with a value that can only be compared once the class is linked.
+    SameValue(&'static Clash),
+}
+
+pub(super) struct Clash {
+    pub values: [Option<&'static Initializer>; 2],
+    /// What to say if they differ.
+    pub message: String,
+}
+
+/// The type that a property's `set` hook takes.
+fn set_type(property: &Property) -> Option<&'static DeclaredType> {
+    property.set_hook?.signature().parameters.first()?.declared.as_ref()
 }
 
 /// Whether the classes that are loaded are enough to verify it.
@@ -35,6 +53,9 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     let mut open = Vec::new();
     for &obligation in obligations {
         verifier.check_modifiers(obligation);
+        if let Obligation::SameValue(clash) = obligation {
+            verifier.check_clash(clash)?;
+        }
         match verifier.types_agree(obligation) {
             Verdict::Yes => {}
             Verdict::No => verifier.report_mismatch(obligation, None)?,
@@ -43,6 +64,7 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     }
     verifier.check_interfaces()?;
     verifier.check_abstract_methods(obligations);
+    verifier.check_hooked_properties();
     verifier.check_enum();
     verifier.check_overrides(obligations);
     if open.is_empty() && !OPEN.borrow().iter().any(|&(base, _)| class.is_subclass_of(base)) {
@@ -122,6 +144,16 @@ impl Verifier {
             Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
                 binding(base).map_or(Verdict::Yes, |base| Verdict::all(self.signatures(own, base)))
             }
+            Obligation::Hook(own, base) => Verdict::all(self.signatures(own, base)),
+            Obligation::SetType(own, base) => match (set_type(base), &own.declaration.declared) {
+                (Some(taken), Some(held)) => judge.is_subtype((taken, base.class), (held, own.class)),
+                _ => Verdict::Yes,
+            },
+            Obligation::SetParameter(own) => match (&own.declaration.declared, set_type(own)) {
+                (Some(held), Some(taken)) if held != taken => judge.is_subtype((held, own.class), (taken, own.class)),
+                _ => Verdict::Yes,
+            },
+            Obligation::SameValue(_) => Verdict::Yes,
             Obligation::Property(_, base) if base.visibility() == Visibility::Private => Verdict::Yes,
             Obligation::Property(own, base) => match (&own.declaration.declared, &base.declaration.declared) {
                 (first, second) if first == second => Verdict::Yes,
@@ -150,6 +182,21 @@ impl Verifier {
             Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
                 self.report_signature(own, binding(base).unwrap_or(base), missing)
             }
+            Obligation::Hook(own, base) => self.report_signature(own, base, missing),
+            Obligation::SetType(own, base) => self.refuse(format_args!(
+                "Set type of {own} must be supertype of {} (as in {} {})",
+                set_type(base).cloned().unwrap_or_default(),
+                base.class.kind(),
+                base.class
+            )),
+            Obligation::SetParameter(own) => {
+                let parameter = own.set_hook.and_then(|hook| hook.signature().parameters.first());
+                let name = Raw(parameter.map_or(b"", |parameter| &parameter.name));
+                self.refuse(format_args!(
+                    "Type of parameter ${name} of hook {own}::set must be compatible with property type"
+                ))
+            }
+            Obligation::SameValue(_) => Ok(()),
             Obligation::Property(own, base) => match &base.declaration.declared {
                 Some(declared) => {
                     let bound = match (base.is_virtual(), base.get_hook, base.set_hook) {
@@ -236,6 +283,11 @@ impl Verifier {
         match obligation {
             Obligation::Method(own, base) => self.check_method(own, base, true),
             Obligation::TraitMethod(own, base) => self.check_method(own, base, false),
+            Obligation::Hook(_, base) if is_final(base.definition().modifiers) => {
+                self.refuse(format_args!("Cannot override final property hook {}()", base.qualified_name()))
+            }
+            Obligation::Hook(own, base) => self.check_method(own, base, false),
+            Obligation::SetType(..) | Obligation::SetParameter(_) | Obligation::SameValue(_) => {}
             Obligation::Property(own, base) => self.check_property(own, base),
             Obligation::Constant(own, base) => {
                 let (class, name, wanted) = (own.class, &own.name, base.declaration.visibility);
@@ -315,11 +367,30 @@ impl Verifier {
                 .map_or(("omitted".into(), ""), |level| (format!("{level}(set)"), " or weaker"));
             self.refuse(format_args!("Set access level of {own} must be {level} (as in class {class}){weaker}"));
         }
-        for (own, base) in [own.get_hook.zip(base.get_hook), own.set_hook.zip(base.set_hook)].into_iter().flatten() {
-            if !std::ptr::eq(own, base) && is_final(base.definition().modifiers) {
-                self.refuse(format_args!("Cannot override final property hook {}()", base.qualified_name()));
+    }
+
+    /// What depends on whether a property has inherited a stored value.
+    fn check_hooked_properties(&self) {
+        for property in self.0.properties().filter(|it| it.class == self.0 && it.has_hooks()) {
+            if property.is_virtual() && property.declaration.default.is_some() {
+                self.refuse(format_args!("Cannot specify default value for virtual hooked property {property}"));
+            }
+            let gives_reference = property.get_hook.is_some_and(|hook| hook.signature().returns_reference);
+            if !property.is_virtual() && gives_reference && property.set_hook.is_some() {
+                self.refuse(format_args!(
+                    "Get hook of backed property {}::{} with set hook may not return by reference",
+                    self.0, property.name
+                ));
             }
         }
+    }
+
+    fn check_clash(&self, clash: &Clash) -> Throws<()> {
+        let value = |index: usize| clash.values[index].map_or(Ok(Value::NULL), |it| super::evaluate(it, Some(self.0)));
+        if !crate::value::compare::identical(&value(0)?, &value(1)?) {
+            self.refuse(&clash.message);
+        }
+        Ok(())
     }
 
     /// The built-in interfaces that not everybody may implement.
@@ -340,6 +411,9 @@ impl Verifier {
             _ if has("Iterator") && has("IteratorAggregate") => self.refuse(format_args!(
                 "Class {class} cannot implement both Iterator and IteratorAggregate at the same time"
             )),
+            _ if has("Throwable") && class.is_enum() => {
+                self.refuse(format_args!("Enum {class} cannot implement interface Throwable"))
+            }
             _ if has("Throwable") && !extends("Exception") && !extends("Error") => self.refuse(format_args!(
                 "{kind} {class} cannot implement interface Throwable, extend Exception or Error instead"
             )),
@@ -434,6 +508,27 @@ impl Verifier {
                     self.location_of(method),
                     format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
                 );
+            }
+        }
+        for property in class.properties().filter(|it| it.class == class) {
+            for hook in [property.get_hook, property.set_hook].into_iter().flatten() {
+                // A stored property has both hooks without saying so.
+                let overrides = |obligation: &Obligation| match *obligation {
+                    Obligation::Hook(own, _) => std::ptr::eq(own, hook),
+                    Obligation::Property(own, base) => std::ptr::eq(own, property) && !base.is_virtual(),
+                    _ => false,
+                };
+                let is_own = hook.scope() == Some(class);
+                if is_own
+                    && hook.definition().annotations().is_some_and(is_marked)
+                    && !obligations.iter().any(overrides)
+                {
+                    let name = hook.qualified_name();
+                    refuse_at(
+                        self.location_of(hook),
+                        format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
+                    );
+                }
             }
         }
         for property in class.properties().filter(|it| it.class == class && is_marked(&it.declaration.annotations)) {

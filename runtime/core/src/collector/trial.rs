@@ -7,12 +7,16 @@
 //!
 //! A `WeakMap` holds a value only while the key is alive too, so such a count comes back once both are.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 
 use sengi_abi::layout::IMMORTAL_COUNT;
 
 use super::{Extent, references};
+use crate::engine::fiber;
+use crate::error::pending;
 use crate::object::{lifetime, weak};
 use crate::value::counted::{Flags, Head};
 use crate::value::opaque;
@@ -257,7 +261,25 @@ impl Garbage {
 
     pub fn destruct(mut self) {
         self.sort();
-        self.objects().for_each(Object::destruct);
+        if !fiber::is_inside() {
+            return self.objects().for_each(Object::destruct);
+        }
+        // A destructor that suspends must not take the collector with it, so they get fibers of their own.
+        let waiting: VecDeque<_> = self.objects().filter(|object| object.awaits_destruction()).cloned().collect();
+        let mut waiting = Rc::new(RefCell::new(waiting));
+        while !waiting.borrow().is_empty() {
+            let (shared, before) = (waiting.clone(), waiting.borrow().len());
+            let work = move || {
+                while let Some(object) = { shared.borrow_mut().pop_front() } {
+                    object.destruct();
+                }
+            };
+            if pending::suspended(|| fiber::run_detached(work)).is_err() && waiting.borrow().len() == before {
+                return;
+            }
+            // If that fiber goes on later, it finds nothing more to do.
+            waiting = Rc::new(RefCell::new(waiting.take()));
+        }
     }
 
     pub fn free(mut self) {

@@ -115,8 +115,12 @@ fn class_alias(class: &Str, alias: &Str, #[default(true)] autoload: bool) -> Thr
     };
     let alias = alias.slice(usize::from(alias.starts_with(b"\\"))..);
     let key = alias.lowercase();
-    if RESERVED.split(' ').any(|word| key == *word) {
-        fatal(format_args!("Cannot use \"{alias}\" as a class alias as it is reserved"));
+    let last_part = key.rsplit(|&byte| byte == b'\\').next().unwrap_or_default();
+    if RESERVED.split(' ').any(|word| last_part == word.as_bytes()) {
+        fatal(format_args!("Cannot use \"{key}\" as a class alias as it is reserved"));
+    }
+    if last_part == b"_" {
+        crate::error::deprecate("Using \"_\" as a class alias is deprecated since 8.4")?;
     }
     if let Some(earlier) = Class::loaded(&alias) {
         return warn(link::redeclaration(if earlier.is_internal() { earlier } else { original }, &alias))

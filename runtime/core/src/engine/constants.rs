@@ -85,6 +85,7 @@ fn defined(constant_name: &Str) -> Throws<bool> {
     let Some((class, name)) = split_member(constant_name) else { return Ok(table::find(constant_name).is_some()) };
     let class = relative_name(class).map_or_else(|| Class::find(class), |class| class.map(Some))?;
     Ok(class
+        .filter(|class| class.kind() != sengi_abi::declaration::ClassKind::Trait)
         .and_then(|class| class.constant(&name))
         .is_some_and(|constant| constant.is_visible_from(stack::caller_scope())))
 }

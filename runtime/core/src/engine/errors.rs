@@ -17,7 +17,6 @@ crate::constants! {
 crate::computed_constant!("E_STRICT", || 2048.into(), deprecated = "since 8.4, the error level was removed");
 
 static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<handler::Handler>>>> = Global::new(RefCell::new(Vec::new()));
-static EARLIER_EXCEPTION_HANDLERS: Global<RefCell<Vec<Option<Callable>>>> = Global::new(RefCell::new(Vec::new()));
 
 #[builtin]
 fn error_reporting(#[default(null)] error_level: Option<i64>) -> i64 {
@@ -51,7 +50,7 @@ fn restore_error_handler() -> True {
 #[builtin(returns = "")]
 fn set_exception_handler(callback: Option<&Callable>) -> Value {
     let earlier = get_exception_handler();
-    EARLIER_EXCEPTION_HANDLERS.borrow_mut().push(exception::HANDLER.replace(callback.cloned()));
+    exception::EARLIER_HANDLERS.borrow_mut().push(exception::HANDLER.replace(callback.cloned()));
     earlier
 }
 
@@ -62,7 +61,7 @@ fn get_exception_handler() -> Value {
 
 #[builtin]
 fn restore_exception_handler() -> True {
-    let earlier = EARLIER_EXCEPTION_HANDLERS.borrow_mut().pop().flatten();
+    let earlier = exception::EARLIER_HANDLERS.borrow_mut().pop().flatten();
     exception::HANDLER.replace(earlier);
     True
 }

@@ -14,10 +14,16 @@ use crate::error::{E_ALL, check_pending, error, throw, throw_new};
 use crate::heap::arena::FiberArena;
 use crate::setting::Setting;
 use crate::value::operator::add_missing;
-use crate::{Array, Callable, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
+use crate::{Array, Callable, Class, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
 
 crate::settings! {
-    STACK_SIZE = Setting::unset("fiber.stack_size");
+    STACK_SIZE = Setting::unset("fiber.stack_size").validated(|size| {
+        let is_negative = size.trim_ascii_start().starts_with(b"-");
+        if is_negative {
+            crate::error::warn("fiber.stack_size must be a positive number")?;
+        }
+        Ok(!is_negative)
+    });
 }
 
 /// PHP's calls take no room on a fiber's own stack, so `fiber.stack_size` does not limit them, and a fiber gets as much
@@ -143,12 +149,32 @@ fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     if is_started(this) || fiber(this).callback.borrow().is_none() {
         return Err(fiber_error("Cannot start a fiber that has already been started"));
     }
-    let stack = new_stack()?;
-    let (shared, callback) = (fiber(this).yielder.clone(), fiber(this).callback.clone());
-    let body = move |yielder: &Yielder<Value, Value>, _| {
-        shared.set(Some(yielder));
+    let callback = fiber(this).callback.clone();
+    launch(this, move || {
         let result = callback.borrow().as_ref().map_or(Ok(Value::NULL), |callback| callback.call_with(arguments));
         drop(callback.take());
+        result
+    })
+}
+
+pub(crate) fn is_inside() -> bool {
+    CURRENT.borrow().is_some()
+}
+
+/// Runs `work` in a new fiber, which is left to whoever has kept it if it suspends.
+pub(crate) fn run_detached(work: impl FnOnce() + 'static) -> Throws<()> {
+    let body = || {
+        work();
+        Ok(Value::NULL)
+    };
+    launch(&Class::builtin("Fiber").instantiate_builtin(), body).map(drop)
+}
+
+fn launch(this: &Object, work: impl FnOnce() -> Throws<Value> + 'static) -> Throws<Value> {
+    let (stack, shared) = (new_stack()?, fiber(this).yielder.clone());
+    let body = move |yielder: &Yielder<Value, Value>, _| {
+        shared.set(Some(yielder));
+        let result = work();
         check_pending().and(result)
     };
     fiber(this).context.set(Some(ManuallyDrop::new(Coroutine::with_stack(stack, body))));

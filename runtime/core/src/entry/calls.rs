@@ -11,7 +11,7 @@ use crate::error::error;
 use crate::memo::{MemberMemo, Mention};
 use crate::types::{Context, function as checks};
 use crate::value::slot::Slot;
-use crate::{Array, Callable, Class, Function, Key, Str, Thrown, Throws, Value, program};
+use crate::{Array, Callable, Class, Function, Key, Str, Thrown, Throws, Value, program, stack};
 
 pub fn declare_function(function_id: FunctionId) {
     table::declare(function_id);
@@ -161,9 +161,17 @@ pub fn call_with_array(arguments: Value, function: &Function, receiver: Receiver
 }
 
 pub fn too_few_arguments(function_id: FunctionId, arguments: Memory, count: usize) -> Thrown {
-    let thrown = checks::too_few_arguments(program::definition(function_id), count);
-    drop(surplus_arguments(arguments, count, 0));
-    thrown
+    let (definition, given) = (program::definition(function_id), surplus_arguments(arguments, count, 0));
+    // PHP checks the arguments that are there before it misses one.
+    if let Some((given, frame)) = given.as_array().zip(stack::caller()).filter(|_| !definition.is_internal()) {
+        let context = Context { scope: frame.scope(), called: frame.called_class() };
+        for (position, argument) in given.values().enumerate().filter(|(_, argument)| !argument.is_undef()) {
+            if let Err(thrown) = checks::check_argument(argument, definition, position, context) {
+                return thrown;
+            }
+        }
+    }
+    checks::too_few_arguments(definition, count)
 }
 
 pub fn surplus_arguments(arguments: Memory, count: usize, first: usize) -> Value {

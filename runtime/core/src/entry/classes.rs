@@ -58,6 +58,16 @@ pub fn relative_class(which: usize, scope: Option<Class>, receiver: Receiver) ->
     }
 }
 
+pub(super) const NO_PARENT: &str = "Cannot use \"parent\" when current class scope has no parent";
+
+pub fn relative_class_name(which: usize, scope: Option<Class>, receiver: Receiver) -> Throws<Value> {
+    match (RELATIVE[which], scope) {
+        (keyword, None) => Err(error(format_args!("Cannot use \"{keyword}\" in the global scope"))),
+        ("parent", Some(scope)) if scope.parent().is_none() => Err(error(NO_PARENT)),
+        _ => relative_class(which, scope, receiver).map(class_name),
+    }
+}
+
 pub fn class_name(class: Class) -> Value {
     class.name().into()
 }

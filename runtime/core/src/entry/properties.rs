@@ -6,12 +6,12 @@ use sengi_abi::tag::Kinds;
 
 use super::Cache;
 use crate::class::Property;
-use crate::error::{error, warn};
+use crate::error::{error, throw_new, warn};
 use crate::object::lookup::{self, Found};
 use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
 use crate::place::{Change, Place, quick};
-use crate::{Class, Object, Str, Tag, Throws, Value};
+use crate::{Class, Key, Object, Str, Tag, Throws, Value};
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
@@ -174,18 +174,34 @@ pub fn modify_backing(
     object.modify_declared(property, scope, Change { action, operand, keys })
 }
 
-pub fn call_parent_hook(arguments: &[Value], object: &Value, name: &Str, scope: Option<Class>) -> Throws<Value> {
-    let (object, own) = hooked(object, name, scope)?;
-    let parent = super::relative_class(1, scope, object.into())?;
+pub fn call_parent_hook(
+    arguments: Value,
+    object: &Value,
+    name: &Str,
+    sets: bool,
+    scope: Option<Class>,
+) -> Throws<Value> {
+    let ((object, own), arguments) = (hooked(object, name, scope)?, arguments.into_array().unwrap_or_default());
+    let parent = scope.and_then(Class::parent).ok_or_else(|| error(super::classes::NO_PARENT))?;
     let property = parent.property(name).ok_or_else(|| error(format_args!("Undefined property {parent}::${name}")))?;
     if !property.is_visible_from(scope) {
         return Err(lookup::invisible(property, parent));
     }
-    match (arguments.first(), property.get_hook, property.set_hook) {
-        (None, Some(hook), _) => hook.call_on(object, []),
-        (None, None, _) => object.read_backing(own, Reading::Loud),
-        (Some(value), _, Some(hook)) => hook.call_on(object, [value.clone()]),
-        (Some(value), _, None) => object.modify_declared(own, scope, Change::assign(value.clone())),
+    if let Some(hook) = if sets { property.set_hook } else { property.get_hook } {
+        return hook.call_array(object.into(), arguments).map(Value::into_dereferenced);
+    }
+    // A property without that hook has one that only reads or writes it.
+    if let Some(unknown) = arguments.keys().find(|key| matches!(key, Key::String(name) if !sets || *name != *"value")) {
+        return Err(error(format_args!("Unknown named parameter ${}", unknown.to_str())));
+    }
+    let (hook, expected) = if sets { ("set", "1 argument") } else { ("get", "0 arguments") };
+    if arguments.len() != usize::from(sets) {
+        let problem = format_args!("{property}::{hook}() expects exactly {expected}, {} given", arguments.len());
+        return Err(throw_new("ArgumentCountError", problem));
+    }
+    match arguments.values().next() {
+        Some(value) => object.modify_declared(own, scope, Change::assign(value)),
+        None => object.read_backing(own, Reading::Loud),
     }
 }
 

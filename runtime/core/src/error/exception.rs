@@ -19,6 +19,8 @@ pub const PREVIOUS: usize = 6;
 
 pub static HANDLER: Global<RefCell<Option<Callable>>> = Global::new(RefCell::new(None));
 
+pub static EARLIER_HANDLERS: Global<RefCell<Vec<Option<Callable>>>> = Global::new(RefCell::new(Vec::new()));
+
 /// Records where a new exception was made.
 pub fn locate(exception: &Object) {
     let nowhere = || Location { file: "[no active file]".into(), line: 0 };
@@ -92,8 +94,11 @@ pub fn handle_uncaught() -> bool {
             drop(pending::take());
             return true;
         };
+        // While it runs, it is as if it had set none.
+        EARLIER_HANDLERS.borrow_mut().push(Some(handler.clone()));
         if handler.call([exception.into()]).is_ok() && HANDLER.borrow().is_none() {
-            HANDLER.replace(Some(handler));
+            let earlier = EARLIER_HANDLERS.borrow_mut().pop();
+            HANDLER.replace(earlier.flatten());
         }
     }
     false
@@ -107,7 +112,7 @@ fn report_uncaught(exception: &Object) {
         (level, exception.slot(MESSAGE).get().into_str().unwrap_or_default())
     } else {
         match exception.to_str().map_err(catch) {
-            Ok(text) => (E_ERROR, Str::formatted(format_args!("Uncaught {}\n  thrown", text.up_to_nul()))),
+            Ok(text) => (E_ERROR, Str::formatted(format_args!("Uncaught {text}\n  thrown"))),
             Err(Ok(inner)) => return report_uncaught(&inner),
             Err(Err(_)) => return drop(pending::take()),
         }

@@ -121,7 +121,6 @@ pub(crate) fn show(report: &Report) {
     }
     let Report { level, message, location: Location { file, line } } = report;
     let label = label(*level);
-    let message = Raw(message.split(|&byte| byte == 0).next().unwrap_or_default());
     if LOG_ERRORS.is_on() {
         log(&Str::formatted(format_args!("PHP {label}:  {message} in {file} on line {line}\n")));
     }

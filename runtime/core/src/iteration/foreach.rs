@@ -11,6 +11,7 @@ use super::generator::{self, Generator};
 use crate::array::TrackedPosition;
 use crate::class::Property;
 use crate::error::{error, throw_new, warn};
+use crate::object::lifetime::HiddenId;
 use crate::object::lookup::{self, Found};
 use crate::object::unmangle;
 use crate::place::Change;
@@ -28,6 +29,7 @@ pub struct Foreach {
     /// The current element, where finding it took the same work as advancing.
     key: Slot,
     value: Slot,
+    _id: Option<HiddenId>,
 }
 
 const _: () = assert!(offset_of!(Opaque<Foreach>, state.frame) == offset_of!(IterationPrefix, generator));
@@ -76,6 +78,7 @@ pub fn begin(subject: &Value) -> Throws<Value> {
     };
     Ok(Opaque::wrap(Foreach {
         frame,
+        _id: matches!(source, Source::Iterator(_)).then(HiddenId::take),
         source,
         by_reference,
         key: Slot::new(Value::NULL),

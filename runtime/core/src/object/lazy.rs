@@ -8,7 +8,8 @@ use std::cell::RefCell;
 use super::lookup::Found;
 use crate::class::Property;
 use crate::error::{check_pending, error, type_error};
-use crate::{Array, Callable, Class, Native, Object, Throws, Tracer};
+use crate::value::counted::Flags;
+use crate::{Array, Callable, Class, Function, Native, Object, Str, Throws, Tracer, Value};
 
 /// What an object that is not initialised waits with.
 #[derive(Clone)]
@@ -25,6 +26,8 @@ enum Stage {
     Ordinary,
     /// With whether each slot is lazy.
     Waiting(Plan, Vec<bool>),
+    /// Its initializer is running, and sees an ordinary object.
+    Initializing,
     Proxying(Object),
 }
 
@@ -34,7 +37,7 @@ struct Laziness(RefCell<Stage>);
 impl Native for Laziness {
     fn trace(&self, tracer: &mut Tracer) {
         match &*self.0.borrow() {
-            Stage::Ordinary => {}
+            Stage::Ordinary | Stage::Initializing => {}
             Stage::Waiting(plan, _) => tracer.callable(&plan.initializer),
             Stage::Proxying(instance) => tracer.object(instance),
         }
@@ -68,7 +71,8 @@ impl Object {
     /// Only an object with state of its own has its destructor run.
     #[inline]
     pub(crate) fn is_hollow(&self) -> bool {
-        self.native::<Laziness>().is_some_and(|laziness| !matches!(*laziness.0.borrow(), Stage::Ordinary))
+        self.native::<Laziness>()
+            .is_some_and(|laziness| matches!(*laziness.0.borrow(), Stage::Waiting(..) | Stage::Proxying(_)))
     }
 
     pub fn is_lazy_property(&self, property: &Property) -> bool {
@@ -87,10 +91,23 @@ impl Object {
 
     /// Drops the properties that `class` has, and the dynamic ones, until they are needed.
     pub fn make_lazy(&self, class: Class, plan: Plan, runs_destructor: bool) -> Throws<()> {
-        if runs_destructor && self.awaits_destruction() {
-            self.class().magic.destructor.map(|destructor| destructor.call_on(self, [])).transpose()?;
+        match self.stage() {
+            Stage::Initializing => return Err(error("Can not reset an object while it is being initialized")),
+            Stage::Proxying(_) => self.enter(Stage::Ordinary),
+            _ if runs_destructor && self.awaits_destruction() => {
+                self.abandon();
+                self.class().magic.destructor.map(|destructor| destructor.call_on(self, [])).transpose()?;
+            }
+            _ => {}
         }
-        let lazy: Vec<_> = (0..self.slots().len()).map(|index| index < class.slot_count()).collect();
+        self.0.head.unmark(Flags::DESTRUCTED);
+        // A parent's readonly property cannot be initialised a second time.
+        let is_settled = |index: usize| {
+            let property = self.class().slot_property(index);
+            property.is_readonly() && property.class != class && !self.slot(index).is_undef()
+        };
+        let lazy: Vec<_> =
+            (0..self.slots().len()).map(|index| index < class.slot_count() && !is_settled(index)).collect();
         self.empty_slots(&lazy);
         self.set_dynamic_properties(Array::new());
         self.enter(if lazy.contains(&true) { Stage::Waiting(plan, lazy) } else { Stage::Ordinary });
@@ -107,24 +124,48 @@ impl Object {
         Ok(())
     }
 
+    /// Assigns a property without initialising the object. A value that does not fit leaves it lazy.
+    pub fn set_without_initialization(&self, property: &'static Property, value: Value) -> Throws<()> {
+        if property.is_readonly() && self.raw(property).is_some() {
+            return Err(error(format_args!("Cannot modify readonly property {property}")));
+        }
+        let value = property.admit(value)?;
+        self.skip_laziness(property)?;
+        self.set_raw(property, value)
+    }
+
     /// The object that has this one's properties, initialised now if need be.
     pub fn initialized(&self) -> Throws<Object> {
         let (plan, lazy) = match self.stage() {
-            Stage::Ordinary => return Ok(self.clone()),
+            Stage::Ordinary | Stage::Initializing => return Ok(self.clone()),
             Stage::Proxying(instance) => return instance.initialized(),
             Stage::Waiting(plan, lazy) => (plan, lazy),
         };
-        let (slots, dynamic): (Vec<_>, _) =
-            (self.slots().iter().map(|slot| slot.get()).collect(), self.dynamic_properties());
-        self.enter(Stage::Ordinary);
+        let slots: Vec<_> = self.slots().iter().map(|slot| slot.stored()).collect();
+        let dynamic = self.dynamic_properties();
+        self.enter(Stage::Initializing);
         let result = if plan.is_proxy { self.fetch_instance(&plan) } else { self.fill_in(&plan, &lazy) };
         if result.is_err() {
-            self.empty_slots(&vec![true; slots.len()]);
-            self.slots().iter().zip(slots).for_each(|(slot, value)| slot.set(value));
-            self.set_dynamic_properties(dynamic);
+            if !plan.is_proxy {
+                self.restore(slots, dynamic);
+            }
             self.enter(Stage::Waiting(plan, lazy));
+        } else if !plan.is_proxy {
+            self.enter(Stage::Ordinary);
         }
         result
+    }
+
+    /// Undoes what a ghost's initializer did before it failed.
+    fn restore(&self, slots: Vec<Value>, dynamic: Array) {
+        for (index, value) in slots.into_iter().enumerate() {
+            self.empty_slot(index);
+            if let Some(reference) = value.as_reference() {
+                reference.constrain(self.class().slot_property(index));
+            }
+            self.slot(index).set(value);
+        }
+        self.set_dynamic_properties(dynamic);
     }
 
     fn fill_in(&self, plan: &Plan, lazy: &[bool]) -> Throws<Object> {
@@ -167,10 +208,24 @@ impl Object {
     #[inline]
     pub(crate) fn holder_of(&self, found: Found) -> Throws<Option<Object>> {
         match (self.stage(), found) {
-            (Stage::Ordinary, _) | (_, Found::Invisible(_)) => Ok(None),
+            (Stage::Ordinary | Stage::Initializing, _) | (_, Found::Invisible(_)) => Ok(None),
             (Stage::Waiting(..), Found::Declared(property)) if !self.is_lazy_property(property) => Ok(None),
             _ => self.initialized().map(Some),
         }
+    }
+
+    /// The same, unless a magic method gets its turn first, as it does for any property but a lazy one.
+    #[inline]
+    pub(crate) fn holder_unless_magic(
+        &self,
+        found: Found,
+        method: Option<&'static Function>,
+        name: &Str,
+    ) -> Throws<Option<Object>> {
+        if !self.is_hollow() || (!matches!(found, Found::Declared(_)) && self.unguarded(method, name).is_some()) {
+            return Ok(None);
+        }
+        self.holder_of(found)
     }
 
     /// Makes the copy of a proxy stand for a clone of its instance.

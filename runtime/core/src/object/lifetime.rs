@@ -22,8 +22,7 @@ struct Table {
 
 const OLD: usize = 2;
 
-static TABLE: Global<Table> =
-    Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0) });
+static TABLE: Global<Table> = Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0) });
 static RUNS_DESTRUCTORS: Global<Cell<bool>> = Global::new(Cell::new(true));
 
 #[inline(always)]
@@ -44,6 +43,34 @@ fn take_id(object: usize) -> u32 {
             id as u32
         }
     })
+}
+
+/// An id that no object has. PHP walks a `Traversable` through a hidden object, so those made meanwhile skip one.
+pub(crate) struct HiddenId(u32);
+
+impl HiddenId {
+    pub fn take() -> HiddenId {
+        HiddenId(take_id(0))
+    }
+}
+
+impl Drop for HiddenId {
+    fn drop(&mut self) {
+        return_id(self.0 as usize);
+    }
+}
+
+#[inline(always)]
+fn return_id(id: usize) {
+    with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
+}
+
+/// The object that an entry of the table stands for, if any.
+#[inline(always)]
+fn listed<'a>(entry: usize) -> Option<&'a ObjectData> {
+    // SAFETY: an even entry is a live object, or null for a hidden id.
+    let data = (entry & 1 == 0).then(|| unsafe { ((entry & !OLD) as *const ObjectData).as_ref() })??;
+    (!data.head.has(Flags::EMPTIED)).then_some(data)
 }
 
 /// The bytes that the table takes.
@@ -68,10 +95,8 @@ pub fn for_each(extent: Extent, mut visit: impl FnMut(&Head)) {
     with_entries(|entries| {
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| **entry & skipped == 0) {
             heap::prefetch(entries.get(index + LOOKAHEAD).copied().unwrap_or(0) as *const u8);
-            // SAFETY: an even entry is a live object.
-            let head = unsafe { &*((entry & !OLD) as *const Head) };
-            if !head.has(Flags::EMPTIED) {
-                visit(head);
+            if let Some(data) = listed(*entry) {
+                visit(&data.head);
             }
         }
     });
@@ -84,9 +109,8 @@ pub fn table_address() -> usize {
 /// Every live object, by id, including those that are made meanwhile.
 pub fn all() -> impl Iterator<Item = Object> {
     let entries = (0..).map_while(|index| with_entries(|entries| entries.get(index).copied()));
-    let records = entries.filter(|entry| entry & 1 == 0).map(|entry| (entry & !OLD) as *const ObjectData);
-    // SAFETY: an even entry is a live object.
-    records.filter_map(|data| unsafe { (!(*data).head.has(Flags::EMPTIED)).then(|| Object(Counted::share(data))) })
+    // SAFETY: it is alive.
+    entries.filter_map(listed).map(|data| Object(unsafe { Counted::share(data) }))
 }
 
 pub fn disable_destructors() {
@@ -322,7 +346,7 @@ unsafe fn free_emptied(data: *mut ObjectData) {
     if id == 0 {
         return;
     }
-    with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
+    return_id(id);
     // SAFETY: the record has its own size.
     unsafe { heap::free(data.cast(), size) };
 }

@@ -85,6 +85,26 @@ impl Object {
         RUNNING.borrow().iter().rposition(is_guard)
     }
 
+    /// Runs an access to a proxy's instance, for which the proxy's running magic methods count as its own.
+    pub(crate) fn on_behalf<R>(&self, instance: &Object, name: &Str, access: impl FnOnce() -> R) -> R {
+        let magic = &self.class().data().magic;
+        let theirs = &instance.class().data().magic;
+        let pairs = [
+            (magic.get, theirs.get),
+            (magic.set, theirs.set),
+            (magic.isset, theirs.isset),
+            (magic.unset, theirs.unset),
+        ];
+        let running = pairs.into_iter().filter_map(|(own, theirs)| self.guard_position(own?, name).and(theirs));
+        let methods: Vec<_> = running.collect();
+        RUNNING.borrow_mut().extend(methods.iter().map(|&method| (instance.id(), method as *const _, name.clone())));
+        let result = access();
+        for position in methods.into_iter().filter_map(|method| instance.guard_position(method, name)) {
+            RUNNING.borrow_mut().remove(position);
+        }
+        result
+    }
+
     /// Calls a magic method for a property. The result may be a reference.
     #[inline(always)]
     pub(crate) fn call_magic(&self, method: &'static Function, name: &Str, value: Option<Value>) -> Throws<Value> {

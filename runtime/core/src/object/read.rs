@@ -115,12 +115,11 @@ impl Object {
         if self.are_elements_properties()? {
             return overloaded::read(self, &name.into(), reading);
         }
-        if (matches!(found, Found::Declared(_)) || self.unguarded(self.class().magic.get, name).is_none())
-            && let Some(holder) = self.holder_of(found)?
-        {
-            return holder.read(found, name, reading);
-        }
         let magic = &self.class().data().magic;
+        let first = self.unguarded(magic.isset, name).filter(|_| reading == Reading::Quiet).or(magic.get);
+        if let Some(holder) = self.holder_unless_magic(found, first, name)? {
+            return self.on_behalf(&holder, name, || holder.read(found, name, reading));
+        }
         if self.allows_magic(found) {
             if reading == Reading::Quiet
                 && let Some(isset) = self.unguarded(magic.isset, name)
@@ -144,6 +143,9 @@ impl Object {
                     _ => Ok(value),
                 };
             }
+        }
+        if let Some(holder) = self.holder_of(found)? {
+            return self.on_behalf(&holder, name, || holder.read(found, name, reading));
         }
         if reading == Reading::Loud {
             self.report_missing(found, name)?;
@@ -169,7 +171,9 @@ impl Object {
         }
         match self.stored_under(found, name) {
             Some(value) => Ok(!value.is_null()),
-            None if let Some(holder) = self.holder_of(found)? => holder.has(found, name),
+            None if let Some(holder) = self.holder_unless_magic(found, self.class().magic.isset, name)? => {
+                self.on_behalf(&holder, name, || holder.has(found, name))
+            }
             None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),

@@ -22,10 +22,8 @@ pub fn reinitializing<R>(copy: &Object, run: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Uses up the permission to write a readonly slot again.
-fn reinitialize(slot: &Slot) -> bool {
-    let position = REINITIALIZABLE.borrow().iter().position(|&other| std::ptr::eq(other, slot));
-    position.map(|position| REINITIALIZABLE.borrow_mut().swap_remove(position)).is_some()
+fn is_reinitializable(slot: &Slot) -> bool {
+    REINITIALIZABLE.borrow().contains(&std::ptr::from_ref(slot))
 }
 
 impl Object {
@@ -80,23 +78,24 @@ impl Object {
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
             _ => self.stored_under(found, name).is_some(),
         };
-        if !is_present && let Some(holder) = self.holder_of(found)? {
-            return holder.modify(found, name, scope, change);
+        let magic = &self.class().data().magic;
+        let method = match change.action {
+            Action::Assign if change.keys.is_empty() => magic.set,
+            Action::Unset if change.keys.is_empty() => magic.unset,
+            _ => magic.get,
+        };
+        if !is_present && let Some(holder) = self.holder_unless_magic(found, method, name)? {
+            return self.on_behalf(&holder, name, || holder.modify(found, name, scope, change));
         }
         if !is_present && self.are_elements_properties()? {
             let keys = [&[name.into()], change.keys].concat();
             return crate::place::overloaded::modify(self, Change { keys: &keys, ..change });
         }
-        if !is_present && self.allows_magic(found) {
-            let magic = &self.class().data().magic;
-            let method = match change.action {
-                Action::Assign if change.keys.is_empty() => magic.set,
-                Action::Unset if change.keys.is_empty() => magic.unset,
-                _ => magic.get,
-            };
-            if let Some(method) = self.unguarded(method, name) {
-                return self.modify_magically(found, name, scope, method, change);
-            }
+        if !is_present
+            && self.allows_magic(found)
+            && let Some(method) = self.unguarded(method, name)
+        {
+            return self.modify_magically(found, name, scope, method, change);
         }
         match found {
             Found::Declared(property) => self.modify_declared(property, scope, change),
@@ -177,12 +176,16 @@ impl Object {
                 return change.update(slot.get(), |value| self.modify_declared(property, scope, Change::assign(value)));
             }
             let verb = if change.action == Action::Unset { "unset" } else { "modify" };
-            if property.is_readonly() && !slot.is_undef() && !reinitialize(slot) {
+            if property.is_readonly() && !slot.is_undef() && !is_reinitializable(slot) {
                 return Err(readonly(property, verb));
             }
             if !is_allowed {
                 return Err(property.refuse_write(verb, scope));
             }
+            // Only a write that succeeds uses the permission up.
+            let result = Place::property(slot, property).modify(change)?;
+            REINITIALIZABLE.borrow_mut().retain(|&other| !std::ptr::eq(other, slot));
+            return Ok(result);
         }
         Place::property(slot, property).modify(change)
     }
@@ -199,7 +202,12 @@ impl Object {
             _ if !change.keys.is_empty() => {}
             Action::Assign => return write(change.operand),
             Action::Unset => return Err(error(format_args!("Cannot unset hooked property {class}::${name}"))),
-            Action::BindReference => return Err(error("Cannot assign by reference to overloaded object")),
+            Action::BindReference => {
+                if property.get_hook.is_some_and(|hook| hook.signature().returns_reference) {
+                    self.read_hooked(property, Reading::Loud)?;
+                }
+                return Err(error("Cannot assign by reference to overloaded object"));
+            }
             action if action.reads() => {
                 return change.update(self.read_hooked(property, Reading::Loud)?.into_dereferenced(), write);
             }

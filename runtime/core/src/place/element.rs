@@ -68,6 +68,7 @@ pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
 fn isset_otherwise(container: &Value, key: &Value) -> Throws<bool> {
     match container.view() {
         View::Object(object) => overloaded::isset(object, key),
+        View::String(text) => string_offset::isset(text, key),
         _ => Ok(!read_otherwise(container, key, Reading::Quiet)?.is_null()),
     }
 }

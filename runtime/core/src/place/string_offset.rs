@@ -26,8 +26,22 @@ fn offset(key: &Value) -> Throws<i64> {
     }
 }
 
-/// The offset as `isset` takes it, if it does.
+/// The offset as the left side of `??` takes it, if it does.
 fn quiet_offset(key: &Value) -> Throws<Option<i64>> {
+    match key.view() {
+        View::String(text) if numeric::prefix(text).is_none_or(|it| !matches!(it.number, Number::Int(_))) => Ok(None),
+        View::Float(float) => Ok(Some(numeric::wrapped_int(float))),
+        View::Null | View::Bool(_) => key.to_int().map(Some),
+        _ => offset(key).map(Some),
+    }
+}
+
+pub fn isset(text: &Str, key: &Value) -> Throws<bool> {
+    Ok(tested_offset(key)?.and_then(|offset| byte_at(text, offset)).is_some())
+}
+
+/// The offset as `isset` takes it, if it does.
+fn tested_offset(key: &Value) -> Throws<Option<i64>> {
     Ok(match key.view() {
         View::Float(float) if numeric::wrapped_int(float) as f64 != float => {
             let int = key.to_int()?;

@@ -102,7 +102,10 @@ fn reflected_property(reflector: &Object, object: &Object) -> Throws<Option<&'st
 /// The reflected property, which must have a slot, and the object that holds it.
 fn stored_property(reflector: &Object, object: &Object) -> Throws<(&'static Property, Object)> {
     let kind = match reflected_property(reflector, object)? {
-        Some(property) if property.slot.is_some() => return Ok((property, object.proxied().unwrap_or(object.clone()))),
+        Some(property) if property.slot.is_some() => {
+            let innermost = std::iter::successors(object.proxied(), Object::proxied).last();
+            return Ok((property, innermost.unwrap_or(object.clone())));
+        }
         Some(property) if property.is_static() => "static",
         Some(_) => "virtual",
         None => "dynamic",
@@ -115,7 +118,7 @@ fn stored_property(reflector: &Object, object: &Object) -> Throws<(&'static Prop
 #[builtin(name = "ReflectionProperty::setRawValueWithoutLazyInitialization")]
 fn set_without_initialization(this: &Object, object: &Object, value: &Value) -> Throws<()> {
     let (property, holder) = stored_property(this, object)?;
-    holder.skip_laziness(property).and_then(|()| holder.set_raw(property, value.clone()))
+    holder.set_without_initialization(property, value.clone())
 }
 
 #[builtin(name = "ReflectionProperty::skipLazyInitialization")]

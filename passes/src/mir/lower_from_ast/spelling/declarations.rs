@@ -200,7 +200,8 @@ impl Speller<'_, '_, '_> {
     fn members(&mut self, body: &ast::ClassBody<'_, '_>) {
         let source = self.lowerer.source;
         let shares_statement = |first: &ast::ClassMember<'_, '_>, second: &ast::ClassMember<'_, '_>| {
-            first.span.start == second.span.start || !source.slice(first.span).ends_with([';', '}'])
+            let between = source.slice(ast::Span::new(first.span.end, second.span.start));
+            first.span.start == second.span.start || between.trim_start().starts_with(',')
         };
         let statements: Vec<_> = body.members.chunk_by(shares_statement).collect();
         self.braced(|this| this.lines(&statements, |this, members| this.member_statement(members)));

@@ -1,7 +1,7 @@
 //! Spells numbers, strings and constant arrays.
 
 use php_ast::{ExprKind, StringPart};
-use sengi_abi::literal::{Literal, LiteralKey, is_list};
+use sengi_abi::literal::{Literal, LiteralKey};
 
 use super::Speller;
 
@@ -34,15 +34,13 @@ impl Speller<'_, '_, '_> {
             Literal::Float(float) => self.put(&float_text(float.get())),
             Literal::String(text) => self.string(text),
             Literal::Array(elements) => {
-                let shows_keys = !is_list(elements);
                 self.put("[");
                 self.separated(elements, ", ", |this, (key, value)| {
                     match key {
-                        _ if !shows_keys => {}
                         LiteralKey::Int(int) => this.put(&int.to_string()),
                         LiteralKey::String(text) => this.string(text),
                     }
-                    this.put_if(shows_keys, " => ");
+                    this.put(" => ");
                     this.literal(value);
                 });
                 self.put("]");

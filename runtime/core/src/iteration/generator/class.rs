@@ -67,6 +67,7 @@ fn debug_info(this: &Object) -> Array {
     let generator = generator(this);
     let (definition, is_finished) = (generator.definition, generator.status.get() == Status::Finished);
     let class = definition.home().filter(|_| !definition.name.starts_with(b"{"));
-    let name = class.map_or_else(|| definition.name.to_string(), |class| format!("{class}::{}", definition.name));
+    let name =
+        class.map_or_else(|| definition.name.to_string(), |class| format!("{}::{}", class.name(), definition.name));
     Array::from_iter([("function", (!is_finished).then_some(name))])
 }

@@ -1,0 +1,65 @@
+//! Constant expressions. They are lowered like any others, with checks for the few things that they may not do.
+
+use php_ast::{Expr, ExprKind};
+use sengi_abi::declaration::{Role, Severity};
+use sengi_dialects::mir::{Child, ClassRef, Kind};
+
+use super::Lowerer;
+use super::calls::{global_function, positional};
+
+/// What is about to be done to a value.
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Property,
+    Element,
+    Spread,
+}
+
+impl<'m> Lowerer<'_, 'm> {
+    pub(super) fn constant_expression(&mut self, expression: &Expr<'_, '_>) -> Child<'m> {
+        self.frame().is_in_constant = true;
+        let value = self.expression(expression);
+        self.frame().is_in_constant = false;
+        value
+    }
+
+    pub(super) fn is_in_constant(&mut self) -> bool {
+        self.frame().is_in_constant || self.frame().role == Role::Initializer
+    }
+
+    pub(super) fn check_class_of(&mut self, class: &Expr<'_, '_>) {
+        if self.is_in_constant() && matches!(class.kind, ExprKind::Array(_)) {
+            self.report(Severity::Fatal, "(expression)::class cannot be used in constant expressions", class.span);
+        }
+    }
+
+    /// The value, which throws if it is in a constant expression and unfit for that access there.
+    pub(super) fn fit_for(&mut self, access: Access, value: Child<'m>) -> Child<'m> {
+        if !self.is_in_constant() || value.kind.literal().is_some() {
+            return value;
+        }
+        let (line, mut statements) = (value.line, Vec::new());
+        let kept = self.keep(value, &mut statements);
+        let tested = |this: &mut Self, function| {
+            let arguments = vec![positional(this.node(Kind::Local(kept), line))];
+            this.node(Kind::Call { callee: global_function(function), arguments, copy: None }, line)
+        };
+        let (condition, message) = match access {
+            Access::Element => (tested(self, "is_object"), "Cannot use [] on objects in constant expression"),
+            Access::Spread => {
+                let is_array = tested(self, "is_array");
+                (self.node(Kind::Not(is_array), line), "Only arrays can be unpacked in constant expression")
+            }
+            Access::Property => {
+                let (is_object, value) = (tested(self, "is_object"), self.node(Kind::Local(kept), line));
+                let is_case = self.node(Kind::InstanceOf { value, class: ClassRef::Named("UnitEnum".into()) }, line);
+                let is_other = Kind::And(is_object, self.node(Kind::Not(is_case), line));
+                (self.node(is_other, line), "Fetching properties on non-enums in constant expressions is not allowed")
+            }
+        };
+        let (then, otherwise) = (self.node(Kind::Fail(message.into()), line), self.nothing(line));
+        statements.push(self.node(Kind::If { condition, then, otherwise }, line));
+        let value = self.node(Kind::Take(kept), line);
+        self.node(Kind::Sequence { statements, value }, line)
+    }
+}
