@@ -252,6 +252,8 @@ bitflags::bitflags! {
         /// the scope is dynamic, and on methods that resolve callables or call a built-in that reads its caller.
         const SAVES_CONTEXT = 1 << 2;
         const USES_THIS = 1 << 3;
+        /// It names `call_user_func` in a way that PHP compiles to a plain call, to which `strict_types` applies.
+        const FORWARDS_DIRECTLY = 1 << 4;
     }
 }
 
@@ -372,6 +374,8 @@ pub struct UnitDeclaration {
     /// file or line as far as a program can tell.
     pub is_prelude: bool,
     pub strict_types: bool,
+    /// Where the data after `__halt_compiler()` starts.
+    pub halt_offset: Option<i64>,
     /// `None` if the file has an error, which is then the last notice.
     pub script: Option<FunctionId>,
     pub notices: Vec<Notice>,

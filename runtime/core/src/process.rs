@@ -101,6 +101,7 @@ pub fn exit(status: Option<i32>) -> Thrown {
 pub(crate) fn abort() -> ! {
     STATUS.set(255);
     lifetime::disable_destructors();
+    crate::engine::fiber::abort();
     buffers::abandon_handler();
     stack::start_here();
     finish();

@@ -349,5 +349,10 @@ pub(crate) fn is_strict() -> bool {
 
 /// Whether the innermost frame was called with `strict_types`.
 pub fn is_caller_strict() -> bool {
-    frames().nth(1).is_some_and(|frame| frame.definition.is_strict())
+    let mut frames = frames();
+    let forwards =
+        |it: &Frame| it.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::FORWARDS_DIRECTLY));
+    let caller =
+        frames.nth(1).and_then(|it| if it.only_forwards() { frames.next().filter(forwards) } else { Some(it) });
+    caller.is_some_and(|frame| frame.definition.is_strict())
 }

@@ -5,6 +5,7 @@ use php_ast::{self as ast, Arg, CallableCreateKind, Expr, ExprKind, Span};
 use sengi_abi::declaration::{FunctionFlags, Role, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::manifest::BuiltinFlags;
+use sengi_abi::operator::Action;
 use sengi_dialects::mir::{Argument, ArrayElement, Callee, Child, ClassRef, GlobalName, Kind, VariableTable};
 use sengi_dialects::site::SiteKind;
 
@@ -109,6 +110,9 @@ impl<'m> Lowerer<'_, 'm> {
                 self.needs_context();
             }
         }
+        if name.fallback.is_none() && matches!(&*global, b"call_user_func" | b"call_user_func_array") {
+            self.frame().flags |= FunctionFlags::FORWARDS_DIRECTLY;
+        }
         Callee::Function(name)
     }
 
@@ -147,9 +151,19 @@ impl<'m> Lowerer<'_, 'm> {
                 return None;
             };
             let name = argument.name.as_ref().map(|name| self.source.bytes(&*name.join_parts()));
-            Some(Argument { name, spread: argument.is_spread(), value: self.expression(value) })
+            Some(Argument { name, spread: argument.is_spread(), value: self.argument(value) })
         };
         arguments.iter().filter_map(lower).collect()
+    }
+
+    /// `$a = &$b` gives the reference, which a parameter may take.
+    fn argument(&mut self, argument: &Expr<'_, '_>) -> Child<'m> {
+        let lowered = self.expression(argument);
+        let Kind::Store { place, action: Action::BindReference, .. } = &lowered.kind else { return lowered };
+        let (Kind::Local(local), line) = (&place.kind, lowered.line) else { return lowered };
+        let variable = self.node(Kind::Local(*local), line);
+        let value = self.node(Kind::Reference(variable), line);
+        self.node(Kind::Sequence { statements: vec![lowered], value }, line)
     }
 
     /// An array of the arguments, in which those with names have string keys.

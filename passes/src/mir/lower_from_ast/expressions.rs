@@ -369,7 +369,18 @@ impl<'m> Lowerer<'_, 'm> {
             }
             _ => {}
         }
+        let said = self.diagnostics.len();
         let right = self.expression(binary.right);
+        let deciding = match binary.op {
+            Op::BooleanAnd | Op::LogicalAnd => Some(false),
+            Op::BooleanOr | Op::LogicalOr => Some(true),
+            _ => None,
+        };
+        // PHP does not compile a right side that a constant rules out, and so warns of nothing in it.
+        if deciding.is_some() && left.kind.literal().and_then(Literal::truth) == deciding {
+            let later = self.diagnostics.split_off(said);
+            self.diagnostics.extend(later.into_iter().filter(|it| it.is_error() || !it.is_phps));
+        }
         let line = right.line;
         let arithmetic = |op, left, right| Kind::Binary { op, left, right };
         let compare = |op, left, right, swapped| Kind::Compare { op, left, right, swapped };
@@ -420,6 +431,14 @@ impl<'m> Lowerer<'_, 'm> {
 
     pub(super) fn store(&mut self, place: Child<'m>, action: Action, value: Option<Child<'m>>) -> Child<'m> {
         let line = place.line;
+        // `$this` is an object, so the operator throws before anything is stored.
+        if matches!(place.kind, Kind::This) && action.reads() {
+            let mut statements = Vec::new();
+            let kept = self.keep(place, &mut statements);
+            let place = self.node(Kind::Local(kept), line);
+            let value = self.node(Kind::Store { place, action, value }, line);
+            return self.node(Kind::Sequence { statements, value }, line);
+        }
         if !place.kind.is_place() {
             place.retire(&mut self.frame().sites);
             return self.node(Kind::Fail("Cannot re-assign $this".into()), line);

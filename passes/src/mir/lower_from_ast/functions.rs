@@ -282,7 +282,7 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     pub(super) fn script(&mut self, program: &ast::Program<'_, '_>, file_size: usize) -> FunctionId {
-        self.halt_offset = program.stmts.iter().find_map(|statement| match statement.kind {
+        self.unit.halt_offset = program.stmts.iter().find_map(|statement| match statement.kind {
             StmtKind::HaltCompiler(rest) => Some((file_size - self.source.bytes(rest).len()) as i64),
             _ => None,
         });

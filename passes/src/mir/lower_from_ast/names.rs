@@ -67,7 +67,7 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn constant(&mut self, name: &Name<'_, '_>) -> Kind<'m> {
         let name = self.global_name(name, NameContext::Const);
         let global = name.fallback.as_ref().unwrap_or(&name.name);
-        match (&*global.lowercase(), self.halt_offset) {
+        match (&*global.lowercase(), self.unit.halt_offset) {
             (b"true", _) => Kind::Literal(Literal::Bool(true)),
             (b"false", _) => Kind::Literal(Literal::Bool(false)),
             (b"null", _) => Kind::Literal(Literal::Null),

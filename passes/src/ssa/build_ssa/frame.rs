@@ -328,15 +328,11 @@ impl Builder<'_> {
     }
 
     fn return_value(&mut self, value: Value) {
-        // A `finally` on the way may return something else, or nothing after all.
-        let kept = self.variables.declare(proven(Kinds::VARIABLE));
-        self.set(kept, value);
-        // It may also assign to a variable that is returned by reference.
+        // A `finally` on the way may assign to a variable that is returned by reference.
         let has_finally = self.constructs.iter().any(|construct| matches!(construct, Construct::Finally(_)));
         let checked_again =
             self.result_type().filter(|_| has_finally && self.declaration.signature.returns_reference).cloned();
-        self.leave_with_result(0, value, |this| {
-            let mut value = this.get(kept);
+        self.leave_with_result(0, value, |this, mut value| {
             if let Some(declared) = &checked_again {
                 value = this.check_type(value, declared, None);
             }

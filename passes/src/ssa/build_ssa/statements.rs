@@ -209,10 +209,11 @@ impl Builder<'_> {
 
     /// Leaves all but the `kept` outermost constructs, and then ends the path with `end`.
     pub(super) fn leave_constructs(&mut self, kept: usize, end: impl FnOnce(&mut Self)) {
-        self.leave_with_result(kept, self.undefined, end);
+        self.leave_with_result(kept, self.undefined, |this, _| end(this));
     }
 
-    pub(super) fn leave_with_result(&mut self, kept: usize, result: Value, end: impl FnOnce(&mut Self)) {
+    /// The same for a `return`. Each `finally` on the way keeps the result meanwhile, and may drop it.
+    pub(super) fn leave_with_result(&mut self, kept: usize, mut result: Value, end: impl FnOnce(&mut Self, Value)) {
         let (handler, heat) = (self.handler, self.heat());
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
@@ -222,11 +223,12 @@ impl Builder<'_> {
                 &Construct::Finally(Finally { outer_handler, result: waiting, .. }) => {
                     self.set(waiting, result);
                     self.through_finally(index, self.undefined);
+                    result = self.get(waiting);
                     self.handler = outer_handler;
                 }
             }
         }
-        end(self);
+        end(self, result);
         self.handler = handler;
         self.block = self.func.add_block(heat);
     }

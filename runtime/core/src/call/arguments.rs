@@ -207,9 +207,22 @@ impl Function {
         match source.as_array().filter(is_plain).filter(|_| self.by_reference == 0 && arguments.is_packed()) {
             Some(list) if arguments.is_empty() => *arguments = list.clone(),
             Some(list) => arguments.push_run(list, 0..list.len()),
-            None => self.spread_each(arguments, source)?,
+            None if arguments.is_packed() => self.spread_each(arguments, source)?,
+            None => self.spread_after_names(arguments, source)?,
         }
         Ok(())
+    }
+
+    /// Only within one source must the positional arguments come first. They go before the names of earlier ones.
+    #[cold]
+    fn spread_after_names(&self, arguments: &mut Array, source: &Value) -> Throws<()> {
+        let (positional, named): (Vec<_>, Vec<_>) =
+            arguments.stored_iter().partition(|(key, _)| matches!(key, Key::Int(_)));
+        let mut own = Array::list(positional.into_iter().map(|(_, value)| value));
+        self.spread_each(&mut own, source)?;
+        let (positional, own): (Vec<_>, Vec<_>) = own.stored_iter().partition(|(key, _)| matches!(key, Key::Int(_)));
+        *arguments = Array::list(positional.into_iter().map(|(_, value)| value));
+        named.into_iter().chain(own).try_for_each(|(name, value)| self.add_named(arguments, &name.to_str(), value))
     }
 
     #[inline(never)]

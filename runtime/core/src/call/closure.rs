@@ -152,9 +152,17 @@ fn call_closure(closure: &Object, arguments: Array) -> Throws<Value> {
 #[builtin(name = "Closure::call", named_variadic)]
 fn call(this: &Object, #[name("newThis")] new_this: &Object, args: &[Value]) -> Throws<Value> {
     let arguments = with_named(args);
-    data(this)
-        .bind(Some(new_this), Some(new_this.class()))?
-        .map_or(Ok(Value::NULL), |bound| call_closure(&bound, arguments))
+    let Some(bound) = data(this).bind(Some(new_this), Some(new_this.class()))? else { return Ok(Value::NULL) };
+    // It is the same closure for this call, so its static variables are shared, also those that the call starts.
+    let statics = || data(this).function().statics().iter().zip(data(&bound).function().statics());
+    for (own, borrowed) in statics() {
+        borrowed.set(own.stored());
+    }
+    let result = call_closure(&bound, arguments);
+    for (own, borrowed) in statics().filter(|(own, _)| own.is_undef()) {
+        own.set(borrowed.stored());
+    }
+    result
 }
 
 #[builtin(name = "Closure::fromCallable", returns = "Closure", reads_caller)]

@@ -17,6 +17,11 @@ static IS_DISCARDED: Global<Cell<bool>> = Global::new(Cell::new(false));
 pub(super) static STAND_IN: Global<Cell<*const Function>> = Global::new(Cell::new(std::ptr::null()));
 
 impl Function {
+    /// The function whose attributes count.
+    fn marked(&self) -> &Function {
+        if let Code::Magic { method, .. } = self.definition.code { method } else { self }
+    }
+
     fn subject(&self) -> String {
         let is_method = self.scope().is_some() && !self.name().starts_with(b"{closure");
         if is_method { format!("method {}()", self.qualified_name()) } else { format!("function {}()", self.name()) }
@@ -31,15 +36,21 @@ impl Function {
         let stand_in = unsafe { STAND_IN.get().as_ref() };
         let is_for_this =
             |it: &&Function| matches!(it.definition.code, Code::Magic { method, .. } if method.name() == self.name());
-        let mut subject = stand_in.filter(is_for_this).unwrap_or(self).subject();
+        let called = stand_in.filter(is_for_this).unwrap_or(self);
+        let mut subject = called.subject();
         subject[..1].make_ascii_uppercase();
         report_deprecated(subject, annotations, self.scope(), level, 1)?;
-        if is_discarded { self.warn_of_discarding(1) } else { Ok(()) }
+        if is_discarded { called.warn_of_discarding(1) } else { Ok(()) }
     }
 
     /// It is called before the function is entered.
     pub(crate) fn report_discarded(&self) -> Throws<()> {
-        if self.definition.annotations().is_some_and(|annotations| attribute(annotations, "Deprecated").is_some()) {
+        if self
+            .marked()
+            .definition
+            .annotations()
+            .is_some_and(|annotations| attribute(annotations, "Deprecated").is_some())
+        {
             IS_DISCARDED.set(true);
             return Ok(());
         }
@@ -47,8 +58,7 @@ impl Function {
     }
 
     fn warn_of_discarding(&self, skipped_frames: usize) -> Throws<()> {
-        let marked = if let Code::Magic { method, .. } = self.definition.code { method } else { self };
-        let marker = marked.definition.annotations().and_then(|annotations| attribute(annotations, "NoDiscard"));
+        let marker = self.marked().definition.annotations().and_then(|annotations| attribute(annotations, "NoDiscard"));
         let (level, reason) = match (self.definition.code, marker) {
             (Code::Builtin(builtin), _) if builtin.flags.contains(BuiltinFlags::GIVES_COPY) => {
                 (E_WARNING, format!(", as {}() does not modify the object itself", self.qualified_name()))

@@ -80,9 +80,19 @@ fn without_references(value: &Value) -> Throws<Value> {
         .map(Value::from)
 }
 
+/// The one constant that each file has for itself.
+fn halt_offset(name: &Str) -> Option<i64> {
+    if *name != *"__COMPILER_HALT_OFFSET__" {
+        return None;
+    }
+    crate::program::unit(stack::user_caller()?.definition().declaration()?.unit).halt_offset
+}
+
 #[builtin(reads_caller, names_classes)]
 fn defined(constant_name: &Str) -> Throws<bool> {
-    let Some((class, name)) = split_member(constant_name) else { return Ok(table::find(constant_name).is_some()) };
+    let Some((class, name)) = split_member(constant_name) else {
+        return Ok(table::find(constant_name).is_some() || halt_offset(constant_name).is_some());
+    };
     let class = relative_name(class).map_or_else(|| Class::find(class), |class| class.map(Some))?;
     Ok(class
         .filter(|class| class.kind() != sengi_abi::declaration::ClassKind::Trait)
@@ -93,6 +103,9 @@ fn defined(constant_name: &Str) -> Throws<bool> {
 #[builtin(extension = "standard", reads_caller, names_classes)]
 fn constant(name: &Str) -> Throws<Value> {
     let Some((class, member)) = split_member(name) else {
+        if let Some(offset) = halt_offset(name) {
+            return Ok(offset.into());
+        }
         return table::find(name).ok_or_else(|| table::undefined(name))?.read();
     };
     let class = relative_name(class).unwrap_or_else(|| Class::named(class))?;

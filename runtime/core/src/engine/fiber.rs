@@ -30,11 +30,17 @@ crate::settings! {
 /// as the program does. Only the pages that it touches cost memory. The smaller sizes are for a limited address space.
 const STACK_SIZES: [usize; 3] = [256 << 20, 16 << 20, 2 << 20];
 
+const SMALLEST_SETTING: usize = 8192;
+
 /// The stack of the fiber that ended last, which saves the next one mapping its own.
 static SPARE_STACK: Global<Cell<Option<DefaultStack>>> = Global::new(Cell::new(None));
 
 fn new_stack() -> Throws<DefaultStack> {
     let (least, mut failure) = (usize::try_from(STACK_SIZE.int()).unwrap_or(0), String::new());
+    if (1..SMALLEST_SETTING).contains(&least) {
+        let problem = format_args!("Fiber stack size is too small, it needs to be at least {SMALLEST_SETTING} bytes");
+        return Err(throw_new("Exception", problem));
+    }
     if let Some(spare) = SPARE_STACK.take().filter(|_| least == 0) {
         return Ok(spare);
     }
@@ -60,6 +66,8 @@ enum Status {
     Suspended,
     Returned,
     Threw,
+    /// A fatal error has ended it.
+    Aborted,
 }
 
 /// An exception crosses a switch by staying pending.
@@ -146,6 +154,7 @@ fn construct(this: &Object, callback: &Callable) -> Throws<()> {
 fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     let mut arguments = Array::list(args);
     add_missing(&mut arguments, &take_named_arguments());
+    permit_switch()?;
     if is_started(this) || fiber(this).callback.borrow().is_none() {
         return Err(fiber_error("Cannot start a fiber that has already been started"));
     }
@@ -155,6 +164,13 @@ fn start(this: &Object, args: &[Value]) -> Throws<Value> {
         drop(callback.take());
         result
     })
+}
+
+/// After a fatal error, what still runs is in no fiber.
+pub(crate) fn abort() {
+    if let Some(object) = CURRENT.take() {
+        fiber(&object).status.set(Status::Aborted);
+    }
 }
 
 pub(crate) fn is_inside() -> bool {
@@ -182,7 +198,15 @@ fn launch(this: &Object, work: impl FnOnce() -> Throws<Value> + 'static) -> Thro
     switch_to(this, Value::NULL, ERROR_REPORTING.get().map_or(E_ALL, |_| ERROR_REPORTING.int()))
 }
 
+fn permit_switch() -> Throws<()> {
+    if super::ticks::are_running() {
+        return Err(fiber_error("Cannot switch fibers in current execution context"));
+    }
+    Ok(())
+}
+
 fn require_suspended(this: &Object) -> Throws<()> {
+    permit_switch()?;
     if is_suspended(this) { Ok(()) } else { Err(fiber_error("Cannot resume a fiber that is not suspended")) }
 }
 
@@ -197,6 +221,7 @@ fn result(this: &Object) -> Throws<Value> {
     let reason = match fiber(this).status.get() {
         Status::Returned => return Ok(fiber(this).result.borrow().clone()),
         Status::Threw => "The fiber threw an exception",
+        Status::Aborted => "The fiber exited with a fatal error",
         Status::Unstarted => "The fiber has not been started",
         Status::Running | Status::Suspended => "The fiber has not returned",
     };
@@ -227,7 +252,7 @@ fn is_running(this: &Object) -> bool {
 
 #[builtin(name = "Fiber::isTerminated")]
 fn is_terminated(this: &Object) -> bool {
-    matches!(fiber(this).status.get(), Status::Returned | Status::Threw)
+    matches!(fiber(this).status.get(), Status::Returned | Status::Threw | Status::Aborted)
 }
 
 #[builtin(name = "Fiber::suspend")]
@@ -238,6 +263,7 @@ fn suspend(#[default(null)] value: &Value) -> Throws<Value> {
     if is_closing {
         return Err(fiber_error("Cannot suspend in a force-closed fiber"));
     }
+    permit_switch()?;
     let reporting = REPORTING.get();
     // SAFETY: the yielder is at the base of the current fiber's stack, on which this runs.
     let sent = unsafe { (*yielder).suspend(value.clone()) };

@@ -15,6 +15,10 @@ struct TickFunction {
 static FUNCTIONS: Global<RefCell<Vec<Rc<TickFunction>>>> = Global::new(RefCell::new(Vec::new()));
 static STATEMENTS: Global<Cell<usize>> = Global::new(Cell::new(0));
 
+pub fn are_running() -> bool {
+    FUNCTIONS.borrow().iter().any(|function| function.is_running.get())
+}
+
 pub fn count(period: usize) -> Throws<()> {
     STATEMENTS.set(STATEMENTS.get() + 1);
     if STATEMENTS.get() < period {

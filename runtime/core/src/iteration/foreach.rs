@@ -48,6 +48,9 @@ enum Source {
 
 pub fn begin(subject: &Value) -> Throws<Value> {
     let by_reference = subject.as_reference().is_some();
+    if by_reference {
+        crate::collector::collect_if_due()?;
+    }
     let plain = subject.dereferenced();
     let source = match (plain.view(), subject.as_reference()) {
         (View::Array(_), None) => return Ok(plain),

@@ -9,6 +9,7 @@ use std::ptr;
 use super::{Generator, Status, already_running, state};
 use crate::error::{check_pending, error, is_pending, throw_new};
 use crate::iteration::Iteration;
+use crate::object::lifetime::HiddenId;
 use crate::stack::{self, Frame};
 use crate::{Array, Object, Throws, Tracer, Value, View};
 
@@ -16,7 +17,10 @@ use crate::{Array, Object, Throws, Tracer, Value, View};
 pub(super) enum Source {
     /// With the position that comes next.
     Array(Array, usize),
-    Iterator(Iteration),
+    Iterator {
+        iteration: Iteration,
+        _id: HiddenId,
+    },
     Generator(Object),
 }
 
@@ -85,8 +89,9 @@ impl Generator {
             }
             View::Object(object) if object.class().is_traversable() => {
                 let iteration = Iteration::of(object)?;
+                let _id = HiddenId::take();
                 iteration.rewind()?;
-                Source::Iterator(iteration)
+                Source::Iterator { iteration, _id }
             }
             _ => return Err(error("Can use \"yield from\" only with arrays and Traversables")),
         };
@@ -191,7 +196,7 @@ impl Generator {
                 *next = position + 1;
                 (array.value_at(position).unwrap_or_default(), array.key_at(position).into())
             }),
-            Some(Source::Iterator(iteration)) => {
+            Some(Source::Iterator { iteration, .. }) => {
                 if !is_fresh {
                     iteration.advance()?;
                 }
@@ -220,7 +225,9 @@ impl Generator {
         let source = self.source.take();
         match &source {
             Some(Source::Array(array, _)) => tracer.array(array),
-            Some(Source::Iterator(Iteration { object, .. }) | Source::Generator(object)) => tracer.object(object),
+            Some(Source::Iterator { iteration: Iteration { object, .. }, .. } | Source::Generator(object)) => {
+                tracer.object(object)
+            }
             None => {}
         }
         self.source.set(source);
