@@ -36,7 +36,7 @@ pub(crate) enum Extent {
 
 pub(crate) struct State {
     /// The usage at which the next run starts.
-    pub threshold: Cell<usize>,
+    threshold: Cell<usize>,
     /// The same for places where no PHP code may run. It is higher, so that the others come first.
     quiet_threshold: Cell<usize>,
     /// The usage from which that run is a full one.
@@ -117,6 +117,12 @@ fn postpone() {
     let step = within_limit(STATE.step.get(), 4);
     STATE.threshold.set(heap::usage() + step);
     STATE.quiet_threshold.set(heap::usage() + 2 * step);
+}
+
+/// How many small objects there is room for between two runs, which is the unit that `gc_status` has.
+pub(crate) fn objects_per_run() -> usize {
+    const SMALL_OBJECT: usize = 64;
+    STATE.step.get() / SMALL_OBJECT
 }
 
 /// Brings the next runs forward if a new `memory_limit` needs that.

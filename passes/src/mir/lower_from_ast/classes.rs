@@ -327,7 +327,11 @@ impl Lowerer<'_, '_> {
         }
         const PUBLIC_MAGIC: &str = "__get __set __isset __unset __call __callstatic __tostring __debuginfo __invoke \
                                     __serialize __unserialize __set_state __sleep __wakeup";
-        if header.visibility != Visibility::Public && PUBLIC_MAGIC.split(' ').any(|magic| name == *magic) {
+        // PHP only gets to this once the signature is right.
+        if !self.is_refused
+            && header.visibility != Visibility::Public
+            && PUBLIC_MAGIC.split(' ').any(|magic| name == *magic)
+        {
             let message = format!("The magic method {}::{}() must have public visibility", class.name, header.name);
             self.report(Severity::Warning, message, header.span);
         }

@@ -2,6 +2,7 @@
 
 use php_ast::{Expr, ExprKind};
 use sengi_abi::declaration::{Role, Severity};
+use sengi_abi::tag::Tag;
 use sengi_dialects::mir::{Child, ClassRef, Kind};
 
 use super::Lowerer;
@@ -31,6 +32,20 @@ impl<'m> Lowerer<'_, 'm> {
         if self.is_in_constant() && matches!(class.kind, ExprKind::Array(_)) {
             self.report(Severity::Fatal, "(expression)::class cannot be used in constant expressions", class.span);
         }
+    }
+
+    /// An object and its property's name. The name is evaluated and converted before the object is checked.
+    pub(super) fn fit_for_property(&mut self, object: Child<'m>, name: Child<'m>) -> (Child<'m>, Child<'m>) {
+        if !self.is_in_constant() {
+            return (object, name);
+        }
+        let (line, mut statements) = (object.line, Vec::new());
+        let kept_object = self.keep(object, &mut statements);
+        let name = self.node(Kind::Cast { to: Tag::String, value: name }, line);
+        let kept_name = self.keep(name, &mut statements);
+        let object = self.node(Kind::Take(kept_object), line);
+        let value = self.fit_for(Access::Property, object);
+        (self.node(Kind::Sequence { statements, value }, line), self.node(Kind::Take(kept_name), line))
     }
 
     /// The value, which throws if it is in a constant expression and unfit for that access there.

@@ -67,6 +67,7 @@ impl<'m> Lowerer<'_, 'm> {
                 let guarded = matches!(expression.kind, ExprKind::NullsafePropertyAccess(_));
                 let object = self.object_link(access.object, guarded, is_null_safe);
                 let name = self.member_name(access.property);
+                let (object, name) = self.fit_for_property(object, name);
                 self.property_node(object, name)
             }
             ExprKind::StaticPropertyAccess(ast::StaticAccessExpr { class, member })
@@ -85,7 +86,6 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn object_link(&mut self, object: &Expr<'_, '_>, guarded: bool, is_null_safe: &mut bool) -> Child<'m> {
         *is_null_safe |= guarded;
         let node = self.link(object, is_null_safe);
-        let node = self.fit_for(Access::Property, node);
         if guarded { self.node(Kind::NullSafe(node), self.line(object.span)) } else { node }
     }
 

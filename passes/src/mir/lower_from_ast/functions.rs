@@ -233,7 +233,9 @@ impl<'m> Lowerer<'_, 'm> {
         let function = self.frame().full_name.clone();
 
         let defaults_to_null = code.as_ref().is_some_and(|code| code.kind.literal() == Some(&Literal::Null));
-        let widened = declared.as_mut().filter(|ty| defaults_to_null && !ty.accepted().contains(Kinds::NULL));
+        let widened = declared
+            .as_mut()
+            .filter(|ty| defaults_to_null && !is_promoted(parameter) && !ty.accepted().contains(Kinds::NULL));
         let is_implicitly_nullable = widened.map(|ty| ty.keywords |= Keywords::NULL).is_some();
         if is_implicitly_nullable {
             let message = format!(

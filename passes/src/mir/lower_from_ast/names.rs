@@ -115,7 +115,7 @@ impl<'m> Lowerer<'_, 'm> {
             Some(meant) => format!("will be interpreted as a class name. Did you mean \"{meant}\"?"),
             None => "is not a supported builtin type and will be interpreted as a class name.".into(),
         };
-        let import = if self.resolver.namespace().is_some() { " or import it with \"use\"" } else { "" };
+        let import = if self.resolver.namespace().is_some() { " or import the class with \"use\"" } else { "" };
         let advice = format!("Write \"\\{}\"{import} to suppress this warning", self.class_name(name));
         self.report(Severity::Warning, format!("\"{written}\" {problem} {advice}"), name.span());
     }

@@ -5,6 +5,7 @@
 //! that was not visited, and so it is alive with all that it reaches. The rest is garbage. That is sound for any
 //! starting points, and finds every cycle that has one of them.
 //!
+//! An array with one holder counts as part of that holder, so nested plain data is read once and never written.
 //! A `WeakMap` holds a value only while the key is alive too, so such a count comes back once both are.
 
 use std::cell::RefCell;
@@ -73,19 +74,39 @@ pub struct Tracer {
     children: Vec<Node>,
     /// The keys and values of a `WeakMap`.
     entries: Vec<(Node, Node)>,
+    /// The arrays that only the traced value holds, and that have yet to be read.
+    parts: Vec<Node>,
+    /// How many of those have been read, and their elements.
+    part_count: usize,
+    element_count: usize,
+    /// The arrays that are marked as shared, since their counts no longer tell.
+    shared: Vec<Node>,
 }
 
 impl Tracer {
     #[inline(always)]
     pub fn value(&mut self, value: &Value) {
-        if let Some(child) = Node::of(value) {
-            self.children.push(child);
+        match value.as_array() {
+            Some(array) => self.array(array),
+            None => self.children.extend(Node::of(value)),
         }
     }
 
     #[inline(always)]
     pub fn array(&mut self, array: &Array) {
-        self.children.extend(Node::of_array(array));
+        let Some(node) = Node::of_array(array) else { return };
+        if node.head().is_unique() && !node.head().has(Flags::SHARED) {
+            return self.parts.push(node);
+        }
+        self.note_shared(node);
+        self.children.push(node);
+    }
+
+    fn note_shared(&mut self, array: Node) {
+        if !array.head().has(Flags::SHARED) {
+            array.head().mark(Flags::SHARED);
+            self.shared.push(array);
+        }
     }
 
     pub fn object(&mut self, object: &Object) {
@@ -107,7 +128,11 @@ impl Tracer {
 
     /// A value that is owned for as long as the key lives.
     pub(crate) fn entry(&mut self, key: &Head, value: &Value) {
-        self.entries.extend(Node::of(value).map(|value| (Node(key), value)));
+        let Some(node) = Node::of(value) else { return };
+        if value.tag() == Tag::Array {
+            self.note_shared(node);
+        }
+        self.entries.push((Node(key), node));
     }
 
     #[inline(always)]
@@ -118,6 +143,13 @@ impl Tracer {
             View::Reference(reference) => self.slot(reference.slot()),
             // SAFETY: the only other nodes are `Opaque`s.
             _ => unsafe { opaque::trace(node.0, self) },
+        }
+        while let Some(part) = self.parts.pop() {
+            if let Some(array) = part.lend().as_array() {
+                self.part_count += 1;
+                self.element_count += array.len();
+                array.for_each_stored(|value| self.value(value));
+            }
         }
     }
 
@@ -146,9 +178,11 @@ impl Trial {
         if node.is_visited() {
             return;
         }
+        let elements = self.tracer.element_count;
         self.tracer.trace_all(node);
         // What holds nothing is on no cycle.
         if self.tracer.children.is_empty() {
+            self.live_visits += self.tracer.element_count - elements;
             return;
         }
         self.note_visit(node);
@@ -201,6 +235,7 @@ impl Trial {
         for value in self.undecided.into_values().flatten() {
             value.add(1);
         }
+        self.tracer.part_count = 0;
         for node in self.visited.into_iter().filter(|node| node.is_visited()) {
             node.head().unmark(Flags::VISITED);
             self.tracer.trace_all(node);
@@ -208,6 +243,10 @@ impl Trial {
                 child.add(1);
             }
             garbage.add(Value::clone(&node.lend()));
+        }
+        garbage.count += self.tracer.part_count;
+        for array in self.tracer.shared {
+            array.head().unmark(Flags::SHARED);
         }
         garbage
     }
@@ -217,12 +256,14 @@ pub(super) fn find_garbage(extent: Extent) -> Garbage {
     let mut trial = Trial::default();
     lifetime::for_each(extent, |head| trial.start_from(Node(head)));
     references::for_each(extent, |head| trial.start_from(Node(head)));
+    let elements = trial.tracer.element_count;
     for index in 0..trial.visited.len() {
         let node = trial.visited[index];
         if node.is_visited() && node.is_held() {
             trial.revive(node);
         }
     }
+    trial.live_visits += trial.tracer.element_count - elements;
     trial.into_garbage()
 }
 
@@ -270,7 +311,9 @@ impl Garbage {
         while !waiting.borrow().is_empty() {
             let (shared, before) = (waiting.clone(), waiting.borrow().len());
             let work = move || {
-                while let Some(object) = { shared.borrow_mut().pop_front() } {
+                while !pending::is_pending()
+                    && let Some(object) = { shared.borrow_mut().pop_front() }
+                {
                     object.destruct();
                 }
             };

@@ -105,7 +105,7 @@ fn gc_disable() {
 fn gc_status() -> Array {
     let flags = [("running", STATE.is_running.get()), ("protected", false), ("full", false)];
     let counts =
-        [("runs", STATE.runs.get()), ("collected", STATE.collected.get()), ("threshold", STATE.threshold.get())];
+        [("runs", STATE.runs.get()), ("collected", STATE.collected.get()), ("threshold", collector::objects_per_run())];
     let mut status: Array = flags.into_iter().collect();
     counts.into_iter().chain([("buffer_size", 0), ("roots", 0)]).for_each(|(name, count)| status.insert(name, count));
     ["application_time", "collector_time", "destructor_time", "free_time"]

@@ -79,9 +79,15 @@ pub fn begin(subject: &Value) -> Throws<Value> {
         Source::Iterator(iteration) => generator::state(&iteration.object).and_then(|it| NonNull::new(it.frame())),
         _ => None,
     };
+    // A built-in class that walks itself with a generator has taken an id for that already.
+    let has_stand_in = |iteration: &Iteration| {
+        plain.as_object().is_some_and(|object| object.class().is_internal() && *object != iteration.object)
+            && (frame.is_some() || iteration.object.is_a("InternalIterator"))
+    };
+    let needs_id = matches!(&source, Source::Iterator(iteration) if !has_stand_in(iteration));
     Ok(Opaque::wrap(Foreach {
         frame,
-        _id: matches!(source, Source::Iterator(_)).then(HiddenId::take),
+        _id: needs_id.then(HiddenId::take),
         source,
         by_reference,
         key: Slot::new(Value::NULL),

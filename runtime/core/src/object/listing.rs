@@ -52,6 +52,9 @@ impl Object {
 
     /// As `get_mangled_object_vars` gives them.
     pub fn mangled_properties(&self) -> Array {
+        if let Some(instance) = self.proxied() {
+            return instance.mangled_properties();
+        }
         if self.slots().is_empty() {
             return self.dynamic_properties();
         }
@@ -68,9 +71,7 @@ impl Object {
 
     /// `(array)`.
     pub fn to_array(&self) -> Throws<Array> {
-        Ok(self
-            .overridden_properties()?
-            .unwrap_or_else(|| self.proxied().as_ref().unwrap_or(self).mangled_properties()))
+        Ok(self.overridden_properties()?.unwrap_or_else(|| self.mangled_properties()))
     }
 
     /// What `var_dump` and `print_r` show in place of the [members](Object::members), if anything.

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const ASCENDING = 1 << 7;
         /// The same, which PHP would not.
         const SCATTERED = 1 << 9;
+        /// An array that had several holders when the collector's search began.
+        const SHARED = 1 << 10;
         const TRANSIENT = sengi_abi::layout::TRANSIENT;
         /// A string that was found to be UTF-8, and has not changed since.
         const TEXT = 1 << 15;
