@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{ArrayElement, Child, GlobalName, Kind};
+use sengi_dialects::mir::{ArrayElement, Child, GlobalName, Kind, Node};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Allocation, Primitive, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -26,6 +26,14 @@ fn standing(operand: &Kind<'_>) -> u8 {
     }
 }
 
+/// Whether an expression's value may have no other holder.
+pub(super) fn is_temporary(node: &Node<'_>) -> bool {
+    match &node.kind {
+        Kind::Element { container: inner, .. } | Kind::Property { object: inner, .. } => is_temporary(inner),
+        kind => !kind.is_place() && !matches!(kind, Kind::This | Kind::Constant(_) | Kind::ClassConstant { .. }),
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
         let expected = node.ty.shape();
@@ -39,7 +47,9 @@ impl Builder<'_> {
         self.at(line);
         if node.kind.is_place() {
             let place = self.prepare(node, Reading::Loud);
-            return self.read_place(&place, Reading::Loud);
+            let value = self.read_place(&place, Reading::Loud);
+            self.end_place(&place);
+            return value;
         }
         if matches!(node.kind, Kind::And(..) | Kind::Or(..)) {
             let (yes, no, mut join) = (self.sibling(), self.sibling(), Join::new(self));
@@ -91,15 +101,13 @@ impl Builder<'_> {
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
                 let swaps = commutes && standing(&left.kind) < standing(&right.kind);
-                let [left, right] = self.pair(left, right, swaps, line);
-                self.binary(op, left, right)
+                self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
                 let swaps = swapped || (commutes && standing(&left.kind) < standing(&right.kind));
-                let [left, right] = self.pair(left, right, swaps, line);
-                self.compare(op, left, right)
+                self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {
                 let truth = self.truth(value);
@@ -111,8 +119,8 @@ impl Builder<'_> {
                 self.expect(result, expected)
             }
             Kind::Cast { to, value } => {
-                let value = self.value(value);
-                self.cast(to, value)
+                let (is_temporary, value) = (is_temporary(value), self.value(value));
+                self.convert(to, value, is_temporary)
             }
             Kind::InstanceOf { value, class } => self.instance_of(value, class),
             Kind::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise),
@@ -191,6 +199,38 @@ impl Builder<'_> {
         operands.map(|operand| self.force(operand))
     }
 
+    /// Applies an operator to two operands, and then releases those that nothing else holds.
+    fn on_pair(
+        &mut self,
+        left: Child<'_>,
+        right: Child<'_>,
+        swaps: bool,
+        line: u32,
+        operator: impl FnOnce(&mut Self, [Value; 2]) -> Value,
+    ) -> Value {
+        let mut are_temporary = [is_temporary(left), is_temporary(right)];
+        are_temporary.rotate_left(swaps.into());
+        let operands = self.pair(left, right, swaps, line);
+        let result = operator(self, operands);
+        for (operand, is_temporary) in operands.into_iter().zip(are_temporary) {
+            self.end_operand(operand, is_temporary);
+        }
+        result
+    }
+
+    fn convert(&mut self, to: Tag, value: Value, is_temporary: bool) -> Value {
+        let converted = self.cast(to, value);
+        self.end_operand(value, is_temporary);
+        converted
+    }
+
+    /// What the destructor of a temporary throws must be noticed before the next operation.
+    pub(super) fn end_operand(&mut self, value: Value, is_temporary: bool) {
+        if is_temporary && self.world.usage.has_destructors {
+            self.end_lifetime(value);
+        }
+    }
+
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         let kinds = rules::binary(op, self.kinds(left), self.kinds(right), Outlook::Certain);
         self.op(Binary { op, left, right }, proven(kinds))
@@ -261,7 +301,9 @@ impl Builder<'_> {
             kind => {
                 node.kind = kind;
                 let place = self.prepare(node, Reading::Quiet);
-                self.isset_place(&place)
+                let is_set = self.isset_place(&place);
+                self.end_place(&place);
+                is_set
             }
         }
     }
@@ -317,7 +359,12 @@ impl Builder<'_> {
     ) -> Value {
         let line = place.line;
         let place = self.prepare(place, Reading::Loud);
-        let Some(value) = value else { return self.write_place(&place, action, None, is_wanted) };
+        let Some(value) = value else {
+            let result = self.write_place(&place, action, None, is_wanted);
+            self.end_place(&place);
+            return result;
+        };
+        let is_used_up = matches!(action, Action::Compound(_)) && is_temporary(value);
         let operand = Some(match value.take() {
             Kind::Reference(source) if matches!(source.kind, Kind::Call { .. }) => {
                 let result = self.value_or_reference(source);
@@ -330,16 +377,22 @@ impl Builder<'_> {
             }
         });
         self.at(line);
-        self.write_place(&place, action, operand, is_wanted)
+        let result = self.write_place(&place, action, operand, is_wanted);
+        if let Some(Operand::Ready(operand)) = operand {
+            self.end_operand(operand, is_used_up);
+        }
+        self.end_place(&place);
+        result
     }
 
     /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
     fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
         const MOST_PARTS: usize = 32;
         let mut parts = parts.into_iter();
-        let first: Vec<_> = parts.by_ref().take(2).map(|part| self.operand(part)).collect();
-        let first: Vec<_> = first.into_iter().map(|part| self.force(part)).collect();
-        let mut operands: Vec<_> = first.into_iter().map(|part| self.cast(Tag::String, part)).collect();
+        let first: Vec<_> = parts.by_ref().take(2).map(|part| (is_temporary(part), self.operand(part))).collect();
+        let first: Vec<_> = first.into_iter().map(|(is_temporary, part)| (is_temporary, self.force(part))).collect();
+        let mut operands: Vec<_> =
+            first.into_iter().map(|(is_temporary, part)| self.convert(Tag::String, part, is_temporary)).collect();
         for part in parts {
             // Every part that is waiting is live, and has to be released if a later one throws.
             if operands.len() == MOST_PARTS {
@@ -347,8 +400,8 @@ impl Builder<'_> {
                 let site = self.func.sites.mint(SiteKind::String, line);
                 operands = vec![self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))];
             }
-            let value = self.value(part);
-            operands.push(self.cast(Tag::String, value));
+            let (is_temporary, value) = (is_temporary(part), self.value(part));
+            operands.push(self.convert(Tag::String, value, is_temporary));
         }
         self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))
     }

@@ -77,6 +77,7 @@ pub struct Place {
     root_expected: Shape,
     /// Whether it starts at a constant or a literal, which only an argument by reference can try to write.
     is_in_constant: bool,
+    is_in_temporary: bool,
     /// Each with its line and what is predicted of its value.
     steps: Vec<(Step, u32, Shape)>,
 }
@@ -86,6 +87,7 @@ impl Builder<'_> {
         let (line, expected) = (node.line, node.ty.shape());
         let is_in_constant =
             matches!(node.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::ClassConstant { .. } | Kind::Array { .. });
+        let is_in_temporary = super::expressions::is_temporary(node);
         let root = match node.take() {
             Kind::Element { container, key } => {
                 let mut place = self.prepare(container, reading);
@@ -112,7 +114,7 @@ impl Builder<'_> {
             }
         };
         self.at(line);
-        Place { root, root_expected: expected, is_in_constant, steps: Vec::new() }
+        Place { root, root_expected: expected, is_in_constant, is_in_temporary, steps: Vec::new() }
     }
 
     fn name(&mut self, node: Child<'_>) -> Name {
@@ -254,6 +256,13 @@ impl Builder<'_> {
             let is_set = this.runtime(Entry::IssetElement, &operands);
             this.choose(is_set, read, Heat::Tepid, |this| this.constant(Literal::Null))
         })
+    }
+
+    /// Releases the temporary that a place starts at, if it does.
+    pub(super) fn end_place(&mut self, place: &Place) {
+        if let Root::Value(value) = place.root {
+            self.end_operand(value, place.is_in_temporary);
+        }
     }
 
     pub(super) fn isset_place(&mut self, place: &Place) -> Value {

@@ -88,6 +88,8 @@ fn writable_segments() -> Vec<&'static [usize]> {
 }
 
 pub fn check_for_leaks() {
+    // The check's own memory is not the program's.
+    crate::heap::set_limit(None);
     crate::collector::collect();
     // The table of objects points at leaked ones too.
     check::verify(&writable_segments(), lifetime::table_address());

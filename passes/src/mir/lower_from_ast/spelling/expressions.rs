@@ -288,7 +288,14 @@ impl Speller<'_, '_, '_> {
                 _ => self.member_of(class, "::$", member),
             },
             ExprKind::ClassConstAccess(ast::StaticAccessExpr { class, member })
-            | ExprKind::ClassConstAccessDynamic { class, member } => self.member_of(class, "::", member),
+            | ExprKind::ClassConstAccessDynamic { class, member } => match &class.kind {
+                // Only here does a name that resolves to itself stay as it is written.
+                ExprKind::Name(name) if self.is_own_full_name(name) => {
+                    self.put(&format!("{}::", name.join_parts()));
+                    self.member(member);
+                }
+                _ => self.member_of(class, "::", member),
+            },
             ExprKind::FunctionCall(call) => {
                 self.callee(call.name);
                 self.arguments(&call.args);

@@ -81,12 +81,22 @@ impl Speller<'_, '_, '_> {
         let written = name.join_parts();
         if self.folded.is_some() {
             let is_relative = ["self", "parent", "static"].iter().any(|it| written.eq_ignore_ascii_case(it));
-            self.put_if(context == NameContext::Class && !is_relative, "\\");
+            let is_rooted = match context {
+                NameContext::Class => !is_relative,
+                NameContext::Function => name.kind() == NameKind::FullyQualified,
+                _ => false,
+            };
+            self.put_if(is_rooted, "\\");
             return self.text.extend_from_slice(&self.lowerer.global_name(name, context).name);
         }
         self.put_if(name.kind() == NameKind::FullyQualified, "\\");
         self.put_if(name.kind() == NameKind::Relative, "namespace\\");
         self.put(&written);
+    }
+
+    fn is_own_full_name(&self, name: &Name<'_, '_>) -> bool {
+        matches!(name.kind(), NameKind::Unqualified | NameKind::Qualified)
+            && *self.lowerer.class_name(name) == *name.join_parts().as_bytes()
     }
 
     fn class_name(&mut self, name: &Name<'_, '_>) {
