@@ -5,6 +5,8 @@
 pub(crate) mod arena;
 pub(crate) mod check;
 mod chunks;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

@@ -1,6 +1,6 @@
 //! Lowers expressions other than calls.
 
-use php_ast::{self as ast, ArrayElementKind, AssignOp, CastKind, Expr, ExprKind, Span, StringPart};
+use php_ast::{self as ast, ArrayElementKind, AssignOp, CastKind, Expr, ExprKind, Span};
 use sengi_abi::declaration::{FunctionFlags, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison, IncludeKind};
@@ -227,64 +227,6 @@ impl<'m> Lowerer<'_, 'm> {
             _ => return self.unknown(span),
         };
         self.node(kind, line)
-    }
-
-    pub(super) fn interpolation(&mut self, parts: &[StringPart<'_, '_>], line: u32) -> Child<'m> {
-        let part = |part: &StringPart<'_, '_>| match part {
-            StringPart::Literal(text) => self.string(text.as_bytes(), line),
-            StringPart::Expr(value) => {
-                self.check_dollar_brace(value.span);
-                self.expression(value)
-            }
-            _ => self.unknown(Span::DUMMY),
-        };
-        let mut parts: Vec<_> = parts.iter().map(part).collect();
-        // Unlike a chain of `.`, more than two parts are each converted before the next is evaluated.
-        if parts.len() > 2 && parts[..2].iter().all(|part| part.kind.literal().is_none()) {
-            let first = self.node(Kind::Cast { to: Tag::String, value: parts.remove(0) }, line);
-            parts.insert(0, first);
-        }
-        let site = self.site(SiteKind::String, line);
-        self.node(Kind::Concat { site, parts }, line)
-    }
-
-    /// Warns of each octal escape that is too large for a byte.
-    fn check_escapes(&mut self, span: Span, parts: &[StringPart<'_, '_>]) {
-        let text = self.source.slice(span).as_bytes();
-        let is_code = |at: u32| {
-            parts.iter().any(|it| matches!(it, StringPart::Expr(it) if (it.span.start..it.span.end).contains(&at)))
-        };
-        if !text.strip_prefix(b"b").unwrap_or(text).starts_with(b"\"") && !text.starts_with(b"<<<") {
-            return;
-        }
-        let mut index = 0;
-        while index < text.len() {
-            let at = span.start + index as u32;
-            if let [b'\\', b'4'..=b'7', b'0'..=b'7', b'0'..=b'7', ..] = text[index..]
-                && !is_code(at)
-            {
-                let escape = Span::new(at, at + 4);
-                let message =
-                    format!("Octal escape sequence overflow {} is greater than \\377", self.source.slice(escape));
-                self.report(Severity::Warning, message, escape);
-            }
-            index += if text[index] == b'\\' { 2 } else { 1 };
-        }
-    }
-
-    fn check_dollar_brace(&mut self, span: Span) {
-        let text = self.source.slice(Span::new(span.start.saturating_sub(2), span.end));
-        let is_braced =
-            self.source.slice(span).starts_with("${") && !text.ends_with('{') && text.get(1..2) != Some("{");
-        let Some(inside) = text.strip_prefix("${").or_else(|| text.get(4..).filter(|_| is_braced)) else { return };
-        let after_name = inside.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
-        let message = if after_name.len() < inside.len() && matches!(after_name.chars().next(), None | Some('[' | '}'))
-        {
-            "Using ${var} in strings is deprecated, use {$var} instead"
-        } else {
-            "Using ${expr} (variable variables) in strings is deprecated, use {${expr}} instead"
-        };
-        self.report(Severity::Deprecation, message, span);
     }
 
     fn ternary_condition(&mut self, outer: &ast::TernaryExpr<'_, '_>) -> Child<'m> {

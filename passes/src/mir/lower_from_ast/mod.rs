@@ -28,6 +28,7 @@ mod parser_errors;
 mod source;
 mod spelling;
 mod statements;
+mod strings;
 
 pub struct SourceFile {
     pub path: Bytes,

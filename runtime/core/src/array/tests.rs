@@ -92,6 +92,7 @@ fn exercise(seed: u64) {
 #[test]
 fn arrays_behave_as_ordered_maps_and_free_all_that_they_hold() {
     let usage = heap::usage();
+    heap::tests::freed_blocks_serve_other_sizes();
     (0..48).for_each(exercise);
     assert_eq!(heap::usage(), usage);
 }

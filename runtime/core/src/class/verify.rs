@@ -1,5 +1,8 @@
 //! The rules of inheritance, in PHP's words. Breaking one is fatal.
 
+mod interfaces;
+mod overrides;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt::Display;
@@ -10,8 +13,8 @@ use sengi_abi::literal::{Bytes, Literal};
 use super::link::{capitalized, refuse_at};
 use super::variance::{Judge, Verdict, resolved};
 use super::{ClassConstant, Property, attribute};
-use crate::error::handler::{fatal_at, report_at};
-use crate::error::{E_CORE_ERROR, E_DEPRECATED, catch};
+use crate::error::handler::report_at;
+use crate::error::{E_DEPRECATED, catch};
 use crate::stack::Location;
 use crate::{Class, Function, Global, Raw, Throws, Value};
 
@@ -393,55 +396,6 @@ impl Verifier {
         Ok(())
     }
 
-    /// The built-in interfaces that not everybody may implement.
-    fn check_interfaces(&self) -> Throws<()> {
-        let (class, kind) = (self.0, capitalized(self.0.kind()));
-        let has = |interface| class.implements(interface);
-        let extends = |name: &str| class.0.ancestors.iter().any(|ancestor| *ancestor.name() == *name);
-        let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
-        let nowhere = || Location { file: "Unknown".into(), line: 0 };
-        match () {
-            _ if class.kind() == ClassKind::Interface => return Ok(()),
-            _ if has("Traversable") && !has("Iterator") && !has("IteratorAggregate") && !is_abstract => {
-                let message = format!(
-                    "{kind} {class} must implement interface Traversable as part of either Iterator or IteratorAggregate"
-                );
-                fatal_at(E_CORE_ERROR, &message, nowhere())
-            }
-            _ if has("Iterator") && has("IteratorAggregate") => self.refuse(format_args!(
-                "Class {class} cannot implement both Iterator and IteratorAggregate at the same time"
-            )),
-            _ if has("Throwable") && class.is_enum() => {
-                self.refuse(format_args!("Enum {class} cannot implement interface Throwable"))
-            }
-            _ if has("Throwable") && !extends("Exception") && !extends("Error") => self.refuse(format_args!(
-                "{kind} {class} cannot implement interface Throwable, extend Exception or Error instead"
-            )),
-            _ if has("DateTimeInterface") && !extends("DateTime") && !extends("DateTimeImmutable") => {
-                self.refuse("DateTimeInterface can't be implemented by user classes")
-            }
-            _ if has("UnitEnum") && !class.is_enum() => {
-                let interface = if has("BackedEnum") { "BackedEnum" } else { "UnitEnum" };
-                self.refuse(format_args!("Non-enum class {class} cannot implement interface {interface}"))
-            }
-            _ if has("BackedEnum") && class.declaration().backing.is_none() => {
-                self.refuse(format_args!("Non-backed enum {class} cannot implement interface BackedEnum"))
-            }
-            _ => {}
-        }
-        if has("Serializable")
-            && !is_abstract
-            && (class.method(b"__serialize").is_none() || class.method(b"__unserialize").is_none())
-        {
-            let message = format!(
-                "{class} implements the Serializable interface, which is deprecated. Implement __serialize() and \
-                 __unserialize() instead (or in addition, if support for old PHP versions is necessary)"
-            );
-            report_at(E_DEPRECATED, &message, class.location())?;
-        }
-        Ok(())
-    }
-
     fn check_abstract_methods(&self, obligations: &[Obligation]) {
         let class = self.0;
         let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
@@ -470,75 +424,6 @@ impl Verifier {
             "{kind} {class} contains {count} abstract method{plural} and must therefore be declared abstract \
              or implement the remaining method{plural} ({listed})"
         ));
-    }
-
-    fn check_enum(&self) {
-        const FORBIDDEN: &str = "__construct __destruct __clone __get __set __unset __isset __toString __debugInfo \
-                                 __serialize __unserialize __sleep __wakeup __set_state";
-        let class = self.0;
-        if let Some(name) = FORBIDDEN.split(' ').find(|name| class.is_enum() && class.method(name.as_bytes()).is_some())
-        {
-            self.refuse(format_args!("Enum {class} cannot include magic method {name}"));
-        }
-        if class.is_enum() && class.implements("Serializable") {
-            self.refuse(format_args!("Enum {class} cannot implement the Serializable interface"));
-        }
-    }
-
-    /// `#[\Override]`.
-    fn check_overrides(&self, obligations: &[Obligation]) {
-        let class = self.0;
-        if class.kind() == ClassKind::Trait {
-            return;
-        }
-        let is_marked = |annotations| attribute(annotations, "Override").is_some();
-        for method in class
-            .methods()
-            .filter(|it| it.scope() == Some(class) && it.definition().annotations().is_some_and(is_marked))
-        {
-            let overrides = |obligation: &Obligation| match *obligation {
-                Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
-                    own.name() == method.name() && binding(base).is_some()
-                }
-                _ => false,
-            };
-            if !obligations.iter().any(overrides) {
-                let name = method.qualified_name();
-                refuse_at(
-                    self.location_of(method),
-                    format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
-                );
-            }
-        }
-        for property in class.properties().filter(|it| it.class == class) {
-            for hook in [property.get_hook, property.set_hook].into_iter().flatten() {
-                // A stored property has both hooks without saying so.
-                let overrides = |obligation: &Obligation| match *obligation {
-                    Obligation::Hook(own, _) => std::ptr::eq(own, hook),
-                    Obligation::Property(own, base) => std::ptr::eq(own, property) && !base.is_virtual(),
-                    _ => false,
-                };
-                let is_own = hook.scope() == Some(class);
-                if is_own
-                    && hook.definition().annotations().is_some_and(is_marked)
-                    && !obligations.iter().any(overrides)
-                {
-                    let name = hook.qualified_name();
-                    refuse_at(
-                        self.location_of(hook),
-                        format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
-                    );
-                }
-            }
-        }
-        for property in class.properties().filter(|it| it.class == class && is_marked(&it.declaration.annotations)) {
-            let overrides = |obligation: &Obligation| matches!(*obligation, Obligation::Property(own, base) if own.name == property.name && base.visibility() != Visibility::Private);
-            if !obligations.iter().any(overrides) {
-                self.refuse(format_args!(
-                    "{property} has #[\\Override] attribute, but no matching parent property exists"
-                ));
-            }
-        }
     }
 }
 

@@ -68,8 +68,11 @@ fn return_id(id: usize) {
 /// The object that an entry of the table stands for, if any.
 #[inline(always)]
 fn listed<'a>(entry: usize) -> Option<&'a ObjectData> {
+    if entry & 1 != 0 {
+        return None;
+    }
     // SAFETY: an even entry is a live object, or null for a hidden id.
-    let data = (entry & 1 == 0).then(|| unsafe { ((entry & !OLD) as *const ObjectData).as_ref() })??;
+    let data = unsafe { ((entry & !OLD) as *const ObjectData).as_ref() }?;
     (!data.head.has(Flags::EMPTIED)).then_some(data)
 }
 
