@@ -159,7 +159,13 @@ impl<'m> Lowerer<'_, 'm> {
     /// `$a = &$b` gives the reference, which a parameter may take.
     fn argument(&mut self, argument: &Expr<'_, '_>) -> Child<'m> {
         let lowered = self.expression(argument);
-        let Kind::Store { place, action: Action::BindReference, .. } = &lowered.kind else { return lowered };
+        let Kind::Store { place, action: Action::BindReference, value: Some(source) } = &lowered.kind else {
+            return lowered;
+        };
+        // A call may give no reference, and is then only assigned.
+        if !matches!(&source.kind, Kind::Reference(source) if source.kind.is_place()) {
+            return lowered;
+        }
         let (Kind::Local(local), line) = (&place.kind, lowered.line) else { return lowered };
         let variable = self.node(Kind::Local(*local), line);
         let value = self.node(Kind::Reference(variable), line);
