@@ -1,8 +1,9 @@
-//! Builds the runtime as a static executable, and asks it for its manifest. The compiler embeds both.
+//! Builds the runtime as two static executables, without the chain and with it, and asks each to describe itself. The
+//! compiler embeds all four.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 const TARGET: &str = "x86_64-unknown-linux-gnu";
@@ -20,16 +21,24 @@ fn main() {
     let driver = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
     let workspace = driver.parent().expect("the driver is inside the workspace");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    for input in ["runtime", "macros", "Cargo.toml", "Cargo.lock"] {
+    for input in ["runtime", "macros", "dialects", "passes/src", "passes/Cargo.toml", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
     let target_dir = runtime_target(&out, workspace);
     let status = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
         .current_dir(workspace)
-        .args(["build", "--package=sengi-runtime", "--profile=runtime", "--target", TARGET, "--target-dir"])
+        .args([
+            "build",
+            "--package=sengi-runtime",
+            "--package=sengi-open",
+            "--profile=runtime",
+            "--target",
+            TARGET,
+            "--target-dir",
+        ])
         .arg(&target_dir)
-        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("{}\x1f{}", FLAGS.join("\x1f"), hide_cargo_home()))
         .env("PCRE2_SYS_STATIC", "1")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CLIPPY_ARGS")
@@ -37,11 +46,19 @@ fn main() {
         .expect("cargo runs");
     assert!(status.success(), "the runtime does not build");
 
-    let image = target_dir.join(TARGET).join("runtime/sengi-runtime");
-    let manifest = Command::new(&image).output().expect("the runtime runs");
-    assert!(manifest.status.success(), "the runtime gives no manifest");
-    write_if_changed(&out.join("image"), &fs::read(image).expect("the runtime was built"));
-    write_if_changed(&out.join("manifest"), &manifest.stdout);
+    for name in ["closed", "open"] {
+        let image = target_dir.join(TARGET).join(format!("runtime/sengi-{name}"));
+        let description = Command::new(&image).stderr(Stdio::inherit()).output().expect("the runtime runs");
+        assert!(description.status.success(), "the runtime does not describe itself");
+        write_if_changed(&out.join(format!("{name}.image")), &fs::read(image).expect("the runtime was built"));
+        write_if_changed(&out.join(format!("{name}.description")), &description.stdout);
+    }
+}
+
+/// A panic's message names its source file, and every compiled program would so name whoever built the compiler.
+fn hide_cargo_home() -> String {
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    format!("--remap-path-prefix={}=cargo", home.expect("cargo has a home").display())
 }
 
 /// `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.

@@ -27,8 +27,10 @@ const CLOSURE: &str = "function f(int $n) { $g = fn(int $k) => $k ^ $n; return $
 const RECURSION: &str = "function f(int $n) { if ($n & 1) echo f($n >> 1)[1]; return [$n, 1]; }";
 const TEXT: &str = "function f(int $n) { return mb_strlen(\"<$n>\"); }";
 const TEMPORARY: &str = "function f(int $n) { while ($n >>= 1) echo \"<$n>\"; }";
-const COUNTING: &str = "var_dump(1); function size(array $a) { return count($a); } function f(array $rows) { for ($i = 0; $i < size($rows[$i]); $i++); }";
+const COUNTING: &str = "final class V { public float $x; public V $a; function dot(V $o) { return $this->x * $o->x; }
+    function f(V $v) { while ($v->dot($this->a) < 1) $v = $v->a; } } for (;;) (new V)->f(new V);";
 const ROWS: &str = "function f(array $a, int $n) { while ($n < $a[0]) $n |= 1; }";
+const UNTYPED: &str = "function f($a, $n) { while ($n < 9) { $k = $a[$n]; $n = $k + 1; } } for (;;) f([1, 2], 0);";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
 const TAGS: &str = "function f(array $a) { return $a[0] === 1; }";
@@ -45,14 +47,16 @@ const CASES: &[(&str, &[&str])] = &[
     (SHAPES, &["infer-types"]),
     (CALLS, &["narrow-returns"]),
     (SHAPES, &["monomorphize"]),
-    (REFLECTING, &["reflect-analysis"]),
     (CHARACTER, &["demote-char-locals"]),
+    (REFLECTING, &["reflect-analysis"]),
     (ALLOCATING, &["infer-effects"]),
     (PRUNING, &["build-ssa", "refine-types", "simplify-cfg", "fold", "dead-code"]),
     (CALLS, &["inline-small", "refine-inlined", "simplify-inlined", "fold-inlined", "dead-code-inlined"]),
+    (ALLOCATING, &["shorten-lifetimes"]),
     (CLOSURE, &["inline-known-closures"]),
     (RECURSION, &["split-results"]),
     (LOOP, &["specialize", "refine-specialized", "simplify-specialized", "fold-specialized", "dead-code-specialized"]),
+    (UNTYPED, &["shorten-specialized"]),
     (ROWS, &["peel-loops"]),
     (LOOP, &["cse", "ranges", "hoist"]),
     (OBJECT, &["classify-escapes", "promote"]),

@@ -1,15 +1,14 @@
 //! Every dialect after `mir`, each as its difference from the one before.
 
 use sengi_abi::entry::Entry;
+use sengi_abi::import::{Cell, Import};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::Tag;
 use sengi_macros::dialects;
 
 use crate::function::{Block, Value};
-use crate::php::{
-    Allocation, AllocationKind, Builtin, Class, EscapeClass, Flavor, Presence, Primitive, Slot, Target, Typing,
-};
+use crate::php::{Allocation, AllocationKind, Builtin, Class, Flavor, Presence, Primitive, Slot, Target, Typing};
 use crate::site::Site;
 use crate::types::Shape;
 use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
@@ -36,7 +35,7 @@ dialects! {
         /// Of a bool.
         + Not { value: Value }
         + Cast { to: Tag, value: Value }
-        /// Whether the value has one of the shape's kinds.
+        /// Whether the value has one of the shape's kinds, and exactly its class if it names one.
         + Is { value: Value, shape: Shape }
         + InstanceOf { value: Value, class: Class }
         /// The same value, which is known to have this shape here.
@@ -69,6 +68,11 @@ dialects! {
             slot: Option<Slot>
         }
 
+        /// The address or the number that the linker gives an import.
+        + Linked { import: Import }
+        /// Whether a cell is set. The answer may be stale: a fact that is found to hold stays true of the objects that
+        /// exist by then, of which `subject` is the one that matters, and not finding it only costs time.
+        + Watch { cell: Cell, subject: Option<Value> }
         /// A pointer to a class.
         + FindClass { class: Class, presence: Presence }
         /// A call through a generic entry. Its results are garbage along its exit, like those of every call.
@@ -79,9 +83,12 @@ dialects! {
         + CallBuiltin { builtin: Builtin, site: Option<Site>, receiver: Value, arguments: Vec<Value> }
         /// The operands follow the entry's parameters, with a list spread out and the cache left out.
         + Runtime { entry: Entry, operands: Vec<Value> }
+        /// The id for an object that is about to be made. It is an operation of its own, and giving it back is its
+        /// release, so both happen whether or not the object ever exists.
+        + TakeId {}
         + New { site: Site, what: Allocation, operands: Vec<Value> }
         /// The operands from which `New` would build a value just like this one. It exits if there are none, or if
-        /// the value is an object that anything else holds.
+        /// the value is an object that anything else holds. An object gives up its id.
         + Dismantle { value: Value, what: Allocation }
         /// The address of the memory in which a function hands the parts of its result to its caller.
         + ResultArea {}
@@ -95,6 +102,8 @@ dialects! {
         + CheckPending {}
         /// Puts the function and the receiver where a stack walk finds them.
         + SaveContext { function: Value, receiver: Value }
+        /// Puts the scope that holds the arguments there too, or takes it away with a null pointer.
+        + SaveScope { scope: Value }
         /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
         /// address of the variable.
         + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }
@@ -107,10 +116,10 @@ dialects! {
         + Yield { frame: Value, result: Option<Value> }
     }
 
-    /// Every allocation says how it is used, and where it lives.
+    /// Every allocation says where it lives.
     pub Escape: Typing extends Ssa {
         - New
-        + Allocate { site: Site, what: Allocation, operands: Vec<Value>, class: EscapeClass, kind: AllocationKind }
+        + Allocate { site: Site, what: Allocation, operands: Vec<Value>, kind: AllocationKind }
         /// The same value, copied to the heap if it is a string or an array in a frame or in the arena.
         + Evacuate { value: Value }
     }
@@ -120,6 +129,7 @@ dialects! {
         - EndLifetime
         - Reentry
         + Retain { value: Value, flavor: Flavor }
+        /// With an exit, it takes that if a destructor throws.
         + Release { value: Value, flavor: Flavor }
         /// Gives the array as one that nothing else holds. A write to a proven array relies on that.
         + Cow { value: Value, flavor: Flavor }

@@ -9,7 +9,8 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use id_arena::{Arena, ArenaBehavior};
-use sengi_abi::program::Position;
+use sengi_abi::declaration::FunctionId;
+use sengi_abi::program::{Callee, Position};
 use smallvec::SmallVec;
 
 use crate::site::{Forker, Site, Sites};
@@ -207,10 +208,21 @@ pub struct BlockData<D: Dialect> {
     pub heat: Heat,
 }
 
+/// How a function that was written in PHP is called. Both ways follow System V.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Convention {
+    /// Through its [generic entry](sengi_abi::entry), by anyone.
+    #[default]
+    Generic,
+    /// With arguments of known shapes in registers, from its own module. Such a copy was judged to be hot.
+    Direct,
+}
+
 #[derive(Debug)]
 pub struct Function<D: Dialect> {
     /// Its symbol.
     pub name: Arc<str>,
+    pub convention: Convention,
     /// Its parameters are the function's, and nothing jumps to it.
     pub entry: Block,
     /// So many of its first parameters are lent to it. It owns the rest.
@@ -231,6 +243,7 @@ impl<D: Dialect> Function<D> {
         let entry = blocks.alloc(BlockData { parameters: Vec::new(), insts: Vec::new(), heat });
         Function {
             name,
+            convention: Convention::default(),
             entry,
             lent: 0,
             frame_size: 0,
@@ -264,6 +277,12 @@ impl<D: Dialect> Function<D> {
         self.blocks.iter_mut().flat_map(|(_, block)| &mut block.insts)
     }
 
+    /// The PHP function that it is the code of.
+    pub fn declaration(&self) -> Option<FunctionId> {
+        let (_, first) = self.origins.iter().next()?;
+        Callee::from_code(first.callee).function()
+    }
+
     pub fn size(&self) -> usize {
         self.blocks.iter().map(|(_, block)| block.insts.len()).sum()
     }
@@ -278,19 +297,19 @@ impl<D: Dialect> Function<D> {
 
     /// Deletes an instruction that was taken out of its block, and retires its site.
     pub fn discard(&mut self, inst: Inst<D>) {
-        inst.for_sites(|site| self.sites.retire(site));
+        self.sites.retire(inst.op);
     }
 
     /// Deletes the instructions of a block that fail a test, and retires their sites.
     pub fn retain(&mut self, block: Block, mut keep: impl FnMut(usize, &Inst<D>) -> bool) {
-        let mut indices = 0..;
-        self.blocks[block].insts.retain(|inst| {
-            let kept = indices.next().is_some_and(|index| keep(index, inst));
-            if !kept {
-                inst.for_sites(|site| self.sites.retire(site));
-            }
-            kept
-        });
+        let mut count = 0;
+        let is_dropped = |inst: &mut Inst<D>| {
+            count += 1;
+            !keep(count - 1, inst)
+        };
+        for inst in self.blocks[block].insts.extract_if(.., is_dropped) {
+            self.sites.retire(inst.op);
+        }
     }
 
     pub fn remove_block(&mut self, block: Block) {
@@ -318,8 +337,9 @@ impl<D: Dialect> Function<D> {
             blocks.alloc(BlockData { parameters, insts: Vec::with_capacity(insts.len()), heat });
             bodies.push(insts);
         }
-        let Function { name, entry, lent, frame_size, origins, sites, .. } = self;
-        (Function { name, entry, lent, frame_size, blocks, values, origins, sites }, Table(bodies, PhantomData))
+        let Function { name, convention, entry, lent, frame_size, origins, sites, .. } = self;
+        let func = Function { name, convention, entry, lent, frame_size, blocks, values, origins, sites };
+        (func, Table(bodies, PhantomData))
     }
 }
 

@@ -3,6 +3,9 @@
 //! [`mir`] is a tree. Every later dialect is a [`Function`] over its own operations, and [`chain`] declares them
 //! all, each as its difference from the one before.
 
+// The macros name this crate as they do in any other.
+extern crate self as sengi_dialects;
+
 use std::fmt::Debug;
 use std::hash::Hash;
 
@@ -24,7 +27,9 @@ pub mod x86;
 
 pub use chain::*;
 pub use function::{Block, Function, Inst, Value};
+pub use sengi_abi as abi;
 pub use sengi_abi::entry::Effect;
+pub use sengi_macros::{Walk, dialects};
 
 use print::Show;
 use site::{Forker, Site};
@@ -97,6 +102,11 @@ pub trait Semantics<T> {
     /// The most that it may do, given its operands' types. Taking a side exit is not an effect.
     fn effect(&self, _types: &function::Values<T>) -> Effect {
         Effect::Pure
+    }
+
+    /// Whether it may make a container let go of something, and so end the life of what was loaded from that.
+    fn may_free(&self, types: &function::Values<T>) -> bool {
+        self.effect(types) >= Effect::Writes
     }
 
     /// The operands whose ownership it takes. The others are lent to it.

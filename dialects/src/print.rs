@@ -43,7 +43,7 @@ impl Show for Block {
 
 impl Show for Site {
     fn show(&self, _: &dyn Names) -> String {
-        self.index().to_string()
+        self.id().to_string()
     }
 }
 

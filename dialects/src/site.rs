@@ -1,18 +1,19 @@
 //! Allocation sites: an identity for each place that allocates, which survives every renumbering of values.
 //!
 //! A rewrite moves the token along, fusing two allocations aliases one to the other, deleting one retires it, and
-//! copying code forks it. Since a [`Site`] is not `Clone`, no pass can make two allocations share one by accident.
+//! copying code forks it. A [`Site`] is not `Clone`, and aliasing and retiring consume it, so no pass can make two
+//! allocations share one, or go on using one that is gone.
 
 use derive_more::Display;
 use sengi_abi::tag::Kinds;
 
 use crate::php::Placement;
 use crate::types::Shape;
-use crate::walk::{DeepClone, leaves};
+use crate::walk::{DeepClone, Walk, leaves};
 
 /// The token that an allocating node or instruction owns.
 #[derive(Debug, Eq)]
-pub struct Site(SiteIndex);
+pub struct Site(AllocSiteId);
 
 /// Sites are inert: two instructions that differ only in theirs do the same.
 impl PartialEq for Site {
@@ -25,22 +26,22 @@ impl std::hash::Hash for Site {
     fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
-/// Names a site within its function, in tables.
+/// Names a site in its function's part of the registry. Every table of facts about allocations is keyed by it.
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[display("site{_0}")]
-pub struct SiteIndex(u32);
+pub struct AllocSiteId(u32);
 
-leaves!(SiteIndex);
+leaves!(AllocSiteId);
 
 impl Site {
-    pub fn index(&self) -> SiteIndex {
+    pub fn id(&self) -> AllocSiteId {
         self.0
     }
 }
 
-impl SiteIndex {
-    pub fn all() -> impl Iterator<Item = SiteIndex> {
-        (0..).map(SiteIndex)
+impl AllocSiteId {
+    pub fn all() -> impl Iterator<Item = AllocSiteId> {
+        (0..).map(AllocSiteId)
     }
 
     pub fn get(self) -> usize {
@@ -80,7 +81,7 @@ impl SiteKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteState {
     Live,
-    Aliased(SiteIndex),
+    Aliased(AllocSiteId),
     Retired,
 }
 
@@ -101,15 +102,15 @@ pub struct Sites(Vec<SiteRecord>);
 impl Sites {
     pub fn mint(&mut self, kind: SiteKind, line: u32) -> Site {
         self.0.push(SiteRecord { kind, ty: kind.shape(), line, state: SiteState::Live, placement: None });
-        Site(SiteIndex(self.0.len() as u32 - 1))
+        Site(AllocSiteId(self.0.len() as u32 - 1))
     }
 
-    pub fn get(&self, site: SiteIndex) -> &SiteRecord {
+    pub fn get(&self, site: AllocSiteId) -> &SiteRecord {
         &self.0[site.get()]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (SiteIndex, &SiteRecord)> {
-        SiteIndex::all().zip(&self.0)
+    pub fn iter(&self) -> impl Iterator<Item = (AllocSiteId, &SiteRecord)> {
+        AllocSiteId::all().zip(&self.0)
     }
 
     /// Notes a type that is sharper than the kind's.
@@ -121,46 +122,18 @@ impl Sites {
         self.0[site.0.get()].placement = Some(placement);
     }
 
-    pub fn retire(&mut self, site: &Site) {
-        self.0[site.0.get()].state = SiteState::Retired;
+    /// Deletes a site, or an operation or a node with the site that it holds.
+    pub fn retire(&mut self, holder: impl Walk<Site>) {
+        holder.walk(&mut |site: &Site| self.0[site.0.get()].state = SiteState::Retired);
     }
 
-    /// Says which site stands for one whose instruction has been deleted.
-    pub fn alias(&mut self, site: SiteIndex, survivor: SiteIndex) {
-        self.0[site.get()].state = SiteState::Aliased(survivor);
+    /// The same, where another site stands for it from now on.
+    pub fn alias(&mut self, holder: impl Walk<Site>, survivor: AllocSiteId) {
+        holder.walk(&mut |site: &Site| self.0[site.0.get()].state = SiteState::Aliased(survivor));
     }
 
     pub fn count(&self) -> usize {
         self.0.len()
-    }
-}
-
-/// Names a site in a [`Registry`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AllocSiteId {
-    /// The position of its function's part.
-    pub function: usize,
-    pub index: SiteIndex,
-}
-
-/// The sites of one compilation, in each function's part.
-#[derive(Debug, Default)]
-pub struct Registry(Vec<Sites>);
-
-impl Registry {
-    /// Gives the position of the part.
-    pub fn add(&mut self, part: Sites) -> usize {
-        self.0.push(part);
-        self.0.len() - 1
-    }
-
-    pub fn ids(&self) -> impl Iterator<Item = AllocSiteId> {
-        let parts = self.0.iter().enumerate();
-        parts.flat_map(|(function, part)| part.iter().map(move |(index, _)| AllocSiteId { function, index }))
-    }
-
-    pub fn get(&self, site: AllocSiteId) -> &SiteRecord {
-        self.0[site.function].get(site.index)
     }
 }
 

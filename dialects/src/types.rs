@@ -16,6 +16,8 @@ use crate::print::{Names, Show, Unnamed};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Classes {
     None,
+    /// This class and no subclass, with the ancestors that the compiler laid it out for.
+    Exactly(ClassId),
     One(ClassId),
     /// In ascending order.
     Two(ClassId, ClassId),
@@ -28,6 +30,7 @@ impl Classes {
         match (self, other) {
             (None, classes) | (classes, None) => classes,
             _ if self == other => self,
+            (Exactly(class), classes) | (classes, Exactly(class)) => One(class).join(classes),
             (One(a), One(b)) => Two(a.min(b), a.max(b)),
             (One(one), Two(a, b)) | (Two(a, b), One(one)) if one == a || one == b => Two(a, b),
             _ => Any,
@@ -86,6 +89,10 @@ impl Shape {
         Shape { kinds: Kinds::OBJECT, classes: Classes::One(class), keys: Keys::None }
     }
 
+    pub const fn exactly(class: ClassId) -> Shape {
+        Shape { kinds: Kinds::OBJECT, classes: Classes::Exactly(class), keys: Keys::None }
+    }
+
     pub fn join(self, other: Shape) -> Shape {
         Shape {
             kinds: self.kinds | other.kinds,
@@ -103,9 +110,11 @@ impl Shape {
         }
     }
 
-    /// A shape that holds every value that is in both. Where both name classes, it names `other`'s.
+    /// A shape that holds every value that is in both. Where both name classes, it names `other`'s, unless its own is exact.
     pub fn meet(self, other: Shape) -> Shape {
-        let classes = if other.classes == Classes::Any { self.classes } else { other.classes };
+        let keeps_own =
+            other.classes == Classes::Any || (self.exact_class().is_some() && other.exact_class().is_none());
+        let classes = if keeps_own { self.classes } else { other.classes };
         Shape { classes, ..self }.only(self.kinds & other.kinds)
     }
 
@@ -120,7 +129,11 @@ impl Shape {
 
     /// The one class that its objects are instances of.
     pub fn class(self) -> Option<ClassId> {
-        if let Classes::One(class) = self.classes { Some(class) } else { None }
+        if let Classes::Exactly(class) | Classes::One(class) = self.classes { Some(class) } else { None }
+    }
+
+    pub fn exact_class(self) -> Option<ClassId> {
+        if let Classes::Exactly(class) = self.classes { Some(class) } else { None }
     }
 }
 
@@ -216,6 +229,7 @@ impl Show for Type {
         }
         let object = |class| format!("obj<{}>", names.class(class));
         let arm = |tag| match (tag, classes, keys) {
+            (Tag::Object, Classes::Exactly(class), _) => format!("obj<={}>", names.class(class)),
             (Tag::Object, Classes::One(class), _) => object(class),
             (Tag::Object, Classes::Two(first, second), _) => format!("{}|{}", object(first), object(second)),
             (Tag::Array, _, Keys::None | Keys::List) => format!("vec[{}]", self.element().show(names)),

@@ -68,7 +68,11 @@ fn check_dominance<D: Dialect>(func: &Function<D>, graph: &Graph) -> Verdict {
     let mut defined = func.per_value(None);
     for &block in &graph.order {
         let parameters = func[block].parameters.iter().map(|value| (value, 0));
-        let results = func[block].insts.iter().zip(1..).flat_map(|(inst, after)| inst.results.iter().zip([after; 4]));
+        let results = func[block]
+            .insts
+            .iter()
+            .zip(1..)
+            .flat_map(|(inst, after)| inst.results.iter().map(move |result| (result, after)));
         for (&value, index) in parameters.chain(results) {
             require(defined[value].replace(Point { block, index }).is_none(), || format!("{value} is defined twice"))?;
         }
@@ -133,6 +137,7 @@ where
     let released = inst.get().map(|&memops::Release { value, flavor }| (value, flavor));
     let copied = inst.get().map(|&memops::Cow { value, flavor }| (value, flavor));
     let rooted = inst.get().map(|&memops::Root { value, flavor }| (value, flavor));
+    rule(retained.is_none_or(|(_, flavor)| flavor != Flavor::Id), "an id is retained")?;
     let fits = |(value, flavor)| Flavor::of(func.values[value].proven) == Some(flavor);
     rule(retained.or(released).or(copied).or(rooted).is_none_or(fits), "a memory operation has the wrong flavor")
 }

@@ -44,7 +44,7 @@ macro_rules! containers {
 containers!(Vec => Iterator::collect, Option => Iterator::last);
 
 /// Implements the traits for plain data, in which there is nothing to find.
-macro_rules! leaves {
+macro_rules! data {
     ($($leaf:ty),* $(,)?) => {$(
         impl<T> $crate::walk::Walk<T> for $leaf {
             fn walk<'a>(&'a self, _: &mut impl FnMut(&'a T)) where T: 'a {}
@@ -59,6 +59,14 @@ macro_rules! leaves {
                 Clone::clone(self)
             }
         }
+    )*};
+}
+pub(crate) use data;
+
+/// The same for data that shows as it displays.
+macro_rules! leaves {
+    ($($leaf:ty),* $(,)?) => {$(
+        $crate::walk::data!($leaf);
 
         impl $crate::print::Show for $leaf {
             fn show(&self, _: &dyn $crate::print::Names) -> String {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use strum::{Display, EnumString};
 
+use sengi_abi::import::Import;
+
 use crate::function::Values;
 use crate::low::*;
 use crate::text::Name;
@@ -136,6 +138,8 @@ impl Condition {
 pub enum Definition {
     /// Something that the linker knows by name.
     External,
+    /// Something of the runtime's, or of another module.
+    Imported(Import),
     /// Writable data, with the symbols whose addresses are added to the words at these offsets.
     Data { bytes: Vec<u8>, pointers: Vec<(usize, Symbol)> },
     /// So many zero bytes.
@@ -153,6 +157,11 @@ impl Symbol {
 
     pub fn external(name: impl Into<Box<str>>) -> Symbol {
         Symbol::new(name, Definition::External)
+    }
+
+    /// The name is for reading, and must differ where the import does.
+    pub fn imported(name: impl Into<Box<str>>, import: Import) -> Symbol {
+        Symbol::new(name, Definition::Imported(import))
     }
 
     /// Eight bytes of data that hold these bits.

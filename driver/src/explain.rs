@@ -11,13 +11,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashSet;
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::program::{Callee, Position};
-use sengi_dialects::function::{Entity, Heat, Origin};
+use sengi_dialects::function::{Convention, Entity, Heat, Origin};
 use sengi_dialects::php::{AllocationKind, Obstacle, Placement};
 use sengi_dialects::print::Names;
-use sengi_dialects::site::{Registry, SiteKind, SiteRecord};
+use sengi_dialects::site::{SiteKind, SiteRecord, Sites};
 use sengi_dialects::{Escape, Function, Ssa};
 use sengi_passes::analysis::world::World;
-use sengi_passes::mir::monomorphize::is_copy;
 
 use crate::Options;
 
@@ -68,8 +67,9 @@ type Line = (FunctionId, u32);
 /// A site as it is written: its line, and what it allocates.
 type Source = (Line, String);
 
-/// What is needed of a function besides its sites.
+/// One function's part of the registry of sites, and what it takes to read that.
 struct Part {
+    sites: Sites,
     positions: Vec<Position>,
     is_copy: bool,
 }
@@ -90,7 +90,6 @@ struct Notes {
     /// Each site before any pass, with its heat, or `None` if it is a constant.
     written: BTreeMap<Source, Option<Heat>>,
     copied: FxHashSet<FunctionId>,
-    registry: Registry,
     parts: Vec<Part>,
 }
 
@@ -107,13 +106,13 @@ struct Fork {
 }
 
 pub struct Explainer<'a> {
-    world: &'a World<'a>,
+    world: &'a World,
     /// `None` unless an explanation was asked for.
     notes: Option<Mutex<Notes>>,
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(options: &Options, world: &'a World<'a>) -> Explainer<'a> {
+    pub fn new(options: &Options, world: &'a World) -> Explainer<'a> {
         Explainer { world, notes: options.explain.then(Mutex::default) }
     }
 
@@ -123,8 +122,8 @@ impl<'a> Explainer<'a> {
 
     pub fn note_written(&self, func: &Function<Ssa>) {
         let Some(mut notes) = self.notes() else { return };
-        let Callee::Function(id) = Callee::from_code(func.origins[Origin::new(0)].callee) else { return };
-        if is_copy(func) {
+        let Some(id) = func.declaration() else { return };
+        if func.convention == Convention::Direct {
             notes.copied.insert(id);
             return;
         }
@@ -134,7 +133,7 @@ impl<'a> Explainer<'a> {
         for (_, block) in &func.blocks {
             for inst in &block.insts {
                 inst.for_sites(|site| {
-                    let record = func.sites.get(site.index());
+                    let record = func.sites.get(site.id());
                     // An argument for an unknown callee has a path that makes it a reference, which seldom runs.
                     if record.kind == SiteKind::Reference && block.heat != Heat::Hot {
                         return;
@@ -148,16 +147,17 @@ impl<'a> Explainer<'a> {
 
     pub fn note_placed(&self, func: &Function<Escape>) {
         if let Some(mut notes) = self.notes() {
-            notes.registry.add(func.sites.clone());
-            notes
-                .parts
-                .push(Part { positions: func.origins.iter().map(|(_, &at)| at).collect(), is_copy: is_copy(func) });
+            notes.parts.push(Part {
+                sites: func.sites.clone(),
+                positions: func.origins.iter().map(|(_, &at)| at).collect(),
+                is_copy: func.convention == Convention::Direct,
+            });
         }
     }
 
     fn describe(&self, record: &SiteRecord) -> String {
         match (record.kind, record.ty.class()) {
-            (SiteKind::Object, Some(class)) => format!("new {}", Names::class(self.world.declarations, class)),
+            (SiteKind::Object, Some(class)) => format!("new {}", Names::class(&*self.world.declarations, class)),
             (SiteKind::Result, _) => "result of a built-in".to_owned(),
             (kind, _) => kind.to_string(),
         }
@@ -167,8 +167,9 @@ impl<'a> Explainer<'a> {
         let Some(notes) = self.notes() else { return Vec::new() };
         let mut forks: BTreeMap<Source, Vec<Fork>> =
             notes.written.keys().map(|source| (source.clone(), Vec::new())).collect();
-        for id in notes.registry.ids() {
-            let (record, part) = (notes.registry.get(id), &notes.parts[id.function]);
+        for (record, part) in
+            notes.parts.iter().flat_map(|part| part.sites.iter().map(move |(_, record)| (record, part)))
+        {
             let Some(placement @ Placement { at: Some((origin, heat)), .. }) = record.placement else { continue };
             let lines: Vec<_> = part.lines(origin).collect();
             let (Some(&(function, _)), Some(&outermost)) = (lines.first(), lines.last()) else { continue };

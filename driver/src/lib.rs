@@ -6,41 +6,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`tree`] runs single passes on PHP, and [`low`] serves another language as a back end.
+//! [`tree`] runs single passes on PHP, and [`low`] serves another language as a back end. Below them are [`dialects`] and
+//! [`passes`], for a pass or a dialect of one's own.
 
 #![warn(missing_docs)]
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use sengi_passes::analysis::library::Library;
+use sengi_passes::chain::{Dump, Fault, Plan};
+use sengi_passes::ssa::build_ssa;
 
 mod analysis;
-mod chain;
+mod compile;
 mod debug;
+mod deep_stack;
 mod diagnostic;
 mod explain;
-mod fault;
-mod flow;
 mod link;
 pub mod low;
+mod runtime;
+mod settings;
 mod sources;
 pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use explain::{AllocationSite, Home};
-pub use flow::Stage;
+pub use sengi_dialects as dialects;
 pub use sengi_dialects::php::MemoryMode;
+pub use sengi_passes as passes;
+pub use sengi_passes::chain::{Insertion, Insertions, MirInsertion, Stage};
 pub use sengi_passes::physical::policy::Policy as AllocPolicy;
+pub use settings::{has_extension, parse_setting};
+pub use sources::{Form, Ingredient};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct Manual;
-
-static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/image"));
-static LIBRARY: LazyLock<Library> =
-    LazyLock::new(|| Library::new(sengi_abi::program::decode(include_bytes!(concat!(env!("OUT_DIR"), "/manifest")))));
 
 /// How to compile.
 #[derive(Clone, Debug)]
@@ -62,10 +64,23 @@ pub struct Options {
     pub explain: bool,
     /// Defaults of ini settings, by name.
     pub settings: Vec<(String, String)>,
-    /// Files and folders to put in besides those that the program is seen to include.
+    /// Files and folders to put in byte for byte. The PHP files among them are compiled as well.
     pub embed: Vec<PathBuf>,
-    /// The same, but for their PHP files only.
+    /// Files to compile besides those that the program is seen to include, and folders whose PHP files are.
     pub code: Vec<PathBuf>,
+    /// Files and folders that stay out, whatever names them.
+    pub exclude: Vec<PathBuf>,
+    /// Files and folders that no search or guess brings in. An exact path and `embed` still do.
+    pub unlisted: Vec<PathBuf>,
+    /// Folders whose code gets the data files that it names in the same folder.
+    pub packages: Vec<PathBuf>,
+    /// A project's folder. The program then holds no path of its build: what lies there, or beside it, lies under the
+    /// executable's own path when it runs.
+    pub root: Option<PathBuf>,
+    /// Whether to leave the chain out of the program, even if that may load code while it runs.
+    pub closed: bool,
+    /// Passes of one's own. Code that is loaded at run time does not go through them.
+    pub insertions: Insertions,
 }
 
 impl Default for Options {
@@ -81,6 +96,27 @@ impl Default for Options {
             settings: Vec::new(),
             embed: Vec::new(),
             code: Vec::new(),
+            exclude: Vec::new(),
+            unlisted: Vec::new(),
+            packages: Vec::new(),
+            root: None,
+            closed: false,
+            insertions: Insertions::default(),
+        }
+    }
+}
+
+impl Options {
+    /// What the chain needs of them.
+    pub fn plan(&self) -> Plan {
+        Plan {
+            optimize: self.optimize,
+            form: if self.optimize { build_ssa::Form::Fast } else { build_ssa::Form::Mirrored },
+            verify: self.verify,
+            memory: self.memory,
+            alloc_policy: self.alloc_policy,
+            insertions: self.insertions.clone(),
+            ..Plan::default()
         }
     }
 }
@@ -96,6 +132,9 @@ pub enum Error {
     /// A file, or the program as a whole, is past a limit.
     #[display("{what} is larger than the limit of {gibibytes} GiB")]
     TooLarge { what: String, gibibytes: u32 },
+    /// The script is a phar archive.
+    #[display("{} is a phar, which cannot be compiled; extract it, and compile the script that its stub runs", path.display())]
+    Phar { path: PathBuf },
     /// A pass or a dialect was asked for by a wrong name.
     #[display("there is no {what} called `{name}`")]
     UnknownStage { what: &'static str, name: String },
@@ -110,6 +149,12 @@ pub enum Error {
     Internal { pass: &'static str, function: String, problem: String },
 }
 
+impl From<Fault> for Error {
+    fn from(Fault { pass, function, problem }: Fault) -> Error {
+        Error::Internal { pass, function, problem }
+    }
+}
+
 /// What a compilation gives.
 #[derive(Default)]
 #[non_exhaustive]
@@ -122,6 +167,14 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The global functions that the program calls without asking, and that neither it nor Sengi has.
     pub missing_functions: Vec<String>,
+    /// The same for the classes that the program's own files use.
+    pub missing_classes: Vec<String>,
+    /// The files that the program's own include without asking, and that are not there.
+    pub missing_files: Vec<PathBuf>,
+    /// What else whoever compiles should know.
+    pub warnings: Vec<String>,
+    /// What went into the program, and why.
+    pub ingredients: Vec<Ingredient>,
     /// Where each allocation in the program's files lives, if that was asked for.
     pub allocations: Vec<AllocationSite>,
     /// Every file that was read.
@@ -149,12 +202,12 @@ impl Script {
 
     /// A script with an error still gives an executable, which reports the error as PHP does.
     pub fn compile(&self, options: &Options) -> Result<Output, Error> {
-        chain::run(self, options, None)
+        compile::compile(self, options, None)
     }
 
     /// The program as it is at one stage, without the prelude unless `with_prelude`.
     pub fn dump(&self, options: &Options, stage: &Stage, with_prelude: bool) -> Result<Output, Error> {
-        chain::run(self, options, Some((stage, with_prelude)))
+        compile::compile(self, options, Some(Dump { stage, with_prelude }))
     }
 
     /// What is certain to fail in the program's own files, without compiling it. Those under `vendor` or on the
@@ -165,6 +218,6 @@ impl Script {
 
     /// The parser's tree of the script alone.
     pub fn dump_ast(&self) -> String {
-        flow::on_deep_stack(|| sengi_passes::mir::lower_from_ast::dump_ast(&self.contents))
+        deep_stack::on_deep_stack(|| sengi_passes::mir::lower_from_ast::dump_ast(&self.contents))
     }
 }

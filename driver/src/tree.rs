@@ -19,14 +19,15 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::time::Instant;
+use std::time::Duration;
 
 use sengi_abi::declaration::UnitDeclaration;
-use sengi_dialects::mir::{self, Callee, Declarations, Kind, Module, Nodes};
+use sengi_dialects::mir::{self, Callee, Kind, Module, Nodes};
 use sengi_passes::analysis::world::World;
+use sengi_passes::chain::{self, Run};
 
-use crate::flow::{Run, on_deep_stack};
-use crate::{Error, LIBRARY, Options, Output, Script, chain, sources};
+use crate::deep_stack::on_deep_stack;
+use crate::{Error, Options, Script, sources};
 
 /// The code of one function, method, closure or file.
 #[derive(Clone, Copy)]
@@ -96,22 +97,35 @@ impl<'a, 'm> Node<'a, 'm> {
 /// Every file of a program, fresh from `lower-from-ast`.
 pub struct Program<'p, 'm> {
     module: Module<'m>,
-    world: &'p World<'p>,
+    world: &'p World,
     options: &'p Options,
 }
 
-impl<'m> Program<'_, 'm> {
+impl<'p, 'm> Program<'p, 'm> {
     /// Runs these passes on `mir` and no others, in the order of the chain. One that builds on another, as
     /// `monomorphize` does on `infer-types`, finds nothing to do unless both are named.
     pub fn run(&mut self, passes: &[&str]) -> Result<(), Error> {
-        let run = Run::new(self.options, self.world, None).restricted_to(passes);
-        let module = Module { bodies: std::mem::take(&mut self.module.bodies), ..Module::new(self.module.nodes) };
-        self.module = chain::whole_program(run.start("lower-from-ast", module, Instant::now()), self.world)?;
-        let done = run.finish(Output::default())?.passes;
-        match passes.iter().find(|&name| done.iter().all(|(pass, ..)| pass != name)) {
+        let is_typed = passes.contains(&"infer-types");
+        let chosen: Vec<_> = passes.iter().copied().filter(|&pass| is_typed || pass != "monomorphize").collect();
+        let plan = self.options.plan();
+        let run = Run::new(&plan, self.world).restricted_to(&chosen);
+        self.module.bodies = chain::finish_mir(run.start(self.take_module(), Duration::ZERO))?.bodies;
+        let done = run.report().passes;
+        match chosen.iter().find(|&name| done.iter().all(|(pass, ..)| pass != name)) {
             Some(name) => Err(Error::UnknownStage { what: "pass on `mir`", name: name.to_string() }),
             None => Ok(()),
         }
+    }
+
+    /// What is known of the program as a whole, which most [passes](crate::passes) ask for.
+    pub fn world(&self) -> &'p World {
+        self.world
+    }
+
+    /// Takes the code out, to run any of the [passes](crate::passes) or a stretch of the [chain] on it.
+    pub fn take_module(&mut self) -> Module<'m> {
+        let empty = Module::new(self.module.nodes);
+        std::mem::replace(&mut self.module, empty)
     }
 
     /// The code of each function, method, closure and file, without the built-in classes.
@@ -126,12 +140,11 @@ impl<'m> Program<'_, 'm> {
 
     /// A body as `sengi dump-mir` shows it.
     pub fn print(&self, body: Body<'_, 'm>) -> String {
-        mir::print(body.0, &self.module, self.world.declarations, mir::Detail::Plain)
+        mir::print(body.0, &self.module.bodies, &self.world.declarations, mir::Detail::Plain)
     }
 
     fn unit(&self, body: Body<'_, '_>) -> &UnitDeclaration {
-        let declarations = self.world.declarations;
-        &declarations.units[declarations.function(body.0.function).unit.index()]
+        self.world.declarations.unit_of(body.0.function)
     }
 }
 
@@ -143,13 +156,12 @@ impl Script {
         work: impl FnOnce(&mut Program<'_, '_>) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         on_deep_stack(|| {
-            let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
+            let nodes = Nodes::new();
             let mut module = Module::new(&nodes);
-            let loaded = sources::load(self, options, &mut declarations, &mut module)?;
+            let (world, loaded) = sources::load(self, options, &mut module)?;
             if let Some(error) = loaded.diagnostics.into_iter().find(|diagnostic| diagnostic.is_error) {
                 return Err(Error::Malformed(Box::new(error)));
             }
-            let world = World::new(&module, &declarations, &LIBRARY);
             work(&mut Program { module, world: &world, options })
         })
     }

@@ -6,7 +6,7 @@
 mod options;
 mod parameter;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::{FnArg, ItemFn, Pat, ReturnType};
@@ -54,13 +54,16 @@ fn register(
     };
     let entry = entry(function, receiver.is_some(), parameters, options);
     let specs = parameters.iter().map(Parameter::spec);
-    let Options { flags, visibility, is_final, uses, takes_named, .. } = options;
+    let Options { flags, visibility, is_final, takes_named, .. } = options;
+    let intrinsic = variant(quote!(Intrinsic), options.intrinsic.as_ref());
+    let predicts = variant(quote!(Prediction), options.predicts.as_ref());
+    let text = variant(quote!(Text), options.text.as_ref());
     let origin = options.extension.as_ref().map_or(quote!(env!("CARGO_PKG_NAME")), |name| quote!(#name));
     let (class, returns, deprecated) =
         (optional(class), optional(options.returns.as_deref()), optional(options.deprecated.as_deref()));
     quote! {
         const _: () = {
-            use ::sengi_core::abi::{declaration as __declaration, manifest as __manifest};
+            use ::sengi_core::abi::{behaviour as __behaviour, declaration as __declaration, manifest as __manifest};
             use ::sengi_core::builtin as __builtin;
 
             #entry
@@ -79,7 +82,7 @@ fn register(
                 flags: __manifest::BuiltinFlags::empty()#(.union(__manifest::BuiltinFlags::#flags))*,
                 visibility: __declaration::Visibility::#visibility,
                 modifiers: __builtin::modifiers(#is_static, #is_final),
-                uses: #uses,
+                behaviour: __behaviour::Behaviour { intrinsic: #intrinsic, predicts: #predicts, text: #text },
                 deprecated: #deprecated,
                 takes_named: #takes_named,
                 line: line!(),
@@ -119,4 +122,8 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
 
 fn optional(text: Option<&str>) -> TokenStream {
     text.map_or(quote!(None), |text| quote!(Some(#text)))
+}
+
+fn variant(of: TokenStream, name: Option<&Ident>) -> TokenStream {
+    name.map_or(quote!(None), |name| quote!(Some(__behaviour::#of::#name)))
 }

@@ -75,7 +75,10 @@ fn parse_change(input: ParseStream, dialect: &mut Dialect) -> Result<()> {
         }
         dialect.added.push(Form { attributes, name, fields: input.parse()? });
     } else if input.parse::<Option<Token![=]>>()?.is_some() {
-        transfer(input.parse()?, &mut dialect.removed, &mut dialect.kept, "this form was not removed")?;
+        match dialect.parent {
+            Some(_) => transfer(input.parse()?, &mut dialect.removed, &mut dialect.kept, "this form was not removed")?,
+            None => dialect.kept.push(input.parse()?),
+        }
     } else {
         input.parse::<Token![-]>()?;
         if input.parse::<Option<Token![*]>>()?.is_some() {

@@ -31,7 +31,7 @@ fn dialect(dialect: &Dialect) -> TokenStream {
         #[derive(Debug)]
         pub struct #name;
 
-        impl crate::Dialect for #name {
+        impl sengi_dialects::Dialect for #name {
             const NAME: &'static str = #text;
             type Op = #module::Op;
             type Type = #value_type;
@@ -56,12 +56,12 @@ fn operation(form: &Form) -> TokenStream {
     let text = snake(name);
     quote! {
         #(#attributes)*
-        #[derive(Debug, PartialEq, Eq, Hash, sengi_macros::Walk)]
+        #[derive(Debug, PartialEq, Eq, Hash, sengi_dialects::Walk)]
         pub struct #name { #(#declarations),* }
 
-        impl crate::print::Show for #name {
-            fn show(&self, names: &dyn crate::print::Names) -> String {
-                crate::print::operation(#text, &[#(&self.#names),*], names)
+        impl sengi_dialects::print::Show for #name {
+            fn show(&self, names: &dyn sengi_dialects::print::Names) -> String {
+                sengi_dialects::print::operation(#text, &[#(&self.#names),*], names)
             }
         }
     }
@@ -71,11 +71,11 @@ fn operations(dialect: &Dialect) -> TokenStream {
     let forms: Vec<_> = dialect.forms().collect();
     let value_type = &dialect.value_type;
     quote! {
-        #[derive(Debug, PartialEq, Eq, Hash, sengi_macros::Walk)]
+        #[derive(Debug, PartialEq, Eq, Hash, sengi_dialects::Walk)]
         pub enum Op { #(#forms(#forms)),* }
 
-        impl crate::print::Show for Op {
-            fn show(&self, names: &dyn crate::print::Names) -> String {
+        impl sengi_dialects::print::Show for Op {
+            fn show(&self, names: &dyn sengi_dialects::print::Names) -> String {
                 match self { #(Op::#forms(form) => form.show(names)),* }
             }
         }
@@ -87,7 +87,7 @@ fn operations(dialect: &Dialect) -> TokenStream {
                 }
             }
 
-            impl crate::Has<#forms> for Op {
+            impl sengi_dialects::Has<#forms> for Op {
                 fn get(&self) -> Option<&#forms> {
                     if let Op::#forms(form) = self { Some(form) } else { None }
                 }
@@ -98,8 +98,8 @@ fn operations(dialect: &Dialect) -> TokenStream {
             }
         )*
 
-        impl crate::Operation<#value_type> for Op {
-            fn form(&self) -> &dyn crate::Semantics<#value_type> {
+        impl sengi_dialects::Operation<#value_type> for Op {
+            fn form(&self) -> &dyn sengi_dialects::Semantics<#value_type> {
                 match self { #(Op::#forms(form) => form),* }
             }
         }

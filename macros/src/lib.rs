@@ -23,9 +23,12 @@ mod walk;
 /// }
 /// ```
 ///
-/// `- *` removes every form, and `= Name` keeps one of them. Each dialect becomes a marker type and a module that
+/// `- *` removes every form, and `= Name` keeps one of them. In the first dialect, `= Name` borrows a form that is in
+/// scope, such as the `Jump` and the `Branch` that the generic passes need. Each dialect becomes a marker type and a module that
 /// holds a struct per operation, the enum `Op`, and the trait `Lower`, which a pass implements to get there from
 /// the dialect before: removed forms are its required methods, and the others carry over.
+///
+/// What it generates names the crate `sengi_dialects`. With only `sengi` at hand, write `use sengi::dialects as sengi_dialects;`.
 #[proc_macro]
 pub fn dialects(input: TokenStream) -> TokenStream {
     dialects::generate(&parse_macro_input!(input)).into()

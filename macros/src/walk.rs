@@ -41,8 +41,8 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let implement = |name_of_trait: TokenStream, signature: TokenStream, body: &dyn Fn(&Case) -> TokenStream| {
         let arms = cases.iter().map(|case| case.arm(body));
         quote! {
-            impl #generics crate::walk::#name_of_trait<T> for #name #arguments
-            where #(#field_types: crate::walk::#name_of_trait<T>),*
+            impl #generics sengi_dialects::walk::#name_of_trait<T> for #name #arguments
+            where #(#field_types: sengi_dialects::walk::#name_of_trait<T>),*
             {
                 #[inline]
                 #signature { match self { #(#arms)* } }
@@ -53,17 +53,17 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let walk = implement(
         quote!(Walk),
         quote!(fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a T)) where T: 'a),
-        &|Case { bindings, .. }| quote!(#(crate::walk::Walk::walk(#bindings, visit);)*),
+        &|Case { bindings, .. }| quote!(#(sengi_dialects::walk::Walk::walk(#bindings, visit);)*),
     );
     let walk_mut = implement(
         quote!(WalkMut),
         quote!(fn walk_mut(&mut self, visit: &mut impl FnMut(&mut T))),
-        &|Case { bindings, .. }| quote!(#(crate::walk::WalkMut::walk_mut(#bindings, visit);)*),
+        &|Case { bindings, .. }| quote!(#(sengi_dialects::walk::WalkMut::walk_mut(#bindings, visit);)*),
     );
     let deep_clone = implement(
         quote!(DeepClone),
         quote!(fn deep_clone(&self, forker: &mut T) -> Self),
-        &|Case { path, members, bindings }| quote!(#path { #(#members: crate::walk::DeepClone::deep_clone(#bindings, forker)),* }),
+        &|Case { path, members, bindings }| quote!(#path { #(#members: sengi_dialects::walk::DeepClone::deep_clone(#bindings, forker)),* }),
     );
     Ok(quote!(#walk #walk_mut #deep_clone))
 }

@@ -1,18 +1,26 @@
 //! Sengi's passes: a folder for each dialect, and a file or a folder for each pass, named as the pass is.
 //!
-//! A pass takes a function or a module and gives one back. It does no input or output, and the driver's chain
-//! decides the order.
+//! A pass takes a function or a module and gives one back. It does no input or output, and [`chain`] decides the order.
+
+pub mod chain;
+pub mod threads;
 
 /// Questions about a program or a function. They change nothing.
 pub mod analysis {
     pub mod allocs;
     pub mod dependencies;
+    pub mod file_paths;
+    pub mod functions;
+    pub mod hazards;
+    pub mod hierarchy;
+    pub mod hints;
+    pub mod keepers;
     pub mod library;
     pub mod liveness;
     pub mod loops;
+    pub mod opening;
     pub mod small_values;
     pub mod summaries;
-    pub mod usage;
     pub mod whereabouts;
     pub mod world;
 }
@@ -36,11 +44,12 @@ pub mod mir {
     pub mod infer_effects;
     pub mod infer_types;
     pub mod inline_closures;
+    pub mod keep_arguments;
     pub mod localize_globals;
     pub mod lower_from_ast;
     pub mod monomorphize;
     pub mod narrow_returns;
-    mod proofs;
+    pub(crate) mod proofs;
     pub mod reflect_analysis;
     mod rewriter;
     pub mod type_check;
@@ -48,26 +57,27 @@ pub mod mir {
 
 pub mod ssa {
     pub mod build_ssa;
+    pub mod classify_escapes;
     pub mod fold_rules;
+    pub mod infer_encodings;
+    pub mod infer_lifetimes;
     pub mod inline_known_closures;
     pub mod inline_small;
     pub mod peel_loops;
+    pub mod promote;
     pub mod ranges;
     pub mod refine_types;
+    pub mod shorten_lifetimes;
     pub mod specialize;
     pub mod split_results;
+    pub mod stage;
+    pub mod use_encodings;
 }
 
 pub mod escape {
     pub mod apply_memory_mode;
-    pub mod classify_escapes;
-    pub mod fold_rules;
     pub mod infer_alloc_kind;
-    pub mod infer_encodings;
-    pub mod infer_lifetimes;
     pub mod infer_ownership;
-    pub mod promote;
-    pub mod use_encodings;
 }
 
 pub mod memops {
@@ -104,6 +114,7 @@ pub mod physical {
 
 pub mod machine {
     pub mod address_relatively;
+    pub mod assemble;
     pub mod count_vector_arguments;
     pub mod encode;
     pub mod landmarks;

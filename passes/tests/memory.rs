@@ -5,7 +5,7 @@ use sengi_abi::program::Position;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
 use sengi_dialects::memops::*;
-use sengi_dialects::php::{Allocation, AllocationKind, EscapeClass, Flavor, Typing};
+use sengi_dialects::php::{Allocation, AllocationKind, Flavor, Typing};
 use sengi_dialects::site::{Site, SiteKind, SiteState, Sites};
 use sengi_dialects::types::Shape;
 use sengi_dialects::verify::verify;
@@ -25,7 +25,7 @@ impl Builder {
 
     fn allocate(&mut self, what: Allocation, site_kind: SiteKind, kind: AllocationKind) -> Value {
         let (site, ty) = (self.0.func.sites.mint(site_kind, 1), Typing::exactly(what.shape()));
-        self.0.emit(Allocate { site, what, operands: Vec::new(), class: EscapeClass::Local, kind }, ty)
+        self.0.emit(Allocate { site, what, operands: Vec::new(), kind }, ty)
     }
 
     fn string(&mut self, kind: AllocationKind) -> Value {
@@ -75,11 +75,8 @@ fn each_rule_of_provenance_is_checked() {
     assert_eq!(around_a_string(|_, _| {}), "sound");
     let forgets_to_retire = |it: &mut Builder, _| _ = it.0.func.sites.mint(SiteKind::Array, 1);
     assert_eq!(around_a_string(forgets_to_retire), "site1 is live, but nothing holds it");
-    let retires_early = |it: &mut Builder, _| {
-        let mut sites = std::mem::take(&mut it.0.func.sites);
-        sites.retire(site_of(&it.0.func));
-        it.0.func.sites = sites;
-    };
+    // The types rule this out within one registry, so the token comes from another.
+    let retires_early = |it: &mut Builder, _| it.0.func.sites.retire(Sites::default().mint(SiteKind::String, 1));
     assert_eq!(around_a_string(retires_early), "site0 is in use but not live");
     assert_eq!(around_a_string(|it, _| it.0.func.sites = Sites::default()), "site0 is unknown");
     let forgets_to_fork = |it: &mut Builder, _| {
@@ -99,8 +96,8 @@ fn only_alike_sites_without_identity_are_aliased() {
         around_a_string(|builder, _| {
             let sites = &mut builder.0.func.sites;
             let [gone, survivor] = kinds.map(|kind| sites.mint(kind, 1));
-            sites.retire(&survivor);
-            sites.alias(gone.index(), survivor.index());
+            sites.alias(gone, survivor.id());
+            sites.retire(survivor);
         })
     };
     assert_eq!(aliased([SiteKind::Array; 2]), "sound");
@@ -111,13 +108,13 @@ fn only_alike_sites_without_identity_are_aliased() {
 #[test]
 fn cse_aliases_values_but_not_objects_and_deletion_retires() {
     let mut builder = Builder::new();
-    for what in [Allocation::List, Allocation::List, Allocation::Reference, Allocation::Reference] {
+    for what in [Allocation::String, Allocation::String, Allocation::Reference, Allocation::Reference] {
         builder.allocate(what.clone(), what.kind(), AllocationKind::RcHeap);
     }
     builder.end();
     let states = |func: &Function<MemOps>| func.sites.iter().map(|(_, record)| record.state).collect::<Vec<_>>();
     let (func, live) = (cse(builder.0.func), SiteState::Live);
-    let alias = SiteState::Aliased(site_of(&func).index());
+    let alias = SiteState::Aliased(site_of(&func).id());
     assert_eq!(states(&func), [live, alias, live, live]);
     assert_eq!(states(&dead_code(func)), [SiteState::Retired, alias, live, live]);
 }

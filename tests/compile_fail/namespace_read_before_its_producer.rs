@@ -1,8 +1,9 @@
-use sengi_dialects::facts::Facts;
-use sengi_dialects::site::SiteIndex;
+use sengi_dialects::Ssa;
+use sengi_dialects::facts::Analyzed;
+use sengi_dialects::site::AllocSiteId;
 
-fn ask_too_early(facts: Facts, site: SiteIndex) {
-    facts.escape.class(site);
+fn ask_too_early(func: Analyzed<Ssa>, site: AllocSiteId) {
+    func.facts().lifetime.of(site);
 }
 
 fn main() {}

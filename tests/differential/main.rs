@@ -12,9 +12,11 @@ mod arithmetic;
 mod containers;
 #[path = "../execution.rs"]
 mod execution;
+mod lifetimes;
 mod suspension;
 
-const WRITERS: [fn(u64) -> String; 4] = [
+const WRITERS: [fn(u64) -> String; 5] = [
+    lifetimes::Generator::program,
     arithmetic::Generator::program,
     aliasing::Generator::program,
     suspension::Generator::program,
@@ -49,7 +51,7 @@ fn check(seed: u64) -> Option<String> {
 
 #[test]
 fn random_programs_agree() {
-    let seeds = env::var("SEEDS").unwrap_or("0..60".into());
+    let seeds = env::var("SEEDS").unwrap_or("0..75".into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range");
     let failures =
         (first.parse().unwrap()..end.parse().unwrap()).filter_map(check).inspect(|failure| eprintln!("{failure}"));

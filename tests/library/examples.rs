@@ -8,6 +8,12 @@ use crate::programs::{Executable, options};
 
 #[path = "../../examples/loop_calls.rs"]
 mod loop_calls;
+#[path = "../../examples/own_dialect.rs"]
+mod own_dialect;
+#[path = "../../examples/own_pass.rs"]
+mod own_pass;
+#[path = "../../examples/single_pass.rs"]
+mod single_pass;
 #[path = "../../examples/tiny.rs"]
 mod tiny;
 
@@ -70,4 +76,32 @@ fn loop_calls_sees_what_a_single_pass_did() {
     assert_eq!(report(&[]), Ok(vec![strlen.clone(), var_dump, trim.clone()]));
     assert_eq!(report(&["const-fold"]), Ok(vec![strlen, trim]));
     assert_eq!(report(&["cse"]), Err("there is no pass on `mir` called `cse`".into()));
+}
+
+#[test]
+fn a_pass_of_ones_own_changes_the_executable() {
+    let script = Script::new("/case.php".as_ref(), "<?php echo 'muted'; printf('kept');");
+    for optimize in [false, true] {
+        let program = Executable::of(&own_pass::compile(&script, options(optimize, false)).unwrap());
+        assert_eq!(program.prints(), "kept");
+    }
+}
+
+#[test]
+fn a_single_pass_gives_its_facts() {
+    let script = Script::new("/case.php".as_ref(), single_pass::SAMPLE);
+    assert_eq!(single_pass::confined_lines(&script).unwrap(), [3]);
+}
+
+#[test]
+fn generic_passes_work_on_a_dialect_of_ones_own() {
+    expect![[r#"
+        audio chord
+          b0:
+            v0: i64 = tone 440
+            v3: i64 = mix v0, v0
+            play v3
+            stop
+    "#]]
+    .assert_eq(&own_dialect::tidied());
 }

@@ -33,10 +33,14 @@ impl Executable {
     }
 
     pub fn compiled(php: &str, options: &Options) -> Executable {
-        let executable = Executable { folder: tempfile::tempdir().unwrap() };
         let output = Script::new("/src/a.php".as_ref(), php).compile(options).unwrap();
         assert!(output.diagnostics.is_empty(), "{:?}", output.diagnostics);
-        fs::write(executable.path(), output.executable).unwrap();
+        Executable::of(&output.executable)
+    }
+
+    pub fn of(bytes: &[u8]) -> Executable {
+        let executable = Executable { folder: tempfile::tempdir().unwrap() };
+        fs::write(executable.path(), bytes).unwrap();
         fs::set_permissions(executable.path(), fs::Permissions::from_mode(0o755)).unwrap();
         executable
     }

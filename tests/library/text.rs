@@ -50,7 +50,7 @@ fn space_and_comments_do_not_matter() {
 #[test]
 fn what_php_becomes_survives_printing_and_parsing() {
     let source = b"<?php function caf\xe9(...$all) { try { yield [1.5, 'k' => [\"a \\\"\\0\xff\"]]; } finally { echo $all[0]; } }
-        foreach (caf\xe9(new class { function __toString() { return 'x'; } }) as $it) { echo (fn() => $it)()[0] * $argc; }";
+        foreach (caf\xe9(new class { function __toString() { return 'x'; } }) as $it) { echo (fn() => $it)()[0] * $argc, $it->any; }";
     for optimize in [false, true] {
         let script = Script::new("/a b.php".as_ref(), source);
         let text = script.dump(&options(optimize, false), &Stage::Dialect("low".into()), true).unwrap().dump;

@@ -3,9 +3,7 @@
 //! Its types are *predictions*. Inference assumes that integers do not overflow and that elements exist, and it
 //! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
 
-use std::collections::BTreeSet;
-
-use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration};
+use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
 use typed_arena::Arena;
 
@@ -23,27 +21,10 @@ mod verify;
 pub use effects::Effects;
 pub use node::*;
 pub use print::{Detail, print, print_classes, print_signatures};
+pub use sengi_abi::declaration::Declarations;
 pub use verify::verify;
 
 pub type Nodes<'m> = Arena<Node<'m>>;
-
-/// What the program declares, by id. It is what the runtime gets, too.
-#[derive(Debug, Default)]
-pub struct Declarations {
-    pub units: Vec<UnitDeclaration>,
-    pub functions: Vec<FunctionDeclaration>,
-    pub classes: Vec<ClassDeclaration>,
-}
-
-impl Declarations {
-    pub fn function(&self, id: FunctionId) -> &FunctionDeclaration {
-        &self.functions[id.index()]
-    }
-
-    pub fn class(&self, id: ClassId) -> &ClassDeclaration {
-        &self.classes[id.index()]
-    }
-}
 
 impl Names for Declarations {
     fn class(&self, class: ClassId) -> String {
@@ -52,17 +33,33 @@ impl Names for Declarations {
     }
 }
 
-/// The code of a whole program.
-pub struct Module<'m> {
+/// The code of a whole program, in some state. A pass that others rely on gives the module a state of its own, which
+/// only it can construct.
+pub struct Module<'m, State = Lowered> {
     pub nodes: &'m Nodes<'m>,
     pub bodies: Vec<Body<'m>>,
-    /// The only classes that reflection can reach, if that is known.
-    pub reflected: Option<BTreeSet<ClassId>>,
+    state: State,
 }
+
+/// The state of a module that is as `lower-from-ast` gave it, or has only been simplified since. It has no types.
+pub struct Lowered;
 
 impl<'m> Module<'m> {
     pub fn new(nodes: &'m Nodes<'m>) -> Module<'m> {
-        Module { nodes, bodies: Vec::new(), reflected: None }
+        Module { nodes, bodies: Vec::new(), state: Lowered }
+    }
+}
+
+impl<'m, State> Module<'m, State> {
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Does the work that takes the module from one state to the next.
+    pub fn advance<Next>(self, work: impl FnOnce(&mut Module<'m>, State) -> Next) -> Module<'m, Next> {
+        let mut bare = Module { nodes: self.nodes, bodies: self.bodies, state: Lowered };
+        let state = work(&mut bare, self.state);
+        Module { nodes: bare.nodes, bodies: bare.bodies, state }
     }
 }
 
@@ -83,6 +80,9 @@ pub enum Storage {
     Private,
     /// In a table, by name. A script's is its includer's, and so at the top it is a global cell.
     Named,
+    /// A global that no other code names. It is in SSA values while the script runs, and goes back to the table
+    /// afterwards, where it dies in its turn.
+    Lent,
 }
 
 #[derive(Clone, Debug)]
@@ -174,14 +174,22 @@ impl<'m> Node<'m> {
         self.for_children(|child| child.for_descendants(visit));
     }
 
+    /// The effects of the whole tree, once they have been inferred.
+    pub fn tree_effects(&self) -> Effects {
+        let mut effects = Effects::empty();
+        self.for_descendants(&mut |node| effects |= node.effects);
+        effects
+    }
+
     /// Moves the node's content out, and leaves an empty block.
     pub fn take(&mut self) -> Kind<'m> {
         std::mem::replace(&mut self.kind, Kind::Block(Vec::new()))
     }
 
-    /// Retires the sites of a tree that is being deleted.
-    pub fn retire(&self, sites: &mut Sites) {
-        self.for_descendants(&mut |node| node.kind.walk(&mut |site: &Site| sites.retire(site)));
+    /// Deletes the tree and retires its sites. It leaves an empty block.
+    pub fn retire(&mut self, sites: &mut Sites) {
+        self.for_children_mut(|child| child.retire(sites));
+        sites.retire(self.take());
     }
 
     /// Replaces the tree by its value, which will be static data.

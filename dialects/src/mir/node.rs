@@ -136,15 +136,17 @@ pub enum Kind<'m> {
     },
     /// `callee(...)`.
     Callable(Callee<'m>),
-    /// `parent::$property::get()`, or `set` with an argument.
+    /// `parent::$property::get()` or `set()`, with an array of the arguments.
     ParentHook {
         property: Bytes,
-        argument: Option<Child<'m>>,
+        sets: bool,
+        arguments: Child<'m>,
     },
     Include {
         kind: IncludeKind,
         path: Child<'m>,
     },
+    Eval(Child<'m>),
 
     // What passes put in place of a slower form.
     /// A call that a built-in makes, as far as stack traces and `strict_types` can tell.
@@ -184,11 +186,15 @@ pub enum Kind<'m> {
         index: u32,
         initial: Child<'m>,
     },
+    /// Counts a statement, and calls the tick functions after so many.
+    Tick(u32),
     DeclareFunction(FunctionId),
     DeclareClass(ClassId),
+    /// The attributes, if there are any, are those of `annotated`, an initializer without code.
     DeclareConstant {
         name: Bytes,
         value: Child<'m>,
+        annotated: Option<FunctionId>,
     },
 
     // Control flow.
@@ -252,6 +258,20 @@ impl Kind<'_> {
 pub struct GlobalName {
     pub name: Bytes,
     pub fallback: Option<Bytes>,
+    /// Where in its file it is written.
+    pub offset: u32,
+}
+
+impl GlobalName {
+    /// A name that a pass writes, in full.
+    pub fn qualified(name: impl Into<Bytes>) -> GlobalName {
+        GlobalName { name: name.into(), fallback: None, offset: 0 }
+    }
+
+    /// The name that is looked up last.
+    pub fn global(&self) -> &Bytes {
+        self.fallback.as_ref().unwrap_or(&self.name)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -274,6 +294,13 @@ pub enum ClassRef<'m> {
     /// A string or an object.
     Dynamic(Child<'m>),
     Anonymous(ClassId),
+}
+
+impl ClassRef<'_> {
+    /// Whether a static call through it keeps the caller's `static`.
+    pub fn forwards(&self) -> bool {
+        matches!(self, ClassRef::Own | ClassRef::Parent | ClassRef::Static)
+    }
 }
 
 #[derive(Debug, Walk)]

@@ -3,7 +3,7 @@
 use pretty::RcDoc;
 use sengi_abi::declaration::{ClassDeclaration, ClassId, Role};
 
-use super::{Body, Callee, ClassRef, Declarations, Kind, Local, Module, Node, Storage};
+use super::{Body, Callee, ClassRef, Declarations, Kind, Local, Node, Storage};
 use crate::print::{Names, PAGE_WIDTH, Show, indented};
 use crate::types::Type;
 
@@ -14,8 +14,8 @@ pub enum Detail {
     Effects,
 }
 
-pub fn print(body: &Body<'_>, module: &Module<'_>, declarations: &Declarations, detail: Detail) -> String {
-    let printer = Printer { body, module, declarations, detail };
+pub fn print(body: &Body<'_>, bodies: &[Body<'_>], declarations: &Declarations, detail: Detail) -> String {
+    let printer = Printer { body, bodies, declarations, detail };
     let function = declarations.function(body.function);
     let typed = |index| format!("{}: {}", printer.local(Local(index)), body.locals[index].ty.show(declarations));
 
@@ -53,19 +53,20 @@ pub fn print_classes(declarations: &Declarations, of_prelude: bool) -> String {
 }
 
 /// The program's own classes and functions.
-pub fn print_signatures(module: &Module<'_>, declarations: &Declarations) -> String {
+pub fn print_signatures(bodies: &[Body<'_>], declarations: &Declarations) -> String {
     let is_declared = |body: &&Body<'_>| {
         let function = declarations.function(body.function);
         matches!(function.role, Role::Function | Role::Method) && !declarations.units[function.unit.index()].is_prelude
     };
     let functions =
-        module.bodies.iter().filter(is_declared).map(|body| format!("function {}\n", signature(body, declarations)));
+        bodies.iter().filter(is_declared).map(|body| format!("function {}\n", signature(body, declarations)));
     print_classes(declarations, false) + &functions.collect::<String>()
 }
 
 struct Printer<'a, 'b, 'm> {
     body: &'a Body<'b>,
-    module: &'a Module<'m>,
+    /// Those of its module, which its calls refer to.
+    bodies: &'a [Body<'m>],
     declarations: &'a Declarations,
     detail: Detail,
 }
@@ -112,17 +113,17 @@ impl Printer<'_, '_, '_> {
             Kind::Binary { op, .. } => op.to_string(),
             Kind::Compare { op, swapped, .. } => format!("{op}{}", if *swapped { " swapped" } else { "" }),
             Kind::Cast { to, .. } => to.to_string(),
-            Kind::Concat { site, .. } | Kind::Array { site, .. } => site.index().to_string(),
+            Kind::Concat { site, .. } | Kind::Array { site, .. } => site.id().get().to_string(),
             Kind::Closure { function, .. } | Kind::DeclareFunction(function) => {
                 self.declarations.function(*function).name.to_string()
             }
-            Kind::Call { copy: Some(copy), .. } => self.module.bodies[copy.0].symbol.to_string(),
+            Kind::Call { copy: Some(copy), .. } => self.bodies[copy.0].symbol.to_string(),
             Kind::Call { callee, .. } | Kind::Callable(callee) => match callee {
                 Callee::Function(name) => name.to_string(),
                 Callee::Value(_) => "value".to_owned(),
                 Callee::Method { .. } => "method".to_owned(),
                 Callee::Static { class, .. } => format!("static {}", self.class(class)),
-                Callee::New { site, class } => format!("new {} {}", self.class(class), site.index()),
+                Callee::New { site, class } => format!("new {} {}", self.class(class), site.id().get()),
             },
             Kind::Include { kind, .. } => kind.to_string(),
             Kind::DeclareClass(class) => Names::class(self.declarations, *class),
@@ -135,7 +136,7 @@ impl Printer<'_, '_, '_> {
             Kind::Foreach { key, value, .. } => {
                 key.iter().chain([value]).map(|&local| self.local(local)).collect::<Vec<_>>().join(" => ")
             }
-            Kind::Break(depth) | Kind::Continue(depth) => depth.to_string(),
+            Kind::Break(count) | Kind::Continue(count) | Kind::Tick(count) => count.to_string(),
             Kind::Try { catches, .. } => {
                 catches.iter().flat_map(|catch| &catch.classes).map(ToString::to_string).collect::<Vec<_>>().join("|")
             }

@@ -23,7 +23,7 @@ pub fn verify(body: &Body<'_>) -> Verdict {
             Kind::Closure { .. } => SiteKind::Closure,
             _ => SiteKind::Object,
         };
-        node.kind.walk(&mut |site: &Site| held.push((site.index(), kind)));
+        node.kind.walk(&mut |site: &Site| held.push((site.id(), kind)));
     });
     provenance::check_holders(&body.sites, held)?;
     body.roots().try_for_each(|root| check(root, body, Surroundings::default()))

@@ -1,7 +1,7 @@
 //! The vocabulary of memory: what is allocated, how it is used, where it lives and who owns it.
 
 use derive_more::Display;
-use sengi_abi::declaration::ClassId;
+use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
 
@@ -23,11 +23,12 @@ pub enum Allocation {
     Shaped(Literal),
     /// Of a class pointer, with default properties.
     Object,
-    /// Of the slots, for a declared class that needs no preparing. A flat one's slots hold nothing counted.
+    /// Of an id and the slots, for a declared class that needs no preparing and has no destructor.
     #[display("instance")]
-    Instance { class: ClassId, is_flat: bool },
-    /// Of the captures, the function id, the scope and the receiver.
-    Closure,
+    Instance(ClassId),
+    /// Of the captures, the scope and the receiver.
+    #[display("closure")]
+    Closure(FunctionId),
     /// Of the content, or null for `Undef`. A reference is given back as it is.
     Reference,
 }
@@ -37,8 +38,8 @@ impl Allocation {
         match self {
             Allocation::String => SiteKind::String,
             Allocation::List | Allocation::Shaped(_) => SiteKind::Array,
-            Allocation::Object | Allocation::Instance { .. } => SiteKind::Object,
-            Allocation::Closure => SiteKind::Closure,
+            Allocation::Object | Allocation::Instance(_) => SiteKind::Object,
+            Allocation::Closure(_) => SiteKind::Closure,
             Allocation::Reference => SiteKind::Reference,
         }
     }
@@ -54,8 +55,8 @@ impl Allocation {
             Allocation::String => Tag::String.into(),
             Allocation::List => Shape { keys: Keys::List, ..Tag::Array.into() },
             Allocation::Shaped(_) => Tag::Array.into(),
-            Allocation::Object | Allocation::Closure => Tag::Object.into(),
-            Allocation::Instance { class, .. } => Shape::object(class),
+            Allocation::Object | Allocation::Closure(_) => Tag::Object.into(),
+            Allocation::Instance(class) => Shape::exactly(class),
             Allocation::Reference => Tag::Ref.into(),
         }
     }
@@ -151,8 +152,6 @@ pub enum Obstacle {
     Escapes(EscapeRoute, Origin),
     #[display("it is in code that seldom runs")]
     Rare,
-    #[display("the program can observe when objects die, or their ids")]
-    Observed,
     #[display("it holds counted values")]
     HoldsCounted,
     #[display("it is too large")]
@@ -199,6 +198,8 @@ pub enum Flavor {
     Vec,
     Assoc,
     Obj,
+    /// The id of an object that is not in memory.
+    Id,
     /// Anything else, and whatever has to be told by its tag.
     Cell,
 }
@@ -211,9 +212,10 @@ impl Flavor {
             Some(Tag::Array) if shape.keys <= Keys::List => Flavor::Vec,
             Some(Tag::Array) => Flavor::Assoc,
             Some(Tag::Object) => Flavor::Obj,
+            Some(Tag::Id) => Flavor::Id,
             _ => Flavor::Cell,
         })
     }
 }
 
-leaves!(Allocation, AllocationKind, EscapeClass, Flavor);
+leaves!(Allocation, AllocationKind, Flavor);

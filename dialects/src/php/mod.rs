@@ -1,7 +1,8 @@
 //! The vocabulary of the dialects that still speak of PHP values: `ssa` to `resumable`.
 
 use derive_more::Display;
-use sengi_abi::declaration::{BuiltinId, ClassId};
+use sengi_abi::behaviour::Behaviour;
+use sengi_abi::declaration::{BuiltinId, ClassId, FunctionId};
 use sengi_abi::literal::Bytes;
 use sengi_abi::operator::BinaryOp;
 use sengi_abi::tag::{Kinds, Tag};
@@ -12,6 +13,7 @@ use crate::print::{Names, Show};
 use crate::types::{Shape, Type};
 use crate::walk::leaves;
 
+mod imports;
 mod memory;
 pub mod rules;
 mod semantics;
@@ -56,15 +58,17 @@ impl Show for Typing {
 pub enum Class {
     /// The scope of code outside any class.
     None,
-    /// Whichever class has this name at run time; its declaration too, if there is only one.
-    Named { name: Bytes, id: Option<ClassId>, is_leaf: bool },
+    /// Whichever class has this name at run time.
+    Named(Bytes),
+    /// The class that is linked from this declaration.
+    Declared(ClassId),
     /// A pointer to it.
     Dynamic(Value),
 }
 
 impl Class {
     pub fn id(&self) -> Option<ClassId> {
-        if let Class::Named { id, .. } = self { *id } else { None }
+        if let Class::Declared(id) = self { Some(*id) } else { None }
     }
 }
 
@@ -72,7 +76,8 @@ impl Show for Class {
     fn show(&self, names: &dyn Names) -> String {
         match self {
             Class::None => "global".to_owned(),
-            Class::Named { name, .. } => name.escape_ascii().to_string(),
+            Class::Named(name) => format!("\"{}\"", name.escape_ascii()),
+            Class::Declared(id) => names.class(*id),
             Class::Dynamic(value) => value.show(names),
         }
     }
@@ -97,8 +102,13 @@ pub enum Presence {
 #[display("+{offset}")]
 pub struct Slot {
     pub offset: u32,
+    /// The class whose [plain properties](sengi_abi::import::ClassFact::PlainProperties) must be watched before the
+    /// slot is used. `None` if it is proved.
+    pub watch: Option<ClassId>,
     /// What an initialised slot holds, unless it is a reference.
     pub holds: Shape,
+    /// What reading the property gives, even if the watch fails.
+    pub gives: Shape,
     /// What this scope may store over a value unchecked; its class, if it has one, includes subclasses.
     pub overwrites: Shape,
     /// What it may store over `Undef` unchecked.
@@ -108,8 +118,8 @@ pub struct Slot {
 /// What a call through a generic entry calls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Walk)]
 pub enum Target {
-    /// The function with this symbol, which needs no function record.
-    Known(Bytes),
+    /// This function, which needs no function record, and its symbol.
+    Known(FunctionId, Bytes),
     /// A pointer to a function record.
     Record(Value),
     /// The same, which was found by the name of a method.
@@ -119,7 +129,7 @@ pub enum Target {
 impl Show for Target {
     fn show(&self, names: &dyn Names) -> String {
         match self {
-            Target::Known(symbol) => symbol.to_string(),
+            Target::Known(_, symbol) => symbol.to_string(),
             Target::Record(value) => value.show(names),
             Target::Method(value, name) => format!("{value} {name}"),
         }
@@ -130,9 +140,11 @@ impl Show for Target {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 #[display("{name}")]
 pub struct Builtin {
-    /// Never printed, since it follows the order in which the runtime was linked.
+    /// Never printed, since it changes with the library.
     pub id: BuiltinId,
+    /// Only printed.
     pub name: Bytes,
+    pub behaviour: Behaviour,
     /// For a pure one, the kinds that each of this call's arguments must have for it to be so.
     pub pure_for: Option<Vec<Kinds>>,
     /// What it does with them.

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::EscapeRoute::{Compared, Converted, Offset, Passed, Returned, Stored};
 use super::Use::{Calls, Echoes, Escapes, Inspects, Merges, Renames, Stores};
-use super::{Allocation, AllocationKind, Presence, Primitive, Provenance, Typing, Use, rules};
+use super::{Allocation, AllocationKind, Class, Presence, Primitive, Provenance, Typing, Use, rules};
 use crate::escape::{Allocate, Evacuate};
 use crate::function::{Value, Values};
 use crate::memops::{ArenaEnter, ArenaLeave, Cow, Release, Retain, Root};
@@ -24,6 +24,7 @@ macro_rules! semantics {
             $(terminator: $terminator:expr;)?
             $(guard |$guarder:pat_param|: $guard:expr;)?
             $(effect: $effect:expr;)?
+            $(frees |$freer:pat_param, $freed:pat_param|: $frees:expr;)?
             $(consumes |$consumer:ident|: $consumed:expr;)?
             $(gives |$giver:pat_param|: $provenance:expr;)?
             $(allocates |$allocator:ident|: $allocation:expr;)?
@@ -43,6 +44,11 @@ macro_rules! semantics {
             $(fn effect(&self, types: &Values<Typing>) -> Effect {
                 let ($this, $kinds) = (self, |value: Value| types[value].proven.kinds);
                 $effect
+            })?
+
+            $(fn may_free(&self, types: &Values<Typing>) -> bool {
+                let ($freer, $freed) = (self, |value: Value| types[value].proven.kinds);
+                $frees
             })?
 
             $(fn consumed(&self) -> SmallVec<[Value; 4]> {
@@ -70,6 +76,11 @@ macro_rules! semantics {
 
 fn pure_if(quiet: bool) -> Effect {
     if quiet { Effect::Pure } else { Effect::Runs }
+}
+
+/// Freeing a string, or giving an id back, runs no destructor.
+fn effect_of_release(kinds: Kinds) -> Effect {
+    if kinds.intersects(Kinds::MORTAL - Kinds::ID) { Effect::Runs } else { Effect::Writes }
 }
 
 semantics! {
@@ -102,8 +113,11 @@ semantics! {
         };
     }
     Is |_, _| { uses |_, _, _|: Inspects(Compared); }
-    // An instance proves that its class and every ancestor are declared, so the answer never changes.
-    InstanceOf |_, _| { uses |_, _, _|: Inspects(Compared); }
+    // An instance proves that its class and every ancestor are declared, but one of them can still gain a name.
+    InstanceOf |op, _| {
+        effect: if matches!(op.class, Class::Named(_)) { Effect::Reads } else { Effect::Pure };
+        uses |_, _, _|: Inspects(Compared);
+    }
     Narrow |_, _| { gives |op|: Provenance::Same(op.value); uses |_, _, _|: Renames; }
     Guard |_, _| { guard |_|: true; gives |op|: Provenance::Same(op.value); uses |_, _, _|: Renames; }
     Apply |_, _| {
@@ -122,9 +136,10 @@ semantics! {
         uses |_, _, _|: Renames;
     }
     Load |_, _| { effect: Effect::Reads; gives |op|: Provenance::Inside(op.base); uses |_, _, _|: Inspects(Offset); }
-    Take |_, _| { effect: Effect::Writes; }
+    Take |_, _| { effect: Effect::Writes; frees |_, _|: false; }
     Exchange |_, _| {
         effect: Effect::Writes;
+        frees |op, _|: op.old.may_be(Kinds::COUNTED);
         consumes |op|: smallvec![op.value];
         uses |op, operand, _|: if operand == op.value { Stores(Some(op.base)) } else { Inspects(Offset) };
     }
@@ -146,6 +161,8 @@ semantics! {
         uses |op, operand, _|: op.treatment(operand);
     }
 
+    Linked |_, _| {}
+    Watch |_, _| { uses |_, _, _|: Inspects(Compared); }
     FindClass |op, _| {
         guard |op|: op.presence == Presence::Guarded;
         effect: match op.presence {
@@ -179,14 +196,17 @@ semantics! {
         };
         uses |op, operand, kinds|: op.treatment(operand, kinds);
     }
+    TakeId |_, _| { effect: Effect::Writes; frees |_, _|: false; }
     New |op, _| {
         effect: op.what.effect();
+        frees |op, _|: op.what.effect() == Effect::Runs;
         consumes |op|: op.what.consumed(&op.operands).into();
         allocates |op|: (&op.site, &op.what, &op.operands);
         uses |op, _, _|: op.what.treatment();
     }
     Allocate |op, _| {
         effect: op.what.effect();
+        frees |op, _|: op.what.effect() == Effect::Runs;
         consumes |op|: op.what.consumed(&op.operands).into();
         gives |op|: if op.is_uncounted() { Provenance::Static } else { Provenance::Owned };
         allocates |op|: (&op.site, &op.what, &op.operands);
@@ -195,18 +215,23 @@ semantics! {
     // What it finds depends on counts, which change without a write.
     Dismantle |_, _| { guard |_|: true; effect: Effect::Writes; uses |_, _, _|: Inspects(Offset); }
     ResultArea |_, _| {}
-    Reentry |_, _| { guard |_|: true; effect: Effect::Writes; }
+    Reentry |_, _| { guard |_|: true; effect: Effect::Writes; frees |_, _|: false; }
     Evacuate |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
 
-    EndLifetime |_, _| { effect: Effect::Runs; uses |_, _, _|: Inspects(Passed); }
+    EndLifetime |op, kinds| {
+        effect: effect_of_release(kinds(op.value));
+        frees |op, kinds|: effect_of_release(kinds(op.value)) == Effect::Runs;
+        uses |_, _, _|: Inspects(Passed);
+    }
     CheckPending |_, _| { guard |_|: true; effect: Effect::Reads; }
     SaveContext |_, _| { effect: Effect::Writes; }
+    SaveScope |_, _| { effect: Effect::Writes; }
     Mirror |_, _| { effect: Effect::Writes; }
     Waypoint |_, _| { effect: Effect::Writes; }
     FrameSize |_, _| {}
     Yield |_, _| { effect: Effect::Runs; consumes |op|: op.result.into_iter().collect(); }
     Retain |_, _| { effect: Effect::Writes; }
-    Release |_, _| { effect: Effect::Runs; consumes |op|: smallvec![op.value]; }
+    Release |op, kinds| { effect: effect_of_release(kinds(op.value)); consumes |op|: smallvec![op.value]; }
     Cow |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
     Root |_, _| { effect: Effect::Writes; }
     ArenaEnter |_, _| { effect: Effect::Writes; }
@@ -297,7 +322,7 @@ impl Allocation {
     fn effect(&self) -> Effect {
         match self {
             Allocation::String | Allocation::List | Allocation::Shaped(_) => Effect::Reads,
-            Allocation::Instance { .. } | Allocation::Closure | Allocation::Reference => Effect::Writes,
+            Allocation::Instance(_) | Allocation::Closure(_) | Allocation::Reference => Effect::Writes,
             Allocation::Object => Effect::Runs,
         }
     }
@@ -305,7 +330,7 @@ impl Allocation {
     fn consumed<'a>(&self, operands: &'a [Value]) -> &'a [Value] {
         match self {
             Allocation::String | Allocation::Object => &[],
-            Allocation::Closure => &operands[..operands.len() - 3],
+            Allocation::Closure(_) => &operands[..operands.len() - 2],
             _ => operands,
         }
     }
@@ -313,19 +338,15 @@ impl Allocation {
     fn treatment(&self) -> Use {
         match self {
             Allocation::String => Inspects(Converted),
-            Allocation::Instance { .. } => Stores(None),
+            Allocation::Instance(_) => Stores(None),
             _ => Escapes(Stored),
         }
     }
 }
 
 impl Allocate {
-    /// Whether it is in the frame and holds nothing counted. A string may not fit there after all.
+    /// Whether it is an array in the frame, which holds nothing counted. A string may not fit there after all.
     pub fn is_uncounted(&self) -> bool {
-        self.kind == AllocationKind::NoRefcount
-            && matches!(
-                self.what,
-                Allocation::List | Allocation::Shaped(_) | Allocation::Instance { is_flat: true, .. }
-            )
+        self.kind == AllocationKind::NoRefcount && matches!(self.what, Allocation::List | Allocation::Shaped(_))
     }
 }

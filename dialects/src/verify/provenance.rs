@@ -4,20 +4,20 @@
 //! deletion that forgets to retire one is caught. An alias leads to another site of its kind, which has no identity.
 
 use super::{Verdict, require};
-use crate::site::{SiteIndex, SiteKind, SiteState, Sites};
+use crate::site::{AllocSiteId, SiteKind, SiteState, Sites};
 use crate::{Dialect, Function, Operation};
 
 pub fn check<D: Dialect>(func: &Function<D>) -> Verdict {
     let mut held = Vec::new();
     for inst in func.insts() {
         let kind = inst.op.form().allocation().map_or(SiteKind::Result, |(_, what, _)| what.kind());
-        inst.for_sites(|site| held.push((site.index(), kind)));
+        inst.for_sites(|site| held.push((site.id(), kind)));
     }
     check_holders(&func.sites, held)
 }
 
 /// `held` has the site of each instruction or node, with the kind that it allocates.
-pub fn check_holders(sites: &Sites, held: Vec<(SiteIndex, SiteKind)>) -> Verdict {
+pub fn check_holders(sites: &Sites, held: Vec<(AllocSiteId, SiteKind)>) -> Verdict {
     let mut is_held = vec![false; sites.count()];
     for (site, kind) in held {
         require(site.get() < sites.count(), || format!("{site} is unknown"))?;

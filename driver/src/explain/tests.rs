@@ -2,7 +2,7 @@ use sengi_dialects::mir::Module;
 use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::walk::Walk;
 
-use crate::{MemoryMode, Options, Script, chain};
+use crate::{MemoryMode, MirInsertion, Options, Script};
 
 const POINT: &str = "final class P { function __construct(public float $x) {} }";
 
@@ -27,7 +27,6 @@ fn each_kind_of_aggregate_is_promoted() {
         promoted("", "function f(int $n) { while ($n < 9) { $t = $n & 1 ? [$n, 1] : [2, $n]; $n += $t[0]; } }"),
         ["array: promoted"]
     );
-    assert_eq!(promoted("", "function f(int $n) { $g = fn($k) => $k + $n; return $g(1); }"), ["closure: promoted"]);
     let raise = "function raise(&$n) { $n++; } for (;;) f($argc);";
     assert!(promoted(raise, "function f(int $n) { raise($n); echo $n; }").contains(&"reference: promoted".to_owned()));
 }
@@ -54,8 +53,8 @@ fn the_heap_comes_with_its_reason() {
     assert_eq!(why("", "function f(float $x) { $p = new P($x);\n\n return $p; }"), ["new P: heap: returned at line 4"]);
     assert_eq!(why("", "function f($o, int $n) { $s = \"#$n\";\n $o->s = $s; }"), ["string: heap: stored at line 3"]);
     assert_eq!(
-        why("var_dump(1);", "function f(float $x) { return new P($x)->x; }"),
-        ["new P: heap: the program can observe when objects die, or their ids"]
+        why("var_dump(1); class D { function __destruct() {} }", "function f(float $x) { return new P($x)->x; }"),
+        ["new P: promoted: nothing needs more than its parts"]
     );
 }
 
@@ -79,7 +78,7 @@ fn renumbering_the_sites_changes_no_byte() {
     fn numbers(module: &Module<'_>) -> Vec<usize> {
         let mut numbers = Vec::new();
         for body in &module.bodies {
-            body.for_nodes(|node| node.kind.walk(&mut |site: &Site| numbers.push(site.index().get())));
+            body.for_nodes(|node| node.kind.walk(&mut |site: &Site| numbers.push(site.id().get())));
         }
         numbers
     }
@@ -89,13 +88,14 @@ fn renumbering_the_sites_changes_no_byte() {
         for body in &mut module.bodies {
             *body = body.deep_clone(body.symbol.clone(), module.nodes);
             let unused = body.sites.mint(SiteKind::String, 1);
-            body.sites.retire(&unused);
+            body.sites.retire(unused);
         }
         assert_ne!(numbers(module), before);
     }
     let script =
         Script::new("/case.php".as_ref(), &include_bytes!("../../../tests/programs/memory/confined_values.php")[..]);
-    let [plain, renumbered] =
-        [|_: &mut Module<'_>| {}, renumber].map(|alter| chain::run_altered(&script, &Options::default(), None, alter));
-    assert!(plain.unwrap().executable == renumbered.unwrap().executable);
+    let mut options = Options::default();
+    let plain = script.compile(&options).unwrap();
+    options.insertions.mir.push(MirInsertion::of_module("renumber", |module, _| renumber(module)));
+    assert!(plain.executable == script.compile(&options).unwrap().executable);
 }

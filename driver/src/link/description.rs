@@ -1,97 +1,122 @@
 //! Writes the tables through which a program describes itself to the runtime.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use sengi_abi::declaration::{ClassId, FunctionId};
+use sengi_abi::declaration::{ClassId, Declarations};
+use sengi_abi::import::Cell;
 use sengi_abi::layout::Address;
-use sengi_abi::literal::Bytes;
-use sengi_abi::program::{Overview, Position, Table, encode};
-use sengi_passes::analysis::world::World;
-use sengi_passes::low::symbols::{class_cell, class_of_cell};
-use sengi_passes::machine::encode::Code;
+use sengi_abi::module::digest;
+use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Table, Watch, encode};
+use sengi_passes::analysis::world::Reach;
 
-use super::{Linker, Segment};
-use crate::Options;
-use crate::sources::Loaded;
+use super::imports::Imports;
+use super::{Placed, Program, Segment};
+use crate::runtime;
+use crate::sources::DataFile;
 
-/// Gives the address of the [`ProgramHeader`](sengi_abi::program::ProgramHeader), and defines the class cells.
+/// Gives the address of the [`ProgramHeader`](sengi_abi::program::ProgramHeader).
 pub(super) fn describe(
-    linker: &mut Linker,
-    placed: &[(Address, &Code)],
-    world: &World<'_>,
-    loaded: &Loaded,
-    reflected: Option<&BTreeSet<ClassId>>,
-    options: &Options,
+    program: &Program<'_>,
+    declarations: Declarations,
+    modules: &[Placed],
+    imports: &Imports<'_>,
+    data: &mut Segment,
 ) -> Address {
-    let symbols = placed.iter().flat_map(|(_, code)| &code.relocations).map(|relocation| &relocation.symbol);
-    // A debugger tells the classes of mirrored objects by their cells, and the code must be the same without one.
-    let declared = world.declarations.classes.iter().filter(|_| !options.optimize);
-    let declared: Vec<_> = declared.map(|class| class_cell(&class.name)).collect();
-    let cells: BTreeMap<_, _> =
-        symbols.chain(&declared).filter_map(|symbol| Some((class_of_cell(symbol)?, symbol.name()))).collect();
-    let class_cells = linker.data.words(&vec![0; cells.len()], 1);
-    let addresses = (class_cells.start..).step_by(size_of::<Address>());
-    linker.addresses.extend(cells.values().map(|&name| name.to_owned()).zip(addresses));
+    let functions = function_records(program, &declarations, imports, data);
+    let classes = class_records(program, &declarations, imports, data);
+    let overview = overview(program, declarations, imports, data);
+    let first_cell = imports.cells.values().next().copied().unwrap_or(0);
 
-    let (declarations, data) = (world.declarations, &mut linker.data);
-    let overview = data.blob(&encode(&overview(cells.into_keys().collect(), world, loaded, options)));
-    let keeps = |class| reflected.is_none_or(|reflected| reflected.contains(&class));
-    let mut functions = Vec::new();
-    for (function, id) in declarations.functions.iter().zip((0..).map(FunctionId)) {
-        let entry = world.symbol(id).and_then(|symbol| linker.addresses.get(&symbol.to_string()));
-        let Table { start, length } = data.blob(&if function.class.map_or(reflected.is_none(), keeps) {
-            encode(function)
-        } else {
-            encode(&function.undocumented())
-        });
-        functions.extend([entry.copied().unwrap_or(0), start, length]);
-    }
-    let classes: Vec<_> = declarations
-        .classes
-        .iter()
-        .zip((0..).map(ClassId))
-        .map(|(class, id)| data.blob(&if keeps(id) { encode(class) } else { encode(&class.undocumented()) }))
-        .flat_map(|it| [it.start, it.length])
-        .collect();
-
-    let (mut call_sites, mut positions) = (Vec::new(), Vec::<u32>::new());
-    for (start, code) in placed {
-        let first = positions.len() as u32 / 3;
-        call_sites
-            .extend(code.call_sites.iter().flat_map(|(offset, position)| [*start as u32 + offset, first + position]));
-        let caller = |caller| if caller == Position::OUTERMOST { caller } else { first + caller };
-        positions.extend(code.positions.iter().flat_map(|it| [it.callee, it.line, caller(it.caller)]));
-    }
+    let call_sites = modules.iter().flat_map(|part| &part.module.call_sites);
+    let call_sites: Vec<_> = call_sites.flat_map(|site| [site.return_address, site.position]).collect();
+    let positions = modules.iter().flat_map(|part| &part.module.positions);
+    let positions: Vec<_> = positions.flat_map(|position| [position.callee, position.line, position.caller]).collect();
+    let builtins: Vec<_> = imports.runtime.builtins.iter().map(|builtin| builtin.descriptor).collect();
+    let briefing = if program.loaded.image == Reach::Open { encode(&briefing(program)) } else { Vec::new() };
 
     let tables = [
-        overview,
+        data.blob(&encode(&overview)),
         data.words(&functions, 3),
-        data.words(&classes, 2),
-        class_cells,
+        data.words(&classes, 4),
+        Table { start: first_cell, length: overview.class_names.len() },
         data.halves(&call_sites, 2),
         data.halves(&positions, 3),
+        data.words(&builtins, 1),
+        data.blob(&briefing),
     ];
     data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
 }
 
-fn overview(class_names: Vec<Bytes>, world: &World<'_>, loaded: &Loaded, options: &Options) -> Overview {
-    let declarations = world.declarations;
+/// Whether the comments of a class, or of what is in none, are of any use to the program.
+fn keeps_comments(program: &Program<'_>, class: Option<ClassId>) -> bool {
+    program.reflected.as_ref().is_none_or(|reflected| class.is_some_and(|class| reflected.contains(&class)))
+}
+
+fn function_records(
+    program: &Program<'_>,
+    declarations: &Declarations,
+    imports: &Imports<'_>,
+    data: &mut Segment,
+) -> Vec<usize> {
+    let mut words = Vec::new();
+    for (id, function) in declarations.function_ids() {
+        let encoded =
+            if keeps_comments(program, function.class) { encode(function) } else { encode(&function.undocumented()) };
+        let Table { start, length } = data.blob(&encoded);
+        words.extend([imports.entries.get(&id).copied().unwrap_or(0), start, length]);
+    }
+    words
+}
+
+fn class_records(
+    program: &Program<'_>,
+    declarations: &Declarations,
+    imports: &Imports<'_>,
+    data: &mut Segment,
+) -> Vec<usize> {
+    let mut watches = vec![Vec::new(); declarations.classes.len()];
+    for (cell, &address) in &imports.cells {
+        if let Cell::Class { lineage, fact } = cell {
+            watches[lineage[0].index()].push(Watch { lineage: lineage.clone(), fact: fact.clone(), address });
+        }
+    }
+    let mut words = Vec::new();
+    for ((id, class), watches) in declarations.class_ids().zip(watches) {
+        let encoded = if keeps_comments(program, Some(id)) { encode(class) } else { encode(&class.undocumented()) };
+        for Table { start, length } in [data.blob(&encoded), data.blob(&encode(&watches))] {
+            words.extend([start, length]);
+        }
+    }
+    words
+}
+
+fn overview(program: &Program<'_>, declarations: Declarations, imports: &Imports<'_>, data: &mut Segment) -> Overview {
+    let Program { loaded, options, .. } = program;
+    let files = loaded.files.iter().map(|DataFile { path, withheld, contents }| {
+        let Table { start, length } = data.blob(contents);
+        EmbeddedFile { path: path.clone(), withheld: *withheld, start, length }
+    });
     let prelude = declarations.units.iter().filter(|unit| unit.is_prelude).flat_map(|unit| &unit.classes);
     let mut prelude_classes: Vec<_> =
         prelude.map(|&class| (declarations.class(class).name.lowercase(), class.0)).collect();
-    let mut assumed_classes: Vec<_> = world.assumed_classes().cloned().collect();
     prelude_classes.sort_unstable();
-    assumed_classes.sort_unstable();
+    let name_of = |cell: &Cell| if let Cell::Named(name) = cell { Some(name.clone()) } else { None };
     Overview {
-        units: declarations.units.clone(),
+        units: declarations.units,
         script_name: loaded.script_name.clone(),
-        class_names,
-        assumed_classes,
+        class_names: imports.cells.keys().map_while(name_of).collect(),
         prelude_classes,
         settings: options.settings.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into())).collect(),
-        files: loaded.files.clone(),
+        files: files.collect(),
+        links: loaded.links.clone(),
         check_heap: options.check_heap,
+        is_movable: options.root.is_some(),
     }
+}
+
+fn briefing(program: &Program<'_>) -> Briefing {
+    let (optimize, verify) = (program.options.optimize, program.options.verify);
+    let manifest = encode(&program.world.library.manifest);
+    let fingerprint = digest(&encode(&(digest(runtime::image(Reach::Open).0), digest(&manifest), optimize, verify)));
+    Briefing { fingerprint, optimize, verify, manifest }
 }
 
 impl Segment {

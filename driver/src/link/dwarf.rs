@@ -1,28 +1,30 @@
 //! Gives an executable its debug sections. What they need in memory goes last, where it moves nothing else.
 
 use gimli::write::RelocationTarget;
-use sengi_abi::declaration::{ClassId, ClassKind};
+use sengi_abi::declaration::{ClassKind, Declarations};
+use sengi_abi::import::Cell;
 use sengi_abi::layout::Address;
 use sengi_dialects::print::Names;
-use sengi_passes::analysis::world::World;
-use sengi_passes::low::symbols::{class_cell, string};
-use sengi_passes::machine::encode::Code;
+use sengi_dialects::word::Definition;
+use sengi_passes::low::symbols::string;
 
-use super::Linker;
+use super::imports::Imports;
+use super::{Placed, Program, Segment};
 use crate::debug::php::Mirrors;
 use crate::debug::{call_frames, php, unit};
 
-/// Each section's name and contents. `text` is the address of the code.
+/// Each section's name and contents, for the program's own module.
 pub(super) fn sections(
-    linker: &mut Linker,
-    text: Address,
-    placed: &[(Address, &Code)],
-    world: &World<'_>,
+    program: &Program<'_>,
+    own: &Placed,
+    imports: &Imports<'_>,
     mirrors: &[Mirrors],
+    data: &mut Segment,
 ) -> Vec<(&'static str, Vec<u8>)> {
-    let class_names = if mirrors.is_empty() { 0 } else { class_names(linker, world) };
-    let placed: Vec<_> = placed.iter().map(|&(address, code)| (address - text, code)).collect();
-    let mut sections = unit::sections(&php::describe(world, mirrors, class_names), &placed);
+    let class_names = if mirrors.is_empty() { 0 } else { class_names(&program.world.declarations, imports, data) };
+    let (text, starts) = (own.text, own.module.routines.iter().map(|routine| routine.range.start));
+    let placed: Vec<_> = starts.zip(program.code).collect();
+    let mut sections = unit::sections(&php::describe(program.world, program.code, mirrors, class_names), &placed);
     sections.push(call_frames::debug_frame(&placed));
     let relocated = sections.into_iter().map(|(name, section)| {
         let mut bytes = section.bytes.into_vec();
@@ -37,12 +39,16 @@ pub(super) fn sections(
 }
 
 /// Lays down the table in which a debugger looks an object's class up.
-fn class_names(linker: &mut Linker, world: &World<'_>) -> Address {
+fn class_names(declarations: &Declarations, imports: &Imports<'_>, data: &mut Segment) -> Address {
+    let mut lay_down = |name: String| match string(&name.into()).definition() {
+        Definition::Data { bytes, .. } => data.append(bytes, size_of::<Address>()),
+        _ => unreachable!("a string is data"),
+    };
     let mut rows = Vec::new();
-    for (class, id) in world.declarations.classes.iter().zip((0..).map(ClassId)) {
-        let name = (class.kind != ClassKind::Enum).then(|| string(&Names::class(world.declarations, id).into()));
-        rows.extend([linker.resolve(&class_cell(&class.name)), name.map_or(0, |name| linker.resolve(&name))]);
+    for (id, class) in declarations.class_ids() {
+        let name = if class.kind == ClassKind::Enum { 0 } else { lay_down(Names::class(declarations, id)) };
+        rows.extend([imports.cells[&Cell::named(&class.name)], name]);
     }
-    rows.extend([0, linker.resolve(&string(&"object".into()))]);
-    linker.data.words(&rows, 2).start
+    rows.extend([0, lay_down("object".to_owned())]);
+    data.words(&rows, 2).start
 }

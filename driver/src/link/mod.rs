@@ -1,26 +1,37 @@
-//! Joins the functions, their data and the runtime's image into one executable, with no linker but this.
+//! Joins the program's module, the prelude's and an image of the runtime into one executable, with no linker but this.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
 use sengi_abi::declaration::ClassId;
-use sengi_abi::entry::Entry;
 use sengi_abi::layout::Address;
-use sengi_dialects::word::{Definition, Symbol};
+use sengi_abi::module::{DATA_ALIGNMENT, Module, TEXT_ALIGNMENT};
 use sengi_passes::analysis::world::World;
-use sengi_passes::low::symbols::{BUILTIN_PREFIX, RUNTIME_PREFIX};
-use sengi_passes::machine::encode::{ALIGNMENT, Code};
-use strum::IntoEnumIterator;
+use sengi_passes::machine::assemble::assemble;
+use sengi_passes::machine::encode::Code;
 
 use self::elf::{Image, PAGE};
+use self::imports::Imports;
+use self::numbering::Joined;
 use crate::debug::php::Mirrors;
 use crate::sources::Loaded;
-use crate::{Error, IMAGE, LIBRARY, Options};
+use crate::{Error, Options, runtime};
 
 mod description;
 mod dwarf;
 mod elf;
+mod imports;
+mod numbering;
 pub mod object;
+
+/// What the chain has made of a program.
+pub struct Program<'a> {
+    pub code: &'a [Code],
+    pub world: &'a World,
+    pub loaded: &'a Loaded,
+    /// The classes that Reflection can come to look at, if not all.
+    pub reflected: Option<BTreeSet<ClassId>>,
+    pub options: &'a Options,
+}
 
 /// Bytes that know where they will be loaded.
 pub struct Segment {
@@ -45,79 +56,57 @@ impl Segment {
     }
 }
 
-pub fn link(
-    code: Vec<Code>,
-    world: &World<'_>,
-    loaded: &Loaded,
-    reflected: Option<&BTreeSet<ClassId>>,
-    mirrors: &[Mirrors],
-    options: &Options,
-) -> Result<Vec<u8>, Error> {
-    let image = Image::parse(IMAGE);
+/// A module, and where its text and its data are.
+struct Placed {
+    module: Module,
+    text: Address,
+    data: Address,
+}
+
+pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error> {
+    let (image, addresses) = runtime::image(program.loaded.image);
+    let image = Image::parse(image);
+    let Joined { declarations, modules } =
+        Joined::of(assemble(program.code), &program.world.declarations, runtime::prelude());
+
     let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
-    let placed: Vec<_> = code.iter().map(|code| (text.append(&code.bytes, ALIGNMENT), code)).collect();
-    let data = Segment { address: (text.end() + 1).next_multiple_of(PAGE), bytes: Vec::new() };
-    let mut linker =
-        Linker { data, addresses: placed.iter().map(|(address, code)| (code.name.to_string(), *address)).collect() };
-    linker.define_runtime();
-    let header = description::describe(&mut linker, &placed, world, loaded, reflected, options);
-
-    for (start, code) in &placed {
-        for relocation in &code.relocations {
-            let (field, target) = (start + relocation.offset, linker.resolve(&relocation.symbol) as i64);
-            let value =
-                target + i64::from(relocation.addend) - if relocation.is_relative { field as i64 + 4 } else { 0 };
-            text.patch(field, &(value as i32).to_le_bytes());
-        }
-    }
-    // Code holds addresses as signed 32-bit numbers.
-    if i32::try_from(linker.data.end()).is_err() {
-        return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 2 });
-    }
-    let functions: Vec<_> = placed.iter().map(|(address, code)| (&*code.name, *address, code.bytes.len())).collect();
-    let debug =
-        if options.debug { dwarf::sections(&mut linker, text.address, &placed, world, mirrors) } else { Vec::new() };
-    Ok(image.extend(&text, &linker.data, &functions, &debug, (LIBRARY.manifest.program_pointer, header)))
-}
-
-struct Linker {
-    data: Segment,
-    addresses: FxHashMap<String, Address>,
-}
-
-impl Linker {
-    fn define_runtime(&mut self) {
-        let manifest = &LIBRARY.manifest;
-        let entries = Entry::iter().map(<&str>::from).zip(manifest.entries.iter().copied());
-        let runtime = entries.chain([
-            ("pending", manifest.pending_flag),
-            ("bytes", manifest.byte_strings),
-            ("arena", manifest.arena),
-        ]);
-        self.addresses.extend(runtime.map(|(name, address)| (format!("{RUNTIME_PREFIX}{name}"), address)));
+    let mut placed = modules.map(|module| Placed { text: text.append(&module.text, TEXT_ALIGNMENT), data: 0, module });
+    let mut data = Segment { address: (text.end() + 1).next_multiple_of(PAGE), bytes: Vec::new() };
+    for part in &mut placed {
+        part.data = data.append(&part.module.data, DATA_ALIGNMENT);
     }
 
-    /// Data is laid down when it is first referred to.
-    fn resolve(&mut self, symbol: &Symbol) -> Address {
-        if let Some(&address) = self.addresses.get(symbol.name()) {
-            return address;
-        }
-        let address = match symbol.definition() {
-            Definition::Zeroed(size) => self.data.append(&vec![0; *size], 16),
-            Definition::Data { bytes, pointers } => {
-                let address = self.data.append(bytes, 8);
-                for (offset, target) in pointers {
-                    let target = self.resolve(target);
-                    self.data.patch(address + offset, &target.to_le_bytes());
-                }
-                address
-            }
-            Definition::External => {
-                let builtin = symbol.name().strip_prefix(BUILTIN_PREFIX).and_then(|name| LIBRARY.by_full_name(name));
-                LIBRARY[builtin.unwrap_or_else(|| panic!("{symbol} is not defined"))].entry
-            }
-        };
-        self.addresses.insert(symbol.name().to_owned(), address);
-        address
+    // A debugger tells the classes of mirrored objects by their cells, and the code must be the same without one.
+    let shown = if program.options.optimize { &[][..] } else { &declarations.classes };
+    let imports = Imports::lay_out(&placed, shown, &addresses, &mut data);
+    let mut positions = 0;
+    for Placed { module, text: text_start, data: data_start } in &mut placed {
+        let resolved: Vec<_> = module.imports.iter().map(|import| imports.resolve(import)).collect();
+        module.relocate(*text_start, *data_start, &resolved);
+        module.place_positions(*text_start, positions);
+        positions += module.positions.len() as u32;
+        text.patch(*text_start, &module.text);
+        data.patch(*data_start, &module.data);
     }
+    let header = description::describe(program, declarations, &placed, &imports, &mut data);
+    // Code holds addresses as signed 32-bit numbers, and late code needs the upper half of those.
+    if data.end() >= 1 << 30 {
+        return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 1 });
+    }
+
+    let debug = if program.options.debug {
+        dwarf::sections(program, &placed[0], &imports, mirrors, &mut data)
+    } else {
+        Vec::new()
+    };
+    let functions: Vec<_> = placed
+        .iter()
+        .flat_map(|part| {
+            part.module
+                .routines
+                .iter()
+                .map(|routine| (&*routine.name, part.text + routine.range.start, routine.range.len()))
+        })
+        .collect();
+    Ok(image.extend(&text, &data, &functions, &debug, (addresses.program_pointer, header)))
 }

@@ -8,8 +8,9 @@ use object::{
     Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
 };
 use rustc_hash::FxHashMap;
+use sengi_abi::module::TEXT_ALIGNMENT;
 use sengi_dialects::word::{Definition, Symbol};
-use sengi_passes::machine::encode::{ALIGNMENT, Code};
+use sengi_passes::machine::encode::Code;
 
 use crate::debug::{self, Description, Section};
 
@@ -25,7 +26,7 @@ pub fn write(code: &[Code], data: &[Symbol], description: Option<&Description>) 
     let mut placed = Vec::new();
     for code in code {
         let id = writer.declare(&code.name, SymbolKind::Text);
-        placed.push((writer.file.add_symbol_data(id, text, &code.bytes, ALIGNMENT as u64) as usize, code));
+        placed.push((writer.file.add_symbol_data(id, text, &code.bytes, TEXT_ALIGNMENT as u64) as usize, code));
         writer.named.insert(code.name.to_string(), id);
     }
     for symbol in data {
@@ -83,7 +84,7 @@ impl Writer {
 
     fn define(&mut self, symbol: &Symbol) -> SymbolId {
         match symbol.definition() {
-            Definition::External => self.declare(symbol.name(), SymbolKind::Unknown),
+            Definition::External | Definition::Imported(_) => self.declare(symbol.name(), SymbolKind::Unknown),
             Definition::Zeroed(size) => {
                 let id = self.declare(symbol.name(), SymbolKind::Data);
                 let section = self.file.section_id(StandardSection::UninitializedData);

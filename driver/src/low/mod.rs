@@ -38,9 +38,10 @@ pub use self::pass::Pass;
 pub use self::types::{FloatWidth, IntWidth, Type, Types};
 pub use crate::debug::spelling::{DebugType, Encoding};
 use crate::debug::{Description, Global, Routine};
-use crate::{Diagnostic, Error, Options, chain, link};
+use crate::{Diagnostic, Error, Options, link};
 
 mod builder;
+mod chain;
 mod debug_types;
 mod operators;
 mod pass;
@@ -116,13 +117,14 @@ impl Module {
 
     /// Runs one pass on every function.
     pub fn run(&mut self, pass: Pass) -> Result<(), Error> {
-        self.contents.functions = chain::run_on_low(self.copy_functions(), &self.options, pass.name(), pass.work())?;
+        self.contents.functions =
+            chain::run(self.copy_functions(), &self.options, |func| func.then(pass.name(), pass.work()))?;
         Ok(())
     }
 
     /// The bytes of a position-independent ELF object file. A name with a dot in it is local to the file.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
-        let code = chain::run_from_low(self.copy_functions(), &self.options)?;
+        let code = chain::run(self.copy_functions(), &self.options, sengi_passes::chain::to_object_code)?;
         Ok(link::object::write(&code, &self.contents.data, self.description.as_ref()))
     }
 

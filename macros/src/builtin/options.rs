@@ -5,11 +5,14 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 11] = [
     "pure",
     "reads_caller",
-    "observes_lifetimes",
-    "names_classes",
+    "borrows",
+    "reads_frames",
+    "includes",
+    "frameless",
+    "gives_copy",
     "takes_scope",
     "takes_arguments",
     "returns_resource",
@@ -22,7 +25,10 @@ pub struct Options {
     pub returns: Option<String>,
     pub extension: Option<String>,
     pub deprecated: Option<String>,
-    pub uses: String,
+    /// Variants of the enums that make up a `Behaviour`.
+    pub intrinsic: Option<Ident>,
+    pub predicts: Option<Ident>,
+    pub text: Option<Ident>,
     pub flags: Vec<Ident>,
     pub visibility: Ident,
     pub is_final: bool,
@@ -37,7 +43,9 @@ impl Options {
             returns: None,
             extension: None,
             deprecated: None,
-            uses: String::new(),
+            intrinsic: None,
+            predicts: None,
+            text: None,
             flags: Vec::new(),
             visibility: format_ident!("Public"),
             is_final: false,
@@ -51,7 +59,9 @@ impl Options {
                 "returns" => options.returns = Some(text()?),
                 "extension" => options.extension = Some(text()?),
                 "deprecated" => options.deprecated = Some(text()?),
-                "uses" => options.uses = text()?,
+                "intrinsic" => options.intrinsic = Some(option.value()?.parse()?),
+                "predicts" => options.predicts = Some(option.value()?.parse()?),
+                "text" => options.text = Some(option.value()?.parse()?),
                 "private" => options.visibility = format_ident!("Private"),
                 "protected" => options.visibility = format_ident!("Protected"),
                 "is_final" => options.is_final = true,

@@ -3,31 +3,54 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::BuiltinId;
+use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::declaration::{BuiltinId, DeclaredType, Keywords};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags, Manifest};
+use sengi_abi::tag::Kinds;
+use sengi_dialects::php::{Builtin, EscapeRoute, Use};
+use sengi_dialects::types::Shape;
 
+#[derive(Clone)]
 pub struct Library {
     pub manifest: Manifest,
     functions: FxHashMap<Bytes, BuiltinId>,
+    /// By lowercase class name.
     methods: FxHashMap<Bytes, Vec<BuiltinId>>,
+    /// By lowercase name: the arguments that some method of a built-in class takes by reference.
+    method_references: FxHashMap<Bytes, u64>,
+    intrinsics: FxHashMap<Intrinsic, BuiltinId>,
     constants: FxHashMap<Bytes, usize>,
     prelude_files: FxHashMap<Bytes, usize>,
 }
 
 impl Library {
     pub fn new(manifest: Manifest) -> Library {
-        let (mut functions, mut methods) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut library = Library {
+            manifest: Manifest::default(),
+            functions: FxHashMap::default(),
+            methods: FxHashMap::default(),
+            method_references: manifest.prelude_methods.iter().cloned().collect(),
+            intrinsics: FxHashMap::default(),
+            constants: manifest.constants.iter().enumerate().map(|(index, (name, _))| (name.clone(), index)).collect(),
+            prelude_files: FxHashMap::default(),
+        };
         for (builtin, id) in manifest.builtins.iter().zip((0..).map(BuiltinId)) {
-            match &builtin.class {
-                Some(class) => methods.entry(class.lowercase()).or_default().push(id),
-                None => _ = functions.insert(builtin.name.lowercase(), id),
+            let name = builtin.name.lowercase();
+            if let Some(class) = &builtin.class {
+                library.methods.entry(class.lowercase()).or_default().push(id);
+                *library.method_references.entry(name).or_default() |= builtin.signature.reference_mask();
+            } else {
+                library.functions.insert(name, id);
+            }
+            if let Some(intrinsic) = builtin.behaviour.intrinsic {
+                library.intrinsics.entry(intrinsic).or_insert(id);
             }
         }
-        let constants = manifest.constants.iter().enumerate().map(|(index, (name, _))| (name.clone(), index)).collect();
-        let files = manifest.prelude.iter().enumerate();
-        let prelude_files = files.flat_map(|(index, file)| file.classes.iter().map(move |it| (it.lowercase(), index)));
-        Library { prelude_files: prelude_files.collect(), manifest, functions, methods, constants }
+        for (index, file) in manifest.prelude.iter().enumerate() {
+            library.prelude_files.extend(file.classes.iter().map(|class| (class.lowercase(), index)));
+        }
+        Library { manifest, ..library }
     }
 
     pub fn function(&self, lowercase: &[u8], from_prelude: bool) -> Option<BuiltinId> {
@@ -35,8 +58,25 @@ impl Library {
         self.functions.get(lowercase).copied().filter(is_visible)
     }
 
+    /// What the built-in function of this name is to the compiler.
+    pub fn intrinsic_named(&self, name: &Bytes) -> Option<Intrinsic> {
+        self[self.function(&name.lowercase(), false)?].behaviour.intrinsic
+    }
+
+    /// A built-in function that programs can call for an intrinsic.
+    pub fn provider(&self, intrinsic: Intrinsic) -> Option<BuiltinId> {
+        self.function(&self[*self.intrinsics.get(&intrinsic)?].name, false)
+    }
+
+    /// Keeps a function from programs, as `disable_functions` does. The prelude still has it.
+    pub fn hide(&mut self, name: &[u8]) {
+        if let Some(id) = self.functions.get(name) {
+            self.manifest.builtins[id.index()].flags |= BuiltinFlags::HIDDEN;
+        }
+    }
+
     /// The native methods of a prelude class.
-    pub fn methods(&self, lowercase_class: &[u8]) -> impl Iterator<Item = &BuiltinDeclaration> {
+    pub fn methods(&self, lowercase_class: &[u8]) -> impl Iterator<Item = &BuiltinDeclaration> + use<'_> {
         self.methods.get(lowercase_class).into_iter().flatten().map(|&id| &self[id])
     }
 
@@ -45,13 +85,14 @@ impl Library {
         self.methods.get(lowercase_class)?.iter().copied().find(|&id| self[id].name.eq_ignore_ascii_case(name))
     }
 
-    /// A function by its name, or a method as `Class::name`.
-    pub fn by_full_name(&self, name: &str) -> Option<BuiltinId> {
-        let name = name.to_ascii_lowercase();
-        match name.split_once("::") {
-            Some((class, method)) => self.method(class.as_bytes(), method.as_bytes()),
-            None => self.function(name.as_bytes(), true),
-        }
+    /// Whether any built-in class has a method of this name.
+    pub fn has_method(&self, lowercase: &[u8]) -> bool {
+        self.method_references.contains_key(lowercase)
+    }
+
+    /// The arguments that a method of this name, in any built-in class, takes by reference.
+    pub fn method_references(&self, lowercase: &[u8]) -> u64 {
+        self.method_references.get(lowercase).copied().unwrap_or(0)
     }
 
     /// `Some(None)` for a constant that exists but is only known at run time.
@@ -62,6 +103,37 @@ impl Library {
     /// The position in the prelude of the file that declares a class.
     pub fn prelude_file(&self, lowercase_class: &[u8]) -> Option<usize> {
         self.prelude_files.get(lowercase_class).copied()
+    }
+
+    /// What the operations need to know about a call of a built-in with so many arguments.
+    pub fn describe(&self, id: BuiltinId, count: usize) -> Builtin {
+        let BuiltinDeclaration { name, class, signature, flags, behaviour, .. } = &self[id];
+        let name = class.as_ref().map_or_else(|| name.clone(), |class| format!("{class}::{name}").into());
+        let accepted = |position| {
+            let declared = &signature.parameter_at(position)?.declared;
+            Some(declared.as_ref().map_or(Kinds::MIXED, DeclaredType::accepted))
+        };
+        let is_pure = flags.contains(BuiltinFlags::PURE) && count >= signature.required();
+        let pure_for = if is_pure { (0..count).map(accepted).collect() } else { None };
+        let keeps_nothing = is_pure || flags.contains(BuiltinFlags::BORROWS);
+        let gives_an_argument = matches!(behaviour.intrinsic, Some(Intrinsic::Min | Intrinsic::Max));
+        let treatment = match self.result_of(id) {
+            _ if gives_an_argument => Use::Echoes(EscapeRoute::Passed),
+            result if keeps_nothing && !result.may_be(Kinds::COUNTED) => Use::Inspects(EscapeRoute::Passed),
+            result if keeps_nothing && result.is(Kinds::SCALAR) => Use::Echoes(EscapeRoute::Passed),
+            _ => Use::Escapes(EscapeRoute::Passed),
+        };
+        Builtin { id, name, behaviour: *behaviour, pure_for, treatment }
+    }
+
+    /// What a built-in gives, as its declaration promises.
+    pub fn result_of(&self, id: BuiltinId) -> Shape {
+        let builtin = &self[id];
+        match &builtin.signature.returns {
+            _ if builtin.flags.contains(BuiltinFlags::RETURNS_RESOURCE) => Shape::of(Kinds::MIXED),
+            Some(never) if never.keywords == Keywords::NEVER => Shape::of(Kinds::NULL),
+            declared => Shape::of(declared.as_ref().map_or(Kinds::MIXED, DeclaredType::possible)),
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use sengi_dialects::function::Table;
 use sengi_dialects::graph::Graph;
-use sengi_dialects::{Block, Dialect, Function, Value};
+use sengi_dialects::{Block, Dialect, Function, Inst, Value};
 
 /// For each block, in ascending order. A block's own parameters are not live into it.
 pub type LiveIn = Table<Block, Vec<Value>>;
@@ -20,15 +20,36 @@ pub fn live_in_through<D: Dialect>(
     graph: &Graph,
     subject: impl Fn(Value) -> Option<Value>,
 ) -> LiveIn {
+    live_in_by(func, graph, |inst, note| {
+        inst.for_operands(|value| {
+            if let Some(subject) = subject(value) {
+                note(subject);
+            }
+        })
+    })
+}
+
+/// Only the uses count that `uses_of` notes for each instruction.
+pub fn live_in_by<D: Dialect>(
+    func: &Function<D>,
+    graph: &Graph,
+    uses_of: impl Fn(&Inst<D>, &mut dyn FnMut(Value)),
+) -> LiveIn {
     let mut home = func.per_value(None);
     let mut uses = Vec::new();
     for &block in &graph.order {
-        func[block].parameters.iter().for_each(|&parameter| home[parameter] = Some(block));
+        for &parameter in &func[block].parameters {
+            home[parameter] = Some(block);
+        }
         for inst in &func[block].insts {
-            inst.for_operands(|value| {
-                uses.extend(subject(value).filter(|&it| home[it] != Some(block)).map(|it| (it, block)))
+            uses_of(inst, &mut |value| {
+                if home[value] != Some(block) {
+                    uses.push((value, block));
+                }
             });
-            inst.results.iter().for_each(|&result| home[result] = Some(block));
+            for &result in &inst.results {
+                home[result] = Some(block);
+            }
         }
     }
     uses.sort_unstable();
@@ -78,9 +99,20 @@ impl ValueSet {
         if was_there {
             let position = self.positions[value];
             self.members.swap_remove(position as usize);
-            self.members.get(position as usize).into_iter().for_each(|&moved| self.positions[moved] = position);
+            if let Some(&moved) = self.members.get(position as usize) {
+                self.positions[moved] = position;
+            }
         }
         was_there
+    }
+
+    /// Adds what is live into the blocks that an instruction may leave for.
+    pub fn insert_live_out<D: Dialect>(&mut self, inst: &Inst<D>, live_in: &LiveIn) {
+        inst.for_successors(|successor| {
+            for &value in &live_in[successor] {
+                self.insert(value);
+            }
+        });
     }
 
     pub fn clear(&mut self) {

@@ -6,6 +6,7 @@
 //! so no cycle can keep it.
 
 use rustc_hash::FxHashSet;
+use sengi_abi::declaration::FunctionId;
 use sengi_abi::literal::Bytes;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::{Heat, Origin, Table};
@@ -15,7 +16,7 @@ use sengi_dialects::ssa::{Call, CallDirect, Jump, Narrow, Return};
 use sengi_dialects::{Block, Function, Inst, Operation, Php, Value};
 use smallvec::SmallVec;
 
-use super::world::World;
+use super::hierarchy::Layouts;
 use crate::generic::dead_code::arguments_at;
 
 /// A value that goes through more names than this is taken to escape, which keeps huge functions linear.
@@ -29,7 +30,10 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
-    Symbol(Bytes),
+    Generic(FunctionId),
+    /// A specialised copy, by its symbol.
+    Direct(Bytes),
+    /// Any method of this lowercase name.
     Method(Bytes),
 }
 
@@ -61,13 +65,13 @@ enum Definition {
 pub struct Whereabouts<'f, D: Php> {
     func: &'f Function<D>,
     graph: &'f Graph,
-    world: &'f World<'f>,
+    layouts: &'f dyn Layouts,
     uses: Table<Value, SmallVec<[Point; 1]>>,
     definitions: Table<Value, Option<Definition>>,
 }
 
 impl<'f, D: Php> Whereabouts<'f, D> {
-    pub fn of(func: &'f Function<D>, graph: &'f Graph, world: &'f World<'f>) -> Self {
+    pub fn of(func: &'f Function<D>, graph: &'f Graph, layouts: &'f dyn Layouts) -> Self {
         let (mut uses, mut definitions) = (func.per_value(SmallVec::new()), func.per_value(None));
         for &block in &graph.order {
             for (position, &parameter) in func[block].parameters.iter().enumerate() {
@@ -83,7 +87,7 @@ impl<'f, D: Php> Whereabouts<'f, D> {
                 });
             }
         }
-        Whereabouts { func, graph, world, uses, definitions }
+        Whereabouts { func, graph, layouts, uses, definitions }
     }
 
     /// The instructions that use a value which may be counted.
@@ -172,7 +176,7 @@ impl<'f, D: Php> Whereabouts<'f, D> {
     /// The allocations without magic that an object is one of.
     fn instances(&self, object: Value) -> Option<Vec<Value>> {
         let instance = |inst: &Inst<D>| match inst.op.form().allocation()? {
-            (_, &Allocation::Instance { class, .. }, _) if self.world.is_inert(class) => Some(inst.results[0]),
+            (_, &Allocation::Instance(class), _) if self.layouts.is_inert(class) => Some(inst.results[0]),
             _ => None,
         };
         self.sources(object, Heat::Cold)?.into_iter().map(instance).collect()
@@ -182,10 +186,10 @@ impl<'f, D: Php> Whereabouts<'f, D> {
 /// The parameters that a call passes a value to, if its callee is known at least by name.
 pub fn parameters<D: Php>(call: &Inst<D>, value: Value, role: Role) -> Option<Vec<Parameter>> {
     let (callee, receiver, arguments) = match (call.get(), call.get()) {
-        (Some(CallDirect { symbol, arguments, .. }), _) => (Callee::Symbol(symbol.clone()), None, arguments),
+        (Some(CallDirect { symbol, arguments, .. }), _) => (Callee::Direct(symbol.clone()), None, arguments),
         (_, Some(Call { target, receiver, arguments })) => match target {
-            Target::Known(symbol) => (Callee::Symbol(symbol.clone()), Some(receiver), arguments),
-            Target::Method(_, name) => (Callee::Method(name.clone()), Some(receiver), arguments),
+            Target::Known(function, _) => (Callee::Generic(*function), Some(receiver), arguments),
+            Target::Method(_, name) => (Callee::Method(name.lowercase()), Some(receiver), arguments),
             Target::Record(_) => return None,
         },
         _ => return None,

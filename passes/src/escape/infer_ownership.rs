@@ -9,15 +9,14 @@
 
 use sengi_abi::tag::Kinds;
 use sengi_dialects::escape::{Allocate, Jump, Op};
-use sengi_dialects::facts::{Absent, Facts, Namespace};
+use sengi_dialects::facts::{Absent, Analyzed, Namespace};
 use sengi_dialects::function::{Entity, Table};
 use sengi_dialects::graph::Graph;
 use sengi_dialects::php::{Allocation, AllocationKind, Provenance, Use};
-use sengi_dialects::{Effect, Escape, Function, Inst, Operation, Value};
+use sengi_dialects::{Escape, Function, Inst, Operation, Value};
 
-use super::infer_lifetimes::{Lifetimes, WithLifetimes};
 use crate::analysis::liveness::{LiveIn, ValueSet, live_in_through};
-use crate::analysis::world::World;
+use crate::ssa::infer_lifetimes::{Lifetimes, WithLifetimes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Standing {
@@ -66,15 +65,16 @@ impl Namespace for Ownership {
     }
 }
 
-pub type WithOwnership = (Function<Escape>, Facts<Absent, Ownership, Absent, Lifetimes>);
+pub type WithOwnership = Analyzed<Escape, Absent, Ownership, Absent, Lifetimes>;
 
-pub fn infer_ownership((func, facts): WithLifetimes, world: &World<'_>) -> WithOwnership {
-    let graph = Graph::of(&func);
-    let standings = Standings::of(&func, &graph, world.usage.has_destructors);
-    let live_in = live_in_through(&func, &graph, |value| standings.owner(value));
-    let unique = unique_arrays(&func, &graph, &standings, &live_in);
-    let ownership = Ownership { standings, live_in, unique, count: func.values.len() };
-    (func, Facts { escape: Absent, ownership, encoding: Absent, lifetime: facts.lifetime })
+pub fn infer_ownership(func: WithLifetimes<Escape>) -> WithOwnership {
+    func.with_ownership(|func| {
+        let graph = Graph::of(func);
+        let standings = Standings::of(func, &graph);
+        let live_in = live_in_through(func, &graph, |value| standings.owner(value));
+        let unique = unique_arrays(func, &graph, &standings, &live_in);
+        Ownership { standings, live_in, unique, count: func.values.len() }
+    })
 }
 
 fn unique_arrays(func: &Function<Escape>, graph: &Graph, standings: &Standings, live_in: &LiveIn) -> Vec<Value> {
@@ -99,7 +99,7 @@ fn unique_arrays(func: &Function<Escape>, graph: &Graph, standings: &Standings, 
                 live.remove(result);
                 (if is_fresh && position == 0 { &mut candidates } else { &mut shared }).push(result);
             }
-            inst.for_successors(|successor| live_in[successor].iter().for_each(|&owner| _ = live.insert(owner)));
+            live.insert_live_out(inst, live_in);
             let consumed = inst.op.form().consumed();
             inst.for_operands(|value| {
                 let is_last = standings.owner(value).is_some_and(|owner| live.insert(owner));
@@ -129,7 +129,7 @@ fn unique_arrays(func: &Function<Escape>, graph: &Graph, standings: &Standings, 
 pub struct Standings(Table<Value, Standing>);
 
 impl Standings {
-    fn of(func: &Function<Escape>, graph: &Graph, has_destructors: bool) -> Standings {
+    fn of(func: &Function<Escape>, graph: &Graph) -> Standings {
         let is_counted = |value: Value| func.values[value].proven.may_be(Kinds::COUNTED);
         let mut standing = func.per_value(Standing::Free);
         for &block in &graph.order {
@@ -150,41 +150,78 @@ impl Standings {
             }
         }
         let mut ownership = Standings(standing);
-        for view in ownership.endangered_views(func, graph, has_destructors) {
+        for view in ownership.endangered_views(func, graph) {
             ownership.0[view] = Standing::RetainedView;
         }
         ownership
     }
 
-    fn endangered_views(&self, func: &Function<Escape>, graph: &Graph, has_destructors: bool) -> Vec<Value> {
+    fn endangered_views(&self, func: &Function<Escape>, graph: &Graph) -> Vec<Value> {
         let view = |value| Some(self.original(value)).filter(|&value| matches!(self.0[value], Standing::View(_)));
         let live_in = live_in_through(func, graph, view);
-        let (mut live, mut endangered) = (ValueSet::new(func), Vec::new());
+        let owners_live_in = live_in_through(func, graph, |value| self.mortal_owner(value, func));
+        let (mut live, mut owners, mut endangered) = (ValueSet::new(func), ValueSet::new(func), Vec::new());
         for &block in &graph.order {
             live.clear();
+            owners.clear();
             for inst in func[block].insts.iter().rev() {
-                inst.results.iter().for_each(|&result| _ = live.remove(result));
-                inst.for_successors(|successor| live_in[successor].iter().for_each(|&value| _ = live.insert(value)));
-                if may_free(inst, func) || (has_destructors && self.may_release_temporary(inst)) {
-                    endangered.extend(live.members());
+                for &result in &inst.results {
+                    live.remove(result);
+                }
+                live.insert_live_out(inst, &live_in);
+                let releases = self.may_release(inst, &mut owners, &owners_live_in, func);
+                if inst.op.form().may_free(&func.values) {
                     // What it consumes is retained first, which is early enough unless a destructor waits for the
                     // container's release. A read has no more use for its variable once it warns.
-                    let consumed = if has_destructors { Default::default() } else { inst.op.form().consumed() };
-                    let is_lent = |value: &Value| !consumed.contains(value) && !matches!(inst.op, Op::Read(_));
+                    let consumed = inst.op.form().consumed();
+                    let is_lent =
+                        |value: &Value| (releases || !consumed.contains(value)) && !matches!(inst.op, Op::Read(_));
                     inst.for_operands(|value| endangered.extend(Some(value).filter(is_lent).and_then(view)));
+                }
+                if releases || inst.op.form().may_free(&func.values) {
+                    endangered.extend(live.members());
                     live.clear();
                 }
-                inst.for_operands(|value| view(value).into_iter().for_each(|view| _ = live.insert(view)));
+                inst.for_operands(|value| {
+                    if let Some(view) = view(value) {
+                        live.insert(view);
+                    }
+                });
             }
         }
         endangered
     }
 
-    /// Whether a release, and so a destructor, may be put right after an instruction or on one of its edges.
-    fn may_release_temporary(&self, inst: &Inst<Escape>) -> bool {
-        let mut uses_owner = false;
-        inst.for_operands(|value| uses_owner |= self.0[self.original(value)] == Standing::Owner);
-        inst.is_terminator() || (uses_owner && inst.op.form().provenance() == Provenance::Owned)
+    /// The owner behind a value, if its release may run a destructor.
+    fn mortal_owner(&self, value: Value, func: &Function<Escape>) -> Option<Value> {
+        self.owner(value).filter(|&owner| func.values[owner].proven.may_be(Kinds::MORTAL - Kinds::ID))
+    }
+
+    /// Whether such an owner dies at an instruction, or on a way out of its block's end. `owners` has those that
+    /// are live after it, and is given those that are live before.
+    fn may_release(
+        &self,
+        inst: &Inst<Escape>,
+        owners: &mut ValueSet,
+        live_in: &LiveIn,
+        func: &Function<Escape>,
+    ) -> bool {
+        let mut releases = false;
+        for &result in &inst.results {
+            releases |= self.mortal_owner(result, func) == Some(result) && !owners.remove(result);
+        }
+        owners.insert_live_out(inst, live_in);
+        if inst.is_terminator() {
+            inst.for_successors(|successor| releases |= live_in[successor].len() < owners.members().len());
+        }
+        let consumed = inst.op.form().consumed();
+        inst.for_operands(|value| {
+            if let Some(owner) = self.mortal_owner(value, func) {
+                let is_handed_over = consumed.contains(&value) && self.donor(value).is_some();
+                releases |= owners.insert(owner) && !is_handed_over;
+            }
+        });
+        releases
     }
 
     /// The value that this one is another name for, or itself.
@@ -208,14 +245,5 @@ impl Standings {
 
     pub fn is_retained_view(&self, value: Value) -> bool {
         self.0[value] == Standing::RetainedView
-    }
-}
-
-/// Whether an instruction may make a container let go of something.
-fn may_free(inst: &Inst<Escape>, func: &Function<Escape>) -> bool {
-    match &inst.op {
-        Op::Exchange(exchange) => exchange.old.may_be(Kinds::COUNTED),
-        Op::Allocate(Allocate { what: Allocation::Instance { .. }, .. }) | Op::Reentry(_) | Op::Take(_) => false,
-        _ => inst.effect(&func.values) >= Effect::Writes,
     }
 }

@@ -7,8 +7,10 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use sengi_dialects::Operation;
 use sengi_dialects::function::Table;
 use sengi_dialects::graph::{Dominators, Graph, Point};
+use sengi_dialects::php::Allocation;
 use sengi_dialects::{Block, Branching, Effect, Function};
 use smallvec::SmallVec;
 
@@ -23,7 +25,6 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
     let dominators = Dominators::of(&func, &graph);
     let mut substitution = Substitution::default();
     let mut seen = FxHashMap::<_, SmallVec<[Point; 2]>>::default();
-    let mut aliases = Vec::new();
     let mut redundant = func.per_block(Vec::new());
     // The epoch that each block is entered in: that of its edges if they are all known and agree.
     let mut arrivals = func.per_block((0, None));
@@ -46,7 +47,9 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
                 let (edges, agreed) = arrivals[successor];
                 arrivals[successor] = (edges + 1, epoch.filter(|_| edges == 0 || agreed == epoch));
             });
-            if effect >= Effect::Writes || inst.is_terminator() {
+            // An array is identical to itself whatever it holds, but two that hold `NAN` are not.
+            let has_identity = inst.op.form().allocation().is_some_and(|(_, what, _)| *what != Allocation::String);
+            if effect >= Effect::Writes || inst.is_terminator() || has_identity {
                 continue;
             }
 
@@ -67,18 +70,24 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
                         .iter()
                         .zip(earlier)
                         .for_each(|(&result, &earlier)| substitution.replace(result, earlier));
-                    let survivor = &func.blocks[at.block].insts[at.index];
-                    inst.for_sites(|site| survivor.for_sites(|kept| aliases.push((site.index(), kept.index()))));
-                    redundant[block].push(index);
+                    let mut survivor = None;
+                    func[at.block].insts[at.index].for_sites(|site| survivor = Some(site.id()));
+                    redundant[block].push((index, survivor));
                 }
                 None => candidates.push(here),
             }
         }
     }
     for &block in graph.order.iter().filter(|&&block| !redundant[block].is_empty()) {
-        func.retain(block, |index, _| redundant[block].binary_search(&index).is_err());
+        let mut redundant = redundant[block].iter().peekable();
+        for (index, inst) in std::mem::take(&mut func[block].insts).into_iter().enumerate() {
+            match redundant.next_if(|(position, _)| *position == index) {
+                Some(&(_, Some(survivor))) => func.sites.alias(inst.op, survivor),
+                Some(_) => func.discard(inst),
+                None => func[block].insts.push(inst),
+            }
+        }
     }
-    aliases.into_iter().for_each(|(site, survivor)| func.sites.alias(site, survivor));
     func
 }
 

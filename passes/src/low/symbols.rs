@@ -1,4 +1,4 @@
-//! The names by which code refers to the runtime, and the constants that it brings along as static data.
+//! The constants that code brings along as static data.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::offset_of;
@@ -7,24 +7,6 @@ use sengi_abi::layout::*;
 use sengi_abi::literal::{Bytes, Literal, LiteralKey, is_list};
 use sengi_abi::tag::Tag;
 use sengi_dialects::word::{Definition, Symbol};
-
-/// An entry point of the runtime follows, or `pending`, `bytes` or `arena` for its variables.
-pub const RUNTIME_PREFIX: &str = "sengi.";
-/// A built-in function's name follows, or a method's as `Class::name`.
-pub const BUILTIN_PREFIX: &str = "builtin.";
-/// A lowercase class name follows, a character for each byte. The symbol is that name's cell.
-const CLASS_PREFIX: &str = "class.";
-
-pub fn class_cell(name: &Bytes) -> Symbol {
-    Symbol::external(
-        CLASS_PREFIX.chars().chain(name.lowercase().iter().map(|&byte| char::from(byte))).collect::<String>(),
-    )
-}
-
-/// The name that a symbol is the cell of.
-pub fn class_of_cell(symbol: &Symbol) -> Option<Bytes> {
-    Some(symbol.name().strip_prefix(CLASS_PREFIX)?.chars().map(|character| character as u8).collect::<Vec<_>>().into())
-}
 
 /// Named for its content, so that equal constants in different functions become one.
 fn content_name(kind: &str, content: &impl Hash) -> String {

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use iced_x86::{Encoder, Instruction, MemoryOperand, Register as X};
+use sengi_abi::declaration::FunctionId;
+use sengi_abi::module::TEXT_ALIGNMENT;
 use sengi_abi::program::Position;
-use sengi_dialects::function::{Entity, Heat, Origin};
+use sengi_dialects::function::{Convention, Entity, Heat, Origin};
 use sengi_dialects::machine::{JumpAmong, JumpIf, JumpTo, Op, X86};
 use sengi_dialects::word::Symbol;
 use sengi_dialects::x86::{Field, Flag};
@@ -12,9 +14,6 @@ use sengi_dialects::{Block, Function, Machine};
 
 use super::landmarks::{Landmark, Surveyor};
 use super::lay_out_frames::{SYMBOL_BIAS, named};
-
-/// Functions and hot loops start at a multiple of this.
-pub const ALIGNMENT: usize = 32;
 
 /// The recommended no-ops, by length.
 const NO_OPS: [&[u8]; 9] = [
@@ -32,6 +31,8 @@ const NO_OPS: [&[u8]; 9] = [
 /// A function's machine code.
 pub struct Code {
     pub name: Arc<str>,
+    /// The PHP function that it is the generic entry of.
+    pub entry_of: Option<FunctionId>,
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
     /// The offset that each call returns to, and its place in `positions`.
@@ -68,7 +69,7 @@ impl Gap {
         match self {
             Gap::Label { is_aligned, .. } => {
                 if *is_aligned {
-                    address.next_multiple_of(ALIGNMENT) - address
+                    address.next_multiple_of(TEXT_ALIGNMENT) - address
                 } else {
                     0
                 }
@@ -131,7 +132,9 @@ pub fn encode(func: Function<Machine>) -> Code {
     let call_sites =
         calls.into_iter().map(|(end, origin)| (moved(end - 1) as u32 + 1, origin.index() as u32)).collect();
     let placed = |(it, gaps): (Landmark, usize)| Landmark { offset: it.offset + shifts[gaps - 1], ..it };
+    let entry_of = func.declaration().filter(|_| func.convention == Convention::Generic);
     Code {
+        entry_of,
         landmarks: landmarks.into_iter().map(placed).collect(),
         name: func.name,
         bytes,

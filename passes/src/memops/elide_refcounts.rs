@@ -10,6 +10,8 @@ use sengi_dialects::memops::{Branch, Jump, Op, Release, Retain};
 use sengi_dialects::{Block, Effect, Function, Inst, MemOps, Operation, Value};
 use smallvec::SmallVec;
 
+use crate::generic::simplify_cfg::remove_unreachable;
+
 pub fn elide_refcounts(mut func: Function<MemOps>) -> Function<MemOps> {
     let graph = Graph::of(&func);
     let (mut is_traced, mut redundant) = (func.per_block(false), func.per_block(Vec::new()));
@@ -31,6 +33,8 @@ pub fn elide_refcounts(mut func: Function<MemOps>) -> Function<MemOps> {
     for &block in graph.order.iter().filter(|&&block| !redundant[block].is_empty()) {
         func.retain(block, |index, _| !redundant[block].contains(&index));
     }
+    // A release that has gone may have had the only edge to a block.
+    remove_unreachable(&mut func);
     func
 }
 

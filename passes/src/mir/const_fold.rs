@@ -1,4 +1,9 @@
-//! Replaces named constants by their values, works out operators on literals, and drops the branches that this decides.
+//! Replaces the constants whose values are proved, works out operators on literals, and drops the branches
+//! that this decides.
+//!
+//! ```text
+//! if (PHP_INT_SIZE < 8) { a(); } else { b(self::LIMIT * 2); }    =>    b(200);
+//! ```
 //!
 //! Nothing that would warn or throw is folded.
 
@@ -13,21 +18,26 @@ use sengi_dialects::site::Sites;
 
 use crate::analysis::world::World;
 
-pub fn const_fold(body: &mut Body<'_>, world: &World<'_>) {
+pub fn const_fold(body: &mut Body<'_>, world: &World) {
     let mut sites = std::mem::take(&mut body.sites);
-    let scope = world.scope(body.function);
-    body.roots_mut().for_each(|root| fold(root, &mut sites, scope, world));
+    let scope = world.declarations.function(body.function).scope();
+    for root in body.roots_mut() {
+        fold(root, &mut sites, scope, world);
+    }
     body.sites = sites;
 }
 
-fn fold(node: &mut Node<'_>, sites: &mut Sites, scope: Option<ClassId>, world: &World<'_>) {
+fn fold(node: &mut Node<'_>, sites: &mut Sites, scope: Option<ClassId>, world: &World) {
     node.for_children_mut(|child| fold(child, sites, scope, world));
     let literal = match &mut node.kind {
-        Kind::Constant(name) => world.constant(name).cloned(),
+        Kind::Constant(name) if let Some(literal) = world.constants.get(&name.name) => Some(literal.clone()),
+        // The program may yet define a constant in the namespace, and its own constants under computed names.
+        Kind::Constant(name) if name.fallback.is_none() => world.library.constant(&name.name).flatten().cloned(),
         // Any other class may still have to be loaded.
-        Kind::ClassConstant { class: ClassRef::Own, name } => {
-            scope.zip(name.kind.string()).and_then(|(class, name)| world.class_constant(class, name, scope)).cloned()
-        }
+        Kind::ClassConstant { class: ClassRef::Own, name } => scope
+            .zip(name.kind.string())
+            .and_then(|(class, name)| world.classes.class_constant(class, name, scope))
+            .cloned(),
         Kind::If { condition, then, otherwise } => {
             let Some(holds) = condition.kind.literal().and_then(Literal::truth) else { return };
             let (taken, dropped) = if holds { (then, otherwise) } else { (otherwise, then) };

@@ -1,6 +1,10 @@
 //! Drops the stores to private variables that nothing reads. Their values are still worked out.
 //!
-//! A store stays if the program could tell how long its value lives.
+//! ```text
+//! $unused = $a . $b;    =>    $a . $b;
+//! ```
+//!
+//! Only a store of a scalar goes: a variable keeps anything else alive, and a destructor could tell.
 
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
@@ -9,16 +13,14 @@ use sengi_dialects::mir::{Body, Kind, Local, Node, Storage, Variable};
 use super::proofs::Proofs;
 use crate::analysis::world::World;
 
-pub fn dead_store(body: &mut Body<'_>, world: &World<'_>) {
+pub fn dead_store(body: &mut Body<'_>, world: &World) {
     let function = world.declarations.function(body.function);
     let proofs = Proofs::of(body, world);
     // For each variable, how many more times it is named than it is plainly stored to.
     let mut uses = vec![0; body.locals.len()];
     body.for_nodes(|node| match (&node.kind, stored(node)) {
         (Kind::Local(local) | Kind::Static { local, .. }, _) => uses[local.0] += 1,
-        (_, Some((local, value))) if !world.usage.observes_lifetimes || proofs.shape(value).is(Kinds::SCALAR) => {
-            uses[local.0] -= 1
-        }
+        (_, Some((local, value))) if proofs.shape(value).is(Kinds::SCALAR) => uses[local.0] -= 1,
         _ => {}
     });
     let is_dead = |(position, (local, uses)): (usize, (&Variable, i32))| {

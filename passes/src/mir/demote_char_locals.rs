@@ -4,12 +4,14 @@
 //! A string of any other length becomes -1, which equals no byte. Reading past the end gives the empty string, so that
 //! is what -1 stands for in `ord`. Loose comparison is the same as strict only between strings that are not numeric.
 
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{Arm, Body, Child, Kind, Local, Node, Nodes, Storage};
+use sengi_dialects::mir::{Arm, Body, Child, Kind, Local, Module, Node, Nodes, Storage};
 use sengi_dialects::types::Type;
 
+use super::monomorphize::Copied;
 use super::proofs::Proofs;
 use super::rewriter::{Rewriter, rewrite};
 use crate::analysis::world::World;
@@ -17,7 +19,7 @@ use crate::analysis::world::World;
 /// What a node does with a variable.
 enum Mention<'n, 'm> {
     Store(&'n mut Child<'m>),
-    Compare(Comparison, Vec<&'n mut Node<'m>>),
+    Compare(Vec<&'n mut Node<'m>>),
     Ord,
 }
 
@@ -28,10 +30,19 @@ struct Tally {
     other_uses: i32,
     is_stored: bool,
     may_be_no_string: bool,
-    needs_string: bool,
 }
 
-pub fn demote_char_locals<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: &World<'_>) {
+/// It goes by the predicted types, and so comes after the last pass that works them out.
+pub fn demote_char_locals(module: &mut Module<'_, Copied>, world: &World) {
+    if world.library.provider(Intrinsic::IsInt).is_none() {
+        return;
+    }
+    for body in &mut module.bodies {
+        demote_in(body, module.nodes, world);
+    }
+}
+
+fn demote_in<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: &World) {
     let (function, proofs) = (world.declarations.function(body.function), Proofs::of(body, world));
     let mut tallies = vec![Tally::default(); body.locals.len()];
     let mut statements = Vec::new();
@@ -41,9 +52,9 @@ pub fn demote_char_locals<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: 
         _ => {}
     });
     statements.sort_unstable();
-    rewrite(body, nodes, |rewriter, node| {
+    rewrite(body, nodes, world, |rewriter, node| {
         let is_statement = statements.binary_search(&std::ptr::from_ref(node)).is_ok();
-        let Some((local, mention)) = mention(rewriter, node, world) else { return };
+        let Some((local, mention)) = mention(rewriter, node) else { return };
         let tally = &mut tallies[local.0];
         match mention {
             Mention::Store(value) if is_statement && value.ty.kinds() == Kinds::STRING => {
@@ -51,8 +62,7 @@ pub fn demote_char_locals<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: 
                 tally.may_be_no_string |= proofs.shape(value).kinds != Kinds::STRING;
             }
             Mention::Store(_) => return,
-            Mention::Compare(op, _) => tally.needs_string |= op == Comparison::Equal,
-            Mention::Ord => tally.needs_string = true,
+            Mention::Compare(_) | Mention::Ord => {}
         }
         tally.other_uses -= 1;
     });
@@ -62,13 +72,13 @@ pub fn demote_char_locals<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: 
         let is_own = position >= function.signature.parameters.len()
             && local.storage == Storage::Private
             && local.name.as_ref().is_some_and(|name| !function.captures.contains(name));
-        let is_exact = !tally.may_be_no_string || !(tally.needs_string || world.usage.observes_lifetimes);
-        if is_own && is_exact && tally.is_stored && tally.other_uses == 0 {
+        // The variable would have kept an element that is no string alive.
+        if is_own && !tally.may_be_no_string && tally.is_stored && tally.other_uses == 0 {
             (demoted[position], local.ty) = (true, Type::of(Kinds::INT));
         }
     }
     if demoted.contains(&true) {
-        rewrite(body, nodes, |rewriter, node| demote(rewriter, node, &demoted, world));
+        rewrite(body, nodes, world, |rewriter, node| demote(rewriter, node, &demoted));
     }
 }
 
@@ -76,13 +86,9 @@ fn byte(node: &Node<'_>) -> Option<u8> {
     if let [byte] = node.kind.string()?[..] { Some(byte) } else { None }
 }
 
-fn mention<'n, 'm>(
-    rewriter: &Rewriter<'_, 'm>,
-    node: &'n mut Node<'m>,
-    world: &World<'_>,
-) -> Option<(Local, Mention<'n, 'm>)> {
+fn mention<'n, 'm>(rewriter: &Rewriter<'_, 'm>, node: &'n mut Node<'m>) -> Option<(Local, Mention<'n, 'm>)> {
     let local = |node: &Node<'_>| if let Kind::Local(local) = node.kind { Some(local) } else { None };
-    if let Some((b"ord", arguments)) = rewriter.builtin_call(node, world) {
+    if let Some((Intrinsic::Ord, arguments)) = rewriter.intrinsic_call(node) {
         return if let [only] = &arguments[..] { Some((local(only.value)?, Mention::Ord)) } else { None };
     }
     let conditions =
@@ -106,21 +112,21 @@ fn mention<'n, 'm>(
     };
     // Byte 0 is left alone: as a number, it would equal the null of an unset variable.
     let suits = |byte: u8| op == Comparison::Identical || !(byte.is_ascii_digit() || byte == 0);
-    literals.iter().all(|it| byte(it).is_some_and(suits)).then_some((subject, Mention::Compare(op, literals)))
+    literals.iter().all(|it| byte(it).is_some_and(suits)).then_some((subject, Mention::Compare(literals)))
 }
 
-fn demote<'m>(rewriter: &Rewriter<'_, 'm>, node: &mut Node<'m>, demoted: &[bool], world: &World<'_>) {
+fn demote<'m>(rewriter: &Rewriter<'_, 'm>, node: &mut Node<'m>, demoted: &[bool]) {
     let int = |kind| {
         let node = rewriter.node(kind);
         node.ty = Type::of(Kinds::INT);
         node
     };
-    match mention(rewriter, node, world).filter(|(local, _)| demoted[local.0]) {
+    match mention(rewriter, node).filter(|(local, _)| demoted[local.0]) {
         Some((_, Mention::Store(value))) => {
             let character = std::mem::replace(value, rewriter.literal(Literal::Null));
             *value = int(Kind::ByteOf(character));
         }
-        Some((_, Mention::Compare(_, literals))) => {
+        Some((_, Mention::Compare(literals))) => {
             for literal in literals {
                 (literal.kind, literal.ty) =
                     (Kind::Literal(Literal::Int(byte(literal).map_or(-1, i64::from))), Type::of(Kinds::INT));
@@ -133,8 +139,8 @@ fn demote<'m>(rewriter: &Rewriter<'_, 'm>, node: &mut Node<'m>, demoted: &[bool]
             let condition =
                 rewriter.node(Kind::Compare { op: Comparison::Identical, left: held(), right: none, swapped: false });
             let [empty, unset] = [rewriter.literal(Literal::string("")), rewriter.read(local)]
-                .map(|it| rewriter.call_builtin("ord", [it]));
-            let is_set = rewriter.call_builtin("is_int", [held()]);
+                .map(|it| rewriter.call_intrinsic(Intrinsic::Ord, [it]));
+            let is_set = rewriter.call_intrinsic(Intrinsic::IsInt, [held()]);
             let otherwise =
                 int(Kind::Ternary { condition: is_set, then: Some(int(Kind::Local(local))), otherwise: unset });
             node.kind = Kind::Ternary { condition, then: Some(empty), otherwise };

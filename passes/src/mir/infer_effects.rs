@@ -1,16 +1,40 @@
 //! Notes what each node may do to memory, and the union of that for its function.
 //!
 //! Effects are sound for any operands, so they rest on no prediction: whatever can warn can run a handler that throws.
+//! Where the arguments of a call have none, `build-ssa`
+//! settles what the callee is only once, after them.
 
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::manifest::BuiltinFlags;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::mir::{Body, Callee, Effects, Kind, Node, Storage, Variable};
+use sengi_dialects::mir::{Body, Callee, Effects, Kind, Module, Node, Storage, Variable};
 
-use crate::analysis::world::{Resolved, World};
+use super::reflect_analysis::Reflected;
+use crate::analysis::functions::Resolved;
+use crate::analysis::world::World;
 
-pub fn infer_effects(body: &mut Body<'_>, world: &World<'_>) {
+/// The state of a module whose nodes all have their effects. No pass may change it any more, and `build-ssa` takes it.
+pub struct Final {
+    reflected: Reflected,
+}
+
+impl Final {
+    pub fn reflected(&self) -> &Reflected {
+        &self.reflected
+    }
+}
+
+pub fn infer_effects<'m>(module: Module<'m, Reflected>, world: &World) -> Module<'m, Final> {
+    module.advance(|module, reflected| {
+        for body in &mut module.bodies {
+            annotate_body(body, world);
+        }
+        Final { reflected }
+    })
+}
+
+fn annotate_body(body: &mut Body<'_>, world: &World) {
     let locals = std::mem::take(&mut body.locals);
     let rules = Rules { function: body.function, locals: &locals, world };
     body.effects = Some(body.roots_mut().fold(Effects::empty(), |all, root| all | rules.annotate(root)));
@@ -20,7 +44,7 @@ pub fn infer_effects(body: &mut Body<'_>, world: &World<'_>) {
 struct Rules<'a> {
     function: FunctionId,
     locals: &'a [Variable],
-    world: &'a World<'a>,
+    world: &'a World,
 }
 
 const STORES: Effects = Effects::STORE_HEAP.union(Effects::ESCAPE);
@@ -55,7 +79,7 @@ impl Rules<'_> {
             CoalesceStore { place, .. } => self.store(place, Action::Assign),
             Static { .. } | DeclareConstant { .. } => STORES | Effects::THROW,
             Call { callee, .. } => self.call(callee),
-            Include { .. } | ParentHook { .. } => CALLS,
+            Include { .. } | Eval(_) | ParentHook { .. } | Tick(_) => CALLS,
             _ => Effects::THROW,
         }
     }
@@ -69,21 +93,22 @@ impl Rules<'_> {
     }
 
     fn call(&self, callee: &Callee<'_>) -> Effects {
-        let scope = self.world.scope(self.function);
+        let function = self.world.declarations.function(self.function);
         match callee {
-            Callee::Function(name) => match self.world.function_named(name, self.function) {
-                Resolved::Builtin(id) => {
+            Callee::Function(name) => match self.world.functions.proved(name, self.function) {
+                Some(Resolved::Builtin(id)) => {
                     let mut effects = Effects::THROW;
-                    effects.set(Effects::ALLOC, self.world.result_of_builtin(id).may_be(Kinds::COUNTED));
+                    effects.set(Effects::ALLOC, self.world.library.result_of(id).may_be(Kinds::COUNTED));
                     effects
                         .set(Effects::CALL_UNKNOWN, self.world.library[id].flags.contains(BuiltinFlags::READS_CALLER));
                     effects
                 }
-                Resolved::User { .. } => Effects::THROW,
-                Resolved::Unknown => CALLS,
+                Some(Resolved::User(_)) => Effects::THROW,
+                None => CALLS,
             },
             Callee::New { class, .. } | Callee::Static { class, .. } => {
-                let mut effects = if self.world.resolve(class, scope).is_some() { Effects::THROW } else { CALLS };
+                let mut effects =
+                    if self.world.classes.proved_referent(class, function).is_some() { Effects::THROW } else { CALLS };
                 effects.set(Effects::ALLOC, matches!(callee, Callee::New { .. }));
                 effects
             }

@@ -5,6 +5,7 @@
 //! exist. That is unsound, and allowed to be, since `specialize` guards every prediction that it uses.
 
 use rustc_hash::FxHashMap;
+use sengi_abi::behaviour::Prediction;
 use sengi_abi::declaration::{
     BuiltinId, ClassId, ConstantValue, FunctionFlags, FunctionId, Initializer, Passing, Role,
 };
@@ -15,13 +16,25 @@ use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind, Local, Module,
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::types::{Keys, Shape, Type};
 
-use crate::analysis::world::{Resolved, World};
+use crate::analysis::functions::Resolved;
+use crate::analysis::hierarchy::Layouts;
+use crate::analysis::world::World;
 
 /// What has not settled by then stays a prediction that is too narrow.
 const MOST_ROUNDS: usize = 8;
 
+/// The state of a module whose nodes have their predicted types.
+pub struct Typed(pub(super) Summaries);
+
+impl Typed {
+    /// Predicts nothing, which is never wrong.
+    pub fn blank<'m>(module: Module<'m>, world: &World) -> Module<'m, Typed> {
+        module.advance(|_, _| Typed(Summaries::new(world)))
+    }
+}
+
 /// What the bodies have told one another.
-pub struct Summaries {
+pub(super) struct Summaries {
     /// By function id.
     arguments: Vec<Vec<Type>>,
     /// By function id; then, in `copies`, by body id.
@@ -31,31 +44,41 @@ pub struct Summaries {
     changed: bool,
 }
 
-pub fn infer_types(module: &mut Module<'_>, world: &World<'_>) -> Summaries {
-    let functions = &world.declarations.functions;
-    let mut summaries = Summaries {
-        arguments: functions.iter().map(|it| vec![Type::NEVER; it.signature.parameters.len()]).collect(),
-        results: vec![Type::NEVER; functions.len()],
-        copies: FxHashMap::default(),
-        properties: FxHashMap::default(),
-        changed: false,
-    };
-    for (class, id) in world.declarations.classes.iter().zip((0..).map(ClassId)) {
+impl Summaries {
+    fn new(world: &World) -> Summaries {
+        let functions = &world.declarations.functions;
+        Summaries {
+            arguments: functions.iter().map(|it| vec![Type::NEVER; it.signature.parameters.len()]).collect(),
+            results: vec![Type::NEVER; functions.len()],
+            copies: FxHashMap::default(),
+            properties: FxHashMap::default(),
+            changed: false,
+        }
+    }
+}
+
+pub fn infer_types<'m>(module: Module<'m>, world: &World) -> Module<'m, Typed> {
+    let mut summaries = Summaries::new(world);
+    for (id, class) in world.declarations.class_ids() {
         for property in &class.properties {
             if let Some(Initializer::Literal(default)) = &property.default {
                 summaries.properties.insert((Some(id), property.name.clone()), Type::of_literal(default));
             }
         }
     }
-    settle(module, &mut summaries, world);
-    summaries
+    module.advance(|module, _| {
+        settle(module, &mut summaries, world);
+        Typed(summaries)
+    })
 }
 
 /// Runs rounds over every body. A parameter that no call has reached once things settle may be anything declared.
-pub fn settle(module: &mut Module<'_>, summaries: &mut Summaries, world: &World<'_>) {
+pub(super) fn settle(module: &mut Module<'_>, summaries: &mut Summaries, world: &World) {
     let mut is_open = false;
     for round in 1..=MOST_ROUNDS {
-        module.bodies.iter_mut().enumerate().for_each(|(index, body)| infer_body(body, index, summaries, world));
+        for (index, body) in module.bodies.iter_mut().enumerate() {
+            infer_body(body, index, summaries, world);
+        }
         let changed = std::mem::take(&mut summaries.changed);
         if is_open && !changed {
             return;
@@ -65,7 +88,7 @@ pub fn settle(module: &mut Module<'_>, summaries: &mut Summaries, world: &World<
             for (arguments, function) in summaries.arguments.iter_mut().zip(&world.declarations.functions) {
                 for (argument, parameter) in arguments.iter_mut().zip(&function.signature.parameters) {
                     if *argument == Type::NEVER {
-                        *argument = world.shape_of(parameter.declared.as_ref()).into();
+                        *argument = world.classes.likely_shape(parameter.declared.as_ref()).into();
                     }
                 }
             }
@@ -73,7 +96,7 @@ pub fn settle(module: &mut Module<'_>, summaries: &mut Summaries, world: &World<
     }
 }
 
-pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, world: &World<'_>) {
+pub(super) fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, world: &World) {
     let function = world.declarations.function(body.function);
     let mut inference = Inference {
         world,
@@ -91,7 +114,7 @@ pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, 
             None => inference.summaries.arguments[body.function.index()][position],
         };
         let default = body.defaults[position].as_mut().map_or(Type::NEVER, |default| inference.node(default));
-        let ty = conform(given.join(default), world.shape_of(parameter.declared.as_ref()));
+        let ty = conform(given.join(default), world.classes.likely_shape(parameter.declared.as_ref()));
         inference.widen(Local(position), if parameter.variadic { Type::array(Keys::List, ty) } else { ty });
     }
     for (local, variable) in body.locals.iter().enumerate() {
@@ -117,7 +140,7 @@ pub fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, 
     body.returns = match function.flags.contains(FunctionFlags::GENERATOR) {
         true => Type::of(Kinds::OBJECT),
         false if inference.returns == Type::NEVER && !has_return(body) => Type::of(Kinds::NULL),
-        false => conform(inference.returns, world.shape_of(function.signature.returns.as_ref())),
+        false => conform(inference.returns, world.classes.likely_shape(function.signature.returns.as_ref())),
     };
     let known = match body.specialized {
         Some(_) => summaries.copies.entry(index).or_insert(Type::NEVER),
@@ -145,36 +168,40 @@ fn conform(ty: Type, declared: Shape) -> Type {
 }
 
 /// The function that a call runs if the predictions hold, with the class that its object must then have.
-pub fn likely_callee(callee: &Callee<'_>, caller: FunctionId, world: &World<'_>) -> Option<FunctionId> {
-    let scope = world.scope(caller);
+pub fn likely_callee(callee: &Callee<'_>, caller: FunctionId, world: &World) -> Option<FunctionId> {
+    let (scope, classes) = (world.declarations.function(caller).scope(), &world.classes);
     match callee {
-        Callee::Function(name) => match world.function_named(name, caller) {
-            Resolved::User { function, .. } => Some(function),
-            _ => None,
+        Callee::Function(name) => match world.functions.likely(name, caller)? {
+            Resolved::User(function) => Some(function),
+            Resolved::Builtin(_) => None,
         },
         Callee::Method { object, name } => {
             let name = name.kind.string()?;
-            world.dispatch(likely_class(object, name, caller, world)?, name, scope)
+            classes.likely_dispatch(likely_class(object, name, caller, world)?, name, scope)
         }
-        Callee::Static { class, name } => world.method_of(world.resolve(class, scope)?, name.kind.string()?, scope),
-        Callee::New { class, .. } => world.method_of(world.resolve(class, scope)?, &"__construct".into(), scope),
+        Callee::Static { class, name } => {
+            classes.method_of(classes.likely_referent(class, scope)?, name.kind.string()?, scope)
+        }
+        Callee::New { class, .. } => {
+            classes.method_of(classes.likely_referent(class, scope)?, &"__construct".into(), scope)
+        }
         Callee::Value(_) => None,
     }
 }
 
 /// The class of the object that a method is called on: the predicted one, or the only one with such a method.
-pub fn likely_class(object: &Node<'_>, method: &Bytes, caller: FunctionId, world: &World<'_>) -> Option<ClassId> {
+pub fn likely_class(object: &Node<'_>, method: &Bytes, caller: FunctionId, world: &World) -> Option<ClassId> {
     if let Kind::This = object.kind {
-        return world.scope(caller);
+        return world.declarations.function(caller).scope();
     }
-    object.ty.shape().class().or_else(|| match world.methods_named(method) {
-        [only] => world.scope(*only),
+    object.ty.shape().class().or_else(|| match world.functions.likely_methods(method) {
+        [only] => world.declarations.function(*only).scope(),
         _ => None,
     })
 }
 
 struct Inference<'a> {
-    world: &'a World<'a>,
+    world: &'a World,
     summaries: &'a mut Summaries,
     function: FunctionId,
     class: Option<ClassId>,
@@ -220,8 +247,7 @@ impl Inference<'_> {
         match kind {
             Kind::Literal(literal) => Type::of_literal(literal),
             Kind::Constant(name) => {
-                let known = [Some(&name.name), name.fallback.as_ref()].into_iter().flatten();
-                let literal = known.filter_map(|name| self.world.usage.constants.get(name)).flatten().next();
+                let literal = self.world.hints.likely_constant(name, &self.world.library);
                 literal.map_or(Type::UNKNOWN, Type::of_literal)
             }
             Kind::ClassConstant { class, name } => self.class_constant(class, name).unwrap_or(Type::UNKNOWN),
@@ -301,14 +327,20 @@ impl Inference<'_> {
                 catches.iter().for_each(|catch| self.widen(catch.exception, Type::of(Kinds::OBJECT)));
                 Type::NEVER
             }
-            Kind::Variable { .. } | Kind::Globals | Kind::Include { .. } | Kind::ParentHook { .. } => Type::UNKNOWN,
+            Kind::Variable { .. } | Kind::Globals | Kind::Include { .. } | Kind::ParentHook { .. } | Kind::Eval(_) => {
+                Type::UNKNOWN
+            }
             Kind::Yield { .. } | Kind::YieldFrom(_) => Type::UNKNOWN,
             _ => Type::NEVER,
         }
     }
 
     fn class_constant(&self, class: &ClassRef<'_>, name: &Node<'_>) -> Option<Type> {
-        let class = if let ClassRef::Static = class { self.class? } else { self.world.resolve(class, self.class)? };
+        let class = if let ClassRef::Static = class {
+            self.class?
+        } else {
+            self.world.classes.likely_referent(class, self.class)?
+        };
         let constant =
             self.world.declarations.class(class).constants.iter().find(|it| Some(&it.name) == name.kind.string())?;
         Some(match &constant.value {
@@ -323,12 +355,15 @@ impl Inference<'_> {
         let (class, name) = match place {
             Kind::Property { object, name, .. } => (object.ty.shape().class(), name.kind.string()?),
             Kind::StaticProperty { class: ClassRef::Static, name } => (self.class, name.kind.string()?),
-            Kind::StaticProperty { class, name } => (self.world.resolve(class, self.class), name.kind.string()?),
+            Kind::StaticProperty { class, name } => {
+                (self.world.classes.likely_referent(class, self.class), name.kind.string()?)
+            }
             _ => return None,
         };
-        let declared = |class| self.world.property(class, name);
-        let (owner, property) = class.and_then(declared).or_else(|| declared(self.world.only_owner(name)?))?;
-        Some(((Some(owner), name.clone()), self.world.shape_of(property.declared.as_ref())))
+        let declared = |class| self.world.classes.likely_property(class, name);
+        let (owner, property) =
+            class.and_then(declared).or_else(|| declared(self.world.classes.likely_owner(name)?))?;
+        Some(((Some(owner), name.clone()), self.world.classes.likely_shape(property.declared.as_ref())))
     }
 
     fn summarize(&mut self, key: (Option<ClassId>, Bytes), ty: Type) {
@@ -368,7 +403,7 @@ impl Inference<'_> {
 
     fn call(&mut self, callee: &Callee<'_>, arguments: &[Argument<'_>]) -> Type {
         if let Callee::Function(name) = callee
-            && let Resolved::Builtin(id) = self.world.function_named(name, self.function)
+            && let Some(Resolved::Builtin(id)) = self.world.functions.likely(name, self.function)
         {
             return self.builtin(id, arguments);
         }
@@ -378,7 +413,7 @@ impl Inference<'_> {
         };
         let candidates = match (&likely, callee) {
             (None, Callee::Method { name, .. }) => {
-                name.kind.string().map_or(&[][..], |name| self.world.methods_named(name))
+                name.kind.string().map_or(&[][..], |name| self.world.functions.likely_methods(name))
             }
             _ => likely.as_slice(),
         };
@@ -395,7 +430,8 @@ impl Inference<'_> {
             Callee::New { class: ClassRef::Static, .. } => self.rule(&Kind::This),
             Callee::New { class, .. } => self
                 .world
-                .resolve(class, self.class)
+                .classes
+                .likely_referent(class, self.class)
                 .map_or(Type::of(Kinds::OBJECT), |class| Shape::object(class).into()),
             _ => result,
         }
@@ -407,20 +443,20 @@ impl Inference<'_> {
         let argument = |index: usize| arguments.get(index).map_or(Type::NEVER, |argument| argument.value.ty);
         let all = || arguments.iter().fold(Type::NEVER, |ty, argument| ty.join(argument.value.ty));
         let list = |element| Type::array(Keys::List, element);
-        match &*builtin.name {
-            b"array_fill" => list(argument(2)),
-            b"range" => list(all()),
-            b"min" | b"max" if arguments.len() == 1 => argument(0).element(),
-            b"min" | b"max" => all(),
-            b"abs" => argument(0).only(Kinds::NUMBER),
-            b"array_sum" | b"array_product" => argument(0).element().only(Kinds::NUMBER),
-            b"array_pop" | b"array_shift" | b"end" | b"reset" | b"current" => argument(0).element(),
-            b"array_values" => list(argument(0).element()),
-            b"array_keys" => list(Type::of(argument(0).shape().keys.kinds())),
-            b"array_slice" | b"array_reverse" | b"array_filter" | b"array_unique" => argument(0).only(Kinds::ARRAY),
-            b"array_merge" => all().only(Kinds::ARRAY),
-            b"explode" | b"str_split" => list(Type::of(Kinds::STRING)),
-            b"array_push" | b"array_unshift" if arguments.len() > 1 => {
+        match builtin.behaviour.predicts {
+            Some(Prediction::ListOfLastArgument) => list(argument(arguments.len().saturating_sub(1))),
+            Some(Prediction::ListOfArguments) => list(all()),
+            Some(Prediction::AnArgument) if arguments.len() == 1 => argument(0).element(),
+            Some(Prediction::AnArgument) => all(),
+            Some(Prediction::LikeNumber) => argument(0).only(Kinds::NUMBER),
+            Some(Prediction::Total) => argument(0).element().only(Kinds::NUMBER),
+            Some(Prediction::AnElement) => argument(0).element(),
+            Some(Prediction::ListOfElements) => list(argument(0).element()),
+            Some(Prediction::ListOfKeys) => list(Type::of(argument(0).shape().keys.kinds())),
+            Some(Prediction::LikeArray) => argument(0).only(Kinds::ARRAY),
+            Some(Prediction::Merged) => all().only(Kinds::ARRAY),
+            Some(Prediction::ListOfStrings) => list(Type::of(Kinds::STRING)),
+            Some(Prediction::Appends) if arguments.len() > 1 => {
                 self.write(arguments[0].value, list(argument(1)));
                 Type::of(Kinds::INT)
             }
@@ -430,7 +466,7 @@ impl Inference<'_> {
                         self.write(argument.value, Type::UNKNOWN);
                     }
                 }
-                self.world.result_of_builtin(id).into()
+                self.world.library.result_of(id).into()
             }
         }
     }

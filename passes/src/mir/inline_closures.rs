@@ -1,9 +1,14 @@
 //! Turns `array_map`, `array_filter` and `array_reduce` over a small closure that is written in place into a loop.
 //!
+//! ```text
+//! array_map(fn ($x) => $x * 2, $a)    =>    $r = []; foreach ($a as $k => $x) $r[$k] = $closure($x);
+//! ```
+//!
 //! The loop calls the closure, which `inline-known-closures` then puts in it. Anything but an array takes the old way,
 //! for its messages.
 
 use rustc_hash::FxHashSet;
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Role};
 use sengi_abi::literal::Literal;
 use sengi_dialects::mir::{Body, Callee, Child, Kind, Local, Module, Node};
@@ -14,7 +19,7 @@ use crate::analysis::world::World;
 /// In nodes.
 const LARGEST_CLOSURE: usize = 40;
 
-pub fn inline_closures(module: &mut Module<'_>, world: &World<'_>) {
+pub fn inline_closures(module: &mut Module<'_>, world: &World) {
     let is_small = |body: &&Body<'_>| {
         let function = world.declarations.function(body.function);
         function.role == Role::Closure
@@ -24,8 +29,11 @@ pub fn inline_closures(module: &mut Module<'_>, world: &World<'_>) {
             && body.size() <= LARGEST_CLOSURE
     };
     let small: FxHashSet<_> = module.bodies.iter().filter(is_small).map(|body| body.function).collect();
-    for body in module.bodies.iter_mut().filter(|_| !small.is_empty()) {
-        rewrite(body, module.nodes, |rewriter, node| _ = unroll(rewriter, node, &small, world));
+    if small.is_empty() {
+        return;
+    }
+    for body in &mut module.bodies {
+        rewrite(body, module.nodes, world, |rewriter, node| _ = unroll(rewriter, node, &small));
     }
 }
 
@@ -37,22 +45,17 @@ struct Loop {
     result: Local,
 }
 
-fn unroll<'m>(
-    rewriter: &mut Rewriter<'_, 'm>,
-    node: &mut Node<'m>,
-    small: &FxHashSet<FunctionId>,
-    world: &World<'_>,
-) -> Option<()> {
-    let (name, arguments) = rewriter.builtin_call(node, world)?;
-    let (closure, array) = match (name, arguments.len()) {
-        (b"array_map", 2) => (0, 1),
-        (b"array_filter", 2) | (b"array_reduce", 2 | 3) => (1, 0),
+fn unroll<'m>(rewriter: &mut Rewriter<'_, 'm>, node: &mut Node<'m>, small: &FxHashSet<FunctionId>) -> Option<()> {
+    let (intrinsic, arguments) = rewriter.intrinsic_call(node)?;
+    let (closure, array) = match (intrinsic, arguments.len()) {
+        (Intrinsic::Map, 2) => (0, 1),
+        (Intrinsic::Filter, 2) | (Intrinsic::Reduce, 2 | 3) => (1, 0),
         _ => return None,
     };
     if !matches!(arguments[closure].value.kind, Kind::Closure { function, .. } if small.contains(&function)) {
         return None;
     }
-    let builtin = world.library.function(name, false)?;
+    let builtin = rewriter.world.library.provider(intrinsic).filter(|_| rewriter.can_call(&[Intrinsic::IsArray]))?;
     let (held, stores): (Vec<_>, Vec<_>) = arguments.iter_mut().map(|it| rewriter.evaluate_early(it.value)).unzip();
     let [key, value, result] = [(); 3].map(|()| rewriter.temporary());
     let locals = Loop { closure: held[closure], array: held[array], key, result };
@@ -61,28 +64,28 @@ fn unroll<'m>(
         let call = rewriter.call(Callee::Value(rewriter.read(locals.closure)), arguments);
         rewriter.node(Kind::Within { builtin, call })
     };
-    let (initial, body) = match name {
-        b"array_reduce" => {
+    let (initial, body) = match intrinsic {
+        Intrinsic::Reduce => {
             let step = callback(vec![rewriter.take(result), rewriter.take(value)]);
             (
                 held.get(2).map_or_else(|| rewriter.literal(Literal::Null), |&it| rewriter.read(it)),
                 rewriter.assign(rewriter.read(result), step),
             )
         }
-        b"array_map" => {
+        Intrinsic::Map => {
             (rewriter.literal(Literal::empty_array()), map(rewriter, &locals, callback(vec![rewriter.take(value)])))
         }
         _ => {
             (rewriter.literal(Literal::empty_array()), filter(rewriter, &locals, callback(vec![rewriter.take(value)])))
         }
     };
-    let key = (name != b"array_reduce").then_some(key);
+    let key = (intrinsic != Intrinsic::Reduce).then_some(key);
     let each = rewriter.node(Kind::Foreach { subject: rewriter.read(locals.array), key, value, body });
     // The built-in would release its arguments in order, once it has finished.
     let releases = held.iter().map(|&argument| rewriter.take(argument));
     let statements = [rewriter.assign(rewriter.read(result), initial), each].into_iter().chain(releases).collect();
     let unrolled = rewriter.node(Kind::Sequence { statements, value: rewriter.take(result) });
-    rewriter.specialize(node, stores, ("is_array", locals.array), unrolled);
+    rewriter.specialize(node, stores, (Intrinsic::IsArray, locals.array), unrolled);
     Some(())
 }
 

@@ -1,63 +1,76 @@
-//! Turns top-level variables into locals where nothing can tell.
+//! Keeps the first script's variables in SSA values where nothing can tell.
 //!
-//! That takes the program's first script, with no include and no access by name in it; a variable that no other code
-//! names; and either a program that cannot observe lifetimes, or a variable that never holds an object, since
-//! globals outlive the script and die in their own order.
+//! That takes a closed program, a script with no include and no access by name in it, and a variable that no other code
+//! names. Globals outlive the script and die in their own order, so one that may hold an object is only
+//! [lent](Storage::Lent) to the script. In an open program any call may reach any global, and `forward-slots` does what
+//! can be done between the calls.
 
-use sengi_abi::manifest::BuiltinFlags;
+use rustc_hash::FxHashSet;
+use sengi_abi::literal::Bytes;
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{Body, Callee, Kind, Local, Node, Storage, VariableTable};
+use sengi_dialects::mir::{Body, Callee, Kind, Local, Module, Node, Storage, Variable, VariableTable};
 use sengi_dialects::php::rules::{self, Outlook};
 
-use super::proofs::may_take_references;
-use crate::analysis::world::{Resolved, World};
+use super::proofs::{may_take_references, names_variables, result_of_call};
+use crate::analysis::world::{Reach, World};
 
 /// Past this product of variables and nodes, the script is no hot loop and is not worth the compile time.
 const BUDGET: usize = 200_000;
 
-pub fn localize_globals(body: &mut Body<'_>, world: &World<'_>) {
-    let is_first_script = world.declarations.units[0].script == Some(body.function);
-    if !is_first_script
-        || world.usage.computes_globals
-        || body.locals.len() * body.size() > BUDGET
-        || exposes_variables(body, world)
-    {
+pub fn localize_globals(module: &mut Module<'_>, world: &World) {
+    if world.reach == Reach::Open {
         return;
     }
-    let objects = may_hold_objects(body, world);
+    let Some(shared) = named_globals(module) else { return };
+    let script = world.declarations.units[0].script;
+    let Some(body) = module.bodies.iter_mut().find(|body| Some(body.function) == script) else { return };
+    if body.locals.len() * body.size() > BUDGET || exposes_variables(body, world) {
+        return;
+    }
+    let is_shared = |local: &Variable| local.name.as_ref().is_none_or(|name| shared.contains(name));
+    let objects = may_hold_objects(body, body.locals.iter().map(is_shared).collect(), world);
     for (local, may_hold_object) in body.locals.iter_mut().zip(objects) {
-        let is_shared = |name| world.usage.named_globals.contains(name) || *name == *"argv" || *name == *"argc";
-        let dies_in_view = may_hold_object && world.usage.observes_lifetimes;
-        if !dies_in_view && !local.name.as_ref().is_some_and(is_shared) {
-            local.storage = Storage::Private;
+        if !is_shared(local) {
+            local.storage = if may_hold_object { Storage::Lent } else { Storage::Private };
         }
     }
 }
 
-fn exposes_variables(body: &Body<'_>, world: &World<'_>) -> bool {
+/// The globals that any code reaches by name, unless some reaches them by a name that it computes.
+fn named_globals(module: &Module<'_>) -> Option<FxHashSet<Bytes>> {
+    let mut names: FxHashSet<Bytes> = ["argc", "argv"].into_iter().map(Bytes::from).collect();
+    let mut is_complete = true;
+    for body in &module.bodies {
+        body.for_nodes(|node| match &node.kind {
+            Kind::Globals => is_complete = false,
+            Kind::Variable { table: VariableTable::Global, name } => match name.kind.string() {
+                Some(name) => _ = names.insert(name.clone()),
+                None => is_complete = false,
+            },
+            _ => {}
+        });
+    }
+    is_complete.then_some(names)
+}
+
+fn exposes_variables(body: &Body<'_>, world: &World) -> bool {
     let mut exposes = false;
-    body.for_nodes(|node| {
-        exposes |= match &node.kind {
-            Kind::Include { .. } | Kind::Variable { table: VariableTable::Local, .. } => true,
-            Kind::Call { callee: Callee::Function(name), .. } => matches!(
-                world.function_named(name, body.function),
-                Resolved::Builtin(id) if world.library[id].flags.contains(BuiltinFlags::TAKES_SCOPE)
-            ),
-            _ => false,
-        }
-    });
+    body.for_nodes(|node| exposes |= names_variables(node, body.function, world));
     exposes
 }
 
 /// A proof, unlike the types on the nodes: a variable is cleared only if all that is ever stored in it is scalar.
-fn may_hold_objects(body: &Body<'_>, world: &World<'_>) -> Vec<bool> {
-    let mut tainted: Vec<bool> = body.locals.iter().map(|local| local.name.is_none()).collect();
+fn may_hold_objects(body: &Body<'_>, mut tainted: Vec<bool>, world: &World) -> Vec<bool> {
     loop {
         let before = tainted.clone();
         let is_plain = |value: &Node<'_>| is_plain(value, &before, body, world);
         body.for_nodes(|node| {
-            let mut taint = |place: &Node<'_>| root(place).into_iter().for_each(|local| tainted[local.0] = true);
+            let mut taint = |place: &Node<'_>| {
+                if let Some(local) = root(place) {
+                    tainted[local.0] = true;
+                }
+            };
             match &node.kind {
                 Kind::Store { place, value: Some(value), .. } | Kind::CoalesceStore { place, value }
                     if !is_plain(value) =>
@@ -87,14 +100,11 @@ fn root(place: &Node<'_>) -> Option<Local> {
 }
 
 /// Whether a value is sure to hold no object or resource, at any depth.
-fn is_plain(value: &Node<'_>, tainted: &[bool], body: &Body<'_>, world: &World<'_>) -> bool {
+fn is_plain(value: &Node<'_>, tainted: &[bool], body: &Body<'_>, world: &World) -> bool {
     let plain = |value: &Node<'_>| is_plain(value, tainted, body, world);
     match &value.kind {
         Kind::Literal(_) | Kind::Concat { .. } | Kind::Compare { .. } | Kind::Not(_) | Kind::BitNot(_) => true,
-        Kind::Local(local) => {
-            !tainted[local.0]
-                && body.locals[local.0].name.as_ref().is_some_and(|name| !world.usage.named_globals.contains(name))
-        }
+        Kind::Local(local) => !tainted[local.0],
         Kind::Cast { to, .. } => Kinds::SCALAR.contains(Kinds::of(*to)),
         Kind::Binary { op, left, right } => {
             Kinds::SCALAR.contains(rules::binary(*op, Kinds::MIXED, Kinds::MIXED, Outlook::Certain))
@@ -104,11 +114,9 @@ fn is_plain(value: &Node<'_>, tainted: &[bool], body: &Body<'_>, world: &World<'
         Kind::Store { action: Action::Assign, value: Some(value), .. } => plain(value),
         Kind::Ternary { then: Some(then), otherwise, .. } => plain(then) && plain(otherwise),
         Kind::Array { elements, .. } => elements.iter().all(|element| plain(element.value)),
-        Kind::Call { callee: Callee::Function(name), .. } => match world.function_named(name, body.function) {
-            Resolved::Builtin(id) => world.result_of_builtin(id).is(Kinds::SCALAR),
-            Resolved::User { function, .. } => world.result_of(function).is(Kinds::SCALAR),
-            Resolved::Unknown => false,
-        },
+        Kind::Call { callee: Callee::Function(name), .. } => {
+            result_of_call(name, body.function, world).is(Kinds::SCALAR)
+        }
         _ => false,
     }
 }

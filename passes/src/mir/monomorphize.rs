@@ -6,27 +6,39 @@
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing, Role};
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{Argument, Body, BodyId, Callee, Kind, Module, Node};
+use sengi_dialects::mir::{Argument, Body, BodyId, Callee, ClassRef, Kind, Module, Node};
 use sengi_dialects::print::Show;
 use sengi_dialects::types::Type;
-use sengi_dialects::{Dialect, Function};
 
-use super::infer_types::{Summaries, infer_body, likely_callee, settle};
+use super::infer_types::{Summaries, Typed, infer_body, likely_callee, settle};
+use super::proofs::inspects_arguments;
 use crate::analysis::world::World;
 
+/// In nodes. A larger function spends little of its time on being called.
 const LARGEST_COPY: usize = 1500;
+/// Each further copy serves fewer calls, and costs as much.
 const MOST_COPIES_OF_ONE: usize = 4;
 /// All copies together may have this many nodes, and a quarter as many as the program.
 const BASE_BUDGET: usize = 8000;
 
-const MARK: &str = "$mono$";
+/// The state of a module that has all the bodies that it will get, and whose calls name the copies to try.
+pub struct Copied(());
 
-/// Whether a function is a specialised copy, and so was judged to be hot.
-pub fn is_copy<D: Dialect>(func: &Function<D>) -> bool {
-    func.name.contains(MARK)
+impl Copied {
+    /// No copies: every call goes to a generic entry.
+    pub fn none(module: Module<'_, Typed>) -> Module<'_, Copied> {
+        module.advance(|_, _| Copied(()))
+    }
 }
 
-pub fn monomorphize(module: &mut Module<'_>, mut summaries: Summaries, world: &World<'_>) {
+pub fn monomorphize<'m>(module: Module<'m, Typed>, world: &World) -> Module<'m, Copied> {
+    module.advance(|module, Typed(summaries)| {
+        add_copies(module, summaries, world);
+        Copied(())
+    })
+}
+
+fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) {
     let count = module.bodies.len();
     let originals = module.bodies.iter().enumerate().map(|(index, body)| (body.function, survey(index, body, world)));
     let originals: FxHashMap<_, _> = originals.collect();
@@ -36,11 +48,17 @@ pub fn monomorphize(module: &mut Module<'_>, mut summaries: Summaries, world: &W
     // Copies are appended, and so get their turn.
     let mut index = 0;
     while let Some(body) = module.bodies.get_mut(index) {
-        planner.visit(body.code, body.function, body.specialized.is_some());
+        // The prelude's generic entries are compiled already.
+        if body.specialized.is_some() || !world.declarations.unit_of(body.function).is_prelude {
+            planner.visit(body.code, body.function, body.specialized.is_some());
+        }
         while let Some((function, arguments)) = planner.planned.get(module.bodies.len() - count) {
             let original = &module.bodies[planner.originals[function].body];
-            let mut copy = original.deep_clone(symbol(original, arguments, module, world).into(), module.nodes);
-            copy.locals.iter_mut().for_each(|local| local.ty = Type::NEVER);
+            let mut copy = original
+                .deep_clone(symbol(original, arguments, module.bodies.len() - count, world).into(), module.nodes);
+            for local in &mut copy.locals {
+                local.ty = Type::NEVER;
+            }
             (copy.returns, copy.specialized) = (Type::NEVER, Some(arguments.clone()));
             infer_body(&mut copy, module.bodies.len(), &mut summaries, world);
             module.bodies.push(copy);
@@ -58,6 +76,8 @@ struct Original {
     size: usize,
     /// Whether it loops or recurses, so that even one call may spend long in it.
     repeats: bool,
+    /// Whether it needs its arguments as the generic entry gets them.
+    inspects_arguments: bool,
     /// Positions in [`Planner::planned`].
     copies: Vec<usize>,
 }
@@ -66,29 +86,35 @@ fn is_loop(node: &Node<'_>) -> bool {
     matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. })
 }
 
-fn survey(index: usize, body: &Body<'_>, world: &World<'_>) -> Original {
+fn survey(index: usize, body: &Body<'_>, world: &World) -> Original {
     let mut repeats = false;
     body.for_nodes(|node| {
         let recurses = |callee| likely_callee(callee, body.function, world) == Some(body.function);
         repeats |= is_loop(node) || matches!(&node.kind, Kind::Call { callee, .. } if recurses(callee));
     });
-    Original { body: index, size: body.size(), repeats, copies: Vec::new() }
+    Original {
+        body: index,
+        size: body.size(),
+        repeats,
+        inspects_arguments: inspects_arguments(body, world),
+        copies: Vec::new(),
+    }
 }
 
-fn symbol(original: &Body<'_>, arguments: &[Type], module: &Module<'_>, world: &World<'_>) -> String {
+fn symbol(original: &Body<'_>, arguments: &[Type], number: usize, world: &World) -> String {
     let describe = |(position, ty): (usize, &Type)| {
-        let text = ty.show(world.declarations);
+        let text = ty.show(&*world.declarations);
         let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
         format!("p{position}_{}", words.collect::<Vec<_>>().join("_"))
     };
     let symbol = original.symbol.to_string();
     let name = symbol.rsplit_once('#').map_or(&*symbol, |(name, _)| name);
     let shapes = arguments.iter().enumerate().map(describe).collect::<Vec<_>>().join("$");
-    format!("{name}{MARK}{shapes}#{}", world.declarations.functions.len() + module.bodies.len())
+    format!("{name}$mono${shapes}#{number}")
 }
 
 struct Planner<'a> {
-    world: &'a World<'a>,
+    world: &'a World,
     originals: FxHashMap<FunctionId, Original>,
     budget: usize,
     planned: Vec<(FunctionId, Vec<Type>)>,
@@ -106,18 +132,21 @@ impl Planner<'_> {
         if let Kind::Call { callee, arguments, copy } = &mut node.kind {
             let function = likely_callee(callee, caller, self.world);
             // Only once its constructor is inlined can an object be promoted.
-            let is_hot = is_hot || (matches!(callee, Callee::New { .. }) && self.may_promote_in(caller));
+            let is_hot = is_hot || (matches!(callee, Callee::New { class, .. } if self.may_promote(class, caller)));
             *copy = function.and_then(|function| self.copy_for(function, arguments, is_hot));
         }
     }
 
-    fn may_promote_in(&self, caller: FunctionId) -> bool {
-        !self.world.usage.observes_lifetimes && self.world.declarations.function(caller).role != Role::Script
+    /// A guarded `new` is only promoted in a fast copy, which code that is not hot is not worth.
+    fn may_promote(&self, class: &ClassRef<'_>, caller: FunctionId) -> bool {
+        let (classes, caller) = (&self.world.classes, self.world.declarations.function(caller));
+        let is_plain = |class| classes.has_proved_lineage(class) && classes.plain_defaults(class).is_some();
+        caller.role != Role::Script && classes.proved_referent(class, caller).is_some_and(is_plain)
     }
 
     fn copy_for(&mut self, function: FunctionId, arguments: &[Argument<'_>], is_hot: bool) -> Option<BodyId> {
         let shapes = self.shapes(function, arguments)?;
-        let original = self.originals.get_mut(&function)?;
+        let original = self.originals.get_mut(&function).filter(|original| !original.inspects_arguments)?;
         if let Some(&made) = original.copies.iter().find(|&&copy| self.planned[copy].1 == shapes) {
             return Some(BodyId(self.first_id + made));
         }
@@ -136,12 +165,11 @@ impl Planner<'_> {
         let function = self.world.declarations.function(id);
         let signature = &function.signature;
         let is_plain = !function.flags.intersects(FunctionFlags::GENERATOR | FunctionFlags::DYNAMIC_SCOPE)
-            && !self.world.usage.inspect_arguments.contains(&id)
             && signature.variadic().is_none()
             && (signature.required()..=signature.parameters.len()).contains(&arguments.len())
             && arguments.iter().all(|argument| argument.name.is_none() && !argument.spread);
         let shape = |(argument, parameter): (&Argument<'_>, &sengi_abi::declaration::Parameter)| {
-            let declared = self.world.shape_of(parameter.declared.as_ref());
+            let declared = self.world.classes.likely_shape(parameter.declared.as_ref());
             match argument.value.ty {
                 ty if parameter.passing != Passing::Value => ty,
                 ty if ty.kinds().single().is_some() && (declared.may_be(ty.kinds()) || ty.kinds() == Kinds::INT) => ty,

@@ -8,10 +8,10 @@ use sengi_dialects::mir::{Body, Kind, Node};
 use sengi_dialects::types::Shape;
 
 use super::proofs::Proofs;
+use crate::analysis::hierarchy::Ancestry;
 use crate::analysis::world::World;
-use crate::ssa::refine_types::is_within;
 
-pub fn narrow_returns(body: &mut Body<'_>, world: &World<'_>) {
+pub fn narrow_returns(body: &mut Body<'_>, world: &World) {
     let function = world.declarations.function(body.function);
     let is_called_by_name = matches!(function.role, Role::Function | Role::Method);
     if !is_called_by_name || function.flags.contains(FunctionFlags::GENERATOR) || function.signature.returns_reference {
@@ -26,9 +26,9 @@ pub fn narrow_returns(body: &mut Body<'_>, world: &World<'_>) {
         }
     });
     // What the declared type does not accept as it is gets coerced.
-    let declared = world.result_of(body.function);
-    let accepted = function.signature.returns.as_ref().map_or(declared, |ty| world.accepted_shape(ty));
-    if !returned.kinds.is_empty() && returned != declared && is_within(returned, accepted, world) {
+    let declared = world.classes.result_of(body.function);
+    let accepted = function.signature.returns.as_ref().map_or(declared, |ty| world.classes.accepted_shape(ty));
+    if !returned.kinds.is_empty() && returned != declared && world.classes.is_within(returned, accepted) {
         body.result = Some(returned);
     }
 }

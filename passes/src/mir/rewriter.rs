@@ -1,17 +1,20 @@
 //! What the passes on `mir` build new trees with.
 
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Action;
 use sengi_dialects::mir::*;
 use sengi_dialects::types::Type;
 
-use crate::analysis::world::{Resolved, World};
+use crate::analysis::functions::Resolved;
+use crate::analysis::world::World;
 
 pub struct Rewriter<'a, 'm> {
     nodes: &'m Nodes<'m>,
     locals: &'a mut Vec<Variable>,
     function: FunctionId,
+    pub world: &'a World,
     /// What new nodes get.
     pub line: u32,
 }
@@ -20,13 +23,14 @@ pub struct Rewriter<'a, 'm> {
 pub fn rewrite<'m>(
     body: &mut Body<'m>,
     nodes: &'m Nodes<'m>,
+    world: &World,
     mut edit: impl FnMut(&mut Rewriter<'_, 'm>, &mut Node<'m>),
 ) {
     fn visit<'m>(node: &mut Node<'m>, edit: &mut dyn FnMut(&mut Node<'m>)) {
         node.for_children_mut(|child| visit(child, edit));
         edit(node);
     }
-    let mut rewriter = Rewriter { nodes, locals: &mut body.locals, function: body.function, line: 0 };
+    let mut rewriter = Rewriter { nodes, locals: &mut body.locals, function: body.function, world, line: 0 };
     visit(body.code, &mut |node| {
         rewriter.line = node.line;
         edit(&mut rewriter, node);
@@ -34,15 +38,17 @@ pub fn rewrite<'m>(
 }
 
 impl<'m> Rewriter<'_, 'm> {
-    /// The name and the arguments of a plain call of a built-in function.
-    pub fn builtin_call<'n, 'w>(
-        &self,
-        node: &'n mut Node<'m>,
-        world: &World<'w>,
-    ) -> Option<(&'w [u8], &'n mut Vec<Argument<'m>>)> {
+    /// The intrinsic that a node is proved to be a plain call of, and its arguments.
+    pub fn intrinsic_call<'n>(&self, node: &'n mut Node<'m>) -> Option<(Intrinsic, &'n mut Vec<Argument<'m>>)> {
         let Kind::Call { callee: Callee::Function(name), arguments, .. } = &mut node.kind else { return None };
-        let Resolved::Builtin(id) = world.function_named(name, self.function) else { return None };
-        arguments.iter().all(|it| it.name.is_none() && !it.spread).then_some((&world.library[id].name, arguments))
+        let Resolved::Builtin(id) = self.world.functions.proved(name, self.function)? else { return None };
+        let is_plain = arguments.iter().all(|argument| argument.name.is_none() && !argument.spread);
+        is_plain.then_some((self.world.library[id].behaviour.intrinsic?, arguments))
+    }
+
+    /// Whether the program can call all of these, none being disabled.
+    pub fn can_call(&self, intrinsics: &[Intrinsic]) -> bool {
+        intrinsics.iter().all(|&intrinsic| self.world.library.provider(intrinsic).is_some())
     }
 
     pub fn node(&self, kind: Kind<'m>) -> Child<'m> {
@@ -82,8 +88,10 @@ impl<'m> Rewriter<'_, 'm> {
         self.node(Kind::Call { callee, arguments, copy: None })
     }
 
-    pub fn call_builtin(&self, name: &str, arguments: impl IntoIterator<Item = Child<'m>>) -> Child<'m> {
-        self.call(Callee::Function(GlobalName { name: name.into(), fallback: None }), arguments)
+    /// The caller has made sure that it [can call](Self::can_call) the intrinsic.
+    pub fn call_intrinsic(&self, intrinsic: Intrinsic, arguments: impl IntoIterator<Item = Child<'m>>) -> Child<'m> {
+        let builtin = self.world.library.provider(intrinsic).expect("the intrinsic can be called");
+        self.call(Callee::Function(GlobalName::qualified(self.world.library[builtin].name.clone())), arguments)
     }
 
     /// Runs the statements, and then gives `fast` if a temporary passes a test such as `is_array`, or else what the
@@ -92,10 +100,10 @@ impl<'m> Rewriter<'_, 'm> {
         &self,
         node: &mut Node<'m>,
         statements: Vec<Child<'m>>,
-        (test, tested): (&str, Local),
+        (test, tested): (Intrinsic, Local),
         fast: Child<'m>,
     ) {
-        let (condition, otherwise) = (self.call_builtin(test, [self.read(tested)]), self.node(node.take()));
+        let (condition, otherwise) = (self.call_intrinsic(test, [self.read(tested)]), self.node(node.take()));
         node.kind =
             Kind::Sequence { statements, value: self.node(Kind::Ternary { condition, then: Some(fast), otherwise }) };
     }

@@ -1,32 +1,31 @@
 //! What `const_fold` knows about `ssa`: arithmetic on constants, and the cheaper forms that proven types allow.
 
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::entry::Entry;
 use sengi_abi::literal::{Bytes, Literal, LiteralKey};
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::scalar::arithmetic;
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::Values;
 use sengi_dialects::php::{Allocation, Class, Presence, Primitive, Slot, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
-use sengi_dialects::{Effect, Has, Inst, Operation, Php, Ssa, Value};
+use sengi_dialects::{Effect, Has, Inst, Operation, Ssa, Value};
 
-use super::build_ssa::MORTAL;
-use super::refine_types::{decide, decide_op, is_within, narrowing};
-use crate::analysis::world::World;
+use super::refine_types::{decide, decide_op, narrowing};
+use crate::analysis::hierarchy::Layouts;
 use crate::generic::const_fold::Fold;
 use crate::generic::editor::Editor;
 use crate::mir::const_fold::{cast, compare};
 
-pub struct Rules<'a>(pub &'a World<'a>);
+pub struct Rules<'a>(pub &'a dyn Layouts);
 
 impl Fold<Ssa> for Rules<'_> {
     fn truth(&self, editor: &Editor<Ssa>, condition: Value) -> Option<bool> {
-        decide::<Ssa>(condition, &|value| editor.definition(value), &editor.func.values, self.0)
+        decide(condition, &|value| editor.definition(value), &editor.func.values, self.0)
     }
 
     fn fold(&self, editor: &mut Editor<Ssa>, mut inst: Inst<Ssa>) {
-        let mut folder = Folder { editor, world: self.0 };
+        let mut folder = Folder { editor, layouts: self.0 };
         if folder.is_needless(&inst.op) {
             return editor.replace(inst, &[]);
         }
@@ -55,16 +54,9 @@ pub fn may_run_anywhere(op: &Op) -> bool {
     )
 }
 
-/// The operand of a narrowing or a read that its type makes needless.
-pub fn unchanged_operand<D: Php>(op: &D::Op, values: &Values<Typing>, world: &World<'_>) -> Option<Value> {
-    let read = || op.get().map(|&Read { variable, .. }| (variable, Shape::of(Kinds::MIXED)));
-    let (value, shape) = narrowing::<D>(op).or_else(read)?;
-    is_within(values[value].proven, shape, world).then_some(value)
-}
-
 struct Folder<'e, 'w> {
     editor: &'e mut Editor<Ssa>,
-    world: &'w World<'w>,
+    layouts: &'w dyn Layouts,
 }
 
 impl Folder<'_, '_> {
@@ -102,27 +94,33 @@ impl Folder<'_, '_> {
     }
 
     fn is_needless(&self, op: &Op) -> bool {
-        // A callable or a scope is kept for what points into it.
-        let observed = if self.world.usage.observes_lifetimes { MORTAL } else { Kinds::REF | Kinds::OPAQUE };
         match *op {
             Op::EndLifetime(EndLifetime { value }) => {
-                !self.shape(value).may_be(observed) || self.literal(value).is_some()
+                !self.shape(value).may_be(Kinds::MORTAL) || self.literal(value).is_some()
+            }
+            Op::Runtime(Runtime { entry: Entry::AbandonConstruction, ref operands }) => {
+                !self.shape(operands[0]).may_be(Kinds::OBJECT)
             }
             _ => false,
         }
     }
 
+    /// The operand of a narrowing or a read that its type makes needless.
+    fn unchanged_operand(&self, op: &Op) -> Option<Value> {
+        let read = || op.get().map(|&Read { variable, .. }| (variable, Shape::of(Kinds::MIXED)));
+        let (value, shape) = narrowing(op).or_else(read)?;
+        self.layouts.is_within(self.shape(value), shape).then_some(value)
+    }
+
     /// A value to use instead of the operation's one result.
     fn simpler(&mut self, op: &Op, results: usize) -> Option<Value> {
         if !matches!(op, Op::Const(_))
-            && let Some(holds) = decide_op::<Ssa>(op, &self.editor.func.values, self.world)
+            && let Some(holds) = decide_op(op, &self.editor.func.values, self.layouts)
         {
             return Some(self.constant(Literal::Bool(holds)));
         }
         match *op {
-            Op::Narrow(_) | Op::Guard(_) | Op::Read(_) => {
-                unchanged_operand::<Ssa>(op, &self.editor.func.values, self.world)
-            }
+            Op::Narrow(_) | Op::Guard(_) | Op::Read(_) => self.unchanged_operand(op),
             Op::New(New { what: Allocation::Reference, ref operands, .. }) => {
                 Some(operands[0]).filter(|&value| self.tag(value) == Some(Tag::Ref))
             }
@@ -159,12 +157,14 @@ impl Folder<'_, '_> {
             }
             Op::Compare(Compare { op, left, right }) => self.compare(op, left, right),
             Op::Probe(Probe { array, key, shape, .. }) => {
-                self.element(array, key).filter(|&it| is_within(self.shape(it), shape, self.world))
+                self.element(array, key).filter(|&it| self.layouts.is_within(self.shape(it), shape))
             }
             Op::Modify(Modify { variable, ref keys, action: Action::Assign, operand }) if results == 1 => {
                 self.with_element(variable, keys, operand)
             }
-            Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => self.builtin(&builtin.name, arguments),
+            Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => {
+                self.intrinsic(builtin.behaviour.intrinsic?, arguments)
+            }
             Op::Runtime(Runtime { entry, ref operands }) => self.runtime(entry, operands),
             _ => None,
         }
@@ -253,8 +253,7 @@ impl Folder<'_, '_> {
         if operands.len() > MOST_ELEMENTS || !operands.iter().all(|&it| self.shape(it).is(Kinds::SCALAR)) {
             return None;
         }
-        let (what, mut operands, line) =
-            (what.clone(), operands.clone(), self.editor.func.sites.get(site.index()).line);
+        let (what, mut operands, line) = (what.clone(), operands.clone(), self.editor.func.sites.get(site.id()).line);
         operands[position] = value;
         let (site, ty) = (self.editor.func.sites.mint(what.kind(), line), Typing::exactly(what.shape()));
         Some(self.editor.emit(New { site, what, operands }, ty))
@@ -292,28 +291,28 @@ impl Folder<'_, '_> {
         }
     }
 
-    fn builtin(&mut self, name: &[u8], arguments: &[Value]) -> Option<Value> {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Value> {
         let first = *arguments.first()?;
-        Some(match (name, self.tag(first)?, arguments.len()) {
-            (b"strlen", Tag::String, 1) | (b"count" | b"sizeof", Tag::Array, 1) => {
+        Some(match (intrinsic, self.tag(first)?, arguments.len()) {
+            (Intrinsic::StringLength, Tag::String, 1) | (Intrinsic::Count, Tag::Array, 1) => {
                 self.apply(Primitive::Length, arguments)
             }
-            (b"intdiv", Tag::Int, 2) if self.int(arguments[1]).is_some_and(|divisor| divisor > 0) => {
+            (Intrinsic::IntDiv, Tag::Int, 2) if self.int(arguments[1]).is_some_and(|divisor| divisor > 0) => {
                 self.apply(Primitive::Quotient, arguments)
             }
-            (b"array_key_exists", Tag::Int | Tag::String, 2) if self.tag(arguments[1]) == Some(Tag::Array) => {
+            (Intrinsic::KeyExists, Tag::Int | Tag::String, 2) if self.tag(arguments[1]) == Some(Tag::Array) => {
                 let value = self.find(arguments[1], first);
                 self.emit(Is { value, shape: Shape::of(!Kinds::UNDEF) }, Tag::Bool)
             }
-            (b"ord", Tag::String, 1) => self.byte(first)?,
-            (b"abs", Tag::Float, 1) => self.apply(Primitive::Magnitude, arguments),
-            (b"sqrt", Tag::Int | Tag::Float, 1) => {
+            (Intrinsic::Ord, Tag::String, 1) => self.byte(first)?,
+            (Intrinsic::Abs, Tag::Float, 1) => self.apply(Primitive::Magnitude, arguments),
+            (Intrinsic::Sqrt, Tag::Int | Tag::Float, 1) => {
                 let float = self.float(first);
                 self.apply(Primitive::SquareRoot, &[float])
             }
-            (b"min" | b"max", _, 2..) if arguments.iter().all(|&it| self.tag(it) == Some(Tag::Int)) => {
+            (Intrinsic::Min | Intrinsic::Max, _, 2..) if arguments.iter().all(|&it| self.tag(it) == Some(Tag::Int)) => {
                 arguments[1..].iter().fold(first, |best, &next| {
-                    let (left, right) = if name == b"min" { (next, best) } else { (best, next) };
+                    let (left, right) = if intrinsic == Intrinsic::Min { (next, best) } else { (best, next) };
                     let is_better = self.emit(Compare { op: Comparison::Less, left, right }, Tag::Bool);
                     self.apply(Primitive::Choose, &[is_better, next, best])
                 })
@@ -331,19 +330,21 @@ impl Folder<'_, '_> {
                 _ => {}
             }
         }
-        self.world.slot_seen_from(self.shape(object).class()?, name, scope)
+        self.layouts.slot(self.shape(object), name, scope)
     }
 
     /// Improves an instruction that stays.
     fn sharpen(&mut self, inst: &mut Inst<Ssa>) {
+        let is_open = |slot: &Option<Slot>| slot.is_none_or(|slot| slot.watch.is_some());
         match &mut inst.op {
-            Op::GetProperty(GetProperty { object, name, scope, quietly, slot: slot @ None }) => {
+            // A sharper type of the object may make the watch needless.
+            Op::GetProperty(GetProperty { object, name, scope, quietly, slot }) if is_open(slot) => {
                 *slot = self.slot(*object, name, scope);
                 if let Some(slot) = slot.filter(|_| !*quietly && self.tag(*object) == Some(Tag::Object)) {
-                    self.editor.func.values[inst.results[0]].proven = slot.holds;
+                    self.editor.func.values[inst.results[0]].proven = slot.gives;
                 }
             }
-            Op::ModifyProperty(ModifyProperty { object, name, scope, slot: slot @ None, .. }) => {
+            Op::ModifyProperty(ModifyProperty { object, name, scope, slot, .. }) if is_open(slot) => {
                 *slot = self.slot(*object, name, scope)
             }
             // The runtime writes an int's digits straight into the result.

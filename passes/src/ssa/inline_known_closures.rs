@@ -7,12 +7,11 @@
 use std::mem::offset_of;
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::{FunctionDeclaration, FunctionId, Modifiers, Role};
+use sengi_abi::declaration::{FunctionDeclaration, FunctionId, Modifiers, Role, Signature};
 use sengi_abi::entry::Entry;
 use sengi_abi::layout::{CallablePrefix, FunctionPrefix, RawValue, ReceiverPrefix};
 use sengi_abi::literal::Literal;
 use sengi_abi::manifest::BuiltinFlags;
-use sengi_abi::program::Callee;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::{Entity, Heat, Origin};
 use sengi_dialects::graph::Point;
@@ -22,9 +21,10 @@ use sengi_dialects::types::Shape;
 use sengi_dialects::{Function, Inst, Ssa, Value};
 
 use super::fold_rules::Rules;
-use super::inline_small::{LARGEST_CALLER, splice, warm_size};
+use super::inline_small::{LARGEST_CALLER, hold_temporaries, splice, warm_size};
 use super::refine_types::refine_types;
-use crate::analysis::world::World;
+use super::stage::{Inlined, Staged};
+use crate::analysis::world::{Reach, World};
 use crate::generic::editor::split_block;
 use crate::generic::{const_fold::const_fold, dead_code::dead_code, simplify_cfg::simplify_cfg};
 
@@ -34,12 +34,13 @@ const LARGEST_CLOSURE: usize = 120;
 const MOST_ROUNDS: usize = 2;
 
 /// The closures that can be inlined.
+#[derive(Default)]
 pub struct SmallClosures(FxHashMap<FunctionId, Function<Ssa>>);
 
 impl SmallClosures {
-    pub fn among(functions: &[Function<Ssa>], world: &World<'_>) -> SmallClosures {
+    pub fn among(functions: &[Staged<Inlined>], world: &World) -> SmallClosures {
         let candidate = |func: &Function<Ssa>| {
-            let Callee::Function(id) = Callee::from_code(func.origins[Origin::new(0)].callee) else { return None };
+            let id = func.declaration()?;
             let declaration = world.declarations.function(id);
             let is_plain = declaration.role == Role::Closure && declaration.signature.reference_mask() == 0;
             let fits = is_plain
@@ -47,34 +48,40 @@ impl SmallClosures {
                 && !func.insts().any(|it| needs_frame(it, func, declaration, world));
             fits.then(|| (id, func.deep_clone()))
         };
-        SmallClosures(functions.iter().filter_map(candidate).collect())
+        SmallClosures(functions.iter().map(Staged::func).filter_map(candidate).collect())
     }
 }
 
-fn needs_frame(inst: &Inst<Ssa>, func: &Function<Ssa>, declaration: &FunctionDeclaration, world: &World<'_>) -> bool {
+fn needs_frame(inst: &Inst<Ssa>, func: &Function<Ssa>, declaration: &FunctionDeclaration, world: &World) -> bool {
     let mut uses_record = false;
     inst.for_operands(|value| uses_record |= value == func[func.entry].parameters[0]);
     match &inst.op {
         Op::SaveContext(_) | Op::LoadWord(_) => false,
-        Op::Yield(_) => true,
-        Op::EndLifetime(_) => world.usage.has_destructors,
+        Op::Yield(_) | Op::SaveScope(_) => true,
         Op::CallBuiltin(CallBuiltin { builtin, .. }) => {
             declaration.class.is_some() && world.library[builtin.id].flags.contains(BuiltinFlags::READS_CALLER)
         }
         Op::Runtime(Runtime { entry: Entry::ResolveCallable, .. }) => declaration.class.is_some(),
-        Op::Runtime(Runtime { entry: Entry::SurplusArguments | Entry::Include, .. }) => true,
+        Op::Runtime(Runtime { entry: Entry::Include | Entry::Eval, .. }) => true,
         _ => uses_record,
     }
 }
 
-pub fn inline_known_closures(mut func: Function<Ssa>, small: &SmallClosures, world: &World<'_>) -> Function<Ssa> {
+pub fn inline_known_closures(func: Staged<Inlined>, small: &SmallClosures, world: &World) -> Staged<Inlined> {
+    func.edit(|func| with_closures_inlined(func, small, world))
+}
+
+fn with_closures_inlined(mut func: Function<Ssa>, small: &SmallClosures, world: &World) -> Function<Ssa> {
     for _ in 0..MOST_ROUNDS {
         let calls = find_calls(&mut func, small, world);
         if calls.is_empty() {
             break;
         }
-        calls.into_iter().rev().for_each(|call| inline(&mut func, call, small, world));
-        func = dead_code(const_fold(simplify_cfg(refine_types(func, world)), &Rules(world)));
+        hold_temporaries(&mut func, |op| matches!(op, Op::Call(Call { target: Target::Record(_), .. })));
+        for call in calls.into_iter().rev() {
+            inline(&mut func, call, small, world);
+        }
+        func = dead_code(const_fold(simplify_cfg(refine_types(func, &world.classes)), &Rules(&world.classes)));
     }
     func
 }
@@ -88,9 +95,14 @@ struct Made {
     receiver: Value,
 }
 
+/// Surplus arguments are collected from memory, which an inlined call has none of.
+fn takes(signature: &Signature, count: usize) -> bool {
+    signature.variadic().is_none() && (signature.required()..=signature.parameters.len()).contains(&count)
+}
+
 /// The calls to inline, in order. What only served to make them is replaced on the way.
-fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World<'_>) -> Vec<(Point, Made)> {
-    if !func.insts().any(|inst| matches!(inst.op, Op::New(New { what: Allocation::Closure, .. }))) {
+fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World) -> Vec<(Point, Made)> {
+    if !func.insts().any(|inst| matches!(inst.op, Op::New(New { what: Allocation::Closure(_), .. }))) {
         return Vec::new();
     }
     let definitions: FxHashMap<_, _> =
@@ -100,12 +112,11 @@ fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World<'_>
         let Op::Runtime(Runtime { entry: Entry::ResolveCallable, operands }) = definitions.get(callable)? else {
             return None;
         };
-        let Op::New(New { what: Allocation::Closure, operands, .. }) = definitions.get(&operands[0])? else {
+        let &Op::New(New { what: Allocation::Closure(function), ref operands, .. }) = *definitions.get(&operands[0])?
+        else {
             return None;
         };
-        let (captures, &[id, scope, receiver]) = operands.split_last_chunk()?;
-        let Op::Const(Const { value: Literal::Int(id) }) = definitions.get(&id)? else { return None };
-        let function = FunctionId(*id as u32);
+        let (captures, &[scope, receiver]) = operands.split_last_chunk()?;
         let declaration = world.declarations.function(function);
         // A stack walk takes an inlined closure to be in the class that it is written in, with `$this` unless it is static.
         let has_own_scope = match definitions.get(&scope)? {
@@ -113,7 +124,8 @@ fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World<'_>
             Op::FindClass(_) => {
                 declaration.modifiers.contains(Modifiers::STATIC) || func.values[receiver].proven.kinds == Kinds::OBJECT
             }
-            _ => !world.usage.includes_files && func[func.entry].heat == Heat::Tepid && declaration.class.is_none(),
+            // A script has the scope of whatever includes it, and only the first script of a closed program has none.
+            _ => world.reach == Reach::Closed && func.declaration() == world.declarations.units[0].script,
         };
         let fits = has_own_scope
             && small.0.contains_key(&function)
@@ -126,7 +138,7 @@ fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World<'_>
         for (index, inst) in data.insts.iter().enumerate() {
             if let Op::Call(Call { target: Target::Record(record), arguments, .. }) = &inst.op
                 && let Some((callable, closure)) = made(*record)
-                && arguments.len() >= world.declarations.function(closure.function).signature.required()
+                && takes(&world.declarations.function(closure.function).signature, arguments.len())
                 && size <= LARGEST_CALLER
             {
                 size += warm_size(&small.0[&closure.function]);
@@ -150,7 +162,7 @@ fn find_calls(func: &mut Function<Ssa>, small: &SmallClosures, world: &World<'_>
     calls
 }
 
-fn inline(func: &mut Function<Ssa>, (at, closure): (Point, Made), small: &SmallClosures, world: &World<'_>) {
+fn inline(func: &mut Function<Ssa>, (at, closure): (Point, Made), small: &SmallClosures, world: &World) {
     let rest = split_block(func, Point { index: at.index + 1, ..at });
     let Inst { op: Op::Call(Call { arguments, .. }), origin, .. } = &func[at.block].insts[at.index] else { return };
     let (origin, mut operands) =
@@ -187,9 +199,7 @@ fn with_direct_entry(closure: &Function<Ssa>, captures: usize, count: usize) -> 
     };
     let captured = func.insts().find(is_captures).map(|inst| inst.results[0]);
     for (_, block) in func.blocks.iter_mut() {
-        block.insts.retain(|it| {
-            !matches!(it.op, Op::SaveContext(_) | Op::Runtime(Runtime { entry: Entry::DropArguments, .. }))
-        });
+        block.insts.retain(|inst| inst.get::<SaveContext>().is_none());
         for inst in &mut block.insts {
             let nth = |values: &[Value], offset: u32| values.get(offset as usize / size_of::<RawValue>()).copied();
             let value = match inst.op {

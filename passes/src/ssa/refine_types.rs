@@ -1,5 +1,9 @@
 //! Proves what kinds each value can have, and carries the predictions of `mir` along.
 //!
+//! ```text
+//! b1(v1: unknown):  v2: unknown = binary mul, v1, 2.5      =>    b1(v1: float):  v2: float = binary mul, v1, 2.5
+//! ```
+//!
 //! Sources, such as loads and calls, keep the types that they were built with. Everything derived from them starts
 //! with no kinds and grows by the transfer rules, along only those edges that the types so far leave open. So the
 //! result is the least solution, and the edges that were never opened are removed.
@@ -9,31 +13,31 @@ use sengi_abi::operator::Comparison;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::{Heat, Table, Values};
 use sengi_dialects::graph::{Graph, Point};
-use sengi_dialects::php::Typing;
 use sengi_dialects::php::rules::{self, Outlook};
+use sengi_dialects::php::{Class, Typing};
 use sengi_dialects::ssa::*;
-use sengi_dialects::types::{Classes, Keys, Shape};
-use sengi_dialects::{Block, Effect, Function, Has, Inst, Operation, Php, Value};
+use sengi_dialects::types::{Keys, Shape};
+use sengi_dialects::{Block, Effect, Function, Has, Inst, Operation, Ssa, Value};
 
-use crate::analysis::world::World;
+use crate::analysis::hierarchy::Ancestry;
 use crate::generic::simplify_cfg::remove_unreachable;
 
 type KindsOf<'a> = &'a dyn Fn(Value) -> Kinds;
 
 const NOTHING: Typing = Typing::exactly(Shape::NEVER);
 
-pub fn refine_types<D: Php>(mut func: Function<D>, world: &World<'_>) -> Function<D> {
+pub fn refine_types(mut func: Function<Ssa>, ancestry: &dyn Ancestry) -> Function<Ssa> {
     let graph = Graph::of(&func);
-    let definitions = forget_derived_types(&mut func, &graph, world);
+    let definitions = forget_derived_types(&mut func, &graph, ancestry);
     let mut open = func.per_block(false);
     open[func.entry] = true;
     let mut values = std::mem::take(&mut func.values);
     let truth = |condition, values: &Values<Typing>| {
-        decide::<D>(
+        decide(
             condition,
             &|value| definitions[value].map(|at: Point| &func[at.block].insts[at.index].op),
             values,
-            world,
+            ancestry,
         )
     };
 
@@ -49,7 +53,7 @@ pub fn refine_types<D: Php>(mut func: Function<D>, world: &World<'_>) -> Functio
                 changed |= (grew || opened) && graph.rank(target) <= graph.rank(block);
             };
             for inst in &func[block].insts {
-                if let Some(ty) = derive(inst, &values, world) {
+                if let Some(ty) = derive(inst, &values, ancestry) {
                     widen(&mut values[inst.results[0]], ty);
                 }
                 match (inst.get(), inst.get()) {
@@ -67,9 +71,18 @@ pub fn refine_types<D: Php>(mut func: Function<D>, world: &World<'_>) -> Functio
                     }
                     (_, Some(&Branch { condition, yes, no })) => match truth(condition, &values) {
                         Some(holds) => reach(if holds { yes } else { no }, false),
-                        None => [yes, no].into_iter().for_each(|target| reach(target, false)),
+                        None => {
+                            reach(yes, false);
+                            reach(no, false);
+                        }
                     },
-                    _ => inst.exit.filter(|_| may_exit(inst, &values)).into_iter().for_each(|exit| reach(exit, false)),
+                    _ => {
+                        if let Some(exit) = inst.exit
+                            && may_exit(inst, &values)
+                        {
+                            reach(exit, false);
+                        }
+                    }
                 }
             }
         }
@@ -82,10 +95,10 @@ pub fn refine_types<D: Php>(mut func: Function<D>, world: &World<'_>) -> Functio
     func
 }
 
-fn forget_derived_types<D: Php>(
-    func: &mut Function<D>,
+fn forget_derived_types(
+    func: &mut Function<Ssa>,
     graph: &Graph,
-    world: &World<'_>,
+    ancestry: &dyn Ancestry,
 ) -> Table<Value, Option<Point>> {
     let mut definitions = func.per_value(None);
     for &block in &graph.order {
@@ -94,7 +107,7 @@ fn forget_derived_types<D: Php>(
         }
         for (index, inst) in func.blocks[block].insts.iter().enumerate() {
             inst.results.iter().for_each(|&result| definitions[result] = Some(Point { block, index }));
-            if derive(inst, &func.values, world).is_some() {
+            if derive(inst, &func.values, ancestry).is_some() {
                 let ty = &mut func.values[inst.results[0]];
                 // What a reference is predicted to hold cannot be derived again.
                 *ty = if inst.get::<Read>().is_some() { Typing { proven: Shape::NEVER, ..*ty } } else { NOTHING };
@@ -104,7 +117,7 @@ fn forget_derived_types<D: Php>(
     definitions
 }
 
-fn close_edges<D: Php>(func: &mut Function<D>, decided: Vec<(Block, Option<bool>)>) {
+fn close_edges(func: &mut Function<Ssa>, decided: Vec<(Block, Option<bool>)>) {
     for (block, truth) in decided {
         for inst in &mut func.blocks[block].insts {
             if !may_exit(inst, &func.values) {
@@ -123,12 +136,12 @@ fn widen(known: &mut Typing, more: Typing) -> bool {
     std::mem::replace(known, joined) != joined
 }
 
-fn may_exit<D: Php>(inst: &Inst<D>, values: &Values<Typing>) -> bool {
+fn may_exit(inst: &Inst<Ssa>, values: &Values<Typing>) -> bool {
     inst.op.form().is_guard() || inst.effect(values) == Effect::Runs
 }
 
 /// The type of an instruction's first result, if it follows from its operands'.
-fn derive<D: Php>(inst: &Inst<D>, values: &Values<Typing>, world: &World<'_>) -> Option<Typing> {
+fn derive(inst: &Inst<Ssa>, values: &Values<Typing>, ancestry: &dyn Ancestry) -> Option<Typing> {
     let by_rule = |rule: &dyn Fn(KindsOf<'_>, Outlook) -> Kinds| Typing {
         proven: Shape::of(rule(&|value| values[value].proven.kinds, Outlook::Certain)),
         expected: Shape::of(rule(&|value| values[value].likely().kinds, Outlook::Usual)),
@@ -145,10 +158,10 @@ fn derive<D: Php>(inst: &Inst<D>, values: &Values<Typing>, world: &World<'_>) ->
             let is_listed = values[it.variable].expected.keys == Keys::List && expected.may_be(Kinds::ARRAY);
             Typing { proven, expected: if is_listed { Shape { keys: Keys::List, ..expected } } else { expected } }
         }
-        _ if let Some((value, shape)) = narrowing::<D>(&inst.op) => {
+        _ if let Some((value, shape)) = narrowing(&inst.op) => {
             let ty = values[value];
             let narrow = |known: Shape| {
-                if is_within(known.only(shape.kinds), shape, world) {
+                if ancestry.is_within(known.only(shape.kinds), shape) {
                     known.only(shape.kinds)
                 } else {
                     known.meet(shape)
@@ -166,47 +179,36 @@ fn derive<D: Php>(inst: &Inst<D>, values: &Values<Typing>, world: &World<'_>) ->
 }
 
 /// The operand and the shape of a `Narrow` or a `Guard`.
-pub fn narrowing<D: Php>(op: &D::Op) -> Option<(Value, Shape)> {
+pub fn narrowing(op: &Op) -> Option<(Value, Shape)> {
     let narrow = op.get().map(|&Narrow { value, shape }| (value, shape));
     narrow.or_else(|| op.get().map(|&Guard { value, shape }| (value, shape)))
 }
 
-/// Whether every value of one shape has the other.
-pub fn is_within(shape: Shape, bound: Shape, world: &World<'_>) -> bool {
-    let classes_fit = match (shape.classes, bound.classes) {
-        (Classes::None, _) | (_, Classes::Any) => true,
-        (Classes::One(class), Classes::One(bound)) => world.extends(class, bound),
-        (Classes::Two(first, second), Classes::One(bound)) => {
-            world.extends(first, bound) && world.extends(second, bound)
-        }
-        (classes, bound) => classes == bound,
-    };
-    shape.is(bound.kinds) && classes_fit
-}
-
 /// Whether a bool is true, if its definition and the types tell.
-pub fn decide<'a, D: Php>(
+pub fn decide<'a>(
     condition: Value,
-    definition: &dyn Fn(Value) -> Option<&'a D::Op>,
+    definition: &dyn Fn(Value) -> Option<&'a Op>,
     values: &Values<Typing>,
-    world: &World<'_>,
+    ancestry: &dyn Ancestry,
 ) -> Option<bool> {
     let op = definition(condition)?;
     match op.get() {
-        Some(Not { value }) => decide::<D>(*value, definition, values, world).map(|holds| !holds),
-        None => decide_op::<D>(op, values, world),
+        Some(Not { value }) => decide(*value, definition, values, ancestry).map(|holds| !holds),
+        None => decide_op(op, values, ancestry),
     }
 }
 
-pub fn decide_op<D: Php>(op: &D::Op, values: &Values<Typing>, world: &World<'_>) -> Option<bool> {
+pub fn decide_op(op: &Op, values: &Values<Typing>, ancestry: &dyn Ancestry) -> Option<bool> {
     let test = |value: Value, shape: Shape| match values[value].proven {
         known if !known.may_be(shape.kinds) => Some(false),
-        known => is_within(known, shape, world).then_some(true),
+        known => ancestry.is_within(known, shape).then_some(true),
     };
+    // Only a true answer depends on the class, and an instance of a declaration is one of its name.
+    let likely = |class: &Class| if let Class::Named(name) = class { ancestry.likely_class(name) } else { None };
     match () {
         _ if let Some(&Const { value: Literal::Bool(holds) }) = op.get() => Some(holds),
         _ if let Some(&Is { value, shape }) = op.get() => test(value, shape),
-        _ if let Some(InstanceOf { value, class }) = op.get() => match class.id() {
+        _ if let Some(InstanceOf { value, class }) = op.get() => match class.id().or_else(|| likely(class)) {
             Some(class) => test(*value, Shape::object(class)),
             None => test(*value, Shape::of(Kinds::OBJECT)).filter(|holds| !holds),
         },

@@ -3,26 +3,29 @@
 //! The callee dismantles its result into the result area and returns `Undef`, and the caller builds it again. Both
 //! allocations are then local, and usually go. A result that cannot be dismantled is returned as it is, and the caller
 //! takes a cold path, so the choice of functions is only a prediction.
+//!
+//! No PHP code runs while the area is in use: the callee has ended its variables' lifetimes by then, and the caller ends
+//! the receiver's afterwards.
 
 use rustc_hash::FxHashMap;
 use sengi_abi::layout::RawValue;
 use sengi_abi::literal::Bytes;
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::Heat;
+use sengi_dialects::function::{Convention, Heat};
 use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::{Allocation, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Function, Inst, Ssa, Value};
 
+use super::stage::{Built, Inlined, Split, Staged};
+use crate::analysis::hierarchy::Layouts;
 use crate::analysis::summaries::Summaries;
 use crate::analysis::whereabouts::{Role, Whereabouts};
-use crate::analysis::world::World;
 use crate::generic::editor::{Cursor, split_block};
-use crate::mir::monomorphize::is_copy;
 
 /// The result area has room for so many.
-pub const MOST_PARTS: usize = 8;
+pub const MOST_PARTS: usize = 9;
 
 #[derive(Clone, PartialEq)]
 struct Parts {
@@ -51,11 +54,11 @@ struct Returned {
 pub struct SplitResults(FxHashMap<Bytes, Parts>);
 
 impl SplitResults {
-    pub fn among(functions: &[Function<Ssa>], summaries: &Summaries, world: &World<'_>) -> SplitResults {
+    pub fn among(functions: &[Staged<Built>], summaries: &Summaries, layouts: &dyn Layouts) -> SplitResults {
         const DEEPEST: usize = 4;
-        let survey = Survey { summaries, world };
-        // A destructor that ran between the return and the taking could use the result area itself.
-        let copies = functions.iter().filter(|func| is_copy(func) && !world.usage.has_destructors);
+        let survey = Survey { summaries, layouts };
+        let functions = || functions.iter().map(Staged::func);
+        let copies = functions().filter(|func| func.convention == Convention::Direct);
         let returned: FxHashMap<Bytes, _> =
             copies.filter_map(|func| Some((func.name.as_ref().into(), survey.returned(func)?))).collect();
 
@@ -69,19 +72,19 @@ impl SplitResults {
             };
             known = returned.iter().filter_map(|(symbol, it)| Some((symbol.clone(), parts(symbol, it)?))).collect();
         }
-        let wanted = functions.iter().flat_map(|func| survey.results_kept_local(func, &known));
+        let wanted = functions().flat_map(|func| survey.results_kept_local(func, &known));
         SplitResults(wanted.map(|symbol| (symbol.clone(), known[&symbol].clone())).collect())
     }
 }
 
 struct Survey<'a> {
     summaries: &'a Summaries,
-    world: &'a World<'a>,
+    layouts: &'a dyn Layouts,
 }
 
 impl Survey<'_> {
     fn stays_local(&self, whereabouts: &Whereabouts<'_, Ssa>, value: Value) -> bool {
-        self.summaries.leak(&whereabouts.follow(value, Role::Itself, false), self.world).is_none()
+        self.summaries.leak(&whereabouts.follow(value, Role::Itself, false)).is_none()
     }
 
     fn returned(&self, func: &Function<Ssa>) -> Option<Returned> {
@@ -90,13 +93,13 @@ impl Survey<'_> {
             return None;
         }
         let graph = Graph::of(func);
-        let (whereabouts, mut returned) = (Whereabouts::of(func, &graph, self.world), Returned::default());
+        let (whereabouts, mut returned) = (Whereabouts::of(func, &graph, self.layouts), Returned::default());
         for source in whereabouts.sources(result, Heat::Tepid)? {
             match &source.op {
                 Op::New(New { what, operands, .. }) => {
                     let likely = operands.iter().map(|&it| func.values[it].likely());
                     let is_free = !what.kind().has_identity() || self.stays_local(&whereabouts, source.results[0]);
-                    let types = part_types(what, likely, self.world).filter(|_| is_free)?;
+                    let types = part_types(what, likely, self.layouts).filter(|_| is_free)?;
                     returned.built.push(Parts { what: what.clone(), types });
                 }
                 Op::CallDirect(CallDirect { symbol, .. }) if self.stays_local(&whereabouts, source.results[0]) => {
@@ -117,20 +120,24 @@ impl Survey<'_> {
             return Vec::new();
         }
         let graph = Graph::of(func);
-        let whereabouts = Whereabouts::of(func, &graph, self.world);
+        let whereabouts = Whereabouts::of(func, &graph, self.layouts);
         let local = calls.into_iter().filter(|&(_, result)| self.stays_local(&whereabouts, result));
         local.map(|(symbol, _)| symbol.clone()).collect()
     }
 }
 
 /// What dismantling gives, if such a value can be dismantled at all.
-pub fn part_types(what: &Allocation, likely: impl Iterator<Item = Shape>, world: &World<'_>) -> Option<Vec<Typing>> {
+pub fn part_types(
+    what: &Allocation,
+    likely: impl Iterator<Item = Shape>,
+    layouts: &dyn Layouts,
+) -> Option<Vec<Typing>> {
     let types: Vec<_> = match *what {
         Allocation::List | Allocation::Shaped(_) => {
             likely.map(|expected| Typing { proven: Shape::of(Kinds::MIXED), expected }).collect()
         }
-        Allocation::Instance { class, .. } if world.is_leaf(class) && !world.usage.observes_lifetimes => {
-            world.slot_shapes(class).map(Typing::exactly).collect()
+        Allocation::Instance(class) => {
+            std::iter::once(Tag::Id.into()).chain(layouts.slot_shapes(class)).map(Typing::exactly).collect()
         }
         _ => return None,
     };
@@ -141,7 +148,11 @@ fn offset(part: usize) -> u32 {
     (part * size_of::<RawValue>()) as u32
 }
 
-pub fn split_results(func: Function<Ssa>, split: &SplitResults) -> Function<Ssa> {
+pub fn split_results(func: Staged<Inlined>, split: &SplitResults) -> Staged<Split> {
+    Staged::new(with_split_results(func.finish(), split))
+}
+
+fn with_split_results(func: Function<Ssa>, split: &SplitResults) -> Function<Ssa> {
     if split.0.is_empty() {
         return func;
     }

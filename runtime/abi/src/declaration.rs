@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const VOID = 1 << 10;
         const NEVER = 1 << 11;
         const NULL = 1 << 12;
+        /// No part of the type: it says that `Traversable|array` was written `iterable` or `?iterable`.
+        const ITERABLE = 1 << 13;
     }
 }
 
@@ -110,6 +112,7 @@ impl Display for DeclaredType {
         });
         let keywords = self.keywords.iter_names().filter_map(|(name, _)| match name {
             "FALSE" if self.keywords.contains(Keywords::BOOL) => Some("bool".to_owned()),
+            "ITERABLE" => None,
             "TRUE" if self.keywords.contains(Keywords::BOOL) => None,
             _ => Some(name.to_lowercase()),
         });
@@ -252,6 +255,10 @@ bitflags::bitflags! {
         /// the scope is dynamic, and on methods that resolve callables or call a built-in that reads its caller.
         const SAVES_CONTEXT = 1 << 2;
         const USES_THIS = 1 << 3;
+        /// A stack walk can find its arguments as well as its context.
+        const KEEPS_ARGUMENTS = 1 << 4;
+        /// It names `call_user_func` in a way that PHP compiles to a plain call, to which `strict_types` applies.
+        const FORWARDS_DIRECTLY = 1 << 5;
     }
 }
 
@@ -352,7 +359,12 @@ pub enum Severity {
     Syntax,
     /// Including the file is a fatal error.
     Fatal,
+    /// Including the file throws a `CompileError`.
+    Refusal,
+    /// `E_COMPILE_WARNING`, which no handler gets.
     Warning,
+    /// `E_WARNING`.
+    Advice,
     Deprecation,
 }
 
@@ -371,7 +383,15 @@ pub struct UnitDeclaration {
     /// The prelude's classes are internal: each is declared when it is first looked up, and their code has no
     /// file or line as far as a program can tell.
     pub is_prelude: bool,
+    /// Whether it is the argument of `eval`.
+    pub is_eval: bool,
+    /// The [digest](crate::module::digest) of its text.
+    pub digest: u128,
+    /// Whether it declares a function or a class that has a name, anywhere.
+    pub declares_names: bool,
     pub strict_types: bool,
+    /// Where the data after `__halt_compiler()` starts.
+    pub halt_offset: Option<i64>,
     /// `None` if the file has an error, which is then the last notice.
     pub script: Option<FunctionId>,
     pub notices: Vec<Notice>,
@@ -381,7 +401,64 @@ pub struct UnitDeclaration {
     pub classes: Vec<ClassId>,
 }
 
+/// What some files declare, by id.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Declarations {
+    pub units: Vec<UnitDeclaration>,
+    pub functions: Vec<FunctionDeclaration>,
+    pub classes: Vec<ClassDeclaration>,
+}
+
+impl Declarations {
+    pub fn unit(&self, id: UnitId) -> &UnitDeclaration {
+        &self.units[id.index()]
+    }
+
+    pub fn function(&self, id: FunctionId) -> &FunctionDeclaration {
+        &self.functions[id.index()]
+    }
+
+    pub fn class(&self, id: ClassId) -> &ClassDeclaration {
+        &self.classes[id.index()]
+    }
+
+    /// The file that a function is written in.
+    pub fn unit_of(&self, function: FunctionId) -> &UnitDeclaration {
+        self.unit(self.function(function).unit)
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = (FunctionId, &FunctionDeclaration)> {
+        (0..).map(FunctionId).zip(&self.functions)
+    }
+
+    /// Whether the code leaves nothing behind but values: it has only a top level and plain closures.
+    pub fn are_transient(&self) -> bool {
+        let is_plain = |function: &FunctionDeclaration| {
+            let parameters = function.signature.parameters.iter().map(|parameter| &parameter.annotations);
+            matches!(function.role, Role::Script | Role::Closure)
+                && function.statics.is_empty()
+                && !function.flags.contains(FunctionFlags::GENERATOR)
+                && parameters.chain([&function.annotations]).all(|annotations| annotations.attributes.is_empty())
+        };
+        self.classes.is_empty() && self.functions.iter().all(is_plain)
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = (ClassId, &ClassDeclaration)> {
+        (0..).map(ClassId).zip(&self.classes)
+    }
+}
+
 impl FunctionDeclaration {
+    /// The class whose private members it can see, if that is the same on every call.
+    pub fn scope(&self) -> Option<ClassId> {
+        self.class.filter(|_| !self.flags.contains(FunctionFlags::DYNAMIC_SCOPE))
+    }
+
+    /// Whether a call of it warns if the result is not used.
+    pub fn minds_discarding(&self) -> bool {
+        self.annotations.attributes.iter().any(|attribute| attribute.name.eq_ignore_ascii_case(b"NoDiscard"))
+    }
+
     /// The same without its doc comment.
     pub fn undocumented(&self) -> FunctionDeclaration {
         let mut function = self.clone();

@@ -51,7 +51,8 @@ macro_rules! for_each_entry {
             /// Copies a [transient](crate::layout::TRANSIENT) value to the heap, and gives any other back.
             evacuate(value: Owned) -> Stored, Writes;
             /// Copies out the `count` parts of an array that is just as its literal would build it, under the keys of
-            /// `template` unless that is `Undef`, or of an object that nothing else holds. Says whether it was one.
+            /// `template` unless that is `Undef`, or of an object that nothing else holds, which gives up its id as the
+            /// first part. Says whether it was one.
             dismantle(value: Lent, template: Lent, parts: Slot, count: Word) -> Bool, Writes;
 
             echo(value: Lent) -> Nothing, Runs;
@@ -134,8 +135,8 @@ macro_rules! for_each_entry {
             modify_backing(
                 operand: Owned, keys: LentList, object: Lent, name: Text, scope: Class, action: Word
             ) -> Stored, Runs;
-            /// `parent::$name::get()` if there are no arguments, and `parent::$name::set()` if there is one.
-            call_parent_hook(arguments: LentList, object: Lent, name: Text, scope: Class) -> Mixed, Runs;
+            /// `parent::$name::get()` or `parent::$name::set()`, with an array of the arguments.
+            call_parent_hook(arguments: Owned, object: Lent, name: Text, sets: Word, scope: Class) -> Mixed, Runs;
             read_static_property(class: Class, name: Text, scope: Class, cache: Cache) -> Mixed, Runs;
             read_static_property_quietly(class: Class, name: Text, scope: Class, cache: Cache) -> Mixed, Runs;
             /// The name may be computed, and `class`; the cache is then null.
@@ -143,8 +144,13 @@ macro_rules! for_each_entry {
 
             /// Looks up `name`, and then `fallback` unless that is empty. A non-null `Cache::target` is a hit.
             constant(name: Text, fallback: Text, cache: Cache) -> Mixed, Runs;
+            /// The same for a use whose value the compiler has predicted. It settles the [`Binding`](crate::layout::Binding).
+            bind_constant(predicted: Lent, name: Text, fallback: Text, binding: Slot) -> Mixed, Runs;
             /// A `const` statement.
-            declare_constant(value: Owned, name: Text) -> Nothing, Runs;
+            /// `annotated` is the id of the function that has the constant's attributes, or -1.
+            declare_constant(value: Owned, name: Text, annotated: Word) -> Nothing, Runs;
+            /// Counts a statement under `declare(ticks=period)`.
+            tick(period: Word) -> Nothing, Runs;
             declare_function(function_id: Word) -> Nothing, Runs;
             /// Links a class where its statement stands, unless it was hoisted or is anonymous and already linked.
             declare_class(class_id: Word) -> Class, Runs;
@@ -156,6 +162,8 @@ macro_rules! for_each_entry {
             loaded_class_of(value: Lent) -> Class, Runs;
             /// `self`, `parent` or `static` (0, 1, 2), or throws where there is none.
             relative_class(which: Word, scope: Class, receiver: Receiver) -> Class, Runs;
+            /// The same for `::class`, whose errors are worded differently.
+            relative_class_name(which: Word, scope: Class, receiver: Receiver) -> String, Runs;
             class_name(class: Class) -> String, Pure;
             /// `$value::class`.
             object_class_name(value: Lent) -> String, Runs;
@@ -163,15 +171,21 @@ macro_rules! for_each_entry {
             is_subclass(class: Class, ancestor: Class) -> Bool, Pure;
             /// An object with its default properties, or throws.
             instantiate(class: Class) -> Object, Runs;
-            /// An object of a class that needs no preparing, in a program without destructors. The caller fills its slots.
-            new_instance(class: Class, slots: Word) -> Object, Writes;
-            /// Says that an object's constructor threw, so that its destructor does not run.
+            /// Adds to the free [object ids](crate::layout::ObjectIds), whose last one is being taken.
+            extend_ids() -> Nothing, Writes;
+            /// An object of a class that needs no preparing, with an id that has been taken. The caller fills its slots.
+            new_instance(class: Class, slots: Word, id: Word) -> Object, Writes;
+            /// Says that an object's constructor threw, so that its destructor does not run. Does nothing with `Undef`.
             abandon_construction(object: Lent) -> Nothing, Writes;
             /// `changes` is `Undef` or the second argument of `clone`.
             clone_object(object: Lent, changes: Lent, scope: Class) -> Object, Runs;
 
             /// Looks up `name`, and then `fallback` unless that is empty. A non-null `Cache::target` is a hit.
             find_function(name: Text, fallback: Text, cache: Cache) -> Function, Runs;
+            /// The same for a call whose callee the compiler has predicted: a function id, or
+            /// [`A_BUILTIN`](crate::layout::A_BUILTIN). It settles the [`Binding`](crate::layout::Binding), and gives null if
+            /// the prediction is right.
+            bind_function(name: Text, fallback: Text, binding: Slot, predicted: Word) -> Function, Runs;
             /// The function lives for good, and the object is its receiver. The name may be any value.
             find_method(object: Lent, name: Lent, scope: Class, cache: Cache) -> Function, Runs;
             /// `class::name()`. `this` is the caller's receiver, which is passed on to an instance method and, if
@@ -202,8 +216,6 @@ macro_rules! for_each_entry {
             too_few_arguments(function_id: Word, arguments: Slot, count: Word) -> Nothing, Runs;
             /// Moves the arguments from position `first` on, if any, into a list.
             surplus_arguments(arguments: Slot, count: Word, first: Word) -> Array, Writes;
-            /// Releases them instead, in a program without destructors.
-            drop_arguments(arguments: Slot, count: Word, first: Word) -> Nothing, Writes;
             /// Checks the list that a variadic parameter received, and adds the named arguments that no parameter took.
             bind_variadic(list: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Array, Runs;
             /// The array for a built-in that takes its caller's arguments: the first `count` parameters, then the surplus.
@@ -216,6 +228,8 @@ macro_rules! for_each_entry {
             check_result(value: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Stored, Runs;
             /// Says that a function marked `#[\Deprecated]` is being called.
             deprecated_call(function_id: Word, scope: Class) -> Nothing, Runs;
+            /// Says that a function is about to be called for a result that is not used.
+            discarded_call(function: Function) -> Nothing, Runs;
             /// A `static` variable, `Undef` until it is initialised. The function is only valid if its scope is dynamic.
             static_variable(function_id: Word, function: Function, index: Word) -> Slot, Writes;
 
@@ -224,12 +238,15 @@ macro_rules! for_each_entry {
             global_scope() -> Opaque, Reads;
             /// A variable's slot, `Undef` if it is new. It stays where it is as long as the scope lives.
             scope_slot(scope: Lent, name: Text) -> Slot, Writes;
+            /// The same for one access. Once the variable is undefined, the scope may forget it.
+            computed_slot(scope: Lent, name: Text) -> Slot, Writes;
             /// The same for a superglobal, which the runtime fills on first use.
             superglobal_slot(name: Text) -> Slot, Writes;
             /// The defined variables, as reading `$GLOBALS` gives them.
             scope_to_array(scope: Lent) -> Array, Writes;
             /// `kind` is an [`IncludeKind`](crate::operator::IncludeKind); `class` and `receiver` are inherited.
             include(path: Lent, variables: Lent, kind: Word, class: Class, receiver: Receiver) -> Mixed, Runs;
+            eval(code: Lent, variables: Lent, class: Class, receiver: Receiver) -> Mixed, Runs;
 
             /// Starts `foreach`. An array by value is given back; anything else, and a reference to iterate by
             /// reference, gives an `Opaque`. What cannot be iterated warns and gives an empty array.
@@ -362,6 +379,7 @@ macro_rules! define_entries {
         paste::paste! {
             /// A function of the runtime that compiled code calls.
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumIter, strum::IntoStaticStr)]
+            #[derive(serde::Serialize, serde::Deserialize)]
             #[strum(serialize_all = "snake_case")]
             pub enum Entry {
                 $(

@@ -43,6 +43,8 @@ pub const TRANSIENT: u16 = 1 << 14;
 pub const FRAME_STRING_SIZE: usize = 128;
 /// The `kind` of a class, which tells it from an object where either can be a receiver.
 pub const CLASS_KIND: u8 = 0x80;
+/// The `shape` of a class that another extends or implements.
+pub const INHERITED_SHAPE: u8 = 1;
 /// The `shape` of an object that is laid out as a [`CallablePrefix`].
 pub const CLOSURE_SHAPE: u8 = 1;
 
@@ -177,9 +179,21 @@ pub struct ReceiverPrefix {
 #[repr(C)]
 pub struct ObjectLayout {
     pub receiver: ReceiverPrefix,
-    /// The object id, dynamic properties and native state. An object in a frame has zeros here: it has no id, and
-    /// freeing it only releases its slots.
-    pub private: [usize; 2],
+    pub id: u32,
+    /// The bytes to give back to the heap when it is freed. An object in a frame has zero.
+    pub size: u32,
+    /// Its dynamic properties and native state, or null.
+    pub extra: Address,
+}
+
+/// The table that gives objects their ids. The latest id to be given back is the first to be taken again.
+#[repr(C)]
+pub struct ObjectIds {
+    /// The id that is taken next. There always is one.
+    pub next: usize,
+    /// A word for each id: the address of its object, or an odd number if it has none. That of a free id is twice the
+    /// id that is taken after it, plus one; for the last it is just one.
+    pub entries: Address,
 }
 
 /// The offset of a property slot in an object.
@@ -206,6 +220,8 @@ pub struct FunctionPrefix {
     pub scope: Address,
     /// A closure's captured [`RawValue`]s.
     pub captures: Address,
+    /// Not zero if it is marked `#[\NoDiscard]`.
+    pub minds_discarding: usize,
 }
 
 /// The memory of one property access, method call or class member lookup in compiled code. It starts zeroed, and
@@ -224,6 +240,17 @@ pub struct Cache {
     pub accepts: u64,
     pub private: [usize; 2],
 }
+
+/// What the name of a function or a constant has been found to mean where it is used. It starts zeroed.
+#[repr(C)]
+pub struct Binding {
+    /// Not zero if that is what the compiler predicted.
+    pub is_predicted: usize,
+    pub private: usize,
+}
+
+/// Stands for the built-in function of that name, where the id of a predicted function is expected.
+pub const A_BUILTIN: i64 = -1;
 
 /// The running fiber's region for short-lived strings and arrays. Allocating raises `top`, and leaving a scope puts it
 /// back. What does not fit below `limit` goes to the heap.
@@ -259,6 +286,8 @@ pub struct GeneratorFrame {
     pub is_closing: bool,
     /// Which suspension to continue from. Only compiled code looks at it.
     pub state: u64,
+    /// The line of that suspension.
+    pub line: u64,
     /// How many values are saved. Compiled code sets it when it suspends and clears it when it resumes.
     pub saved: usize,
 }
@@ -281,3 +310,10 @@ pub const RESUME: usize = usize::MAX;
 pub const SAVED_RECEIVER_OFFSET: isize = -8;
 /// Where it keeps its function, which is only meaningful if its scope is dynamic.
 pub const SAVED_FUNCTION_OFFSET: isize = -16;
+/// Where a function that [keeps its arguments] has the address of the scope that holds them, or null.
+///
+/// [keeps its arguments]: crate::declaration::FunctionFlags::KEEPS_ARGUMENTS
+pub const SAVED_SCOPE_OFFSET: isize = -24;
+/// The variables of that scope which hold the number of arguments, and the list of those that no parameter took.
+pub const KEPT_COUNT: &str = "\0count";
+pub const KEPT_SURPLUS: &str = "\0surplus";

@@ -6,14 +6,20 @@
 //! | [`entry`] | The runtime functions that compiled code calls, and the calling convention |
 //! | [`operator`], [`scalar`] | Operators, and their meaning on numbers |
 //! | [`literal`], [`declaration`], [`slots`] | What a program declares, and where properties live |
+//! | [`module`], [`import`], [`numbering`] | Compiled code that can be linked or loaded, and what it names outside itself |
 //! | [`program`] | How a compiled program describes itself to the runtime |
-//! | [`manifest`] | How the runtime describes itself to the compiler |
+//! | [`manifest`], [`behaviour`] | How the runtime describes itself to the compiler |
 
+pub mod behaviour;
 pub mod declaration;
 pub mod entry;
+pub mod import;
+pub mod ini;
 pub mod layout;
 pub mod literal;
 pub mod manifest;
+pub mod module;
+pub mod numbering;
 pub mod operator;
 pub mod program;
 pub mod scalar;

@@ -1,31 +1,49 @@
 //! How the runtime describes itself to the compiler.
 //!
-//! An image with no program in it writes its [encoded](crate::program::encode) manifest to standard output and
-//! exits. The driver's build script embeds both.
+//! An image with no program in it writes its [encoded](crate::program::encode) [`Addresses`] to standard output and
+//! exits. The one that carries the chain adds its [`Manifest`] and the compiled prelude. The driver's build script
+//! embeds all of that.
 
 use serde::{Deserialize, Serialize};
 
+use crate::behaviour::Behaviour;
 use crate::declaration::{Modifiers, Signature, Visibility};
 use crate::layout::Address;
 use crate::literal::{Bytes, Literal};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
-    /// The word to patch with the address of the [`ProgramHeader`](crate::program::ProgramHeader). It lies in a
-    /// part of the image that is backed by the file.
-    pub program_pointer: Address,
-    /// A byte that is non-zero while an exception, an `exit` or a destruction unwinds.
-    pub pending_flag: Address,
-    /// The one-byte strings, [`BYTE_STRING_STRIDE`](crate::layout::BYTE_STRING_STRIDE) apart.
-    pub byte_strings: Address,
-    /// The [`Arena`](crate::layout::Arena).
-    pub arena: Address,
-    /// By [`Entry`](crate::entry::Entry).
-    pub entries: Vec<Address>,
+    /// By class and name, so that every image of one build gives a built-in the same id.
     pub builtins: Vec<BuiltinDeclaration>,
     /// The built-in constants. One whose value is only known at run time, like `STDIN`, has `None`.
     pub constants: Vec<(Bytes, Option<Literal>)>,
     pub prelude: Vec<PreludeFile>,
+    /// The names of the ini settings.
+    pub settings: Vec<Bytes>,
+    /// The lowercase name of each method that the prelude has in PHP, with the arguments that any takes by reference.
+    pub prelude_methods: Vec<(Bytes, u64)>,
+}
+
+/// Where things are in one image.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Addresses {
+    /// The word to patch with the address of the [`ProgramHeader`](crate::program::ProgramHeader). It lies in a
+    /// part of the image that is backed by the file.
+    pub program_pointer: Address,
+    /// By [`Variable`](crate::import::Variable).
+    pub variables: Vec<Address>,
+    /// By [`Entry`](crate::entry::Entry).
+    pub entries: Vec<Address>,
+    /// By built-in id.
+    pub builtins: Vec<BuiltinAddresses>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct BuiltinAddresses {
+    /// Its [direct entry](crate::entry).
+    pub entry: Address,
+    /// The runtime's own description of it.
+    pub descriptor: Address,
 }
 
 bitflags::bitflags! {
@@ -36,10 +54,10 @@ bitflags::bitflags! {
         const PURE = 1;
         /// It asks for its caller's `$this` or `static`. Every built-in that takes a callable does.
         const READS_CALLER = 1 << 1;
-        /// A program that uses it can tell when an object or a resource dies, even without a destructor.
-        const OBSERVES_LIFETIMES = 1 << 2;
-        /// It looks up classes by computed names, so it may need any part of the prelude.
-        const NAMES_CLASSES = 1 << 3;
+        /// It keeps none of its arguments, though it may warn, print or call their methods.
+        const BORROWS = 1 << 2;
+        /// It reads the arguments and the objects of the frames that lead to it, unless its first argument says not to.
+        const READS_FRAMES = 1 << 3;
         /// Its receiver is its caller's scope, as for `compact`. It is null in a dynamic call.
         const TAKES_SCOPE = 1 << 4;
         /// Its receiver is an array of its caller's arguments, as for `func_get_args`. It is null in a dynamic
@@ -49,6 +67,12 @@ bitflags::bitflags! {
         const RETURNS_RESOURCE = 1 << 6;
         /// Only the prelude may call it; to a program it does not exist.
         const HIDDEN = 1 << 7;
+        /// PHP calls it without a frame if it has few arguments, and then reads those that are variables last.
+        const FRAMELESS = 1 << 8;
+        /// A method that gives a changed copy of its object, and so is `#[\NoDiscard]`.
+        const GIVES_COPY = 1 << 9;
+        /// It includes files whose names it works out.
+        const INCLUDES = 1 << 10;
     }
 }
 
@@ -63,18 +87,13 @@ pub struct BuiltinDeclaration {
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     pub flags: BuiltinFlags,
-    /// The prelude classes that it needs besides those in its signature.
-    pub uses: Vec<Bytes>,
-    /// The [direct entry](crate::entry).
-    pub entry: Address,
+    pub behaviour: Behaviour,
 }
 
-/// Built-in classes that are written in PHP. A file is compiled into a program that can reach one of its classes.
+/// Built-in classes that are written in PHP. They are compiled once, as one module that every program has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PreludeFile {
     pub name: Bytes,
     pub source: Bytes,
     pub classes: Vec<Bytes>,
-    /// Whether the runtime's core needs it in every program.
-    pub always: bool,
 }

@@ -1,9 +1,12 @@
 //! How a compiled program describes itself to the runtime inside it.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::declaration::{BuiltinId, FunctionId, UnitDeclaration};
+use crate::declaration::{BuiltinId, ClassId, FunctionId, UnitDeclaration};
+use crate::import::ClassFact;
 use crate::layout::Address;
 use crate::literal::Bytes;
 
@@ -22,7 +25,7 @@ pub struct ProgramHeader {
     pub overview: Table,
     /// A [`FunctionRecord`] for each [`FunctionId`].
     pub functions: Table,
-    /// For each class id, a [`Table`] of the bytes of its encoded declaration.
+    /// A [`ClassRecord`] for each [`ClassId`].
     pub classes: Table,
     /// An [`Address`] for each of [`Overview::class_names`], all null at first. When a class gets one of those
     /// names, by declaration or by alias, the runtime stores it here.
@@ -31,6 +34,38 @@ pub struct ProgramHeader {
     pub call_sites: Table,
     /// [`Position`]s.
     pub positions: Table,
+    /// For each [`BuiltinId`], the address of the runtime's own description of it.
+    pub builtins: Table,
+    /// The bytes of the encoded [`Briefing`], in a program that carries the chain.
+    pub briefing: Table,
+}
+
+#[repr(C)]
+pub struct ClassRecord {
+    /// The bytes of its encoded declaration.
+    pub declaration: Table,
+    /// The bytes of the encoded list of its [`Watch`]es.
+    pub watches: Table,
+}
+
+/// A [`Cell::Class`](crate::import::Cell::Class), and where it is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Watch {
+    pub lineage: Arc<[ClassId]>,
+    pub fact: ClassFact,
+    pub address: Address,
+}
+
+/// What the chain inside a program is told by the compiler that put it there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Briefing {
+    /// Stands for the compiler and for all else here, so that cached code is only used where it fits.
+    pub fingerprint: u128,
+    pub optimize: bool,
+    pub verify: bool,
+    /// The encoded [`Manifest`](crate::manifest::Manifest), which is only needed once there is something to compile.
+    #[serde(with = "serde_bytes")]
+    pub manifest: Vec<u8>,
 }
 
 #[repr(C)]
@@ -49,21 +84,34 @@ pub struct Overview {
     pub script_name: Bytes,
     /// Lowercase and sorted.
     pub class_names: Vec<Bytes>,
-    /// The class names, lowercase and sorted, that the compiler took to mean their one declaration. Aliasing
-    /// another class to one of them is refused.
-    pub assumed_classes: Vec<Bytes>,
-    /// The lowercase names of the prelude's classes that were compiled in, sorted, with their class ids.
+    /// The lowercase names of the prelude's classes, sorted, with their class ids.
     pub prelude_classes: Vec<(Bytes, u32)>,
     /// Defaults of ini settings.
     pub settings: Vec<(Bytes, Bytes)>,
-    /// Files that are embedded as data: absolute path and contents.
-    pub files: Vec<(Bytes, Bytes)>,
+    pub files: Vec<EmbeddedFile>,
+    /// The symbolic links through which files were found, each by its real location, with the real path behind it.
+    pub links: Vec<(Bytes, Bytes)>,
     pub check_heap: bool,
+    /// Whether the paths here that are relative lie under the executable's own.
+    pub is_movable: bool,
+}
+
+/// The constant through which a movable program's `__FILE__` and `__DIR__` get the executable's path. PHP code cannot spell it.
+pub const ROOT_CONSTANT: &str = "\0root";
+
+/// Data that lies in the executable as it is, so that it costs nothing until it is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EmbeddedFile {
+    pub path: Bytes,
+    /// How many of the file's first bytes are left out, being the code before `__halt_compiler()`.
+    pub withheld: usize,
+    pub start: Address,
+    pub length: usize,
 }
 
 /// Every call in compiled code that may ask for a line or a stack trace has one. Frame pointers chain through
 /// compiled code and the runtime alike, so a walk finds the return addresses.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[repr(C)]
 pub struct CallSite {
     pub return_address: u32,
@@ -72,7 +120,7 @@ pub struct CallSite {
 
 /// A line in one PHP frame. A machine frame holds several where calls were inlined, and a direct call to a
 /// built-in counts as inlined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Position {
     /// A [`Callee`]'s code.
@@ -101,6 +149,10 @@ impl Callee {
             Callee::Function(function) => function.0,
             Callee::Builtin(builtin) => builtin.0 | Callee::BUILTIN,
         }
+    }
+
+    pub fn function(self) -> Option<FunctionId> {
+        if let Callee::Function(function) = self { Some(function) } else { None }
     }
 
     pub fn from_code(code: u32) -> Callee {

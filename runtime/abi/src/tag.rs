@@ -25,10 +25,13 @@ pub enum Tag {
     Ref,
     /// Runtime state that compiled code owns and PHP code never sees: a scope, an iteration, a resolved callable.
     Opaque,
+    /// The id of an object that is not in memory. Only compiled code has these. Each has one owner, so it is never
+    /// retained, and releasing it gives the id back.
+    Id,
 }
 
 impl Tag {
-    /// From this tag on, the payload points at a [`Header`](crate::layout::Header).
+    /// From this tag on, a value is owned, and but for an id its payload points at a [`Header`](crate::layout::Header).
     pub const FIRST_COUNTED: Tag = Tag::String;
 }
 
@@ -47,6 +50,7 @@ bitflags::bitflags! {
         const RESOURCE = 1 << Tag::Resource as u8;
         const REF = 1 << Tag::Ref as u8;
         const OPAQUE = 1 << Tag::Opaque as u8;
+        const ID = 1 << Tag::Id as u8;
     }
 }
 
@@ -60,6 +64,8 @@ impl Kinds {
     /// Whatever a variable or a property slot can hold.
     pub const VARIABLE: Kinds = Kinds::MIXED.union(Kinds::UNDEF).union(Kinds::REF);
     pub const COUNTED: Kinds = Kinds::from_bits_truncate(u16::MAX << Tag::FIRST_COUNTED as u8);
+    /// The kinds whose release can end the life of an object or a resource, which a program can tell.
+    pub const MORTAL: Kinds = Kinds::COUNTED.difference(Kinds::STRING);
 
     pub const fn of(tag: Tag) -> Kinds {
         Kinds::from_bits_retain(1 << tag as u8)

@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 
 #[doc(hidden)]
 pub use linkme;
+use sengi_abi::behaviour::Behaviour;
 use sengi_abi::declaration::{Keywords, Modifiers, Passing, Visibility};
 use sengi_abi::manifest::BuiltinFlags;
 
@@ -21,7 +22,7 @@ use crate::call::Function;
 pub use crate::call::Receiver;
 use crate::{Global, Value};
 
-/// Every built-in. A position here is a [`BuiltinId`](sengi_abi::declaration::BuiltinId).
+/// Every built-in, in the order that the linker chose.
 #[linkme::distributed_slice]
 pub static BUILTINS: [Builtin];
 
@@ -118,7 +119,7 @@ pub struct Builtin {
     pub flags: BuiltinFlags,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
-    pub uses: &'static str,
+    pub behaviour: Behaviour,
     pub deprecated: Option<&'static str>,
     pub takes_named: bool,
     /// Where it is written, which orders the methods of a class.

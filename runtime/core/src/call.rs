@@ -4,15 +4,17 @@ pub(crate) mod arguments;
 pub(crate) mod callable;
 mod closure;
 mod definition;
+mod markers;
 pub(crate) mod method;
 mod resolve;
 pub mod table;
+mod trampoline;
 
 use std::cell::{Cell, OnceCell};
 use std::ptr;
 
 use sengi_abi::declaration::{Modifiers, Signature, Visibility};
-use sengi_abi::layout::{CLASS_KIND, RawValue};
+use sengi_abi::layout::{CLASS_KIND, FunctionPrefix, RawValue};
 
 pub use self::arguments::take_named_arguments;
 pub use self::callable::Callable;
@@ -105,21 +107,25 @@ impl From<Option<Class>> for Receiver {
     }
 }
 
-type GenericEntry = unsafe extern "C" fn(*const Function, Receiver, *mut Value, usize) -> RawValue;
+pub(crate) type GenericEntry = unsafe extern "C" fn(*const Function, Receiver, *mut Value, usize) -> RawValue;
 
 /// A function, a method as one class has it, or the function inside one closure.
 #[repr(C)]
 pub struct Function {
-    entry: GenericEntry,
+    entry: Cell<GenericEntry>,
     by_reference: u64,
     scope: Option<Class>,
     /// Null unless the record is inside a closure.
     captures: *mut Value,
+    minds_discarding: usize,
     definition: &'static Definition,
     /// The topmost method that this one overrides or implements.
     prototype: Cell<Option<&'static Function>>,
     statics: OnceCell<Box<Statics>>,
 }
+
+const _: () =
+    assert!(std::mem::offset_of!(Function, minds_discarding) == std::mem::offset_of!(FunctionPrefix, minds_discarding));
 
 /// The `static` variables of a function.
 pub(crate) struct Statics(Box<[Slot]>);
@@ -127,9 +133,16 @@ pub(crate) struct Statics(Box<[Slot]>);
 impl Function {
     #[inline]
     pub(crate) fn new(definition: &'static Definition, scope: Option<Class>) -> Function {
-        let Definition { entry, by_reference, .. } = *definition;
+        let Definition { by_reference, minds_discarding, .. } = *definition;
+        let (entry, minds_discarding) = (definition.entry.clone(), minds_discarding.into());
         let (captures, prototype, statics) = (ptr::null_mut(), Cell::new(None), OnceCell::new());
-        Function { entry, by_reference, scope, captures, definition, prototype, statics }
+        Function { entry, by_reference, scope, captures, minds_discarding, definition, prototype, statics }
+    }
+
+    /// Makes this record, and those that are made from its definition later, go straight to other code.
+    pub(crate) fn redirect(&self, entry: GenericEntry) {
+        self.entry.set(entry);
+        self.definition.redirect(entry);
     }
 
     pub(crate) fn of_builtin(builtin: &'static Builtin, scope: Option<Class>) -> &'static Function {
@@ -242,7 +255,7 @@ impl Function {
     #[inline(always)]
     pub(crate) unsafe fn enter(&self, receiver: Receiver, arguments: *mut Value, count: usize) -> Throws<Value> {
         // SAFETY: the caller's promise.
-        unsafe { run(self.entry, self, receiver, arguments, count) }
+        unsafe { run(self.entry.get(), self, receiver, arguments, count) }
     }
 
     /// Calls with values, or with references where it wants them. The result may be a reference.
@@ -297,7 +310,7 @@ impl Definition {
         count: usize,
     ) -> Throws<Value> {
         // SAFETY: the caller's promise.
-        unsafe { run(self.entry, function, receiver, arguments, count) }
+        unsafe { run(self.entry.get(), function, receiver, arguments, count) }
     }
 }
 
@@ -345,12 +358,14 @@ unsafe extern "C" fn enter_magic(
     if arguments::are_any_named() {
         crate::value::operator::add_missing(&mut list, &arguments::take_named_for(function.definition));
     }
-    let Code::Magic(method) = function.definition.code else { return into_raw(Value::NULL) };
-    into_raw(
-        method
-            .call_stored(receiver, [function.name().into(), list.into()])
-            .map_or(Value::NULL, Value::into_dereferenced),
-    )
+    let Code::Magic { method, .. } = function.definition.code else { return into_raw(Value::NULL) };
+    trampoline::hold(function);
+    markers::STAND_IN.set(function);
+    let result = method.call_stored(receiver, [function.name().into(), list.into()]);
+    markers::STAND_IN.set(ptr::null());
+    // SAFETY: it was held above, and a caller that goes on using it holds it too.
+    unsafe { trampoline::release(function) };
+    into_raw(result.map_or(Value::NULL, Value::into_dereferenced))
 }
 
 /// The generic entry of a method without a body.
@@ -362,7 +377,7 @@ unsafe extern "C" fn enter_abstract(function: &Function, _: Receiver, arguments:
 }
 
 /// One of the entries above as a record holds it. They are only ever called through their record.
-fn generic(entry: unsafe extern "C" fn(&Function, Receiver, *mut Value, usize) -> RawValue) -> GenericEntry {
+pub(crate) fn generic(entry: unsafe extern "C" fn(&Function, Receiver, *mut Value, usize) -> RawValue) -> GenericEntry {
     // SAFETY: a reference and a pointer are passed alike.
     unsafe { std::mem::transmute(entry) }
 }

@@ -11,12 +11,14 @@ pub mod table;
 mod traits;
 mod variance;
 mod verify;
+pub(crate) mod watch;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::{self, Display, Formatter};
 use std::ops::Deref;
 
 use sengi_abi::declaration::{Annotations, Attribute, ClassDeclaration, ClassKind, Initializer, Modifiers};
+use sengi_abi::literal::Literal;
 use sengi_abi::slots::Slots;
 
 pub use self::constant::ClassConstant;
@@ -26,7 +28,7 @@ pub use self::property::Property;
 use crate::name_table::NameTable;
 use crate::stack::Location;
 use crate::value::counted::Head;
-use crate::{Function, Str, Throws, Value, program};
+use crate::{Function, Global, Str, Throws, Value, program};
 
 bitflags::bitflags! {
     /// What the runtime often asks about a class.
@@ -71,6 +73,7 @@ pub struct ClassData {
     pub(crate) trampolines: [RefCell<NameTable<&'static Function>>; 2],
     /// A backed enum's cases, by value.
     cases_by_value: OnceCell<crate::Array>,
+    watchers: watch::Watchers,
 }
 
 /// In each table the class's own members come first.
@@ -200,6 +203,23 @@ impl Class {
         self.methods.get_folded(name).copied()
     }
 
+    /// The method that a name means to code in that scope. Only the prelude sees its hidden methods, and to it they
+    /// stay what they are even if a program's subclass has one of the same name.
+    pub fn method_for(self, name: &[u8], scope: Option<Class>) -> Option<&'static Function> {
+        let is_hidden = |method: &&Function| method.definition().is_hidden();
+        if scope.is_some_and(Class::is_internal)
+            && let Some(hidden) = self.builtin_ancestor().and_then(|class| class.method(name)).filter(is_hidden)
+        {
+            return Some(hidden);
+        }
+        self.method(name).filter(|method| !is_hidden(method))
+    }
+
+    /// The class itself if it is built in, or the nearest such ancestor.
+    pub(crate) fn builtin_ancestor(self) -> Option<Class> {
+        std::iter::successors(Some(self), |class| class.parent()).find(|class| class.is_internal())
+    }
+
     /// Its own methods and then the inherited ones, private ones included and hidden ones not.
     pub fn methods(self) -> impl Iterator<Item = &'static Function> {
         self.0.methods.items().iter().copied().filter(|method| !method.definition().is_hidden())
@@ -223,8 +243,7 @@ impl Class {
 
     /// The property as its built-in ancestor has it, even if that is private and the class has its own.
     pub(crate) fn builtin_property(self, name: &str) -> Option<&'static Property> {
-        let mut lineage = std::iter::successors(Some(self), |class| class.parent());
-        lineage.find(|class| class.is_internal()).and_then(|class| class.property(name)).or_else(|| self.property(name))
+        self.builtin_ancestor().and_then(|class| class.property(name)).or_else(|| self.property(name))
     }
 
     /// What its objects have, a parent's first: every slot's property, and the virtual ones.
@@ -323,6 +342,25 @@ pub fn attribute<'a>(annotations: &'a Annotations, name: &str) -> Option<&'a Att
     annotations.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.as_bytes()))
 }
 
+/// The line that the program has reached, outside so many of the innermost frames.
+pub(crate) fn location_outside(skipped: usize) -> Location {
+    let location = crate::stack::frames().skip(skipped).find_map(|frame| frame.location());
+    location.unwrap_or_else(|| Location { file: "Unknown".into(), line: 0 })
+}
+
+/// Those properties of a built-in attribute that are not empty, each after its lead.
+pub(crate) fn marker_text(attribute: &Attribute, scope: Option<Class>, parts: &[(&str, &str)]) -> Throws<String> {
+    if matches!(&attribute.arguments, Initializer::Literal(Literal::Array(arguments)) if arguments.is_empty()) {
+        return Ok(String::new());
+    }
+    let arguments = evaluate(&attribute.arguments, scope)?.into_array().unwrap_or_default();
+    let marker = Class::named(&attribute.name)?.construct(arguments)?;
+    let part = |&(name, lead): &(&str, &str)| {
+        marker.field(name).into_str().filter(|text| !text.is_empty()).map(|text| format!("{lead}{text}"))
+    };
+    Ok(parts.iter().filter_map(part).collect())
+}
+
 /// Reports the use of something marked `#[\Deprecated]`, from outside the `skipped` innermost frames.
 pub(crate) fn report_deprecated(
     subject: impl Display,
@@ -332,12 +370,15 @@ pub(crate) fn report_deprecated(
     skipped: usize,
 ) -> Throws<()> {
     let Some(attribute) = attribute(annotations, "Deprecated") else { return Ok(()) };
-    let marker = Class::builtin("Deprecated")
-        .construct(evaluate(&attribute.arguments, scope)?.into_array().unwrap_or_default())?;
-    let part =
-        |name, lead| marker.field(name).into_str().filter(|text| !text.is_empty()).map(|text| format!("{lead}{text}"));
-    let (since, message) = (part("since", " since ").unwrap_or_default(), part("message", ", ").unwrap_or_default());
-    let location =
-        crate::stack::frames().skip(skipped).find_map(|frame| frame.location()).unwrap_or_else(crate::stack::location);
-    crate::error::handler::report_at(level, &format_args!("{subject} is deprecated{since}{message}"), location)
+    /// The attributes whose arguments are being evaluated. They may name the constant that they are on.
+    static EVALUATING: Global<RefCell<Vec<*const Attribute>>> = Global::new(RefCell::new(Vec::new()));
+    if EVALUATING.borrow().contains(&std::ptr::from_ref(attribute)) {
+        return Ok(());
+    }
+    EVALUATING.borrow_mut().push(attribute);
+    let details = marker_text(attribute, scope, &[("since", " since "), ("message", ", ")]);
+    EVALUATING.borrow_mut().retain(|&other| !std::ptr::eq(other, attribute));
+    let details = details?;
+    let location = location_outside(skipped);
+    crate::error::handler::report_at(level, &format_args!("{subject} is deprecated{details}"), location)
 }

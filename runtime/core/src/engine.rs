@@ -2,17 +2,18 @@
 
 mod assertions;
 mod autoloading;
-mod configuration;
+pub(crate) mod configuration;
 mod constants;
 mod errors;
 mod exceptions;
 pub(crate) mod fiber;
 mod lifecycle;
+pub(crate) mod ticks;
 mod variables;
 mod weak;
 
-crate::prelude!("language.php", always = true);
-crate::prelude!("exceptions.php", always = true);
+crate::prelude!("language.php");
+crate::prelude!("exceptions.php");
 crate::prelude!("attributes.php");
 crate::prelude!("fiber.php");
 crate::prelude!("weak.php");

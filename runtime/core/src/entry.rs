@@ -3,6 +3,7 @@
 //! The [table](sengi_abi::for_each_entry) generates a C function for each row, which converts its words and calls
 //! the Rust function of the same name. So a signature that differs from the table does not compile.
 
+mod bindings;
 mod cache;
 mod calls;
 mod classes;
@@ -14,6 +15,7 @@ mod properties;
 
 use std::mem::ManuallyDrop;
 
+use self::bindings::*;
 use self::cache::Cache;
 use self::calls::*;
 pub(crate) use self::classes::relative_name;
@@ -144,6 +146,7 @@ gives! {
     Throws<Class> => Option<Class>: |result| result.ok();
     Throws<Option<Class>> => Option<Class>: |result| result.ok().flatten();
     Throws<&'static Function> => Option<&'static Function>: |result| result.ok();
+    Throws<Option<&'static Function>> => Option<&'static Function>: |result| result.ok().flatten();
     Throws<Target> => Target: |result| result.unwrap_or(Target(None, Receiver::NONE));
 }
 

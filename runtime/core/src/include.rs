@@ -1,22 +1,29 @@
-//! `include` and its kin, over the files that were compiled in.
+//! `include` and its kin, and `eval`: finds the unit that is meant, compiled in or [late](late), and runs it.
+
+mod freshness;
 
 use std::cell::{LazyCell, RefCell};
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use sengi_abi::declaration::{Severity, UnitId};
+use sengi_abi::module::digest;
 use sengi_abi::operator::IncludeKind;
 
+pub use self::freshness::note_write;
 use crate::call::{Receiver, table};
 use crate::class::link;
 use crate::error::handler::{fatal_at, report_at};
 use crate::error::{
-    E_COMPILE_ERROR, E_COMPILE_WARNING, E_DEPRECATED, error, exception, new_exception, throw, value_error, warn,
+    E_COMPILE_ERROR, E_COMPILE_WARNING, E_DEPRECATED, E_WARNING, error, exception, new_exception, throw, value_error,
+    warn,
 };
 use crate::name_table::NameTable;
+use crate::process::invocation::{Script, invocation};
 use crate::setting::Setting;
+use crate::source::{self, Fetched, Source};
 use crate::stack::{self, Location};
-use crate::{Class, Global, Raw, Str, Throws, Value, program};
+use crate::{Class, Global, Raw, Str, Throws, Value, late, output, process, program};
 
 crate::settings! {
     pub INCLUDE_PATH = Setting::new("include_path", ".:").validated(|path| Ok(!path.is_empty()));
@@ -29,11 +36,17 @@ static UNITS: Global<LazyCell<NameTable<UnitId>>> = Global::new(LazyCell::new(||
     table
 }));
 
-/// By unit id, in the order of first inclusion, with how each was included last.
-static INCLUDED: Global<RefCell<NameTable<(UnitId, IncludeKind)>>> = Global::new(RefCell::new(NameTable::new()));
+/// In the order of first inclusion.
+static INCLUDED: Global<RefCell<NameTable<()>>> = Global::new(RefCell::new(NameTable::new()));
+/// By unit id: how each file was included last.
+static KINDS: Global<RefCell<NameTable<IncludeKind>>> = Global::new(RefCell::new(NameTable::new()));
 
 pub fn included_files() -> Vec<Str> {
-    INCLUDED.borrow().items().iter().map(|&(unit, _)| program::unit_path(unit)).collect()
+    INCLUDED.borrow().iter().map(|(path, ())| path).collect()
+}
+
+pub(crate) fn is_included(path: &Str) -> bool {
+    INCLUDED.borrow().get(path).is_some()
 }
 
 fn keyword(kind: IncludeKind) -> &'static str {
@@ -41,10 +54,15 @@ fn keyword(kind: IncludeKind) -> &'static str {
 }
 
 pub(crate) fn keyword_of(unit: UnitId) -> &'static str {
-    INCLUDED.borrow().get(unit.index()).map_or("include", |&(_, kind)| keyword(kind))
+    if program::unit(unit).is_eval {
+        "eval"
+    } else {
+        KINDS.borrow().get(unit.index()).map_or("include", |&kind| keyword(kind))
+    }
 }
 
 /// The path from the root, without `.` and `..`. The file system is not asked, since the files may be gone.
+/// Nothing climbs out of a [movable program](program::root).
 pub fn absolute(path: &[u8]) -> Vec<u8> {
     let path = path.strip_prefix(b"file://").unwrap_or(path);
     let base = if path.starts_with(b"/") {
@@ -56,6 +74,7 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
     for part in base.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
         match part {
             b"" | b"." => {}
+            b".." if program::root().is_some_and(|root| root[1..] == parts.join(&b'/')) => {}
             b".." => drop(parts.pop()),
             part => parts.push(part),
         }
@@ -66,7 +85,7 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
 /// The compiled file at a path.
 pub fn unit_at(path: &[u8]) -> Option<UnitId> {
     let through_links = || UNITS.get(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.as_os_str().as_bytes());
-    UNITS.get(&*absolute(path)).or_else(through_links).copied()
+    UNITS.get(&*program::through_links(absolute(path))).or_else(through_links).copied()
 }
 
 /// Where `include` looks for a path, in order.
@@ -81,6 +100,49 @@ pub fn candidates(path: &[u8]) -> Vec<Vec<u8>> {
     folders.map(|folder| [folder, b"/", path].concat()).collect()
 }
 
+fn is_on_disk(path: &[u8]) -> bool {
+    std::path::Path::new(OsStr::from_bytes(path)).is_file()
+}
+
+/// Whether `include` would find a plain file.
+pub(crate) fn exists(path: &[u8]) -> bool {
+    candidates(path).iter().any(|path| unit_at(path).is_some() || is_on_disk(path))
+}
+
+/// The compiled file that a path leads to, where that is plain without the stream layer.
+fn plainly_compiled(path: &[u8]) -> Option<UnitId> {
+    if !source::is_plain(path) || freshness::has_written() {
+        return None;
+    }
+    for candidate in candidates(path) {
+        let unit = unit_at(&candidate);
+        if unit.is_some() || is_on_disk(&candidate) {
+            return unit;
+        }
+    }
+    None
+}
+
+fn fetch(path: &Str, kind: IncludeKind) -> Throws<Fetched> {
+    let Some(unit) = plainly_compiled(path) else { return source::fetch(path, kind, &is_included) };
+    let (path, is_once) =
+        (program::unit_path(unit), matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce));
+    Ok(if is_once && is_included(&path) { Fetched::Known(path) } else { Fetched::Compiled(path) })
+}
+
+/// The unit for a file's text: the one that was compiled in if that has the same, and otherwise a late one.
+fn unit_for(source: Source) -> Throws<UnitId> {
+    let compiled = UNITS.get(&source.path).copied();
+    if let Some(unit) = compiled.filter(|&unit| program::unit(unit).digest == digest(&source.contents)) {
+        return Ok(unit);
+    }
+    if freshness::is_foreign(&source.path) {
+        let reason = "it lies where the program was compiled, and belongs to another user";
+        return compiled.ok_or_else(|| error(format_args!("Cannot include {}: {reason}", source.path)));
+    }
+    late::file(&source.path, &source.contents, compiled.is_some())
+}
+
 pub(crate) fn include(
     path: &Value,
     variables: &Value,
@@ -92,30 +154,70 @@ pub(crate) fn include(
     if path.is_empty() {
         return Err(value_error("Path must not be empty"));
     }
-    for candidate in candidates(&path).into_iter().filter(|_| !path.contains(&0)) {
-        match unit_at(&candidate) {
-            Some(unit)
-                if matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce)
-                    && INCLUDED.borrow().get(unit.index()).is_some() =>
-            {
-                return Ok(Value::TRUE);
-            }
-            Some(unit) => return run(unit, variables, kind, scope, receiver),
-            None if std::path::Path::new(OsStr::from_bytes(&candidate)).is_file() => {
-                let file = absolute(&candidate);
-                return Err(error(format_args!(
-                    "Cannot include {0}: it was not compiled in. Compile with --embed {0}",
-                    Raw(&file)
-                )));
-            }
-            None => {}
+    if path.contains(&0) {
+        warn(format_args!("{}(): Filename cannot contain null bytes", keyword(kind)))?;
+        return fail(&path, kind);
+    }
+    let unit = match fetch(&path, kind)? {
+        Fetched::Failed => return fail(&path, kind),
+        Fetched::Known(_) => return Ok(Value::TRUE),
+        Fetched::Source(source) => unit_for(source)?,
+        Fetched::Compiled(path) => compiled_or_changed(unit_at(&path).expect("the file was compiled in"))?,
+    };
+    note_inclusion(unit, kind);
+    run(unit, variables, scope, receiver)
+}
+
+fn note_inclusion(unit: UnitId, kind: IncludeKind) {
+    INCLUDED.borrow_mut().insert(program::unit_path(unit), ());
+    KINDS.borrow_mut().insert(unit.index(), kind);
+}
+
+/// Runs the script that the command line asks for.
+pub(crate) fn run_main(globals: &Value) -> Throws<Value> {
+    let unit = match &invocation().script {
+        Script::Main => UnitId(0),
+        Script::File(path) => main_file(path)?,
+        Script::Code(code) => return run(late::command(&code.into())?, globals, None, Receiver::NONE),
+        Script::Input(text) => {
+            return run(
+                late::file(&(&invocation().arguments[0]).into(), &text.into(), false)?,
+                globals,
+                None,
+                Receiver::NONE,
+            );
         }
+    };
+    note_inclusion(unit, IncludeKind::Require);
+    run(unit, globals, None, Receiver::NONE)
+}
+
+fn main_file(path: &[u8]) -> Throws<UnitId> {
+    if let Some(unit) = unit_at(path) {
+        return compiled_or_changed(unit);
     }
+    let real = std::fs::canonicalize(OsStr::from_bytes(path)).unwrap_or_else(|_| OsStr::from_bytes(path).into());
+    // A program that starts itself again gives its own `$argv[0]`.
+    if std::env::current_exe().is_ok_and(|own| own == real) {
+        return Ok(UnitId(0));
+    }
+    let Ok(contents) = std::fs::read(&real) else {
+        output::write_error(&[b"Could not open input file: ", path, b"\n"].concat());
+        return Err(process::exit(Some(1)));
+    };
+    unit_for(Source { path: real.into_os_string().into_vec().into(), contents: contents.into() })
+}
+
+fn compiled_or_changed(unit: UnitId) -> Throws<UnitId> {
+    freshness::text_to_compare(unit).map_or(Ok(unit), unit_for)
+}
+
+pub(crate) fn eval(code: &Str, variables: &Value, scope: Option<Class>, receiver: Receiver) -> Throws<Value> {
+    run(late::evaluated(code, stack::location())?, variables, scope, receiver)
+}
+
+fn fail(path: &Str, kind: IncludeKind) -> Throws<Value> {
     let (keyword, folders, shown) = (keyword(kind), INCLUDE_PATH.text(), path.up_to_nul());
-    match path.contains(&0) {
-        true => warn(format_args!("{keyword}(): Filename cannot contain null bytes"))?,
-        false => warn(format_args!("{keyword}({path}): Failed to open stream: No such file or directory"))?,
-    }
     if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {
         return Err(error(format_args!("Failed opening required '{shown}' (include_path='{folders}')")));
     }
@@ -124,32 +226,40 @@ pub(crate) fn include(
 }
 
 /// Does what PHP does when it compiles a file, and then runs it.
-pub(crate) fn run(
-    id: UnitId,
-    variables: &Value,
-    kind: IncludeKind,
-    scope: Option<Class>,
-    receiver: Receiver,
-) -> Throws<Value> {
-    let unit = program::unit(id);
-    INCLUDED.borrow_mut().insert(id.index(), (id, kind));
+fn run(id: UnitId, variables: &Value, scope: Option<Class>, receiver: Receiver) -> Throws<Value> {
+    let (unit, running) = (program::unit(id), late::Running::of(id));
+    // A handler only hears of deprecations once the file's declarations exist.
+    let postpones = unit.script.is_some() && crate::error::handler::HANDLER.borrow().is_some();
+    let declare = || {
+        unit.functions.iter().for_each(|&function| table::declare(function));
+        unit.classes.iter().try_for_each(|&class| link::hoist(class))
+    };
+    if postpones {
+        declare()?;
+    }
     for notice in &unit.notices {
         let (message, location) =
             (Raw(&notice.message), Location { file: program::unit_path(id), line: notice.line.into() });
         match notice.severity {
             Severity::Warning => report_at(E_COMPILE_WARNING, &message, location)?,
+            Severity::Advice => report_at(E_WARNING, &message, location)?,
             Severity::Deprecation => report_at(E_DEPRECATED, &message, location)?,
             Severity::Fatal => fatal_at(E_COMPILE_ERROR, &message, location),
-            Severity::Syntax => {
-                let failure = new_exception("ParseError", &message, 0);
+            Severity::Syntax | Severity::Refusal => {
+                let class = if notice.severity == Severity::Syntax { "ParseError" } else { "CompileError" };
+                let failure = new_exception(class, &message, 0);
                 exception::place(&failure, location);
                 return Err(throw(failure));
             }
         }
     }
-    unit.functions.iter().for_each(|&function| table::declare(function));
-    unit.classes.iter().try_for_each(|&class| link::hoist(class))?;
+    if !postpones {
+        declare()?;
+    }
     let Some(script) = unit.script else { return Ok(Value::FALSE) };
+    if let Some(constant) = running.as_ref().and_then(late::Running::constant) {
+        return Ok(constant);
+    }
     program::function(script, scope).call_stored(receiver, [variables.clone()]).map(Value::into_dereferenced)
 }
 

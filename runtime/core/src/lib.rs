@@ -53,10 +53,10 @@
 //!
 //! | In `#[builtin(…)]` | Means |
 //! |---|---|
-//! | `pure`, `reads_caller`, `observes_lifetimes`, `names_classes`, `returns_resource`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
+//! | `pure`, `reads_caller`, `borrows`, `reads_frames`, `includes`, `returns_resource`, `frameless`, `gives_copy`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
 //! | `name = "…"`, `alias = "…"` | The PHP name, and further ones. `Class::method` is added to a prelude class |
 //! | `returns = "array\|string"` | The declared result, where Rust says `Value` or `Object`; `""` is none |
-//! | `uses = "A, B"` | Prelude classes that it needs besides those in its signature and the core's |
+//! | `intrinsic = Abs`, `predicts = AnElement`, `text = Ascii` | What the optimiser may make of it; see [`abi::behaviour`] |
 //! | `deprecated = "since 8.2, use f() instead"` | What follows "Function f() is deprecated " |
 //! | `named_variadic` | It takes unknown named arguments, from [`call::take_named_arguments`] |
 //! | `private`, `protected`, `is_final` | Modifiers of a method |
@@ -83,12 +83,16 @@
 //! |---|---|
 //! | `__toArray(): array` | What `(array)` does |
 //! | `__compare(object $other): ?int` | The order, or null to compare in the ordinary way |
+//! | `__afterCopy(): void` | Nothing; it runs on a clone, before `__clone` |
 //! | `&__offsetReference(mixed $key)` | An element to modify, unless a program overrides `offsetGet` |
+//! | `__offsetRead`, `__offsetWrite`, `__offsetRemove` | What `[]` does in place of the `ArrayAccess` methods, which leaves no frame in a trace |
+//! | `__loopStart`, `__loopStep` | The same for `foreach`, in place of `rewind` and `next` |
 //! | `__offsetIsset(mixed $key): bool` | `isset`, unless a program overrides `offsetExists` |
 
 extern crate self as sengi_core;
 
 pub mod array;
+pub mod basedir;
 pub mod builtin;
 pub mod bytes;
 pub mod call;
@@ -100,8 +104,10 @@ mod entry;
 pub mod error;
 mod global;
 pub mod heap;
+pub mod image;
 pub mod include;
 pub mod iteration;
+pub mod late;
 pub mod memo;
 pub mod name_table;
 pub mod object;
@@ -111,6 +117,7 @@ pub mod process;
 pub mod program;
 pub mod scope;
 pub mod setting;
+pub mod source;
 pub mod stack;
 pub mod types;
 pub mod value;

@@ -1,29 +1,34 @@
 //! How a program starts and ends.
 
+pub mod connection;
 pub(crate) mod fault;
+pub mod invocation;
+pub mod system;
+pub mod time_limit;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::time::SystemTime;
 
 use corosensei::stack::DefaultStack;
-use sengi_abi::declaration::UnitId;
-use sengi_abi::manifest::Manifest;
 use sengi_abi::operator::IncludeKind;
 
-use crate::builtin::{BUILTINS, Builtin, PRELUDE, PreludeSource};
 use crate::call::Receiver;
-use crate::constant::{self, BuiltinConstant};
 use crate::error::pending::{self, Pending};
 use crate::error::{exception, is_pending};
+use crate::object::ids;
 use crate::object::lifetime;
 use crate::output::{self, buffers};
 use crate::scope::Scope;
-use crate::setting::Setting;
-use crate::value::string::BYTE_STRINGS;
-use crate::{Array, Callable, Global, Resource, Tag, Thrown, entry, heap, include, program, stack};
+use crate::setting::{self, Setting};
+use crate::{Array, Callable, Global, Resource, Tag, Thrown, Throws, heap, include, late, program, stack};
 
 const STACK_SIZES: [usize; 3] = [256 << 20, 32 << 20, 4 << 20];
+
+crate::settings! {
+    PREPENDED = Setting::unset("auto_prepend_file").per_directory();
+    APPENDED = Setting::unset("auto_append_file").per_directory();
+}
 
 /// The steps of ending. A fatal error in one goes on with the next.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -42,13 +47,8 @@ pub(crate) static STARTED: Global<OnceCell<SystemTime>> = Global::new(OnceCell::
 pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
     Global::new(RefCell::new(VecDeque::new()));
 
-/// Runs the program in the image, or describes the image if there is none.
+/// Runs the program in the image, which must [have one](program::is_present).
 pub fn main() -> ! {
-    if !program::is_present() {
-        output::write_stdout(&sengi_abi::program::encode(&manifest()));
-        output::flush();
-        std::process::exit(0);
-    }
     heap::keep_large_blocks();
     fault::catch_stack_overflow();
     match STACK_SIZES.into_iter().find_map(|size| DefaultStack::new(size).ok()) {
@@ -58,37 +58,36 @@ pub fn main() -> ! {
     std::process::exit(STATUS.get())
 }
 
-fn manifest() -> Manifest {
-    Manifest {
-        program_pointer: program::HEADER.as_ptr() as usize,
-        pending_flag: pending::FLAG.as_ptr() as usize,
-        byte_strings: BYTE_STRINGS.as_ptr() as usize,
-        arena: heap::arena::address(),
-        entries: entry::addresses(),
-        builtins: BUILTINS.iter().map(Builtin::describe).collect(),
-        constants: constant::builtins().map(BuiltinConstant::describe).collect(),
-        prelude: PRELUDE.iter().map(PreludeSource::describe).collect(),
-    }
-}
-
 #[inline(never)]
 fn run() {
     stack::start_here();
     heap::arena::open();
+    crate::object::ids::open();
     STARTED.get_or_init(SystemTime::now);
     if program::overview().check_heap {
         heap::check::turn_on();
     }
-    for (name, value) in &program::overview().settings {
-        Setting::named(name).map(|setting| setting.set(value.into()));
-    }
-    drop(include::run(UnitId(0), &Scope::global_value(), IncludeKind::Require, None, Receiver::NONE));
+    setting::apply_configured();
+    // What is thrown stays pending.
+    run_scripts().ok();
     settle();
     finish();
     if heap::check::is_on() {
         fault::check_for_leaks();
     }
     stack::end_here();
+}
+
+fn run_scripts() -> Throws<()> {
+    let globals = Scope::global_value();
+    let require = |setting: &Setting| match setting.text() {
+        path if path.is_empty() => Ok(()),
+        path => include::include(&path.into(), &globals, IncludeKind::Require, None, Receiver::NONE).map(drop),
+    };
+    buffers::start_configured()?;
+    require(&PREPENDED)?;
+    include::run_main(&globals)?;
+    require(&APPENDED)
 }
 
 /// `exit`: unwinds without running `catch` or `finally` blocks.
@@ -99,8 +98,15 @@ pub fn exit(status: Option<i32>) -> Thrown {
 
 /// Ends the program on top of the live stack, after a fatal error.
 pub(crate) fn abort() -> ! {
-    STATUS.set(255);
     lifetime::disable_destructors();
+    abandon()
+}
+
+/// Ends the program on top of the live stack. Objects still get their destructors.
+fn abandon() -> ! {
+    STATUS.set(255);
+    std::mem::forget(pending::take());
+    crate::engine::fiber::abort();
     buffers::abandon_handler();
     stack::start_here();
     finish();
@@ -142,11 +148,22 @@ fn finish() {
             buffers::end_and_flush();
             settle();
         }
+        output::announce_start();
+        settle();
     }
     if enter(Stage::Resources) {
-        Resource::all().iter().rev().for_each(Resource::close);
+        time_limit::cancel();
+        for resource in Resource::all().iter().rev() {
+            resource.close();
+            settle();
+        }
+        late::finish();
     }
-    output::flush();
+}
+
+/// Whether the program has ended, and what it left open is being closed.
+pub fn is_closing_resources() -> bool {
+    STAGE.get() == Stage::Resources
 }
 
 static KEPT: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
@@ -154,7 +171,7 @@ static KEPT: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new(
 /// First the objects that only a global holds, latest first and until no more go; then the rest, by id.
 fn destruct_all() {
     let globals = Scope::global();
-    let mut has_freed = lifetime::all().any(|object| object.awaits_destruction());
+    let mut has_freed = ids::all().any(|object| object.awaits_destruction());
     while std::mem::take(&mut has_freed) {
         for slot in globals.names().iter().rev().map(|name| globals.slot(name)) {
             if slot.peek(|value| value.tag() == Tag::Object && value.head().is_some_and(|head| head.is_unique())) {
@@ -166,7 +183,7 @@ fn destruct_all() {
             }
         }
     }
-    for object in lifetime::all() {
+    for object in ids::all() {
         object.destruct();
         if !settle() {
             return;

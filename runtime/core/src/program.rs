@@ -1,14 +1,21 @@
 //! The compiled program, as its [header](ProgramHeader) describes it. Declarations are decoded on first use.
+//!
+//! An id past the end of a table here belongs to [late code](late).
 
-use std::cell::{Cell, LazyCell, OnceCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
+use std::os::unix::ffi::OsStringExt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration, UnitId};
-use sengi_abi::program::{CallSite, FunctionRecord, Overview, Position, ProgramHeader, Table, decode};
+use sengi_abi::program::{
+    Briefing, CallSite, ClassRecord, EmbeddedFile, FunctionRecord, Overview, Position, ProgramHeader, Table, Watch,
+    decode,
+};
 
+use crate::builtin::Builtin;
 use crate::call::Definition;
 use crate::global::leak;
-use crate::{Class, Function, Global, Str};
+use crate::{Class, Function, Global, Str, late};
 
 /// Not zero, so that it lies in the file, where the compiler patches it.
 const NO_PROGRAM: usize = 1;
@@ -24,7 +31,7 @@ fn header() -> Option<&'static ProgramHeader> {
     }
 }
 
-pub(crate) fn is_present() -> bool {
+pub fn is_present() -> bool {
     header().is_some()
 }
 
@@ -48,17 +55,21 @@ macro_rules! tables {
 tables! {
     overview_bytes: overview, u8;
     function_records: functions, FunctionRecord;
-    class_records: classes, Table;
+    class_records: classes, ClassRecord;
+    builtins: builtins, &'static Builtin;
+    briefing_bytes: briefing, u8;
     class_cells: class_cells, Cell<Option<Class>>;
     call_sites: call_sites, CallSite;
     positions: positions, Position;
 }
 
 #[derive(Default)]
-struct ClassState {
+pub(crate) struct ClassState {
     declaration: OnceCell<&'static ClassDeclaration>,
     linked: Cell<Option<Class>>,
     is_hoisted: Cell<bool>,
+    /// The cells of late code that was loaded before the class was linked.
+    waiting: RefCell<Vec<Watch>>,
 }
 
 type PerItem<T> = Global<LazyCell<Box<[T]>>>;
@@ -68,27 +79,75 @@ fn blank<T: Default>(count: usize) -> Box<[T]> {
 }
 
 static OVERVIEW: Global<LazyCell<Overview>> =
-    Global::new(LazyCell::new(|| if is_present() { decode(overview_bytes()) } else { Overview::default() }));
+    Global::new(LazyCell::new(|| if is_present() { rooted(decode(overview_bytes())) } else { Overview::default() }));
 static DEFINITIONS: PerItem<OnceCell<&'static Definition>> =
     Global::new(LazyCell::new(|| blank(function_records().len())));
 static CLASSES: PerItem<ClassState> = Global::new(LazyCell::new(|| blank(class_records().len())));
 static PATHS: PerItem<OnceCell<Str>> = Global::new(LazyCell::new(|| blank(overview().units.len())));
 
+/// Puts a movable program's files under the executable.
+fn rooted(mut overview: Overview) -> Overview {
+    if overview.is_movable {
+        let units = overview.units.iter_mut().filter(|unit| !unit.is_prelude).map(|unit| &mut unit.path);
+        let files = overview.files.iter_mut().map(|file| &mut file.path);
+        let links = overview.links.iter_mut().flat_map(|(link, target)| [link, target]);
+        for path in units.chain(files).chain(links).filter(|path| !path.starts_with(b"/")) {
+            *path = if path.is_empty() { EXECUTABLE.clone() } else { [&EXECUTABLE[..], b"/", path].concat() }.into();
+        }
+    }
+    overview
+}
+
+static EXECUTABLE: Global<LazyCell<Vec<u8>>> = Global::new(LazyCell::new(|| {
+    // Without `/proc` the name that it was started by is all there is.
+    let path = std::env::current_exe().or_else(|_| std::path::absolute(std::env::args_os().next().unwrap_or_default()));
+    path.unwrap_or_else(|_| "/program".into()).into_os_string().into_vec()
+}));
+
+/// The executable's path, if the program's files lie under that. Nothing on disk can.
+pub fn root() -> Option<&'static [u8]> {
+    overview().is_movable.then(|| &EXECUTABLE[..])
+}
+
 pub fn overview() -> &'static Overview {
     &OVERVIEW
 }
 
+pub fn contents_of(file: &'static EmbeddedFile) -> &'static [u8] {
+    // SAFETY: the compiler put that many bytes there.
+    unsafe { items(Table { start: file.start, length: file.length }) }
+}
+
+/// An absolute path as it was resolved when the program was compiled. Its links may be gone by now.
+pub fn through_links(mut path: Vec<u8>) -> Vec<u8> {
+    let links = &overview().links;
+    // Each round replaces one link, and a path that leads anywhere has few.
+    for _ in 0..links.len() {
+        let replace = |(link, target): &(sengi_abi::literal::Bytes, sengi_abi::literal::Bytes)| {
+            let rest = path.strip_prefix(&**link).filter(|rest| matches!(rest, [] | [b'/', ..]))?;
+            Some([&**target, rest].concat())
+        };
+        let Some(replaced) = links.iter().find_map(replace) else { break };
+        path = replaced;
+    }
+    path
+}
+
 pub fn unit(id: UnitId) -> &'static UnitDeclaration {
-    &overview().units[id.index()]
+    overview().units.get(id.index()).unwrap_or_else(|| late::part_of_unit(id).unit())
 }
 
 pub fn unit_path(id: UnitId) -> Str {
-    PATHS[id.index()].get_or_init(|| (&unit(id).path).into()).clone()
+    match PATHS.get(id.index()) {
+        Some(path) => path.get_or_init(|| (&unit(id).path).into()).clone(),
+        None => late::part_of_unit(id).path.clone(),
+    }
 }
 
 #[inline]
 pub fn definition(id: FunctionId) -> &'static Definition {
-    DEFINITIONS[id.index()].get_or_init(|| {
+    let Some(definition) = DEFINITIONS.get(id.index()) else { return late::part_of_function(id).definition(id) };
+    definition.get_or_init(|| {
         let record = &function_records()[id.index()];
         // SAFETY: the table holds the bytes of a declaration.
         let declaration: FunctionDeclaration = decode(unsafe { items(record.declaration) });
@@ -102,15 +161,42 @@ pub(crate) fn function(id: FunctionId, scope: Option<Class>) -> Function {
 }
 
 pub fn class_declaration(id: ClassId) -> &'static ClassDeclaration {
-    // SAFETY: the table holds the bytes of a declaration.
-    CLASSES[id.index()].declaration.get_or_init(|| leak(decode(unsafe { items(class_records()[id.index()]) })))
+    state(id).declaration.get_or_init(|| match class_records().get(id.index()) {
+        // SAFETY: the table holds the bytes of a declaration.
+        Some(record) => leak(decode(unsafe { items(record.declaration) })),
+        None => late::part_of_class(id).class_declaration(id),
+    })
+}
+
+fn state(id: ClassId) -> &'static ClassState {
+    CLASSES.get(id.index()).unwrap_or_else(|| late::part_of_class(id).class_state(id))
 }
 
 /// The class that a declaration has become.
 pub(crate) fn linked(id: ClassId) -> &'static Cell<Option<Class>> {
-    &CLASSES[id.index()].linked
+    &state(id).linked
 }
 
 pub(crate) fn is_hoisted(id: ClassId) -> &'static Cell<bool> {
-    &CLASSES[id.index()].is_hoisted
+    &state(id).is_hoisted
+}
+
+/// Has a cell set once its class is linked.
+pub(crate) fn postpone(watch: Watch) {
+    state(watch.lineage[0]).waiting.borrow_mut().push(watch);
+}
+
+/// The cells that have waited for a class.
+pub(crate) fn take_watches(id: ClassId) -> Vec<Watch> {
+    let mut watches = state(id).waiting.take();
+    if let Some(record) = class_records().get(id.index()) {
+        // SAFETY: the table holds the bytes of a list.
+        watches.extend(decode::<Vec<Watch>>(unsafe { items(record.watches) }));
+    }
+    watches
+}
+
+/// What the compiler has told the chain in this program, if that carries one.
+pub fn briefing() -> Briefing {
+    decode(briefing_bytes())
 }

@@ -1,18 +1,37 @@
 //! Variables by name: the globals, and the locals of a function that names them at run time.
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::{Cell, LazyCell, RefCell};
 use std::os::unix::ffi::OsStringExt;
+use std::rc::Rc;
 use std::time::{SystemTime, UNIX_EPOCH};
+
+use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS};
 
 use crate::name_table::NameTable;
 use crate::place::{Change, Place};
+use crate::process::invocation::invocation;
 use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
-use crate::{Array, Global, Reference, Str, Throws, Tracer, Value, program};
+use crate::{Array, Global, Reference, Str, Throws, Tracer, Value};
 
-/// A variable never moves or leaves; unsetting it makes it `Undef`.
+/// A variable never moves; unsetting it makes it `Undef`.
 #[derive(Default)]
-pub struct Scope(RefCell<NameTable<Box<Slot>>>);
+pub struct Scope {
+    variables: RefCell<NameTable<Rc<Variable>>>,
+    /// Variables whose names were forgotten. A write that has called a handler may still point at one.
+    spare: RefCell<Vec<Rc<Variable>>>,
+    /// How many variables were left when names were last forgotten.
+    kept: Cell<usize>,
+}
+
+struct Variable {
+    slot: Slot,
+    /// Whether compiled code may have its address at hand.
+    is_pinned: Cell<bool>,
+}
+
+/// Forgetting undefined names waits until there are twice as many as it last left, and so many more.
+const LEAST_FORGOTTEN: usize = 256;
 
 static GLOBALS: Global<LazyCell<Value>> = Global::new(LazyCell::new(|| {
     let scope = Scope::default();
@@ -35,49 +54,79 @@ impl Scope {
     }
 
     #[inline]
-    fn existing(&self, name: &Str) -> Option<&Slot> {
-        // SAFETY: the box lives as long as the scope.
-        self.0.borrow().get(name).map(|slot| unsafe { &*std::ptr::from_ref::<Slot>(slot) })
+    fn existing(&self, name: &Str) -> Option<&Variable> {
+        // SAFETY: a variable lives as long as the scope.
+        self.variables.borrow().get(name).map(|variable| unsafe { &*Rc::as_ptr(variable) })
     }
 
+    fn add(&self, name: &Str) -> &Variable {
+        let fresh = || Rc::new(Variable { slot: Slot::new(Value::UNDEF), is_pinned: Cell::new(false) });
+        let variable = self.spare.borrow_mut().pop_if(|spare| spare.slot.is_undef()).unwrap_or_else(fresh);
+        let address = Rc::as_ptr(&variable);
+        self.variables.borrow_mut().add(name, variable);
+        // SAFETY: a variable lives as long as the scope.
+        unsafe { &*address }
+    }
+
+    /// A variable that keeps its name for good.
     pub(crate) fn slot(&self, name: &Str) -> &Slot {
-        self.existing(name).unwrap_or_else(|| {
-            let mut table = self.0.borrow_mut();
-            table.add(name, Box::new(Slot::new(Value::UNDEF)));
-            // SAFETY: the box lives as long as the scope.
-            unsafe { &*std::ptr::from_ref::<Slot>(table.items().last().expect("it was just added")) }
-        })
+        let variable = self.existing(name).unwrap_or_else(|| self.add(name));
+        variable.is_pinned.set(true);
+        &variable.slot
+    }
+
+    /// A variable for one access.
+    pub(crate) fn passing_slot(&self, name: &Str) -> &Slot {
+        if let Some(variable) = self.existing(name) {
+            return &variable.slot;
+        }
+        if self.variables.borrow().items().len() > 2 * self.kept.get() + LEAST_FORGOTTEN {
+            self.forget_undefined();
+        }
+        &self.add(name).slot
+    }
+
+    fn forget_undefined(&self) {
+        for (name, variable) in self.variables.take().iter() {
+            if variable.slot.is_undef() && !variable.is_pinned.get() {
+                self.spare.borrow_mut().push(variable.clone());
+            } else {
+                self.variables.borrow_mut().add(&name, variable.clone());
+            }
+        }
+        self.kept.set(self.variables.borrow().items().len());
     }
 
     pub(crate) fn names(&self) -> Vec<Str> {
-        self.0.borrow().iter().map(|(name, _)| name).collect()
+        self.variables.borrow().iter().map(|(name, _)| name).collect()
     }
 
     pub fn get(&self, name: &Str) -> Option<Value> {
-        self.existing(name)?.get().defined()
+        self.existing(name)?.slot.get().defined()
     }
 
     pub fn set(&self, name: &Str, value: Value) -> Throws<()> {
-        Place::variable(self.slot(name)).modify(Change::assign(value)).map(drop)
+        Place::variable(self.passing_slot(name)).modify(Change::assign(value)).map(drop)
     }
 
     pub fn bind(&self, name: &Str, reference: Reference) {
-        self.slot(name).set(reference.into());
+        self.passing_slot(name).set(reference.into());
     }
 
     /// The defined variables. A reference that something else shares stays one.
     pub fn to_array(&self) -> Array {
-        self.0
+        self.variables
             .borrow()
             .iter()
-            .filter_map(|(name, slot)| Some((name, slot.peek(Value::copied_element).defined()?)))
+            .filter(|(name, _)| *name != *KEPT_COUNT && *name != *KEPT_SURPLUS)
+            .filter_map(|(name, variable)| Some((name, variable.slot.peek(Value::copied_element).defined()?)))
             .collect()
     }
 }
 
 impl OpaqueState for Scope {
     fn trace(&self, tracer: &mut Tracer) {
-        self.0.borrow().items().iter().for_each(|slot| tracer.slot(slot));
+        self.variables.borrow().items().iter().for_each(|variable| tracer.slot(&variable.slot));
     }
 }
 
@@ -88,12 +137,12 @@ pub fn read_superglobal(name: &str) -> Value {
 
 pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     let globals = Scope::global();
-    globals.existing(name).unwrap_or_else(|| {
+    globals.existing(name).map(|variable| &variable.slot).unwrap_or_else(|| {
         let slot = globals.slot(name);
         match name.as_bytes() {
             b"_SERVER" => slot.set(server().into()),
-            b"_ENV" => slot.set(environment().into()),
-            b"_REQUEST" => slot.set(Array::new().into()),
+            b"_ENV" if is_filled(b'E') => slot.set(environment().into()),
+            b"_ENV" | b"_REQUEST" => slot.set(Array::new().into()),
             _ => {}
         }
         slot
@@ -101,18 +150,29 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
 }
 
 fn arguments() -> Array {
-    let rest = std::env::args_os().skip(1).map(|argument| Value::from(argument.into_vec()));
-    Array::list(std::iter::once(Value::from(&program::overview().script_name)).chain(rest))
+    Array::list(invocation().arguments.iter().map(Value::from))
+}
+
+crate::settings! {
+    VARIABLES_ORDER = crate::setting::Setting::new("variables_order", "EGPCS").per_directory();
+}
+
+fn is_filled(letter: u8) -> bool {
+    VARIABLES_ORDER.text().to_ascii_uppercase().contains(&letter)
 }
 
 fn environment() -> Array {
     std::env::vars_os().map(|(name, value)| (Str::from(name.into_vec()), value.into_vec())).collect()
 }
 
-fn server() -> Array {
+/// `$_SERVER` as it is before the program changes it.
+pub fn server() -> Array {
+    if !is_filled(b'S') {
+        return Array::new();
+    }
     let mut server = environment();
     for name in ["PHP_SELF", "SCRIPT_NAME", "SCRIPT_FILENAME", "PATH_TRANSLATED"] {
-        server.insert(name, &program::overview().script_name);
+        server.insert(name, &invocation().arguments[0]);
     }
     let now = crate::process::STARTED
         .get()

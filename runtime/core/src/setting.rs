@@ -1,9 +1,21 @@
 //! Ini settings.
 
+mod quantity;
+
 use std::cell::{Cell, RefCell};
 
-use crate::value::numeric;
+pub use self::quantity::{Quantity, quantity};
 use crate::{Global, Str, Throws};
+pub use sengi_abi::ini::is_on;
+
+crate::constants! {
+    const INI_USER: i64 = 1;
+    const INI_PERDIR: i64 = 2;
+    const INI_SYSTEM: i64 = 4;
+    const INI_ALL: i64 = 7;
+}
+
+static IS_STARTING: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 #[linkme::distributed_slice]
 pub static SETTINGS: [&'static Setting];
@@ -29,9 +41,10 @@ pub type Validator = fn(&[u8]) -> Throws<bool>;
 pub struct Setting {
     pub name: &'static str,
     pub default: Option<&'static str>,
-    /// Whether `ini_set` may change it.
-    pub is_changeable: bool,
+    /// The `INI_` flags of the places where PHP lets it be set.
+    pub access: i64,
     validator: Option<Validator>,
+    is_quantity: bool,
     changed: Global<RefCell<Option<Str>>>,
     int: Global<Cell<Option<i64>>>,
 }
@@ -47,12 +60,35 @@ impl Setting {
     pub const fn unset(name: &'static str) -> Setting {
         let changed = Global::new(RefCell::new(None));
         let int = Global::new(Cell::new(None));
-        Setting { name, default: None, is_changeable: true, validator: None, changed, int }
+        Setting { name, default: None, access: INI_ALL, validator: None, is_quantity: false, changed, int }
     }
 
     /// Only the compiler's `-d` sets it.
     pub const fn fixed(mut self) -> Setting {
-        self.is_changeable = false;
+        self.access = INI_SYSTEM;
+        self
+    }
+
+    /// The same, for one that PHP also reads from a folder's configuration.
+    pub const fn per_directory(mut self) -> Setting {
+        self.access = INI_PERDIR | INI_SYSTEM;
+        self
+    }
+
+    /// The same, for one that PHP says it reads from nowhere else.
+    pub const fn only_per_directory(mut self) -> Setting {
+        self.access = INI_PERDIR;
+        self
+    }
+
+    /// Whether `ini_set` may change it.
+    pub fn is_changeable(&self) -> bool {
+        self.access & INI_USER != 0
+    }
+
+    /// A value that is no proper [`Quantity`] gets a warning.
+    pub const fn of_quantity(mut self) -> Setting {
+        self.is_quantity = true;
         self
     }
 
@@ -90,6 +126,11 @@ impl Setting {
 
     /// Says whether the value was accepted.
     pub fn set(&self, value: Str) -> Throws<bool> {
+        if self.is_quantity
+            && let Some(complaint) = Quantity::parse(&value).complaint
+        {
+            crate::error::warn(format_args!("Invalid \"{}\" setting. {complaint}", self.name))?;
+        }
         let is_accepted = self.validator.map_or(Ok(true), |validate| validate(&value))?;
         if is_accepted {
             self.store(Some(value));
@@ -104,29 +145,32 @@ impl Setting {
 
     /// The value that the program started with.
     pub fn initial(&self) -> Option<Str> {
-        let given = crate::program::overview().settings.iter().rfind(|(name, _)| *name == *self.name);
+        let given = crate::process::invocation::invocation().settings.iter().rfind(|(name, _)| *name == *self.name);
         given.map(|(_, value)| value.into()).or_else(|| self.default.map(Str::from))
     }
 
     pub fn restore(&self) -> Throws<()> {
-        self.set(self.initial().unwrap_or_default())?;
-        self.store(self.initial());
+        let initial = self.initial();
+        if self.is_changeable() && self.get() != initial && self.set(initial.clone().unwrap_or_default())? {
+            self.store(initial);
+        }
         Ok(())
     }
 }
 
-/// An integer with an optional `K`, `M` or `G`.
-pub fn quantity(text: &[u8]) -> i64 {
-    let shift = match text.trim_ascii_end().last() {
-        Some(b'k' | b'K') => 10,
-        Some(b'm' | b'M') => 20,
-        Some(b'g' | b'G') => 30,
-        _ => 0,
-    };
-    numeric::leading_int(text) << shift
+/// Sets what the compiler's `-d` gave.
+pub(crate) fn apply_configured() {
+    IS_STARTING.set(true);
+    for (name, value) in &crate::process::invocation::invocation().settings {
+        if let Some(setting) = Setting::named(name) {
+            // No handler is there yet to throw.
+            setting.set(value.into()).ok();
+        }
+    }
+    IS_STARTING.set(false);
 }
 
-pub fn is_on(text: &[u8]) -> bool {
-    numeric::leading_int(text) != 0
-        || ["on", "yes", "true"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+/// Whether a value that is being set comes from `-d`, and not from the program.
+pub fn is_starting() -> bool {
+    IS_STARTING.get()
 }

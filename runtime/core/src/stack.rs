@@ -8,15 +8,16 @@ pub mod trace;
 use std::arch::{asm, global_asm};
 use std::cell::Cell;
 
-use sengi_abi::declaration::{FunctionFlags, Role};
-use sengi_abi::layout::{SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
+use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::declaration::{FunctionFlags, Parameter, Role};
+use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET, SAVED_SCOPE_OFFSET};
 use sengi_abi::program::{Callee, Position};
 
-use crate::builtin::{Arguments, BUILTINS};
-use crate::call::{Definition, Receiver};
+use crate::builtin::Arguments;
+use crate::call::{Code, Definition, Receiver};
 use crate::iteration::generator::Generator;
 use crate::memo::Memo;
-use crate::{Class, Function, Global, Object, Str, Value, program};
+use crate::{Array, Class, Function, Global, Key, Object, Str, Value, class, late, program};
 
 // A frame that keeps a receiver and a function where compiled code keeps them, around a built-in's direct entry.
 global_asm!(
@@ -160,6 +161,31 @@ impl Frame {
         self.receiver().object().filter(|_| !self.definition.is_static()).cloned()
     }
 
+    /// The arguments as they now are, if the function keeps them or has no parameters.
+    pub fn arguments(&self) -> Option<Array> {
+        let parameters = &self.definition.signature.parameters;
+        if !self.definition.declaration()?.flags.contains(FunctionFlags::KEEPS_ARGUMENTS) {
+            return parameters.is_empty().then(Array::new);
+        }
+        let saved = self.saved::<Receiver>(SAVED_SCOPE_OFFSET)?;
+        let scope = saved.scope()?;
+        let count = scope.get(&KEPT_COUNT.into())?.as_int()? as usize;
+        let current = |parameter: &Parameter| scope.get(&(&parameter.name).into());
+        let fixed = parameters.iter().filter(|parameter| !parameter.variadic).take(count);
+        let mut arguments =
+            Array::list(fixed.map(|parameter| shown(current(parameter).unwrap_or_default(), Some(parameter))));
+        let variadic = self.definition.signature.variadic();
+        for argument in scope.get(&KEPT_SURPLUS.into()).and_then(Value::into_array).unwrap_or_default().values() {
+            arguments.push(shown(argument, variadic));
+        }
+        for (key, argument) in variadic.and_then(current).and_then(Value::into_array).unwrap_or_default().iter() {
+            if let Key::String(name) = key {
+                arguments.insert(name, shown(argument, variadic));
+            }
+        }
+        Some(arguments)
+    }
+
     /// A closure that was inlined has saved no receiver, but has a `$this` unless it is static.
     fn lacks_this(&self) -> bool {
         self.context.is_some() && self.this().is_none()
@@ -193,8 +219,30 @@ impl Frame {
         self.context.is_none() && matches!(self.definition.name.as_bytes(), b"call_user_func" | b"call_user_func_array")
     }
 
+    /// The same for those that PHP compiles into an operation of their own.
+    fn is_operator(&self) -> bool {
+        let Code::Builtin(builtin) = self.definition.code else { return false };
+        self.is_called_by_name()
+            && matches!(builtin.behaviour.intrinsic, Some(Intrinsic::Count | Intrinsic::StringLength))
+    }
+
+    /// Whether it is `Closure::__invoke`, which leaves the closure the line of its own call.
+    pub(crate) fn is_invoker(&self) -> bool {
+        matches!(self.definition.code, Code::Builtin(builtin) if builtin.name == "__invoke")
+    }
+
+    /// Whether it is a built-in that compiled code has called by its name, and not as a callback.
+    pub fn is_called_by_name(&self) -> bool {
+        self.context.is_none()
+    }
+
     fn is_outside_namespaces(&self) -> bool {
         !self.name().contains(&b'\\')
+    }
+
+    /// Whether it is the top level of a file, and not of a function or of `eval`.
+    fn is_of_file(&self) -> bool {
+        self.definition.declaration().is_some_and(|it| it.role == Role::Script && !program::unit(it.unit).is_eval)
     }
 
     pub fn role(&self) -> Role {
@@ -206,6 +254,16 @@ impl Frame {
         let declaration = self.definition.declaration().filter(|_| !self.definition.is_internal())?;
         Some(Location { file: program::unit_path(declaration.unit), line: self.line.into() })
     }
+}
+
+/// An argument as a trace has it, which keeps a secret to itself.
+fn shown(argument: Value, parameter: Option<&Parameter>) -> Value {
+    if parameter.is_none_or(|parameter| class::attribute(&parameter.annotations, "SensitiveParameter").is_none()) {
+        return argument;
+    }
+    let wrapper = Class::builtin("SensitiveParameterValue").instantiate_builtin();
+    wrapper.set_field("value", argument);
+    wrapper.into()
 }
 
 #[derive(Clone)]
@@ -222,6 +280,9 @@ pub struct Frames {
 fn position_at(return_address: usize) -> u32 {
     static FOUND: Memo<usize, u32, 1024> = Memo::empty();
     let sites = program::call_sites();
+    if late::holds_code_at(return_address) {
+        return late::position_at(return_address);
+    }
     if sites.first().is_none_or(|first| return_address < first.return_address as usize) {
         return Position::OUTERMOST;
     }
@@ -278,11 +339,12 @@ impl Iterator for Frames {
             }
             self.position = position_at(return_address);
         }
-        let position = program::positions()[self.position as usize];
+        let compiled = program::positions().get(self.position as usize).copied();
+        let position = compiled.unwrap_or_else(|| late::position(self.position));
         self.position = position.caller;
         let definition = match Callee::from_code(position.callee) {
             Callee::Function(id) => program::definition(id),
-            Callee::Builtin(id) => BUILTINS[id.index()].function().definition(),
+            Callee::Builtin(id) => program::builtins()[id.index()].function().definition(),
         };
         let saves = definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::SAVES_CONTEXT));
         let context = (saves && position.caller == Position::OUTERMOST).then_some(self.pointer);
@@ -298,7 +360,7 @@ pub fn frames() -> Frames {
 
 /// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.
 #[inline(always)]
-pub fn visible_frames() -> impl Iterator<Item = Frame> {
+pub fn visible_frames() -> impl Iterator<Item = Frame> + Clone {
     let mut frames = frames().peekable();
     std::iter::from_fn(move || {
         let mut frame = frames.next()?;
@@ -308,7 +370,7 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> {
         {
             frame = caller;
         }
-        if frames.peek().is_some_and(Frame::only_forwards)
+        if frames.peek().is_some_and(|caller| caller.only_forwards() || caller.is_operator())
             && frames.clone().nth(1).is_some_and(|it| it.is_outside_namespaces())
         {
             frames.next();
@@ -349,5 +411,10 @@ pub(crate) fn is_strict() -> bool {
 
 /// Whether the innermost frame was called with `strict_types`.
 pub fn is_caller_strict() -> bool {
-    frames().nth(1).is_some_and(|frame| frame.definition.is_strict())
+    let mut frames = frames();
+    let forwards =
+        |it: &Frame| it.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::FORWARDS_DIRECTLY));
+    let caller =
+        frames.nth(1).and_then(|it| if it.only_forwards() { frames.next().filter(forwards) } else { Some(it) });
+    caller.is_some_and(|frame| frame.definition.is_strict())
 }

@@ -8,6 +8,7 @@ use sengi_abi::slots::Slots;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::print::Names;
 use sengi_dialects::types::Shape;
+use sengi_passes::analysis::hierarchy::{Ancestry, Layouts};
 use sengi_passes::analysis::world::World;
 
 use super::values::Speller;
@@ -18,7 +19,7 @@ const MOST_ANCESTORS: usize = 256;
 
 impl Speller<'_> {
     pub fn spell_classes(&mut self) {
-        let declarations = self.world.declarations;
+        let declarations = &*self.world.declarations;
         let names: Vec<_> =
             (0..declarations.classes.len() as u32).map(|id| Names::class(declarations, ClassId(id))).collect();
         let unqualified = |name: &'_ String| name.rsplit('\\').next().unwrap_or_default().to_owned();
@@ -42,15 +43,16 @@ impl Speller<'_> {
             let value = declaration.backing.as_ref().map(|_| ("value".into(), Shape::of(Kinds::KEY)));
             [("name".into(), Shape::of(Kinds::STRING))].into_iter().chain(value).collect()
         } else {
-            let shape =
-                |it: &PropertyDeclaration| self.world.shape_of(it.declared.as_ref()).join(Shape::of(Kinds::REF));
+            let shape = |it: &PropertyDeclaration| {
+                self.world.classes.likely_shape(it.declared.as_ref()).join(Shape::of(Kinds::REF))
+            };
             properties(self.world, class).into_iter().map(|it| (it.name.clone(), shape(it))).collect()
         };
         let choice = |(slot, (name, shape)): (usize, &(Bytes, Shape))| {
             self.choice(slot_offset(slot), *shape, |_| name.to_string())
         };
         // An instance of a subclass has more than this shows, so it says what it is.
-        let own_class = (!self.world.is_leaf(class) && declaration.kind != ClassKind::Enum)
+        let own_class = (!self.world.classes.is_likely_leaf(class) && declaration.kind != ClassKind::Enum)
             .then(|| Member::new("__CLASS__", self.common.name_of_object, 0));
         Record {
             name,
@@ -62,8 +64,9 @@ impl Speller<'_> {
 }
 
 /// The properties of a class by slot, up to the first whose slot depends on a name with no single declaration.
-fn properties<'a>(world: &World<'a>, class: ClassId) -> Vec<&'a PropertyDeclaration> {
-    let lineage: Vec<_> = std::iter::successors(Some(class), |&it| world.parent(it)).take(MOST_ANCESTORS).collect();
+fn properties(world: &World, class: ClassId) -> Vec<&PropertyDeclaration> {
+    let lineage: Vec<_> =
+        std::iter::successors(Some(class), |&it| world.classes.likely_parent(it)).take(MOST_ANCESTORS).collect();
     let (mut slots, mut by_slot) = (Slots::default(), Vec::new());
     if lineage.last().is_some_and(|&root| world.declarations.class(root).parent.is_some()) {
         return by_slot;
@@ -80,7 +83,7 @@ fn properties<'a>(world: &World<'a>, class: ClassId) -> Vec<&'a PropertyDeclarat
                 }
             }
             pending.pop();
-            pending.extend(declaration.traits.iter().rev().map(|name| world.class_named(name)));
+            pending.extend(declaration.traits.iter().rev().map(|name| world.classes.likely_class(name)));
         }
         if !pending.is_empty() {
             break;

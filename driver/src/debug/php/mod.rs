@@ -15,6 +15,7 @@ use sengi_dialects::types::Shape;
 use sengi_dialects::{Function, Ssa};
 use sengi_passes::analysis::world::World;
 use sengi_passes::low::expand_values::mirror_offset;
+use sengi_passes::machine::encode::Code;
 
 use self::values::Speller;
 use super::spelling::DebugType;
@@ -27,7 +28,7 @@ mod values;
 
 /// What one function mirrors.
 pub struct Mirrors {
-    symbol: Arc<str>,
+    pub symbol: Arc<str>,
     function: FunctionId,
     /// The origin of the first of them, which ends the prologue.
     start: Origin,
@@ -58,18 +59,15 @@ impl Mirrors {
 }
 
 /// `class_names` is the address of a table that [`expressions::name_of_object`] can search.
-pub fn describe(world: &World<'_>, mirrors: &[Mirrors], class_names: Address) -> Description {
-    let declarations = world.declarations;
+pub fn describe(world: &World, code: &[Code], mirrors: &[Mirrors], class_names: Address) -> Description {
+    let declarations = &world.declarations;
     let own_units = declarations.units.iter().take_while(|unit| !unit.is_prelude);
     let mut description = Description::of(own_units.map(|unit| OsStr::from_bytes(&unit.path).into()));
-    for (function, id) in declarations.functions.iter().zip((0..).map(FunctionId)) {
-        if let Some(symbol) = world.symbol(id).filter(|_| function.unit.index() < description.files.len()) {
-            let symbol = symbol.to_string();
-            let name = symbol.rsplit_once('#').map_or(&*symbol, |(name, _)| name).to_owned();
-            let routine =
-                Routine { name, file: function.unit.index(), line: function.lines.0, result: DebugType::NONE };
-            description.routines.insert(Callee::Function(id).code(), routine);
-        }
+    for (id, symbol) in code.iter().filter_map(|code| Some((code.entry_of?, &*code.name))) {
+        let function = declarations.function(id);
+        let name = symbol.rsplit_once('#').map_or(symbol, |(name, _)| name).to_owned();
+        let routine = Routine { name, file: function.unit.index(), line: function.lines.0, result: DebugType::NONE };
+        description.routines.insert(Callee::Function(id).code(), routine);
     }
     if mirrors.is_empty() {
         return description;

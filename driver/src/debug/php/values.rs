@@ -24,7 +24,7 @@ const LONGEST_MEMBER: usize = 256;
 
 pub struct Speller<'a> {
     pub types: &'a mut Spellings,
-    pub world: &'a World<'a>,
+    pub world: &'a World,
     pub common: Common,
     /// By class: its record, and a pointer to that.
     pub classes: Vec<(DebugType, DebugType)>,
@@ -55,7 +55,7 @@ pub struct Common {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(types: &'a mut Spellings, world: &'a World<'a>, class_names: Address) -> Speller<'a> {
+    pub fn new(types: &'a mut Spellings, world: &'a World, class_names: Address) -> Speller<'a> {
         let [array, reference] = [(); 2].map(|()| types.add(Spelling::Record(Record::default())));
         let common = Common::new(types, array, reference, class_names);
         let mut speller = Speller { types, world, common, classes: Vec::new(), mixed: FxHashMap::default() };
@@ -103,7 +103,7 @@ impl<'a> Speller<'a> {
             Tag::Array => self.common.array,
             Tag::Object if self.is_enum(class) => self.common.case,
             Tag::Object => class.map_or(self.common.object, |class| self.classes[class.index()].1),
-            Tag::Resource | Tag::Opaque => self.common.resource,
+            Tag::Resource | Tag::Opaque | Tag::Id => self.common.resource,
             Tag::Ref => self.common.reference,
         }
     }

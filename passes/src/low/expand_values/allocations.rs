@@ -4,12 +4,13 @@ use std::mem::offset_of;
 
 use sengi_abi::declaration::ClassId;
 use sengi_abi::entry::Entry;
+use sengi_abi::import::{Cell, Import, Variable};
 use sengi_abi::layout::*;
 use sengi_abi::literal::{Literal, LiteralKey, is_list};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::php::{Allocation, AllocationKind};
-use sengi_dialects::resumable::{Allocate, Dismantle};
+use sengi_dialects::resumable::Dismantle;
 use sengi_dialects::word::{Access, Operator};
 
 use super::Expander;
@@ -45,19 +46,20 @@ impl<'a> Flat<'a> {
 }
 
 impl Expander<'_> {
-    pub(super) fn allocate(&mut self, Allocate { what, mut operands, kind, .. }: Allocate) -> Boxed {
-        let (entry, words) = match (&what, kind) {
+    pub(super) fn allocate(&mut self, what: &Allocation, operands: &[Value], kind: AllocationKind) -> Boxed {
+        let (entry, words) = match (what, kind) {
             (Allocation::String, AllocationKind::NoRefcount) => {
-                (Entry::ConcatInFrame, [&self.list(&operands)[..], &[self.frame_room(FRAME_STRING_SIZE)]].concat())
+                (Entry::ConcatInFrame, [&self.list(operands)[..], &[self.frame_room(FRAME_STRING_SIZE)]].concat())
             }
-            (Allocation::String, AllocationKind::Arena) => (Entry::ConcatInArena, self.list(&operands).to_vec()),
-            (Allocation::String, _) => (Entry::Concat, self.list(&operands).to_vec()),
-            (Allocation::List | Allocation::Shaped(_), _) => return self.array(&what, &operands, kind),
-            (&Allocation::Instance { class, is_flat }, _) => return self.instance(class, is_flat, &operands, kind),
+            (Allocation::String, AllocationKind::Arena) => (Entry::ConcatInArena, self.list(operands).to_vec()),
+            (Allocation::String, _) => (Entry::Concat, self.list(operands).to_vec()),
+            (Allocation::List | Allocation::Shaped(_), _) => return self.array(what, operands, kind),
+            (&Allocation::Instance(class), _) => return self.instance(class, operands[0], &operands[1..], kind),
             (Allocation::Object, _) => (Entry::Instantiate, vec![self.word(operands[0])]),
-            (Allocation::Closure, _) => {
-                let rest: Vec<_> = operands.split_off(operands.len() - 3).into_iter().map(|it| self.word(it)).collect();
-                (Entry::NewClosure, [&self.list(&operands)[..], &rest].concat())
+            (&Allocation::Closure(function), _) => {
+                let (captures, context) = operands.split_at(operands.len() - 2);
+                let rest = [self.import(Import::Function(function)), self.word(context[0]), self.word(context[1])];
+                (Entry::NewClosure, [&self.list(captures)[..], &rest].concat())
             }
             (Allocation::Reference, _) => {
                 let content = self.get(operands[0]);
@@ -82,21 +84,20 @@ impl Expander<'_> {
         );
     }
 
-    fn instance(&mut self, class: ClassId, is_flat: bool, slots: &[Value], kind: AllocationKind) -> Boxed {
-        let class = self.class_pointer(&self.world.refer_to_declared(class));
+    fn instance(&mut self, class: ClassId, id: Value, slots: &[Value], kind: AllocationKind) -> Boxed {
+        let (class, id) = (self.read_cell(Cell::declared(class)), self.get(id).payload);
         let object = if kind == AllocationKind::NoRefcount {
             let block = self.frame_room(slot_offset(slots.len()));
-            // Only what holds counts has to notice its last release.
-            let count = if is_flat { IMMORTAL_COUNT } else { 1 };
-            self.store_header(block, Header { count, kind: Tag::Object as u8, shape: 0, flags: 0 });
+            self.store_header(block, Header { count: 1, kind: Tag::Object as u8, shape: 0, flags: 0 });
             self.store(Access::Word, block, offset_of!(ReceiverPrefix, class), class);
-            for offset in (offset_of!(ObjectLayout, private)..size_of::<ObjectLayout>()).step_by(size_of::<usize>()) {
-                self.store_constant(Access::Word, block, offset, 0);
-            }
+            // The size, which is zero, shares the id's word.
+            self.store(Access::Word, block, offset_of!(ObjectLayout, id), id);
+            self.store_constant(Access::Word, block, offset_of!(ObjectLayout, extra), 0);
+            self.list_object(id, block);
             block
         } else {
             let count = self.bits(slots.len() as i64);
-            self.call_entry(Entry::NewInstance, &[class, count]).payload
+            self.call_entry(Entry::NewInstance, &[class, count, id]).payload
         };
         for (slot, value) in self.all(slots).into_iter().enumerate() {
             self.store_boxed(object, slot_offset(slot), value);
@@ -116,7 +117,7 @@ impl Expander<'_> {
                 return self.lay_out(block, &flat);
             }
             AllocationKind::Arena => paths.always_attempt(self, |this, full| {
-                let arena = this.runtime_symbol("arena");
+                let arena = this.variable(Variable::Arena);
                 let [block, limit] =
                     [offset_of!(Arena, top), offset_of!(Arena, limit)].map(|it| this.fetch(Access::Word, arena, it));
                 let end = this.compute_with(Operator::Add, block, flat.size() as i64);

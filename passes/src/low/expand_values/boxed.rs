@@ -194,6 +194,23 @@ impl Emitter {
 
 impl Expander<'_> {
     pub(super) fn release(&mut self, boxed: Boxed) {
+        if !boxed.kinds.contains(Kinds::ID) {
+            return self.release_counted(boxed);
+        }
+        if boxed.kinds == Kinds::ID {
+            return self.return_id(boxed.payload);
+        }
+        let (is_id, id, other, after) = (self.is(boxed, Kinds::ID), self.sibling(), self.sibling(), self.sibling());
+        self.branch(is_id, id, other);
+        self.block = id;
+        self.return_id(boxed.payload);
+        self.jump(after);
+        self.block = other;
+        self.release_counted(Boxed { kinds: boxed.kinds - Kinds::ID, ..boxed });
+        self.continue_in(after);
+    }
+
+    fn release_counted(&mut self, boxed: Boxed) {
         if !boxed.kinds.intersects(Kinds::COUNTED) {
             return;
         }

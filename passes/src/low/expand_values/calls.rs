@@ -2,20 +2,21 @@
 
 use std::mem::offset_of;
 
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::entry::{Effect, Entry, Mode, Outcome};
+use sengi_abi::import::Import;
 use sengi_abi::layout::{CLOSURE_SHAPE, Cache, FunctionPrefix, Header};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Results;
 use sengi_dialects::low::Invoke;
-use sengi_dialects::php::{Primitive, Target};
-use sengi_dialects::resumable::{Call, CallBuiltin, CallDirect, Runtime};
+use sengi_dialects::php::{Builtin, Primitive, Target};
+use sengi_dialects::resumable::{Call, CallDirect, Runtime};
 use sengi_dialects::word::{Access, Operator, Symbol, Width};
 
 use super::Expander;
 use super::boxed::{Boxed, widths};
 use super::paths::Paths;
-use crate::low::symbols::BUILTIN_PREFIX;
 
 impl Expander<'_> {
     fn invoke(&mut self, callee: Value, arguments: Vec<Value>, results: &[Width]) -> Results {
@@ -38,7 +39,7 @@ impl Expander<'_> {
             Outcome::Int | Outcome::Word | Outcome::Slot | Outcome::Class | Outcome::Function => Kinds::INT,
             _ => Kinds::VARIABLE,
         };
-        let callee = self.runtime_symbol(entry.into());
+        let callee = self.import(Import::Entry(entry));
         let words = self.invoke(callee, words.to_vec(), widths(kinds));
         if entry.effect() == Effect::Runs {
             self.check_pending();
@@ -59,7 +60,9 @@ impl Expander<'_> {
 
     pub(super) fn call(&mut self, Call { target, receiver, arguments }: Call) {
         let (callee, function) = match target {
-            Target::Known(symbol) => (self.address_of(Symbol::external(symbol.to_string())), self.bits(0)),
+            Target::Known(function, symbol) => {
+                (self.address_of(Symbol::imported(symbol.to_string(), Import::Code(function))), self.bits(0))
+            }
             Target::Record(record) | Target::Method(record, _) => {
                 let record = self.word(record);
                 (self.fetch(Access::Word, record, offset_of!(FunctionPrefix, entry)), record)
@@ -80,12 +83,15 @@ impl Expander<'_> {
         self.invoke_php(callee, words, self.result_kinds(0));
     }
 
-    pub(super) fn call_builtin(&mut self, CallBuiltin { builtin, receiver, arguments, .. }: CallBuiltin) {
-        let callee = self.address_of(Symbol::external(format!("{BUILTIN_PREFIX}{}", builtin.name)));
+    pub(super) fn call_builtin(&mut self, builtin: &Builtin, receiver: Value, arguments: &[Value]) {
+        let callee =
+            self.address_of(Symbol::imported(format!("builtin.{}", builtin.name), Import::Builtin(builtin.id)));
         let mut paths = self.paths(self.result_kinds(0));
-        self.attempt_builtin(&mut paths, &builtin.name, &self.all(&arguments));
+        if let Some(intrinsic) = builtin.behaviour.intrinsic {
+            self.attempt_intrinsic(&mut paths, intrinsic, &self.all(arguments));
+        }
         let result = paths.otherwise(self, |this| {
-            let words = [&[this.word(receiver)][..], &this.list(&arguments)].concat();
+            let words = [&[this.word(receiver)][..], &this.list(arguments)].concat();
             let words = this.invoke(callee, words, widths(Kinds::VARIABLE));
             this.check_pending();
             this.assemble(Kinds::VARIABLE, &words)
@@ -94,22 +100,20 @@ impl Expander<'_> {
     }
 
     /// The built-ins that are a few instructions for their usual arguments.
-    fn attempt_builtin(&mut self, paths: &mut Paths, name: &[u8], arguments: &[Boxed]) {
-        if let (b"intdiv", &[left, right]) = (name, arguments) {
-            paths.attempt(self, |this, next| {
+    fn attempt_intrinsic(&mut self, paths: &mut Paths, intrinsic: Intrinsic, arguments: &[Boxed]) {
+        let length = |this: &mut Self, measured| {
+            let length = this.apply(Primitive::Length, &[measured]);
+            this.boxed(Tag::Int, length)
+        };
+        match (intrinsic, arguments) {
+            (Intrinsic::IntDiv, &[left, right]) => paths.attempt(self, |this, next| {
                 let [left, right] = [left, right].map(|it| this.require(it, Kinds::INT, next).payload);
                 let quotient = this.checked(Operator::Div, left, right, next);
                 this.boxed(Tag::Int, quotient)
-            });
-        }
-        let (kinds, &[argument]) = (if name == b"strlen" { Kinds::STRING } else { Kinds::ARRAY }, arguments) else {
-            return;
-        };
-        if matches!(name, b"strlen" | b"count" | b"sizeof") {
-            paths.case(self, argument, kinds, |this, measured| {
-                let length = this.apply(Primitive::Length, &[measured]);
-                this.boxed(Tag::Int, length)
-            });
+            }),
+            (Intrinsic::StringLength, &[text]) => paths.case(self, text, Kinds::STRING, length),
+            (Intrinsic::Count, &[array]) => paths.case(self, array, Kinds::ARRAY, length),
+            _ => {}
         }
     }
 
@@ -239,6 +243,11 @@ impl Expander<'_> {
                     this.copy_out(address, 0, next)
                 });
             }
+            (Entry::FindConstructor, &[class, scope], Some(cache)) => paths.attempt(self, |this, next| {
+                let (class, scope) = (this.word(class), this.varying_scope(scope));
+                let function = this.cache_target(cache, class, scope, next);
+                this.boxed(Tag::Int, function)
+            }),
             (Entry::Constant | Entry::FindFunction, _, Some(cache)) => paths.attempt(self, |this, next| {
                 let target = this.fetch(Access::Word, cache, offset_of!(Cache, target));
                 this.exit_unless(target, next);

@@ -3,14 +3,15 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
+use sengi_abi::import::{Cell, Import, Variable};
 use sengi_abi::layout::{Cache, RawValue};
 use sengi_dialects::function::{Entity, Origin};
 use sengi_dialects::low::*;
+use sengi_dialects::print::{Show, Unnamed};
 use sengi_dialects::word::{Access, Condition, Conversion, Definition, Operator, Symbol, Width};
 use sengi_dialects::{Block, Function, Inst, Low, Value};
 
 use crate::generic::editor::Cursor;
-use crate::low::symbols::RUNTIME_PREFIX;
 
 pub struct Emitter {
     cursor: Cursor<Low>,
@@ -18,7 +19,7 @@ pub struct Emitter {
     constants: FxHashMap<(Width, i64), Value>,
     known: FxHashMap<Value, i64>,
     addresses: FxHashMap<Symbol, Value>,
-    runtime: FxHashMap<&'static str, Value>,
+    imports: FxHashMap<Import, Value>,
     /// The memory in which values are handed to calls, and how many it must hold.
     scratch: Option<(Value, usize)>,
     caches: usize,
@@ -40,14 +41,14 @@ impl DerefMut for Emitter {
 
 impl Emitter {
     pub fn new(func: Function<Low>) -> Emitter {
-        let (constants, known, addresses, runtime) = Default::default();
+        let (constants, known, addresses, imports) = Default::default();
         Emitter {
             cursor: Cursor::new(func),
             prologue: Vec::new(),
             constants,
             known,
             addresses,
-            runtime,
+            imports,
             scratch: None,
             caches: 0,
         }
@@ -96,13 +97,24 @@ impl Emitter {
         value
     }
 
-    pub fn runtime_symbol(&mut self, name: &'static str) -> Value {
-        if let Some(&value) = self.runtime.get(name) {
+    /// The address or the number that the linker gives an import.
+    pub fn import(&mut self, import: Import) -> Value {
+        if let Some(&value) = self.imports.get(&import) {
             return value;
         }
-        let value = self.address_of(Symbol::external(format!("{RUNTIME_PREFIX}{name}")));
-        self.runtime.insert(name, value);
+        let value = self.address_of(Symbol::imported(import.show(&Unnamed), import.clone()));
+        self.imports.insert(import, value);
         value
+    }
+
+    pub fn variable(&mut self, variable: Variable) -> Value {
+        self.import(Import::Variable(variable))
+    }
+
+    /// What a cell holds now.
+    pub fn read_cell(&mut self, cell: Cell) -> Value {
+        let address = self.import(Import::Cell(cell));
+        self.fetch(Access::Word, address, 0)
     }
 
     pub fn new_cache(&mut self) -> Value {

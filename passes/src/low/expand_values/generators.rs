@@ -21,7 +21,7 @@ const NEXT_KEY: usize = offset_of!(GeneratorFrame, next_key);
 impl Expander<'_> {
     /// Tries to read the key or the value of a generator that waits at a `yield` of its own.
     pub(super) fn attempt_generated(&mut self, paths: &mut Paths, step: Entry, iteration: Boxed) {
-        let is_likely = self.world.usage.has_generators && iteration.likely.contains(Kinds::OPAQUE);
+        let is_likely = self.world.hints.has_generators && iteration.likely.contains(Kinds::OPAQUE);
         if step == Entry::AdvanceIteration || !is_likely {
             return;
         }

@@ -7,7 +7,10 @@ use std::mem::offset_of;
 
 use rustc_hash::FxHashMap;
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{Arena, RawValue, ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
+use sengi_abi::import::Variable;
+use sengi_abi::layout::{
+    Arena, RawValue, ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET, SAVED_SCOPE_OFFSET,
+};
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Results, Table, Values};
@@ -32,13 +35,14 @@ mod calls;
 mod emitter;
 mod generators;
 mod hashes;
+mod ids;
 mod objects;
 mod operators;
 mod paths;
 mod pinned;
 mod writes;
 
-pub fn expand_values(mut func: Function<Resumable>, world: &World<'_>) -> Function<Low> {
+pub fn expand_values(mut func: Function<Resumable>, world: &World) -> Function<Low> {
     let order = Graph::of(&func).order;
     let (expanded, parameters) = (func.per_value(None), func.per_block(Vec::new()));
     let (pinned, types) = (Pinned::of(&func), std::mem::take(&mut func.values));
@@ -74,7 +78,7 @@ pub fn expand_values(mut func: Function<Resumable>, world: &World<'_>) -> Functi
 
 struct Expander<'a> {
     emitter: Emitter,
-    world: &'a World<'a>,
+    world: &'a World,
     pinned: Pinned,
     types: Values<Typing>,
     expanded: Table<Value, Option<Boxed>>,
@@ -134,7 +138,7 @@ impl Expander<'_> {
     /// Takes the instruction's exit if something is pending.
     fn check_pending(&mut self) {
         if let Some(exit) = self.exit {
-            let flag = self.runtime_symbol("pending");
+            let flag = self.variable(Variable::Pending);
             let pending = self.fetch(Access::Byte, flag, 0);
             self.exit_if(pending, exit);
         }
@@ -205,6 +209,10 @@ impl Lower for Expander<'_> {
 
     fn lower_is(&mut self, Is { value, shape }: Is) {
         let boxed = self.get(value);
+        if let Some(class) = shape.exact_class() {
+            let holds = self.is_exactly(boxed, class);
+            return self.define(holds);
+        }
         let holds = self.is(boxed, shape.kinds);
         self.define_word(Tag::Bool, holds);
     }
@@ -221,8 +229,8 @@ impl Lower for Expander<'_> {
     fn lower_guard(&mut self, Guard { value, shape }: Guard) {
         let (boxed, exit) = (self.get(value), self.guard_exit());
         let boxed = self.require(boxed, shape.kinds, exit);
-        if let Some(class) = shape.class() {
-            let is_exact = self.has_class(boxed.payload, &self.world.refer_to_declared(class));
+        if let Some(class) = shape.exact_class() {
+            let is_exact = self.has_class(boxed.payload, class);
             self.exit_unless(is_exact, exit);
         }
         self.define(boxed);
@@ -305,6 +313,27 @@ impl Lower for Expander<'_> {
         self.modify_property(op);
     }
 
+    fn lower_linked(&mut self, Linked { import }: Linked) {
+        let word = self.import(import);
+        self.define_word(Tag::Int, word);
+    }
+
+    fn lower_watch(&mut self, Watch { cell, .. }: Watch) {
+        let content = self.read_cell(cell);
+        let holds = self.holds_for(Condition::NotEqual, content, 0);
+        self.define_word(Tag::Bool, holds);
+    }
+
+    fn lower_take_id(&mut self, _: TakeId) {
+        let id = self.take_id();
+        self.define_word(Tag::Id, id);
+    }
+
+    fn lower_save_scope(&mut self, SaveScope { scope }: SaveScope) {
+        let ((base, offset), word) = (self.pinned(SAVED_SCOPE_OFFSET), self.get(scope).payload);
+        self.store(Access::Word, base, offset, word);
+    }
+
     fn lower_find_class(&mut self, FindClass { class, presence }: FindClass) {
         let pointer = match presence {
             Presence::Required => self.required_class(&class),
@@ -326,18 +355,18 @@ impl Lower for Expander<'_> {
         self.call_direct(op);
     }
 
-    fn lower_call_builtin(&mut self, op: CallBuiltin) {
-        op.site.iter().for_each(|site| self.func.sites.retire(site));
-        self.call_builtin(op);
+    fn lower_call_builtin(&mut self, CallBuiltin { builtin, site, receiver, arguments }: CallBuiltin) {
+        self.func.sites.retire(site);
+        self.call_builtin(&builtin, receiver, &arguments);
     }
 
     fn lower_runtime(&mut self, op: Runtime) {
         self.runtime(op);
     }
 
-    fn lower_allocate(&mut self, op: Allocate) {
-        self.func.sites.retire(&op.site);
-        let result = self.allocate(op);
+    fn lower_allocate(&mut self, Allocate { site, what, operands, kind }: Allocate) {
+        self.func.sites.retire(site);
+        let result = self.allocate(&what, &operands, kind);
         self.define(result);
     }
 
@@ -367,13 +396,13 @@ impl Lower for Expander<'_> {
     }
 
     fn lower_arena_enter(&mut self, _: ArenaEnter) {
-        let arena = self.runtime_symbol("arena");
+        let arena = self.variable(Variable::Arena);
         let mark = self.fetch(Access::Word, arena, offset_of!(Arena, top));
         self.define_word(Tag::Int, mark);
     }
 
     fn lower_arena_leave(&mut self, ArenaLeave { mark }: ArenaLeave) {
-        let (arena, mark) = (self.runtime_symbol("arena"), self.word(mark));
+        let (arena, mark) = (self.variable(Variable::Arena), self.word(mark));
         self.store(Access::Word, arena, offset_of!(Arena, top), mark);
     }
 

@@ -2,12 +2,14 @@
 
 use std::mem::offset_of;
 
+use sengi_abi::declaration::ClassId;
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{Cache, ReceiverPrefix};
+use sengi_abi::import::{Cell, ClassFact};
+use sengi_abi::layout::{Cache, Header, ReceiverPrefix};
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::php::Class;
+use sengi_dialects::php::{Class, Slot};
 use sengi_dialects::resumable::GetProperty;
 use sengi_dialects::word::{Access, Condition, Operator};
 use sengi_dialects::{Block, Value};
@@ -15,7 +17,7 @@ use sengi_dialects::{Block, Value};
 use super::Expander;
 use super::boxed::Boxed;
 use super::paths::Paths;
-use crate::low::symbols::class_cell;
+use crate::analysis::hierarchy::{Ancestry, Layouts};
 
 impl Expander<'_> {
     /// Null if the class has not been declared.
@@ -23,15 +25,17 @@ impl Expander<'_> {
         match class {
             Class::None => self.bits(0),
             Class::Dynamic(pointer) => self.get(*pointer).payload,
-            Class::Named { name, .. } => {
-                let cell = self.address_of(class_cell(name));
-                self.fetch(Access::Word, cell, 0)
-            }
+            Class::Named(name) => self.read_cell(Cell::named(name)),
+            Class::Declared(id) => self.read_cell(Cell::declared(*id)),
         }
     }
 
     pub(super) fn required_class(&mut self, class: &Class) -> Value {
-        let Class::Named { name, .. } = class else { return self.class_pointer(class) };
+        let name = match class {
+            Class::Named(name) => name,
+            Class::Declared(id) => &self.world.declarations.class(*id).name,
+            Class::None | Class::Dynamic(_) => return self.class_pointer(class),
+        };
         let mut paths = self.paths(Kinds::INT);
         paths.attempt(self, |this, next| {
             let pointer = this.class_pointer(class);
@@ -49,16 +53,28 @@ impl Expander<'_> {
         self.fetch(Access::Word, object, offset_of!(ReceiverPrefix, class))
     }
 
-    pub(super) fn has_class(&mut self, object: Value, class: &Class) -> Value {
-        let (actual, wanted) = (self.class_of(object), self.class_pointer(class));
+    /// Whether an object has exactly this class, with the lineage that it was laid out for.
+    pub(super) fn has_class(&mut self, object: Value, class: ClassId) -> Value {
+        let cell = self.world.classes.cell(class, ClassFact::Linked);
+        let (actual, wanted) = (self.class_of(object), self.read_cell(cell));
         self.holds(Condition::Equal, actual, wanted)
+    }
+
+    pub(super) fn is_exactly(&mut self, value: Boxed, class: ClassId) -> Boxed {
+        let mut paths = self.paths(Kinds::BOOL);
+        paths.unless_impossible(self, value, Kinds::OBJECT, |this, object| {
+            let is_exact = this.has_class(object.payload, class);
+            this.boxed(Tag::Bool, is_exact)
+        });
+        paths.or_else(self, |this| this.truth(false))
     }
 
     pub(super) fn instance_of(&mut self, value: Boxed, class: &Class) -> Boxed {
         let mut paths = self.paths(Kinds::BOOL);
         paths.unless_impossible(self, value, Kinds::OBJECT, |this, object| {
-            let is_exact = this.has_class(object.payload, class);
-            if let Class::Named { is_leaf: true, .. } = class {
+            let (actual, wanted) = (this.class_of(object.payload), this.class_pointer(class));
+            let is_exact = this.holds(Condition::Equal, actual, wanted);
+            if class.id().is_some_and(|class| this.world.classes.is_final(class)) {
                 return this.boxed(Tag::Bool, is_exact);
             }
             let mut paths = this.paths(Kinds::BOOL);
@@ -66,12 +82,35 @@ impl Expander<'_> {
                 this.exit_unless(is_exact, next);
                 this.truth(true)
             });
-            paths.otherwise(this, |this| {
-                let words = [this.class_of(object.payload), this.class_pointer(class)];
-                this.call_entry(Entry::IsSubclass, &words)
-            })
+            let likely =
+                if let Class::Named(name) = class { this.world.classes.likely_class(name) } else { class.id() };
+            if likely.is_some_and(|class| this.world.classes.is_likely_leaf(class)) {
+                paths.attempt(this, |this, next| this.unless_inherited(wanted, next));
+            }
+            paths.otherwise(this, |this| this.call_entry(Entry::IsSubclass, &[actual, wanted]))
         });
         paths.or_else(self, |this| this.truth(false))
+    }
+
+    /// Gives false for a class that is not declared or has no subclass, and otherwise exits.
+    fn unless_inherited(&mut self, class: Value, exit: Block) -> Boxed {
+        let (declared, after) = (self.sibling(), self.sibling());
+        self.branch(class, declared, after);
+        self.block = declared;
+        self.require_field(Access::Byte, class, offset_of!(Header, shape), 0, exit);
+        self.continue_in(after);
+        self.truth(false)
+    }
+
+    /// The object in which a slot can be used. It exits for any other value, and if the slot's watch fails.
+    pub(super) fn object_with_slot(&mut self, object: Boxed, slot: Slot, exit: Block) -> Value {
+        let object = self.require(object, Kinds::OBJECT, exit).payload;
+        if let Some(class) = slot.watch {
+            let cell = self.world.classes.cell(class, ClassFact::PlainProperties);
+            let holds = self.read_cell(cell);
+            self.exit_unless(holds, exit);
+        }
+        object
     }
 
     /// Exits unless a cache was filled for this class, and for this scope if that is given. Gives its target.
@@ -89,7 +128,7 @@ impl Expander<'_> {
     pub(super) fn is_polymorphic(&self, name: Value) -> bool {
         const FEWEST_METHODS: usize = 3;
         let Some(Some(Literal::String(name))) = self.literals.get(&name) else { return false };
-        self.heat() == Heat::Hot && self.world.methods_named(name).len() >= FEWEST_METHODS
+        self.heat() == Heat::Hot && self.world.functions.likely_methods(name).len() >= FEWEST_METHODS
     }
 
     /// Looks a method up through one of several caches, which a hash of the class's address picks.
@@ -139,7 +178,7 @@ impl Expander<'_> {
         let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
         paths.attempt(self, |this, next| match op.slot {
             Some(slot) => {
-                let object = this.require(object, Kinds::OBJECT, next).payload;
+                let object = this.object_with_slot(object, slot, next);
                 this.copy_out(object, slot.offset as usize, next)
             }
             None => {

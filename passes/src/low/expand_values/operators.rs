@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
+use sengi_abi::import::Variable;
 use sengi_abi::layout::{ArrayLayout, BYTE_STRING_STRIDE, StringLayout};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{BinaryOp, Comparison};
@@ -322,7 +323,7 @@ impl Expander<'_> {
 
     pub(super) fn character(&mut self, byte: Value) -> Value {
         let (table, offset) =
-            (self.runtime_symbol("bytes"), self.compute_with(Operator::Shl, byte, BYTE_STRING_STRIDE.ilog2().into()));
+            (self.variable(Variable::Bytes), self.compute_with(Operator::Shl, byte, BYTE_STRING_STRIDE.ilog2().into()));
         self.compute(Operator::Add, table, offset)
     }
 

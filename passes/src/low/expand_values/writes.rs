@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{Cache, RawValue, ReferenceLayout};
+use sengi_abi::layout::{Cache, ObjectLayout, RawValue, ReferenceLayout};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};
@@ -15,6 +15,7 @@ use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
+use crate::analysis::hierarchy::Ancestry;
 
 struct Write {
     keys: Vec<Boxed>,
@@ -174,7 +175,11 @@ impl Expander<'_> {
             Some(slot) => {
                 if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
                     paths.attempt(self, |this, next| {
-                        let object = this.require(object, Kinds::OBJECT, next).payload;
+                        let object = this.object_with_slot(object, slot, next);
+                        if replaceable.contains(Kinds::UNDEF) {
+                            // An empty slot of an object with extra state may be a lazy one's, or be left to `__set`.
+                            this.require_field(Access::Word, object, offset_of!(ObjectLayout, extra), 0, next);
+                        }
                         let write = Write {
                             operand: this.require(write.operand, accepted, next),
                             keys: write.keys.clone(),
@@ -216,7 +221,7 @@ impl Expander<'_> {
         let object = self.get(op.object);
         let slot = match op.slot {
             Some(slot) => {
-                let object = self.require(object, Kinds::OBJECT, exit).payload;
+                let object = self.object_with_slot(object, slot, exit);
                 self.compute_with(Operator::Add, object, slot.offset.into())
             }
             None => {
@@ -247,8 +252,7 @@ impl Expander<'_> {
             [] => {
                 let shape = slot.overwrites.join(slot.initializes);
                 let objects = self.types[operand].proven.only(Kinds::OBJECT);
-                let fits =
-                    shape.classes == Classes::Any || crate::ssa::refine_types::is_within(objects, shape, self.world);
+                let fits = shape.classes == Classes::Any || self.world.classes.is_within(objects, shape);
                 let accepted = if fits { shape.kinds } else { shape.kinds - Kinds::OBJECT };
                 let over = |allowed: bool, old| if allowed { old } else { Kinds::empty() };
                 let replaceable = over(!slot.overwrites.kinds.is_empty(), slot.holds.kinds)

@@ -11,7 +11,7 @@ use sengi_dialects::memops::*;
 use sengi_dialects::php::{AllocationKind, Typing};
 use sengi_dialects::{Block, Function, Inst, MemOps, Value};
 
-use crate::escape::infer_lifetimes::{Lifetimes, Scope};
+use crate::ssa::infer_lifetimes::{Lifetimes, Scope};
 
 pub fn insert(mut func: Function<MemOps>, lifetimes: &Lifetimes) -> Function<MemOps> {
     let (mut homes, mut scopes) = (Vec::new(), BTreeSet::new());
@@ -20,7 +20,7 @@ pub fn insert(mut func: Function<MemOps>, lifetimes: &Lifetimes) -> Function<Mem
             data.insts.iter().filter_map(Inst::get::<Allocate>).filter(|it| it.kind == AllocationKind::Arena)
         {
             homes.push(block);
-            scopes.extend(lifetimes.of(allocate.site.index()).map(|lifetime| lifetime.scope));
+            scopes.extend(lifetimes.of(allocate.site.id()).map(|lifetime| lifetime.scope));
         }
     }
     if homes.is_empty() {

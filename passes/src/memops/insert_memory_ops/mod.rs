@@ -6,6 +6,8 @@
 //!
 //! A write to an array that may be shared gets a `Cow`, and a reference that goes into an array a `Root`.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Heat, Origin};
@@ -16,7 +18,6 @@ use sengi_dialects::{Block, Escape, Function, Inst, MemOps, Operation, Value, es
 use smallvec::SmallVec;
 
 use crate::analysis::liveness::{LiveIn, ValueSet};
-use crate::analysis::world::World;
 use crate::escape::infer_ownership::{Ownership, WithOwnership};
 use crate::generic::editor::Boundary;
 use crate::generic::simplify_cfg::remove_unreachable;
@@ -41,19 +42,18 @@ struct Plan {
     edges: SmallVec<[(Block, Vec<Value>); 1]>,
 }
 
-pub fn insert_memory_ops((mut func, facts): WithOwnership, world: &World<'_>) -> Function<MemOps> {
-    let (graph, ownership) = (Graph::of(&func), &facts.ownership);
+pub fn insert_memory_ops(func: WithOwnership) -> Function<MemOps> {
+    func.edit(|func, facts| arena_scopes::insert(with_counts(func, &facts.ownership), &facts.lifetime))
+}
+
+fn with_counts(mut func: Function<Escape>, ownership: &Ownership) -> Function<MemOps> {
+    let graph = Graph::of(&func);
     let mut planner = Planner { func: &func, ownership, live_in: &ownership.live_in, live: ValueSet::new(&func) };
     let plans: Vec<_> = graph.order.iter().map(|&block| planner.block(block)).collect();
 
     let values = std::mem::take(&mut func.values);
     let (func, mut bodies) = func.reopen(values);
-    let mut inserter = Inserter {
-        boundary: Boundary::new(func),
-        clean_ups: FxHashMap::default(),
-        ended: None,
-        has_destructors: world.usage.has_destructors,
-    };
+    let mut inserter = Inserter { boundary: Boundary::new(func), clean_ups: FxHashMap::default(), ended: None };
     for (&block, (unused, plans)) in graph.order.iter().zip(plans) {
         inserter.boundary.cursor.block = block;
         inserter.boundary.cursor.origin = bodies[block][0].origin;
@@ -64,7 +64,7 @@ pub fn insert_memory_ops((mut func, facts): WithOwnership, world: &World<'_>) ->
     }
     // A `Reentry`, and an `EndLifetime` that released nothing, have lost their exits.
     remove_unreachable(&mut inserter.boundary.cursor.func);
-    arena_scopes::insert(inserter.boundary.cursor.func, &facts.lifetime)
+    inserter.boundary.cursor.func
 }
 
 struct Planner<'a> {
@@ -154,7 +154,6 @@ struct Inserter {
     boundary: Boundary<MemOps>,
     /// The block that releases a value and goes on to another block. Throw exits share their tails this way.
     clean_ups: FxHashMap<(Value, Block, Heat), Block>,
-    has_destructors: bool,
     /// See [`Plan::ended`].
     ended: Option<Value>,
 }
@@ -165,11 +164,15 @@ impl Inserter {
     }
 
     fn retain(&mut self, value: Value) {
-        self.flavor(value).into_iter().for_each(|flavor| self.boundary.cursor.push(Retain { value, flavor }));
+        if let Some(flavor) = self.flavor(value) {
+            self.boundary.cursor.push(Retain { value, flavor });
+        }
     }
 
     fn release(&mut self, value: Value) {
-        self.flavor(value).into_iter().for_each(|flavor| self.boundary.cursor.push(Release { value, flavor }));
+        if let Some(flavor) = self.flavor(value) {
+            self.boundary.cursor.push(Release { value, flavor });
+        }
     }
 
     fn inst(&mut self, mut inst: Inst<Escape>, plan: Plan) {
@@ -214,14 +217,13 @@ impl Inserter {
         }
     }
 
-    /// PHP releases the oldest temporary first. Where no destructor can tell, the youngest goes first, so that the
+    /// PHP releases the oldest temporary first. Of strings, where nothing can tell, the youngest goes first, so that the
     /// edges of nested lifetimes have their tails in common.
     fn landing(&mut self, target: Block, mut owners: Vec<Value>, origin: Origin) -> Block {
         let heat = self.boundary.cursor.heat().min(self.boundary.cursor.func[target].heat);
-        owners.sort_unstable();
-        if self.has_destructors {
-            owners.reverse();
-        }
+        // The chain is built from its end.
+        let is_mortal = |value: Value| self.boundary.cursor.func.values[value].proven.may_be(Kinds::MORTAL);
+        owners.sort_unstable_by_key(|&owner| if is_mortal(owner) { Err(Reverse(owner)) } else { Ok(owner) });
         owners.into_iter().fold(target, |next, value| {
             let Some(flavor) = self.flavor(value) else { return next };
             *self.clean_ups.entry((value, next, heat)).or_insert_with(|| {
@@ -244,9 +246,8 @@ impl Lower for Inserter {
 
     fn lower_end_lifetime(&mut self, _: escape::EndLifetime) {
         let Some(owner) = self.ended else { return };
-        self.release(owner);
-        if self.boundary.exit.is_some() {
-            self.boundary.finish(CheckPending {});
+        if let Some(flavor) = self.flavor(owner) {
+            self.boundary.finish(Release { value: owner, flavor });
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Lowers expressions other than calls.
 
-use php_ast::{self as ast, ArrayElementKind, AssignOp, CastKind, Expr, ExprKind, Span, StringPart};
+use php_ast::{self as ast, ArrayElementKind, AssignOp, CastKind, Expr, ExprKind, Span};
 use sengi_abi::declaration::{FunctionFlags, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison, IncludeKind};
@@ -9,6 +9,7 @@ use sengi_dialects::mir::{Arm, ArrayElement, Child, Kind, Local, VariableTable};
 use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
+use super::constant_expressions::Access;
 
 const SUPERGLOBALS: [&str; 8] = ["_GET", "_POST", "_COOKIE", "_FILES", "_SERVER", "_ENV", "_REQUEST", "_SESSION"];
 
@@ -45,6 +46,9 @@ impl<'m> Lowerer<'_, 'm> {
         self.depth += 1;
         let node = self.access(expression, is_null_safe, line);
         self.depth -= 1;
+        if let (Some(folded), Some(literal)) = (&mut self.folded, node.kind.literal()) {
+            folded.insert((expression.span.start, expression.span.end), literal.clone());
+        }
         node
     }
 
@@ -52,6 +56,7 @@ impl<'m> Lowerer<'_, 'm> {
         match &expression.kind {
             ExprKind::ArrayAccess(access) => {
                 let container = self.link(access.array, is_null_safe);
+                let container = self.fit_for(Access::Element, container);
                 let kind = match (&container.kind, access.index.map(|key| self.expression(key))) {
                     (Kind::Globals, Some(name)) => Kind::Variable { table: VariableTable::Global, name },
                     (_, key) => Kind::Element { container, key },
@@ -62,6 +67,7 @@ impl<'m> Lowerer<'_, 'm> {
                 let guarded = matches!(expression.kind, ExprKind::NullsafePropertyAccess(_));
                 let object = self.object_link(access.object, guarded, is_null_safe);
                 let name = self.member_name(access.property);
+                let (object, name) = self.fit_for_property(object, name);
                 self.property_node(object, name)
             }
             ExprKind::StaticPropertyAccess(ast::StaticAccessExpr { class, member })
@@ -118,24 +124,26 @@ impl<'m> Lowerer<'_, 'm> {
         let span = expression.span;
         let kind = match &expression.kind {
             ExprKind::Int(int) => Kind::Literal(Literal::Int(*int)),
-            // PHP adds up a long binary literal digit by digit, rounding each time.
-            ExprKind::Float(_) if let Some(digits) = self.source.slice(span).to_lowercase().strip_prefix("0b") => {
-                let bits = digits.bytes().filter(u8::is_ascii_digit).map(|digit| f64::from(digit - b'0'));
-                Kind::Literal(Literal::float(bits.fold(0.0, |sum, bit| sum * 2.0 + bit)))
+            ExprKind::Float(float) => {
+                Kind::Literal(Literal::float(overflowed_int(self.source.slice(span)).unwrap_or(*float)))
             }
-            ExprKind::Float(float) => Kind::Literal(Literal::float(*float)),
             ExprKind::Bool(value) => Kind::Literal(Literal::Bool(*value)),
-            ExprKind::String(text) => return self.string(text.as_bytes(), line),
+            ExprKind::String(text) => {
+                self.check_escapes(span, &[]);
+                return self.string(text.as_bytes(), line);
+            }
             ExprKind::Nowdoc { value, .. } => return self.string(value, line),
             ExprKind::InterpolatedString(parts) | ExprKind::Heredoc { parts, .. } => {
+                self.check_escapes(span, parts);
                 return self.interpolation(parts, line);
             }
             ExprKind::Name(name) => self.constant(name),
             ExprKind::MagicConst(which) => self.magic_constant(which, span),
             ExprKind::ClassConstAccess(ast::StaticAccessExpr { class, member })
             | ExprKind::ClassConstAccessDynamic { class, member } => {
-                let class = self.class_ref(class);
+                let (written, class) = (class, self.class_ref(class));
                 if matches!(&member.kind, ExprKind::Identifier(name) if name.eq_ignore_ascii_case("class")) {
+                    self.check_class_of(written);
                     return self.name_of_class(class, line);
                 }
                 Kind::ClassConstant { class, name: self.member_name(member) }
@@ -171,7 +179,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             ExprKind::Cast(kind, value) => self.cast(kind, value, span),
             ExprKind::Ternary(ternary) => Kind::Ternary {
-                condition: self.expression(ternary.condition),
+                condition: self.ternary_condition(ternary),
                 then: ternary.then_expr.map(|then| self.expression(then)),
                 otherwise: self.expression(ternary.else_expr),
             },
@@ -205,15 +213,13 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::Yield(written) => self.yielding(written),
             ExprKind::Include(kind, path) => {
                 self.frame().exposes_variables = true;
+                self.needs_context();
                 Kind::Include { kind: include_kind(kind), path: self.expression(path) }
             }
             ExprKind::Eval(code) => {
-                const MESSAGE: &str = "eval() is not implemented in compiled programs";
-                self.caution(MESSAGE, span);
-                Kind::Sequence {
-                    statements: vec![self.expression(code)],
-                    value: self.node(Kind::Fail(MESSAGE.into()), line),
-                }
+                self.frame().exposes_variables = true;
+                self.needs_context();
+                Kind::Eval(self.expression(code))
             }
             ExprKind::Null => Kind::Literal(Literal::Null),
             _ => return self.unknown(span),
@@ -221,38 +227,18 @@ impl<'m> Lowerer<'_, 'm> {
         self.node(kind, line)
     }
 
-    pub(super) fn interpolation(&mut self, parts: &[StringPart<'_, '_>], line: u32) -> Child<'m> {
-        let part = |part: &StringPart<'_, '_>| match part {
-            StringPart::Literal(text) => self.string(text.as_bytes(), line),
-            StringPart::Expr(value) => {
-                self.check_dollar_brace(value.span);
-                self.expression(value)
-            }
-            _ => self.unknown(Span::DUMMY),
-        };
-        let mut parts: Vec<_> = parts.iter().map(part).collect();
-        // Unlike a chain of `.`, more than two parts are each converted before the next is evaluated.
-        if parts.len() > 2 && parts[..2].iter().all(|part| part.kind.literal().is_none()) {
-            let first = self.node(Kind::Cast { to: Tag::String, value: parts.remove(0) }, line);
-            parts.insert(0, first);
-        }
-        let site = self.site(SiteKind::String, line);
-        self.node(Kind::Concat { site, parts }, line)
-    }
-
-    fn check_dollar_brace(&mut self, span: Span) {
-        let text = self.source.slice(Span::new(span.start.saturating_sub(2), span.end));
-        let is_braced =
-            self.source.slice(span).starts_with("${") && !text.ends_with('{') && text.get(1..2) != Some("{");
-        let Some(inside) = text.strip_prefix("${").or_else(|| text.get(4..).filter(|_| is_braced)) else { return };
-        let after_name = inside.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
-        let message = if after_name.len() < inside.len() && matches!(after_name.chars().next(), None | Some('[' | '}'))
+    fn ternary_condition(&mut self, outer: &ast::TernaryExpr<'_, '_>) -> Child<'m> {
+        if let ExprKind::Ternary(inner) = &outer.condition.kind
+            && inner.then_expr.is_some() != outer.then_expr.is_some()
         {
-            "Using ${var} in strings is deprecated, use {$var} instead"
-        } else {
-            "Using ${expr} (variable variables) in strings is deprecated, use {${expr}} instead"
-        };
-        self.report(Severity::Deprecation, message, span);
+            let [whole, left, right] = match inner.then_expr {
+                Some(_) => ["a ? b : c ?: d", "(a ? b : c) ?: d", "a ? b : (c ?: d)"],
+                None => ["a ?: b ? c : d", "(a ?: b) ? c : d", "a ?: (b ? c : d)"],
+            };
+            let message = format!("Unparenthesized `{whole}` is not supported. Use either `{left}` or `{right}`");
+            self.report(Severity::Fatal, message, outer.condition.span);
+        }
+        self.expression(outer.condition)
     }
 
     fn array_element(&mut self, element: &ast::ArrayElement<'_, '_>) -> ArrayElement<'m> {
@@ -260,6 +246,9 @@ impl<'m> Lowerer<'_, 'm> {
         let mut value = self.expression(element.value());
         if let ArrayElementKind::ByRef(_) = element.kind {
             value = self.node(Kind::Reference(value), self.line(element.span));
+        }
+        if element.is_spread() {
+            value = self.fit_for(Access::Spread, value);
         }
         ArrayElement { key, spread: element.is_spread(), value }
     }
@@ -320,7 +309,18 @@ impl<'m> Lowerer<'_, 'm> {
             }
             _ => {}
         }
+        let said = self.diagnostics.len();
         let right = self.expression(binary.right);
+        let deciding = match binary.op {
+            Op::BooleanAnd | Op::LogicalAnd => Some(false),
+            Op::BooleanOr | Op::LogicalOr => Some(true),
+            _ => None,
+        };
+        // PHP does not compile a right side that a constant rules out, and so warns of nothing in it.
+        if deciding.is_some() && left.kind.literal().and_then(Literal::truth) == deciding {
+            let later = self.diagnostics.split_off(said);
+            self.diagnostics.extend(later.into_iter().filter(|it| it.is_error() || !it.is_phps));
+        }
         let line = right.line;
         let arithmetic = |op, left, right| Kind::Binary { op, left, right };
         let compare = |op, left, right, swapped| Kind::Compare { op, left, right, swapped };
@@ -348,6 +348,9 @@ impl<'m> Lowerer<'_, 'm> {
             Op::BooleanAnd | Op::LogicalAnd => Kind::And(left, right),
             Op::BooleanOr | Op::LogicalOr => Kind::Or(left, right),
             Op::LogicalXor => {
+                // A variable is read after the other side has been evaluated.
+                let is_read_late = matches!(left.kind, Kind::Local(_)) && !matches!(right.kind, Kind::Local(_));
+                let (left, right) = if is_read_late { (right, left) } else { (left, right) };
                 let (left, right) = (self.node(Kind::Not(left), line), self.node(Kind::Not(right), line));
                 Kind::Not(self.node(compare(Comparison::Identical, left, right, false), line))
             }
@@ -368,7 +371,16 @@ impl<'m> Lowerer<'_, 'm> {
 
     pub(super) fn store(&mut self, place: Child<'m>, action: Action, value: Option<Child<'m>>) -> Child<'m> {
         let line = place.line;
+        // `$this` is an object, so the operator throws before anything is stored.
+        if matches!(place.kind, Kind::This) && action.reads() {
+            let mut statements = Vec::new();
+            let kept = self.keep(place, &mut statements);
+            let place = self.node(Kind::Local(kept), line);
+            let value = self.node(Kind::Store { place, action, value }, line);
+            return self.node(Kind::Sequence { statements, value }, line);
+        }
         if !place.kind.is_place() {
+            place.retire(&mut self.frame().sites);
             return self.node(Kind::Fail("Cannot re-assign $this".into()), line);
         }
         self.node(Kind::Store { place, action, value }, line)
@@ -461,7 +473,19 @@ impl<'m> Lowerer<'_, 'm> {
     }
 }
 
-fn include_kind(kind: &ast::IncludeKind) -> IncludeKind {
+/// A binary or octal literal that is too long for an int. PHP adds up the digits' characters, rounding at each step.
+fn overflowed_int(text: &str) -> Option<f64> {
+    let (radix, digits) = match text.as_bytes() {
+        [b'0', b'b' | b'B', digits @ ..] => (2.0, digits),
+        [b'0', b'o' | b'O', digits @ ..] => (8.0, digits),
+        [b'0', digits @ ..] if digits.iter().all(|byte| matches!(byte, b'0'..=b'7' | b'_')) => (8.0, digits),
+        _ => return None,
+    };
+    let digits = digits.iter().filter(|byte| byte.is_ascii_digit());
+    Some(digits.fold(0.0, |sum, &digit| sum * radix + f64::from(digit) - f64::from(b'0')))
+}
+
+pub(super) fn include_kind(kind: &ast::IncludeKind) -> IncludeKind {
     match kind {
         ast::IncludeKind::Include => IncludeKind::Include,
         ast::IncludeKind::IncludeOnce => IncludeKind::IncludeOnce,

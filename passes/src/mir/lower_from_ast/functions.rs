@@ -7,12 +7,14 @@ use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{ArrayElement, Body, Child, Kind, Local, Storage, Variable};
+use sengi_dialects::mir::{Body, Child, Kind, Local, Storage, Variable};
 use sengi_dialects::site::{Site, SiteKind, Sites};
 use sengi_dialects::types::Type;
 
 use super::Lowerer;
 use super::classes::modifiers;
+use super::imports::Symbol;
+use super::spelling::Folded;
 
 /// Past this product of variables and nodes, variables stay in memory: putting them in SSA form costs as much.
 const SSA_BUDGET: usize = 600_000;
@@ -27,6 +29,8 @@ pub(super) struct Frame {
     /// The property that it is a hook of.
     pub hooked: Option<Bytes>,
     pub uses_backing: bool,
+    /// Whether a default or the value of a `const` statement is being lowered.
+    pub is_in_constant: bool,
     pub returns_reference: bool,
     pub flags: FunctionFlags,
     /// Whether something can name its variables at run time.
@@ -102,6 +106,7 @@ impl<'m> Lowerer<'_, 'm> {
             class: self.class_id(),
             hooked: None,
             uses_backing: false,
+            is_in_constant: false,
             returns_reference: false,
             flags: if is_fixed {
                 FunctionFlags::empty()
@@ -127,6 +132,12 @@ impl<'m> Lowerer<'_, 'm> {
         self.frame().returns_reference = header.returns_reference;
         let (parameters, defaults) = self.parameters(header.parameters);
         let returns = header.returns.map(|hint| self.declared_type(hint));
+        let is_void = returns.as_ref().is_some_and(|ty| ty.keywords == Keywords::VOID);
+        if header.returns_reference && (is_void || header.name.ends_with(b"::set")) {
+            let message =
+                format!("{}(): Returning by reference from a void function is deprecated", self.frame().full_name);
+            self.report(Severity::Deprecation, message, header.span);
+        }
         let mut declaration = FunctionDeclaration {
             signature: Signature { parameters, returns, returns_reference: header.returns_reference },
             annotations: self.annotations(header.attributes, header.doc_comment),
@@ -216,11 +227,15 @@ impl<'m> Lowerer<'_, 'm> {
     fn parameter(&mut self, parameter: &Param<'_, '_>, required_after: Option<&str>) -> (Parameter, Option<Child<'m>>) {
         let name = self.source.bytes(parameter.name.or_error());
         let mut declared = parameter.type_hint.as_ref().map(|hint| self.declared_type(hint));
-        let mut code = parameter.default.as_ref().map(|default| self.expression(default));
+        let outer = self.folded.replace(Folded::default());
+        let mut code = parameter.default.as_ref().map(|default| self.constant_expression(default));
+        let folded = std::mem::replace(&mut self.folded, outer).unwrap_or_default();
         let function = self.frame().full_name.clone();
 
         let defaults_to_null = code.as_ref().is_some_and(|code| code.kind.literal() == Some(&Literal::Null));
-        let widened = declared.as_mut().filter(|ty| defaults_to_null && !ty.accepted().contains(Kinds::NULL));
+        let widened = declared
+            .as_mut()
+            .filter(|ty| defaults_to_null && !is_promoted(parameter) && !ty.accepted().contains(Kinds::NULL));
         let is_implicitly_nullable = widened.map(|ty| ty.keywords |= Keywords::NULL).is_some();
         if is_implicitly_nullable {
             let message = format!(
@@ -243,10 +258,7 @@ impl<'m> Lowerer<'_, 'm> {
         }
 
         let default = parameter.default.as_ref().filter(|_| code.is_some()).map(|default| DefaultValue {
-            text: match &default.kind {
-                ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,
-                _ => self.source.bytes(self.source.slice(default.span)),
-            },
+            text: self.default_text(default, &folded),
             value: Some(self.initializer(default)),
         });
         let promoted = if is_promoted(parameter) { Modifiers::PROMOTED } else { Modifiers::empty() };
@@ -262,8 +274,17 @@ impl<'m> Lowerer<'_, 'm> {
         (lowered, code)
     }
 
+    /// A built-in's default shows as it is declared.
+    fn default_text(&self, default: &Expr<'_, '_>, folded: &Folded) -> Bytes {
+        match &default.kind {
+            _ if !self.unit.is_prelude => self.spell_constant(default, folded),
+            ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,
+            _ => self.source.bytes(self.source.slice(default.span)),
+        }
+    }
+
     pub(super) fn script(&mut self, program: &ast::Program<'_, '_>, file_size: usize) -> FunctionId {
-        self.halt_offset = program.stmts.iter().find_map(|statement| match statement.kind {
+        self.unit.halt_offset = program.stmts.iter().find_map(|statement| match statement.kind {
             StmtKind::HaltCompiler(rest) => Some((file_size - self.source.bytes(rest).len()) as i64),
             _ => None,
         });
@@ -280,13 +301,18 @@ impl<'m> Lowerer<'_, 'm> {
             doc_comment: function.doc_comment.as_ref(),
             ..Header::bare(self.qualified(function.name.or_error()), Role::Function, span)
         };
+        if header.name.eq_ignore_ascii_case(b"__autoload") {
+            let message = "__autoload() is no longer supported, use spl_autoload_register() instead";
+            self.report(Severity::Fatal, message, span);
+        }
+        self.check_declaration(Symbol::Function, &header.name, span);
         let class = self.class.take();
         let id = self.function(header, |this, _| Some(this.block(function.body)));
         self.class = class;
         id
     }
 
-    fn closure_header<'h, 'arena, 'src>(&self, is_static: bool, span: Span) -> Header<'h, 'arena, 'src> {
+    pub(super) fn closure_header<'h, 'arena, 'src>(&self, is_static: bool, span: Span) -> Header<'h, 'arena, 'src> {
         let place = match self.frames.iter().rev().find(|frame| frame.role != Role::Initializer) {
             Some(frame) if frame.role == Role::Closure => frame.name.to_vec(),
             Some(frame) if frame.role != Role::Script => [&frame.full_name[..], b"()"].concat(),
@@ -391,6 +417,12 @@ impl<'m> Lowerer<'_, 'm> {
         Annotations { doc_comment: doc.map(|comment| self.source.bytes(comment.text)), attributes }
     }
 
+    /// A declaration that only has the attributes of a global constant, if that has any.
+    pub(super) fn attribute_holder(&mut self, attributes: &[ast::Attribute<'_, '_>], span: Span) -> Option<FunctionId> {
+        let header = Header { attributes, ..Header::bare("{initializer}".into(), Role::Initializer, span) };
+        (!attributes.is_empty()).then(|| self.function(header, |_, _| None))
+    }
+
     fn attribute(&mut self, attribute: &ast::Attribute<'_, '_>) -> Attribute {
         let line = self.line(attribute.span);
         let names: Vec<_> =
@@ -398,16 +430,7 @@ impl<'m> Lowerer<'_, 'm> {
         if let Some((_, name)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
             self.report(Severity::Fatal, format!("Duplicate named parameter ${name}"), attribute.span);
         }
-        let arguments = self.initializer_of(attribute.span, |this| {
-            let arguments = this.arguments(&attribute.args).into_iter();
-            let elements = arguments.map(|argument| {
-                let key = argument.name.map(|name| this.literal(Literal::String(name), line));
-                ArrayElement { key, spread: false, value: argument.value }
-            });
-            let elements = elements.collect();
-            let site = this.site(SiteKind::Array, line);
-            this.node(Kind::Array { site, elements }, line)
-        });
+        let arguments = self.initializer_of(attribute.span, |this| this.argument_array(&attribute.args, line));
         Attribute { name: self.class_name(&attribute.name), arguments, line }
     }
 }

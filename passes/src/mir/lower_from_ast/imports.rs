@@ -42,7 +42,7 @@ impl Lowerer<'_, '_> {
             let alias = item.alias.map_or(parts.last().copied().unwrap_or_default(), |alias| alias.or_error());
             if parts.len() == 1 && item.alias.is_none() && self.resolver.namespace().is_none() {
                 let message = format!("The use statement with non-compound name '{alias}' has no effect");
-                self.report(Severity::Warning, message, item.span);
+                self.report(Severity::Advice, message, item.span);
             }
             let hidden = symbol.key(&self.qualified(alias));
             if self.taken.declared.contains(&hidden) && !hidden.1.eq_ignore_ascii_case(&target) {
@@ -53,15 +53,19 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    pub(super) fn is_imported_class(&self, name: &str) -> bool {
+        self.taken.imported.contains_key(&Symbol::Class.key(&self.qualified(name)))
+    }
+
     pub(super) fn check_declaration(&mut self, symbol: Symbol, name: &Bytes, span: Span) {
         let key = symbol.key(name);
-        // The parser has checked classes and functions against the imports before them.
-        if symbol == Symbol::Constant && self.taken.imported.get(&key).is_some_and(|target| target != name) {
-            self.report(
-                Severity::Fatal,
-                format!("Cannot declare const {name} because the name is already in use"),
-                span,
-            );
+        if self.taken.imported.get(&key).is_some_and(|target| symbol.key(target) != key) {
+            let message = match symbol {
+                Symbol::Class => format!("Cannot redeclare class {name} (previously declared as local import)"),
+                Symbol::Function => format!("Cannot redeclare function {name}() (previously declared as local import)"),
+                Symbol::Constant => format!("Cannot declare const {name} because the name is already in use"),
+            };
+            self.report(Severity::Fatal, message, span);
         }
         self.taken.declared.insert(key);
     }

@@ -6,36 +6,61 @@
 use bumpalo::Bump;
 use php_ast::Span;
 use php_ast::resolve::NameResolver;
-use php_rs_parser::diagnostics::{ParseError, Phase};
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::manifest::PreludeFile;
+use sengi_abi::module::digest;
 use sengi_dialects::mir::{Child, Declarations, Kind, Module, Node};
 
 use self::functions::Frame;
+use self::parser_errors::Refusal;
 use self::source::SourceText;
 use super::const_fold::literal_of;
 use crate::analysis::library::Library;
 
 mod calls;
 mod classes;
+mod constant_expressions;
 mod expressions;
 mod functions;
 mod imports;
 mod names;
+mod parser_errors;
 mod source;
+mod spelling;
 mod statements;
-
-/// Parts of the codes of the errors that PHP finds while parsing, yet reports as fatal errors.
-const FATAL_WHILE_PARSING: [&str; 4] = ["modifier", "abstract-final", "outermost-scope", "non-referenceable"];
-
-/// The parser's limit.
-const DEEPEST_NESTING: usize = 512;
+mod strings;
 
 pub struct SourceFile {
     pub path: Bytes,
     pub contents: Bytes,
-    pub is_prelude: bool,
+    pub kind: SourceKind,
+    /// Whether `<?` opens code.
+    pub short_open_tag: bool,
+    /// The number in the name of its first anonymous class, less those that are declared beside it.
+    pub first_anonymous: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SourceKind {
+    File,
+    /// A file whose path is relative to the executable's, wherever that comes to be.
+    Movable,
+    Prelude,
+    /// The argument of `eval`, which starts as code and not as text.
+    Eval,
+}
+
+impl SourceFile {
+    /// An ordinary file, under PHP's default settings.
+    pub fn new(path: Bytes, contents: Bytes) -> SourceFile {
+        SourceFile { path, contents, kind: SourceKind::File, short_open_tag: true, first_anonymous: 0 }
+    }
+
+    pub fn of_prelude(file: &PreludeFile) -> SourceFile {
+        SourceFile { kind: SourceKind::Prelude, ..SourceFile::new(file.name.clone(), file.source.clone()) }
+    }
 }
 
 /// Something to tell the person who compiles a file.
@@ -52,7 +77,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn is_error(&self) -> bool {
-        matches!(self.severity, Severity::Syntax | Severity::Fatal)
+        matches!(self.severity, Severity::Syntax | Severity::Fatal | Severity::Refusal)
     }
 }
 
@@ -63,7 +88,8 @@ pub fn lower_from_ast(
     declarations: &mut Declarations,
     module: &mut Module<'_>,
 ) -> Vec<Diagnostic> {
-    let source = SourceText::new(&file.contents);
+    let opening: &[u8] = if file.kind == SourceKind::Eval { b"<?php " } else { b"" };
+    let source = SourceText::new(&[opening, &file.contents].concat(), file.short_open_tag);
     let arena = Bump::new();
     let parsed = php_rs_parser::parse_arena(&arena, &source.text);
     let sizes = (declarations.functions.len(), declarations.classes.len(), module.bodies.len());
@@ -71,14 +97,18 @@ pub fn lower_from_ast(
         unit_id: UnitId(declarations.units.len() as u32),
         unit: UnitDeclaration {
             path: file.path.clone(),
-            is_prelude: file.is_prelude,
+            is_prelude: file.kind == SourceKind::Prelude,
+            is_eval: file.kind == SourceKind::Eval,
+            digest: digest(&file.contents),
+            declares_names: false,
             strict_types: false,
+            halt_offset: None,
             script: None,
             notices: Vec::new(),
             functions: Vec::new(),
             classes: Vec::new(),
         },
-        halt_offset: None,
+        is_refused: !parsed.errors.is_empty(),
         source: &source,
         library,
         declarations,
@@ -89,23 +119,25 @@ pub fn lower_from_ast(
         class: None,
         frames: Vec::new(),
         depth: 0,
+        folded: None,
+        ticks: 0,
+        is_movable: file.kind == SourceKind::Movable,
+        first_anonymous: file.first_anonymous,
+        property: None,
         diagnostics: Vec::new(),
     };
 
-    // PHP parses a whole file before it compiles any of it.
-    match parsed.errors.iter().min_by_key(|error| error.phase() != Phase::Parse) {
-        Some(ParseError::NestingTooDeep { span, .. }) => {
-            lowerer.report(Severity::Syntax, format!("nesting is past the limit of {DEEPEST_NESTING} levels"), *span);
-        }
-        Some(error) if error.forbidden_rule().is_none() => {
-            lowerer.report(Severity::Syntax, format!("syntax error, {error}"), error.span());
-        }
-        Some(error) => {
-            let is_syntax =
-                error.phase() == Phase::Parse && !FATAL_WHILE_PARSING.iter().any(|it| error.code().contains(it));
-            lowerer.report(if is_syntax { Severity::Syntax } else { Severity::Fatal }, error.to_string(), error.span());
-        }
-        None => lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len())),
+    let refusal = parser_errors::first_refusal(&parsed.errors, &source);
+    if refusal.as_ref().is_none_or(|refusal| refusal.is_while_compiling) {
+        lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len()));
+    }
+    if let Some(Refusal { severity, message, span, .. }) = refusal {
+        // What comes before it is said first, and an error in the same place was put in better words.
+        let place = (source.line(span.start), source.column(span.start));
+        lowerer
+            .diagnostics
+            .retain(|it| if it.is_error() { (it.line, it.columns.start) <= place } else { it.line <= place.0 });
+        lowerer.report(severity, message, span);
     }
 
     let Lowerer { mut unit, mut diagnostics, .. } = lowerer;
@@ -116,6 +148,8 @@ pub fn lower_from_ast(
         declarations.classes.truncate(sizes.1);
         module.bodies.truncate(sizes.2);
     }
+    unit.declares_names = declarations.functions[sizes.0..].iter().any(|function| function.role == Role::Function)
+        || declarations.classes[sizes.1..].iter().any(|class| !class.modifiers.contains(Modifiers::ANONYMOUS));
     let notice = |it: &Diagnostic| Notice { severity: it.severity, message: source.bytes(&it.message), line: it.line };
     unit.notices = diagnostics.iter().filter(|diagnostic| diagnostic.is_phps).map(notice).collect();
     declarations.units.push(unit);
@@ -124,7 +158,7 @@ pub fn lower_from_ast(
 
 /// The parser's tree for a file, as text.
 pub fn dump_ast(contents: &[u8]) -> String {
-    let source = SourceText::new(contents);
+    let source = SourceText::new(contents, true);
     format!("{:#?}\n", php_rs_parser::parse_arena(&Bump::new(), &source.text).program)
 }
 
@@ -144,7 +178,8 @@ struct Lowerer<'a, 'm> {
     module: &'a mut Module<'m>,
     unit_id: UnitId,
     unit: UnitDeclaration,
-    halt_offset: Option<i64>,
+    /// Whether the parser has found an error, so that lowering only looks for what PHP says before it.
+    is_refused: bool,
     resolver: NameResolver,
     /// The file's top-level functions by lowercase name, with their lines.
     declared: FxHashMap<Bytes, u32>,
@@ -154,6 +189,14 @@ struct Lowerer<'a, 'm> {
     frames: Vec<Frame>,
     /// How many expressions are being lowered.
     depth: usize,
+    /// Collects them while a default value is being lowered.
+    folded: Option<spelling::Folded>,
+    /// As `declare(ticks=…)` has it here.
+    ticks: u32,
+    first_anonymous: usize,
+    is_movable: bool,
+    /// The property whose default, attributes or hooks are being lowered.
+    property: Option<Bytes>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -175,14 +218,10 @@ impl<'m> Lowerer<'_, 'm> {
 
     /// For a form that the parser may gain and this pass does not know.
     fn unknown(&mut self, span: Span) -> Child<'m> {
-        self.report(Severity::Fatal, "This construct is not implemented", span);
+        if !self.is_refused {
+            self.report(Severity::Fatal, "This construct is not implemented", span);
+        }
         self.literal(Literal::Null, self.line(span))
-    }
-
-    /// Warns the person who compiles, but not the program.
-    fn caution(&mut self, message: &str, span: Span) {
-        self.report(Severity::Warning, message, span);
-        self.diagnostics.last_mut().into_iter().for_each(|diagnostic| diagnostic.is_phps = false);
     }
 
     /// Operators on literals are worked out on the spot, as PHP does, so that constant tables are data.

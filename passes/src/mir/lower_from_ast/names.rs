@@ -1,10 +1,12 @@
 //! Resolves names: of classes, functions and constants, in types, and in magic constants.
 
 use php_ast::resolve::{NameContext, ResolvedName, SpecialClass};
-use php_ast::{BuiltinType, Expr, ExprKind, MagicConstKind, Name, Span, TypeHint, TypeHintKind};
-use sengi_abi::declaration::{ClassKind, DeclaredType, Keywords, Role};
+use php_ast::{BuiltinType, Expr, ExprKind, MagicConstKind, Name, NameKind, Span, TypeHint, TypeHintKind};
+use sengi_abi::declaration::{ClassKind, DeclaredType, Keywords, Role, Severity};
 use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::program::ROOT_CONSTANT;
 use sengi_dialects::mir::{Child, ClassRef, GlobalName, Kind};
+use sengi_dialects::site::SiteKind;
 
 use super::{EnclosingClass, Lowerer};
 
@@ -18,12 +20,13 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     pub(super) fn global_name(&self, name: &Name<'_, '_>, context: NameContext) -> GlobalName {
+        let offset = name.span().start;
         let (name, fallback) = match self.resolver.resolve_name(name, context) {
             ResolvedName::Fqn(name) => (name, None),
             ResolvedName::Fallback { namespaced, global } => (namespaced, Some(global)),
             _ => (name.join_parts().into_owned(), None),
         };
-        GlobalName { name: self.source.bytes(name), fallback: fallback.map(|name| self.source.bytes(name)) }
+        GlobalName { name: self.source.bytes(name), fallback: fallback.map(|name| self.source.bytes(name)), offset }
     }
 
     pub(super) fn class_name(&self, name: &Name<'_, '_>) -> Bytes {
@@ -67,13 +70,20 @@ impl<'m> Lowerer<'_, 'm> {
     pub(super) fn constant(&mut self, name: &Name<'_, '_>) -> Kind<'m> {
         let name = self.global_name(name, NameContext::Const);
         let global = name.fallback.as_ref().unwrap_or(&name.name);
-        match (&*global.lowercase(), self.halt_offset) {
+        match (&*global.lowercase(), self.unit.halt_offset) {
             (b"true", _) => Kind::Literal(Literal::Bool(true)),
             (b"false", _) => Kind::Literal(Literal::Bool(false)),
             (b"null", _) => Kind::Literal(Literal::Null),
             (_, Some(offset)) if global == "__COMPILER_HALT_OFFSET__" => Kind::Literal(Literal::Int(offset)),
             _ => Kind::Constant(name),
         }
+    }
+
+    /// The executable's path, and then `rest`.
+    fn below_root(&mut self, rest: Bytes, line: u32) -> Kind<'m> {
+        let root = self.node(Kind::Constant(GlobalName::qualified(ROOT_CONSTANT)), line);
+        let parts = vec![root, self.literal(Literal::String(rest), line)];
+        Kind::Concat { site: self.frame().sites.mint(SiteKind::String, line), parts }
     }
 
     pub(super) fn magic_constant(&mut self, which: &MagicConstKind, span: Span) -> Kind<'m> {
@@ -87,26 +97,60 @@ impl<'m> Lowerer<'_, 'm> {
             MagicConstKind::Class if in_trait.is_some() => return Kind::ClassName(ClassRef::Own),
             MagicConstKind::Class => class.map(|class| class.name.clone()),
             MagicConstKind::Trait => in_trait.map(|class| class.name.clone()),
+            MagicConstKind::File | MagicConstKind::Dir if self.is_movable => {
+                let path = [b"/", &path[..]].concat();
+                let is_folder = matches!(which, MagicConstKind::Dir);
+                let end = path.iter().rposition(|&byte| is_folder && byte == b'/').unwrap_or(path.len());
+                return self.below_root(path[..end].into(), self.line(span));
+            }
             MagicConstKind::File => Some(path.clone()),
             MagicConstKind::Dir => path.iter().rposition(|&byte| byte == b'/').map(|end| path[..end.max(1)].into()),
             MagicConstKind::Namespace => self.resolver.namespace().map(|name| self.source.bytes(name)),
             MagicConstKind::Function => function.map(|frame| frame.name.clone()),
             MagicConstKind::Method => function.map(|frame| frame.full_name.clone()),
-            MagicConstKind::Property => function.and_then(|frame| frame.hooked.clone()),
+            MagicConstKind::Property => function.map_or(self.property.clone(), |frame| {
+                frame.hooked.clone().or(self.property.clone().filter(|_| frame.role == Role::Method))
+            }),
             _ => return self.unknown(span).take(),
         };
         Kind::Literal(Literal::String(text.unwrap_or_default()))
     }
 
-    pub(super) fn declared_type(&self, hint: &TypeHint<'_, '_>) -> DeclaredType {
+    /// Warns of a class name that looks like one of the built-in types.
+    fn check_type_name(&mut self, name: &Name<'_, '_>) {
+        let written = &*name.join_parts();
+        let meant = match written {
+            _ if name.kind() != NameKind::Unqualified || self.is_imported_class(written) => return,
+            "boolean" => Some("bool"),
+            "integer" => Some("int"),
+            "double" => Some("float"),
+            "resource" => None,
+            _ => return,
+        };
+        let problem = match meant {
+            Some(meant) => format!("will be interpreted as a class name. Did you mean \"{meant}\"?"),
+            None => "is not a supported builtin type and will be interpreted as a class name.".into(),
+        };
+        let import = if self.resolver.namespace().is_some() { " or import the class with \"use\"" } else { "" };
+        let advice = format!("Write \"\\{}\"{import} to suppress this warning", self.class_name(name));
+        self.report(Severity::Warning, format!("\"{written}\" {problem} {advice}"), name.span());
+    }
+
+    pub(super) fn declared_type(&mut self, hint: &TypeHint<'_, '_>) -> DeclaredType {
         let mut declared = DeclaredType::default();
         self.add_type(hint, &mut declared);
+        if matches!(hint.kind, TypeHintKind::Union(_)) {
+            declared.keywords -= Keywords::ITERABLE;
+        }
         declared
     }
 
-    fn add_type(&self, hint: &TypeHint<'_, '_>, declared: &mut DeclaredType) {
+    fn add_type(&mut self, hint: &TypeHint<'_, '_>, declared: &mut DeclaredType) {
         match &hint.kind {
-            TypeHintKind::Named(name) => declared.classes.push(vec![self.class_name(name)]),
+            TypeHintKind::Named(name) => {
+                self.check_type_name(name);
+                declared.classes.push(vec![self.class_name(name)]);
+            }
             TypeHintKind::Nullable(inner) => {
                 self.add_type(inner, declared);
                 declared.keywords |= Keywords::NULL;
@@ -125,7 +169,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
             TypeHintKind::Keyword(BuiltinType::Iterable, _) => {
                 declared.classes.push(vec!["Traversable".into()]);
-                declared.keywords |= Keywords::ARRAY;
+                declared.keywords |= Keywords::ARRAY | Keywords::ITERABLE;
             }
             TypeHintKind::Keyword(keyword, _) => {
                 declared.keywords |= Keywords::from_name(&keyword.as_str().to_uppercase()).unwrap_or_default();

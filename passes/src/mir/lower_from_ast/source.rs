@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use bumpalo::Bump;
 use php_ast::visitor::{Visitor, walk_expr};
 use php_ast::{Expr, ExprKind, StringPart};
+use php_lexer::{Lexer, TokenKind};
 use sengi_abi::literal::Bytes;
 
 /// In a file that is not UTF-8, every byte past ASCII becomes the character this far above it. Every such
@@ -18,13 +19,17 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn new(bytes: &[u8]) -> SourceText {
+    pub fn new(bytes: &[u8], short_open_tag: bool) -> SourceText {
         let escape = |&byte: &u8| char::from_u32(u32::from(byte) + if byte.is_ascii() { 0 } else { ESCAPES });
         let (mut text, escaped) = match str::from_utf8(bytes) {
             Ok(text) => (text.to_owned(), false),
             Err(_) => (bytes.iter().filter_map(escape).collect(), true),
         };
+        if short_open_tag {
+            text = lengthen_open_tags(text);
+        }
         protect_heredoc_quotes(&mut text);
+        flatten_else_if(&mut text);
         let raw = text.as_bytes();
         let ends_line = |&at: &usize| raw[at] == b'\n' || (raw[at] == b'\r' && raw.get(at + 1) != Some(&b'\n'));
         let line_starts = [0].into_iter().chain((0..raw.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
@@ -62,6 +67,67 @@ impl SourceText {
 
     pub fn slice(&self, span: php_ast::Span) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// The parser does not know `<?`, so where that opens code it becomes `<?php `.
+fn lengthen_open_tags(text: String) -> String {
+    let is_short = |at: usize| match &text.as_bytes()[at + 2..] {
+        [b'=', ..] => false,
+        rest => {
+            let has_name = rest.get(..3).is_some_and(|name| name.eq_ignore_ascii_case(b"php"));
+            !has_name || !matches!(rest.get(3), None | Some(b' ' | b'\t' | b'\n' | b'\r'))
+        }
+    };
+    if !text.match_indices("<?").any(|(at, _)| is_short(at)) {
+        return text;
+    }
+    let (mut lengthened, mut done) = (String::new(), 0);
+    while let Some(tag) = text[done..].find("<?").map(|offset| done + offset) {
+        let (code, end) = (tag + 2, end_of_code(&text, tag + 2));
+        lengthened.extend([&text[done..code], if is_short(tag) { "php " } else { "" }, &text[code..end]]);
+        done = end;
+    }
+    lengthened + &text[done..]
+}
+
+/// Where the text after the next closing tag starts.
+fn end_of_code(text: &str, start: usize) -> usize {
+    let mut lexer = Lexer::new_at(text, start);
+    loop {
+        let token = lexer.next_token();
+        match token.kind {
+            TokenKind::CloseTag => return token.span.end as usize,
+            TokenKind::Eof | TokenKind::HaltCompiler => return text.len(),
+            _ => {}
+        }
+    }
+}
+
+/// To the parser each `else if` of a chain nests one level deeper, and it has a limit. `elseif` means the same, and does not.
+fn flatten_else_if(text: &mut String) {
+    /// A text with fewer cannot get near the limit, and is left as it was written.
+    const FEW: usize = 128;
+    if text.matches("else").count() < FEW {
+        return;
+    }
+    let (mut lexer, mut previous, mut gaps) = (Lexer::new(text), None, Vec::new());
+    loop {
+        let token = lexer.next_token();
+        match (previous, token.kind) {
+            (_, TokenKind::Eof | TokenKind::HaltCompiler) => break,
+            (Some((TokenKind::Else, end)), TokenKind::If) => gaps.push(end..token.span.start as usize),
+            _ => {}
+        }
+        previous = Some((token.kind, token.span.end as usize));
+    }
+    if gaps.len() < FEW || text.contains("endif") {
+        return;
+    }
+    for gap in gaps {
+        // The space, with any comment, moves behind the word, so that everything else keeps its place.
+        let moved = format!("if{}", &text[gap.clone()]);
+        text.replace_range(gap.start..gap.end + "if".len(), &moved);
     }
 }
 

@@ -27,7 +27,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declared(&self, function: FunctionId) -> Target<'a> {
-        let declarations = self.world.declarations;
+        let declarations = &*self.world.declarations;
         let function = declarations.function(function);
         let class = function.class.map(|class| Names::class(declarations, class) + "::").unwrap_or_default();
         let is_builtin = declarations.units[function.unit.index()].is_prelude;
@@ -98,14 +98,14 @@ impl<'a> Checker<'a> {
             return None;
         }
         let name = |tag| match class {
-            Some(class) if Kinds::of(tag) == Kinds::OBJECT => Names::class(self.world.declarations, class),
+            Some(class) if Kinds::of(tag) == Kinds::OBJECT => Names::class(&*self.world.declarations, class),
             _ => format!("{tag}"),
         };
         Some(format!("must be of type {declared}, {} given", kinds.tags().map(name).collect::<Vec<_>>().join("|")))
     }
 
     fn may_be_instance(&self, class: ClassId, declared: &DeclaredType) -> bool {
-        let Some(lineage) = self.lineage(class).filter(|_| !self.world.usage.aliases_classes) else { return true };
+        let Some(lineage) = self.lineage(class).filter(|_| !self.world.hints.aliases_classes) else { return true };
         let names = || lineage.iter().map(|it| &*it.name).chain(IMPLIED_TYPES.map(str::as_bytes));
         declared.keywords.intersects(Keywords::MIXED | Keywords::OBJECT | Keywords::CALLABLE)
             || declared

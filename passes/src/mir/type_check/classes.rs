@@ -7,6 +7,7 @@ use sengi_dialects::print::Names;
 
 use super::arguments::Target;
 use super::{Checker, Fault, suggestion};
+use crate::analysis::hierarchy::Ancestry;
 
 /// The methods that a class may have without declaring them.
 const IMPLIED_METHODS: [&str; 4] = ["cases", "from", "tryfrom", "__invoke"];
@@ -21,7 +22,7 @@ impl<'a> Checker<'a> {
         let (mut ids, mut all) = (vec![class], Vec::new());
         while let Some(&id) = ids.get(all.len()) {
             for name in supertypes(all.push_mut(self.world.declarations.class(id))) {
-                ids.extend(Some(self.world.class_named(name)?).filter(|id| !ids.contains(id)));
+                ids.extend(Some(self.world.classes.likely_class(name)?).filter(|id| !ids.contains(id)));
             }
         }
         Some(all)
@@ -38,11 +39,11 @@ impl<'a> Checker<'a> {
         if let ClassRef::Named(name) = class {
             self.class_name(name);
         }
-        self.world.resolve(class, self.scope())
+        self.world.classes.likely_referent(class, self.scope())
     }
 
     fn class_name(&mut self, name: &Bytes) {
-        if self.world.declares_class(name) {
+        if self.world.classes.declares(name) || self.world.hints.aliases.contains(&name.lowercase()) {
             return;
         }
         let prelude = self.world.library.manifest.prelude.iter().flat_map(|file| &file.classes);
@@ -61,7 +62,7 @@ impl<'a> Checker<'a> {
         let (class, name) = self.class(class).zip(name.kind.string())?;
         let constants = self.lineage(class)?.into_iter().flat_map(|it| &it.constants).map(|it| &it.name);
         constants.clone().all(|it| it != name).then(|| {
-            let (class, hint) = (Names::class(self.world.declarations, class), suggestion(name, "", constants));
+            let (class, hint) = (Names::class(&*self.world.declarations, class), suggestion(name, "", constants));
             self.report(Fault::UnknownConstant, name, format!("Undefined constant {class}::{name}{hint}"));
         })
     }
@@ -72,12 +73,12 @@ impl<'a> Checker<'a> {
             let what = if *kind == ClassKind::Class { "abstract class".to_owned() } else { kind.to_string() };
             self.report(Fault::NotInstantiable, name, format!("Cannot instantiate {what} {name}"));
         }
-        Some(self.declared(self.world.method_of(class, &"__construct".into(), self.scope())?))
+        Some(self.declared(self.world.classes.method_of(class, &"__construct".into(), self.scope())?))
     }
 
     pub(super) fn method(&mut self, class: ClassId, name: &Node<'_>) -> Option<Target<'a>> {
         let name = name.kind.string()?;
-        if let Some(function) = self.world.method_of(class, name, self.scope()) {
+        if let Some(function) = self.world.classes.method_of(class, name, self.scope()) {
             return Some(self.declared(function));
         }
         let methods: Vec<_> = self.lineage(class)?.into_iter().flat_map(|it| self.methods_of(it)).collect();
@@ -85,14 +86,14 @@ impl<'a> Checker<'a> {
         let is_implied = IMPLIED_METHODS.iter().any(|implied| name.eq_ignore_ascii_case(implied.as_bytes()));
         if !has(name) && !has(b"__call") && !has(b"__callStatic") && !is_implied {
             let (class, hint) =
-                (Names::class(self.world.declarations, class), suggestion(name, "", methods.into_iter()));
+                (Names::class(&*self.world.declarations, class), suggestion(name, "", methods.into_iter()));
             self.report(Fault::UnknownMember, name, format!("Call to undefined method {class}::{name}(){hint}"));
         }
         None
     }
 
     fn methods_of(&self, class: &'a ClassDeclaration) -> Vec<&'a Bytes> {
-        let (declarations, key) = (self.world.declarations, class.name.lowercase());
+        let (declarations, key) = (&*self.world.declarations, class.name.lowercase());
         let aliases = class.trait_rules.iter().filter_map(|rule| match rule {
             TraitRule::Alias { alias, .. } => alias.as_ref(),
             TraitRule::Prefer { .. } => None,

@@ -9,7 +9,8 @@ use sengi_abi::literal::Bytes;
 use sengi_dialects::mir::{Body, Callee, GlobalName, Kind, Module, Node};
 
 use self::variables::Known;
-use crate::analysis::world::{Resolved, World};
+use crate::analysis::functions::Resolved;
+use crate::analysis::world::World;
 
 mod arguments;
 mod classes;
@@ -38,7 +39,7 @@ pub struct Finding {
 }
 
 /// In the order of the files and their lines.
-pub fn type_check(module: &Module<'_>, world: &World<'_>) -> Vec<Finding> {
+pub fn type_check(module: &Module<'_>, world: &World) -> Vec<Finding> {
     let mut checker = Checker::new(world);
     checker.for_bodies(module, |checker, body| {
         checker.variables(body);
@@ -49,7 +50,7 @@ pub fn type_check(module: &Module<'_>, world: &World<'_>) -> Vec<Finding> {
 }
 
 /// Only the calls of functions that do not exist, which is cheap enough for every build.
-pub fn unknown_functions(module: &Module<'_>, world: &World<'_>) -> Vec<Finding> {
+pub fn unknown_functions(module: &Module<'_>, world: &World) -> Vec<Finding> {
     let mut checker = Checker::new(world);
     checker.for_bodies(module, |checker, body| {
         body.for_nodes(|node| {
@@ -59,6 +60,31 @@ pub fn unknown_functions(module: &Module<'_>, world: &World<'_>) -> Vec<Finding>
             }
         });
     });
+    checker.finish()
+}
+
+/// Only the uses of classes that do not exist, in the files that are asked about.
+pub fn unknown_classes(module: &Module<'_>, world: &World, is_wanted: impl Fn(UnitId) -> bool) -> Vec<Finding> {
+    let mut checker = Checker::new(world);
+    checker.for_bodies(module, |checker, body| {
+        if !is_wanted(checker.unit) {
+            return;
+        }
+        body.for_nodes(|node| match &node.kind {
+            Kind::ClassConstant { class, .. }
+            | Kind::StaticProperty { class, .. }
+            | Kind::Call { callee: Callee::New { class, .. } | Callee::Static { class, .. }, .. } => {
+                _ = checker.class(class)
+            }
+            Kind::Call { callee: Callee::Function(name), .. } => {
+                checker.note_question(name.fallback.as_ref().unwrap_or(&name.name))
+            }
+            _ => {}
+        });
+    });
+    for class in world.declarations.classes.iter().filter(|class| is_wanted(class.unit)) {
+        checker.supertypes(class);
+    }
     checker.finish()
 }
 
@@ -72,7 +98,7 @@ fn suggestion<'a>(name: &Bytes, sigil: &str, known: impl Iterator<Item = &'a Byt
 }
 
 struct Checker<'a> {
-    world: &'a World<'a>,
+    world: &'a World,
     findings: Vec<Finding>,
     excused: FxHashSet<(UnitId, Fault)>,
     unit: UnitId,
@@ -83,7 +109,7 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(world: &'a World<'a>) -> Checker<'a> {
+    fn new(world: &'a World) -> Checker<'a> {
         let (findings, excused, locals) = Default::default();
         Checker { world, findings, excused, unit: UnitId(0), function: FunctionId(0), line: 0, locals }
     }
@@ -110,7 +136,7 @@ impl<'a> Checker<'a> {
     }
 
     fn scope(&self) -> Option<ClassId> {
-        self.world.scope(self.function)
+        self.world.declarations.function(self.function).scope()
     }
 
     fn node(&mut self, node: &Node<'_>) {
@@ -131,9 +157,9 @@ impl<'a> Checker<'a> {
     fn callee(&mut self, callee: &Callee<'_>) -> Option<arguments::Target<'a>> {
         match callee {
             Callee::Function(name) => match self.function_named(name) {
-                Resolved::Builtin(id) => Some(self.builtin(&self.world.library[id])),
-                Resolved::User { function, .. } => Some(self.declared(function)),
-                Resolved::Unknown => None,
+                Some(Resolved::Builtin(id)) => Some(self.builtin(&self.world.library[id])),
+                Some(Resolved::User(function)) => Some(self.declared(function)),
+                None => None,
             },
             Callee::New { class, .. } => self.class(class).and_then(|class| self.constructor(class)),
             Callee::Static { class, name } => self.class(class).and_then(|class| self.method(class, name)),
@@ -142,12 +168,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn function_named(&mut self, name: &GlobalName) -> Resolved {
+    fn function_named(&mut self, name: &GlobalName) -> Option<Resolved> {
         let (world, global) = (self.world, name.fallback.as_ref().unwrap_or(&name.name));
-        let resolved = world.function_named(name, self.function);
+        let resolved = world.functions.likely(name, self.function);
         match resolved {
-            Resolved::Builtin(id) => self.note_question(&world.library[id].name),
-            Resolved::Unknown if !world.declares_function(&name.name) && !world.declares_function(global) => {
+            Some(Resolved::Builtin(id)) => self.note_question(&world.library[id].name),
+            None if !world.functions.declares(&name.name) && !world.functions.declares(global) => {
                 let builtins =
                     world.library.manifest.builtins.iter().filter(|it| it.class.is_none()).map(|it| &it.name);
                 let declared =
@@ -175,7 +201,7 @@ impl<'a> Checker<'a> {
     }
 
     fn constant(&mut self, name: &GlobalName) {
-        let (defined, library) = (&self.world.usage.constants, self.world.library);
+        let (defined, library) = (&self.world.hints.constants, &*self.world.library);
         let exists = |name: &Bytes| defined.contains_key(name) || library.constant(name).is_some();
         if !exists(&name.name) && !name.fallback.as_ref().is_some_and(exists) {
             let global = name.fallback.as_ref().unwrap_or(&name.name);

@@ -7,7 +7,8 @@ use sengi_dialects::mir::{Body, Callee, Kind, Local, Node, Storage};
 use sengi_dialects::types::Shape;
 
 use super::{Checker, Fault, suggestion};
-use crate::analysis::world::Resolved;
+use crate::analysis::functions::Resolved;
+use crate::analysis::hierarchy::Layouts;
 
 /// What is certain of a value.
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ impl Checker<'_> {
             match (function.signature.parameters.get(index), &uses.assigned[..]) {
                 (Some(parameter), []) if parameter.passing == Passing::Value && !parameter.variadic => {
                     self.locals[index] =
-                        parameter.declared.as_ref().map(|ty| self.of_shape(self.world.shape_of(Some(ty))));
+                        parameter.declared.as_ref().map(|ty| self.of_shape(self.world.classes.likely_shape(Some(ty))));
                 }
                 (None, [only]) => self.locals[index] = self.known(only),
                 (None, []) => {
@@ -59,7 +60,10 @@ impl Checker<'_> {
         let shape = match &node.kind {
             Kind::Local(local) => return self.locals[local.0],
             Kind::Call { callee: Callee::New { class, .. }, .. } => {
-                return Some(Known { kinds: Kinds::OBJECT, class: self.world.resolve(class, self.scope()) });
+                return Some(Known {
+                    kinds: Kinds::OBJECT,
+                    class: self.world.classes.likely_referent(class, self.scope()),
+                });
             }
             Kind::This => Shape::object(self.scope()?),
             Kind::Literal(literal) => literal.tag().into(),
@@ -67,10 +71,10 @@ impl Checker<'_> {
             Kind::Concat { .. } => Shape::of(Kinds::STRING),
             Kind::Closure { .. } => Shape::of(Kinds::OBJECT),
             Kind::Call { callee: Callee::Function(name), .. } => {
-                let result = match self.world.function_named(name, self.function) {
-                    Resolved::Builtin(id) => self.world.result_of_builtin(id),
-                    Resolved::User { function, .. } => self.world.result_of(function),
-                    Resolved::Unknown => return None,
+                let result = match self.world.functions.likely(name, self.function) {
+                    Some(Resolved::Builtin(id)) => self.world.library.result_of(id),
+                    Some(Resolved::User(function)) => self.world.classes.result_of(function),
+                    None => return None,
                 };
                 // That is also what a function is said to give that never returns.
                 Some(result).filter(|result| !result.is(Kinds::NULL))?
@@ -83,17 +87,20 @@ impl Checker<'_> {
     /// The subclasses of an abstract class may just not be part of this program.
     fn of_shape(&self, shape: Shape) -> Known {
         let is_abstract = |class| self.world.declarations.class(class).modifiers.contains(Modifiers::ABSTRACT);
-        Known { kinds: shape.kinds, class: shape.class().filter(|&it| self.world.is_leaf(it) && !is_abstract(it)) }
+        Known {
+            kinds: shape.kinds,
+            class: shape.class().filter(|&it| self.world.classes.is_likely_leaf(it) && !is_abstract(it)),
+        }
     }
 
     fn passes_by_value(&self, callee: &Callee<'_>) -> bool {
         let Callee::Function(name) = callee else { return false };
-        match self.world.function_named(name, self.function) {
-            Resolved::Builtin(id) => self.world.library[id].signature.reference_mask() == 0,
-            Resolved::User { function, .. } => {
+        match self.world.functions.likely(name, self.function) {
+            Some(Resolved::Builtin(id)) => self.world.library[id].signature.reference_mask() == 0,
+            Some(Resolved::User(function)) => {
                 self.world.declarations.function(function).signature.reference_mask() == 0
             }
-            Resolved::Unknown => false,
+            None => false,
         }
     }
 

@@ -1,79 +1,65 @@
 //! Builds calls of built-in functions and methods, through their direct entries.
 
-use sengi_abi::declaration::{BuiltinId, ClassId, Passing, Role};
+use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::declaration::{BuiltinId, Passing, Role};
 use sengi_abi::entry::Entry;
 use sengi_abi::manifest::BuiltinFlags;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
-use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Argument, Child, Local, Node};
+use sengi_dialects::mir::{Argument, Local};
 use sengi_dialects::php::Typing;
 use sengi_dialects::site::SiteKind;
 use sengi_dialects::ssa::CallBuiltin;
 
 use super::Builder;
 use super::arguments::is_positional;
-use super::calls::CallSite;
+use super::calls::{CallSite, are_simple};
 use super::places::Reading;
 
-/// The built-ins that only test a tag.
-fn tested_kinds(name: &[u8]) -> Option<Kinds> {
-    Some(match name {
-        b"is_null" => Kinds::NULL,
-        b"is_bool" => Kinds::BOOL,
-        b"is_int" | b"is_integer" | b"is_long" => Kinds::INT,
-        b"is_float" | b"is_double" => Kinds::FLOAT,
-        b"is_string" => Kinds::STRING,
-        b"is_array" => Kinds::ARRAY,
-        b"is_object" => Kinds::OBJECT,
-        b"is_scalar" => Kinds::SCALAR - Kinds::NULL,
+/// PHP calls no built-in without a frame that is given more.
+const MOST_FRAMELESS_ARGUMENTS: usize = 3;
+
+/// The intrinsics that only test a tag.
+fn tested_kinds(intrinsic: Intrinsic) -> Option<Kinds> {
+    Some(match intrinsic {
+        Intrinsic::IsNull => Kinds::NULL,
+        Intrinsic::IsBool => Kinds::BOOL,
+        Intrinsic::IsInt => Kinds::INT,
+        Intrinsic::IsFloat => Kinds::FLOAT,
+        Intrinsic::IsString => Kinds::STRING,
+        Intrinsic::IsArray => Kinds::ARRAY,
+        Intrinsic::IsObject => Kinds::OBJECT,
+        Intrinsic::IsScalar => Kinds::SCALAR - Kinds::NULL,
         _ => return None,
     })
 }
 
 impl Builder<'_> {
-    pub(super) fn takes_temporaries(&self, id: BuiltinId, arguments: &[Argument<'_>]) -> bool {
-        let parameters = &self.world.library[id].signature.parameters;
-        is_positional(arguments) && parameters.iter().all(|parameter| parameter.passing != Passing::Reference)
+    /// The reference mask of a built-in, if this call can go to its direct entry.
+    pub(super) fn mask_if_direct(&self, id: BuiltinId, arguments: &[Argument<'_>], site: CallSite) -> Option<u64> {
+        let builtin = &self.world.library[id];
+        let mask = builtin.signature.reference_mask();
+        let takes_temporaries = builtin.signature.parameters.iter().all(|it| it.passing != Passing::Reference);
+        let suits = are_simple(arguments, mask) || (takes_temporaries && is_positional(arguments));
+        let minds = site.is_discarded && builtin.flags.contains(BuiltinFlags::GIVES_COPY);
+        (suits && !minds).then_some(mask)
     }
 
-    pub(super) fn likely_native(&self, object: &Node<'_>, name: &Node<'_>) -> Option<(ClassId, BuiltinId)> {
-        let class = object.ty.shape().class().filter(|_| self.heat() == Heat::Hot)?;
-        Some((class, self.world.native_method(class, name.kind.string()?)?))
+    pub(super) fn is_frameless(&self, id: BuiltinId, count: usize) -> bool {
+        let builtin = &self.world.library[id];
+        builtin.flags.contains(BuiltinFlags::FRAMELESS)
+            && count <= builtin.signature.parameters.len().min(MOST_FRAMELESS_ARGUMENTS)
+            && builtin.signature.reference_mask() & ((1 << count) - 1) == 0
     }
 
-    /// Calls the direct entry of a built-in method, if the object has the class that it is predicted to have.
-    pub(super) fn call_native(
-        &mut self,
-        (class, id): (ClassId, BuiltinId),
-        object: Child<'_>,
-        name: Child<'_>,
-        arguments: Vec<Argument<'_>>,
-        site: CallSite,
-    ) -> Value {
-        let (method, object, name) = (name.kind.string().cloned(), self.value(object), self.value(name));
-        let (is_expected, receiver) = self.expect_receiver(class, object, name, site.line);
-        let arguments = self.known_arguments(arguments, 0);
-        self.at(site.line);
-        let result = self.choose(
-            is_expected,
-            |this| this.invoke_builtin(id, receiver, arguments.clone(), site),
-            Heat::Cold,
-            |this| this.call_by_name(receiver, name, method, &arguments, site),
-        );
-        self.end_receiver(receiver);
-        result
-    }
-
-    pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
+    pub(super) fn call_builtin(&mut self, id: BuiltinId, mut arguments: Vec<Value>, site: CallSite) -> Value {
         let declaration = &self.world.library[id];
-        let signature = &declaration.signature;
-        let mut arguments = self.known_arguments(arguments, signature.reference_mask());
+        let intrinsic = declaration.behaviour.intrinsic;
         // Called by name on two values that tie, PHP's `min` gives the second; in every other case, the first.
-        if declaration.name == *"min" && arguments.len() == 2 {
+        if intrinsic == Some(Intrinsic::Min) && arguments.len() == 2 {
             arguments.reverse();
         }
-        if let (Some(kinds), &[value]) = (tested_kinds(&declaration.name), &arguments[..]) {
+        if let (Some(kinds), &[value]) = (intrinsic.and_then(tested_kinds), &arguments[..]) {
             return self.is(value, kinds);
         }
         let receiver = match declaration.flags {
@@ -81,14 +67,21 @@ impl Builder<'_> {
             flags if flags.contains(BuiltinFlags::TAKES_ARGUMENTS) => self.current_arguments(),
             _ => None,
         };
-        self.at(site.line);
         self.invoke_builtin(id, receiver.unwrap_or(self.null_pointer), arguments, site)
     }
 
-    fn invoke_builtin(&mut self, id: BuiltinId, receiver: Value, arguments: Vec<Value>, site: CallSite) -> Value {
-        let (builtin, proven) = (self.world.describe_builtin(id, arguments.len()), self.world.result_of_builtin(id));
+    pub(super) fn invoke_builtin(
+        &mut self,
+        id: BuiltinId,
+        receiver: Value,
+        arguments: Vec<Value>,
+        site: CallSite,
+    ) -> Value {
+        let (builtin, proven) = (self.world.library.describe(id, arguments.len()), self.world.library.result_of(id));
         let constructs = proven.may_be(Kinds::COUNTED).then(|| self.site(SiteKind::Result));
-        constructs.iter().for_each(|site| self.func.sites.describe(site, proven));
+        if let Some(site) = &constructs {
+            self.func.sites.describe(site, proven);
+        }
         let call = CallBuiltin { builtin, site: constructs, receiver, arguments };
         self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
     }

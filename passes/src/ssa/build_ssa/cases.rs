@@ -55,10 +55,10 @@ impl Builder<'_> {
         result
     }
 
-    /// Also gives a temporary subject if a destructor could tell that it is held until the end.
+    /// Also gives a temporary subject, which is held until the end.
     fn subject(&mut self, node: Child<'_>, op: Comparison, arms: &[Arm<'_>]) -> (Operand, Option<Value>) {
         match self.operand(node) {
-            Operand::Ready(value) => (Operand::Ready(value), self.world.usage.has_destructors.then_some(value)),
+            Operand::Ready(value) => (Operand::Ready(value), Some(value)),
             Operand::Local(local) => (self.variable_subject(local, op, arms), None),
         }
     }

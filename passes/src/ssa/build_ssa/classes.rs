@@ -4,8 +4,9 @@ use std::mem::offset_of;
 
 use sengi_abi::declaration::{FunctionId, Role};
 use sengi_abi::entry::Entry;
+use sengi_abi::import::{Cell, Import};
 use sengi_abi::layout::ReceiverPrefix;
-use sengi_abi::literal::Literal;
+use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
@@ -18,8 +19,13 @@ use sengi_dialects::types::Shape;
 
 use super::places::Reading;
 use super::{Builder, Join, proven};
+use crate::analysis::hierarchy::Ancestry;
 
 impl Builder<'_> {
+    pub(super) fn refer_to(&self, name: &Bytes) -> Class {
+        self.world.classes.refer_to(name, self.declaration)
+    }
+
     pub(super) fn find_class(&mut self, class: Class, presence: Presence) -> Value {
         match class {
             Class::None => self.null_pointer,
@@ -34,16 +40,17 @@ impl Builder<'_> {
 
     pub(super) fn class_pointer(&mut self, class: ClassRef<'_>) -> Value {
         let scope = self.static_scope();
-        let parent = scope.and_then(|scope| self.world.declarations.class(scope).parent.as_ref());
+        let parent = scope.and_then(|scope| self.world.declarations.class(scope).parent.clone());
         let relative = match (class, parent) {
             (ClassRef::Named(name), _) => {
-                let class = self.world.refer_to(&name);
-                let is_running = scope.zip(class.id()).is_some_and(|(scope, class)| self.world.extends(scope, class));
-                let is_certain = is_running || class.id().is_some_and(|class| self.world.is_declared_at_start(class));
+                let (classes, class) = (&self.world.classes, self.refer_to(&name));
+                let is_running = |class| scope.is_some_and(|scope| classes.extends(scope, class));
+                let is_certain =
+                    class.id().is_some_and(|it| is_running(it) || classes.is_declared_with(it, self.declaration.unit));
                 return self.find_class(class, if is_certain { Presence::Certain } else { Presence::Required });
             }
             (ClassRef::Anonymous(class), _) => {
-                let id = self.int(class.0);
+                let id = self.linked(Import::Class(class));
                 return self.runtime(Entry::DeclareClass, &[id]);
             }
             (ClassRef::Dynamic(value), _) => {
@@ -51,7 +58,7 @@ impl Builder<'_> {
                 return self.runtime(Entry::ClassOf, &[value]);
             }
             (ClassRef::Own, _) if scope.is_some() => return self.scope_pointer(),
-            (ClassRef::Parent, Some(parent)) => return self.find_class(self.world.refer_to(parent), Presence::Certain),
+            (ClassRef::Parent, Some(parent)) => return self.find_class(Class::Named(parent), Presence::Certain),
             (ClassRef::Static, _) if self.declaration.role == Role::Method => return self.called_class(),
             (ClassRef::Own, _) => 0,
             (ClassRef::Parent, _) => 1,
@@ -71,29 +78,49 @@ impl Builder<'_> {
             let value = self.value(value);
             return self.runtime(Entry::ObjectClassName, &[value]);
         }
+        let which = match class {
+            _ if self.static_scope().is_some() => None,
+            ClassRef::Own => Some(0),
+            ClassRef::Parent => Some(1),
+            ClassRef::Static => Some(2),
+            _ => None,
+        };
+        if let Some(which) = which {
+            let operands = [self.int(which), self.scope_pointer(), self.context.receiver];
+            return self.runtime(Entry::RelativeClassName, &operands);
+        }
         let class = self.class_pointer(class);
         self.runtime(Entry::ClassName, &[class])
     }
 
     pub(super) fn class_constant(&mut self, class: ClassRef<'_>, name: Child<'_>, expected: Shape) -> Value {
-        let scope = self.static_scope();
-        let known = self.world.resolve(&class, scope).zip(name.kind.string());
-        let literal = known.and_then(|(class, name)| self.world.class_constant(class, name, scope));
-        let case =
-            known.filter(|&(class, name)| self.world.is_case(class, name)).map(|(class, _)| Shape::object(class));
-        let class = self.class_pointer(class);
-        if let Some(literal) = literal {
-            return self.constant(literal.clone());
-        }
-        let operands = [self.value(name), class, self.scope_pointer()];
-        let proven = case.unwrap_or(Shape::of(Kinds::MIXED));
-        self.op(Runtime { entry: Entry::ClassConstant, operands: operands.to_vec() }, Typing { proven, expected })
+        let (classes, scope) = (&self.world.classes, self.static_scope());
+        let proved = classes.proved_referent(&class, self.declaration);
+        let likely = match &class {
+            ClassRef::Named(name) if self.heat() == Heat::Hot => proved.or(classes.likely_class(name)),
+            _ => proved,
+        };
+        let text = name.kind.string();
+        let literal =
+            likely.zip(text).and_then(|(class, name)| Some((class, classes.class_constant(class, name, scope)?)));
+        let case = proved.zip(text).filter(|&(class, name)| classes.is_case(class, name));
+        let ty = Typing { proven: case.map_or(Shape::of(Kinds::MIXED), |(class, _)| Shape::exactly(class)), expected };
+
+        let pointer = self.class_pointer(class);
+        let look_up = move |this: &mut Self| {
+            let name = name;
+            let operands = vec![this.value(name), pointer, this.scope_pointer()];
+            this.op(Runtime { entry: Entry::ClassConstant, operands }, ty)
+        };
+        let Some((class, literal)) = literal else { return look_up(self) };
+        let is_won = proved.is_none().then(|| self.watch(Cell::declared(class), None));
+        self.won_or_lost(is_won, |this| this.constant(literal.clone()), look_up)
     }
 
     pub(super) fn instance_of(&mut self, value: Child<'_>, class: ClassRef<'_>) -> Value {
         let value = self.value(value);
         let class = match class {
-            ClassRef::Named(name) => self.world.refer_to(&name),
+            ClassRef::Named(name) => self.refer_to(&name),
             ClassRef::Own if self.static_scope().is_some() => self.context.scope.clone(),
             ClassRef::Dynamic(class) => {
                 let class = self.value(class);
@@ -149,7 +176,7 @@ impl Builder<'_> {
             _ => self.value_or_reference(capture),
         };
         let mut operands: Vec<_> = captures.into_iter().map(capture).collect();
-        operands.extend([self.int(function.0), self.scope_pointer(), self.context.receiver]);
-        self.op(New { site, what: Allocation::Closure, operands }, proven(Kinds::OBJECT))
+        operands.extend([self.scope_pointer(), self.context.receiver]);
+        self.op(New { site, what: Allocation::Closure(function), operands }, proven(Kinds::OBJECT))
     }
 }

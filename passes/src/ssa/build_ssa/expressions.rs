@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{ArrayElement, Child, GlobalName, Kind};
+use sengi_dialects::mir::{ArrayElement, Child, Kind, Node};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Allocation, Primitive, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -26,6 +26,14 @@ fn standing(operand: &Kind<'_>) -> u8 {
     }
 }
 
+/// Whether an expression's value may have no other holder.
+pub(super) fn is_temporary(node: &Node<'_>) -> bool {
+    match &node.kind {
+        Kind::Element { container: inner, .. } | Kind::Property { object: inner, .. } => is_temporary(inner),
+        kind => !kind.is_place() && !matches!(kind, Kind::This | Kind::Constant(_) | Kind::ClassConstant { .. }),
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
         let expected = node.ty.shape();
@@ -33,13 +41,15 @@ impl Builder<'_> {
         self.look_through(value, None, expected)
     }
 
-    /// Only a call and a `Reference` can give a reference.
+    /// Only a call, perhaps at the end of a sequence, and a `Reference` can give a reference.
     pub(super) fn value_or_reference(&mut self, node: Child<'_>) -> Value {
         let (line, expected) = (node.line, node.ty.shape());
         self.at(line);
         if node.kind.is_place() {
             let place = self.prepare(node, Reading::Loud);
-            return self.read_place(&place, Reading::Loud);
+            let value = self.read_place(&place, Reading::Loud);
+            self.end_place(&place);
+            return value;
         }
         if matches!(node.kind, Kind::And(..) | Kind::Or(..)) {
             let (yes, no, mut join) = (self.sibling(), self.sibling(), Join::new(self));
@@ -54,11 +64,7 @@ impl Builder<'_> {
 
         match node.take() {
             Kind::Literal(literal) => self.constant(literal),
-            Kind::Constant(name) => {
-                let operands = self.lookup_names(&name);
-                let value = self.runtime(Entry::Constant, &operands);
-                self.expect(value, expected)
-            }
+            Kind::Constant(name) => self.named_constant(&name, expected),
             Kind::ClassConstant { class, name } => self.class_constant(class, name, expected),
             Kind::ClassName(class) => self.class_name(class),
             Kind::This => self.this(),
@@ -75,7 +81,7 @@ impl Builder<'_> {
                 let value = self.runtime(Entry::ReadListElement, &operands);
                 self.expect(value, expected)
             }
-            Kind::Quietly(value) => self.quietly(value),
+            Kind::Quietly(value) => self.as_empty_reads(value),
             Kind::Isset(place) => self.isset(place),
             Kind::Reference(place) => self.reference(place, None),
             Kind::Store { place, action, value } => self.store(place, action, value, true),
@@ -91,15 +97,13 @@ impl Builder<'_> {
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
                 let swaps = commutes && standing(&left.kind) < standing(&right.kind);
-                let [left, right] = self.pair(left, right, swaps, line);
-                self.binary(op, left, right)
+                self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
                 let swaps = swapped || (commutes && standing(&left.kind) < standing(&right.kind));
-                let [left, right] = self.pair(left, right, swaps, line);
-                self.compare(op, left, right)
+                self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {
                 let truth = self.truth(value);
@@ -111,8 +115,8 @@ impl Builder<'_> {
                 self.expect(result, expected)
             }
             Kind::Cast { to, value } => {
-                let value = self.value(value);
-                self.cast(to, value)
+                let (is_temporary, value) = (is_temporary(value), self.value(value));
+                self.convert(to, value, is_temporary)
             }
             Kind::InstanceOf { value, class } => self.instance_of(value, class),
             Kind::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise),
@@ -143,11 +147,14 @@ impl Builder<'_> {
                 let clone = self.runtime(Entry::CloneObject, &operands);
                 self.expect(clone, expected)
             }
-            Kind::Call { callee, arguments, copy } => self.call(callee, arguments, copy, line, expected),
+            Kind::Call { callee, arguments, copy } => {
+                let site = self.call_site(&callee, copy, line, expected);
+                self.call(callee, arguments, site)
+            }
             Kind::Callable(callee) => self.first_class_callable(callee, line),
-            Kind::ParentHook { property, argument } => {
-                let mut operands: Vec<_> = argument.map(|argument| self.value(argument)).into_iter().collect();
-                operands.extend([self.this(), self.text(property), self.scope_pointer()]);
+            Kind::ParentHook { property, sets, arguments } => {
+                let operands =
+                    [self.value(arguments), self.this(), self.text(property), self.int(sets), self.scope_pointer()];
                 self.runtime(Entry::CallParentHook, &operands)
             }
             Kind::Include { kind, path } => {
@@ -156,9 +163,17 @@ impl Builder<'_> {
                 let operands = [path, table, self.int(kind as u8), self.scope_pointer(), self.context.receiver];
                 self.runtime(Entry::Include, &operands)
             }
+            Kind::Eval(code) => {
+                let (code, table) = (self.value(code), self.context.table.unwrap_or(self.undefined));
+                self.at(line);
+                let operands = [code, table, self.scope_pointer(), self.context.receiver];
+                self.runtime(Entry::Eval, &operands)
+            }
             Kind::Sequence { statements, value } => {
-                statements.into_iter().for_each(|statement| self.statement(statement));
-                self.value(value)
+                for statement in statements {
+                    self.statement(statement);
+                }
+                self.value_or_reference(value)
             }
             Kind::Within { builtin, call } => self.within(builtin, |this| this.value(call)),
             Kind::CopyElement { target, source, key } => {
@@ -179,16 +194,43 @@ impl Builder<'_> {
         }
     }
 
-    /// The name and the fallback, as the runtime's lookups take them.
-    pub(super) fn lookup_names(&mut self, name: &GlobalName) -> [Value; 2] {
-        [self.text(name.name.clone()), self.text(name.fallback.clone().unwrap_or_default())]
-    }
-
     fn pair(&mut self, left: Child<'_>, right: Child<'_>, swaps: bool, line: u32) -> [Value; 2] {
         let mut operands = [self.operand(left), self.operand(right)];
         operands.rotate_left(swaps.into());
         self.at(line);
         operands.map(|operand| self.force(operand))
+    }
+
+    /// Applies an operator to two operands, and then releases those that nothing else holds.
+    fn on_pair(
+        &mut self,
+        left: Child<'_>,
+        right: Child<'_>,
+        swaps: bool,
+        line: u32,
+        operator: impl FnOnce(&mut Self, [Value; 2]) -> Value,
+    ) -> Value {
+        let mut are_temporary = [is_temporary(left), is_temporary(right)];
+        are_temporary.rotate_left(swaps.into());
+        let operands = self.pair(left, right, swaps, line);
+        let result = operator(self, operands);
+        for (operand, is_temporary) in operands.into_iter().zip(are_temporary) {
+            self.end_operand(operand, is_temporary);
+        }
+        result
+    }
+
+    fn convert(&mut self, to: Tag, value: Value, is_temporary: bool) -> Value {
+        let converted = self.cast(to, value);
+        self.end_operand(value, is_temporary);
+        converted
+    }
+
+    /// What the destructor of a temporary throws must be noticed before the next operation.
+    pub(super) fn end_operand(&mut self, value: Value, is_temporary: bool) {
+        if is_temporary && self.kinds(value).intersects(Kinds::MORTAL) {
+            self.end_lifetime(value);
+        }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
@@ -238,6 +280,16 @@ impl Builder<'_> {
         }
     }
 
+    /// `empty` tests the offset of a string as `isset` does, which takes fewer than `??`.
+    fn as_empty_reads(&mut self, node: Child<'_>) -> Value {
+        if !matches!(&node.kind, Kind::Element { key: Some(key), .. } if !matches!(key.kind, Kind::Literal(Literal::Int(_))))
+        {
+            return self.quietly(node);
+        }
+        let place = self.prepare(node, Reading::Quiet);
+        self.read_tested(&place)
+    }
+
     fn isset(&mut self, node: Child<'_>) -> Value {
         match node.take() {
             Kind::This => {
@@ -251,7 +303,9 @@ impl Builder<'_> {
             kind => {
                 node.kind = kind;
                 let place = self.prepare(node, Reading::Quiet);
-                self.isset_place(&place)
+                let is_set = self.isset_place(&place);
+                self.end_place(&place);
+                is_set
             }
         }
     }
@@ -307,7 +361,12 @@ impl Builder<'_> {
     ) -> Value {
         let line = place.line;
         let place = self.prepare(place, Reading::Loud);
-        let Some(value) = value else { return self.write_place(&place, action, None, is_wanted) };
+        let Some(value) = value else {
+            let result = self.write_place(&place, action, None, is_wanted);
+            self.end_place(&place);
+            return result;
+        };
+        let is_used_up = matches!(action, Action::Compound(_)) && is_temporary(value);
         let operand = Some(match value.take() {
             Kind::Reference(source) if matches!(source.kind, Kind::Call { .. }) => {
                 let result = self.value_or_reference(source);
@@ -320,25 +379,31 @@ impl Builder<'_> {
             }
         });
         self.at(line);
-        self.write_place(&place, action, operand, is_wanted)
+        let result = self.write_place(&place, action, operand, is_wanted);
+        if let Some(Operand::Ready(operand)) = operand {
+            self.end_operand(operand, is_used_up);
+        }
+        self.end_place(&place);
+        result
     }
 
     /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
     fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
         const MOST_PARTS: usize = 32;
         let mut parts = parts.into_iter();
-        let first: Vec<_> = parts.by_ref().take(2).map(|part| self.operand(part)).collect();
-        let first: Vec<_> = first.into_iter().map(|part| self.force(part)).collect();
-        let mut operands: Vec<_> = first.into_iter().map(|part| self.cast(Tag::String, part)).collect();
+        let first: Vec<_> = parts.by_ref().take(2).map(|part| (is_temporary(part), self.operand(part))).collect();
+        let first: Vec<_> = first.into_iter().map(|(is_temporary, part)| (is_temporary, self.force(part))).collect();
+        let mut operands: Vec<_> =
+            first.into_iter().map(|(is_temporary, part)| self.convert(Tag::String, part, is_temporary)).collect();
         for part in parts {
             // Every part that is waiting is live, and has to be released if a later one throws.
             if operands.len() == MOST_PARTS {
-                let line = self.func.sites.get(site.index()).line;
+                let line = self.func.sites.get(site.id()).line;
                 let site = self.func.sites.mint(SiteKind::String, line);
                 operands = vec![self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))];
             }
-            let value = self.value(part);
-            operands.push(self.cast(Tag::String, value));
+            let (is_temporary, value) = (is_temporary(part), self.value(part));
+            operands.push(self.convert(Tag::String, value, is_temporary));
         }
         self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))
     }

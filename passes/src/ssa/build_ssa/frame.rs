@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use sengi_abi::declaration::*;
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{FunctionPrefix, RawValue, ReceiverPrefix};
+use sengi_abi::layout::{FunctionPrefix, KEPT_COUNT, KEPT_SURPLUS, RawValue, ReceiverPrefix};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::{Kinds, Tag};
@@ -15,29 +15,38 @@ use sengi_dialects::php::{Class, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 
+use super::statements::Construct;
 use super::{Builder, Join, proven};
+use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::world::World;
+use crate::mir::proofs::{inspects_arguments, names_variables};
 
 /// What each argument of a specialised copy is proven to be.
-pub fn direct_shapes(body: &Body<'_>, world: &World<'_>) -> Option<Vec<Shape>> {
+pub fn direct_shapes(body: &Body<'_>, world: &World) -> Option<Vec<Shape>> {
     let parameters = &world.declarations.function(body.function).signature.parameters;
     let shape = |(ty, parameter): (&sengi_dialects::types::Type, &Parameter)| match ty.kinds().single() {
         _ if parameter.passing != Passing::Value => Tag::Ref.into(),
-        Some(Tag::Object) => ty.shape(),
+        Some(Tag::Object) => {
+            ty.shape().class().map_or(Tag::Object.into(), |class| world.classes.likely_instances(class))
+        }
         Some(tag) => tag.into(),
         None => Shape::of(Kinds::MIXED),
     };
     Some(body.specialized.as_ref()?.iter().zip(parameters).map(shape).collect())
 }
 
-/// How a method of a known class takes its receiver.
-pub fn receiver_shape(function: &FunctionDeclaration, scope: Option<ClassId>) -> Option<Shape> {
-    let is_static = function.modifiers.contains(Modifiers::STATIC);
-    (function.role == Role::Method).then(|| match scope {
-        _ if is_static => Typing::WORD.proven,
-        Some(class) => Shape::object(class),
+/// How a method takes its receiver. `instances` gives the shape of an instance of its class.
+fn receiver_shape(function: &FunctionDeclaration, instances: impl FnOnce(ClassId) -> Shape) -> Option<Shape> {
+    (function.role == Role::Method).then(|| match function.scope() {
+        _ if function.modifiers.contains(Modifiers::STATIC) => Typing::WORD.proven,
+        Some(class) => instances(class),
         None => Tag::Object.into(),
     })
+}
+
+/// How a specialised copy of a method takes its receiver.
+pub fn direct_receiver(function: &FunctionDeclaration, classes: &Hierarchy) -> Option<Shape> {
+    receiver_shape(function, |class| classes.likely_instances(class))
 }
 
 fn value_offset(position: usize) -> u32 {
@@ -79,7 +88,7 @@ impl Builder<'_> {
     }
 
     fn direct_entry(&mut self, shapes: &[Shape], body: &Body<'_>) -> Vec<Value> {
-        if let Some(shape) = receiver_shape(self.declaration, self.world.scope(self.id)) {
+        if let Some(shape) = direct_receiver(self.declaration, &self.world.classes) {
             self.context.receiver = self.parameter(Typing::exactly(shape));
             self.func.lent = 1;
         }
@@ -90,8 +99,8 @@ impl Builder<'_> {
     }
 
     fn generic_entry(&mut self, body: &Body<'_>) -> Vec<Value> {
-        let receiver =
-            receiver_shape(self.declaration, self.world.scope(self.id)).map_or(Typing::WORD, Typing::exactly);
+        let receiver = receiver_shape(self.declaration, |class| self.world.classes.instances(class))
+            .map_or(Typing::WORD, Typing::exactly);
         let [function, receiver, base, count] =
             [Typing::WORD, receiver, Typing::WORD, Typing::WORD].map(|ty| self.parameter(ty));
         self.func.lent = 4;
@@ -116,7 +125,7 @@ impl Builder<'_> {
         for (_, low, high) in limits.into_iter().filter(|(applies, ..)| *applies) {
             let is_wrong = self.compare(Comparison::Less, low, high);
             self.when(is_wrong, true, Heat::Cold, |this| {
-                let id = this.int(this.id.0);
+                let id = this.own_id();
                 this.runtime(Entry::TooFewArguments, &[id, base, count]);
                 this.unwind();
             });
@@ -140,20 +149,19 @@ impl Builder<'_> {
         let first = self.int(fixed);
         let has_surplus = self.compare(Comparison::Less, first, count);
         let collect = |this: &mut Self| this.runtime(Entry::SurplusArguments, &[base, count, first]);
-        let is_inspected = self.world.usage.inspect_arguments.contains(&self.id);
-        if signature.variadic().is_some() || is_inspected || self.world.usage.has_destructors {
-            let has_none = self.not(has_surplus);
-            let surplus = self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect);
-            arguments.extend(signature.variadic().map(|_| surplus));
-            if is_inspected || signature.variadic().is_none() {
-                let variable = self.variables.declare(proven(Kinds::ARRAY));
-                self.set(variable, surplus);
-                self.context.arguments = Some((variable, count));
-            }
+        let has_none = self.not(has_surplus);
+        let is_inspected = inspects_arguments(body, self.world);
+        let surplus = if signature.variadic().is_some() || is_inspected {
+            self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect)
         } else {
-            self.when(has_surplus, true, Heat::Hot, |this| {
-                _ = this.runtime(Entry::DropArguments, &[base, count, first])
-            });
+            // They only have to live as long as the call.
+            self.choose(has_none, |this| this.undefined, Heat::Tepid, collect)
+        };
+        arguments.extend(signature.variadic().map(|_| surplus));
+        if is_inspected || signature.variadic().is_none() {
+            let variable = self.variables.declare(proven(self.kinds(surplus)));
+            self.set(variable, surplus);
+            self.context.arguments = Some((variable, count));
         }
         arguments
     }
@@ -163,11 +171,12 @@ impl Builder<'_> {
         if self.declaration.flags.contains(FunctionFlags::SAVES_CONTEXT) {
             self.push(SaveContext { function, receiver });
         }
-        self.context.scope = match self.world.scope(self.id) {
+        self.save_scope(self.null_pointer);
+        self.context.scope = match self.declaration.scope() {
             _ if self.declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE) => {
                 Class::Dynamic(self.load_word(function, offset_of!(FunctionPrefix, scope)))
             }
-            Some(class) => self.world.refer_to_declared(class),
+            Some(class) => Class::Declared(class),
             None => Class::None,
         };
         if self.declaration.role == Role::Method && self.declaration.modifiers.contains(Modifiers::STATIC) {
@@ -175,9 +184,31 @@ impl Builder<'_> {
         }
     }
 
+    fn keeps_arguments(&self) -> bool {
+        self.declaration.flags.contains(FunctionFlags::KEEPS_ARGUMENTS)
+    }
+
+    /// Tells a stack walk where the arguments are, or with null that they are not there, if the function keeps them.
+    pub(super) fn save_scope(&mut self, scope: Value) {
+        if self.keeps_arguments() {
+            self.push(SaveScope { scope });
+        }
+    }
+
+    /// Puts what the parameters do not tell of the arguments into the scope beside them.
+    fn keep_arguments(&mut self, table: Value) {
+        let Some((surplus, count)) = self.context.arguments else { return };
+        for (name, value) in [(KEPT_COUNT, count), (KEPT_SURPLUS, self.get(surplus))] {
+            let name = self.text(name);
+            let base = self.runtime(Entry::ScopeSlot, &[table, name]);
+            self.push(Exchange { base, offset: 0, value, old: Shape::NEVER });
+        }
+        self.save_scope(table);
+    }
+
     fn enter_scope(&mut self, body: &Body<'_>, arguments: &[Value]) {
-        let mut needs_table = body.locals.iter().any(|local| local.storage == Storage::Named);
-        body.for_nodes(|node| needs_table |= self.needs_variable_table(node));
+        let mut needs_table = self.keeps_arguments() || body.locals.iter().any(|local| local.storage == Storage::Named);
+        body.for_nodes(|node| needs_table |= names_variables(node, self.id, self.world));
         self.context.table = match self.declaration.role {
             Role::Script => Some(arguments[0]),
             _ => needs_table.then(|| self.runtime(Entry::NewScope, &[])),
@@ -185,6 +216,9 @@ impl Builder<'_> {
         self.declare_locals(body);
         for position in 0..self.declaration.signature.parameters.len() {
             self.initialize_local(Local(position), arguments.get(position).copied().unwrap_or(self.undefined));
+        }
+        if let Some(table) = self.context.table.filter(|_| self.keeps_arguments()) {
+            self.keep_arguments(table);
         }
         if !self.declaration.captures.is_empty() {
             let base = self.load_word(self.context.function, offset_of!(FunctionPrefix, captures));
@@ -200,7 +234,7 @@ impl Builder<'_> {
 
     fn bind_parameters(&mut self, body: &mut Body<'_>, arguments: &[Value]) {
         if self.declaration.annotations.attributes.iter().any(|it| it.name.eq_ignore_ascii_case(b"Deprecated")) {
-            let operands = [self.int(self.id.0), self.scope_pointer()];
+            let operands = [self.own_id(), self.scope_pointer()];
             self.runtime(Entry::DeprecatedCall, &operands);
         }
         let defaults = std::mem::take(&mut body.defaults);
@@ -220,7 +254,7 @@ impl Builder<'_> {
             }
             self.at(self.declaration.lines.0);
             if parameter.variadic {
-                let operands = [value, self.int(self.id.0), self.scope_pointer(), self.context.receiver];
+                let operands = [value, self.own_id(), self.scope_pointer(), self.context.receiver];
                 value = self.runtime(Entry::BindVariadic, &operands);
             } else if let Some(declared) = &parameter.declared {
                 value = self.check_type(value, declared, Some(position));
@@ -235,8 +269,11 @@ impl Builder<'_> {
         if accepted == Kinds::MIXED {
             return checked;
         }
-        let (is_reference, shape) = (self.kinds(checked).contains(Kinds::REF), self.world.shape_of(Some(declared)));
-        let value = self.look_through(checked, None, shape);
+        let classes = &self.world.classes;
+        let (shape, likely) =
+            (classes.proved_shape_in(Some(declared), self.declaration), classes.likely_shape(Some(declared)));
+        let is_reference = self.kinds(checked).contains(Kinds::REF);
+        let value = self.look_through(checked, None, likely);
         let mut join = Join::new(self);
         let mut pass_if = |this: &mut Self, test: Value, passed: &dyn Fn(&mut Self) -> Value| {
             let (yes, no) = (this.sibling(), this.sibling());
@@ -263,8 +300,7 @@ impl Builder<'_> {
         for names in &declared.classes {
             match &names[..] {
                 [name] if *name != *"self" && *name != *"parent" => {
-                    let test =
-                        self.cursor.emit(InstanceOf { value, class: self.world.refer_to(name) }, proven(Kinds::BOOL));
+                    let test = self.cursor.emit(InstanceOf { value, class: self.refer_to(name) }, proven(Kinds::BOOL));
                     pass_if(self, test, &|this| this.narrow(value, shape.only(Kinds::OBJECT)));
                 }
                 _ => is_complete = false,
@@ -275,7 +311,7 @@ impl Builder<'_> {
             let rare = self.func.add_block(Heat::Cold);
             self.continue_in(rare);
         }
-        let mut operands = vec![checked, self.int(self.id.0)];
+        let mut operands = vec![checked, self.own_id()];
         operands.extend(position.map(|position| self.int(position)));
         operands.extend([self.scope_pointer(), self.context.receiver]);
         let entry = if position.is_some() { Entry::CheckArgument } else { Entry::CheckResult };
@@ -315,11 +351,13 @@ impl Builder<'_> {
             Some(_) => {
                 let missing = self.func.add_block(Heat::Cold);
                 self.continue_in(missing);
-                let operands = [self.undefined, self.int(self.id.0), self.scope_pointer(), self.context.receiver];
+                let operands = [self.undefined, self.own_id(), self.scope_pointer(), self.context.receiver];
                 self.runtime(Entry::CheckResult, &operands);
                 self.unwind()
             }
-            None if self.declaration.role == Role::Script => self.int(1),
+            None if self.declaration.role == Role::Script && !self.world.declarations.unit_of(self.id).is_eval => {
+                self.int(1)
+            }
             None => self.constant(Literal::Null),
         };
         self.return_value(value);
@@ -327,11 +365,14 @@ impl Builder<'_> {
     }
 
     fn return_value(&mut self, value: Value) {
-        // A `finally` on the way may return something else, or nothing after all.
-        let kept = self.variables.declare(proven(Kinds::VARIABLE));
-        self.set(kept, value);
-        self.leave_constructs(0, |this| {
-            let value = this.get(kept);
+        // A `finally` on the way may assign to a variable that is returned by reference.
+        let has_finally = self.constructs.iter().any(|construct| matches!(construct, Construct::Finally(_)));
+        let checked_again =
+            self.result_type().filter(|_| has_finally && self.declaration.signature.returns_reference).cloned();
+        self.leave_with_result(0, value, |this, mut value| {
+            if let Some(declared) = &checked_again {
+                value = this.check_type(value, declared, None);
+            }
             let heat = this.func[this.func.entry].heat;
             let (epilogue, result) = *this.epilogue.get_or_insert_with(|| {
                 (this.cursor.func.add_block(heat), this.variables.declare(proven(Kinds::VARIABLE)))
@@ -344,8 +385,10 @@ impl Builder<'_> {
     fn build_epilogue(&mut self, failure: sengi_dialects::Block) {
         let Some((epilogue, result)) = self.epilogue else { return };
         (self.block, self.handler) = (epilogue, failure);
+        let start = self.here();
         self.end_locals();
-        if self.world.usage.has_destructors {
+        let is_ending_any = self.here() != start;
+        if is_ending_any {
             self.check_pending();
         }
         if let [only] = self.return_lines[..] {

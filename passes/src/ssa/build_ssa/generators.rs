@@ -13,7 +13,7 @@ use super::Builder;
 impl Builder<'_> {
     pub(super) fn start_generator(&mut self) {
         let slots = self.emit(FrameSize {}, Typing::WORD);
-        let operands = [self.int(self.id.0), self.context.function, self.context.receiver, slots];
+        let operands = [self.own_id(), self.context.function, self.context.receiver, slots];
         let generator = self.runtime(Entry::NewGenerator, &operands);
         let frame = self.runtime(Entry::GeneratorFrame, &[generator]);
         self.context.frame = Some(frame);
@@ -44,7 +44,7 @@ impl Builder<'_> {
         operands.push(frame);
         self.runtime(entry, &operands);
         let iterations = self.held_without_finally();
-        if iterations.is_empty() || !self.world.usage.observes_lifetimes {
+        if iterations.is_empty() {
             self.suspend_with(frame, None);
         } else {
             self.protected(|this| this.suspend_with(frame, None), |this| this.end_suspended(iterations));
@@ -54,7 +54,7 @@ impl Builder<'_> {
 
     /// A throw ends the iterations before the variables. A destruction that has no `finally` to run does the opposite.
     fn end_suspended(&mut self, iterations: Vec<Value>) {
-        let throwable = self.find_class(self.world.refer_to(&"Throwable".into()), Presence::Optional);
+        let throwable = self.find_class(self.refer_to(&"Throwable".into()), Presence::Optional);
         let is_thrown = self.runtime(Entry::PendingIs, &[throwable]);
         self.when(is_thrown, false, Heat::Cold, |this| {
             this.end_locals();

@@ -17,9 +17,7 @@ use super::mirrors::{Mirroring, Original};
 use super::places::{Reading, Write};
 use super::{Builder, proven};
 use crate::generic::variables::Variable;
-
-/// The kinds whose release can end the life of an object or a resource.
-pub const MORTAL: Kinds = Kinds::COUNTED.difference(Kinds::STRING);
+use crate::mir::proofs::may_take_references;
 
 /// With more variables, each use looks its slot up, so that the addresses are not all live everywhere.
 const MOST_SLOTS_AT_HAND: usize = 48;
@@ -37,13 +35,15 @@ pub struct LocalState {
     /// What it can hold.
     kinds: Kinds,
     expected: Shape,
+    /// Whether it goes back into the table at the end.
+    is_lent: bool,
 }
 
 impl Builder<'_> {
     pub(super) fn declare_locals(&mut self, body: &Body<'_>) {
         let referenced = self.referenced_locals(body);
         for (local, is_referenced) in body.locals.iter().zip(referenced) {
-            let is_plain = !is_referenced && local.storage == Storage::Private;
+            let is_plain = !is_referenced && local.storage != Storage::Named;
             let kinds = if is_plain { Kinds::VARIABLE - Kinds::REF } else { Kinds::VARIABLE };
             let home = match (&local.name, self.context.table) {
                 (Some(name), Some(table)) if local.storage == Storage::Named => {
@@ -53,7 +53,12 @@ impl Builder<'_> {
                 }
                 _ => Home::Variable(self.variables.declare(proven(kinds))),
             };
-            self.locals.push(LocalState { name: local.name.clone(), home, kinds, expected: local.ty.shape() });
+            let (name, is_lent) = (local.name.clone(), local.storage == Storage::Lent);
+            self.locals.push(LocalState { name, home, kinds, expected: local.ty.shape(), is_lent });
+            if is_lent {
+                // That gives it its place in the order in which globals die.
+                self.slot_of(Local(self.locals.len() - 1), None);
+            }
         }
     }
 
@@ -75,8 +80,10 @@ impl Builder<'_> {
             match &node.kind {
                 Kind::Reference(place) | Kind::Store { place, action: Action::BindReference, .. } => mark(place),
                 Kind::Return(Some(place)) | Kind::Yield { value: Some(place), .. } if by_reference => mark(place),
-                Kind::Call { callee, arguments, .. } if self.reference_mask(callee) != 0 => {
-                    arguments.iter().for_each(|argument| mark(argument.value));
+                Kind::Call { callee, arguments, .. } if may_take_references(callee, self.id, self.world) => {
+                    for argument in arguments {
+                        mark(argument.value);
+                    }
                 }
                 Kind::Static { local, .. } => referenced[local.0] = true,
                 Kind::Foreach { subject, value, .. } if matches!(subject.kind, Kind::Reference(_)) => {
@@ -157,38 +164,31 @@ impl Builder<'_> {
         value
     }
 
-    /// Whether anything could tell when a value is released. A reference stops being one when it has one holder left.
-    fn is_observed(&self, value: Value) -> bool {
-        self.kinds(value).intersects(self.observed_kinds())
-    }
-
+    /// The kinds whose release anything could tell. A debugger looks at strings too.
     fn observed_kinds(&self) -> Kinds {
-        match self.mirroring {
-            Mirroring::On => Kinds::COUNTED,
-            Mirroring::Off if self.world.usage.observes_lifetimes => MORTAL,
-            Mirroring::Off => Kinds::REF,
-        }
+        if self.mirroring == Mirroring::On { Kinds::COUNTED } else { Kinds::MORTAL }
     }
 
-    /// Says that PHP releases a value here, if anything could tell.
+    /// Says that PHP releases a value here.
     pub(super) fn end_lifetime(&mut self, value: Value) {
-        if self.is_observed(value) {
-            self.keep_alive(value);
+        if self.kinds(value).intersects(self.observed_kinds()) {
+            let exit = Some(self.handler);
+            self.emit_all(EndLifetime { value }, [], exit);
         }
-    }
-
-    pub(super) fn keep_alive(&mut self, value: Value) {
-        let exit = self.world.usage.has_destructors.then_some(self.handler);
-        self.emit_all(EndLifetime { value }, [], exit);
     }
 
     /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
     pub(super) fn end_locals(&mut self) {
+        self.save_scope(self.null_pointer);
         for index in 0..self.locals.len() {
-            if let LocalState { name: Some(_), home: Home::Variable(variable), kinds, .. } = self.locals[index]
-                && kinds.intersects(self.observed_kinds())
-            {
-                let value = self.get(variable);
+            let LocalState { name: Some(_), home: Home::Variable(variable), is_lent, .. } = self.locals[index] else {
+                continue;
+            };
+            let value = self.get(variable);
+            if is_lent {
+                let base = self.slot_of(Local(index), None);
+                self.push(Exchange { base, offset: 0, value, old: Shape::NEVER });
+            } else {
                 self.push(EndLifetime { value });
             }
         }

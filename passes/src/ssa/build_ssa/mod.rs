@@ -8,80 +8,63 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::{BuiltinId, ClassId, FunctionDeclaration, FunctionId, Role};
 use sengi_abi::entry::{Entry, Outcome};
+use sengi_abi::import::Import;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Comparison;
 use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::{Entity, Heat, Origin, Results};
-use sengi_dialects::mir::{self, Body, BodyId, Local};
+use sengi_dialects::function::{Convention, Entity, Heat, Origin, Results};
+use sengi_dialects::mir::{self, Local};
 use sengi_dialects::php::{Allocation, Class, Typing};
 use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Effect, Function, Operation, Ssa, Value};
 
-pub use self::locals::MORTAL;
-pub use self::mirrors::Mirroring;
+pub use self::callees::{Callees, FinalBody, take_apart};
+use self::mirrors::Mirroring;
 use self::statements::Construct;
+use super::stage::{Built, Staged};
 use crate::analysis::world::World;
 use crate::generic::editor::Cursor;
 use crate::generic::variables::{Variable, Variables};
 
 mod arguments;
+mod bets;
 mod builtins;
+mod callees;
 mod calls;
 mod cases;
 mod classes;
+mod construction;
 mod expressions;
 mod frame;
 mod generators;
 mod locals;
+mod methods;
 mod mirrors;
+mod names;
 mod places;
 mod statements;
 
-/// How the specialised copies are called, by body id, and what functions return.
-pub struct DirectEntries {
-    copies: Vec<Option<DirectEntry>>,
-    /// What `narrow-returns` has proven.
-    results: FxHashMap<FunctionId, Shape>,
+/// What a function is built for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Speed: common cases are spelled out, for later passes to make the most of.
+    Fast,
+    /// A debugger: each variable is mirrored in the frame, whether or not anyone will look.
+    Mirrored,
+    /// Running a few times: outside loops, whatever can be left to the runtime is.
+    Cold,
 }
 
-struct DirectEntry {
-    function: FunctionId,
-    symbol: Bytes,
-    /// What each argument must be.
-    shapes: Vec<Shape>,
-}
-
-impl DirectEntries {
-    pub fn of(bodies: &[Body<'_>], world: &World<'_>) -> DirectEntries {
-        let entry = |body: &Body<'_>| {
-            Some(DirectEntry {
-                function: body.function,
-                symbol: body.symbol.clone(),
-                shapes: frame::direct_shapes(body, world)?,
-            })
-        };
-        let results = bodies.iter().filter_map(|body| Some((body.function, body.result?))).collect();
-        DirectEntries { copies: bodies.iter().map(entry).collect(), results }
-    }
-
-    fn get(&self, copy: BodyId) -> Option<&DirectEntry> {
-        self.copies[copy.0].as_ref()
-    }
-}
-
-pub fn build_ssa(
-    mut body: Body<'_>,
-    entries: &DirectEntries,
-    world: &World<'_>,
-    mirroring: Mirroring,
-) -> Function<Ssa> {
+pub fn build_ssa(FinalBody(mut body): FinalBody<'_>, callees: &Callees, world: &World, form: Form) -> Staged<Built> {
     let declaration = world.declarations.function(body.function);
-    let runs_once = matches!(declaration.role, Role::Script | Role::Initializer);
-    let mut func = Function::new(body.symbol.to_string().into(), if runs_once { Heat::Tepid } else { Heat::Hot });
+    let runs_seldom = form == Form::Cold || matches!(declaration.role, Role::Script | Role::Initializer);
+    let mut func = Function::new(body.symbol.to_string().into(), if runs_seldom { Heat::Tepid } else { Heat::Hot });
     func.sites = std::mem::take(&mut body.sites);
+    func.convention = if body.specialized.is_some() { Convention::Direct } else { Convention::Generic };
+    let is_prelude = world.declarations.unit(declaration.unit).is_prelude;
     let mut cursor = Cursor::new(func);
     let undefined = cursor.emit(Undefined {}, proven(Kinds::UNDEF));
     let null_pointer = cursor.emit(Const { value: Literal::Int(0) }, Typing::WORD);
@@ -91,7 +74,7 @@ pub fn build_ssa(
         return_lines: Vec::new(),
         cursor,
         world,
-        entries,
+        callees,
         id: body.function,
         declaration,
         variables: Variables::default(),
@@ -112,18 +95,14 @@ pub fn build_ssa(
         labels: FxHashMap::default(),
         null_exit: None,
         is_within_builtin: false,
-        mirroring: if world.declarations.units[declaration.unit.index()].is_prelude {
-            Mirroring::Off
-        } else {
-            mirroring
-        },
+        mirroring: if form == Form::Mirrored && !is_prelude { Mirroring::On } else { Mirroring::Off },
         mirrors: Vec::new(),
     };
     builder.at(declaration.lines.0);
     builder.function(body);
     let mut func = builder.cursor.func;
     builder.variables.finish(&mut func, undefined);
-    func
+    Staged::new(func)
 }
 
 /// What the code runs in. Each part is a machine word, but for an instance method's receiver.
@@ -141,8 +120,8 @@ struct Context {
 
 struct Builder<'a> {
     cursor: Cursor<Ssa>,
-    world: &'a World<'a>,
-    entries: &'a DirectEntries,
+    world: &'a World,
+    callees: &'a Callees,
     id: FunctionId,
     declaration: &'a FunctionDeclaration,
     variables: Variables<Ssa>,
@@ -190,7 +169,7 @@ fn proven(kinds: Kinds) -> Typing {
 
 impl Builder<'_> {
     fn result_of(&self, function: FunctionId) -> Shape {
-        self.entries.results.get(&function).copied().unwrap_or_else(|| self.world.result_of(function))
+        self.callees.narrowed_result(function).unwrap_or_else(|| self.world.classes.result_of(function))
     }
 
     /// Builds what a built-in does, at the position of a call of it.
@@ -268,6 +247,15 @@ impl Builder<'_> {
 
     fn int(&mut self, int: impl TryInto<i64>) -> Value {
         self.constant(Literal::Int(int.try_into().unwrap_or(-1)))
+    }
+
+    fn linked(&mut self, import: Import) -> Value {
+        self.emit(Linked { import }, Typing::WORD)
+    }
+
+    /// The id of the function that is being built, as the runtime knows it.
+    fn own_id(&mut self) -> Value {
+        self.linked(Import::Function(self.id))
     }
 
     fn text(&mut self, text: impl Into<Bytes>) -> Value {

@@ -1,6 +1,7 @@
 //! Builds statements: control flow, and the paths that exceptions and jumps take through `finally`.
 
 use sengi_abi::entry::Entry;
+use sengi_abi::import::Import;
 use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::Kinds;
@@ -11,6 +12,7 @@ use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Value};
 
+use super::calls::CallSite;
 use super::places::Write;
 use super::{Builder, proven};
 use crate::generic::variables::Variable;
@@ -28,6 +30,8 @@ pub enum Construct {
         outer_handler: Block,
     },
     Finally(Finally),
+    /// A `finally` block. A `return` in it drops what waits for its end: a result, and an exception.
+    Waiting([Value; 2]),
 }
 
 /// A `finally` block is built once. Each way into it sets `way` to its place in `continuations`, and its end goes on there.
@@ -36,6 +40,8 @@ pub struct Finally {
     way: Variable,
     /// What was pending when it was entered, or `Undef`.
     suspended: Variable,
+    /// What `return` was giving when it was entered, or `Undef`.
+    result: Variable,
     continuations: Vec<Block>,
     /// The labels that it protects.
     labels: Vec<Bytes>,
@@ -63,15 +69,21 @@ impl Builder<'_> {
             Kind::Fail(message) => _ = self.fail(message),
             Kind::Static { local, index, initial } => self.static_variable(local, index, initial),
             Kind::DeclareFunction(function) => {
-                let id = self.int(function.0);
+                let id = self.linked(Import::Function(function));
                 self.runtime(Entry::DeclareFunction, &[id]);
             }
             Kind::DeclareClass(class) => {
-                let id = self.int(class.0);
+                let id = self.linked(Import::Class(class));
                 self.runtime(Entry::DeclareClass, &[id]);
             }
-            Kind::DeclareConstant { name, value } => {
-                let operands = [self.value(value), self.text(name)];
+            Kind::Tick(period) => {
+                let period = self.int(period);
+                self.runtime(Entry::Tick, &[period]);
+            }
+            Kind::DeclareConstant { name, value, annotated } => {
+                let (value, name) = (self.value(value), self.text(name));
+                let annotated = annotated.map(|function| self.linked(Import::Function(function)));
+                let operands = [value, name, annotated.unwrap_or_else(|| self.int(-1))];
                 self.runtime(Entry::DeclareConstant, &operands);
             }
 
@@ -113,6 +125,13 @@ impl Builder<'_> {
             }
             Kind::Try { body, catches, finally: None } => self.try_catch(body, catches),
             Kind::Try { body, catches, finally: Some(finally) } => self.try_finally(body, catches, finally),
+            Kind::Call { callee, arguments, copy } => {
+                // The prelude knows what it is doing.
+                let is_discarded = !self.world.declarations.unit(self.declaration.unit).is_prelude;
+                let site = CallSite { is_discarded, ..self.call_site(&callee, copy, line, Shape::NEVER) };
+                let value = self.call(callee, arguments, site);
+                self.end_lifetime(value);
+            }
             expression => {
                 node.kind = expression;
                 let value = self.value_or_reference(node);
@@ -197,18 +216,26 @@ impl Builder<'_> {
 
     /// Leaves all but the `kept` outermost constructs, and then ends the path with `end`.
     pub(super) fn leave_constructs(&mut self, kept: usize, end: impl FnOnce(&mut Self)) {
+        self.leave_with_result(kept, self.undefined, |this, _| end(this));
+    }
+
+    /// The same for a `return`. Each `finally` on the way keeps the result meanwhile, and may drop it.
+    pub(super) fn leave_with_result(&mut self, kept: usize, mut result: Value, end: impl FnOnce(&mut Self, Value)) {
         let (handler, heat) = (self.handler, self.heat());
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
                 Construct::Loop { held, .. } => { *held }.into_iter().for_each(|it| self.end_lifetime(it)),
                 &Construct::Try { outer_handler } => self.handler = outer_handler,
-                &Construct::Finally(Finally { outer_handler, .. }) => {
+                &Construct::Waiting(values) => values.into_iter().for_each(|it| self.end_lifetime(it)),
+                &Construct::Finally(Finally { outer_handler, result: waiting, .. }) => {
+                    self.set(waiting, result);
                     self.through_finally(index, self.undefined);
+                    result = self.get(waiting);
                     self.handler = outer_handler;
                 }
             }
         }
-        end(self);
+        end(self, result);
         self.handler = handler;
         self.block = self.func.add_block(heat);
     }
@@ -246,7 +273,7 @@ impl Builder<'_> {
             for Catch { classes, exception, body } in catches {
                 let caught = this.sibling();
                 for name in classes {
-                    let class = this.find_class(this.world.refer_to(&name), Presence::Optional);
+                    let class = this.find_class(this.refer_to(&name), Presence::Optional);
                     let (matches, next) = (this.runtime(Entry::PendingIs, &[class]), this.sibling());
                     this.branch(matches, caught, next);
                     this.block = next;
@@ -277,11 +304,13 @@ impl Builder<'_> {
             self.variables.declare(proven(Kinds::INT | Kinds::UNDEF)),
             self.variables.declare(proven(Kinds::VARIABLE)),
         );
-        let outer_handler = self.handler;
+        let (outer_handler, result) = (self.handler, self.variables.declare(proven(Kinds::VARIABLE)));
+        self.set(result, self.undefined);
         self.constructs.push(Construct::Finally(Finally {
             entry,
             way,
             suspended,
+            result,
             continuations: Vec::new(),
             labels,
             outer_handler,
@@ -304,7 +333,12 @@ impl Builder<'_> {
 
         let Some(Construct::Finally(Finally { mut continuations, .. })) = self.constructs.pop() else { return };
         let after = std::mem::replace(&mut self.block, entry);
-        self.protected(|this| this.statement(finally), resume_pending);
+        let waiting = [self.get(result), self.get(suspended)];
+        let abandon = |this: &mut Self| {
+            resume_pending(this);
+            this.push(EndLifetime { value: waiting[0] });
+        };
+        self.protected(|this| this.inside(finally, Construct::Waiting(waiting)), abandon);
         let (way, last) = (self.get(way), continuations.pop().unwrap_or(after));
         let way = self.narrow(way, Shape::of(Kinds::INT));
         for (number, continuation) in continuations.into_iter().enumerate() {
@@ -321,14 +355,14 @@ impl Builder<'_> {
     pub(super) fn held_without_finally(&self) -> Vec<Value> {
         let held = self.constructs.iter().map(|construct| match construct {
             Construct::Loop { held, .. } => Some(*held),
-            Construct::Try { .. } => Some(None),
+            Construct::Try { .. } | Construct::Waiting(_) => Some(None),
             Construct::Finally(_) => None,
         });
         held.collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()
     }
 
     fn static_variable(&mut self, local: Local, index: u32, initial: Child<'_>) {
-        let operands = [self.int(self.id.0), self.context.function, self.int(index)];
+        let operands = [self.own_id(), self.context.function, self.int(index)];
         let slot = self.runtime(Entry::StaticVariable, &operands);
         let is_unset = |this: &mut Self| {
             let content = this.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));

@@ -1,5 +1,11 @@
 //! Gives hot code a fast copy, in which the predictions are guarded and so become proofs.
 //!
+//! ```text
+//! v3 = binary add, v1, v2 else unwind      =>      v4: int = guard v1 else original
+//!                                                  v5: int = guard v2 else original
+//!                                                  v3: int = apply checked_add, (v4, v5) else original
+//! ```
+//!
 //! Only blocks that are not cold are copied. A failed guard, like an edge to a cold block, leaves for the original,
 //! at the last *checkpoint*: the point after the latest effect, from which the rest can simply be done again. So
 //! the rare cases never merge back into the fast copy. The original finishes the round of the outermost loop, and
@@ -11,37 +17,44 @@ use std::collections::BTreeMap;
 
 use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::Tag;
-use sengi_dialects::function::{Heat, Table};
+use sengi_dialects::function::{Convention, Heat, Table};
 use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::{Allocation, Typing};
 use sengi_dialects::site::{Forker, Sites};
 use sengi_dialects::ssa::*;
 use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
 
-use crate::analysis::liveness::live_in;
+use super::stage::{Specialized, Split, Staged};
+use crate::analysis::hierarchy::Layouts;
+use crate::analysis::keepers::Keepers;
+use crate::analysis::liveness::live_in_by;
 use crate::analysis::loops::Loops;
-use crate::analysis::world::World;
 use crate::generic::editor::Cursor;
 use crate::generic::variables::{Variable, Variables};
-use crate::mir::monomorphize::is_copy;
 
 mod speculation;
 
 /// In instructions. Larger functions are rarely worth twice their compile time.
-const LARGEST: usize = 4000;
+const LARGEST: usize = 6000;
 
-pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
+pub fn specialize(func: Staged<Split>, layouts: &dyn Layouts) -> Staged<Specialized> {
+    Staged::new(with_fast_copy(func.finish(), layouts))
+}
+
+fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ssa> {
     let loops = Loops::of(&func, &Graph::of(&func));
     let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
     let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
-    let is_hot = !headers.is_empty() || is_copy(&func) || builds_instances(&func);
+    let is_hot = !headers.is_empty() || func.convention == Convention::Direct || builds_instances(&func);
     if !is_hot || func.size() > LARGEST {
         return func;
     }
 
     let (start, undefined) = share_constants(&mut func);
     let graph = Graph::of(&func);
-    let live = live_in(&func, &graph);
+    // What is only kept alive is not worth a guard.
+    let keepers = Keepers::of(&func, &graph, |_, _| true);
+    let live = live_in_by(&func, &graph, |inst, note| keepers.for_real_uses(inst, &func, note));
     let mut variables = Variables::default();
     let mut variable_of = func.per_value(None);
     for &block in &graph.order[1..] {
@@ -61,7 +74,7 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     let sites = func.sites.clone();
     let mut copier = Copier {
         cursor: Cursor::new(func),
-        world,
+        layouts,
         variables,
         variable_of,
         fast,
@@ -82,7 +95,8 @@ pub fn specialize(mut func: Function<Ssa>, world: &World<'_>) -> Function<Ssa> {
     let parameters: Vec<_> = headers.iter().map(|(header, _)| copier.cursor.func[*header].parameters.clone()).collect();
     copier.rewire_original(&graph.order[1..]);
     for (((header, _), entrance), parameters) in headers.iter().zip(entrances).zip(parameters) {
-        copier.guard_reentry(*header, parameters.iter().chain(&live[*header]).copied(), entrance);
+        let used = parameters.iter().filter(|&&parameter| !keepers.contains(parameter));
+        copier.guard_reentry(*header, used.chain(&live[*header]).copied(), entrance);
     }
 
     let Copier { cursor: Cursor { mut func, .. }, variables, fast, .. } = copier;
@@ -108,7 +122,7 @@ fn kernels(func: &Function<Ssa>, loops: &Loops) -> Table<Block, bool> {
 
 /// Only in a fast copy can an object be promoted. Its constructor has been inlined if that was thought worthwhile.
 fn builds_instances(func: &Function<Ssa>) -> bool {
-    let is_instance = |inst: &Inst<Ssa>| matches!(inst.op, Op::New(New { what: Allocation::Instance { .. }, .. }));
+    let is_instance = |inst: &Inst<Ssa>| matches!(inst.op, Op::New(New { what: Allocation::Instance(_), .. }));
     let has_inlined = func
         .origins
         .iter()
@@ -142,7 +156,7 @@ fn share_constants(func: &mut Function<Ssa>) -> (Block, Value) {
 
 struct Copier<'a> {
     cursor: Cursor<Ssa>,
-    world: &'a World<'a>,
+    layouts: &'a dyn Layouts,
     variables: Variables<Ssa>,
     /// `None` for a value of the entry, which has one definition still.
     variable_of: Table<Value, Option<Variable>>,
@@ -162,9 +176,9 @@ impl Copier<'_> {
     }
 
     fn write(&mut self, original: Value, value: Value) {
-        self.variable_of[original]
-            .into_iter()
-            .for_each(|variable| self.variables.write(variable, self.cursor.here(), value));
+        if let Some(variable) = self.variable_of[original] {
+            self.variables.write(variable, self.cursor.here(), value);
+        }
     }
 
     fn resume_at(&mut self, point: Point) -> Block {
@@ -250,7 +264,8 @@ impl Copier<'_> {
         let live: Vec<_> = live.filter(|&value| self.variable_of[value].is_some()).collect();
         let guard = |value| {
             let current = self.read(value);
-            (value, self.guard_likely(current))
+            let plain = self.guard_plain(current);
+            (value, self.guard_likely(plain))
         };
         let guarded: Vec<_> = live.into_iter().map(guard).collect();
         let exit = self.bail_out();

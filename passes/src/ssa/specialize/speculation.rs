@@ -2,7 +2,12 @@
 //!
 //! A rule may exit any number of times, but only before its first effect, since an exit does the operation again.
 
+use std::mem::offset_of;
+
+use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::entry::Entry;
+use sengi_abi::import::{Cell, ClassFact};
+use sengi_abi::layout::ObjectLayout;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
@@ -15,15 +20,13 @@ use sengi_dialects::{Inst, Ssa, Value};
 use smallvec::smallvec;
 
 use super::Copier;
-use crate::ssa::build_ssa::MORTAL;
-use crate::ssa::refine_types::is_within;
 
 impl Copier<'_> {
     /// Emits an instruction or its fast form, and gives the results.
     pub(super) fn speculate(&mut self, mut inst: Inst<Ssa>) -> Results {
         let types: Vec<_> = inst.results.iter().map(|&result| self.cursor.func.values[result]).collect();
         let wanted = types.last().map_or(Shape::NEVER, |ty| ty.likely());
-        if let Some(results) = self.fast_form(&inst.op, wanted, types.len()) {
+        if let Some(results) = self.fast_form(&inst, wanted) {
             self.cursor.func.discard(inst);
             return results;
         }
@@ -50,16 +53,22 @@ impl Copier<'_> {
     /// The narrowest shape that one test can check, if the prediction has one kind.
     fn testable(&self, likely: Shape) -> Option<Shape> {
         let tag = likely.kinds.single().filter(|tag| !matches!(tag, Tag::Undef | Tag::Null))?;
-        Some(likely.class().filter(|&class| self.world.is_leaf(class)).map_or(tag.into(), Shape::object))
+        Some(likely.class().filter(|&class| self.layouts.is_likely_leaf(class)).map_or(tag.into(), Shape::exactly))
     }
 
     pub(super) fn guard_likely(&mut self, value: Value) -> Value {
         self.testable(self.typing(value).likely()).map_or(value, |shape| self.guard(value, shape))
     }
 
+    /// Rules out a reference that only a rare path makes, such as a call of a late method that takes one.
+    pub(super) fn guard_plain(&mut self, value: Value) -> Value {
+        let ty = self.typing(value);
+        if ty.likely().may_be(Kinds::REF) { value } else { self.guard(value, Shape::of(ty.proven.kinds - Kinds::REF)) }
+    }
+
     fn guard(&mut self, value: Value, shape: Shape) -> Value {
         let Typing { proven, expected } = self.typing(value);
-        if is_within(proven, shape, self.world) {
+        if self.layouts.is_within(proven, shape) {
             return value;
         }
         let exit = self.bail_out();
@@ -84,7 +93,13 @@ impl Copier<'_> {
         self.checked(Primitive::Require, &[holds]);
     }
 
-    fn fast_form(&mut self, op: &Op, wanted: Shape, result_count: usize) -> Option<Results> {
+    fn watch(&mut self, cell: Cell, subject: Option<Value>) {
+        let holds = self.pure(Watch { cell, subject }, Tag::Bool);
+        self.checked(Primitive::Require, &[holds]);
+    }
+
+    fn fast_form(&mut self, inst: &Inst<Ssa>, wanted: Shape) -> Option<Results> {
+        let op = &inst.op;
         let value = match *op {
             Op::Binary(Binary { op, left, right }) => self.arithmetic(op, left, right)?,
             Op::Cast(Cast { to: Tag::Int, value }) if self.likely(value) == Some(Tag::Float) => {
@@ -123,8 +138,17 @@ impl Copier<'_> {
             Op::ModifyProperty(ModifyProperty { object, ref name, ref scope, ref keys, action, operand, .. })
                 if keys.is_empty() =>
             {
-                let result = self.write_property(object, name, scope, action, operand, wanted)?;
-                return Some(Results::from_elem(result, result_count));
+                let (result, old) = self.write_property(object, name, scope, action, operand, wanted)?;
+                self.end_overwritten(old, inst);
+                return Some(Results::from_elem(result, inst.results.len()));
+            }
+            Op::ModifyAt(ModifyAt { slot, ref keys, action, operand }) if keys.is_empty() => {
+                let result = self.write_variable(slot, action, operand, wanted)?;
+                return Some(Results::from_elem(result, inst.results.len()));
+            }
+            Op::Watch(Watch { ref cell, subject }) => {
+                self.watch(cell.clone(), subject);
+                self.pure(Const { value: Literal::Bool(true) }, Tag::Bool)
             }
             Op::FindClass(FindClass { ref class, presence: Presence::Required }) => {
                 let exit = self.bail_out();
@@ -135,7 +159,7 @@ impl Copier<'_> {
                 )
             }
             Op::CallBuiltin(CallBuiltin { ref builtin, ref arguments, .. }) => {
-                self.builtin(&builtin.name, arguments)?
+                self.intrinsic(builtin.behaviour.intrinsic?, arguments)?
             }
             _ => return None,
         };
@@ -176,15 +200,27 @@ impl Copier<'_> {
 
     /// Guards an object's class as far as is needed to know where a property is.
     fn locate(&mut self, object: Value, name: &Bytes, scope: &Class) -> Option<(Value, Slot)> {
-        let slot_in = |class| self.world.slot_seen_from(class, name, scope);
-        let ty = self.typing(object);
-        if let Some(slot) = ty.proven.class().and_then(slot_in) {
-            return Some((self.guard(object, Tag::Object.into()), slot));
+        let (layouts, ty) = (self.layouts, self.typing(object));
+        let known = layouts.slot(ty.proven, name, scope);
+        // One test of a class serves all its properties and methods, so it is better than a watch.
+        if known.is_none_or(|slot| slot.watch.is_some())
+            && let Some(class) = ty.likely().class().or_else(|| layouts.likely_owner(name))
+            && layouts.is_likely_leaf(class)
+            && let Some(slot) = layouts.slot(Shape::exactly(class), name, scope)
+        {
+            let object = self.guard(object, Shape::exactly(class));
+            return Some(self.watched(object, slot));
         }
-        let class =
-            ty.likely().class().or_else(|| self.world.only_owner(name)).filter(|&class| self.world.is_leaf(class))?;
-        let slot = slot_in(class)?;
-        Some((self.guard(object, Shape::object(class)), slot))
+        let slot = known?;
+        let object = self.guard(object, Tag::Object.into());
+        Some(self.watched(object, slot))
+    }
+
+    fn watched(&mut self, object: Value, slot: Slot) -> (Value, Slot) {
+        if let Some(class) = slot.watch {
+            self.watch(self.layouts.cell(class, ClassFact::PlainProperties), Some(object));
+        }
+        (object, slot)
     }
 
     fn raw_slot(&mut self, base: Value, slot: Slot, expected: Shape) -> Value {
@@ -220,6 +256,7 @@ impl Copier<'_> {
         action.reads() && is_number(wanted.kinds) && is_number(result)
     }
 
+    /// Gives the expression's value, and what was overwritten.
     fn write_property(
         &mut self,
         object: Value,
@@ -228,7 +265,7 @@ impl Copier<'_> {
         action: Action,
         operand: Value,
         wanted: Shape,
-    ) -> Option<Value> {
+    ) -> Option<(Value, Value)> {
         if action != Action::Assign && !self.is_numeric_step(action, operand, wanted) {
             return None;
         }
@@ -241,16 +278,55 @@ impl Copier<'_> {
             }
         };
         let shape = self.typing(value).proven;
-        let allows =
-            |accepted: Shape, old: Kinds| if is_within(shape, accepted, self.world) { old } else { Kinds::empty() };
-        let old = allows(slot.overwrites, slot.holds.kinds) | allows(slot.initializes, Kinds::UNDEF);
-        if old.is_empty() || (old.intersects(MORTAL) && self.world.usage.has_destructors) {
+        let mut old = Kinds::empty();
+        if self.layouts.is_within(shape, slot.overwrites) {
+            old |= slot.holds.kinds;
+        }
+        if action == Action::Assign && self.layouts.is_within(shape, slot.initializes) {
+            old |= Kinds::UNDEF;
+        }
+        if old.is_empty() {
             return None;
+        }
+        if old.contains(Kinds::UNDEF) {
+            // An empty slot of an object with extra state may be a lazy one's, or be left to `__set`.
+            let extra = self.pure(LoadWord { base, offset: offset_of!(ObjectLayout, extra) as u32 }, Tag::Int);
+            let none = self.int(0);
+            self.require(Comparison::Identical, extra, none);
         }
         let content = self.raw_slot(base, slot, Shape::NEVER);
         let old = Shape::of(if action == Action::Assign { old } else { old & wanted.kinds });
         self.guard(content, old);
-        self.cursor.emit(Exchange { base, offset: slot.offset, value, old }, Typing::exactly(old));
+        let old = self.cursor.emit(Exchange { base, offset: slot.offset, value, old }, Typing::exactly(old));
+        Some((result, old))
+    }
+
+    fn end_overwritten(&mut self, value: Value, write: &Inst<Ssa>) {
+        if self.typing(value).proven.may_be(Kinds::MORTAL) {
+            self.cursor.emit_all(EndLifetime { value }, [], write.exit);
+        }
+    }
+
+    /// Writes a number or a bool into a variable that is in a table and holds no reference.
+    fn write_variable(&mut self, base: Value, action: Action, operand: Value, wanted: Shape) -> Option<Value> {
+        const UNCOUNTED: Kinds = Kinds::VARIABLE.difference(Kinds::COUNTED);
+        let is_flat = |shape: Shape| matches!(shape.kinds.single(), Some(Tag::Bool | Tag::Int | Tag::Float));
+        let applies = match action {
+            Action::Assign => is_flat(self.typing(operand).likely()),
+            _ => self.is_numeric_step(action, operand, wanted),
+        };
+        if !applies {
+            return None;
+        }
+        let content = Typing { proven: Shape::of(Kinds::VARIABLE), expected: wanted };
+        let content = self.cursor.emit(Load { base, offset: 0 }, content);
+        let old = Shape::of(if action == Action::Assign { UNCOUNTED } else { wanted.kinds });
+        let current = self.guard(content, old);
+        let (value, result) = match action {
+            Action::Assign => (self.guard_likely(operand), operand),
+            _ => self.step(current, action, operand)?,
+        };
+        self.cursor.emit(Exchange { base, offset: 0, value, old }, Typing::exactly(old));
         Some(result)
     }
 
@@ -301,37 +377,37 @@ impl Copier<'_> {
         Some(result)
     }
 
-    fn builtin(&mut self, name: &[u8], arguments: &[Value]) -> Option<Value> {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Value> {
         let tags = arguments.iter().map(|&argument| self.likely(argument)).collect::<Option<Vec<_>>>()?;
         let guarded = |this: &mut Self, index: usize| this.guard_likely(arguments[index]);
-        Some(match (name, &tags[..]) {
-            (b"intdiv", [Tag::Int, Tag::Int]) => {
+        Some(match (intrinsic, &tags[..]) {
+            (Intrinsic::IntDiv, [Tag::Int, Tag::Int]) => {
                 let operands = [guarded(self, 0), guarded(self, 1)];
                 self.checked(Primitive::Quotient, &operands)
             }
-            (b"abs", [Tag::Int]) => {
+            (Intrinsic::Abs, [Tag::Int]) => {
                 let (int, zero) = (guarded(self, 0), self.int(0));
                 let negated = self.checked(Primitive::Checked(BinaryOp::Sub), &[zero, int]);
                 let is_negative = self.pure(Compare { op: Comparison::Less, left: int, right: zero }, Tag::Bool);
                 self.pure(Apply { op: Primitive::Choose, operands: vec![is_negative, negated, int] }, Tag::Int)
             }
-            (b"chr", [Tag::Int]) => {
+            (Intrinsic::Chr, [Tag::Int]) => {
                 let (left, right) = (guarded(self, 0), self.int(0xFF));
                 let byte = self.pure(Binary { op: BinaryOp::BitAnd, left, right }, Tag::Int);
                 self.require(Comparison::Identical, byte, left);
                 self.pure(Apply { op: Primitive::Character, operands: vec![byte] }, Tag::String)
             }
-            (b"ord", [Tag::String]) => {
+            (Intrinsic::Ord, [Tag::String]) => {
                 let (text, zero, one) = (guarded(self, 0), self.int(0), self.int(1));
                 let length = self.pure(Apply { op: Primitive::Length, operands: vec![text] }, Tag::Int);
                 self.require(Comparison::Identical, length, one);
                 self.checked(Primitive::Byte, &[text, zero])
             }
-            (b"strlen", [Tag::String]) | (b"count", [Tag::Array]) => {
+            (Intrinsic::StringLength, [Tag::String]) | (Intrinsic::Count, [Tag::Array]) => {
                 let operands = vec![guarded(self, 0)];
                 self.pure(Apply { op: Primitive::Length, operands }, Tag::Int)
             }
-            (b"sqrt", [Tag::Float]) => {
+            (Intrinsic::Sqrt, [Tag::Float]) => {
                 let operands = vec![guarded(self, 0)];
                 self.pure(Apply { op: Primitive::SquareRoot, operands }, Tag::Float)
             }

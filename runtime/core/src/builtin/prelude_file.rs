@@ -7,7 +7,6 @@ pub struct PreludeSource {
     pub origin: &'static str,
     pub name: &'static str,
     pub source: &'static str,
-    pub always: bool,
 }
 
 #[linkme::distributed_slice]
@@ -19,9 +18,6 @@ pub static PRELUDE: [PreludeSource];
 #[macro_export]
 macro_rules! prelude {
     ($name:literal) => {
-        $crate::prelude!($name, always = false);
-    };
-    ($name:literal, always = $always:literal) => {
         const _: () = {
             #[$crate::builtin::linkme::distributed_slice($crate::builtin::PRELUDE)]
             #[linkme(crate = $crate::builtin::linkme)]
@@ -29,7 +25,6 @@ macro_rules! prelude {
                 origin: env!("CARGO_PKG_NAME"),
                 name: concat!(env!("CARGO_PKG_NAME"), "/", $name),
                 source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/prelude/", $name)),
-                always: $always,
             };
         };
     };
@@ -61,6 +56,6 @@ impl PreludeSource {
 
     pub(crate) fn describe(&self) -> PreludeFile {
         let classes = self.classes().into_iter().map(Bytes::from).collect();
-        PreludeFile { name: self.name.into(), source: self.source.into(), classes, always: self.always }
+        PreludeFile { name: self.name.into(), source: self.source.into(), classes }
     }
 }

@@ -37,8 +37,7 @@ impl Builtin {
             visibility: self.visibility,
             modifiers: self.modifiers,
             flags,
-            uses: self.uses.split([',', ' ']).filter(|name| !name.is_empty()).map(Into::into).collect(),
-            entry: self.entry as usize,
+            behaviour: self.behaviour,
         }
     }
 }

@@ -69,7 +69,7 @@ impl Function {
     /// Makes an argument a reference exactly if the parameter wants one.
     fn adapt(&self, position: usize, argument: Value) -> Throws<Value> {
         match self.passing(position) {
-            Passing::Value if !matches!(self.definition.code, Code::Magic(_)) => Ok(argument.into_dereferenced()),
+            Passing::Value if !matches!(self.definition.code, Code::Magic { .. }) => Ok(argument.into_dereferenced()),
             Passing::Reference if !matches!(argument.tag(), Tag::Ref | Tag::Undef) => {
                 warn(format_args!("{} must be passed by reference, value given", self.label(position)))?;
                 Ok(Reference::new(argument).into())
@@ -207,9 +207,27 @@ impl Function {
         match source.as_array().filter(is_plain).filter(|_| self.by_reference == 0 && arguments.is_packed()) {
             Some(list) if arguments.is_empty() => *arguments = list.clone(),
             Some(list) => arguments.push_run(list, 0..list.len()),
-            None => self.spread_each(arguments, source)?,
+            None if arguments.is_packed() => self.spread_each(arguments, source)?,
+            None => self.spread_after_names(arguments, source)?,
         }
         Ok(())
+    }
+
+    /// Only within one source must the positional arguments come first. They go before the names of earlier ones.
+    #[cold]
+    fn spread_after_names(&self, arguments: &mut Array, source: &Value) -> Throws<()> {
+        let (positional, mut named): (Vec<_>, Vec<_>) =
+            arguments.stored_iter().partition(|(key, _)| matches!(key, Key::Int(_)));
+        let mut own = Array::list(positional.into_iter().map(|(_, value)| value));
+        // An argument that is named for the next position has filled it.
+        while let Some(next) = named.iter().position(|(name, _)| self.position_named(&name.to_str()) == Some(own.len()))
+        {
+            own.try_push(named.remove(next).1)?;
+        }
+        self.spread_each(&mut own, source)?;
+        let (positional, own): (Vec<_>, Vec<_>) = own.stored_iter().partition(|(key, _)| matches!(key, Key::Int(_)));
+        *arguments = Array::list(positional.into_iter().map(|(_, value)| value));
+        named.into_iter().chain(own).try_for_each(|(name, value)| self.add_named(arguments, &name.to_str(), value))
     }
 
     #[inline(never)]
@@ -244,7 +262,7 @@ impl Function {
                 }
                 add(arguments, key, value)
             }),
-            _ => Err(not_unpackable(&plain)),
+            _ => Err(throw_new("TypeError", unpacking_refusal(&plain))),
         }
     }
 }
@@ -256,7 +274,11 @@ pub(crate) fn element_reference(array: &mut Value, key: &Key) -> Option<Referenc
 
 pub(crate) fn not_unpackable(value: &Value) -> Thrown {
     let class = if value.tag() == Tag::Object { "TypeError" } else { "Error" };
-    throw_new(class, format_args!("Only arrays and Traversables can be unpacked, {} given", value.value_name()))
+    throw_new(class, unpacking_refusal(value))
+}
+
+fn unpacking_refusal(value: &Value) -> String {
+    format!("Only arrays and Traversables can be unpacked, {} given", value.value_name())
 }
 
 fn unknown(name: &Str) -> Thrown {

@@ -1,9 +1,9 @@
 //! What all the records of one function share.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use sengi_abi::declaration::{
-    Annotations, FunctionDeclaration, FunctionFlags, FunctionId, Modifiers, Parameter, Signature, Visibility,
+    Annotations, FunctionDeclaration, FunctionFlags, FunctionId, Modifiers, Signature, Visibility,
 };
 use sengi_abi::manifest::BuiltinFlags;
 
@@ -20,7 +20,10 @@ pub enum Code {
     Compiled(FunctionId, &'static FunctionDeclaration),
     Builtin(&'static Builtin),
     /// A method that this `__call` or `__callStatic` stands in for.
-    Magic(&'static Function),
+    Magic {
+        method: &'static Function,
+        is_transient: bool,
+    },
     /// The constructor of a class that has none.
     Nothing,
 }
@@ -32,7 +35,8 @@ pub struct Definition {
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     is_prelude: bool,
-    pub(super) entry: GenericEntry,
+    pub(super) entry: Cell<GenericEntry>,
+    pub(super) minds_discarding: bool,
     /// A built-in's, which its generic entry goes on to.
     pub(super) direct_entry: Option<DirectEntry>,
     pub(super) by_reference: u64,
@@ -47,7 +51,7 @@ impl Definition {
         let (visibility, modifiers, capture_count) = match code {
             Code::Compiled(_, it) => (it.visibility, it.modifiers, it.captures.len()),
             Code::Builtin(it) => (it.visibility, it.modifiers, 0),
-            Code::Magic(method) => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
+            Code::Magic { method, .. } => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
             Code::Nothing => Default::default(),
         };
         Definition {
@@ -57,7 +61,13 @@ impl Definition {
             visibility,
             modifiers,
             is_prelude: matches!(code, Code::Compiled(_, it) if program::unit(it.unit).is_prelude),
-            entry,
+            entry: Cell::new(entry),
+            minds_discarding: match code {
+                Code::Compiled(_, declaration) => declaration.minds_discarding(),
+                Code::Builtin(builtin) => builtin.flags.contains(BuiltinFlags::GIVES_COPY),
+                Code::Magic { method, .. } => method.definition.minds_discarding,
+                Code::Nothing => false,
+            },
             direct_entry: if let Code::Builtin(builtin) = code { Some(builtin.entry) } else { None },
             by_reference: signature.reference_mask(),
             capture_count,
@@ -78,14 +88,8 @@ impl Definition {
         Definition::new(builtin.name.into(), Code::Builtin(builtin), leak(builtin.signature()), generic(enter_builtin))
     }
 
-    pub(super) fn magic(name: &Str, method: &'static Function) -> Definition {
-        let parameters = vec![Parameter { name: "arguments".into(), variadic: true, ..Parameter::default() }];
-        Definition::new(
-            name.clone(),
-            Code::Magic(method),
-            leak(Signature { parameters, ..Signature::default() }),
-            generic(enter_magic),
-        )
+    pub(super) fn magic(name: &Str, code: Code, signature: &'static Signature) -> Definition {
+        Definition::new(name.lasting(), code, signature, generic(enter_magic))
     }
 
     pub(super) fn nothing() -> Definition {
@@ -94,7 +98,11 @@ impl Definition {
 
     /// The same code under another name or with other modifiers, as a class takes it from a trait.
     pub(crate) fn adapted(&self, name: Str, visibility: Visibility, modifiers: Modifiers) -> Definition {
-        Definition { visibility, modifiers, ..Definition::new(name, self.code, self.signature, self.entry) }
+        Definition { visibility, modifiers, ..Definition::new(name, self.code, self.signature, self.entry.get()) }
+    }
+
+    pub(crate) fn redirect(&self, entry: GenericEntry) {
+        self.entry.set(entry);
     }
 
     #[inline]
@@ -153,7 +161,7 @@ impl Definition {
         match self.code {
             Code::Compiled(_, declaration) => program::linked(declaration.class?).get(),
             Code::Builtin(builtin) => Class::loaded(builtin.class?.as_bytes()),
-            Code::Magic(_) | Code::Nothing => None,
+            Code::Magic { .. } | Code::Nothing => None,
         }
     }
 

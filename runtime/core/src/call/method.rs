@@ -4,7 +4,8 @@ use std::cell::LazyCell;
 
 use sengi_abi::declaration::{ClassKind, Visibility};
 
-use super::{Definition, Function, Receiver};
+use super::trampoline::trampoline;
+use super::{Code, Definition, Function, Receiver};
 use crate::error::{deprecate, error};
 use crate::global::leak;
 use crate::memo::{MemberMemo, Mention};
@@ -15,7 +16,7 @@ static NO_CONSTRUCTOR: Global<LazyCell<Function>> =
 
 /// The method of that name, which is the scope's own if that is private.
 pub fn declared(class: Class, name: &[u8], scope: Option<Class>) -> Option<&'static Function> {
-    let method = class.method(name)?;
+    let method = class.method_for(name, scope)?;
     let scope = scope.filter(|&scope| Some(scope) != method.scope() && class.is_subclass_of(scope));
     let own = scope
         .and_then(|scope| scope.method(name))
@@ -23,25 +24,16 @@ pub fn declared(class: Class, name: &[u8], scope: Option<Class>) -> Option<&'sta
     own.or(Some(method))
 }
 
-/// The function that passes calls by this name on to `__call` or `__callStatic`.
-pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
-    let make = || leak(Function::new(leak(Definition::magic(name, magic)), magic.scope()));
-    let Some(class) = magic.scope() else { return make() };
-    let table = &class.data().trampolines[usize::from(magic.is_static())];
-    let known = table.borrow().get(name).copied();
-    known.unwrap_or_else(|| {
-        let function = make();
-        table.borrow_mut().insert(name, function);
-        function
-    })
-}
-
 /// `$object->name()`.
 #[inline(always)]
 pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
     static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
     let mention = Mention { class, name, scope };
-    FOUND.get(mention).map_or_else(|| Ok(FOUND.put(mention, search(class, name, scope)?)), Ok)
+    if let Some(known) = FOUND.get(mention) {
+        return Ok(known);
+    }
+    let found = search(class, name, scope)?;
+    Ok(if found.is_transient() { found } else { FOUND.put(mention, found) })
 }
 
 #[inline(never)]
@@ -62,7 +54,7 @@ pub fn static_fallback(class: Class, name: &Str, this: Option<&Object>) -> Optio
 
 /// `Class::name()`.
 pub fn find_static(class: Class, name: &Str, this: Option<&Object>, scope: Option<Class>) -> Throws<&'static Function> {
-    let method = class.method(name);
+    let method = class.method_for(name, scope);
     if name.eq_ignore_ascii_case(b"__construct") {
         let constructor = method.ok_or_else(|| error("Cannot call constructor"))?;
         if constructor.visibility() == Visibility::Private
@@ -75,7 +67,7 @@ pub fn find_static(class: Class, name: &Str, this: Option<&Object>, scope: Optio
     let found = method.filter(|method| method.is_visible_from(scope)).or_else(|| static_fallback(class, name, this));
     let found =
         found.ok_or_else(|| method.map_or_else(|| undefined(class, name), |method| invisible(method, name, scope)))?;
-    if found.is_abstract() {
+    if found.is_abstract() || matches!(found.definition.code, Code::Magic { method, .. } if method.is_abstract()) {
         return Err(error(format_args!("Cannot call abstract method {}()", found.qualified_name())));
     }
     if class.kind() == ClassKind::Trait {

@@ -88,16 +88,17 @@ impl Caller {
 
     fn method(&self, target: Target, name: &[u8], source: &Value) -> Result<Callable, String> {
         let Target { class, called, object, is_explicit } = target;
-        let declared = if is_explicit { class.method(name) } else { method::declared(class, name, self.scope) };
+        let declared =
+            if is_explicit { class.method_for(name, self.scope) } else { method::declared(class, name, self.scope) };
         let magic = || match &object {
-            Some(_) => class.magic.call.map(|magic| method::trampoline(magic, &name.into())),
+            Some(_) => class.magic.call.map(|magic| super::trampoline::trampoline(magic, &name.into())),
             None => None,
         };
         let fallback = || magic().or_else(|| method::static_fallback(class, &name.into(), self.this.as_ref()));
         let found = declared.filter(|method| method.is_visible_from(self.scope)).or_else(fallback).or(declared);
         let found = found.ok_or_else(|| format!("class {class} does not have a method \"{}\"", Raw(name)))?;
         let object =
-            object.or_else(|| self.this.clone().filter(|_| matches!(found.definition.code, super::Code::Magic(_))));
+            object.or_else(|| self.this.clone().filter(|_| matches!(found.definition.code, super::Code::Magic { .. })));
         let receiver = match &object {
             _ if found.is_abstract() => return Err(format!("cannot call abstract method {class}::{}()", found.name())),
             _ if found.is_static() => Some(object.as_ref().map_or(called, Object::class)).into(),
@@ -148,7 +149,10 @@ fn public_method(object: &Object, name: &Str) -> Option<&'static Function> {
 }
 
 fn search_public_method(class: Class, name: &Str) -> Option<&'static Function> {
-    let method = class.method(name).filter(|method| method.visibility() == Visibility::Public)?;
+    if crate::class::is_hidden_name(name) {
+        return None;
+    }
+    let method = class.method_for(name, None).filter(|method| method.visibility() == Visibility::Public)?;
     let is_hiding = |ancestor: Class| ancestor.method(name).is_some_and(|it| it.visibility() == Visibility::Private);
     let mut ancestors = std::iter::successors(class.parent(), |ancestor| ancestor.parent());
     (!class.has(Traits::PRIVATE_METHODS) || !ancestors.any(is_hiding)).then_some(method)

@@ -22,12 +22,19 @@ static BUILTIN: Global<LazyCell<NameTable<&'static Builtin>>> = Global::new(Lazy
 
 /// The built-in functions that programs can call.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    BUILTINS.iter().filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
+    BUILTINS
+        .iter()
+        .filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
+        .filter(|builtin| !crate::engine::configuration::is_disabled(builtin.name))
 }
 
 /// The functions that the program has declared, in order.
 pub fn user_functions() -> Vec<&'static Function> {
     DECLARED.borrow().items().to_vec()
+}
+
+pub(crate) fn count() -> usize {
+    DECLARED.borrow().items().len()
 }
 
 /// The name may have any case and a leading backslash.

@@ -9,7 +9,7 @@ use sengi_abi::declaration::{ClassDeclaration, ClassId, ClassKind, Modifiers};
 use sengi_abi::layout::CLASS_KIND;
 use sengi_abi::literal::Bytes;
 
-use super::{ClassData, Traits, attribute, inherit, table, verify};
+use super::{ClassData, Traits, attribute, inherit, table, verify, watch};
 use crate::error::handler::fatal_at;
 use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
 use crate::global::leak;
@@ -86,6 +86,10 @@ pub(super) fn declare_builtin(id: ClassId) -> Option<Class> {
 
 fn publish(id: ClassId, class: Class) {
     program::linked(id).set(Some(class));
+    watch::announce(class);
+    for waiting in program::take_watches(id) {
+        watch::keep(waiting);
+    }
     table::register(class.name(), class);
 }
 
@@ -124,6 +128,7 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
         members: OnceCell::new(),
         trampolines: Default::default(),
         cases_by_value: OnceCell::new(),
+        watchers: Default::default(),
     }));
     class.0.itself.set(Some(class));
     let (members, obligations) = inherit::gather(class);
@@ -183,7 +188,10 @@ impl Bases {
             if interface.kind() != ClassKind::Interface {
                 refuse(declaration, format_args!("{own} cannot implement {interface} - it is not an interface"));
             }
-            if interfaces[..position].contains(interface) {
+            let is_implied = declaration.kind == ClassKind::Enum
+                && (*interface.name() == *"UnitEnum"
+                    || (*interface.name() == *"BackedEnum" && declaration.backing.is_some()));
+            if is_implied || interfaces[..position].contains(interface) {
                 let kind = capitalized(declaration.kind);
                 refuse(
                     declaration,
@@ -216,7 +224,7 @@ impl Bases {
             );
         } else {
             listed.extend(&own);
-            listed.extend(own.iter().flat_map(|interface| interface.interfaces()));
+            listed.extend(own.iter().flat_map(|interface| interface.interfaces().iter().rev()));
         }
         let mut all = Vec::new();
         for interface in listed {

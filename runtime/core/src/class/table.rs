@@ -1,10 +1,11 @@
 //! Classes by name, and autoloading.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use sengi_abi::declaration::ClassId;
+use sengi_abi::layout::Address;
 
-use super::link;
+use super::{link, watch};
 use crate::error::{error, fatal, pending};
 use crate::name_table::NameTable;
 use crate::{Callable, Class, Global, Raw, Str, Throws, program};
@@ -14,6 +15,9 @@ static CLASSES: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(Nam
 /// The same by the names as they were declared, which is how nearly all are asked for.
 static SPELLED: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
 pub(crate) static AUTOLOADERS: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
+/// The cells for the lowercase names that only late code has.
+static LATE_CELLS: Global<RefCell<NameTable<&'static Cell<Option<Class>>>>> =
+    Global::new(RefCell::new(NameTable::new()));
 /// The lowercase names that are being autoloaded.
 static LOADING: Global<RefCell<Vec<Str>>> = Global::new(RefCell::new(Vec::new()));
 
@@ -31,10 +35,10 @@ impl Class {
         declared.or_else(|| link::declare_builtin(prelude_class(name)?))
     }
 
-    /// A class of the prelude, which the built-in that asks must name in its signature or in `uses`.
+    /// A class of the prelude.
     pub fn builtin(name: &str) -> Class {
         Class::loaded(name.as_bytes())
-            .unwrap_or_else(|| fatal(format_args!("The built-in class {name} was not compiled in")))
+            .unwrap_or_else(|| fatal(format_args!("The built-in class {name} does not exist")))
     }
 
     /// A class, with autoloading.
@@ -74,10 +78,27 @@ pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
     Ok(None)
 }
 
+/// The cell that compiled code has for a lowercase name.
+fn cell_named(key: &[u8]) -> Option<&'static Cell<Option<Class>>> {
+    let index = program::overview().class_names.binary_search_by(|other| (**other).cmp(key));
+    index.ok().map(|index| &program::class_cells()[index]).or_else(|| LATE_CELLS.borrow().get(key).copied())
+}
+
+/// The address of that cell, for late code. `reserve` gives room for a new one.
+pub(crate) fn import_cell(key: &[u8], reserve: impl FnOnce() -> Address) -> Address {
+    let cell = cell_named(key).unwrap_or_else(|| {
+        let cell = watch::cell_at(reserve());
+        cell.set(CLASSES.borrow().get(key).copied());
+        LATE_CELLS.borrow_mut().insert(key, cell);
+        cell
+    });
+    cell.as_ptr() as Address
+}
+
 pub(crate) fn register(name: &Str, class: Class) {
     let key = name.lowercase();
-    if let Ok(index) = program::overview().class_names.binary_search_by(|other| (**other).cmp(&key)) {
-        program::class_cells()[index].set(Some(class));
+    if let Some(cell) = cell_named(&key) {
+        cell.set(Some(class));
     }
     CLASSES.borrow_mut().insert(key, class);
     SPELLED.borrow_mut().insert(name, class);

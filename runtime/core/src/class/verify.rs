@@ -1,17 +1,20 @@
 //! The rules of inheritance, in PHP's words. Breaking one is fatal.
 
+mod interfaces;
+mod overrides;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt::Display;
 
-use sengi_abi::declaration::{ClassKind, DefaultValue, Initializer, Modifiers, Passing, Visibility};
+use sengi_abi::declaration::{ClassKind, DeclaredType, DefaultValue, Initializer, Modifiers, Passing, Visibility};
 use sengi_abi::literal::{Bytes, Literal};
 
 use super::link::{capitalized, refuse_at};
 use super::variance::{Judge, Verdict, resolved};
 use super::{ClassConstant, Property, attribute};
-use crate::error::handler::{fatal_at, report_at};
-use crate::error::{E_CORE_ERROR, E_DEPRECATED, catch};
+use crate::error::handler::report_at;
+use crate::error::{E_DEPRECATED, catch};
 use crate::stack::Location;
 use crate::{Class, Function, Global, Raw, Throws, Value};
 
@@ -22,7 +25,25 @@ pub(super) enum Obligation {
     /// The second is an abstract method of a trait, whose visibility binds nobody.
     TraitMethod(&'static Function, &'static Function),
     Property(&'static Property, &'static Property),
+    Hook(&'static Function, &'static Function),
+    /// The first has no `set` hook, and must take all that the second's takes.
+    SetType(&'static Property, &'static Property),
+    /// Its `set` hook must take all that it can hold.
+    SetParameter(&'static Property),
     Constant(&'static ClassConstant, &'static ClassConstant),
+    /// A member that a trait brings a second time, with a value that can only be compared once the class is linked.
+    SameValue(&'static Clash),
+}
+
+pub(super) struct Clash {
+    pub values: [Option<&'static Initializer>; 2],
+    /// What to say if they differ.
+    pub message: String,
+}
+
+/// The type that a property's `set` hook takes.
+fn set_type(property: &Property) -> Option<&'static DeclaredType> {
+    property.set_hook?.signature().parameters.first()?.declared.as_ref()
 }
 
 /// Whether the classes that are loaded are enough to verify it.
@@ -35,6 +56,9 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     let mut open = Vec::new();
     for &obligation in obligations {
         verifier.check_modifiers(obligation);
+        if let Obligation::SameValue(clash) = obligation {
+            verifier.check_clash(clash)?;
+        }
         match verifier.types_agree(obligation) {
             Verdict::Yes => {}
             Verdict::No => verifier.report_mismatch(obligation, None)?,
@@ -43,6 +67,7 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     }
     verifier.check_interfaces()?;
     verifier.check_abstract_methods(obligations);
+    verifier.check_hooked_properties();
     verifier.check_enum();
     verifier.check_overrides(obligations);
     if open.is_empty() && !OPEN.borrow().iter().any(|&(base, _)| class.is_subclass_of(base)) {
@@ -122,6 +147,16 @@ impl Verifier {
             Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
                 binding(base).map_or(Verdict::Yes, |base| Verdict::all(self.signatures(own, base)))
             }
+            Obligation::Hook(own, base) => Verdict::all(self.signatures(own, base)),
+            Obligation::SetType(own, base) => match (set_type(base), &own.declaration.declared) {
+                (Some(taken), Some(held)) => judge.is_subtype((taken, base.class), (held, own.class)),
+                _ => Verdict::Yes,
+            },
+            Obligation::SetParameter(own) => match (&own.declaration.declared, set_type(own)) {
+                (Some(held), Some(taken)) if held != taken => judge.is_subtype((held, own.class), (taken, own.class)),
+                _ => Verdict::Yes,
+            },
+            Obligation::SameValue(_) => Verdict::Yes,
             Obligation::Property(_, base) if base.visibility() == Visibility::Private => Verdict::Yes,
             Obligation::Property(own, base) => match (&own.declaration.declared, &base.declaration.declared) {
                 (first, second) if first == second => Verdict::Yes,
@@ -150,6 +185,21 @@ impl Verifier {
             Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
                 self.report_signature(own, binding(base).unwrap_or(base), missing)
             }
+            Obligation::Hook(own, base) => self.report_signature(own, base, missing),
+            Obligation::SetType(own, base) => self.refuse(format_args!(
+                "Set type of {own} must be supertype of {} (as in {} {})",
+                set_type(base).cloned().unwrap_or_default(),
+                base.class.kind(),
+                base.class
+            )),
+            Obligation::SetParameter(own) => {
+                let parameter = own.set_hook.and_then(|hook| hook.signature().parameters.first());
+                let name = Raw(parameter.map_or(b"", |parameter| &parameter.name));
+                self.refuse(format_args!(
+                    "Type of parameter ${name} of hook {own}::set must be compatible with property type"
+                ))
+            }
+            Obligation::SameValue(_) => Ok(()),
             Obligation::Property(own, base) => match &base.declaration.declared {
                 Some(declared) => {
                     let bound = match (base.is_virtual(), base.get_hook, base.set_hook) {
@@ -236,6 +286,11 @@ impl Verifier {
         match obligation {
             Obligation::Method(own, base) => self.check_method(own, base, true),
             Obligation::TraitMethod(own, base) => self.check_method(own, base, false),
+            Obligation::Hook(_, base) if is_final(base.definition().modifiers) => {
+                self.refuse(format_args!("Cannot override final property hook {}()", base.qualified_name()))
+            }
+            Obligation::Hook(own, base) => self.check_method(own, base, false),
+            Obligation::SetType(..) | Obligation::SetParameter(_) | Obligation::SameValue(_) => {}
             Obligation::Property(own, base) => self.check_property(own, base),
             Obligation::Constant(own, base) => {
                 let (class, name, wanted) = (own.class, &own.name, base.declaration.visibility);
@@ -315,55 +370,28 @@ impl Verifier {
                 .map_or(("omitted".into(), ""), |level| (format!("{level}(set)"), " or weaker"));
             self.refuse(format_args!("Set access level of {own} must be {level} (as in class {class}){weaker}"));
         }
-        for (own, base) in [own.get_hook.zip(base.get_hook), own.set_hook.zip(base.set_hook)].into_iter().flatten() {
-            if !std::ptr::eq(own, base) && is_final(base.definition().modifiers) {
-                self.refuse(format_args!("Cannot override final property hook {}()", base.qualified_name()));
+    }
+
+    /// What depends on whether a property has inherited a stored value.
+    fn check_hooked_properties(&self) {
+        for property in self.0.properties().filter(|it| it.class == self.0 && it.has_hooks()) {
+            if property.is_virtual() && property.declaration.default.is_some() {
+                self.refuse(format_args!("Cannot specify default value for virtual hooked property {property}"));
+            }
+            let gives_reference = property.get_hook.is_some_and(|hook| hook.signature().returns_reference);
+            if !property.is_virtual() && gives_reference && property.set_hook.is_some() {
+                self.refuse(format_args!(
+                    "Get hook of backed property {}::{} with set hook may not return by reference",
+                    self.0, property.name
+                ));
             }
         }
     }
 
-    /// The built-in interfaces that not everybody may implement.
-    fn check_interfaces(&self) -> Throws<()> {
-        let (class, kind) = (self.0, capitalized(self.0.kind()));
-        let has = |interface| class.implements(interface);
-        let extends = |name: &str| class.0.ancestors.iter().any(|ancestor| *ancestor.name() == *name);
-        let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
-        let nowhere = || Location { file: "Unknown".into(), line: 0 };
-        match () {
-            _ if class.kind() == ClassKind::Interface => return Ok(()),
-            _ if has("Traversable") && !has("Iterator") && !has("IteratorAggregate") && !is_abstract => {
-                let message = format!(
-                    "{kind} {class} must implement interface Traversable as part of either Iterator or IteratorAggregate"
-                );
-                fatal_at(E_CORE_ERROR, &message, nowhere())
-            }
-            _ if has("Iterator") && has("IteratorAggregate") => self.refuse(format_args!(
-                "Class {class} cannot implement both Iterator and IteratorAggregate at the same time"
-            )),
-            _ if has("Throwable") && !extends("Exception") && !extends("Error") => self.refuse(format_args!(
-                "{kind} {class} cannot implement interface Throwable, extend Exception or Error instead"
-            )),
-            _ if has("DateTimeInterface") && !extends("DateTime") && !extends("DateTimeImmutable") => {
-                self.refuse("DateTimeInterface can't be implemented by user classes")
-            }
-            _ if has("UnitEnum") && !class.is_enum() => {
-                let interface = if has("BackedEnum") { "BackedEnum" } else { "UnitEnum" };
-                self.refuse(format_args!("Non-enum class {class} cannot implement interface {interface}"))
-            }
-            _ if has("BackedEnum") && class.declaration().backing.is_none() => {
-                self.refuse(format_args!("Non-backed enum {class} cannot implement interface BackedEnum"))
-            }
-            _ => {}
-        }
-        if has("Serializable")
-            && !is_abstract
-            && (class.method(b"__serialize").is_none() || class.method(b"__unserialize").is_none())
-        {
-            let message = format!(
-                "{class} implements the Serializable interface, which is deprecated. Implement __serialize() and \
-                 __unserialize() instead (or in addition, if support for old PHP versions is necessary)"
-            );
-            report_at(E_DEPRECATED, &message, class.location())?;
+    fn check_clash(&self, clash: &Clash) -> Throws<()> {
+        let value = |index: usize| clash.values[index].map_or(Ok(Value::NULL), |it| super::evaluate(it, Some(self.0)));
+        if !crate::value::compare::identical(&value(0)?, &value(1)?) {
+            self.refuse(&clash.message);
         }
         Ok(())
     }
@@ -397,54 +425,6 @@ impl Verifier {
              or implement the remaining method{plural} ({listed})"
         ));
     }
-
-    fn check_enum(&self) {
-        const FORBIDDEN: &str = "__construct __destruct __clone __get __set __unset __isset __toString __debugInfo \
-                                 __serialize __unserialize __sleep __wakeup __set_state";
-        let class = self.0;
-        if let Some(name) = FORBIDDEN.split(' ').find(|name| class.is_enum() && class.method(name.as_bytes()).is_some())
-        {
-            self.refuse(format_args!("Enum {class} cannot include magic method {name}"));
-        }
-        if class.is_enum() && class.implements("Serializable") {
-            self.refuse(format_args!("Enum {class} cannot implement the Serializable interface"));
-        }
-    }
-
-    /// `#[\Override]`.
-    fn check_overrides(&self, obligations: &[Obligation]) {
-        let class = self.0;
-        if class.kind() == ClassKind::Trait {
-            return;
-        }
-        let is_marked = |annotations| attribute(annotations, "Override").is_some();
-        for method in class
-            .methods()
-            .filter(|it| it.scope() == Some(class) && it.definition().annotations().is_some_and(is_marked))
-        {
-            let overrides = |obligation: &Obligation| match *obligation {
-                Obligation::Method(own, base) | Obligation::TraitMethod(own, base) => {
-                    own.name() == method.name() && binding(base).is_some()
-                }
-                _ => false,
-            };
-            if !obligations.iter().any(overrides) {
-                let name = method.qualified_name();
-                refuse_at(
-                    self.location_of(method),
-                    format_args!("{name}() has #[\\Override] attribute, but no matching parent method exists"),
-                );
-            }
-        }
-        for property in class.properties().filter(|it| it.class == class && is_marked(&it.declaration.annotations)) {
-            let overrides = |obligation: &Obligation| matches!(*obligation, Obligation::Property(own, base) if own.name == property.name && base.visibility() != Visibility::Private);
-            if !obligations.iter().any(overrides) {
-                self.refuse(format_args!(
-                    "{property} has #[\\Override] attribute, but no matching parent property exists"
-                ));
-            }
-        }
-    }
 }
 
 fn spelled_default(default: &DefaultValue) -> String {
@@ -453,7 +433,7 @@ fn spelled_default(default: &DefaultValue) -> String {
     let is_keyword = matches!(&*default.text.lowercase(), b"null" | b"true" | b"false")
         || default.text.first().is_some_and(u8::is_ascii_digit);
     match &default.value {
-        _ if is_name && !is_keyword => default.text.to_string(),
+        _ if is_name && !is_keyword => default.text.to_string().trim_start_matches('\\').to_owned(),
         Some(Initializer::Literal(Literal::String(text))) => {
             format!("'{}{}'", Raw(&text[..text.len().min(10)]), if text.len() > 10 { "..." } else { "" })
         }

@@ -7,10 +7,10 @@ use sengi_abi::operator::IncludeKind;
 use crate::call::{Code, Receiver};
 use crate::class::link;
 use crate::class::table::{self, AUTOLOADERS};
-use crate::error::{argument_error, deprecated, error, fatal, notice, warn};
+use crate::error::{argument_error, deprecated, fatal, notice, warn};
 use crate::scope::Scope;
 use crate::value::opaque::Opaque;
-use crate::{Array, Callable, Class, Global, Str, Throws, Value, builtin, include, program};
+use crate::{Array, Callable, Class, Global, Str, Throws, Value, builtin, include};
 
 static EXTENSIONS: Global<RefCell<Option<Str>>> = Global::new(RefCell::new(None));
 
@@ -18,7 +18,7 @@ fn is_builtin(callable: &Callable, name: &str) -> bool {
     matches!(callable.function().definition().code, Code::Builtin(builtin) if builtin.name == name)
 }
 
-#[builtin(extension = "SPL")]
+#[builtin(extension = "SPL", includes)]
 fn spl_autoload_register(
     #[default(null)] callback: Option<&Callable>,
     #[default(true)] throw: bool,
@@ -33,7 +33,7 @@ fn spl_autoload_register(
         return Ok(false);
     };
     if is_builtin(&loader, "spl_autoload_call") {
-        return Err(argument_error(1, "must not be the spl_autoload_call function"));
+        return Err(argument_error(1, "must not be the spl_autoload_call() function"));
     }
     let mut loaders = AUTOLOADERS.borrow_mut();
     if !loaders.iter().any(|other| other.is_same(&loader)) {
@@ -84,15 +84,13 @@ fn spl_autoload_extensions(#[default(null)] file_extensions: Option<&Str>) -> Op
     }
 }
 
-#[builtin(extension = "SPL")]
+#[builtin(extension = "SPL", includes)]
 fn spl_autoload(class: &Str, #[default(null)] file_extensions: Option<&Str>) -> Throws<()> {
     let extensions = file_extensions.cloned().or_else(|| spl_autoload_extensions(None)).unwrap_or_default();
     let stem: Vec<u8> = class.lowercase().iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();
     for extension in extensions.split(|&byte| byte == b',') {
         let path = Str::concat(&[&stem, extension]);
-        if Class::loaded(class).is_none()
-            && include::candidates(&path).iter().any(|path| include::unit_at(path).is_some())
-        {
+        if Class::loaded(class).is_none() && include::exists(&path) {
             include::include(
                 &path.into(),
                 &Opaque::wrap(Scope::default()),
@@ -108,24 +106,23 @@ fn spl_autoload(class: &Str, #[default(null)] file_extensions: Option<&Str>) -> 
 const RESERVED: &str =
     "bool false float int null parent self static string true void never iterable object mixed array callable";
 
-#[builtin(names_classes)]
+#[builtin(intrinsic = AliasClass)]
 fn class_alias(class: &Str, alias: &Str, #[default(true)] autoload: bool) -> Throws<bool> {
     let Some(original) = (if autoload { Class::find(class)? } else { Class::loaded(class) }) else {
         return warn(format_args!("Class \"{class}\" not found")).map(|()| false);
     };
     let alias = alias.slice(usize::from(alias.starts_with(b"\\"))..);
     let key = alias.lowercase();
-    if RESERVED.split(' ').any(|word| key == *word) {
-        fatal(format_args!("Cannot use \"{alias}\" as a class alias as it is reserved"));
+    let last_part = key.rsplit(|&byte| byte == b'\\').next().unwrap_or_default();
+    if RESERVED.split(' ').any(|word| last_part == word.as_bytes()) {
+        fatal(format_args!("Cannot use \"{key}\" as a class alias as it is reserved"));
+    }
+    if last_part == b"_" {
+        crate::error::deprecate("Using \"_\" as a class alias is deprecated since 8.4")?;
     }
     if let Some(earlier) = Class::loaded(&alias) {
         return warn(link::redeclaration(if earlier.is_internal() { earlier } else { original }, &alias))
             .map(|()| false);
-    }
-    if program::overview().assumed_classes.binary_search_by(|name| (**name).cmp(&key)).is_ok() {
-        return Err(error(format_args!(
-            "Cannot alias {original} as {alias}: the program was compiled with its own class of that name"
-        )));
     }
     table::register(&alias, original);
     Ok(true)

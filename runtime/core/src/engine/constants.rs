@@ -1,7 +1,5 @@
 //! The core's constants, and the functions on constants.
 
-use std::os::unix::ffi::OsStringExt;
-
 use crate::entry::relative_name;
 use crate::error::{argument_error, warning};
 use crate::{Array, Class, Str, Throws, Value, builtin, constant as table, stack};
@@ -26,6 +24,17 @@ crate::constants! {
     const DEFAULT_INCLUDE_PATH: &str = ".:";
     const PHP_PREFIX: &str = "/usr";
     const PHP_BINDIR: &str = "/usr/bin";
+    const PHP_SBINDIR: &str = "/usr/sbin";
+    const PHP_MANDIR: &str = "/usr/share/man";
+    const PHP_LIBDIR: &str = "/usr/lib/php";
+    const PHP_DATADIR: &str = "/usr/share/php";
+    const PHP_SYSCONFDIR: &str = "/etc";
+    const PHP_LOCALSTATEDIR: &str = "/var";
+    const PHP_CONFIG_FILE_PATH: &str = "/etc/php";
+    const PHP_CONFIG_FILE_SCAN_DIR: &str = "";
+    const PHP_EXTENSION_DIR: &str = "/usr/lib/php";
+    const PEAR_EXTENSION_DIR: &str = "/usr/lib/php";
+    const PEAR_INSTALL_DIR: &str = "";
     const PHP_SHLIB_SUFFIX: &str = "so";
     const PHP_EOL: &str = "\n";
     const PHP_MAXPATHLEN: i64 = 4096;
@@ -47,18 +56,14 @@ crate::constants! {
     const UPLOAD_ERR_EXTENSION: i64 = 8;
 }
 
-crate::computed_constant!("PHP_BINARY", || std::env::current_exe()
-    .unwrap_or_default()
-    .into_os_string()
-    .into_vec()
-    .into());
+crate::computed_constant!("PHP_BINARY", || crate::process::invocation::php_binary().into());
 
 fn split_member(name: &[u8]) -> Option<(&[u8], Str)> {
     let colons = name.windows(2).rposition(|pair| pair == b"::")?;
     Some((&name[..colons], name[colons + 2..].into()))
 }
 
-#[builtin]
+#[builtin(intrinsic = Define)]
 fn define(constant_name: &Str, value: &Value, #[default(false)] case_insensitive: bool) -> Throws<bool> {
     if split_member(constant_name).is_some() {
         return Err(argument_error(1, "cannot be a class constant"));
@@ -68,7 +73,7 @@ fn define(constant_name: &Str, value: &Value, #[default(false)] case_insensitive
             "Argument #3 ($case_insensitive) is ignored since declaration of case-insensitive constants is no longer supported",
         )?;
     }
-    table::define(constant_name, without_references(value)?)
+    table::define(constant_name, without_references(value)?, None)
 }
 
 fn without_references(value: &Value) -> Throws<Value> {
@@ -80,18 +85,32 @@ fn without_references(value: &Value) -> Throws<Value> {
         .map(Value::from)
 }
 
-#[builtin(reads_caller, names_classes)]
+/// The one constant that each file has for itself.
+fn halt_offset(name: &Str) -> Option<i64> {
+    if *name != *"__COMPILER_HALT_OFFSET__" {
+        return None;
+    }
+    crate::program::unit(stack::user_caller()?.definition().declaration()?.unit).halt_offset
+}
+
+#[builtin(reads_caller)]
 fn defined(constant_name: &Str) -> Throws<bool> {
-    let Some((class, name)) = split_member(constant_name) else { return Ok(table::find(constant_name).is_some()) };
+    let Some((class, name)) = split_member(constant_name) else {
+        return Ok(table::find(constant_name).is_some() || halt_offset(constant_name).is_some());
+    };
     let class = relative_name(class).map_or_else(|| Class::find(class), |class| class.map(Some))?;
     Ok(class
+        .filter(|class| class.kind() != sengi_abi::declaration::ClassKind::Trait)
         .and_then(|class| class.constant(&name))
         .is_some_and(|constant| constant.is_visible_from(stack::caller_scope())))
 }
 
-#[builtin(extension = "standard", reads_caller, names_classes)]
+#[builtin(extension = "standard", reads_caller)]
 fn constant(name: &Str) -> Throws<Value> {
-    let Some((class, member)) = split_member(name) else {
+    let Some((class, member)) = split_member(name.strip_prefix(b"\\").unwrap_or(name)) else {
+        if let Some(offset) = halt_offset(name) {
+            return Ok(offset.into());
+        }
         return table::find(name).ok_or_else(|| table::undefined(name))?.read();
     };
     let class = relative_name(class).unwrap_or_else(|| Class::named(class))?;

@@ -17,7 +17,6 @@ crate::constants! {
 crate::computed_constant!("E_STRICT", || 2048.into(), deprecated = "since 8.4, the error level was removed");
 
 static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<handler::Handler>>>> = Global::new(RefCell::new(Vec::new()));
-static EARLIER_EXCEPTION_HANDLERS: Global<RefCell<Vec<Option<Callable>>>> = Global::new(RefCell::new(Vec::new()));
 
 #[builtin]
 fn error_reporting(#[default(null)] error_level: Option<i64>) -> i64 {
@@ -51,7 +50,7 @@ fn restore_error_handler() -> True {
 #[builtin(returns = "")]
 fn set_exception_handler(callback: Option<&Callable>) -> Value {
     let earlier = get_exception_handler();
-    EARLIER_EXCEPTION_HANDLERS.borrow_mut().push(exception::HANDLER.replace(callback.cloned()));
+    exception::EARLIER_HANDLERS.borrow_mut().push(exception::HANDLER.replace(callback.cloned()));
     earlier
 }
 
@@ -62,7 +61,7 @@ fn get_exception_handler() -> Value {
 
 #[builtin]
 fn restore_exception_handler() -> True {
-    let earlier = EARLIER_EXCEPTION_HANDLERS.borrow_mut().pop().flatten();
+    let earlier = exception::EARLIER_HANDLERS.borrow_mut().pop().flatten();
     exception::HANDLER.replace(earlier);
     True
 }
@@ -97,13 +96,18 @@ fn error_clear_last() {
     LAST.take();
 }
 
-#[builtin(reads_caller)]
+#[builtin(reads_caller, reads_frames)]
 fn debug_backtrace(#[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64, #[default(0)] limit: i64) -> Array {
     let limit = (limit != 0).then_some(limit.max(0) as usize);
-    trace::capture(trace::Options { skipped: 1, limit, with_objects: options & DEBUG_BACKTRACE_PROVIDE_OBJECT != 0 })
+    trace::capture(trace::Options {
+        skipped: 1,
+        limit,
+        with_objects: options & DEBUG_BACKTRACE_PROVIDE_OBJECT != 0,
+        with_arguments: options & DEBUG_BACKTRACE_IGNORE_ARGS == 0,
+    })
 }
 
-#[builtin]
+#[builtin(reads_frames)]
 fn debug_print_backtrace(#[default(0)] options: i64, #[default(0)] limit: i64) -> Throws<()> {
     output::write(&trace::lines(&debug_backtrace(options, limit))?.0);
     Ok(())

@@ -1,10 +1,12 @@
 //! Fibers. Each runs on a stack of its own, which the frame pointers chain to whoever resumed it.
 
+mod reflection;
+
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use crate::call::take_named_arguments;
@@ -14,15 +16,49 @@ use crate::error::{E_ALL, check_pending, error, throw, throw_new};
 use crate::heap::arena::FiberArena;
 use crate::setting::Setting;
 use crate::value::operator::add_missing;
-use crate::{Array, Callable, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
+use crate::{Array, Callable, Class, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
 
 crate::settings! {
-    STACK_SIZE = Setting::unset("fiber.stack_size");
+    STACK_SIZE = Setting::unset("fiber.stack_size").validated(|size| {
+        let is_negative = size.trim_ascii_start().starts_with(b"-");
+        if is_negative {
+            crate::error::warn("fiber.stack_size must be a positive number")?;
+        }
+        Ok(!is_negative)
+    });
 }
 
-const DEFAULT_STACK_SIZE: usize = 4 << 20;
-/// What the runtime itself may need.
-const SMALLEST_STACK_SIZE: usize = 512 << 10;
+/// PHP's calls take no room on a fiber's own stack, so `fiber.stack_size` does not limit them, and a fiber gets as much
+/// as the program does. Only the pages that it touches cost memory. The smaller sizes are for a limited address space.
+const STACK_SIZES: [usize; 3] = [256 << 20, 16 << 20, 2 << 20];
+
+const SMALLEST_SETTING: usize = 8192;
+
+/// The stack of the fiber that ended last, which saves the next one mapping its own.
+static SPARE_STACK: Global<Cell<Option<DefaultStack>>> = Global::new(Cell::new(None));
+
+fn new_stack() -> Throws<DefaultStack> {
+    let (least, mut failure) = (usize::try_from(STACK_SIZE.int()).unwrap_or(0), String::new());
+    if (1..SMALLEST_SETTING).contains(&least) {
+        let problem = format_args!("Fiber stack size is too small, it needs to be at least {SMALLEST_SETTING} bytes");
+        return Err(throw_new("Exception", problem));
+    }
+    if let Some(spare) = SPARE_STACK.take().filter(|_| least == 0) {
+        return Ok(spare);
+    }
+    for size in STACK_SIZES {
+        match DefaultStack::new(size.max(least)) {
+            Ok(stack) => {
+                let length = stack.base().get() - stack.limit().get();
+                // SAFETY: it is only advice. With huge pages, each fiber would start at 2 MiB.
+                unsafe { libc::madvise(stack.limit().get() as *mut _, length, libc::MADV_NOHUGEPAGE) };
+                return Ok(stack);
+            }
+            Err(error) => failure = error.to_string(),
+        }
+    }
+    Err(throw_new("Exception", format_args!("Fiber stack allocate failed: {failure}")))
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Status {
@@ -32,6 +68,8 @@ enum Status {
     Suspended,
     Returned,
     Threw,
+    /// A fatal error has ended it.
+    Aborted,
 }
 
 /// An exception crosses a switch by staying pending.
@@ -39,12 +77,15 @@ type Context = Coroutine<Value, Value, Throws<Value>>;
 
 #[derive(Default)]
 struct Fiber {
-    callback: RefCell<Option<Callable>>,
+    /// It stays here while the fiber runs, where the collector can see it.
+    callback: Rc<RefCell<Option<Callable>>>,
     /// A stack with frames on it cannot be dropped.
     context: Cell<Option<ManuallyDrop<Context>>>,
     yielder: Rc<Cell<Option<*const Yielder<Value, Value>>>>,
     status: Cell<Status>,
     is_closing: Cell<bool>,
+    /// While it runs: how many running fibers lie below it.
+    depth: Cell<usize>,
     result: RefCell<Value>,
     arena: FiberArena,
 }
@@ -71,6 +112,7 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
     let fiber = fiber(object);
     let Some(mut context) = fiber.context.take() else { return check_pending().map(|()| Value::NULL) };
     let (outer, outer_reporting) = (CURRENT.replace(Some(object.clone())), REPORTING.replace(reporting));
+    fiber.depth.set(outer.as_ref().map_or(0, |outer| self::fiber(outer).depth.get() + 1));
     fiber.status.set(Status::Running);
     let outcome = fiber.arena.during(|| context.resume(sent));
     CURRENT.replace(outer);
@@ -82,8 +124,9 @@ fn switch_to(object: &Object, sent: Value, reporting: i64) -> Throws<Value> {
             Ok(value)
         }
         CoroutineResult::Return(result) => {
-            drop(ManuallyDrop::into_inner(context));
+            SPARE_STACK.set(Some(ManuallyDrop::into_inner(context).into_stack()));
             fiber.status.set(if result.is_ok() { Status::Returned } else { Status::Threw });
+            drop(fiber.callback.take());
             fiber.result.replace(result?);
             Ok(Value::NULL)
         }
@@ -104,7 +147,7 @@ pub fn destroy(object: &Object) {
     }
 }
 
-#[builtin(name = "Fiber::__construct", observes_lifetimes)]
+#[builtin(name = "Fiber::__construct")]
 fn construct(this: &Object, callback: &Callable) -> Throws<()> {
     if fiber(this).status.get() != Status::Unstarted || fiber(this).callback.borrow().is_some() {
         return Err(fiber_error("Cannot call constructor twice"));
@@ -117,17 +160,43 @@ fn construct(this: &Object, callback: &Callable) -> Throws<()> {
 fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     let mut arguments = Array::list(args);
     add_missing(&mut arguments, &take_named_arguments());
-    let callback =
-        fiber(this).callback.take().ok_or_else(|| fiber_error("Cannot start a fiber that has already been started"))?;
-    let size = usize::try_from(STACK_SIZE.int()).ok().filter(|&size| size > 0).unwrap_or(DEFAULT_STACK_SIZE);
-    let stack = DefaultStack::new(size.max(SMALLEST_STACK_SIZE));
-    let stack =
-        stack.map_err(|failure| throw_new("Exception", format_args!("Fiber stack allocate failed: {failure}")))?;
-    let shared = fiber(this).yielder.clone();
+    permit_switch()?;
+    if is_started(this) || fiber(this).callback.borrow().is_none() {
+        return Err(fiber_error("Cannot start a fiber that has already been started"));
+    }
+    let callback = fiber(this).callback.clone();
+    launch(this, move || {
+        let result = callback.borrow().as_ref().map_or(Ok(Value::NULL), |callback| callback.call_with(arguments));
+        drop(callback.take());
+        result
+    })
+}
+
+/// After a fatal error, what still runs is in no fiber.
+pub(crate) fn abort() {
+    if let Some(object) = CURRENT.take() {
+        fiber(&object).status.set(Status::Aborted);
+    }
+}
+
+pub(crate) fn is_inside() -> bool {
+    CURRENT.borrow().is_some()
+}
+
+/// Runs `work` in a new fiber, which is left to whoever has kept it if it suspends.
+pub(crate) fn run_detached(work: impl FnOnce() + 'static) -> Throws<()> {
+    let body = || {
+        work();
+        Ok(Value::NULL)
+    };
+    launch(&Class::builtin("Fiber").instantiate_builtin(), body).map(drop)
+}
+
+fn launch(this: &Object, work: impl FnOnce() -> Throws<Value> + 'static) -> Throws<Value> {
+    let (stack, shared) = (new_stack()?, fiber(this).yielder.clone());
     let body = move |yielder: &Yielder<Value, Value>, _| {
         shared.set(Some(yielder));
-        let result = callback.call_with(arguments);
-        drop(callback);
+        let result = work();
         check_pending().and(result)
     };
     fiber(this).context.set(Some(ManuallyDrop::new(Coroutine::with_stack(stack, body))));
@@ -135,7 +204,15 @@ fn start(this: &Object, args: &[Value]) -> Throws<Value> {
     switch_to(this, Value::NULL, ERROR_REPORTING.get().map_or(E_ALL, |_| ERROR_REPORTING.int()))
 }
 
+fn permit_switch() -> Throws<()> {
+    if super::ticks::are_running() {
+        return Err(fiber_error("Cannot switch fibers in current execution context"));
+    }
+    Ok(())
+}
+
 fn require_suspended(this: &Object) -> Throws<()> {
+    permit_switch()?;
     if is_suspended(this) { Ok(()) } else { Err(fiber_error("Cannot resume a fiber that is not suspended")) }
 }
 
@@ -150,6 +227,7 @@ fn result(this: &Object) -> Throws<Value> {
     let reason = match fiber(this).status.get() {
         Status::Returned => return Ok(fiber(this).result.borrow().clone()),
         Status::Threw => "The fiber threw an exception",
+        Status::Aborted => "The fiber exited with a fatal error",
         Status::Unstarted => "The fiber has not been started",
         Status::Running | Status::Suspended => "The fiber has not returned",
     };
@@ -180,7 +258,7 @@ fn is_running(this: &Object) -> bool {
 
 #[builtin(name = "Fiber::isTerminated")]
 fn is_terminated(this: &Object) -> bool {
-    matches!(fiber(this).status.get(), Status::Returned | Status::Threw)
+    matches!(fiber(this).status.get(), Status::Returned | Status::Threw | Status::Aborted)
 }
 
 #[builtin(name = "Fiber::suspend")]
@@ -191,9 +269,14 @@ fn suspend(#[default(null)] value: &Value) -> Throws<Value> {
     if is_closing {
         return Err(fiber_error("Cannot suspend in a force-closed fiber"));
     }
+    permit_switch()?;
     let reporting = REPORTING.get();
     // SAFETY: the yielder is at the base of the current fiber's stack, on which this runs.
-    let sent = unsafe { (*yielder).suspend(value.clone()) };
+    let pause = |value| unsafe { (*yielder).suspend(value) };
+    let mut sent = pause(value.clone());
+    while let Some(trace) = reflection::requested_trace() {
+        sent = pause(trace.into());
+    }
     REPORTING.set(reporting);
     check_pending().map(|()| sent)
 }

@@ -7,11 +7,24 @@ use crate::setting::{Setting, quantity};
 use crate::{Array, Callable, IntOrString, Object, Throws, Value, builtin, heap, include, output, process, stack};
 
 crate::settings! {
-    MEMORY_LIMIT = Setting::new("memory_limit", "-1").validated(limit_memory);
+    MEMORY_LIMIT = Setting::new("memory_limit", "-1").of_quantity().validated(limit_memory);
+    MAX_MEMORY_LIMIT = Setting::new("max_memory_limit", "-1").fixed().of_quantity().validated(|text| {
+        // It is where `memory_limit` starts, unless that is lower.
+        let (most, given) = (quantity(text), MEMORY_LIMIT.int());
+        Ok(most < 0 || (0..=most).contains(&given) || MEMORY_LIMIT.set(text.into())?)
+    });
 }
 
 fn limit_memory(text: &[u8]) -> Throws<bool> {
-    let limit = usize::try_from(quantity(text)).ok();
+    let (wanted, most) = (quantity(text), MAX_MEMORY_LIMIT.int());
+    if most >= 0 && !(0..=most).contains(&wanted) {
+        if wanted >= 0 {
+            let instead = format_args!("Setting to max_memory_limit instead (currently: {most} bytes)");
+            crate::error::warn(format_args!("Failed to set memory_limit to {wanted} bytes. {instead}"))?;
+        }
+        return MEMORY_LIMIT.set(MAX_MEMORY_LIMIT.text()).map(|_| false);
+    }
+    let limit = usize::try_from(wanted).ok();
     if let Some(limit) = limit.filter(|&limit| limit < reserved(heap::usage())) {
         let usage = reserved(heap::usage());
         crate::error::warn(format_args!(
@@ -20,6 +33,7 @@ fn limit_memory(text: &[u8]) -> Throws<bool> {
         return Ok(false);
     }
     heap::set_limit(limit);
+    collector::heed_limit();
     Ok(true)
 }
 
@@ -59,7 +73,7 @@ fn reserved(usage: usize) -> usize {
     usage.max(1).next_multiple_of(2 << 20)
 }
 
-#[builtin(extension = "standard", observes_lifetimes)]
+#[builtin(extension = "standard")]
 fn memory_get_usage(#[default(false)] real_usage: bool) -> usize {
     if real_usage { reserved(heap::usage()) } else { heap::usage() }
 }
@@ -74,15 +88,14 @@ fn memory_reset_peak_usage() {
     heap::reset_peak_usage();
 }
 
-#[builtin(observes_lifetimes)]
+#[builtin]
 fn gc_collect_cycles() -> usize {
     collector::collect()
 }
 
-/// Free lists are kept for reuse, so nothing goes back to the system.
 #[builtin]
 fn gc_mem_caches() -> usize {
-    0
+    heap::trim()
 }
 
 #[builtin]
@@ -105,7 +118,7 @@ fn gc_disable() {
 fn gc_status() -> Array {
     let flags = [("running", STATE.is_running.get()), ("protected", false), ("full", false)];
     let counts =
-        [("runs", STATE.runs.get()), ("collected", STATE.collected.get()), ("threshold", STATE.threshold.get())];
+        [("runs", STATE.runs.get()), ("collected", STATE.collected.get()), ("threshold", collector::objects_per_run())];
     let mut status: Array = flags.into_iter().collect();
     counts.into_iter().chain([("buffer_size", 0), ("roots", 0)]).for_each(|(name, count)| status.insert(name, count));
     ["application_time", "collector_time", "destructor_time", "free_time"]

@@ -24,7 +24,7 @@ fn construct(_this: &Object) -> Throws<()> {
     Err(error("Direct instantiation of WeakReference is not allowed, use WeakReference::create instead"))
 }
 
-#[builtin(name = "WeakReference::create", returns = "WeakReference", observes_lifetimes)]
+#[builtin(name = "WeakReference::create", returns = "WeakReference")]
 fn create(this: Class, object: &Object) -> Object {
     let existing = REFERENCES.borrow().get(&object.id()).and_then(WeakObject::get);
     existing.filter(|reference| get(reference).as_ref() == Some(object)).unwrap_or_else(|| {
@@ -84,7 +84,12 @@ impl Native for Map {
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.array(&self.0.values.borrow());
+        let values = self.0.values.borrow();
+        for position in values.positions() {
+            if let crate::Key::Int(id) = values.key_at(position) {
+                WeakObject::peek(id, |key| tracer.entry(key, &values.lend(position)));
+            }
+        }
     }
 
     fn debug_properties(&self, _: &Object) -> Throws<Option<Array>> {
@@ -106,7 +111,7 @@ fn offset_get(this: &Object, #[shown("")] object: &Value) -> Throws<Value> {
     value.ok_or_else(|| error(format_args!("Object {}#{} not contained in WeakMap", key.class(), key.id())))
 }
 
-#[builtin(name = "WeakMap::offsetSet", observes_lifetimes)]
+#[builtin(name = "WeakMap::offsetSet")]
 fn offset_set(this: &Object, #[shown("")] object: &Value, value: &Value) -> Throws<()> {
     key(object).map(|key| Map::of(this).insert(key, value.clone()))
 }

@@ -34,6 +34,10 @@ pub fn scope_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
     as_scope(scope).slot(name)
 }
 
+pub fn computed_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
+    as_scope(scope).passing_slot(name)
+}
+
 pub fn superglobal_slot(name: &Str) -> &'static Slot {
     scope::superglobal(name)
 }
@@ -56,6 +60,10 @@ pub fn include(
         class,
         receiver,
     )
+}
+
+pub fn eval(code: &Value, variables: &Value, class: Option<Class>, receiver: Receiver) -> Throws<Value> {
+    crate::include::eval(&code.to_str()?, variables, class, receiver)
 }
 
 #[inline(always)]
@@ -128,6 +136,7 @@ pub fn new_generator(
     receiver: Receiver,
     slots: usize,
 ) -> Value {
+    crate::collector::collect_quietly_if_due();
     generator::create(program::definition(function_id), function, receiver, slots).into()
 }
 

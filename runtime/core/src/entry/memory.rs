@@ -1,7 +1,5 @@
 //! Entries for the explicit memory operations, and for values that are not on the heap.
 
-use std::ptr;
-
 use sengi_abi::layout::{FRAME_STRING_SIZE, Header, IMMORTAL_COUNT, StringLayout, TRANSIENT};
 
 use super::{Memory, concat};
@@ -20,7 +18,10 @@ pub fn cow(mut array: Value) -> Value {
 }
 
 pub fn root(value: &Value) {
-    value.as_reference().into_iter().for_each(collector::watch_reference);
+    if let Some(reference) = value.as_reference() {
+        collector::references::watch(reference);
+        collector::collect_quietly_if_due();
+    }
 }
 
 pub fn evacuate(value: Value) -> Value {
@@ -37,8 +38,13 @@ pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -
     let is_plain = |tag: Tag| !matches!(tag, Tag::Undef | Tag::Ref);
     match value.view() {
         View::Object(object) if object.0.head.is_unique() && object.has_only_slots() => {
-            let fits = object.slots().len() == count && object.slots().iter().all(|slot| is_plain(slot.tag()));
-            fits.then(|| object.slots().iter().map(|slot| slot.stored()).enumerate().for_each(put)).is_some()
+            let slots = object.slots();
+            let fits = slots.len() + 1 == count && slots.iter().all(|slot| is_plain(slot.tag()));
+            if fits {
+                put((0, Value::from(object.surrender_id())));
+                (1..).zip(slots.iter().map(|slot| slot.stored())).for_each(put);
+            }
+            fits
         }
         View::Array(array) if array.len() == count && array.cursor() == Some(0) => {
             let has_the_keys = match template.as_array() {
@@ -52,16 +58,14 @@ pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -
     }
 }
 
-pub fn new_instance(class: Class, slots: usize) -> Value {
-    // Without destructors, a collection throws nothing.
-    _ = collector::collect_if_due();
+pub fn new_instance(class: Class, slots: usize, id: usize) -> Value {
+    collector::collect_quietly_if_due();
     // SAFETY: compiled code fills the slots next.
-    unsafe { Object::allocate(class, slots * size_of::<Value>()) }.into()
+    unsafe { Object::allocate_as(id, class, slots * size_of::<Value>()) }.into()
 }
 
-pub fn drop_arguments(arguments: Memory, count: usize, first: usize) {
-    // SAFETY: the function owns its `count` arguments, and gives these up.
-    unsafe { ptr::slice_from_raw_parts_mut(arguments.0.add(first), count - first).drop_in_place() }
+pub fn extend_ids() {
+    crate::object::ids::extend();
 }
 
 pub fn concat_in_frame(parts: &[Value], buffer: Memory) -> Throws<Str> {

@@ -11,6 +11,7 @@ use super::generator::{self, Generator};
 use crate::array::TrackedPosition;
 use crate::class::Property;
 use crate::error::{error, throw_new, warn};
+use crate::object::ids::HiddenId;
 use crate::object::lookup::{self, Found};
 use crate::object::unmangle;
 use crate::place::Change;
@@ -28,6 +29,7 @@ pub struct Foreach {
     /// The current element, where finding it took the same work as advancing.
     key: Slot,
     value: Slot,
+    _id: Option<HiddenId>,
 }
 
 const _: () = assert!(offset_of!(Opaque<Foreach>, state.frame) == offset_of!(IterationPrefix, generator));
@@ -46,6 +48,9 @@ enum Source {
 
 pub fn begin(subject: &Value) -> Throws<Value> {
     let by_reference = subject.as_reference().is_some();
+    if by_reference {
+        crate::collector::collect_if_due()?;
+    }
     let plain = subject.dereferenced();
     let source = match (plain.view(), subject.as_reference()) {
         (View::Array(_), None) => return Ok(plain),
@@ -55,6 +60,10 @@ pub fn begin(subject: &Value) -> Throws<Value> {
                 permit_references(object)?;
             }
             Source::Iterator(Iteration::of(object)?)
+        }
+        (View::Object(object), _) if object.native_state().is_some_and(|native| native.lists_properties()) => {
+            let listed = Value::from(object.visible_properties(stack::caller_scope())?);
+            return begin(&if by_reference { Reference::new(listed).into() } else { listed });
         }
         (View::Object(object), _) => {
             let object = object.initialized()?;
@@ -74,8 +83,15 @@ pub fn begin(subject: &Value) -> Throws<Value> {
         Source::Iterator(iteration) => generator::state(&iteration.object).and_then(|it| NonNull::new(it.frame())),
         _ => None,
     };
+    // A built-in class that walks itself with a generator has taken an id for that already.
+    let has_stand_in = |iteration: &Iteration| {
+        plain.as_object().is_some_and(|object| object.class().is_internal() && *object != iteration.object)
+            && (frame.is_some() || iteration.object.is_a("InternalIterator"))
+    };
+    let needs_id = matches!(&source, Source::Iterator(iteration) if !has_stand_in(iteration));
     Ok(Opaque::wrap(Foreach {
         frame,
+        _id: needs_id.then(HiddenId::take),
         source,
         by_reference,
         key: Slot::new(Value::NULL),
@@ -85,7 +101,8 @@ pub fn begin(subject: &Value) -> Throws<Value> {
 
 /// The prelude's method that gives a reference to an iterator's element.
 fn reference_hook(iterator: &Object) -> Option<&'static crate::Function> {
-    iterator.class().method(b"__offsetreference").filter(|hook| hook.definition().is_internal())
+    let internal = |name| iterator.class().method(name).filter(|method| method.definition().is_internal());
+    internal(&b"current"[..]).and(internal(b"__offsetreference"))
 }
 
 fn permit_references(iterator: &Object) -> Throws<()> {

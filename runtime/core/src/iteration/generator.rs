@@ -2,6 +2,7 @@
 
 mod class;
 mod delegation;
+mod reflection;
 
 use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
@@ -32,8 +33,6 @@ pub struct Generator {
     source: Cell<Option<Source>>,
     /// The generators that this one was last seen to wait for, outermost first.
     delegates: RefCell<Vec<Object>>,
-    /// The line of the `yield from` that waits for another generator.
-    line: Cell<u32>,
     /// Whether the source has yet to give its first element.
     is_source_fresh: Cell<bool>,
     is_at_first_yield: Cell<bool>,
@@ -45,7 +44,11 @@ pub struct Generator {
     status: Cell<Status>,
     is_delegating: Cell<bool>,
     is_closing: Cell<bool>,
+    /// Whether it has come out of `yield from` a generator while another drove it, and has not been resumed by itself since. PHP
+    /// then takes it to be running, and destroys it without its `finally` blocks.
+    skips_finally: Cell<bool>,
     state: Cell<u64>,
+    line: Cell<u64>,
     saved: Cell<usize>,
 }
 
@@ -83,6 +86,7 @@ pub fn create(
         is_source_fresh: Cell::new(false),
         is_at_first_yield: Cell::new(false),
         is_closing: Cell::new(false),
+        skips_finally: Cell::new(false),
         state: Cell::new(0),
         saved: Cell::new(0),
     };
@@ -139,6 +143,7 @@ impl Generator {
     /// Runs to the next element. With an exception pending, the current `yield` throws it.
     #[inline(always)]
     fn resume(&self) -> Throws<()> {
+        self.skips_finally.set(false);
         match self.status.get() {
             Status::Finished => return check_pending(),
             Status::Running => return Err(already_running()),
@@ -260,7 +265,7 @@ impl Generator {
 
     /// Runs the `finally` blocks of a generator that will never be resumed.
     pub fn destroy(&self) {
-        if self.status.get() == Status::Suspended {
+        if self.status.get() == Status::Suspended && !self.skips_finally.get() {
             pending::suspended(|| {
                 self.is_closing.set(true);
                 self.end_delegation();

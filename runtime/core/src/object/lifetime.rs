@@ -1,65 +1,18 @@
-//! Making, cloning, destructing and freeing objects, and the table that gives them their ids.
+//! Making, cloning, destructing and freeing objects.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::Cell;
 use std::ptr;
 
 use sengi_abi::declaration::{ClassKind, Modifiers, Visibility};
 
-use super::{Object, ObjectData, weak, write};
+use super::{Object, ObjectData, ids, weak, write};
 use crate::class::Traits;
 use crate::error::{error, exception, pending, warn};
 use crate::iteration::generator;
 use crate::value::counted::{Counted, Flags, Head, release_held};
 use crate::{Array, Callable, Class, Global, Reference, Tag, Throws, Tracer, Value, collector, heap, stack};
 
-/// By id. A free entry is odd: the next free id, doubled, plus one. The latest id to be freed is the first reused.
-struct Table {
-    entries: UnsafeCell<Vec<usize>>,
-    free: Cell<usize>,
-    live: Cell<usize>,
-}
-
-static TABLE: Global<Table> =
-    Global::new(Table { entries: UnsafeCell::new(Vec::new()), free: Cell::new(0), live: Cell::new(0) });
 static RUNS_DESTRUCTORS: Global<Cell<bool>> = Global::new(Cell::new(true));
-
-#[inline(always)]
-fn with_entries<R>(access: impl FnOnce(&mut Vec<usize>) -> R) -> R {
-    // SAFETY: no access runs other code.
-    access(unsafe { &mut *TABLE.entries.get() })
-}
-
-#[inline(always)]
-fn take_id(object: usize) -> u32 {
-    TABLE.live.set(TABLE.live.get() + 1);
-    with_entries(|entries| match TABLE.free.get() {
-        0 => {
-            entries.push(object);
-            entries.len() as u32
-        }
-        id => {
-            TABLE.free.set(std::mem::replace(&mut entries[id - 1], object) >> 1);
-            id as u32
-        }
-    })
-}
-
-#[inline(always)]
-pub fn live_count() -> usize {
-    TABLE.live.get()
-}
-
-pub fn table_address() -> usize {
-    with_entries(|entries| entries.as_ptr() as usize)
-}
-
-/// Every live object, by id, including those that are made meanwhile.
-pub fn all() -> impl Iterator<Item = Object> {
-    let entries = (0..).map_while(|index| with_entries(|entries| entries.get(index).copied()));
-    let records = entries.filter(|entry| entry & 1 == 0).map(|entry| entry as *const ObjectData);
-    // SAFETY: an even entry is a live object.
-    records.filter_map(|data| unsafe { (!(*data).head.has(Flags::EMPTIED)).then(|| Object(Counted::share(data))) })
-}
 
 pub fn disable_destructors() {
     RUNS_DESTRUCTORS.set(false);
@@ -81,8 +34,28 @@ impl Object {
     pub(crate) unsafe fn allocate(class: Class, extra: usize) -> Object {
         let object = Counted::allocate(ObjectData::unlisted(Tag::Object, class, extra), extra);
         // SAFETY: the record is new.
-        unsafe { (*object.as_ptr()).id = take_id(object.as_ptr() as usize) };
+        unsafe { (*object.as_ptr()).id = ids::take(object.as_ptr() as usize) };
         Object(object)
+    }
+
+    /// The same with an id that has been taken.
+    ///
+    /// # Safety
+    /// As for [`Self::allocate`].
+    #[inline(always)]
+    pub(crate) unsafe fn allocate_as(id: usize, class: Class, extra: usize) -> Object {
+        let object =
+            Counted::allocate(ObjectData { id: id as u32, ..ObjectData::unlisted(Tag::Object, class, extra) }, extra);
+        ids::list(id, object.as_ptr() as usize);
+        Object(object)
+    }
+
+    /// Takes the id away from an object that is about to be freed, for compiled code to keep.
+    pub(crate) fn surrender_id(&self) -> usize {
+        // SAFETY: nothing borrows the field.
+        let id = unsafe { std::mem::take(&mut (*self.0.as_ptr()).id) } as usize;
+        ids::unlist(id);
+        id
     }
 
     #[inline(always)]
@@ -107,6 +80,7 @@ impl Object {
         if class.has(Traits::UNCLONEABLE) {
             return Err(error(format_args!("Trying to clone an uncloneable object of class {class}")));
         }
+        collector::collect_if_due()?;
         let hook = class.magic.clone;
         if let Some(hook) = hook.filter(|hook| !hook.is_visible_from(scope)) {
             return Err(crate::call::method::invisible(hook, &hook.definition().name, scope));
@@ -118,6 +92,9 @@ impl Object {
             Some(closure) => closure.duplicate(),
             None => self.copy_state(),
         };
+        if let Some(hook) = class.magic.after_copy {
+            hook.call_on(&copy, [])?;
+        }
         if let Some(hook) = hook {
             write::reinitializing(&copy, || hook.call_on(&copy, []))?;
         }
@@ -289,14 +266,14 @@ fn unconstrain(reference: &Reference, class: Class, slot: usize) {
 unsafe fn free_emptied(data: *mut ObjectData) {
     // SAFETY: the record is still there.
     let (id, size) = unsafe { ((*data).id as usize, (*data).size as usize) };
-    // An object without an id is in a frame.
-    if id == 0 {
-        return;
+    if id != 0 {
+        ids::give_back(id);
     }
-    with_entries(|entries| entries[id - 1] = TABLE.free.replace(id) << 1 | 1);
-    TABLE.live.set(TABLE.live.get() - 1);
-    // SAFETY: the record has its own size.
-    unsafe { heap::free(data.cast(), size) };
+    // An object without a size is in a frame.
+    if size != 0 {
+        // SAFETY: the record has its own size.
+        unsafe { heap::free(data.cast(), size) };
+    }
 }
 
 impl Class {

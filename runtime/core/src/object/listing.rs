@@ -52,6 +52,9 @@ impl Object {
 
     /// As `get_mangled_object_vars` gives them.
     pub fn mangled_properties(&self) -> Array {
+        if let Some(instance) = self.proxied() {
+            return instance.mangled_properties();
+        }
         if self.slots().is_empty() {
             return self.dynamic_properties();
         }
@@ -68,9 +71,7 @@ impl Object {
 
     /// `(array)`.
     pub fn to_array(&self) -> Throws<Array> {
-        Ok(self
-            .overridden_properties()?
-            .unwrap_or_else(|| self.proxied().as_ref().unwrap_or(self).mangled_properties()))
+        Ok(self.overridden_properties()?.unwrap_or_else(|| self.mangled_properties()))
     }
 
     /// What `var_dump` and `print_r` show in place of the [members](Object::members), if anything.
@@ -107,13 +108,26 @@ impl Object {
         }
     }
 
+    /// The dynamic properties, with those that a built-in class lists as such.
+    pub fn listed_dynamic_properties(&self) -> Throws<Array> {
+        let native = self.native_state().filter(|native| native.lists_properties());
+        let Some(mut all) = native.map_or(Ok(None), |native| native.properties(self))? else {
+            return Ok(self.dynamic_properties());
+        };
+        for property in self.class().instance_properties() {
+            all.remove(property.mangled_name());
+        }
+        Ok(all)
+    }
+
     /// As `get_object_vars` gives them in that scope, through `get` hooks.
     pub fn visible_properties(&self, scope: Option<Class>) -> Throws<Array> {
         if self.is_hollow() {
             return self.initialized()?.visible_properties(scope);
         }
+        let dynamic = self.listed_dynamic_properties()?;
         if self.class().instance_properties().is_empty() {
-            return Ok(self.dynamic_properties());
+            return Ok(dynamic);
         }
         let mut visible = Array::with_hash_capacity(self.class().instance_properties().len());
         for &property in self.class().instance_properties().iter().filter(|property| self.shows(property, scope)) {
@@ -121,7 +135,7 @@ impl Object {
                 visible.add(&property.name, value);
             }
         }
-        crate::value::operator::add_missing(&mut visible, &self.dynamic_properties());
+        crate::value::operator::add_missing(&mut visible, &dynamic);
         Ok(visible)
     }
 }

@@ -10,7 +10,7 @@ use crate::class::{Property, Traits};
 use crate::error::{E_NOTICE, deprecate, error, report};
 use crate::place::{self, Change, Place};
 use crate::value::slot::Slot;
-use crate::{Class, Global, Object, Str, Tag, Thrown, Throws, Value};
+use crate::{Class, Global, Native, Object, Str, Tag, Thrown, Throws, Value};
 
 /// The readonly slots that `clone` lets be written once more.
 static REINITIALIZABLE: Global<RefCell<Vec<*const Slot>>> = Global::new(RefCell::new(Vec::new()));
@@ -22,10 +22,8 @@ pub fn reinitializing<R>(copy: &Object, run: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Uses up the permission to write a readonly slot again.
-fn reinitialize(slot: &Slot) -> bool {
-    let position = REINITIALIZABLE.borrow().iter().position(|&other| std::ptr::eq(other, slot));
-    position.map(|position| REINITIALIZABLE.borrow_mut().swap_remove(position)).is_some()
+fn is_reinitializable(slot: &Slot) -> bool {
+    REINITIALIZABLE.borrow().contains(&std::ptr::from_ref(slot))
 }
 
 impl Object {
@@ -78,25 +76,30 @@ impl Object {
         let is_present = match found {
             Found::Declared(property) if property.has_hooks() => return self.modify_hooked(property, scope, change),
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
+            Found::Dynamic if let Some(native) = self.native_state().filter(|native| native.is_assignable(name)) => {
+                return modify_native(native, name, change);
+            }
+            Found::Dynamic => self.stored_dynamic_property(name).is_some(),
             _ => self.stored_under(found, name).is_some(),
         };
-        if !is_present && let Some(holder) = self.holder_of(found)? {
-            return holder.modify(found, name, scope, change);
+        let magic = &self.class().data().magic;
+        let method = match change.action {
+            Action::Assign if change.keys.is_empty() => magic.set,
+            Action::Unset if change.keys.is_empty() => magic.unset,
+            _ => magic.get,
+        };
+        if !is_present && let Some(holder) = self.holder_unless_magic(found, method, name)? {
+            return self.on_behalf(&holder, name, || holder.modify(found, name, scope, change));
         }
         if !is_present && self.are_elements_properties()? {
             let keys = [&[name.into()], change.keys].concat();
             return crate::place::overloaded::modify(self, Change { keys: &keys, ..change });
         }
-        if !is_present && self.allows_magic(found) {
-            let magic = &self.class().data().magic;
-            let method = match change.action {
-                Action::Assign if change.keys.is_empty() => magic.set,
-                Action::Unset if change.keys.is_empty() => magic.unset,
-                _ => magic.get,
-            };
-            if let Some(method) = self.unguarded(method, name) {
-                return self.modify_magically(found, name, scope, method, change);
-            }
+        if !is_present
+            && self.allows_magic(found)
+            && let Some(method) = self.unguarded(method, name)
+        {
+            return self.modify_magically(found, name, scope, method, change);
         }
         match found {
             Found::Declared(property) => self.modify_declared(property, scope, change),
@@ -108,7 +111,9 @@ impl Object {
     #[inline]
     pub(crate) fn store_dynamic(&self, name: &Str, value: Value) -> Result<Value, Value> {
         let (class, is_mangled) = (self.class(), name.starts_with(b"\0"));
-        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some() || self.is_hollow();
+        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some()
+            || self.is_hollow()
+            || self.native_state().is_some();
         if is_watched || is_mangled || class.has(Traits::STRICT_PROPERTIES) || !class.has(Traits::DYNAMIC_PROPERTIES) {
             return Err(value);
         }
@@ -177,18 +182,35 @@ impl Object {
                 return change.update(slot.get(), |value| self.modify_declared(property, scope, Change::assign(value)));
             }
             let verb = if change.action == Action::Unset { "unset" } else { "modify" };
-            if property.is_readonly() && !slot.is_undef() && !reinitialize(slot) {
+            if property.is_readonly() && !slot.is_undef() && !is_reinitializable(slot) {
                 return Err(readonly(property, verb));
             }
             if !is_allowed {
                 return Err(property.refuse_write(verb, scope));
             }
+            // Only a write that succeeds uses the permission up.
+            let result = Place::property(slot, property).modify(change)?;
+            REINITIALIZABLE.borrow_mut().retain(|&other| !std::ptr::eq(other, slot));
+            return Ok(result);
+        }
+        // Assigning to it next calls `__set`, and compiled code only asks about that for an object with extra state.
+        if change.action == Action::Unset && self.class().data().magic.set.is_some() {
+            self.ensure_extra();
         }
         Place::property(slot, property).modify(change)
     }
 
     fn modify_hooked(&self, property: &'static Property, scope: Option<Class>, change: Change) -> Throws<Value> {
         let (class, name) = (self.class(), &property.name);
+        // A built-in class has a lone `get` hook where PHP computes a property that passes for readonly.
+        if property.set_hook.is_none() && property.class.is_internal() {
+            let is_unset = change.action == Action::Unset && change.keys.is_empty();
+            return Err(if is_unset {
+                error(format_args!("Cannot unset {class}::${name}"))
+            } else {
+                readonly(property, "modify")
+            });
+        }
         let write = |value: Value| match property.set_hook {
             None if property.slot.is_none() => Err(error(format_args!("Property {class}::${name} is read-only"))),
             None => self.modify_declared(property, scope, Change::assign(value)),
@@ -199,7 +221,12 @@ impl Object {
             _ if !change.keys.is_empty() => {}
             Action::Assign => return write(change.operand),
             Action::Unset => return Err(error(format_args!("Cannot unset hooked property {class}::${name}"))),
-            Action::BindReference => return Err(error("Cannot assign by reference to overloaded object")),
+            Action::BindReference => {
+                if property.get_hook.is_some_and(|hook| hook.signature().returns_reference) {
+                    self.read_hooked(property, Reading::Loud)?;
+                }
+                return Err(error("Cannot assign by reference to overloaded object"));
+            }
             action if action.reads() => {
                 return change.update(self.read_hooked(property, Reading::Loud)?.into_dereferenced(), write);
             }
@@ -242,6 +269,18 @@ impl Object {
             return Err(error("Cannot assign by reference to overloaded object"));
         }
         place::modify_temporary(value, change)
+    }
+}
+
+/// Only assignments reach the state. Any other change is made to a copy.
+fn modify_native(native: &dyn Native, name: &Str, change: Change) -> Throws<Value> {
+    let old = native.property(name).unwrap_or_default();
+    let write = |value: Value| native.assign(name, &value).map(|()| value);
+    match change.action {
+        _ if !change.keys.is_empty() => place::modify_temporary(old, change),
+        Action::Assign => write(change.operand),
+        action if action.reads() => change.update(old, write),
+        _ => place::modify_temporary(old, change),
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Options {
     pub skipped: usize,
     pub limit: Option<usize>,
     pub with_objects: bool,
+    pub with_arguments: bool,
 }
 
 /// All that the entry for a call shows, but for the object.
@@ -34,6 +35,8 @@ struct Call {
     is_static: bool,
     /// The calling function and its line.
     site: Option<(*const Definition, u32)>,
+    /// Tells definitions apart that have had one address.
+    era: usize,
 }
 
 /// Exceptions are thrown from the same places again and again, and their traces can share those entries.
@@ -44,7 +47,16 @@ pub fn capture(options: Options) -> Array {
     let mut frames = visible_frames().skip(options.skipped).peekable();
     let mut trace = Array::new();
     while let Some(frame) = frames.next().filter(|_| options.limit != Some(trace.len())) {
-        let caller = frames.peek().copied();
+        // What the prelude does in place of a statement calls from that statement's line.
+        let is_hook = |frame: &Frame| frame.definition.is_hidden();
+        if is_hook(&frame) {
+            continue;
+        }
+        frames.next_if(is_hook);
+        let mut caller = frames.peek().copied();
+        if caller.is_some_and(|caller| caller.is_invoker()) {
+            caller = frames.clone().nth(1);
+        }
         let is_hidden = match frame.role() {
             Role::Script => caller.is_none(),
             Role::Initializer => caller.and_then(|it| it.location()).is_none_or(|at| Some(at) == frame.location()),
@@ -53,8 +65,14 @@ pub fn capture(options: Options) -> Array {
         if !is_hidden {
             let mut call = describe(frame, caller, options);
             // PHP takes an included file's name from the entry before, so the first has none.
-            if frame.role() == Role::Script && !trace.is_empty() {
+            if frame.is_of_file() && !trace.is_empty() {
                 call = with_file_argument(&call, frame);
+            }
+            if options.with_arguments
+                && !matches!(frame.role(), Role::Script | Role::Initializer)
+                && let Some(arguments) = frame.arguments()
+            {
+                call.insert(literal!("args"), arguments);
             }
             trace.push(call);
         }
@@ -79,7 +97,7 @@ fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
     };
     let is_static = frame.definition.is_static() || (role == Role::Closure && frame.lacks_this());
     let site = caller.map(|caller| (ptr::from_ref(caller.definition), caller.line));
-    let call = Call { name: frame.own_name(), scope: frame.scope(), is_static, site };
+    let call = Call { name: frame.own_name(), scope: frame.scope(), is_static, site, era: crate::late::era() };
     let this = options.with_objects.then(|| frame.this()).flatten();
     let entry = || {
         let mut entry = started(frame.own_name().clone());

@@ -9,7 +9,7 @@ constants! {
     const COUNT_RECURSIVE: i64 = 1;
 }
 
-#[builtin(alias = "sizeof")]
+#[builtin(alias = "sizeof", intrinsic = Count, borrows)]
 fn count(#[php("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode: i64) -> Throws<i64> {
     match (value.view(), mode) {
         (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
@@ -29,7 +29,7 @@ fn count_recursively(array: &Array) -> Throws<i64> {
     array.guard_recursion(count).unwrap_or_else(|| warning("Recursion detected").map(|()| 0))
 }
 
-#[builtin(alias = "key_exists")]
+#[builtin(frameless, alias = "key_exists", intrinsic = KeyExists)]
 fn array_key_exists(#[shown("")] key: &Value, array: &Array) -> Throws<bool> {
     Ok(match key.view() {
         View::Int(int) => array.contains(int),
@@ -94,7 +94,7 @@ fn position_of_value(needle: &Value, haystack: &Array, strict: bool) -> Throws<O
     Ok(None)
 }
 
-#[builtin]
+#[builtin(frameless, borrows)]
 fn in_array(needle: &Value, haystack: &Array, #[default(false)] strict: bool) -> Throws<bool> {
     Ok(position_of_value(needle, haystack, strict)?.is_some())
 }
@@ -104,7 +104,7 @@ fn array_search(needle: &Value, haystack: &Array, #[default(false)] strict: bool
     Ok(position_of_value(needle, haystack, strict)?.map(|position| haystack.key_at(position)).into())
 }
 
-#[builtin]
+#[builtin(predicts = ListOfKeys)]
 fn array_keys(
     array: &Array,
     #[optional] filter_value: Option<&Value>,
@@ -120,7 +120,7 @@ fn array_keys(
     Ok(keys)
 }
 
-#[builtin(pure)]
+#[builtin(pure, predicts = ListOfElements)]
 fn array_values(array: &Array) -> Array {
     if array.is_packed() { array.clone() } else { Array::list(array.stored_values()) }
 }

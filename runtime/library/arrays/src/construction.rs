@@ -11,7 +11,7 @@ constants! {
     const CASE_UPPER: i64 = 1;
 }
 
-#[builtin]
+#[builtin(predicts = ListOfLastArgument)]
 fn array_fill(start_index: i64, count: i64, value: &Value) -> Throws<Array> {
     match usize::try_from(count) {
         Err(_) => Err(argument_error(2, "must be greater than or equal to 0")),

@@ -7,17 +7,17 @@ use sengi_core::{Array, ArrayReference, Throws, Value, builtin};
 use crate::push_renumbered;
 use crate::reshaping::clamp_range;
 
-#[builtin]
+#[builtin(predicts = Appends)]
 fn array_push(array: ArrayReference, values: &[Value]) -> Throws<usize> {
     array.modify(|array| values.iter().try_for_each(|value| array.try_push(value)).map(|()| array.len()))
 }
 
-#[builtin]
+#[builtin(predicts = AnElement)]
 fn array_pop(array: ArrayReference) -> Value {
     array.modify(Array::pop).into()
 }
 
-#[builtin]
+#[builtin(predicts = AnElement)]
 fn array_shift(array: ArrayReference) -> Value {
     array.modify(Array::shift).into()
 }
@@ -43,7 +43,7 @@ fn splice(array: &mut Array, range: Range<usize>, replacement: impl ExactSizeIte
     removed
 }
 
-#[builtin]
+#[builtin(predicts = Appends)]
 fn array_unshift(array: ArrayReference, values: &[Value]) -> usize {
     array.modify(|array| {
         splice(array, 0..0, values.iter().cloned());

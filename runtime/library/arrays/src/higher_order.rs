@@ -9,12 +9,15 @@ constants! {
     const ARRAY_FILTER_USE_KEY: i64 = 2;
 }
 
-#[builtin]
+#[builtin(intrinsic = Map)]
 fn array_map(callback: Option<&Callable>, array: &Array, #[shown("array")] arrays: &[Value]) -> Throws<Array> {
     if !arrays.is_empty() {
         return map_side_by_side(callback, [vec![array], all_arrays(arrays, 3)?].concat());
     }
     let Some(callback) = callback else { return Ok(array.clone()) };
+    if array.is_empty() {
+        return Ok(array.clone());
+    }
     if array.is_packed() {
         let mut mapped = Array::with_capacity(array.len());
         for value in array.stored_values() {
@@ -42,15 +45,15 @@ fn map_side_by_side(callback: Option<&Callable>, arrays: Vec<&Array>) -> Throws<
     rows.collect()
 }
 
-#[builtin]
+#[builtin(intrinsic = Filter, predicts = LikeArray)]
 fn array_filter(array: &Array, #[default(null)] callback: Option<&Callable>, #[default(0)] mode: i64) -> Throws<Array> {
     let mut kept = Array::new();
     for (key, value) in array.stored_iter() {
         let verdict = match (callback, mode) {
             (None, _) => value.dereferenced(),
-            (Some(callback), 0) => callback.call([value.clone()])?,
             (Some(callback), ARRAY_FILTER_USE_KEY) => callback.call([key.clone().into()])?,
-            (Some(callback), _) => callback.call([value.clone(), key.clone().into()])?,
+            (Some(callback), ARRAY_FILTER_USE_BOTH) => callback.call([value.clone(), key.clone().into()])?,
+            (Some(callback), _) => callback.call([value.clone()])?,
         };
         if verdict.to_bool()? {
             kept.add(key, value);
@@ -59,7 +62,7 @@ fn array_filter(array: &Array, #[default(null)] callback: Option<&Callable>, #[d
     Ok(kept)
 }
 
-#[builtin]
+#[builtin(intrinsic = Reduce)]
 fn array_reduce(array: &Array, callback: &Callable, #[default(null)] initial: &Value) -> Throws<Value> {
     array.stored_values().try_fold(initial.clone(), |carry, value| callback.call([carry, value]))
 }

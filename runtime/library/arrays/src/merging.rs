@@ -5,7 +5,7 @@ use sengi_core::{Array, Key, Throws, Value, builtin};
 
 use crate::{all_arrays, push_renumbered};
 
-#[builtin]
+#[builtin(predicts = Merged)]
 fn array_merge(#[php("array")] arrays: &[Value]) -> Array {
     let arrays = || arrays.iter().filter_map(Value::as_array).filter(|array| !array.is_empty());
     let total = arrays().map(Array::len).sum();

@@ -9,7 +9,7 @@ use sengi_core::value::numeric;
 use sengi_core::{Callable, Str, Throws, Value, constants};
 use sengi_strings::natural;
 
-use crate::merge_sort::merge_sort;
+use crate::hybrid_sort::hybrid_sort;
 
 constants! {
     pub const SORT_REGULAR: i64 = 0;
@@ -40,9 +40,44 @@ type TextOrder = fn(&[u8], &[u8]) -> Ordering;
 pub enum Order<'a> {
     Regular,
     Numeric,
+    /// As `Numeric`, but that two ints compare exactly.
+    NumericKeys,
     Bytes,
     Text(TextOrder),
-    Callback { callback: &'a Callable, has_complained: Cell<bool> },
+    Callback {
+        callback: &'a Callable,
+        has_complained: Cell<bool>,
+    },
+}
+
+/// A callback that orders values.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub callback: &'a Callable,
+    /// A built-in says only once that a bool is no answer.
+    pub has_complained: &'a Cell<bool>,
+}
+
+impl Judge<'_> {
+    #[inline(always)]
+    pub fn compare(self, left: &Value, right: &Value) -> Throws<Ordering> {
+        let answer = self.callback.call([left.clone(), right.clone()])?;
+        if let Some(int) = answer.as_int() {
+            return Ok(int.cmp(&0));
+        }
+        let Some(is_greater) = answer.as_bool() else { return Ok(answer.to_int()?.cmp(&0)) };
+        if !self.has_complained.replace(true) {
+            deprecated(
+                "Returning bool from comparison function is deprecated, \
+                 return an integer less than, equal to, or greater than zero",
+            )?;
+        }
+        if is_greater {
+            return Ok(Ordering::Greater);
+        }
+        // False does not tell "equal" from "less", so the question is turned round.
+        Ok(0.cmp(&self.callback.call([right.clone(), left.clone()])?.to_int()?))
+    }
 }
 
 fn compare_ignoring_case(left: &[u8], right: &[u8]) -> Ordering {
@@ -61,6 +96,13 @@ impl<'a> Order<'a> {
         }
     }
 
+    pub fn of_keys(flags: i64) -> Order<'a> {
+        match Order::from_flags(flags) {
+            Order::Numeric => Order::NumericKeys,
+            order => order,
+        }
+    }
+
     pub fn of_callback(callback: &'a Callable) -> Order<'a> {
         Order::Callback { callback, has_complained: Cell::new(false) }
     }
@@ -69,29 +111,13 @@ impl<'a> Order<'a> {
     pub fn compare(&self, left: &Value, right: &Value) -> Throws<Ordering> {
         Ok(match self {
             Order::Regular => compare(left, right)?,
-            Order::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
+            Order::NumericKeys if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) => left.cmp(&right),
+            Order::Numeric | Order::NumericKeys => {
+                left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater)
+            }
             Order::Bytes => left.to_str()?.as_bytes().cmp(&right.to_str()?),
             Order::Text(order) => order(&left.to_str()?, &right.to_str()?),
-            Order::Callback { callback, has_complained } => {
-                let answer = callback.call([left.clone(), right.clone()])?;
-                match answer.as_int() {
-                    Some(int) => int.cmp(&0),
-                    None if answer.as_bool().is_none() => answer.to_int()?.cmp(&0),
-                    None => {
-                        if !has_complained.replace(true) {
-                            deprecated(
-                                "Returning bool from comparison function is deprecated, \
-                                 return an integer less than, equal to, or greater than zero",
-                            )?;
-                        }
-                        // False does not tell "equal" from "less", so the question is turned round.
-                        match answer.to_bool()? {
-                            true => Ordering::Greater,
-                            false => 0.cmp(&callback.call([right.clone(), left.clone()])?.to_int()?),
-                        }
-                    }
-                }
-            }
+            Order::Callback { callback, has_complained } => Judge { callback, has_complained }.compare(left, right)?,
         })
     }
 
@@ -104,11 +130,14 @@ impl<'a> Order<'a> {
     }
 
     /// Values of one kind have a total order that runs no PHP code.
-    fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
+    pub fn arrange_uniform(&self, values: &[Value], direction: Direction) -> Option<Vec<u32>> {
         let first = values.first()?;
         match self {
-            Order::Regular | Order::Numeric if first.as_int().is_some() => {
+            Order::Regular | Order::NumericKeys if first.as_int().is_some() => {
                 arrange_keys(values, direction, Value::as_int, i64::cmp)
+            }
+            Order::Numeric if first.as_int().is_some() => {
+                arrange_keys(values, direction, |value| Some(value.as_int()? as f64), f64::total_cmp)
             }
             Order::Regular | Order::Numeric if first.as_float().is_some() => {
                 // Adding zero makes the two zeros one.
@@ -152,19 +181,24 @@ fn arrange_keys<'v, K>(
     Some(keyed.into_iter().map(|(_, index)| index).collect())
 }
 
-/// The indices below `count`, stably sorted. After a failure nothing more is compared.
+/// The indices below `count`, stably sorted.
 pub fn arrange_by(count: usize, mut order: impl FnMut(usize, usize) -> Throws<Ordering>) -> Throws<Vec<u32>> {
+    arrange_unstably_by(count, |left, right| Ok(order(left, right)?.then(left.cmp(&right))))
+}
+
+/// The indices below `count`, sorted. After a failure nothing more is compared.
+pub fn arrange_unstably_by(count: usize, mut order: impl FnMut(usize, usize) -> Throws<Ordering>) -> Throws<Vec<u32>> {
     let mut indices: Vec<u32> = (0..count as u32).collect();
-    let mut outcome = Ok(());
-    merge_sort(&mut indices, |left, right| {
-        outcome.is_ok()
-            && order(left as usize, right as usize).map_or_else(
-                |thrown| {
-                    outcome = Err(thrown);
-                    false
-                },
-                Ordering::is_gt,
-            )
+    let mut failure = None;
+    hybrid_sort(&mut indices, |left, right| {
+        if failure.is_none() {
+            match order(left as usize, right as usize) {
+                Ok(ordering) => return ordering.is_gt(),
+                Err(thrown) => failure = Some(thrown),
+            }
+        }
+        // Any total order lets the sort end soon.
+        left > right
     });
-    outcome.map(|()| indices)
+    failure.map_or(Ok(indices), Err)
 }

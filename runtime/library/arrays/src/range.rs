@@ -39,7 +39,7 @@ fn read_bound(value: &Value, index: usize) -> Throws<Bound> {
     Ok(Bound { number: number.map(|number| finite(number, index + 1)).transpose()?, character })
 }
 
-#[builtin]
+#[builtin(predicts = ListOfArguments)]
 fn range(
     #[php("string|int|float")] start: &Value,
     #[php("string|int|float")] end: &Value,

@@ -32,7 +32,7 @@ fn gather(array: &Array, positions: impl Iterator<Item = usize>, preserve_keys: 
     gathered
 }
 
-#[builtin(pure)]
+#[builtin(pure, predicts = LikeArray)]
 fn array_slice(
     array: &Array,
     offset: i64,
@@ -51,7 +51,7 @@ fn array_slice(
     }
 }
 
-#[builtin(pure)]
+#[builtin(pure, predicts = LikeArray)]
 fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array {
     gather(array, array.positions().rev(), preserve_keys)
 }

@@ -10,12 +10,12 @@ fn exists(name: &[u8], autoload: bool, kinds: &[ClassKind]) -> Throws<bool> {
     Ok(class.is_some_and(|class| kinds.contains(&class.kind()) && !class.is_hidden()))
 }
 
-#[builtin(extension = "Core", names_classes)]
+#[builtin(frameless, extension = "Core")]
 fn class_exists(class: &[u8], #[default(true)] autoload: bool) -> Throws<bool> {
     exists(class, autoload, &[ClassKind::Class, ClassKind::Enum])
 }
 
-#[builtin(extension = "Core", names_classes)]
+#[builtin(extension = "Core")]
 fn interface_exists(interface: &[u8], #[default(true)] autoload: bool) -> Throws<bool> {
     exists(interface, autoload, &[ClassKind::Interface])
 }
@@ -40,12 +40,12 @@ fn names(kinds: &[ClassKind]) -> Array {
     Array::list(listed.map(|(name, _)| name))
 }
 
-#[builtin(extension = "Core", names_classes)]
+#[builtin(extension = "Core")]
 fn get_declared_classes() -> Array {
     names(&[ClassKind::Class, ClassKind::Enum])
 }
 
-#[builtin(extension = "Core", names_classes)]
+#[builtin(extension = "Core")]
 fn get_declared_interfaces() -> Array {
     names(&[ClassKind::Interface])
 }

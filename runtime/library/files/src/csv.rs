@@ -45,14 +45,17 @@ fn fputcsv(
     fields: &Array,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    // Named arguments can skip it, so it needs a default. Null stands for PHP's, which is deprecated.
-    #[default(null, r#""\\""#)]
-    #[shown("string")]
+    #[optional]
+    #[default("\\")]
     escape: Option<&[u8]>,
-    #[default("\n")] eol: &[u8],
+    #[optional]
+    #[default("\n")]
+    eol: Option<&[u8]>,
 ) -> Throws<OrFalse<usize>> {
+    // Skipping it with a named argument counts as giving it.
+    let escape = escape.or(eol.map(|_| &b"\\"[..]));
     let (stream, dialect) = (Stream::of(stream, 1)?, Dialect::from_arguments(separator, enclosure, escape, 3)?);
     let mut line = dialect.write(fields)?;
-    line.append(eol);
+    line.append(eol.unwrap_or(b"\n"));
     stream.write(&line).map(OrFalse)
 }

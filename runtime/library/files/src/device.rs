@@ -3,12 +3,13 @@
 pub mod descriptor;
 pub mod listing;
 pub mod memory;
+pub mod temporary;
 pub mod user;
 
 use std::any::Any;
 use std::fs::File;
 
-use sengi_core::error::check_pending;
+use sengi_core::error::{check_pending, notice};
 use sengi_core::{Array, Throws, constants, output};
 
 use crate::refuse;
@@ -37,6 +38,10 @@ impl Progress {
     }
 }
 
+fn not_writable() -> Throws<Option<usize>> {
+    notice("Stream is not writable").map(|()| None)
+}
+
 /// Methods take `&self`, because any of them may warn and so run PHP code that uses the same stream.
 pub trait Device: Any {
     /// The `stream_type` of `stream_get_meta_data`.
@@ -49,12 +54,17 @@ pub trait Device: Any {
 
     /// How many of the bytes were taken.
     fn write(&self, _bytes: &[u8]) -> Throws<Option<usize>> {
-        Ok(None)
+        not_writable()
     }
 
     /// Whether a short read is followed by another, which only suits what never makes a reader wait.
     fn fills_reads(&self) -> bool {
         false
+    }
+
+    /// Whether it is worth reading more than was asked for.
+    fn reads_ahead(&self) -> bool {
+        true
     }
 
     /// Asks about the end, where a device can tell without reading.
@@ -85,6 +95,11 @@ pub trait Device: Any {
 
     fn file(&self) -> Option<&File> {
         None
+    }
+
+    /// Moves the contents to a [`file`](Device::file), if the device can do that.
+    fn become_file(&self) -> Throws<()> {
+        Ok(())
     }
 
     /// What `stream_get_meta_data` starts with, if that is not the usual.

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use sengi_core::error::{argument_error, argument_type_error, deprecated, type_error, warning};
-use sengi_core::{Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, builtin, constants, prelude};
+use sengi_core::{
+    Array, Class, Global, Object, OrFalse, Path, Resource, Str, Throws, Value, basedir, builtin, constants, prelude,
+};
 
 use crate::device::SEEK_SET;
 use crate::device::listing::{Listing, names_in};
@@ -26,6 +28,11 @@ pub fn is_directory(stream: &Stream) -> bool {
     stream.device_as::<Listing>().is_some() || stream.device_as::<UserDirectory>().is_some()
 }
 
+#[builtin(hidden)]
+fn __is_directory_handle(handle: &Value) -> bool {
+    handle.as_resource().and_then(Resource::state::<Stream>).is_some_and(|stream| is_directory(&stream))
+}
+
 fn next_name(stream: &Stream) -> Throws<Option<Str>> {
     match stream.device_as::<UserDirectory>() {
         Some(user) => user.next_name(),
@@ -45,13 +52,13 @@ fn directory_of(handle: Option<&Resource>) -> Throws<(Resource, Rc<Stream>)> {
     }
 }
 
-#[builtin(observes_lifetimes)]
+#[builtin]
 fn opendir(directory: Path, #[default(null)] context: Option<&Resource>) -> Throws<OrFalse<Resource>> {
     let opened = if directory.is_empty() { None } else { wrapper::open_directory(&directory, context)? };
     Ok(opened.map(|opened| opened.resource).inspect(|handle| drop(LAST_OPENED.replace(Some(handle.clone())))).into())
 }
 
-#[builtin(observes_lifetimes, returns = "Directory|false")]
+#[builtin(returns = "Directory|false")]
 fn dir(directory: Path, #[default(null)] context: Option<&Resource>) -> Throws<OrFalse<Object>> {
     let Some(handle) = opendir(directory, context)?.0 else { return Ok(OrFalse::FALSE) };
     let object = Class::builtin("Directory").instantiate_builtin();
@@ -85,7 +92,8 @@ fn scandir(
         return Err(argument_error(1, "must not be empty"));
     }
     let Some(opened) = wrapper::open_directory(&directory, context)? else {
-        if let Err(failure) = names_in(&directory) {
+        let refusal = || Some(rustix::io::Errno::PERM.into());
+        if let Some(failure) = if basedir::allows(&directory) { names_in(&directory).err() } else { refusal() } {
             warning(format_args!("(errno {}): {}", failure.raw_os_error().unwrap_or(0), reason(&failure)))?;
         }
         return Ok(OrFalse::FALSE);

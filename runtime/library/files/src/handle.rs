@@ -1,13 +1,17 @@
 //! Reading, writing and positioning an open stream.
 
+use std::fs::File;
+use std::io;
+
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use sengi_core::error::{argument_error, check_pending, type_error};
 use sengi_core::{Array, OrFalse, Path, Reference, Resource, Str, Throws, Value, builtin, constants, output};
 use sengi_strings::{printf, scanf};
 
+use crate::device::descriptor::Descriptor;
 use crate::device::user::UserStream;
-use crate::device::{SEEK_CUR, SEEK_SET};
+use crate::device::{Device, SEEK_CUR, SEEK_SET};
 use crate::status::Status;
 use crate::{Stream, directory, refuse, wrapper};
 
@@ -18,7 +22,7 @@ constants! {
     const LOCK_NB: i64 = 4;
 }
 
-#[builtin(observes_lifetimes)]
+#[builtin]
 fn fopen(
     filename: Path,
     mode: &[u8],
@@ -30,9 +34,13 @@ fn fopen(
 
 #[builtin]
 fn fclose(stream: &Resource) -> Throws<bool> {
-    if directory::is_directory(&*Stream::of(stream, 1)?) {
+    let state = Stream::of(stream, 1)?;
+    if directory::is_directory(&state) || state.read_filters.is_running() || state.write_filters.is_running() {
         return refuse("cannot close the provided stream, as it must not be manually closed");
     }
+    // It is closed even if a filter throws.
+    state.finish().ok();
+    drop(state);
     stream.close();
     check_pending().map(|()| true)
 }
@@ -141,25 +149,32 @@ fn vfprintf(stream: &Resource, format: &[u8], values: &Array) -> Throws<usize> {
 
 #[builtin]
 fn fflush(stream: &Resource) -> Throws<bool> {
-    Stream::of(stream, 1)?.device.flush()
+    Stream::of(stream, 1)?.flush()
+}
+
+fn synchronize(stream: &Resource, write_out: fn(&File) -> io::Result<()>) -> Throws<bool> {
+    let stream = Stream::of(stream, 1)?;
+    match stream.device.file() {
+        Some(file) => Ok(stream.flush()? && write_out(file).is_ok()),
+        None => refuse("Can't fsync this stream!"),
+    }
 }
 
 #[builtin]
 fn fsync(stream: &Resource) -> Throws<bool> {
-    let stream = Stream::of(stream, 1)?;
-    stream.device.file().map_or_else(|| refuse("Can't fsync this stream!"), |file| Ok(file.sync_all().is_ok()))
+    synchronize(stream, File::sync_all)
 }
 
 #[builtin]
 fn fdatasync(stream: &Resource) -> Throws<bool> {
-    let stream = Stream::of(stream, 1)?;
-    stream.device.file().map_or_else(|| refuse("Can't fsync this stream!"), |file| Ok(file.sync_data().is_ok()))
+    synchronize(stream, File::sync_data)
 }
 
 #[builtin]
 fn ftell(stream: &Resource) -> Throws<OrFalse<i64>> {
     let stream = Stream::of(stream, 1)?;
-    let is_unknown = stream.device.file().is_some() && !stream.device.is_seekable() && stream.position() == 0;
+    let is_counted = stream.device_as::<Descriptor>().is_none_or(|pipe| pipe.is_seekable() || pipe.child().is_some());
+    let is_unknown = !is_counted && stream.position() == 0;
     Ok((!is_unknown).then(|| stream.position()).into())
 }
 

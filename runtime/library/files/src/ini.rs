@@ -1,14 +1,11 @@
 //! `parse_ini_string` and `parse_ini_file`.
 
-mod parser;
-
-use sengi_core::abi::scalar::integer_key;
+use sengi_core::abi::ini::{self, Names, Setting, Statement, SyntaxError};
 use sengi_core::error::{E_WARNING, argument_error, report};
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, OrFalse, Path, Raw, Throws, Value, builtin, constant, constants, setting};
 
-use self::parser::{Names, Setting, Statement, SyntaxError};
-use crate::read_file;
+use crate::include;
 
 constants! {
     const INI_SCANNER_NORMAL: i64 = 0;
@@ -36,9 +33,13 @@ fn typed(setting: Setting) -> Value {
         Setting::Null => Value::NULL,
         Setting::Text(text) => text.into(),
         Setting::Word(word) => {
+            let is_integer = word.strip_prefix(b"-").unwrap_or(&word).iter().all(u8::is_ascii_digit);
             let is_decimal = word.contains(&b'.') && word.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.');
-            let float = || numeric::parse(&word).filter(|_| is_decimal && (word[0] != b'0' || word[1] == b'.'));
-            integer_key(&word).map(Number::Int).or_else(float).map_or_else(|| word.clone().into(), Value::from)
+            match numeric::parse(&word) {
+                Some(int @ Number::Int(_)) if is_integer => int.into(),
+                Some(float) if is_decimal => float.into(),
+                _ => word.into(),
+            }
         }
     }
 }
@@ -63,7 +64,7 @@ fn parse(text: &[u8], origin: &[u8], keeps_sections: bool, mode: i64) -> Throws<
     if !(INI_SCANNER_NORMAL..=INI_SCANNER_TYPED).contains(&mode) {
         return report(E_WARNING, "Invalid scanner mode").map(|()| None);
     }
-    let statements = match parser::parse(text, mode == INI_SCANNER_RAW, &Program) {
+    let statements = match ini::parse(text, mode == INI_SCANNER_RAW, &Program) {
         Ok(statements) => statements,
         Err(SyntaxError { unexpected, line }) => {
             let message = format_args!("syntax error, unexpected {unexpected} in {} on line {line}\n", Raw(origin));
@@ -109,6 +110,7 @@ fn parse_ini_file(
     if filename.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
-    let Some(text) = read_file(&filename, true)? else { return Ok(OrFalse::FALSE) };
+    let Some(file) = include::open(&filename)? else { return Ok(OrFalse::FALSE) };
+    let Some(text) = include::read(&file.stream)? else { return Ok(OrFalse::FALSE) };
     parse(&text, &filename, process_sections, scanner_mode).map(OrFalse)
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
-use sengi_core::error::{argument_error, value_error, warning};
-use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants, output};
+use sengi_core::error::{
+    argument_error, argument_mismatch, check_pending, is_pending, type_error, value_error, warning,
+};
+use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, constants};
 
 use crate::device::user::{UserDirectory, UserStream};
 use crate::wrapper::{Wrapper, registry};
-use crate::{Stream, or_warn};
+use crate::{Stream, or_warn, refuse};
 
 constants! {
     const STREAM_OPTION_BLOCKING: i64 = 1;
@@ -39,7 +41,7 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
         ("mode", Some(stream.mode.clone().into())),
         ("unread_bytes", Some(stream.buffered().into())),
         ("seekable", Some(stream.device.is_seekable().into())),
-        ("uri", stream.url.clone().map(Value::from)),
+        ("uri", stream.url.borrow().clone().map(Value::from)),
     ];
     fields
         .into_iter()
@@ -50,24 +52,36 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
 
 #[builtin]
 fn stream_isatty(stream: &Resource) -> Throws<bool> {
-    Ok(Stream::of(stream, 1)?.device.file().is_some_and(IsTerminal::is_terminal))
+    let mut stream = Stream::of(stream, 1)?;
+    if let Some(user) = stream.device_as::<UserStream>().filter(|user| user.handler.has("stream_cast"))
+        && let Some(inner) = cast(&stream, user)?
+    {
+        stream = inner;
+    }
+    Ok(stream.device.file().is_some_and(IsTerminal::is_terminal))
 }
 
 #[builtin]
 fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
-    let url =
-        stream.as_resource().map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::of(it, 1)?.url.clone()))?;
+    let url = stream
+        .as_resource()
+        .map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::supplied(it)?.url.borrow().clone()))?;
     let Some(url) = url else { return Ok(false) };
     if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
         return Ok(false);
     }
-    Ok(!matches!(registry::locate(&url)?.0, Wrapper::Data | Wrapper::User { is_remote: true, .. }))
+    let wrapper = registry::locate(&url)?.0;
+    Ok(!wrapper.is_remote() && wrapper != Wrapper::RemoteFile)
 }
 
 #[builtin]
-fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
+pub fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
     let stream = Stream::of(stream, 1)?;
-    Ok(stream.device.file().is_some() || stream.device_as::<UserStream>().is_some())
+    match stream.device_as::<UserStream>() {
+        // A class without the method is only found out when it is asked for a lock.
+        Some(user) => Ok(user.handler.try_call("stream_lock", [0.into()])?.is_none_or(|answer| answer.is_truthy())),
+        None => Ok(stream.device.file().is_some()),
+    }
 }
 
 /// What the program's wrapper says to an option, if the stream is one of those.
@@ -86,7 +100,7 @@ fn stream_set_blocking(stream: &Resource, enable: bool) -> Throws<bool> {
     Ok(fcntl_getfl(file).and_then(|flags| fcntl_setfl(file, changed(flags))).is_ok())
 }
 
-#[builtin]
+#[builtin(alias = "socket_set_timeout")]
 fn stream_set_timeout(stream: &Resource, seconds: i64, #[default(0)] microseconds: i64) -> Throws<bool> {
     let (seconds, rest) = (seconds.saturating_add(microseconds / 1_000_000), microseconds % 1_000_000);
     Ok(offer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_TIMEOUT, seconds, Some(rest))? == Some(true))
@@ -97,6 +111,10 @@ fn offer_buffer(stream: &Stream, option: i64, size: i64) -> Throws<Option<bool>>
     offer(stream, option, mode, Some(size))
 }
 
+pub fn offer_no_read_buffer(stream: &Stream) -> Throws<()> {
+    offer_buffer(stream, STREAM_OPTION_READ_BUFFER, 0).map(drop)
+}
+
 #[builtin(alias = "set_file_buffer")]
 fn stream_set_write_buffer(stream: &Resource, size: i64) -> Throws<i64> {
     Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_WRITE_BUFFER, size)?.unwrap_or(false)) - 1)
@@ -104,7 +122,12 @@ fn stream_set_write_buffer(stream: &Resource, size: i64) -> Throws<i64> {
 
 #[builtin]
 fn stream_set_read_buffer(stream: &Resource, size: i64) -> Throws<i64> {
-    Ok(i64::from(offer_buffer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_BUFFER, size)?.unwrap_or(true)) - 1)
+    let stream = Stream::of(stream, 1)?;
+    let answer = offer_buffer(&stream, STREAM_OPTION_READ_BUFFER, size)?;
+    if answer.is_none() {
+        stream.reads_ahead.set(size != 0);
+    }
+    Ok(if answer == Some(false) { -1 } else { 0 })
 }
 
 #[builtin]
@@ -127,16 +150,29 @@ fn stream_select(
     let sets = [(read, PollFlags::IN | PollFlags::HUP), (write, PollFlags::OUT), (except, PollFlags::PRI)];
     let mut watched = Vec::new();
     for (set, (variable, _)) in sets.iter().enumerate() {
-        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
-            let Some(stream) = value.as_resource().and_then(Resource::state::<Stream>) else { continue };
-            let stream = selectable(stream)?;
-            if stream.device.file().is_none() {
-                let kind = stream.device.kind();
-                warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
-                continue;
-            }
-            watched.push((set, key, value, stream));
+        if !variable.get().is_null() && variable.get().as_array().is_none() {
+            return Err(argument_mismatch(set + 1, "?array", &variable.get()));
         }
+        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
+            // PHP goes on after it has thrown, so a later error takes this one as its previous.
+            let stream = match value.as_resource() {
+                Some(resource) => Stream::supplied(resource),
+                None => Err(type_error("stream_select(): supplied argument is not a valid stream resource")),
+            };
+            if let Ok(stream) = stream
+                && !is_pending()
+                && let Some(stream) = selectable(stream, MOST_CASTS)?
+            {
+                watched.push((set, key, value, stream));
+            }
+        }
+    }
+    let has_stream = |(variable, _): &(&Reference, _)| {
+        let streams = variable.get().into_array().unwrap_or_default();
+        streams.values().any(|value| value.as_resource().and_then(Resource::state::<Stream>).is_some())
+    };
+    if is_pending() && sets.iter().any(has_stream) {
+        check_pending()?;
     }
     if watched.is_empty() {
         return Err(value_error("No stream arrays were passed"));
@@ -148,7 +184,6 @@ fn stream_select(
     }
     let polled = watched.iter().filter_map(|(set, .., stream)| Some(PollFd::new(stream.device.file()?, sets[*set].1)));
     let mut polled: Vec<_> = polled.collect();
-    output::flush();
     if or_warn(rustix::event::poll(&mut polled, timeout.as_ref()), b"")?.is_none() {
         return Ok(OrFalse::FALSE);
     }
@@ -165,20 +200,43 @@ fn stream_select(
     Ok(OrFalse::some(count))
 }
 
-/// The stream that the program's wrapper says to wait on in its place, or else the stream itself.
-fn selectable(stream: Rc<Stream>) -> Throws<Rc<Stream>> {
-    let Some(UserStream { handler, .. }) = stream.device_as() else { return Ok(stream) };
+/// Wrappers that stand for each other in a circle must not be followed for ever.
+const MOST_CASTS: usize = 64;
+
+/// The stream with a descriptor that stands for a stream, or `None` after a warning.
+fn selectable(stream: Rc<Stream>, casts: usize) -> Throws<Option<Rc<Stream>>> {
+    if !stream.read_filters.is_empty() || !stream.write_filters.is_empty() {
+        if stream.device.file().is_none() {
+            return refuse("Cannot cast a filtered stream on this system");
+        }
+        return Ok(Some(stream));
+    }
+    stream.device.become_file()?;
+    let found = match stream.device_as::<UserStream>() {
+        Some(user) if casts > 0 => {
+            cast(&stream, user)?.map(|inner| selectable(inner, casts - 1)).transpose()?.flatten()
+        }
+        _ => stream.device.file().map(|_| stream.clone()),
+    };
+    if found.is_none() {
+        let kind = stream.device.kind();
+        warning(format_args!("Cannot represent a stream of type {kind} as a select()able descriptor"))?;
+    }
+    Ok(found)
+}
+
+/// The stream that a program's wrapper says to wait on in its place.
+fn cast(stream: &Rc<Stream>, UserStream { handler, .. }: &UserStream) -> Throws<Option<Rc<Stream>>> {
     let answer = handler.call("stream_cast", [STREAM_CAST_FOR_SELECT.into()])?.filter(Value::is_truthy);
     let class = handler.0.class();
     match answer.map(|answer| answer.as_resource().and_then(Resource::state::<Stream>)) {
-        None => {}
-        Some(None) => warning(format_args!("{class}::stream_cast must return a stream resource"))?,
-        Some(Some(inner)) if Rc::ptr_eq(&inner, &stream) => {
-            warning(format_args!("{class}::stream_cast must not return itself"))?
+        None => Ok(None),
+        Some(None) => refuse(format_args!("{class}::stream_cast must return a stream resource")),
+        Some(Some(inner)) if Rc::ptr_eq(&inner, stream) => {
+            refuse(format_args!("{class}::stream_cast must not return itself"))
         }
-        Some(Some(inner)) => return Ok(inner),
+        Some(inner) => Ok(inner),
     }
-    Ok(stream)
 }
 
 fn timeout(seconds: Option<i64>, microseconds: i64) -> Throws<Option<Timespec>> {

@@ -6,20 +6,27 @@ mod network;
 mod sanitize;
 mod scalar;
 
-use sengi_core::error::{argument_error, argument_type_error, warning};
-use sengi_core::{Array, Key, OrFalse, Throws, Value, builtin, prelude};
+use sengi_core::error::{argument_error, argument_type_error, throw_new, warning};
+use sengi_core::setting::Setting;
+use sengi_core::{Array, Key, OrFalse, Raw, Throws, Value, builtin, prelude, scope, settings};
 
 use crate::filter::Filter;
 use crate::ids::*;
 
 prelude!("exceptions.php");
 
+// They apply to a request's variables, and the command line has none.
+settings! {
+    DEFAULT_FILTER = Setting::new("filter.default", "unsafe_raw").per_directory();
+    DEFAULT_FLAGS = Setting::unset("filter.default_flags").per_directory();
+}
+
 fn is_known(id: i64) -> Throws<bool> {
-    let is_known = FILTERS.iter().any(|(_, known)| *known == id);
+    let is_known = FILTERS.iter().any(|(_, known)| *known == id) || matches!(id, 0x100..=0x115 | 0x200..=0x20B);
     if is_known { Ok(true) } else { warning(format_args!("Unknown filter with ID {id}")).map(|()| false) }
 }
 
-#[builtin(reads_caller, uses = "Filter\\FilterFailedException")]
+#[builtin(reads_caller)]
 fn filter_var(
     value: &Value,
     #[default(FILTER_DEFAULT)] filter: i64,
@@ -34,7 +41,7 @@ fn filter_var(
     }
 }
 
-#[builtin(returns = "array|false|null", reads_caller, uses = "Filter\\FilterFailedException")]
+#[builtin(returns = "array|false|null", reads_caller)]
 fn filter_var_array(
     array: &Array,
     #[php("array|int")]
@@ -59,7 +66,11 @@ fn filter_var_array(
         };
         let (id, options) = if rule.as_array().is_some() { (FILTER_DEFAULT, rule) } else { (rule.to_int()?, 0.into()) };
         match value {
-            Some(value) => results.insert(key, Filter::new(id, &options, FILTER_REQUIRE_SCALAR, 2)?.apply(&value)?),
+            Some(value) => {
+                // An unknown filter gets its warning, and then changes nothing.
+                is_known(id)?;
+                results.insert(key, Filter::new(id, &options, FILTER_REQUIRE_SCALAR, 2)?.apply(&value)?);
+            }
             None if add_empty => results.insert(key, Value::NULL),
             None => {}
         }
@@ -71,7 +82,8 @@ fn filter_var_array(
 fn input(source: i64) -> Throws<Option<Array>> {
     match source {
         INPUT_GET | INPUT_POST | INPUT_COOKIE => Ok(None),
-        INPUT_ENV | INPUT_SERVER => {
+        INPUT_SERVER => Ok(Some(scope::server())),
+        INPUT_ENV => {
             let variables: Vec<_> = std::env::vars_os().collect();
             Ok(Some(
                 variables.iter().map(|(name, value)| (name.as_encoded_bytes(), value.as_encoded_bytes())).collect(),
@@ -92,7 +104,7 @@ fn filter_has_var(input_type: i64, var_name: &[u8]) -> Throws<bool> {
     Ok(input(input_type)?.is_some_and(|variables| variables.contains(var_name)))
 }
 
-#[builtin(reads_caller, uses = "Filter\\FilterFailedException")]
+#[builtin(reads_caller)]
 fn filter_input(
     r#type: i64,
     var_name: &[u8],
@@ -104,12 +116,18 @@ fn filter_input(
     let default = || options.as_array()?.get("options")?.as_array()?.get("default");
     match input(r#type)?.and_then(|variables| variables.get(var_name)) {
         Some(value) => filter_var(&value, filter, options),
-        None if is_known(filter)? => default().map_or_else(|| missing(options), Ok),
+        None if is_known(filter)? => {
+            if Filter::new(filter, options, 0, 4)?.has(FILTER_THROW_ON_FAILURE) {
+                let message = format_args!("input value '{}' not found", Raw(var_name));
+                return Err(throw_new("Filter\\FilterFailedException", message));
+            }
+            default().map_or_else(|| missing(options), Ok)
+        }
         None => Ok(Value::FALSE),
     }
 }
 
-#[builtin(returns = "array|false|null", reads_caller, uses = "Filter\\FilterFailedException")]
+#[builtin(returns = "array|false|null", reads_caller)]
 fn filter_input_array(
     r#type: i64,
     #[php("array|int")]
@@ -117,6 +135,9 @@ fn filter_input_array(
     options: &Value,
     #[default(true)] add_empty: bool,
 ) -> Throws<Value> {
+    if options.as_int().map(is_known).transpose()? == Some(false) {
+        return Ok(Value::FALSE);
+    }
     input(r#type)?.map_or_else(|| missing(options), |variables| filter_var_array(&variables, options, add_empty))
 }
 

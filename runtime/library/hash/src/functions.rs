@@ -3,6 +3,7 @@
 use sengi_core::error::{argument_error, argument_mismatch, deprecated, error, warning};
 use sengi_core::{Array, Str, Throws, Value, builtin};
 use sengi_strings::hex::bin2hex;
+use subtle::ConstantTimeEq;
 
 use crate::algorithm::{ALGORITHMS, Algorithm, Hasher, MD5, SHA1, SHORTEST_SECRET, Tuning, digest_with};
 use crate::keyed::{Hmac, hkdf, pbkdf2};
@@ -59,12 +60,12 @@ pub fn start(algorithm: Algorithm, options: &Array) -> Throws<Box<dyn Hasher>> {
     Ok(algorithm.start(&tuning))
 }
 
-#[builtin(pure, extension = "standard")]
+#[builtin(pure, extension = "standard", text = AsciiByDefault)]
 fn md5(string: &[u8], #[default(false)] binary: bool) -> Str {
     present(&MD5.digest(&[string]), binary)
 }
 
-#[builtin(pure, extension = "standard")]
+#[builtin(pure, extension = "standard", text = AsciiByDefault)]
 fn sha1(string: &[u8], #[default(false)] binary: bool) -> Str {
     present(&SHA1.digest(&[string]), binary)
 }
@@ -147,8 +148,7 @@ fn hash_hkdf(
 
 /// Takes the same time wherever the strings differ.
 pub fn is_same_secret(known: &[u8], given: &[u8]) -> bool {
-    known.len() == given.len()
-        && known.iter().zip(given).fold(0, |sum, (one, two)| std::hint::black_box(sum | one ^ two)) == 0
+    known.ct_eq(given).into()
 }
 
 #[builtin]

@@ -278,7 +278,7 @@ fn check_depth(json: &[u8], depth: i64, argument: usize) -> Throws<()> {
     }
 }
 
-#[builtin(uses = "JsonException")]
+#[builtin]
 fn json_decode(
     json: &[u8],
     #[default(null)] associative: Option<bool>,

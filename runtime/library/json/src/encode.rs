@@ -260,7 +260,7 @@ fn first_character(text: &[u8]) -> (Option<char>, usize) {
     }
 }
 
-#[builtin(uses = "JsonException")]
+#[builtin]
 fn json_encode(value: &Value, #[default(0)] flags: i64, #[default(512)] depth: i64) -> Throws<OrFalse<Str>> {
     let mut encoder =
         Encoder { out: StrBuilder::with_capacity(200), flags, depth: 0, deepest: (depth as i32).into(), problem: None };

@@ -5,7 +5,7 @@ use sengi_core::error::throw_new;
 use sengi_core::value::operator;
 use sengi_core::{Number, Throws, Value, builtin};
 
-#[builtin(pure)]
+#[builtin(pure, intrinsic = Abs, predicts = LikeNumber)]
 fn abs(num: Number) -> Number {
     match num {
         Number::Int(int) if let Some(size) = int.checked_abs() => Number::Int(size),
@@ -23,7 +23,7 @@ fn floor(num: Number) -> f64 {
     num.to_float().floor()
 }
 
-#[builtin]
+#[builtin(intrinsic = IntDiv)]
 fn intdiv(num1: i64, num2: i64) -> Throws<i64> {
     num1.checked_div(num2).ok_or_else(|| match num2 {
         0 => throw_new("DivisionByZeroError", "Division by zero"),

@@ -36,6 +36,11 @@ macro_rules! functions {
     )*};
 }
 
+#[builtin(pure, intrinsic = Sqrt)]
+fn sqrt(num: f64) -> f64 {
+    num.sqrt()
+}
+
 functions! {
     pi() -> f64 = M_PI;
     sin(num) -> f64 = num.sin();
@@ -56,7 +61,6 @@ functions! {
     expm1(num) -> f64 = num.exp_m1();
     log10(num) -> f64 = num.log10();
     log1p(num) -> f64 = num.ln_1p();
-    sqrt(num) -> f64 = num.sqrt();
     hypot(x, y) -> f64 = x.hypot(y);
     deg2rad(num) -> f64 = num / 180.0 * M_PI;
     rad2deg(num) -> f64 = num / M_PI * 180.0;

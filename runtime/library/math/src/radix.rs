@@ -44,17 +44,17 @@ fn hexdec(hex_string: &[u8]) -> Throws<Number> {
     read(hex_string, 16)
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 fn decbin(num: i64) -> String {
     format!("{num:b}")
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 fn decoct(num: i64) -> String {
     format!("{num:o}")
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 fn dechex(num: i64) -> String {
     format!("{num:x}")
 }

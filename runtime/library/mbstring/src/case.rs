@@ -171,12 +171,12 @@ fn mb_convert_case(string: &Str, mode: i64, #[default(null)] encoding: Option<&[
     convert(string, encoding, 3, change)
 }
 
-#[builtin]
+#[builtin(intrinsic = TextUppercase)]
 fn mb_strtoupper(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
     convert(string, encoding, 2, str::to_uppercase)
 }
 
-#[builtin]
+#[builtin(intrinsic = TextLowercase)]
 fn mb_strtolower(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
     convert(string, encoding, 2, str::to_lowercase)
 }

@@ -16,6 +16,12 @@ settings! {
         INTERNAL.set(Encoding::named(name));
         Ok(true)
     });
+    ENCODING_TRANSLATION = Setting::new("mbstring.encoding_translation", "0").per_directory();
+    HTTP_INPUT = Setting::unset("mbstring.http_input");
+    HTTP_OUTPUT = Setting::unset("mbstring.http_output");
+    CONVERTED_TYPES = Setting::new("mbstring.http_output_conv_mimetypes", r"^(text/|application/xhtml\+xml)");
+    REGEX_RETRY_LIMIT = Setting::new("mbstring.regex_retry_limit", "1000000");
+    REGEX_STACK_LIMIT = Setting::new("mbstring.regex_stack_limit", "100000");
     DETECT_ORDER = Setting::unset("mbstring.detect_order");
     SUBSTITUTE_CHARACTER = Setting::unset("mbstring.substitute_character");
     pub STRICT_DETECTION = Setting::new("mbstring.strict_detection", "0");
@@ -71,6 +77,7 @@ pub fn input_encoding() -> &'static Encoding {
 }
 
 fn known(name: &[u8], argument: usize) -> Throws<&'static Encoding> {
+    let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
     Encoding::named(name)
         .ok_or_else(|| argument_error(argument, format_args!("must be a valid encoding, \"{}\" given", Raw(name))))
 }
@@ -85,6 +92,10 @@ pub fn chosen(name: Option<&[u8]>, argument: usize) -> Throws<&'static Encoding>
     let last = LAST.replace(encoding.name);
     let (subject, instead) = match encoding.scheme {
         Scheme::Base64 if last != encoding.name => ("Base64", "base64_encode/base64_decode"),
+        Scheme::QuotedPrintable if last != encoding.name => {
+            ("QPrint", "quoted_printable_encode/quoted_printable_decode")
+        }
+        Scheme::Uuencode if last != encoding.name => ("Uuencode", "convert_uuencode/convert_uudecode"),
         Scheme::HtmlEntities if last != encoding.name => {
             ("HTML entities", "htmlspecialchars, htmlentities, or mb_encode_numericentity/mb_decode_numericentity")
         }
@@ -99,6 +110,7 @@ pub fn listed(list: ArrayOrString, argument: usize) -> Throws<Vec<&'static Encod
         ArrayOrString::Array(names) => names.values().map(|name| Ok(name.to_str()?.to_vec())).collect::<Throws<_>>()?,
         ArrayOrString::String(names) if names.is_empty() => Vec::new(),
         ArrayOrString::String(names) => {
+            let names = names.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(names);
             names.split(|&byte| byte == b',').map(|name| name.trim_ascii().to_vec()).collect()
         }
     };

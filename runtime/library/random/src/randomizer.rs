@@ -42,7 +42,7 @@ impl Engine for Source {
     }
 }
 
-#[builtin(name = r"Random\Randomizer::nextInt", uses = r"Random\BrokenRandomEngineError")]
+#[builtin(name = r"Random\Randomizer::nextInt")]
 fn next_int(this: &Object) -> Throws<i64> {
     Ok((Source::of(this)?.generate()?.0 >> 1) as i64)
 }

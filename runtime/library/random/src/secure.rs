@@ -26,7 +26,7 @@ pub fn fill_securely(bytes: &mut [u8]) -> Throws<()> {
     getrandom::fill(bytes).map_err(|_| throw_new("Random\\RandomException", "Could not gather sufficient random data"))
 }
 
-#[builtin(uses = "Random\\RandomException")]
+#[builtin]
 fn random_bytes(length: i64) -> Throws<Str> {
     if length < 1 {
         return Err(argument_error(1, "must be greater than 0"));
@@ -36,7 +36,7 @@ fn random_bytes(length: i64) -> Throws<Str> {
     outcome.map(|()| bytes)
 }
 
-#[builtin(uses = "Random\\RandomException")]
+#[builtin]
 fn random_int(min: i64, max: i64) -> Throws<i64> {
     if min > max {
         return Err(argument_error(1, "must be less than or equal to argument #2 ($max)"));

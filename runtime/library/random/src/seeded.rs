@@ -115,14 +115,14 @@ fn construct_twister(
     Ok(())
 }
 
-#[builtin(name = r"Random\Engine\PcgOneseq128XslRr64::__construct", uses = r"Random\RandomException")]
+#[builtin(name = r"Random\Engine\PcgOneseq128XslRr64::__construct")]
 fn construct_pcg(this: &Object, #[default(null)] seed: Option<IntOrString>) -> Throws<()> {
     let words = if let Some(IntOrString::Int(seed)) = seed { [0, seed as u64] } else { seed_words(seed)? };
     Seeded::Pcg(Pcg::new(join(words))).store(this);
     Ok(())
 }
 
-#[builtin(name = r"Random\Engine\Xoshiro256StarStar::__construct", uses = r"Random\RandomException")]
+#[builtin(name = r"Random\Engine\Xoshiro256StarStar::__construct")]
 fn construct_xoshiro(this: &Object, #[default(null)] seed: Option<IntOrString>) -> Throws<()> {
     let xoshiro =
         if let Some(IntOrString::Int(seed)) = seed { Xoshiro::new(seed as u64) } else { Xoshiro(seed_words(seed)?) };

@@ -49,6 +49,8 @@ class ReflectionAttribute implements Reflector
         $marker = self::__select($class['attributes'], $class['name'], 1, Attribute::class, 0)[0]
             ?? throw new Error("Attempting to use non-attribute class \"{$class['name']}\" as attribute");
         $flags = array_first($marker->getArguments()) ?? Attribute::TARGET_ALL;
+        // Its id is the one that PHP gives the instance.
+        unset($marker);
         if (!is_int($flags)) {
             throw new Error(
                 'Attribute::__construct(): Argument #1 ($flags) must be of type int, ' . get_debug_type($flags)
@@ -97,6 +99,8 @@ class ReflectionAttribute implements Reflector
         }
         return "$text  }\n}\n";
     }
+
+    private function __clone(): void {}
 
     private function __construct() {}
 

@@ -39,6 +39,16 @@ class ReflectionConstant implements Reflector
         return $this->__facts['deprecated'];
     }
 
+    public function getFileName(): string|false
+    {
+        return $this->__facts['file'];
+    }
+
+    public function getAttributes(?string $name = null, int $flags = 0): array
+    {
+        return ReflectionAttribute::__select($this->__facts['attributes'], null, 64, $name, $flags);
+    }
+
     public function getExtension(): ?ReflectionExtension
     {
         return self::getExtensionName() === false ? null : new ReflectionExtension(self::getExtensionName());

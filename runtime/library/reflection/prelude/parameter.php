@@ -8,6 +8,8 @@ class ReflectionParameter implements Reflector
     private ?array $__function = null;
     private int $__position = 0;
 
+    private function __clone(): void {}
+
     public function __construct($function, int|string $param)
     {
         $facts = match (true) {
@@ -75,7 +77,8 @@ class ReflectionParameter implements Reflector
     #[Deprecated('use ReflectionParameter::getType() instead', since: '8.0')]
     public function getClass(): ?ReflectionClass
     {
-        $name = strtok($this->__fact('type') ?? 'mixed', '?|&()');
+        $type = ltrim($this->__fact('type') ?? 'mixed', '?(');
+        $name = substr($type, 0, strcspn($type, '|&'));
         $scope = $this->__function['class'];
         $relation = strtolower($name);
         if ($relation === 'self' || $relation === 'parent') {

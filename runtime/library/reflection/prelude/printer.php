@@ -10,13 +10,14 @@ final class __ReflectionPrinter
         $noun = $class['kind'];
         $text = self::doc($class, '') . ($subject === null ? ucfirst($noun) : 'Object of class') . ' [ <'
             . self::origin($class) . '> ';
-        $text .= is_a($name, Traversable::class, true) && $name !== Traversable::class ? '<iterateable> ' : '';
+        $hasHooks = $class['file'] !== false && array_filter(array_column(__describe_properties($name), 'hooks')) !== [];
+        $text .= $hasHooks || is_subclass_of($name, Traversable::class) ? '<iterateable> ' : '';
         if ($noun === 'class') {
             $text .= ($class['abstract'] ? 'abstract ' : '')
                 . ($class['modifiers'] & ReflectionClass::IS_FINAL ? 'final ' : '');
             $text .= $class['modifiers'] & ReflectionClass::IS_READONLY ? 'readonly ' : '';
         }
-        $text .= "$noun " . strtok($name, "\0") . ($class['parent'] === null ? '' : " extends {$class['parent']}");
+        $text .= "$noun " . explode("\0", $name)[0] . ($class['parent'] === null ? '' : " extends {$class['parent']}");
         $text .= $class['backing'] === null ? '' : ": {$class['backing']}";
         if ($class['interfaces'] !== []) {
             $text .= ($noun === 'interface' ? ' extends ' : ' implements ') . implode(', ', $class['interfaces']);
@@ -57,7 +58,7 @@ final class __ReflectionPrinter
     public static function ofConstant(array $facts, string $indent): string
     {
         $value = __constant_value($facts['class'], $facts['name']);
-        $type = $facts['type'] ?? get_debug_type($value);
+        $type = self::type($facts['type'] ?? get_debug_type($value));
         $shown = is_array($value) ? 'Array' : (is_object($value) ? 'Object' : (string) $value);
         return self::doc($facts, $indent) . "{$indent}Constant [ " . self::modifiers($facts)
             . "$type {$facts['name']} ] { $shown }\n";
@@ -67,12 +68,16 @@ final class __ReflectionPrinter
     {
         $text = self::doc($facts, $indent) . "{$indent}Property [ " . ($facts['dynamic'] ? '<dynamic> ' : '')
             . self::modifiers($facts);
-        $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . "\${$facts['name']}";
+        $text .= ($facts['type'] === null ? '' : self::type($facts['type']) . ' ') . "\${$facts['name']}";
         if ($facts['default'] !== null) {
             $text .= ' = ' . self::value(__evaluate($facts['default'], $facts['class']));
         }
         if ($facts['hooks'] !== []) {
-            $text .= ' { ' . implode('; ', array_keys($facts['hooks'])) . '; }';
+            $text .= ' {';
+            foreach ($facts['hooks'] as $kind => $hook) {
+                $text .= $hook['modifiers'] & ReflectionMethod::IS_FINAL ? " final $kind;" : " $kind;";
+            }
+            $text .= ' }';
         }
         return "$text ]\n";
     }
@@ -108,7 +113,7 @@ final class __ReflectionPrinter
         }
         if ($facts['returns'] !== null) {
             $text .= "$indent  - " . ($facts['tentative'] ? 'Tentative return' : 'Return')
-                . " [ {$facts['returns']} ]\n";
+                . ' [ ' . self::type($facts['returns']) . " ]\n";
         }
         return "$text$indent}\n";
     }
@@ -117,7 +122,7 @@ final class __ReflectionPrinter
     {
         $facts = $function['parameters'][$position];
         $text = "Parameter #$position [ <" . ($facts['optional'] ? 'optional' : 'required') . '> ';
-        $text .= ($facts['type'] === null ? '' : "{$facts['type']} ") . ($facts['byReference'] ? '&' : '');
+        $text .= ($facts['type'] === null ? '' : self::type($facts['type']) . ' ') . ($facts['byReference'] ? '&' : '');
         $text .= ($facts['variadic'] ? '...' : '') . "\${$facts['name']}";
         if ($facts['optional'] && !$facts['variadic']) {
             $isLiteral = $function['file'] !== false && is_array($facts['default'])
@@ -144,6 +149,11 @@ final class __ReflectionPrinter
         return '[' . implode(', ', $elements) . ']';
     }
 
+    public static function type(string $text): string
+    {
+        return ['iterable' => 'Traversable|array', '?iterable' => 'Traversable|array|null'][$text] ?? $text;
+    }
+
     private static function ofCase(array $facts): string
     {
         $backing = __constant_value($facts['class'], $facts['name'])->value ?? null;
@@ -166,7 +176,9 @@ final class __ReflectionPrinter
 
     private static function modifiers(array $facts): string
     {
-        return ltrim(implode(' ', Reflection::getModifierNames($facts['modifiers'])) . ' ');
+        $names = Reflection::getModifierNames($facts['modifiers'] & ~ReflectionProperty::IS_VIRTUAL);
+        $virtual = $facts['modifiers'] & ReflectionProperty::IS_VIRTUAL ? 'virtual ' : '';
+        return ltrim(implode(' ', $names) . ' ') . $virtual;
     }
 
     private static function lineage(array $method, string $origin): string

@@ -3,6 +3,7 @@
 use std::ptr;
 
 use sengi_core::abi::declaration::{ClassKind, Modifiers, TraitRule, Visibility};
+use sengi_core::builtin::PRELUDE;
 use sengi_core::class::{ClassConstant, Property, Traits};
 use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin};
 
@@ -11,6 +12,11 @@ use crate::functions;
 
 fn names(classes: &[Class]) -> Array {
     Array::list(classes.iter().filter(|class| !class.is_hidden()).map(|class| class.name()))
+}
+
+/// Orders members by the class that declares them. A built-in class has its parent's before its own.
+fn rank(owner: Class) -> usize {
+    if owner.is_internal() { std::iter::successors(Some(owner), |class| class.parent()).count() } else { 0 }
 }
 
 fn trait_aliases(class: Class) -> Array {
@@ -23,7 +29,7 @@ fn trait_aliases(class: Class) -> Array {
     class.declaration().trait_rules.iter().filter_map(describe).collect()
 }
 
-#[builtin(hidden, names_classes)]
+#[builtin(hidden)]
 fn __describe_class(subject: &Value) -> Throws<Option<Array>> {
     static DESCRIBED: Descriptions<Class> = Descriptions::empty();
     Ok(class_of(subject)?
@@ -103,8 +109,10 @@ fn __describe_properties(subject: &Value, #[default(null)] name: Option<&Str>) -
     let Some(class) = class_of(subject)? else { return Ok(Array::new()) };
     let is_wanted = |candidate: &Str| name.is_none_or(|name| name == candidate);
     let declared = class.properties().filter(|it| it.visibility() != Visibility::Private || it.class == class);
-    let declared = declared.filter(|property| is_wanted(&property.name)).map(describe_property);
-    let dynamic = subject.as_object().map(|object| object.dynamic_properties()).unwrap_or_default();
+    let mut declared: Vec<_> = declared.filter(|property| is_wanted(&property.name)).collect();
+    declared.sort_by_key(|property| rank(property.class));
+    let declared = declared.into_iter().map(describe_property);
+    let dynamic = subject.as_object().map(|object| object.listed_dynamic_properties()).transpose()?.unwrap_or_default();
     let dynamic = dynamic.keys().map(|key| key.to_str()).filter(is_wanted);
     Ok(Array::list(declared.chain(dynamic.map(|name| describe_dynamic_property(class, name)))))
 }
@@ -125,17 +133,33 @@ fn describe_constant(constant: &ClassConstant) -> Array {
 fn __describe_constants(class: &Str, #[default(null)] name: Option<&Str>) -> Throws<Array> {
     let is_hidden = |constant: &ClassConstant| constant.class.is_internal() && constant.name.starts_with(b"__");
     let constants = Class::named(class)?.constants().iter().copied().filter(|constant| !is_hidden(constant));
-    Ok(Array::list(constants.filter(|constant| name.is_none_or(|name| *name == constant.name)).map(describe_constant)))
+    let mut constants: Vec<_> = constants.filter(|constant| name.is_none_or(|name| *name == constant.name)).collect();
+    if Class::named(class)?.is_internal() {
+        constants.sort_by_key(|constant| rank(constant.class));
+    }
+    Ok(Array::list(constants.into_iter().map(describe_constant)))
 }
 
 /// A constant that belongs to no class.
 #[builtin(hidden)]
 fn __describe_constant(name: &[u8]) -> Option<Array> {
     let constant = sengi_core::constant::find(name)?;
-    Some(facts! {
+    let facts = facts! {
         "name" => &constant.name,
         "value" => &constant.value,
-        "deprecated" => constant.deprecation().is_some(),
+        "file" => OrFalse(constant.file.as_ref()),
         "extension" => OrFalse(constant.builtin.map(|builtin| builtin.extension())),
-    })
+    };
+    let mut facts = annotate(facts, constant.annotations);
+    facts.insert("deprecated", constant.is_deprecated());
+    Some(facts)
+}
+
+/// The names of an extension's classes and interfaces, as they are declared.
+#[builtin(hidden)]
+fn __classes_of_extension(extension: &[u8]) -> Array {
+    let files = PRELUDE.iter().filter(|file| file.extension().as_bytes() == extension);
+    let classes: Vec<_> =
+        files.flat_map(|file| file.classes()).filter_map(|name| Class::loaded(name.as_bytes())).collect();
+    names(&classes)
 }

@@ -43,9 +43,10 @@ fn has_tentative_result(function: &Function) -> bool {
 }
 
 pub fn describe(function: &Function) -> Array {
-    static DESCRIBED: Descriptions<(*const Definition, Option<Class>)> = Descriptions::empty();
+    static DESCRIBED: Descriptions<(*const Definition, Option<Class>, usize)> = Descriptions::empty();
     let definition = ptr::from_ref(function.definition());
-    DESCRIBED.get_or(definition as u64, (definition, function.scope()), || function_facts(function))
+    DESCRIBED
+        .get_or(definition as u64, (definition, function.scope(), sengi_core::late::era()), || function_facts(function))
 }
 
 fn function_facts(function: &Function) -> Array {
@@ -69,7 +70,8 @@ fn function_facts(function: &Function) -> Array {
     let extension = match definition.code {
         Code::Builtin(builtin) => {
             facts.insert("deprecated", builtin.deprecated.is_some());
-            Some(builtin.extension())
+            // What the language gives an enum belongs to no extension.
+            function.scope().is_none_or(|class| !class.is_enum()).then(|| builtin.extension())
         }
         _ => function.scope().and_then(Class::extension),
     };

@@ -24,22 +24,17 @@ trait __ArrayStorage
 
     public function offsetGet(mixed $key): mixed
     {
-        $key = is_int($key) || is_string($key) ? $key : $this->__toKey($key);
-        return $this->__ownsArray ? $this->__array[$key] : $this->__table()[$key];
+        return $this->__offsetRead($key);
     }
 
     public function offsetSet(mixed $key, mixed $value): void
     {
-        if ($this->__ownsArray && $this->__sorting === 0 && (is_int($key) || is_string($key))) {
-            $this->__array[$key] = $value;
-        } else {
-            $this->__write($key === null ? null : $this->__toKey($key), $value);
-        }
+        $this->__offsetWrite($key, $value);
     }
 
     public function offsetUnset(mixed $key): void
     {
-        $this->__remove($this->__toKey($key, 'Cannot unset offset of type %s on ArrayObject'));
+        $this->__offsetRemove($key);
     }
 
     public function append(mixed $value): void
@@ -172,6 +167,26 @@ trait __ArrayStorage
         return $this->__flags & self::STD_PROP_LIST ? get_mangled_object_vars($this) : $this->__table();
     }
 
+    public function __offsetRead(mixed $key): mixed
+    {
+        $key = is_int($key) || is_string($key) ? $key : $this->__toKey($key);
+        return $this->__ownsArray ? $this->__array[$key] : $this->__table()[$key];
+    }
+
+    public function __offsetWrite(mixed $key, mixed $value): void
+    {
+        if ($this->__ownsArray && $this->__sorting === 0 && (is_int($key) || is_string($key))) {
+            $this->__array[$key] = $value;
+        } else {
+            $this->__write($key === null ? null : $this->__toKey($key), $value);
+        }
+    }
+
+    public function __offsetRemove(mixed $key): void
+    {
+        $this->__remove($this->__toKey($key, 'Cannot unset offset of type %s on ArrayObject'));
+    }
+
     public function __offsetIsset(mixed $key): bool
     {
         return isset($this->__table()[$this->__toKey($key, 'Cannot access offset of type %s in isset or empty')]);
@@ -190,6 +205,9 @@ trait __ArrayStorage
         $key = $this->__toKey($key);
         $object = $this->__backingObject();
         if ($object !== null) {
+            if (!array_key_exists($key, $this->__table())) {
+                __store_properties($object, [$key => null]);
+            }
             return $object->$key;
         }
         return $this->__array[$key];
@@ -227,7 +245,7 @@ trait __ArrayStorage
         if ($this->__source !== null) {
             $this->__source->__write($key, $value);
         } elseif ($this->__object !== null || $this->__backsItself) {
-            __restore_properties($this->__object ?? $this, [$key ?? 0 => $value]);
+            __store_properties($this->__object ?? $this, [$key ?? 0 => $value]);
         } elseif ($key === null) {
             $this->__array[] = $value;
         } else {
@@ -267,11 +285,11 @@ trait __ArrayStorage
         foreach ($table as $key => $_) {
             __remove_property($object, (string) $key);
         }
-        __restore_properties($object, $table);
+        __store_properties($object, $table);
         return true;
     }
 
-    // The elements that counting and iterating see: of an object, only the public properties.
+    // The elements that count: of an object, only the public properties.
     private function __visible(): array
     {
         $table = $this->__table();
@@ -367,6 +385,13 @@ class ArrayObject implements IteratorAggregate, ArrayAccess, Serializable, Count
     {
         return $this->__iteratorClass;
     }
+
+    public function __afterCopy(): void
+    {
+        if (!$this->__ownsArray && !$this->__backsItself) {
+            $this->__adopt($this->__table(), null);
+        }
+    }
 }
 
 class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Countable
@@ -392,12 +417,14 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function current(): mixed
     {
-        return __value_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __value_at($elements, $this->__position);
     }
 
     public function key(): string|int|null
     {
-        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position);
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __key_at($elements, $this->__position);
     }
 
     public function next(): void
@@ -408,7 +435,8 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function valid(): bool
     {
-        return __key_at($this->__ownsArray ? $this->__array : $this->__elements(), $this->__position) !== null;
+        $elements = $this->__ownsArray ? $this->__array : $this->__elements();
+        return __key_at($elements, $this->__position) !== null;
     }
 
     public function seek(int $offset): void
@@ -429,10 +457,20 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
         $this->__flags = $flags;
     }
 
+    // Also moves the position past the properties that are not public.
     private function __elements(): array
     {
         $holder = $this->__source ?? $this;
-        return $holder->__ownsArray ? $holder->__array : $this->__visible();
+        if ($holder->__ownsArray) {
+            return $holder->__array;
+        }
+        $table = $this->__table();
+        if ($this->__backingObject() !== null) {
+            while (str_starts_with((string) __key_at($table, $this->__position), "\0")) {
+                $this->__position = __position_after($table, $this->__position);
+            }
+        }
+        return $table;
     }
 }
 
@@ -451,6 +489,12 @@ class RecursiveArrayIterator extends ArrayIterator implements RecursiveIterator
         $current = parent::current();
         if (!parent::valid() || (is_object($current) && parent::getFlags() & self::CHILD_ARRAYS_ONLY)) {
             return null;
+        }
+        if (!is_array($current) && !is_object($current) && !__overrides($this, '__construct')) {
+            throw new TypeError(
+                'ArrayIterator::__construct(): Argument #1 ($array) must be of type array, '
+                    . (is_bool($current) ? var_export($current, true) : get_debug_type($current)) . ' given',
+            );
         }
         return $current instanceof static ? $current : new static($current, parent::getFlags());
     }

@@ -199,10 +199,10 @@ impl Entry {
 macro_rules! shared_methods {
     ($($heap:literal, $queue:literal: |$this:ident| -> $result:ty $body:block)*) => {$(
         const _: () = {
-            #[builtin(name = $heap, uses = "RuntimeException")]
+            #[builtin(name = $heap)]
             fn of_heap($this: &Object) -> $result $body
 
-            #[builtin(name = $queue, uses = "RuntimeException")]
+            #[builtin(name = $queue)]
             fn of_queue($this: &Object) -> $result {
                 of_heap($this)
             }
@@ -233,17 +233,17 @@ shared_methods! {
     }
 }
 
-#[builtin(name = "SplHeap::insert", uses = "RuntimeException")]
+#[builtin(name = "SplHeap::insert")]
 fn insert(this: &Object, value: &Value) -> Throws<True> {
     Heap::of(this).insert(this, Entry { priority: value.clone(), data: Value::NULL })
 }
 
-#[builtin(name = "SplPriorityQueue::insert", uses = "RuntimeException")]
+#[builtin(name = "SplPriorityQueue::insert")]
 fn enqueue(this: &Object, value: &Value, priority: &Value) -> Throws<True> {
     Heap::of(this).insert(this, Entry { priority: priority.clone(), data: value.clone() })
 }
 
-#[builtin(name = "SplPriorityQueue::setExtractFlags", uses = "RuntimeException")]
+#[builtin(name = "SplPriorityQueue::setExtractFlags")]
 fn set_flags(this: &Object, flags: i64) -> Throws<i64> {
     if flags & EXTR_BOTH == 0 {
         return Err(failure("Must specify at least one extract flag"));
@@ -263,7 +263,7 @@ fn __heap_entries(heap: &Object, flags: i64) -> Array {
     Heap::of(heap).entries.borrow().iter().map(|entry| entry.clone().into_value(flags)).collect()
 }
 
-#[builtin(hidden, uses = "RuntimeException")]
+#[builtin(hidden)]
 fn __check_heap(heap: &Object) -> Throws<()> {
     Heap::of(heap).check_changeable()
 }

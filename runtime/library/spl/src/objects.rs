@@ -4,12 +4,12 @@ use sengi_core::builtin::PRELUDE;
 use sengi_core::error::argument_type_error;
 use sengi_core::{Array, Class, Object, Str, Throws, Value, builtin};
 
-#[builtin(pure, observes_lifetimes)]
+#[builtin(pure)]
 fn spl_object_id(object: &Object) -> i64 {
     object.id()
 }
 
-#[builtin(pure, observes_lifetimes)]
+#[builtin(pure, text = Ascii)]
 fn spl_object_hash(object: &Object) -> Str {
     let mut digits = [b'0'; 32];
     for (digit, shift) in digits.iter_mut().zip((0..16).rev()) {

@@ -32,7 +32,7 @@ pub fn octets(sextets: &[u8]) -> Vec<u8> {
     out
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 pub fn base64_encode(string: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(string.len().div_ceil(3) * 4);
     let spell = |group: &[u8]| sextets(group).map(|value| ALPHABET[usize::from(value)]);

@@ -6,12 +6,12 @@ use sengi_core::{Str, Throws, builtin};
 use crate::byte_set::ByteSet;
 use crate::replace::map_bytes;
 
-#[builtin(pure)]
+#[builtin(pure, intrinsic = Lowercase, text = KeepsCharacters)]
 fn strtolower(string: &Str) -> Str {
     string.lowercase()
 }
 
-#[builtin(pure)]
+#[builtin(pure, intrinsic = Uppercase, text = KeepsCharacters)]
 fn strtoupper(string: &[u8]) -> Str {
     map_bytes(string, |byte| byte.to_ascii_uppercase())
 }
@@ -23,12 +23,12 @@ fn with_first(text: &Str, change: fn(&u8) -> u8) -> Str {
     }
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = KeepsCharacters)]
 fn ucfirst(string: &Str) -> Str {
     with_first(string, u8::to_ascii_uppercase)
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = KeepsCharacters)]
 fn lcfirst(string: &Str) -> Str {
     with_first(string, u8::to_ascii_lowercase)
 }

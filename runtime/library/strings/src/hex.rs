@@ -17,7 +17,7 @@ pub fn leading_byte(text: &[u8]) -> Option<u8> {
     Some((digit(0)? << 4 | digit(1)?) as u8)
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 pub fn bin2hex(string: &[u8]) -> Str {
     Str::build(string.len() * 2, |out| {
         out.as_chunks_mut().0.iter_mut().zip(string).for_each(|(pair, &byte)| *pair = lowercase_digits(byte));

@@ -25,7 +25,7 @@ fn fill_with(out: &mut [u8], pattern: &[u8]) {
     }
 }
 
-#[builtin]
+#[builtin(text = KeepsCharacters)]
 pub fn str_repeat(string: &[u8], times: i64) -> Throws<Str> {
     let times = usize::try_from(times).map_err(|_| argument_error(2, "must be greater than or equal to 0"))?;
     Ok(Str::build(string.len().saturating_mul(times), |out| fill_with(out, string)))
@@ -61,7 +61,7 @@ fn str_pad(
     }))
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = KeepsAscii)]
 fn strrev(string: &[u8]) -> Str {
     Str::build(string.len(), |out| {
         out.copy_from_slice(string);

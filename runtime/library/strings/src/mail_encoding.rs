@@ -6,7 +6,7 @@ use sengi_core::{OrFalse, Throws, builtin};
 use crate::base64::{octets, sextets};
 use crate::hex;
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 fn quoted_printable_encode(string: &[u8]) -> Vec<u8> {
     const LINE_LENGTH: usize = 75;
     let (mut out, mut column, mut rest) = (Vec::with_capacity(string.len()), 0, string);

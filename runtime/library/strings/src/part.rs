@@ -18,17 +18,17 @@ pub fn clamped_range(size: usize, offset: i64, length: Option<i64>) -> Range<usi
     start..length.map_or(size, |length| start + clamp(length, size - start))
 }
 
-#[builtin(pure, extension = "Core")]
+#[builtin(pure, extension = "Core", intrinsic = StringLength)]
 fn strlen(string: &[u8]) -> usize {
     string.len()
 }
 
-#[builtin(pure)]
+#[builtin(frameless, pure, intrinsic = Substring, text = KeepsAscii)]
 fn substr(string: &Str, offset: i64, #[default(null)] length: Option<i64>) -> Str {
     string.slice(clamped_range(string.len(), offset, length))
 }
 
-#[builtin]
+#[builtin(intrinsic = Ord)]
 fn ord(character: &[u8]) -> Throws<i64> {
     match character {
         [_] => {}
@@ -38,7 +38,7 @@ fn ord(character: &[u8]) -> Throws<i64> {
     Ok(character.first().map_or(0, |&byte| byte.into()))
 }
 
-#[builtin]
+#[builtin(intrinsic = Chr)]
 fn chr(codepoint: i64) -> Throws<Str> {
     if u8::try_from(codepoint).is_err() {
         deprecated(
@@ -84,17 +84,17 @@ fn trim_ends(string: &Str, characters: &[u8], ends: Ends) -> Throws<Str> {
     })
 }
 
-#[builtin]
+#[builtin(frameless, text = KeepsAscii)]
 fn trim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
     trim_ends(string, characters, Ends::Both)
 }
 
-#[builtin]
+#[builtin(text = KeepsAscii)]
 fn ltrim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
     trim_ends(string, characters, Ends::Start)
 }
 
-#[builtin(alias = "chop")]
+#[builtin(alias = "chop", text = KeepsAscii)]
 fn rtrim(string: &Str, #[default(literal!(BLANKS), r#"" \n\r\t\v\x00""#)] characters: &[u8]) -> Throws<Str> {
     trim_ends(string, characters, Ends::End)
 }

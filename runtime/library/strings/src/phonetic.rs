@@ -3,7 +3,7 @@
 use sengi_core::error::argument_error;
 use sengi_core::{Throws, builtin};
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 fn soundex(string: &[u8]) -> Vec<u8> {
     // A letter without a digit keeps equal ones apart.
     const CODES: &[u8; 26] = b"-123-12--22455-12623-1-2-2";

@@ -306,7 +306,7 @@ fn print(text: &[u8]) -> Throws<usize> {
     check_pending().map(|()| text.len())
 }
 
-#[builtin]
+#[builtin(borrows)]
 fn sprintf(format: &[u8], values: &[Value]) -> Throws<Str> {
     self::format(format, values, Arguments::Listed { after: 1 })
 }
@@ -316,7 +316,7 @@ fn vsprintf(format: &[u8], values: &Array) -> Throws<Str> {
     format_array(format, values)
 }
 
-#[builtin]
+#[builtin(borrows)]
 fn printf(format: &[u8], values: &[Value]) -> Throws<usize> {
     print(&sprintf(format, values)?)
 }

@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
-use sengi_core::error::{argument_error, argument_type_error, type_error};
+use sengi_core::error::{argument_error, argument_type_error, type_error, warning};
 use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, builtin};
 
 use crate::byte_set::ByteSet;
 use crate::search::{find, find_all};
 
-#[builtin]
+#[builtin(intrinsic = Split, predicts = ListOfStrings)]
 fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] limit: i64) -> Throws<Array> {
     if separator.is_empty() {
         return Err(argument_error(1, "must not be empty"));
@@ -30,7 +30,7 @@ fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] l
     Ok(parts)
 }
 
-#[builtin(alias = "join")]
+#[builtin(frameless, alias = "join", intrinsic = Join, borrows)]
 fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> Throws<Str> {
     let (separator, pieces): (&[u8], _) = match (separator, array) {
         (ArrayOrString::String(separator), Some(pieces)) => (separator, pieces),
@@ -85,21 +85,26 @@ pub fn chunk_length(length: i64) -> Throws<usize> {
     if length > 0 { Ok(length as usize) } else { Err(argument_error(2, "must be greater than 0")) }
 }
 
-#[builtin]
+#[builtin(predicts = ListOfStrings)]
 fn str_split(string: &[u8], #[default(1)] length: i64) -> Throws<Array> {
     Ok(Array::list(string.chunks(chunk_length(length)?).map(Str::new)))
 }
 
 /// What `strtok` has yet to go through, and where it is in that.
-static UNREAD: Global<Cell<(Vec<u8>, usize)>> = Global::new(Cell::new((Vec::new(), 0)));
+type Unread = (Vec<u8>, usize);
+
+static UNREAD: Global<Cell<Option<Unread>>> = Global::new(Cell::new(None));
 
 #[builtin]
-fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> OrFalse<Str> {
-    let (text, position) = if token.is_some() { (string.to_vec(), 0) } else { UNREAD.take() };
+fn strtok(string: &[u8], #[default(null)] token: Option<&[u8]>) -> Throws<OrFalse<Str>> {
+    let Some((text, position)) = (if token.is_some() { Some((string.to_vec(), 0)) } else { UNREAD.take() }) else {
+        return warning("Both arguments must be provided when starting tokenization").map(|()| OrFalse::FALSE);
+    };
     let separators = ByteSet::of(token.unwrap_or(string));
     let start = position + separators.prefix_length(&text[position..]);
     let end = start + separators.complement().prefix_length(&text[start..]);
     let (found, next) = ((start < end).then(|| Str::new(&text[start..end])), text.len().min(end + 1));
-    UNREAD.set((text, next));
-    found.into()
+    // The text is forgotten if only separators were left.
+    UNREAD.set((found.is_some() || start == position).then_some((text, next)));
+    Ok(found.into())
 }

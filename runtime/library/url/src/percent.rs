@@ -22,12 +22,12 @@ fn exchange(mut text: Vec<u8>, from: u8, to: u8) -> Vec<u8> {
     text
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 pub fn rawurlencode(string: &[u8]) -> Vec<u8> {
     encode(string, b"-_.~")
 }
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 pub fn urlencode(string: &[u8]) -> Vec<u8> {
     exchange(encode(string, b"-_. "), b' ', b'+')
 }

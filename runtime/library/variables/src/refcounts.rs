@@ -63,7 +63,7 @@ fn dump_leaf(value: &Value, count: &str) {
     }
 }
 
-#[builtin(observes_lifetimes)]
+#[builtin]
 fn debug_zval_dump(value: &Value, values: &[Value]) -> Throws<()> {
     [value].into_iter().chain(values).try_for_each(|value| dump(value, 0, 0))
 }

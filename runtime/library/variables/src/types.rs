@@ -4,7 +4,7 @@ use sengi_core::error::{argument_error, value_error};
 use sengi_core::value::numeric;
 use sengi_core::{Array, Reference, Resource, Str, Tag, Throws, Value, View, builtin};
 
-#[builtin(pure)]
+#[builtin(pure, text = Ascii)]
 pub fn gettype(value: &Value) -> &'static str {
     match value.view() {
         View::Bool(_) => "boolean",
@@ -53,12 +53,8 @@ fn parse_in_base(text: &[u8], base: i64) -> i64 {
     };
     let (base, digits) = match (base, unsigned) {
         (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => (16, digits),
-        (0 | 8, [b'0', b'o' | b'O', digits @ ..]) | (0, [b'0', digits @ ..])
-            if !matches!(digits, [b'b' | b'B', ..]) =>
-        {
-            (8, digits)
-        }
         (0 | 2, [b'0', b'b' | b'B', digits @ ..]) => (2, digits),
+        (0, [b'0', digits @ ..]) => (8, digits),
         (0, _) => (10, unsigned),
         (2..=36, _) => (base, unsigned),
         _ => return 0,
@@ -91,8 +87,8 @@ fn strval(value: &Value) -> Throws<Str> {
 }
 
 macro_rules! tag_tests {
-    ($($name:ident $(or $alias:literal)*: $tags:pat,)*) => {$(
-        #[builtin(pure $(, alias = $alias)*)]
+    ($($name:ident $(or $alias:literal)* as $intrinsic:ident: $tags:pat,)*) => {$(
+        #[builtin(pure, intrinsic = $intrinsic $(, alias = $alias)*)]
         fn $name(value: &Value) -> bool {
             matches!(value.tag(), $tags)
         }
@@ -100,14 +96,14 @@ macro_rules! tag_tests {
 }
 
 tag_tests! {
-    is_null: Tag::Null,
-    is_bool: Tag::Bool,
-    is_int or "is_integer" or "is_long": Tag::Int,
-    is_float or "is_double": Tag::Float,
-    is_string: Tag::String,
-    is_array: Tag::Array,
-    is_object: Tag::Object,
-    is_scalar: Tag::Bool | Tag::Int | Tag::Float | Tag::String,
+    is_null as IsNull: Tag::Null,
+    is_bool as IsBool: Tag::Bool,
+    is_int or "is_integer" or "is_long" as IsInt: Tag::Int,
+    is_float or "is_double" as IsFloat: Tag::Float,
+    is_string as IsString: Tag::String,
+    is_array as IsArray: Tag::Array,
+    is_object as IsObject: Tag::Object,
+    is_scalar as IsScalar: Tag::Bool | Tag::Int | Tag::Float | Tag::String,
 }
 
 #[builtin(pure)]
@@ -134,7 +130,7 @@ fn is_resource(value: &Value) -> bool {
     value.as_resource().is_some_and(|resource| !resource.is_closed())
 }
 
-#[builtin(extension = "Core")]
+#[builtin(extension = "Core", text = Ascii)]
 fn get_resource_type(resource: &Resource) -> &'static str {
     resource.type_name()
 }
@@ -144,11 +140,15 @@ fn get_resource_id(resource: &Resource) -> i64 {
     resource.id()
 }
 
-#[builtin(extension = "Core", observes_lifetimes)]
+#[builtin(extension = "Core")]
 fn get_resources(#[default(null)] r#type: Option<&Str>) -> Throws<Array> {
-    if r#type.is_some_and(|name| !["Unknown", "stream", "stream-context", "process"].iter().any(|known| name == *known))
-    {
+    const TYPES: [&str; 6] = ["Unknown", "stream", "persistent stream", "stream-context", "stream filter", "process"];
+    if r#type.is_some_and(|name| !TYPES.iter().any(|known| name == *known)) {
         return Err(argument_error(1, "must be a valid resource type"));
+    }
+    // The standard streams are only made when something asks for them.
+    for name in ["STDIN", "STDOUT", "STDERR"] {
+        sengi_core::constant::find(name.as_bytes());
     }
     let wanted = Resource::all().into_iter().filter(|resource| r#type.is_none_or(|name| name == resource.type_name()));
     Ok(wanted.map(|resource| (resource.id(), resource)).collect())

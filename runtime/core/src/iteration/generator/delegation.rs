@@ -9,6 +9,7 @@ use std::ptr;
 use super::{Generator, Status, already_running, state};
 use crate::error::{check_pending, error, is_pending, throw_new};
 use crate::iteration::Iteration;
+use crate::object::ids::HiddenId;
 use crate::stack::{self, Frame};
 use crate::{Array, Object, Throws, Tracer, Value, View};
 
@@ -16,7 +17,10 @@ use crate::{Array, Object, Throws, Tracer, Value, View};
 pub(super) enum Source {
     /// With the position that comes next.
     Array(Array, usize),
-    Iterator(Iteration),
+    Iterator {
+        iteration: Iteration,
+        _id: HiddenId,
+    },
     Generator(Object),
 }
 
@@ -31,7 +35,7 @@ enum Step {
 impl Generator {
     /// The caller must not run PHP code while it uses the result.
     #[inline(always)]
-    fn inner(&self) -> Option<&Object> {
+    pub(super) fn inner(&self) -> Option<&Object> {
         // SAFETY: only PHP code changes the source.
         if let Some(Source::Generator(inner)) = unsafe { &*self.source.as_ptr() } { Some(inner) } else { None }
     }
@@ -80,13 +84,13 @@ impl Generator {
                 if inner.is_running() {
                     return Err(error("Impossible to yield from the Generator being currently run"));
                 }
-                self.line.set(stack::frames().next().map_or(0, |frame| frame.line));
                 Source::Generator(object.clone())
             }
             View::Object(object) if object.class().is_traversable() => {
                 let iteration = Iteration::of(object)?;
+                let _id = HiddenId::take();
                 iteration.rewind()?;
-                Source::Iterator(iteration)
+                Source::Iterator { iteration, _id }
             }
             _ => return Err(error("Can use \"yield from\" only with arrays and Traversables")),
         };
@@ -120,7 +124,14 @@ impl Generator {
                     self.status.set(Status::Suspended);
                     return Err(already_running());
                 }
-                Some(last) => stack::behind_waiting(self, || last.step()),
+                Some(last) => {
+                    let was_waiting = last.inner().is_some();
+                    let step = stack::behind_waiting(self, || last.step());
+                    if was_waiting && last.inner().is_none() {
+                        last.skips_finally.set(true);
+                    }
+                    step
+                }
             };
             match step {
                 Step::HasElement => {
@@ -191,7 +202,7 @@ impl Generator {
                 *next = position + 1;
                 (array.value_at(position).unwrap_or_default(), array.key_at(position).into())
             }),
-            Some(Source::Iterator(iteration)) => {
+            Some(Source::Iterator { iteration, .. }) => {
                 if !is_fresh {
                     iteration.advance()?;
                 }
@@ -212,7 +223,7 @@ impl Generator {
     pub(crate) fn waiting_frame(&self, depth: usize) -> Option<Frame> {
         let waiting = depth.checked_sub(1).map_or(Some(self), |index| state(self.remembered().get(index)?))?;
         let context = ptr::from_ref(&waiting.receiver).wrapping_add(1) as usize;
-        Some(Frame::waiting(waiting.definition, waiting.line.get(), context))
+        Some(Frame::waiting(waiting.definition, waiting.line.get() as u32, context))
     }
 
     pub(super) fn trace_delegation(&self, tracer: &mut Tracer) {
@@ -220,7 +231,9 @@ impl Generator {
         let source = self.source.take();
         match &source {
             Some(Source::Array(array, _)) => tracer.array(array),
-            Some(Source::Iterator(Iteration { object, .. }) | Source::Generator(object)) => tracer.object(object),
+            Some(Source::Iterator { iteration: Iteration { object, .. }, .. } | Source::Generator(object)) => {
+                tracer.object(object)
+            }
             None => {}
         }
         self.source.set(source);

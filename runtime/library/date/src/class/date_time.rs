@@ -285,7 +285,7 @@ macro_rules! changes {
                 $function(this $(, $parameter)*)
             }
 
-            #[builtin(name = $immutable, returns = "DateTimeImmutable")]
+            #[builtin(name = $immutable, returns = "DateTimeImmutable", gives_copy)]
             fn immutable(this: &Object $(, $(#[$($attribute)*])* $parameter: $type)*) -> Throws<Object> {
                 $function(this $(, $parameter)*)
             }
@@ -295,11 +295,11 @@ macro_rules! changes {
 
 changes! {
     date_add, "DateTime::add", "DateTimeImmutable::add":
-    |moment, #[php("DateInterval")] interval: &Object| Interval::read(interval)?.add_to(&moment);
+    |moment, #[php("DateInterval")] interval: &Object| Interval::of(interval)?.add_to(&moment);
 
     date_sub, "DateTime::sub", "DateTimeImmutable::sub":
     |moment, #[php("DateInterval")] interval: &Object|
-        match Interval::read(interval)?.reversed() {
+        match Interval::of(interval)?.reversed() {
             Some(reversed) => reversed.add_to(&moment),
             None => {
                 let problem = "Only non-special relative time specifications are supported for subtraction";
@@ -351,7 +351,7 @@ fn modify(this: &Object, modifier: &[u8]) -> Throws<OrFalse<Object>> {
     date_modify(this, modifier)
 }
 
-#[builtin(name = "DateTimeImmutable::modify", returns = "DateTimeImmutable")]
+#[builtin(name = "DateTimeImmutable::modify", returns = "DateTimeImmutable", gives_copy)]
 fn modify_immutable(this: &Object, modifier: &[u8]) -> Throws<OrFalse<Object>> {
     date_modify(this, modifier)
 }

@@ -5,7 +5,7 @@ use std::cell::{LazyCell, RefCell};
 use sengi_core::error::{argument_type_error, notice, warning};
 use sengi_core::{Array, Class, Global, Raw, Str, Throws, builtin, constants};
 
-use super::Wrapper;
+use super::{ALLOW_URL_FOPEN, Wrapper};
 use crate::refuse;
 
 constants! {
@@ -22,6 +22,11 @@ static WRAPPERS: Global<LazyCell<Registry>> =
 
 fn registered(scheme: &[u8]) -> Option<Wrapper> {
     WRAPPERS.borrow().iter().find(|(name, _)| name.as_bytes() == scheme).map(|&(_, wrapper)| wrapper)
+}
+
+/// Whether paths still mean files.
+pub fn has_plain_files() -> bool {
+    registered(b"file") == Some(Wrapper::Plain)
 }
 
 fn is_scheme_byte(byte: &u8) -> bool {
@@ -42,8 +47,10 @@ pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
             let rest = &url[b"file://".len()..];
             let path = rest.strip_prefix(b"localhost").filter(|path| path.starts_with(b"/")).unwrap_or(rest);
             let is_local = matches!(path, [] | [b'/', ..]);
+            let path = if path.is_empty() { b"/" } else { path };
             Ok(if is_local { (Wrapper::Plain, path) } else { (Wrapper::RemoteFile, url) })
         }
+        Some(wrapper) if wrapper.is_remote() && !ALLOW_URL_FOPEN.is_on() => Ok((Wrapper::Forbidden, url)),
         Some(wrapper) => Ok((wrapper, url)),
         None => {
             let scheme = Raw(scheme);
@@ -55,7 +62,7 @@ pub fn locate(url: &[u8]) -> Throws<(Wrapper, &[u8])> {
     }
 }
 
-#[builtin(alias = "stream_register_wrapper", observes_lifetimes)]
+#[builtin(alias = "stream_register_wrapper")]
 fn stream_wrapper_register(protocol: &Str, class: &Str, #[default(0)] flags: i64) -> Throws<bool> {
     let not_a_class = || argument_type_error(2, format_args!("must be a valid class name, {class} given"));
     let class = Class::find(class)?.ok_or_else(not_a_class)?;

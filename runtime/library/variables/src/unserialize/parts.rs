@@ -8,7 +8,7 @@ use crate::types::gettype;
 
 /// A stack of parts, the first on top, each with its label, value and offsets. The last has no value: there the text
 /// ends or stops making sense; below it is the text's length.
-#[builtin(hidden, names_classes, uses = "__PHP_Incomplete_Class")]
+#[builtin(hidden)]
 fn __unserialize_parts(data: &[u8]) -> Throws<Array> {
     let mut parts = Reader::run(data, |reader| {
         let mut parts = Vec::new();
@@ -45,7 +45,7 @@ fn __has_part(parts: &Array, #[default(null)] label: Option<&[u8]>) -> bool {
 }
 
 /// The next value, which must have that label and one of the `types` of `gettype`.
-#[builtin(hidden, uses = "UnexpectedValueException")]
+#[builtin(hidden)]
 fn __take_part(parts: ArrayReference, label: &[u8], #[default("")] types: &[u8]) -> Throws<Value> {
     let fits =
         |value: &Value| types.is_empty() || types.split(|&byte| byte == b'|').any(|it| it == gettype(value).as_bytes());

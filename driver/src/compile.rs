@@ -1,0 +1,91 @@
+//! One compilation: loads the sources, runs the [chain], and links what that gives.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use sengi_dialects::mir::{Module, Nodes};
+use sengi_dialects::{Escape, Function, Ssa};
+use sengi_passes::chain::{self, Dump, Observer, Plan, Report, Run, Stage, contained};
+
+use crate::debug::php::Mirrors;
+use crate::deep_stack::on_deep_stack;
+use crate::explain::Explainer;
+use crate::{Error, Options, Output, Script, analysis, link, sources};
+
+pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Result<Output, Error> {
+    on_deep_stack(|| {
+        let (nodes, started) = (Nodes::new(), Instant::now());
+        let mut module = Module::new(&nodes);
+        let with_prelude = dump.is_some_and(|dump| dump.with_prelude);
+        let (world, loaded) = sources::load(script, options, &mut module)?;
+        let missing_functions = analysis::missing_functions(&module, &world);
+        let missing_classes = analysis::missing_classes(&module, &world, options);
+
+        let plan = Plan { emits_prelude: with_prelude, ..options.plan() };
+        let notes = Notes { explainer: Explainer::new(options, &world), mirrors: options.debug.then(Mutex::default) };
+        let run = Run::new(&plan, &world).dumping(dump).observed_by(&notes);
+        let module = chain::finish_mir(run.start(module, started.elapsed()))?;
+        let reflected = module.state().reflected().classes().cloned();
+        let code = chain::compile(&run, module)?;
+
+        let Report { passes, dump: text } = run.report();
+        let mut output = Output { passes, missing_functions, missing_classes, ..Output::default() };
+        match dump {
+            Some(dump) => output.dump = text.ok_or_else(|| unknown(dump.stage))?,
+            None => {
+                let program = link::Program { code: &code, world: &world, loaded: &loaded, reflected, options };
+                output.executable = contained("link", "the program", || link::link(&program, &notes.take_mirrors()))??;
+            }
+        }
+        Ok(Output {
+            diagnostics: loaded.diagnostics,
+            allocations: notes.explainer.finish(),
+            missing_files: loaded.missing_files,
+            warnings: loaded.warnings,
+            sources: loaded.ingredients.iter().map(|ingredient| ingredient.path.clone()).collect(),
+            ingredients: loaded.ingredients,
+            ..output
+        })
+    })
+}
+
+fn unknown(stage: &Stage) -> Error {
+    match stage {
+        Stage::After(name) => Error::UnknownStage { what: "pass", name: name.clone() },
+        Stage::Dialect(name) => Error::UnknownStage { what: "dialect", name: name.clone() },
+        other => Error::UnknownStage { what: "stage", name: format!("{other:?}") },
+    }
+}
+
+/// What is noted of each function for `explain` and for a debugger.
+struct Notes<'a> {
+    explainer: Explainer<'a>,
+    /// `None` without debug information.
+    mirrors: Option<Mutex<Vec<Mirrors>>>,
+}
+
+impl Notes<'_> {
+    /// In an order that does not depend on the threads.
+    fn take_mirrors(&self) -> Vec<Mirrors> {
+        let Some(mirrors) = &self.mirrors else { return Vec::new() };
+        let mut mirrors = std::mem::take(&mut *mirrors.lock().unwrap_or_else(PoisonError::into_inner));
+        mirrors.sort_by(|a, b| a.symbol.cmp(&b.symbol));
+        mirrors
+    }
+}
+
+impl Observer for Notes<'_> {
+    fn written(&self, func: &Function<Ssa>) {
+        self.explainer.note_written(func);
+    }
+
+    fn built(&self, func: &Function<Ssa>) {
+        if let Some(mirrors) = &self.mirrors {
+            mirrors.lock().unwrap_or_else(PoisonError::into_inner).extend(Mirrors::of(func));
+        }
+    }
+
+    fn placed(&self, func: &Function<Escape>) {
+        self.explainer.note_placed(func);
+    }
+}

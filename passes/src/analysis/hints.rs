@@ -1,0 +1,63 @@
+//! What the source suggests that the program will define. It may define other things first, so these are only
+//! predictions, and hints for `sengi analyze`.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::literal::{Bytes, Literal};
+use sengi_dialects::mir::{Argument, Callee, GlobalName, Kind, Module};
+
+use super::library::Library;
+
+#[derive(Default)]
+pub struct Hints {
+    /// By name: the value, if there is one definition and it is a literal.
+    pub constants: FxHashMap<Bytes, Option<Literal>>,
+    /// The lowercase names that `class_alias` is seen to introduce.
+    pub aliases: FxHashSet<Bytes>,
+    pub aliases_classes: bool,
+    pub has_generators: bool,
+}
+
+impl Hints {
+    pub fn of(module: &Module<'_>, library: &Library) -> Hints {
+        let mut hints = Hints::default();
+        for body in &module.bodies {
+            body.for_nodes(|node| match &node.kind {
+                // One with attributes may be deprecated.
+                Kind::DeclareConstant { name, value, annotated } => {
+                    hints.define(name, value.kind.literal().filter(|_| annotated.is_none()))
+                }
+                Kind::Call { callee: Callee::Function(name), arguments, .. } => {
+                    hints.note_call(library.intrinsic_named(name.global()), arguments);
+                }
+                Kind::Yield { .. } | Kind::YieldFrom(_) => hints.has_generators = true,
+                _ => {}
+            });
+        }
+        hints
+    }
+
+    /// The value that a constant is expected to have.
+    pub fn likely_constant<'a>(&'a self, name: &GlobalName, library: &'a Library) -> Option<&'a Literal> {
+        let meant = if self.constants.contains_key(&name.name) { &name.name } else { name.global() };
+        library.constant(meant).or_else(|| self.constants.get(meant).map(Option::as_ref))?
+    }
+
+    fn define(&mut self, name: &Bytes, value: Option<&Literal>) {
+        self.constants.entry(name.clone()).and_modify(|known| *known = None).or_insert(value.cloned());
+    }
+
+    fn note_call(&mut self, intrinsic: Option<Intrinsic>, arguments: &[Argument<'_>]) {
+        let literal = |index: usize| arguments.get(index).and_then(|argument| argument.value.kind.literal());
+        match (intrinsic, literal(0), literal(1)) {
+            (Some(Intrinsic::Define), Some(Literal::String(name)), value) => self.define(name, value),
+            (Some(Intrinsic::AliasClass), _, alias) => {
+                self.aliases_classes = true;
+                if let Some(Literal::String(alias)) = alias {
+                    self.aliases.insert(alias.strip_prefix(b"\\").unwrap_or(alias).to_ascii_lowercase().into());
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The chain, from `mir` to machine code. Each pass takes what the one before gives, or it does not compile.
+//!
+//! [`compile`] is the whole of it. The functions after it are its stretches, for whoever wants to stop between two.
+
+use sengi_dialects::mir::Module;
+use sengi_dialects::{Escape, Function, Low, Machine, MemOps, Ssa};
+
+pub use self::fault::{Fault, contained};
+pub use self::flow::{Dump, Flow, Report, Run, Stage};
+pub use self::inspect::Inspect;
+pub use self::plan::{Insertion, Insertions, MirInsertion, Observer, Plan};
+use crate::analysis::summaries::Summaries;
+use crate::escape::apply_memory_mode::apply_memory_mode;
+use crate::escape::{infer_alloc_kind::infer_alloc_kind, infer_ownership::infer_ownership};
+use crate::generic::{
+    const_fold::const_fold, cse::cse, dead_code::dead_code, hoist::hoist, simplify_cfg::simplify_cfg,
+};
+use crate::low::{classify_allocs::classify_allocs, promote_allocs::promote_allocs};
+use crate::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_switches::form_switches};
+use crate::low::{
+    expand_values::expand_values, indirect_symbols::indirect_symbols, select_instructions::select_instructions,
+};
+use crate::machine::encode::{Code, encode};
+use crate::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
+use crate::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
+use crate::memops::{
+    elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops, lower_generators::lower_generators,
+};
+use crate::mir::infer_effects::{Final, infer_effects};
+use crate::mir::infer_types::{Typed, infer_types};
+use crate::mir::monomorphize::{Copied, monomorphize};
+use crate::mir::reflect_analysis::{Reflected, reflect_analysis};
+use crate::mir::{dead_store::dead_store, demote_char_locals::demote_char_locals, fuse_split_join::fuse_split_join};
+use crate::mir::{
+    inline_closures::inline_closures, localize_globals::localize_globals, narrow_returns::narrow_returns,
+};
+use crate::physical::{allocate::allocate, verify_allocation::verify_allocation};
+use crate::selected::order_blocks::order_blocks;
+use crate::ssa::build_ssa::{build_ssa, take_apart};
+use crate::ssa::infer_lifetimes::{WithLifetimes, infer_lifetimes};
+use crate::ssa::inline_known_closures::{SmallClosures, inline_known_closures};
+use crate::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
+use crate::ssa::split_results::{SplitResults, split_results};
+use crate::ssa::stage::{Built, Inlined, Staged};
+use crate::ssa::{classify_escapes::classify_escapes, infer_encodings::infer_encodings, promote::promote};
+use crate::ssa::{peel_loops::peel_loops, ranges::ranges, refine_types::refine_types, specialize::specialize};
+use crate::ssa::{shorten_lifetimes::shorten_lifetimes, use_encodings::use_encodings};
+use crate::{low, mir, ssa};
+
+mod fault;
+mod flow;
+mod inspect;
+mod plan;
+
+/// The machine code of every function that the module needs.
+pub fn compile(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Code>, Fault> {
+    let (functions, neighbours) = inline(run, build(run, module)?)?;
+    run.each(functions, |func| {
+        let placed = to_escape(optimize(func, &neighbours), &neighbours);
+        to_machine(optimize_low(to_low(to_memops(placed)))).then("encode", encode)
+    })
+}
+
+/// The passes over the whole module, which come before [`compile`].
+pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, Fault> {
+    let (world, plan) = (flow.run().world, flow.run().plan);
+    flow.inserting_on_mir(&plan.insertions.mir)
+        .each_body("const-fold", |body| mir::const_fold::const_fold(body, world))
+        .in_place("localize-globals", |module| localize_globals(module, world))
+        .each_body("dead-store", |body| dead_store(body, world))
+        .in_place("inline-closures", |module| inline_closures(module, world))
+        .each_growing_body("fuse-split-join", |body, nodes| fuse_split_join(body, nodes, world))
+        .either("infer-types", |module| infer_types(module, world), |module| Typed::blank(module, world))
+        .each_body("narrow-returns", |body| narrow_returns(body, world))
+        .either("monomorphize", |module| monomorphize(module, world), Copied::none)
+        .in_place("demote-char-locals", |module| demote_char_locals(module, world))
+        .either("reflect-analysis", |module| reflect_analysis(module, world), Reflected::everything)
+        .then("infer-effects", |module| infer_effects(module, world))
+        .end()
+}
+
+/// Every body in `ssa`.
+pub fn build(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Staged<Built>>, Fault> {
+    let (world, plan) = (run.world, run.plan);
+    let (bodies, callees) = take_apart(module, world, plan.form);
+    run.each(bodies, |body| {
+        body.then("build-ssa", |body| build_ssa(body, &callees, world, plan.form))
+            .inspect(|func| run.observer.written(func.func()))
+            .then("refine-types", |func| func.edit(|func| refine_types(func, &world.classes)))
+            .simplified(["simplify-cfg", "fold", "dead-code"])
+            .inserting(&plan.insertions.built)
+            .inspect(|func| run.observer.built(func.func()))
+    })
+}
+
+/// What a function may assume of the others in its module.
+pub struct Neighbours {
+    /// Which arguments each keeps.
+    pub summaries: Summaries,
+    /// Those that give their results in parts.
+    pub split: SplitResults,
+    /// The closures that are worth inlining where they turn out to be known.
+    pub closures: SmallClosures,
+}
+
+/// The last step for which functions wait for each other. Those that nothing calls any more are left out.
+pub fn inline(run: &Run<'_>, built: Vec<Staged<Built>>) -> Result<(Vec<Staged<Inlined>>, Neighbours), Fault> {
+    let (world, plan) = (run.world, run.plan);
+    let candidates = if plan.optimize { &built[..] } else { &[] };
+    let summaries = Summaries::of(candidates.iter().map(Staged::func).collect(), world, plan.threads);
+    let split = SplitResults::among(candidates, &summaries, &world.classes);
+    let inlinable = Inlinable::among(candidates);
+    let mut inlined = run.each(built, |func| {
+        func.either("inline-small", |func| inline_small(func, &inlinable), Staged::<Built>::without_inlining)
+    })?;
+    let closures = SmallClosures::among(if plan.optimize { &inlined } else { &[] }, world);
+    inlined.retain(|func| !run.is_precompiled(func.func()));
+    Ok((drop_uncalled(inlined), Neighbours { summaries, split, closures }))
+}
+
+/// The optional passes on `ssa`. From here each function goes on alone.
+pub fn optimize<'r>(flow: Flow<'r, Staged<Inlined>>, neighbours: &Neighbours) -> Flow<'r, Function<Ssa>> {
+    let (world, plan) = (flow.run().world, flow.run().plan);
+    let classes = &world.classes;
+    let optimized = |flow: Flow<'r, Staged<Inlined>>| {
+        flow.editing("refine-inlined", |func| refine_types(func, classes))
+            .simplified(["simplify-inlined", "fold-inlined", "dead-code-inlined"])
+            .editing("shorten-lifetimes", shorten_lifetimes)
+            .then("inline-known-closures", |func| inline_known_closures(func, &neighbours.closures, world))
+            .then("split-results", |func| split_results(func, &neighbours.split))
+            .then("specialize", |func| specialize(func, classes))
+            .editing("refine-specialized", |func| refine_types(func, classes))
+            .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"])
+            .editing("shorten-specialized", shorten_lifetimes)
+            .editing("peel-loops", peel_loops)
+            .editing("cse", cse)
+            .editing("ranges", ranges)
+            .editing("hoist", |func| hoist(func, ssa::fold_rules::may_run_anywhere))
+            .then("classify-escapes", |func| classify_escapes(func, classes))
+            .then("promote", |func| promote(func, classes))
+            .then("infer-encodings", infer_encodings)
+            .then("use-encodings", |func| use_encodings(func, &world.library))
+    };
+    flow.when_optimizing(optimized, Staged::finish).inserting(&plan.insertions.ssa)
+}
+
+/// Decides where each value lives.
+pub fn to_escape<'r>(flow: Flow<'r, Function<Ssa>>, neighbours: &Neighbours) -> Flow<'r, WithLifetimes<Escape>> {
+    let (run, summaries) = (flow.run(), &neighbours.summaries);
+    let classes = &run.world.classes;
+    flow.then("infer-lifetimes", |func| infer_lifetimes(func, summaries, classes))
+        .then("infer-alloc-kind", infer_alloc_kind)
+        .then("apply-memory-mode", |func| apply_memory_mode(func, run.plan.memory, summaries, classes))
+        .inserting(&run.plan.insertions.escape)
+        .inspect(|func| run.observer.placed(func.func()))
+}
+
+/// Decides who owns each value, and spells that out.
+pub fn to_memops(flow: Flow<'_, WithLifetimes<Escape>>) -> Flow<'_, Function<MemOps>> {
+    let plan = flow.run().plan;
+    flow.then("infer-ownership", infer_ownership)
+        .then("insert-memory-ops", insert_memory_ops)
+        .optionally("elide-refcounts", elide_refcounts)
+        .inserting(&plan.insertions.memops)
+}
+
+/// Leaves PHP behind.
+pub fn to_low(flow: Flow<'_, Function<MemOps>>) -> Flow<'_, Function<Low>> {
+    let world = flow.run().world;
+    flow.then("lower-generators", lower_generators).then("expand-values", |func| expand_values(func, world))
+}
+
+/// The optional passes on `low`.
+pub fn optimize_low<'r>(flow: Flow<'r, Function<Low>>) -> Flow<'r, Function<Low>> {
+    let plan = flow.run().plan;
+    let optimized = |flow: Flow<'r, Function<Low>>| {
+        flow.then("fold-low", |func| const_fold(func, &low::fold_rules::Rules))
+            .then("simplify-low", simplify_cfg)
+            .then("classify-allocs", classify_allocs)
+            .then("promote-allocs", promote_allocs)
+            .then("cse-low", cse)
+            .then("decide-tests", decide_tests)
+            .then("simplify-decided", simplify_cfg)
+            .then("dead-code-low", dead_code)
+            .then("form-switches", form_switches)
+            .then("convert-ifs", convert_ifs)
+    };
+    flow.when_optimizing(optimized, |func| func).inserting(&plan.insertions.low)
+}
+
+/// The back end.
+pub fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> {
+    let policy = flow.run().plan.alloc_policy;
+    flow.then("select-instructions", select_instructions)
+        .then("order-blocks", order_blocks)
+        .then("allocate", |func| allocate(func, policy))
+        .checked("verify-allocation", verify_allocation)
+        .then("lay-out-frames", lay_out_frames)
+        .then("peephole", peephole)
+}
+
+/// The chain of another front end, whose code is for a system linker.
+pub fn to_object_code(flow: Flow<'_, Function<Low>>) -> Flow<'_, Code> {
+    to_machine(flow.then("indirect-symbols", indirect_symbols))
+        .checked("address-relatively", address_relatively)
+        .then("count-vector-arguments", count_vector_arguments)
+        .then("encode", encode)
+}
+
+impl<State> Flow<'_, Staged<State>> {
+    /// An optional pass that keeps the state.
+    fn editing(self, pass: &'static str, work: impl FnOnce(Function<Ssa>) -> Function<Ssa>) -> Self {
+        self.optionally(pass, |func| func.edit(work))
+    }
+
+    /// The clean-up that follows each refinement.
+    fn simplified(self, [simplify, fold, prune]: [&'static str; 3]) -> Self {
+        let rules = ssa::fold_rules::Rules(&self.run().world.classes);
+        self.editing(simplify, simplify_cfg).editing(fold, |func| const_fold(func, &rules)).editing(prune, dead_code)
+    }
+}

@@ -1,0 +1,117 @@
+//! Compiled code that can be placed at any address below 2 GiB.
+//!
+//! A program's own code, the prelude and late code are all [`Module`]s. A module names what is outside it only by
+//! [`Import`]s, and its ids are those of the declarations that it was compiled from, until it is
+//! [renumbered](crate::numbering).
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::declaration::{Declarations, FunctionId};
+use crate::import::Import;
+use crate::layout::Address;
+use crate::program::{CallSite, Position};
+
+/// A module's text starts at a multiple of this, as do its functions and hot loops.
+pub const TEXT_ALIGNMENT: usize = 32;
+pub const DATA_ALIGNMENT: usize = 16;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Module {
+    #[serde(with = "serde_bytes")]
+    pub text: Vec<u8>,
+    /// Writable.
+    #[serde(with = "serde_bytes")]
+    pub data: Vec<u8>,
+    pub routines: Vec<Routine>,
+    pub imports: Vec<Import>,
+    pub relocations: Vec<Relocation>,
+    /// In ascending order. Their addresses are offsets in the text.
+    pub call_sites: Vec<CallSite>,
+    pub positions: Vec<Position>,
+    /// Where the strings and arrays are in the data. A module must stay for as long as a value refers to one.
+    pub literals: Vec<u32>,
+}
+
+/// The code of one function.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Routine {
+    pub name: String,
+    /// Its part of the text.
+    pub range: Range<usize>,
+    /// The function that it is the generic entry of.
+    pub entry_of: Option<FunctionId>,
+}
+
+/// A field that is to hold an address or a number.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Relocation {
+    pub field: Field,
+    pub offset: u32,
+    pub base: Base,
+    pub addend: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Field {
+    /// Four bytes of the text.
+    Absolute,
+    /// The same, counted from their own end.
+    Relative,
+    /// Eight bytes of the data.
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Base {
+    Text,
+    Data,
+    /// A position in [`Module::imports`].
+    Import(u32),
+}
+
+impl Module {
+    /// Fills in every field, given where the text and the data will be and what each import stands for.
+    pub fn relocate(&mut self, text: Address, data: Address, imports: &[usize]) {
+        for &Relocation { field, offset, base, addend } in &self.relocations {
+            let base = match base {
+                Base::Text => text,
+                Base::Data => data,
+                Base::Import(index) => imports[index as usize],
+            };
+            let (offset, target) = (offset as usize, base as i64 + i64::from(addend));
+            match field {
+                Field::Absolute => self.text[offset..][..4].copy_from_slice(&(target as i32).to_le_bytes()),
+                Field::Relative => {
+                    let distance = target - (text + offset + 4) as i64;
+                    self.text[offset..][..4].copy_from_slice(&(distance as i32).to_le_bytes());
+                }
+                Field::Pointer => self.data[offset..][..8].copy_from_slice(&target.to_le_bytes()),
+            }
+        }
+    }
+
+    /// Makes the call sites and positions refer to where the text and the first position will be.
+    pub fn place_positions(&mut self, text: Address, first: u32) {
+        for site in &mut self.call_sites {
+            site.return_address += text as u32;
+            site.position += first;
+        }
+        for position in self.positions.iter_mut().filter(|position| position.caller != Position::OUTERMOST) {
+            position.caller += first;
+        }
+    }
+}
+
+/// The built-in classes that are written in PHP, compiled once for all programs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Prelude {
+    pub declarations: Declarations,
+    pub module: Module,
+}
+
+/// Tells texts apart. It is no defence against someone who can choose them.
+pub fn digest(bytes: &[u8]) -> u128 {
+    xxhash_rust::xxh3::xxh3_128(bytes)
+}

@@ -1,0 +1,3 @@
+<?php
+function same(float $x) { $a = [$x]; $b = [$x]; return [$a === $b, $a === $a]; }
+var_dump(same(NAN));
