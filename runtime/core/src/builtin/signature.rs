@@ -77,11 +77,12 @@ fn parse_type(text: &str) -> DeclaredType {
     }
     for part in text.trim_start_matches('?').split('|').filter(|part| !part.is_empty()) {
         match Keywords::from_name(&part.to_ascii_uppercase()) {
-            Some(keyword) => declared.keywords |= keyword,
-            None if part == "iterable" => {
+            // The keyword of that name only notes a spelling, and accepts nothing.
+            Some(Keywords::ITERABLE) => {
                 declared.keywords |= Keywords::ARRAY;
                 declared.classes.push(vec!["Traversable".into()]);
             }
+            Some(keyword) => declared.keywords |= keyword,
             None => declared.classes.push(vec![part.into()]),
         }
     }
