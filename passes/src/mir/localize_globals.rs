@@ -2,8 +2,7 @@
 //!
 //! That takes a closed program, a script with no include and no access by name in it, and a variable that no other code
 //! names. Globals outlive the script and die in their own order, so one that may hold an object is only
-//! [lent](Storage::Lent) to the script. In an open program any call may reach any global, and `forward-slots` does what
-//! can be done between the calls.
+//! [lent](Storage::Lent) to the script. In an open program any call may reach any global.
 
 use rustc_hash::FxHashSet;
 use sengi_abi::literal::Bytes;
