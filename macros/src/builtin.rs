@@ -64,15 +64,15 @@ fn register(
     quote! {
         const _: () = {
             use ::sengi_core::abi::{behaviour as __behaviour, declaration as __declaration, manifest as __manifest};
-            use ::sengi_core::builtin as __builtin;
+            use ::sengi_core::{builtin as __builtin, registry as __registry};
 
             #entry
 
             static __RECORD: __builtin::Record = __builtin::Record::empty();
 
-            #[__builtin::linkme::distributed_slice(__builtin::BUILTINS)]
-            #[linkme(crate = __builtin::linkme)]
-            static __BUILTIN: __builtin::Builtin = __builtin::Builtin {
+            #[__registry::linkme::distributed_slice(__builtin::BUILTINS)]
+            #[linkme(crate = __registry::linkme)]
+            static __BUILTIN: __registry::Row<__builtin::Builtin> = __registry::Row::new(env!("CARGO_PKG_NAME"), __builtin::Builtin {
                 name: #name,
                 class: #class,
                 origin: #origin,
@@ -88,7 +88,7 @@ fn register(
                 line: line!(),
                 entry: __entry,
                 record: &__RECORD,
-            };
+            });
         };
     }
 }
@@ -102,7 +102,7 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
     let variables = parameters.iter().map(Parameter::variable);
     let receiver = has_receiver.then(|| quote!(__builtin::FromReceiver::from_receiver(&__receiver),));
     let deprecation = options.deprecated.as_ref().map(|_| {
-        quote!(if __BUILTIN.report_deprecation().is_err() {
+        quote!(if __BUILTIN.own().report_deprecation().is_err() {
             return ::sengi_core::Value::NULL;
         })
     });
@@ -115,7 +115,7 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
                 #deprecation
                 return __builtin::finish(__builtin::Outcome::into_value(#callee(#receiver #(#variables),*)));
             }
-            __BUILTIN.coerce_and_call(__receiver, __arguments)
+            __BUILTIN.own().coerce_and_call(__receiver, __arguments)
         }
     }
 }

@@ -26,7 +26,13 @@ pub fn binary(op: BinaryOp, left: Kinds, right: Kinds, outlook: Outlook) -> Kind
         let ints = both(Kinds::MIXED - Kinds::FLOAT - Kinds::ARRAY, Kinds::INT);
         ints | both(Kinds::MIXED - Kinds::ARRAY, if may_be_float { Kinds::FLOAT } else { Kinds::empty() })
     };
-    match op {
+    // Some built-in classes overload the operators, and others stand for a number.
+    let is_overloadable = op != Concat && !left.is_empty() && !right.is_empty();
+    let may_be_overloaded = match outlook {
+        Outlook::Certain => (left | right).contains(Kinds::OBJECT),
+        Outlook::Usual => left == Kinds::OBJECT || right == Kinds::OBJECT,
+    };
+    let plain = match op {
         Add => numbers() | both(Kinds::ARRAY, Kinds::ARRAY),
         Sub | Mul | Div | Pow => {
             if op == Div {
@@ -39,7 +45,8 @@ pub fn binary(op: BinaryOp, left: Kinds, right: Kinds, outlook: Outlook) -> Kind
         BitAnd | BitOr | BitXor if (left | right) == Kinds::STRING => both(Kinds::STRING, Kinds::STRING),
         BitAnd | BitOr | BitXor => both(Kinds::MIXED, Kinds::INT) | both(Kinds::STRING, Kinds::STRING),
         Concat => both(Kinds::MIXED, Kinds::STRING),
-    }
+    };
+    if is_overloadable && may_be_overloaded { plain | Kinds::OBJECT } else { plain }
 }
 
 /// Whether the operator neither reports nor throws for these kinds.
@@ -82,7 +89,7 @@ pub fn step(old: Kinds, outlook: Outlook) -> Kinds {
     (old & Kinds::MIXED)
         | from(Kinds::INT, from_int)
         | from(Kinds::UNDEF | Kinds::NULL, Kinds::NULL | Kinds::INT)
-        | from(Kinds::STRING, Kinds::NUMBER)
+        | from(Kinds::STRING | Kinds::OBJECT, Kinds::NUMBER)
 }
 
 /// What a variable may hold after a write through it with `depth` keys, whether or not the write throws. An error
@@ -123,7 +130,7 @@ mod tests {
     fn overflow_is_possible_but_not_usual() {
         assert_eq!(binary(BinaryOp::Add, Kinds::INT, Kinds::INT, Outlook::Certain), Kinds::NUMBER);
         assert_eq!(binary(BinaryOp::Add, Kinds::INT, Kinds::INT, Outlook::Usual), Kinds::INT);
-        assert_eq!(binary(BinaryOp::Mul, Kinds::MIXED, Kinds::FLOAT, Outlook::Certain), Kinds::FLOAT);
+        assert_eq!(binary(BinaryOp::Mul, Kinds::SCALAR, Kinds::FLOAT, Outlook::Certain), Kinds::FLOAT);
     }
 
     #[test]

@@ -105,7 +105,11 @@ semantics! {
     }
     Not |_, _| {}
     Cast |op, kinds| {
-        effect: pure_if(rules::cast_is_quiet(op.to, kinds(op.value)));
+        effect: match rules::cast_is_quiet(op.to, kinds(op.value)) {
+            // An XML element is false while it is empty.
+            true if op.to == Tag::Bool && kinds(op.value).contains(Kinds::OBJECT) => Effect::Reads,
+            quiet => pure_if(quiet),
+        };
         uses |op, _, _|: match op.to {
             Tag::Array | Tag::Object => Escapes(Converted),
             Tag::String => Echoes(Converted),

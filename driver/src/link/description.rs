@@ -109,6 +109,7 @@ fn overview(program: &Program<'_>, declarations: Declarations, imports: &Imports
         links: loaded.links.clone(),
         check_heap: options.check_heap,
         is_movable: options.root.is_some(),
+        left_out: Vec::new(),
     }
 }
 

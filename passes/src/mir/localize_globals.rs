@@ -102,7 +102,8 @@ fn root(place: &Node<'_>) -> Option<Local> {
 fn is_plain(value: &Node<'_>, tainted: &[bool], body: &Body<'_>, world: &World) -> bool {
     let plain = |value: &Node<'_>| is_plain(value, tainted, body, world);
     match &value.kind {
-        Kind::Literal(_) | Kind::Concat { .. } | Kind::Compare { .. } | Kind::Not(_) | Kind::BitNot(_) => true,
+        Kind::Literal(_) | Kind::Concat { .. } | Kind::Compare { .. } | Kind::Not(_) => true,
+        Kind::BitNot(operand) => plain(operand),
         Kind::Local(local) => !tainted[local.0],
         Kind::Cast { to, .. } => Kinds::SCALAR.contains(Kinds::of(*to)),
         Kind::Binary { op, left, right } => {

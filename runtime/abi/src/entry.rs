@@ -68,7 +68,7 @@ macro_rules! for_each_entry {
 
             /// `op` is a [`BinaryOp`](crate::operator::BinaryOp).
             binary(left: Lent, right: Lent, op: Word) -> Mixed, Runs;
-            bit_not(value: Lent) -> Key, Runs;
+            bit_not(value: Lent) -> Mixed, Runs;
             equal(left: Lent, right: Lent) -> Bool, Runs;
             identical(left: Lent, right: Lent) -> Bool, Reads;
             /// `<=>`: -1, 0 or 1, and 1 for values that do not compare.

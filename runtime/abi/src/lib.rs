@@ -21,6 +21,7 @@ pub mod manifest;
 pub mod module;
 pub mod numbering;
 pub mod operator;
+pub mod package;
 pub mod program;
 pub mod scalar;
 pub mod slots;

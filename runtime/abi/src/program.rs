@@ -9,6 +9,7 @@ use crate::declaration::{BuiltinId, ClassId, FunctionId, UnitDeclaration};
 use crate::import::ClassFact;
 use crate::layout::Address;
 use crate::literal::Bytes;
+use crate::package::Package;
 
 /// An array in the executable.
 #[derive(Clone, Copy)]
@@ -94,6 +95,8 @@ pub struct Overview {
     pub check_heap: bool,
     /// Whether the paths here that are relative lie under the executable's own.
     pub is_movable: bool,
+    /// The crates of the runtime whose pages the executable does not have, sorted.
+    pub left_out: Vec<Package>,
 }
 
 /// The constant through which a movable program's `__FILE__` and `__DIR__` get the executable's path. PHP code cannot spell it.

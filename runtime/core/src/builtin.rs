@@ -9,22 +9,25 @@ mod signature;
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 
-#[doc(hidden)]
-pub use linkme;
 use sengi_abi::behaviour::Behaviour;
 use sengi_abi::declaration::{Keywords, Modifiers, Passing, Visibility};
 use sengi_abi::manifest::BuiltinFlags;
 
 pub use self::argument::{Argument, ArrayOrString, ArrayReference, FromReceiver, IntOrString, Path};
 pub use self::outcome::{OrFalse, Outcome, True, finish};
-pub use self::prelude_file::{PRELUDE, PreludeSource};
+pub use self::prelude_file::{PRELUDE, PreludeSource, prelude_files};
 use crate::call::Function;
 pub use crate::call::Receiver;
 use crate::{Global, Value};
 
-/// Every built-in, in the order that the linker chose.
-#[linkme::distributed_slice]
-pub static BUILTINS: [Builtin];
+crate::table! {
+    pub static BUILTINS: Builtin;
+}
+
+/// Every built-in of this program, in the order that the linker chose.
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    crate::registry::present(&BUILTINS)
+}
 
 /// The lent arguments of a direct entry, in two registers.
 #[derive(Clone, Copy)]
@@ -159,7 +162,10 @@ pub(crate) fn extension_of(origin: &'static str) -> &'static str {
         Some(name @ ("ctype" | "date" | "filter" | "hash" | "json" | "mbstring" | "pcre" | "random" | "tokenizer")) => {
             name
         }
-        Some(_) => "standard",
+        Some("ext-pdo") => "PDO",
+        Some("ext-phar") => "Phar",
+        Some("ext-simplexml") => "SimpleXML",
+        Some(name) => name.strip_prefix("ext-").unwrap_or("standard"),
     }
 }
 

@@ -151,8 +151,7 @@ impl Class {
     /// The PHP extension of a built-in class.
     pub fn extension(self) -> Option<&'static str> {
         let path = &program::unit(self.0.declaration.unit).path;
-        crate::builtin::PRELUDE
-            .iter()
+        crate::builtin::prelude_files()
             .find(|file| self.is_internal() && path.ends_with(file.name.as_bytes()))
             .map(|file| file.extension())
     }

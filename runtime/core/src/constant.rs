@@ -22,8 +22,9 @@ pub struct BuiltinConstant {
     pub deprecated: Option<&'static str>,
 }
 
-#[linkme::distributed_slice]
-pub static CONSTANTS: [&'static [BuiltinConstant]];
+crate::table! {
+    pub static CONSTANTS: &'static [BuiltinConstant];
+}
 
 /// Defines Rust constants and registers them for PHP: `constants! { pub const SORT_NUMERIC: i64 = 1; }`.
 #[macro_export]
@@ -45,17 +46,17 @@ macro_rules! computed_constant {
         $crate::computed_constant!(@register $name, $value, true, Some($reason););
     };
     (@register $($name:expr, $value:expr, $is_computed:expr, $deprecated:expr;)*) => {
-        const _: () = {
-            #[$crate::builtin::linkme::distributed_slice($crate::constant::CONSTANTS)]
-            #[linkme(crate = $crate::builtin::linkme)]
-            static REGISTERED: &[$crate::constant::BuiltinConstant] = &[$($crate::constant::BuiltinConstant {
+        $crate::register!(
+            $crate::constant::CONSTANTS,
+            &[$crate::constant::BuiltinConstant],
+            &[$($crate::constant::BuiltinConstant {
                 name: $name,
                 origin: env!("CARGO_PKG_NAME"),
                 value: $value,
                 is_computed: $is_computed,
                 deprecated: $deprecated,
-            }),*];
-        };
+            }),*]
+        );
     };
 }
 
@@ -87,7 +88,7 @@ impl BuiltinConstant {
 }
 
 pub fn builtins() -> impl Iterator<Item = &'static BuiltinConstant> {
-    CONSTANTS.iter().flat_map(|group| group.iter())
+    crate::registry::present(&CONSTANTS).flat_map(|group| group.iter())
 }
 
 /// The constants that the program has defined, in order.

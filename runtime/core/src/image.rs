@@ -5,16 +5,15 @@ use sengi_abi::layout::Address;
 use sengi_abi::manifest::{Addresses, BuiltinAddresses, Manifest};
 use strum::IntoEnumIterator;
 
-use crate::builtin::{BUILTINS, Builtin, PRELUDE, PreludeSource};
+use crate::builtin::{self, Builtin, PreludeSource};
 use crate::constant::{self, BuiltinConstant};
 use crate::error::pending;
-use crate::setting::SETTINGS;
 use crate::value::string::BYTE_STRINGS;
 use crate::{entry, heap, object, program};
 
 /// By id.
 fn builtins() -> Vec<&'static Builtin> {
-    let mut builtins: Vec<_> = BUILTINS.iter().collect();
+    let mut builtins: Vec<_> = builtin::all().collect();
     builtins.sort_by_key(|builtin| (builtin.class, builtin.name));
     builtins
 }
@@ -43,13 +42,13 @@ pub fn addresses() -> Addresses {
 
 /// All but [`Manifest::prelude_methods`], which takes a parser.
 pub fn manifest() -> Manifest {
-    let mut prelude: Vec<_> = PRELUDE.iter().map(PreludeSource::describe).collect();
+    let mut prelude: Vec<_> = builtin::prelude_files().map(PreludeSource::describe).collect();
     prelude.sort_by(|a, b| a.name.cmp(&b.name));
     Manifest {
         builtins: builtins().into_iter().map(Builtin::describe).collect(),
         constants: constant::builtins().map(BuiltinConstant::describe).collect(),
         prelude,
-        settings: SETTINGS.iter().map(|setting| setting.name.into()).collect(),
+        settings: crate::setting::all().map(|setting| setting.name.into()).collect(),
         prelude_methods: Vec::new(),
     }
 }

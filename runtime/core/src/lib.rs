@@ -115,6 +115,7 @@ pub mod output;
 mod place;
 pub mod process;
 pub mod program;
+pub mod registry;
 pub mod scope;
 pub mod setting;
 pub mod source;

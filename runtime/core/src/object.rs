@@ -14,6 +14,7 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
 pub use self::listing::{Member, unmangle};
+use crate::abi::operator::BinaryOp;
 use crate::array::AsKey;
 use crate::call::callable::CallableData;
 use crate::error::error;
@@ -63,6 +64,31 @@ pub trait Native: Any {
     /// Replaces the ordinary comparison, where the left object has this state.
     fn compare(&self, _left: &Object, _right: &Object) -> Throws<Option<Ordering>> {
         Ok(None)
+    }
+
+    /// The same where one side has this state, and the other is not an object that decides for itself.
+    fn compare_values(&self, _left: &Value, _right: &Value) -> Throws<Option<Ordering>> {
+        Ok(None)
+    }
+
+    /// What an operator other than `.` gives, where either operand has this state. `-$a` is `$a * -1`, `$a++` adds 1.
+    fn operate(&self, _op: BinaryOp, _left: &Value, _right: &Value) -> Throws<Option<Value>> {
+        Ok(None)
+    }
+
+    /// What `~` gives.
+    fn complement(&self) -> Option<Value> {
+        None
+    }
+
+    /// What the object is as a number. `wanted` is [`Tag::Int`](crate::Tag::Int) or `Float` for a cast, and `None` in arithmetic.
+    fn to_number(&self, _wanted: Option<crate::Tag>) -> Throws<Option<crate::Number>> {
+        Ok(None)
+    }
+
+    /// What the object is as a condition.
+    fn is_truthy(&self) -> bool {
+        true
     }
 }
 

@@ -17,8 +17,13 @@ crate::constants! {
 
 static IS_STARTING: Global<Cell<bool>> = Global::new(Cell::new(false));
 
-#[linkme::distributed_slice]
-pub static SETTINGS: [&'static Setting];
+crate::table! {
+    pub static SETTINGS: &'static Setting;
+}
+
+pub fn all() -> impl Iterator<Item = &'static Setting> {
+    crate::registry::present(&SETTINGS).copied()
+}
 
 /// Defines and registers settings: `settings! { pub LIMIT = Setting::new("pcre.backtrack_limit", "1000000"); }`.
 #[macro_export]
@@ -26,12 +31,7 @@ macro_rules! settings {
     ($($(#[$doc:meta])* $visibility:vis $name:ident = $setting:expr;)*) => {$(
         $(#[$doc])*
         $visibility static $name: $crate::setting::Setting = $setting;
-
-        const _: () = {
-            #[$crate::builtin::linkme::distributed_slice($crate::setting::SETTINGS)]
-            #[linkme(crate = $crate::builtin::linkme)]
-            static REGISTERED: &$crate::setting::Setting = &$name;
-        };
+        $crate::register!($crate::setting::SETTINGS, &$crate::setting::Setting, &$name);
     )*};
 }
 
@@ -98,7 +98,7 @@ impl Setting {
     }
 
     pub fn named(name: &[u8]) -> Option<&'static Setting> {
-        SETTINGS.iter().copied().find(|setting| setting.name.as_bytes() == name)
+        all().find(|setting| setting.name.as_bytes() == name)
     }
 
     pub fn get(&self) -> Option<Str> {

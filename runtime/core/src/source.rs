@@ -32,8 +32,13 @@ pub struct StreamLayer {
     pub fetch: fn(&Str, Option<IsKnown>) -> Throws<Fetched>,
 }
 
-#[linkme::distributed_slice]
-pub static STREAM_LAYER: [StreamLayer];
+crate::table! {
+    pub static STREAM_LAYER: StreamLayer;
+}
+
+fn layer() -> Option<&'static StreamLayer> {
+    crate::registry::present(&STREAM_LAYER).next()
+}
 
 /// The keyword of the innermost `include` that is fetching.
 static KEYWORD: Global<Cell<Option<&'static str>>> = Global::new(Cell::new(None));
@@ -41,14 +46,14 @@ static KEYWORD: Global<Cell<Option<&'static str>>> = Global::new(Cell::new(None)
 /// Whether only the file system has a say in a path: it is no URL, none is on the include path, `file://` has not been
 /// replaced and `open_basedir` is not set. A compiled file may then be run without a [`fetch`].
 pub fn is_plain(path: &[u8]) -> bool {
-    STREAM_LAYER.first().is_none_or(|layer| (layer.is_plain)(path))
+    layer().is_none_or(|layer| (layer.is_plain)(path))
 }
 
 /// Looks along the include path, opens and reads, with PHP's warnings and in its order of calls to a wrapper.
 ///
 /// Only `include_once` and `require_once` ask `is_known`.
 pub fn fetch(path: &Str, kind: IncludeKind, is_known: IsKnown) -> Throws<Fetched> {
-    let Some(layer) = STREAM_LAYER.first() else { return Ok(Fetched::Failed) };
+    let Some(layer) = layer() else { return Ok(Fetched::Failed) };
     let (keyword, is_known) = match kind {
         IncludeKind::Include => ("include", None),
         IncludeKind::Require => ("require", None),

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
 use sengi_abi::import::Variable;
-use sengi_abi::layout::{ArrayLayout, BYTE_STRING_STRIDE, StringLayout};
+use sengi_abi::layout::{ArrayLayout, BYTE_STRING_STRIDE, ObjectLayout, StringLayout};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
@@ -272,7 +272,14 @@ impl Expander<'_> {
                 paths.case(self, value, Kinds::NULL, |this, _| this.truth(false));
                 if is_predicted {
                     paths.case(self, value, Kinds::INT, |this, int| is_not_zero(this, int.payload));
-                    paths.case(self, value, Kinds::OBJECT, |this, _| this.truth(true));
+                    if value.likely.contains(Kinds::OBJECT) {
+                        // Only an object with native state can be false.
+                        paths.attempt(self, |this, next| {
+                            let object = this.require(value, Kinds::OBJECT, next).payload;
+                            this.require_field(Access::Word, object, offset_of!(ObjectLayout, extra), 0, next);
+                            this.truth(true)
+                        });
+                    }
                     paths.case(self, value, Kinds::ARRAY, |this, array| {
                         let length = this.fetch(Access::Word, array.payload, LENGTH);
                         is_not_zero(this, length)

@@ -9,8 +9,13 @@ pub struct PreludeSource {
     pub source: &'static str,
 }
 
-#[linkme::distributed_slice]
-pub static PRELUDE: [PreludeSource];
+crate::table! {
+    pub static PRELUDE: PreludeSource;
+}
+
+pub fn prelude_files() -> impl Iterator<Item = &'static PreludeSource> {
+    crate::registry::present(&PRELUDE)
+}
 
 /// Registers a file in the crate's `prelude` folder: `prelude!("heaps.php");`.
 ///
@@ -18,15 +23,15 @@ pub static PRELUDE: [PreludeSource];
 #[macro_export]
 macro_rules! prelude {
     ($name:literal) => {
-        const _: () = {
-            #[$crate::builtin::linkme::distributed_slice($crate::builtin::PRELUDE)]
-            #[linkme(crate = $crate::builtin::linkme)]
-            static SOURCE: $crate::builtin::PreludeSource = $crate::builtin::PreludeSource {
+        $crate::register!(
+            $crate::builtin::PRELUDE,
+            $crate::builtin::PreludeSource,
+            $crate::builtin::PreludeSource {
                 origin: env!("CARGO_PKG_NAME"),
                 name: concat!(env!("CARGO_PKG_NAME"), "/", $name),
                 source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/prelude/", $name)),
-            };
-        };
+            }
+        );
     };
 }
 

@@ -5,7 +5,7 @@ use std::cell::{LazyCell, RefCell};
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::manifest::BuiltinFlags;
 
-use crate::builtin::{BUILTINS, Builtin};
+use crate::builtin::{self, Builtin};
 use crate::error::E_COMPILE_ERROR;
 use crate::error::handler::fatal_at;
 use crate::global::leak;
@@ -22,8 +22,7 @@ static BUILTIN: Global<LazyCell<NameTable<&'static Builtin>>> = Global::new(Lazy
 
 /// The built-in functions that programs can call.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    BUILTINS
-        .iter()
+    builtin::all()
         .filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
         .filter(|builtin| !crate::engine::configuration::is_disabled(builtin.name))
 }
@@ -45,8 +44,7 @@ pub fn find(name: &[u8]) -> Option<&'static Function> {
 }
 
 pub(crate) fn hidden(name: &[u8]) -> Option<&'static Builtin> {
-    BUILTINS
-        .iter()
+    builtin::all()
         .find(|it| it.class.is_none() && it.flags.contains(BuiltinFlags::HIDDEN) && it.name.as_bytes() == name)
 }
 

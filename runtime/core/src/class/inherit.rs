@@ -7,7 +7,6 @@ use sengi_abi::declaration::{PropertyDeclaration, Visibility};
 use super::link::{capitalized, refuse_at};
 use super::verify::Obligation;
 use super::{ClassConstant, Magic, Members, Property, enumeration, traits};
-use crate::builtin::BUILTINS;
 use crate::global::leak;
 use crate::{Class, Function, program};
 
@@ -56,7 +55,8 @@ impl Gathering {
         let mut methods: Vec<_> =
             declaration.methods.iter().map(|&id| leak(program::function(id, Some(class)))).collect();
         if class.is_internal() {
-            let native = BUILTINS.iter().filter(|builtin| builtin.class.is_some_and(|name| *class.name() == *name));
+            let native =
+                crate::builtin::all().filter(|builtin| builtin.class.is_some_and(|name| *class.name() == *name));
             let mut native: Vec<_> = native.collect();
             native.sort_by_key(|builtin| builtin.line);
             methods.extend(native.into_iter().map(|builtin| Function::of_builtin(builtin, Some(class))));

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use crate::error::{E_WARNING, argument_type_error, deprecated, report, warning};
 use crate::include::INCLUDE_PATH;
-use crate::setting::{Quantity, SETTINGS, Setting, is_on};
+use crate::setting::{self, Quantity, Setting, is_on};
 use crate::{Array, Global, OrFalse, Path, Str, Throws, Value, builtin};
 
 // The compiler acts on these.
@@ -121,14 +121,14 @@ fn ini_restore(option: &Str) -> Throws<()> {
 
 #[builtin(extension = "standard")]
 fn ini_get_all(#[default(null)] extension: Option<&Str>, #[default(true)] details: bool) -> Throws<OrFalse<Array>> {
-    let exists = |name: &Str| crate::builtin::BUILTINS.iter().any(|it| *name == *it.extension().to_lowercase());
+    let exists = |name: &Str| crate::builtin::all().any(|it| *name == *it.extension().to_lowercase());
     if let Some(name) = extension.filter(|name| !exists(name)) {
         return warning(format_args!("Extension \"{name}\" cannot be found")).map(|()| OrFalse::FALSE);
     }
     // The core's list is that of every setting.
     let is_wanted =
         |setting: &Setting| extension.is_none_or(|name| *name == *"core" || *name == *extension_of(setting));
-    let mut settings: Vec<_> = SETTINGS.iter().filter(|setting| is_wanted(setting)).collect();
+    let mut settings: Vec<_> = setting::all().filter(|setting| is_wanted(setting)).collect();
     settings.sort_by_cached_key(|setting| setting.name.to_ascii_lowercase());
     let describe = |setting: &Setting| {
         let fields: [Value; 3] = [setting.initial().into(), setting.get().into(), setting.access.into()];

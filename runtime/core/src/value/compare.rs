@@ -100,6 +100,11 @@ pub fn compare(left: &Value, right: &Value) -> Throws<Ordering> {
 
 fn compare_otherwise(left: &Value, right: &Value) -> Throws<Ordering> {
     use View::*;
+    for state in [left, right].into_iter().filter_map(|side| side.as_object()?.native_state()) {
+        if let Some(order) = state.compare_values(left, right)? {
+            return Ok(order);
+        }
+    }
     Ok(match (left.view(), right.view()) {
         (String(left), String(right)) => strings(left, right),
         (Reference(_), _) | (_, Reference(_)) => compare(&left.dereferenced(), &right.dereferenced())?,
@@ -123,6 +128,9 @@ fn compare_otherwise(left: &Value, right: &Value) -> Throws<Ordering> {
 /// An object as the type of what it is compared with.
 fn cast_like(object: &Object, other: &Value) -> Throws<Option<Value>> {
     if other.as_number().is_some() {
+        if let Some(number) = super::convert::native_number(object, Some(other.tag()))? {
+            return Ok(Some(number.into()));
+        }
         report(
             E_NOTICE,
             format_args!("Object of class {} could not be converted to {}", object.class(), other.type_name()),

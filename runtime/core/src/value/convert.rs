@@ -3,7 +3,7 @@
 use super::{float, numeric};
 use crate::array::{AsKey, KeyRef};
 use crate::error::{deprecate, type_error, warn};
-use crate::{Array, Class, Key, Number, Object, Str, Tag, Throws, Value, View};
+use crate::{Array, Class, Key, Native, Number, Object, Str, Tag, Throws, Value, View};
 
 impl Value {
     /// The value as a condition, without the warning for `NAN`.
@@ -16,7 +16,8 @@ impl Value {
             View::Float(float) => float != 0.0,
             View::String(text) => !matches!(**text, [] | [b'0']),
             View::Array(array) => !array.is_empty(),
-            View::Object(_) | View::Resource(_) => true,
+            View::Object(object) => object.native_state().is_none_or(Native::is_truthy),
+            View::Resource(_) => true,
             View::Reference(reference) => reference.get().is_truthy(),
         }
     }
@@ -43,7 +44,7 @@ impl Value {
             View::Float(float) => float_to_int(float)?,
             View::String(text) => numeric::leading_int(text),
             View::Resource(resource) => resource.id(),
-            View::Object(object) => not_a_number(object, "int").map(|()| 1)?,
+            View::Object(object) => Value::from(object_as_number(object, Some(Tag::Int))?).to_int()?,
             View::Reference(reference) => reference.get().to_int()?,
             _ => self.is_truthy().into(),
         })
@@ -54,7 +55,7 @@ impl Value {
         Ok(match self.view() {
             View::Float(float) => float,
             View::String(text) => numeric::leading_float(text),
-            View::Object(object) => not_a_number(object, "float").map(|()| 1.0)?,
+            View::Object(object) => object_as_number(object, Some(Tag::Float))?.to_float(),
             View::Reference(reference) => reference.get().to_float()?,
             _ => self.to_int()? as f64,
         })
@@ -65,7 +66,7 @@ impl Value {
         Ok(match self.view() {
             View::Float(float) => Number::Float(float),
             View::String(text) => numeric::prefix(text).map_or(Number::Int(0), |prefix| prefix.number),
-            View::Object(object) => not_a_number(object, "number").map(|()| Number::Int(1))?,
+            View::Object(object) => object_as_number(object, None)?,
             View::Reference(reference) => reference.get().to_number()?,
             _ => Number::Int(self.to_int()?),
         })
@@ -177,8 +178,18 @@ pub fn illegal_offset(offset: &Value, container: impl std::fmt::Display) -> crat
     type_error(format_args!("Cannot access offset of type {} on {container}", offset.type_name()))
 }
 
-fn not_a_number(object: &Object, target: &str) -> Throws<()> {
-    warn(format_args!("Object of class {} could not be converted to {target}", object.class()))
+/// The number that a built-in class makes of its object.
+pub(super) fn native_number(object: &Object, wanted: Option<Tag>) -> Throws<Option<Number>> {
+    object.native_state().map_or(Ok(None), |state| state.to_number(wanted))
+}
+
+fn object_as_number(object: &Object, wanted: Option<Tag>) -> Throws<Number> {
+    if let Some(number) = native_number(object, wanted)? {
+        return Ok(number);
+    }
+    let target = wanted.map_or("number".to_owned(), |tag| tag.to_string());
+    warn(format_args!("Object of class {} could not be converted to {target}", object.class()))?;
+    Ok(Number::Int(1))
 }
 
 /// `(int)` of a float.

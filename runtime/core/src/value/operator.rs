@@ -3,7 +3,7 @@
 use sengi_abi::operator::BinaryOp;
 use sengi_abi::scalar::arithmetic;
 
-use super::convert::{float_string_to_int, float_to_int_implicitly};
+use super::convert::{float_string_to_int, float_to_int_implicitly, native_number};
 use super::numeric;
 use crate::error::{deprecate, throw_new, type_error, warn};
 use crate::{Array, Number, Str, Thrown, Throws, Value, View};
@@ -33,6 +33,9 @@ fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value>
         }
         _ => {}
     }
+    if let Some(result) = overloaded(op, left, right)? {
+        return Ok(result);
+    }
     let operand = |value: &Value| {
         let number = operand(value)?.ok_or_else(|| unsupported(op, left, right))?;
         Ok(match (number, value.as_str()) {
@@ -55,6 +58,16 @@ fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value>
     }
 }
 
+/// What the built-in class of either operand makes of an operator. The left one is asked first.
+fn overloaded(op: BinaryOp, left: &Value, right: &Value) -> Throws<Option<Value>> {
+    for state in [left, right].into_iter().filter_map(|operand| operand.as_object()?.native_state()) {
+        if let Some(result) = state.operate(op, left, right)? {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
 /// `+=` on arrays.
 pub(crate) fn add_missing(sum: &mut Array, other: &Array) {
     for (key, value) in other.lent_iter() {
@@ -74,7 +87,8 @@ fn operand(value: &Value) -> Throws<Option<Number>> {
             }
             Ok(prefix.map(|prefix| prefix.number))
         }
-        View::Array(_) | View::Object(_) | View::Resource(_) => Ok(None),
+        View::Object(object) => native_number(object, None),
+        View::Array(_) | View::Resource(_) => Ok(None),
         _ => value.to_number().map(Some),
     }
 }
@@ -103,7 +117,10 @@ pub(crate) fn bit_not(value: &Value) -> Throws<Value> {
         View::Int(int) => Ok((!int).into()),
         View::Float(float) => Ok((!float_to_int_implicitly(float)?).into()),
         View::String(text) => Ok(text.iter().map(|byte| !byte).collect::<Vec<_>>().into()),
-        _ => Err(type_error(format_args!("Cannot perform bitwise not on {}", value.value_name()))),
+        _ => {
+            let complement = value.as_object().and_then(|object| object.native_state()?.complement());
+            complement.ok_or_else(|| type_error(format_args!("Cannot perform bitwise not on {}", value.value_name())))
+        }
     }
 }
 
@@ -111,6 +128,12 @@ pub(crate) fn bit_not(value: &Value) -> Throws<Value> {
 pub(crate) fn step(op: BinaryOp, value: &Value) -> Throws<Value> {
     let is_up = op == BinaryOp::Add;
     if let Some(number) = value.as_number().or_else(|| numeric::parse(value.as_str()?)) {
+        return binary(op, &number.into(), &1.into());
+    }
+    if let Some(result) = overloaded(op, value, &1.into())? {
+        return Ok(result);
+    }
+    if let Some(number) = value.as_object().map_or(Ok(None), |object| native_number(object, None))? {
         return binary(op, &number.into(), &1.into());
     }
     let name = if is_up { "Increment" } else { "Decrement" };

@@ -7,7 +7,7 @@ use sengi_core::{Array, OrFalse, Str, builtin, constant};
 
 /// An extension is there if something of it is linked in.
 static LOADED: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    let of_classes = sengi_core::builtin::PRELUDE.iter().map(|file| file.extension());
+    let of_classes = sengi_core::builtin::prelude_files().map(|file| file.extension());
     let mut names: Vec<_> = table::builtins().map(|builtin| builtin.extension()).chain(of_classes).collect();
     names.sort_unstable();
     names.dedup();

@@ -38,6 +38,12 @@ pub fn or_default(context: Option<&Resource>) -> Throws<Resource> {
     }
 }
 
+/// What a context says for one wrapper.
+pub fn options(context: Option<&Resource>, wrapper: &str) -> Array {
+    let context = context.and_then(Resource::state::<Context>);
+    context.and_then(|context| context.options.borrow().get(wrapper)?.into_array()).unwrap_or_default()
+}
+
 impl Context {
     /// A context, or that of a stream, which gets one of its own now.
     fn of(resource: &Resource) -> Throws<Rc<Context>> {

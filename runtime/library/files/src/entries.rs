@@ -42,6 +42,9 @@ fn remove(path: &[u8], remove: impl FnOnce(&std::path::Path) -> io::Result<()>) 
 fn unlink(filename: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
     let (wrapper, path) = registry::locate(&filename)?;
     status::forget_cached();
+    if let Wrapper::Protocol(protocol) = wrapper {
+        return protocol.unlink(&filename);
+    }
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("unlink", [filename.0.into()]),
         None if wrapper == Wrapper::Plain => remove(path, |path| fs::remove_file(path)),
@@ -58,6 +61,9 @@ fn mkdir(
     #[default(null)] context: Option<&Resource>,
 ) -> Throws<bool> {
     let (wrapper, path) = registry::locate(&directory)?;
+    if let Wrapper::Protocol(protocol) = wrapper {
+        return protocol.make_directory(&directory);
+    }
     let options = STREAM_REPORT_ERRORS | if recursive { STREAM_MKDIR_RECURSIVE } else { 0 };
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("mkdir", [directory.0.into(), permissions.into(), options.into()]),
@@ -80,6 +86,9 @@ fn mkdir(
 fn rmdir(directory: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
     let (wrapper, path) = registry::locate(&directory)?;
     status::forget_cached();
+    if let Wrapper::Protocol(protocol) = wrapper {
+        return protocol.remove_directory(&directory);
+    }
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("rmdir", [directory.0.into(), STREAM_REPORT_ERRORS.into()]),
         None => Ok(wrapper == Wrapper::Plain && remove(path, |path| fs::remove_dir(path))?),
@@ -102,13 +111,16 @@ fn move_file(from: &std::path::Path, to: &std::path::Path) -> io::Result<()> {
 #[builtin]
 fn rename(from: Path, to: Path, #[default(null)] context: Option<&Resource>) -> Throws<bool> {
     let ((wrapper, source), (target_wrapper, target)) = (registry::locate(&from)?, registry::locate(&to)?);
-    if !matches!(wrapper, Wrapper::Plain | Wrapper::User { .. }) {
+    if !matches!(wrapper, Wrapper::Plain | Wrapper::User { .. } | Wrapper::Protocol(_)) {
         return refuse(format_args!("{} wrapper does not support renaming", wrapper.label()));
     }
     if wrapper != target_wrapper {
         return refuse("Cannot rename a file across wrapper types");
     }
     status::forget_cached();
+    if let Wrapper::Protocol(protocol) = wrapper {
+        return protocol.rename(&from, &to);
+    }
     match wrapper.handler(Some(&context::or_default(context)?))? {
         Some(handler) => handler.confirms("rename", [from.0.into(), to.0.into()]),
         None if wrapper != Wrapper::Plain || !basedir::check(source)? || !basedir::check(target)? => Ok(false),

@@ -10,8 +10,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use sengi_core::error::{check_pending, type_error};
-use sengi_core::{Array, OrFalse, Resource, ResourceState, Str, Throws, Value, builtin, constants};
+use sengi_core::{Array, OrFalse, Resource, ResourceState, Str, Throws, Value, builtin, constants, registry};
 
+pub use self::built_in::{Converter, Malformed};
 use crate::{Stream, refuse};
 
 constants! {
@@ -39,6 +40,24 @@ pub enum Verdict {
 pub trait Filter {
     /// What becomes of some buckets, and how many of their bytes were taken.
     fn pass(&self, buckets: Vec<Str>, flush: Flush) -> Throws<(Verdict, usize)>;
+}
+
+/// Makes the filters of another crate: `register!(FACTORIES, Factory, Factory { pattern: "zlib.*", create });`.
+pub struct Factory {
+    /// A prefix of names, followed by `*`.
+    pub pattern: &'static str,
+    pub create: fn(name: &Str, params: Option<&Value>) -> Creation,
+}
+
+/// `None` if there is no such filter.
+pub type Creation = Throws<Option<Rc<dyn Filter>>>;
+
+sengi_core::table! {
+    pub static FACTORIES: Factory;
+}
+
+fn factory_for(name: &Str) -> Option<&'static Factory> {
+    registry::present(&FACTORIES).find(|factory| name.starts_with(factory.pattern.trim_end_matches('*').as_bytes()))
 }
 
 /// The filters of one direction.
@@ -123,6 +142,7 @@ pub fn attach(
             continue;
         }
         let filter = match user::class_for(name) {
+            _ if let Some(factory) = factory_for(name) => (factory.create)(name, params),
             Some(class) if !built_in::claims(name) => user::create(name, &class, params, resource.id()),
             _ if built_in::claims(name) => built_in::create(name, params),
             _ => return refuse(format_args!("Unable to locate filter \"{name}\"")),
@@ -201,5 +221,6 @@ fn stream_filter_remove(stream_filter: &Resource) -> Throws<bool> {
 
 #[builtin]
 fn stream_get_filters() -> Array {
-    Array::list(built_in::NAMES.map(Str::from).into_iter().chain(user::names()))
+    let others = registry::present(&FACTORIES).map(|factory| factory.pattern);
+    Array::list(others.chain(built_in::NAMES).map(Str::from).chain(user::names()))
 }

@@ -1,6 +1,5 @@
 //! Fetches what `include` names. `parse_ini_file` reads in the same way.
 
-use sengi_core::builtin::linkme;
 use sengi_core::source::{Fetched, IsKnown, STREAM_LAYER, Source, StreamLayer};
 use sengi_core::{Str, Throws, basedir, include};
 
@@ -8,9 +7,7 @@ use crate::device::user::UserStream;
 use crate::wrapper::{self, FOR_COMPILER, FOR_INCLUDE, Opened, Request, STREAM_USE_PATH, registry};
 use crate::{Stream, path, settings};
 
-#[linkme::distributed_slice(STREAM_LAYER)]
-#[linkme(crate = linkme)]
-static LAYER: StreamLayer = StreamLayer { is_plain, fetch };
+sengi_core::register!(STREAM_LAYER, StreamLayer, StreamLayer { is_plain, fetch });
 
 fn is_plain(path: &[u8]) -> bool {
     let is_url = |path: &[u8]| registry::scheme_of(path).is_some();

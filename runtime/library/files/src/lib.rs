@@ -5,28 +5,28 @@
 
 mod attributes;
 mod child;
-mod context;
+pub mod context;
 mod csv;
-mod device;
+pub mod device;
 mod directory;
 mod embedded;
 mod entries;
-mod filter;
+pub mod filter;
 mod glob;
 mod handle;
 mod include;
 mod ini;
 mod log;
 mod meta_tags;
-mod path;
+pub mod path;
 mod process;
 mod settings;
 mod shell;
-mod status;
+pub mod status;
 mod stream;
 mod whole_file;
 mod wildcard;
-mod wrapper;
+pub mod wrapper;
 
 use std::ffi::OsStr;
 use std::io;
@@ -39,18 +39,18 @@ pub use crate::stream::Stream;
 pub use crate::whole_file::read_file;
 pub use crate::wrapper::open;
 
-fn os_path(bytes: &[u8]) -> &std::path::Path {
+pub fn os_path(bytes: &[u8]) -> &std::path::Path {
     OsStr::from_bytes(bytes).as_ref()
 }
 
 /// An error in the words of `strerror`.
-fn reason(failure: &io::Error) -> String {
+pub fn reason(failure: &io::Error) -> String {
     let text = failure.to_string();
     text.split(" (os error").next().unwrap_or_default().to_owned()
 }
 
 /// Warns of a failure as "f(`subject`): reason".
-fn or_warn<T, E: Into<io::Error>>(result: Result<T, E>, subject: &[u8]) -> Throws<Option<T>> {
+pub fn or_warn<T, E: Into<io::Error>>(result: Result<T, E>, subject: &[u8]) -> Throws<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
         Err(failure) => report_in_builtin(E_WARNING, subject, reason(&failure.into())).map(|()| None),
@@ -58,6 +58,6 @@ fn or_warn<T, E: Into<io::Error>>(result: Result<T, E>, subject: &[u8]) -> Throw
 }
 
 /// Warns, and gives what stands for failure.
-fn refuse<T: Default>(message: impl std::fmt::Display) -> Throws<T> {
+pub fn refuse<T: Default>(message: impl std::fmt::Display) -> Throws<T> {
     sengi_core::error::warning(message).map(|()| T::default())
 }

@@ -66,6 +66,11 @@ impl Status {
         FIELDS.into_iter().zip(self.0).find_map(|(field, value)| (field == name).then_some(value)).unwrap_or(0)
     }
 
+    pub fn with(mut self, name: &str, value: i64) -> Status {
+        self.0[FIELDS.iter().position(|field| *field == name).expect("`stat` has the field")] = value;
+        self
+    }
+
     pub fn is_directory(self) -> bool {
         self.kind() == Status::DIRECTORY
     }
@@ -111,6 +116,9 @@ fn as_file(path: &[u8]) -> Cow<'_, [u8]> {
 }
 
 fn ask(wrapper: Wrapper, url: &Str, path: &[u8], flags: i64) -> Throws<Option<Status>> {
+    if let Wrapper::Protocol(protocol) = wrapper {
+        return protocol.status(url);
+    }
     match wrapper.handler(None)? {
         Some(handler) => handler.status("url_stat", [url.into(), flags.into()]),
         None if wrapper == Wrapper::Plain => Ok(of_path(&as_file(path), flags & STREAM_URL_STAT_LINK == 0)),

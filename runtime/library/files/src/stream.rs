@@ -41,12 +41,12 @@ struct Buffer {
 }
 
 pub struct Stream {
-    pub(crate) device: Box<dyn Device>,
-    pub(crate) mode: Str,
+    pub device: Box<dyn Device>,
+    pub mode: Str,
     /// The wrapper's label and the URL, if it was opened by one.
-    pub(crate) wrapper: Option<&'static str>,
-    pub(crate) url: RefCell<Option<Str>>,
-    pub(crate) context: OnceCell<Resource>,
+    pub wrapper: Option<&'static str>,
+    pub url: RefCell<Option<Str>>,
+    pub context: OnceCell<Resource>,
     pub(crate) chunk_size: Cell<usize>,
     pub(crate) read_filters: Chain,
     pub(crate) write_filters: Chain,
@@ -76,7 +76,7 @@ impl Drop for Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(device: impl Device, mode: impl Into<Str>) -> Stream {
+    pub fn new(device: impl Device, mode: impl Into<Str>) -> Stream {
         Stream {
             device: Box::new(device),
             mode: mode.into(),
@@ -95,7 +95,7 @@ impl Stream {
         }
     }
 
-    pub(crate) fn into_resource(self) -> (Resource, Rc<Stream>) {
+    pub fn into_resource(self) -> (Resource, Rc<Stream>) {
         let resource = Resource::new(self);
         let stream = resource.state().expect("the resource was just made of a stream");
         (resource, stream)
@@ -107,16 +107,16 @@ impl Stream {
     }
 
     /// The same, for the functions whose error does not name the argument.
-    pub(crate) fn supplied(resource: &Resource) -> Throws<Rc<Stream>> {
+    pub fn supplied(resource: &Resource) -> Throws<Rc<Stream>> {
         let complaint = "supplied resource is not a valid stream resource";
         resource.state().ok_or_else(|| type_error(format_args!("{}(): {complaint}", stack::running_name())))
     }
 
-    pub(crate) fn device_as<T: Device>(&self) -> Option<&T> {
+    pub fn device_as<T: Device>(&self) -> Option<&T> {
         (&*self.device as &dyn Any).downcast_ref()
     }
 
-    pub(crate) fn position(&self) -> i64 {
+    pub fn position(&self) -> i64 {
         self.position.get()
     }
 
@@ -144,7 +144,7 @@ impl Stream {
         Ok(())
     }
 
-    pub(crate) fn buffered(&self) -> usize {
+    pub fn buffered(&self) -> usize {
         self.peek(<[u8]>::len)
     }
 
@@ -153,7 +153,7 @@ impl Stream {
         look(&buffer.bytes[buffer.start..])
     }
 
-    pub(crate) fn is_at_end(&self) -> Throws<bool> {
+    pub fn is_at_end(&self) -> Throws<bool> {
         if self.buffered() == 0 && !self.has_ended.get() {
             self.has_ended.set(self.device.is_at_end()?);
         }
@@ -310,7 +310,7 @@ impl Stream {
     }
 
     /// A line with its ending, or `limit` bytes of it.
-    pub(crate) fn read_line(&self, limit: usize) -> Throws<Option<Str>> {
+    pub fn read_line(&self, limit: usize) -> Throws<Option<Str>> {
         while self.line_end.get().is_none() {
             self.line_end.set(self.peek(detect_line_end));
             if self.line_end.get().is_none() && !matches!(self.fill(self.chunk_size.get())?, Some(1..)) {
@@ -356,7 +356,7 @@ impl Stream {
         Ok(is_written)
     }
 
-    pub(crate) fn flush(&self) -> Throws<bool> {
+    pub fn flush(&self) -> Throws<bool> {
         if !self.write_filters.is_empty() {
             self.write_through_filters(b"", Flush::Partial)?;
         }
@@ -364,7 +364,7 @@ impl Stream {
     }
 
     /// Writes what the filters still hold, before closing.
-    pub(crate) fn finish(&self) -> Throws<()> {
+    pub fn finish(&self) -> Throws<()> {
         if !self.write_filters.is_empty() && !self.is_finished.replace(true) {
             self.write_through_filters(b"", Flush::Final)?;
         }
@@ -396,7 +396,7 @@ impl Stream {
         buffer.start = 0;
     }
 
-    pub(crate) fn seek(&self, offset: i64, whence: i64) -> Throws<bool> {
+    pub fn seek(&self, offset: i64, whence: i64) -> Throws<bool> {
         let (offset, whence) =
             if whence == SEEK_CUR { (offset.saturating_add(self.position()), SEEK_SET) } else { (offset, whence) };
         let ahead = usize::try_from(offset.saturating_sub(self.position())).ok().filter(|_| whence == SEEK_SET);
@@ -426,7 +426,7 @@ impl Stream {
     }
 
     /// Moves what is left, or `limit` bytes of it, piece by piece. `None` if `sink` fails.
-    pub(crate) fn drain(&self, limit: usize, mut sink: impl FnMut(&[u8]) -> Throws<bool>) -> Throws<Option<usize>> {
+    pub fn drain(&self, limit: usize, mut sink: impl FnMut(&[u8]) -> Throws<bool>) -> Throws<Option<usize>> {
         let mut total = 0;
         while total < limit {
             match self.read((limit - total).min(8 * CHUNK_SIZE))? {
@@ -438,7 +438,7 @@ impl Stream {
         Ok(Some(total))
     }
 
-    pub(crate) fn copy_to(&self, target: &Stream, limit: usize) -> Throws<Option<usize>> {
+    pub fn copy_to(&self, target: &Stream, limit: usize) -> Throws<Option<usize>> {
         self.drain(limit, |piece| Ok(target.write(piece)? == Some(piece.len())))
     }
 }

@@ -3,6 +3,7 @@
 mod data;
 mod php;
 pub mod plain;
+pub mod protocol;
 pub mod registry;
 
 use std::cell::Cell;
@@ -14,6 +15,7 @@ use sengi_core::error::{E_WARNING, report_in_builtin, value_error, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Class, Global, Raw, Reference, Resource, Str, Throws, Value, basedir, constants, settings};
 
+use self::protocol::Protocol;
 use crate::device::SEEK_CUR;
 use crate::device::listing::Listing;
 use crate::device::memory::Memory;
@@ -49,6 +51,7 @@ pub enum Wrapper {
     Php,
     Data,
     Glob,
+    Protocol(&'static dyn Protocol),
     /// Stands for `Plain` once that is unregistered.
     Disabled,
     /// `file://` with a host.
@@ -62,7 +65,7 @@ pub enum Wrapper {
 }
 
 /// A stream, or why there is none.
-type Opening = Result<Stream, String>;
+pub type Opening = Result<Stream, String>;
 
 /// A stream that is open, with the resource that keeps it so.
 pub struct Opened {
@@ -99,12 +102,17 @@ impl Wrapper {
             Wrapper::Php => "PHP",
             Wrapper::Data => "RFC2397",
             Wrapper::Glob => "glob",
+            Wrapper::Protocol(protocol) => protocol.label(),
             Wrapper::User { .. } => "user-space",
         }
     }
 
     pub fn is_remote(self) -> bool {
-        matches!(self, Wrapper::Data | Wrapper::Forbidden | Wrapper::User { is_remote: true, .. })
+        match self {
+            Wrapper::Protocol(protocol) => protocol.is_remote(),
+            Wrapper::User { is_remote, .. } => is_remote,
+            _ => matches!(self, Wrapper::Data | Wrapper::Forbidden),
+        }
     }
 
     /// A new object of the wrapper's class, if it is the program's own and can have any.
@@ -217,6 +225,10 @@ fn try_open(wrapper: Wrapper, url: &Str, path: &[u8], request: Request) -> Throw
             None => php::open(&path[b"php://".len()..], request)?,
         },
         (Wrapper::Data, _) => data::open(path, mode),
+        (Wrapper::Protocol(protocol), _) => {
+            opened_path = protocol.canonical(url);
+            protocol.open(url, request)?
+        }
         (Wrapper::User { .. }, None) => Err(FAILED.into()),
         _ => Err("wrapper does not support stream open".into()),
     };
@@ -249,6 +261,7 @@ pub fn open_directory(url: &Str, context: Option<&Resource>) -> Throws<Option<Op
             let names = matches.iter().filter(|path| basedir::allows(path)).map(|path| path::last_part(path).into());
             Ok(Stream::new(Listing::of_names("glob", names.collect()), "r"))
         }
+        (Wrapper::Protocol(protocol), _) => protocol.open_directory(url, &context)?,
         (Wrapper::Php | Wrapper::Data, _) => Err("not implemented".into()),
         (Wrapper::User { .. }, None) => Err(FAILED.into()),
         _ => Err(explain_absence(wrapper, url)?),

@@ -3,7 +3,7 @@
 use std::ptr;
 
 use sengi_core::abi::declaration::{ClassKind, Modifiers, TraitRule, Visibility};
-use sengi_core::builtin::PRELUDE;
+use sengi_core::builtin::prelude_files;
 use sengi_core::class::{ClassConstant, Property, Traits};
 use sengi_core::{Array, Class, OrFalse, Str, Throws, Value, builtin};
 
@@ -158,7 +158,7 @@ fn __describe_constant(name: &[u8]) -> Option<Array> {
 /// The names of an extension's classes and interfaces, as they are declared.
 #[builtin(hidden)]
 fn __classes_of_extension(extension: &[u8]) -> Array {
-    let files = PRELUDE.iter().filter(|file| file.extension().as_bytes() == extension);
+    let files = prelude_files().filter(|file| file.extension().as_bytes() == extension);
     let classes: Vec<_> =
         files.flat_map(|file| file.classes()).filter_map(|name| Class::loaded(name.as_bytes())).collect();
     names(&classes)

@@ -1,6 +1,6 @@
 //! Telling objects apart, and what the prelude's classes ask about their subclasses.
 
-use sengi_core::builtin::PRELUDE;
+use sengi_core::builtin::prelude_files;
 use sengi_core::error::argument_type_error;
 use sengi_core::{Array, Class, Object, Str, Throws, Value, builtin};
 
@@ -20,7 +20,7 @@ fn spl_object_hash(object: &Object) -> Str {
 
 #[builtin]
 fn spl_classes() -> Array {
-    let files = PRELUDE.iter().filter(|file| file.extension() == "SPL");
+    let files = prelude_files().filter(|file| file.extension() == "SPL");
     let mut names: Vec<_> = files.flat_map(|file| file.classes()).filter(|name| !name.starts_with("__")).collect();
     names.sort();
     names.iter().map(|name| (name.as_str(), name.as_str())).collect()

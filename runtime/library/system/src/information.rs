@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sengi_core::builtin::BUILTINS;
 use sengi_core::output::print;
-use sengi_core::setting::SETTINGS;
 use sengi_core::{Str, Throws, True, builtin, constant, constants, scope};
 
 use crate::{environment, identity};
@@ -38,7 +36,7 @@ fn general() -> Throws<()> {
 
 fn configuration() {
     let shown = |value: Option<Str>| value.filter(|value| !value.is_empty()).unwrap_or_else(|| "no value".into());
-    let mut settings = SETTINGS.to_vec();
+    let mut settings: Vec<_> = sengi_core::setting::all().collect();
     settings.sort_by_key(|setting| setting.name);
     print("\nConfiguration\n\nDirective => Local Value => Master Value\n");
     for setting in settings {
@@ -67,7 +65,7 @@ fn phpinfo(#[default(INFO_ALL)] flags: i64) -> Throws<True> {
         configuration();
     }
     if flags & INFO_MODULES != 0 {
-        for extension in BUILTINS.iter().map(|builtin| builtin.extension()).collect::<BTreeSet<_>>() {
+        for extension in sengi_core::builtin::all().map(|builtin| builtin.extension()).collect::<BTreeSet<_>>() {
             print(format_args!("\n{extension}\n\n{extension} support => enabled\n"));
         }
     }

@@ -3,8 +3,9 @@
 use std::cell::{LazyCell, RefCell};
 
 use sengi_core::error::{argument_type_error, notice, warning};
-use sengi_core::{Array, Class, Global, Raw, Str, Throws, builtin, constants};
+use sengi_core::{Array, Class, Global, Raw, Str, Throws, builtin, constants, registry};
 
+use super::protocol::PROTOCOLS;
 use super::{ALLOW_URL_FOPEN, Wrapper};
 use crate::refuse;
 
@@ -12,13 +13,16 @@ constants! {
     const STREAM_IS_URL: i64 = 1;
 }
 
-const BUILT_IN: [(&str, Wrapper); 4] =
-    [("php", Wrapper::Php), ("file", Wrapper::Plain), ("glob", Wrapper::Glob), ("data", Wrapper::Data)];
+fn built_in() -> impl Iterator<Item = (&'static str, Wrapper)> {
+    let own = [("php", Wrapper::Php), ("file", Wrapper::Plain), ("glob", Wrapper::Glob), ("data", Wrapper::Data)];
+    let others = registry::present(&PROTOCOLS).map(|&protocol| (protocol.scheme(), Wrapper::Protocol(protocol)));
+    own.into_iter().chain(others)
+}
 
 type Registry = RefCell<Vec<(Str, Wrapper)>>;
 
 static WRAPPERS: Global<LazyCell<Registry>> =
-    Global::new(LazyCell::new(|| RefCell::new(BUILT_IN.map(|(scheme, wrapper)| (scheme.into(), wrapper)).into())));
+    Global::new(LazyCell::new(|| RefCell::new(built_in().map(|(scheme, wrapper)| (scheme.into(), wrapper)).collect())));
 
 fn registered(scheme: &[u8]) -> Option<Wrapper> {
     WRAPPERS.borrow().iter().find(|(name, _)| name.as_bytes() == scheme).map(|&(_, wrapper)| wrapper)
@@ -90,7 +94,7 @@ fn stream_wrapper_unregister(protocol: &Str) -> Throws<bool> {
 
 #[builtin]
 fn stream_wrapper_restore(protocol: &Str) -> Throws<bool> {
-    let Some((_, original)) = BUILT_IN.into_iter().find(|(name, _)| protocol == *name) else {
+    let Some((_, original)) = built_in().find(|(name, _)| protocol == *name) else {
         return refuse(format_args!("{protocol}:// never existed, nothing to restore"));
     };
     if registered(protocol) == Some(original) {

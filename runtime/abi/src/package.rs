@@ -1,0 +1,13 @@
+//! The crates that the runtime is made of, of which a program may leave some out.
+
+use serde::{Deserialize, Serialize};
+
+/// Stands for a crate's name. It holds no pointer, so it can be read when the crate's own pages are not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Package(u32);
+
+impl Package {
+    pub const fn named(name: &str) -> Package {
+        Package(xxhash_rust::const_xxh32::xxh32(name.as_bytes(), 0))
+    }
+}
