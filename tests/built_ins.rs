@@ -4,14 +4,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use expect_test::expect_file;
-use sengi_abi::manifest::{Addresses, BuiltinFlags, Manifest};
+use sengi_abi::manifest::{BuiltinFlags, Manifest};
 
 /// The page's text up to here is written by hand.
 const HEADING: &str = "## Functions\n";
 
 fn manifest() -> Manifest {
-    let description = include_bytes!(concat!(env!("OUT_DIR"), "/open.description"));
-    sengi_abi::program::decode::<(Addresses, Manifest)>(description).1
+    let description = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.description"));
+    sengi_abi::program::decode(description)
 }
 
 fn table(title: &str, names: impl Iterator<Item = (String, String)>) -> String {
@@ -70,7 +70,7 @@ fn no_name_is_registered_twice() {
         assert!(names.insert((builtin.class.clone(), builtin.name.lowercase())), "{}", builtin.name);
     }
     let mut constants = BTreeSet::new();
-    for (name, _) in &manifest.constants {
+    for name in manifest.constants.iter().map(|constant| &constant.name) {
         assert!(constants.insert(name), "{name}");
     }
 }
@@ -83,7 +83,7 @@ fn only_the_known_names_of_php_are_missing() {
     let mut provided = BTreeSet::new();
     provided.extend(functions(&manifest).map(|(_, name)| ("function", name)));
     provided.extend(classes(&manifest).map(|(_, name)| ("class", name)));
-    provided.extend(manifest.constants.iter().map(|(name, _)| ("constant", name.to_string())));
+    provided.extend(manifest.constants.iter().map(|constant| ("constant", constant.name.to_string())));
 
     let mut missing = String::new();
     for line in include_str!("names/php.txt").lines() {

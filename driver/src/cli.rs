@@ -180,6 +180,9 @@ pub struct Flags {
     /// Leave the compiler out of the program, so that it runs nothing but what is compiled now
     #[arg(long)]
     closed: bool,
+    /// Leave out the optional extensions, except these and those that they need
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    extensions: Option<Vec<String>>,
     /// End the program with exit code 70 on a leak, a double free or a use after free
     #[arg(long)]
     check_heap: bool,
@@ -217,6 +220,8 @@ impl Flags {
         options.optimize = self.level != "0";
         options.memory = self.memory;
         options.closed = self.closed;
+        options.extensions =
+            self.extensions.clone().map(|names| names.into_iter().filter(|name| !name.is_empty()).collect());
         options.check_heap = self.check_heap;
         options.settings = self.settings.clone();
         options.embed = self.embed.clone();

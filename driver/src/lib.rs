@@ -79,6 +79,8 @@ pub struct Options {
     pub root: Option<PathBuf>,
     /// Whether to leave the chain out of the program, even if that may load code while it runs.
     pub closed: bool,
+    /// The optional extensions that the program may have, with those that they need. `None` stands for all.
+    pub extensions: Option<Vec<String>>,
     /// Passes of one's own. Code that is loaded at run time does not go through them.
     pub insertions: Insertions,
 }
@@ -101,6 +103,7 @@ impl Default for Options {
             packages: Vec::new(),
             root: None,
             closed: false,
+            extensions: None,
             insertions: Insertions::default(),
         }
     }
@@ -138,6 +141,9 @@ pub enum Error {
     /// A pass or a dialect was asked for by a wrong name.
     #[display("there is no {what} called `{name}`")]
     UnknownStage { what: &'static str, name: String },
+    /// [`Options::extensions`] names one that there is not.
+    #[display("there is no extension called `{name}`")]
+    UnknownExtension { name: String },
     /// A text has a mistake at some place.
     #[display("{}:{}:{}: {}", _0.path.display(), _0.line, _0.column, _0.message)]
     Malformed(#[error(not(source))] Box<Diagnostic>),

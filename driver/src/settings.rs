@@ -9,7 +9,8 @@ use sengi_abi::literal::Literal;
 use sengi_passes::analysis::library::Library;
 
 use crate::Options;
-use crate::runtime::LIBRARY;
+use crate::runtime::DESCRIPTION;
+use crate::runtime::selection::{Selection, is_optional};
 
 /// What PHP knows when it reads its settings, which is before its extensions start.
 struct AtStartup;
@@ -17,7 +18,7 @@ struct AtStartup;
 impl Names for AtStartup {
     fn constant(&self, name: &[u8]) -> Option<Vec<u8>> {
         let is_early = [&b"E_"[..], b"PHP_", b"PEAR_", b"DEFAULT_"].iter().any(|prefix| name.starts_with(prefix));
-        match LIBRARY.constant(name).flatten().filter(|_| is_early) {
+        match DESCRIPTION.library.constant(name).flatten().filter(|_| is_early) {
             Some(Literal::Int(value)) => Some(value.to_string().into_bytes()),
             Some(Literal::String(text)) => Some(text.to_vec()),
             // Being deprecated, it has no value that the compiler may use.
@@ -39,14 +40,15 @@ pub fn parse_setting(definition: &str) -> Result<(String, String), String> {
 
 /// Whether programs have an extension, by its name in any case.
 pub fn has_extension(name: &str) -> bool {
-    LIBRARY.manifest.builtins.iter().any(|builtin| builtin.extension.eq_ignore_ascii_case(name.as_bytes()))
+    let manifest = &DESCRIPTION.library.manifest;
+    manifest.builtins.iter().any(|builtin| builtin.extension.eq_ignore_ascii_case(name.as_bytes())) || is_optional(name)
 }
 
 impl Options {
     /// The names among the settings that no part of the runtime reads.
     pub fn unknown_settings(&self) -> impl Iterator<Item = &str> {
         let names = self.settings.iter().map(|(name, _)| name.as_str());
-        names.filter(|name| !LIBRARY.manifest.settings.iter().any(|known| *known == **name))
+        names.filter(|name| !DESCRIPTION.library.manifest.settings.iter().any(|known| *known == **name))
     }
 
     pub(crate) fn setting(&self, wanted: &str) -> Option<&str> {
@@ -68,9 +70,12 @@ impl Options {
         self.setting("include_path").unwrap_or(".").split(':').map(PathBuf::from).collect()
     }
 
-    /// The built-ins, less those of `disable_functions`, so that no call is bound to one or folded.
-    pub(crate) fn library(&self) -> Arc<Library> {
-        let mut library = LIBRARY.clone();
+    /// The built-ins, less those of `disable_functions` and of other extensions, so that no call is bound to one or folded.
+    pub(crate) fn library(&self, allowed: &Selection) -> Arc<Library> {
+        let mut library = DESCRIPTION.library.clone();
+        if !allowed.has_every_extension() {
+            library = Arc::new(library.restricted(|package| allowed.has(package)));
+        }
         for name in ini::disabled_functions(self.setting("disable_functions").unwrap_or_default().as_bytes()) {
             Arc::make_mut(&mut library).hide(name);
         }

@@ -13,6 +13,7 @@ use sengi_dialects::mir::{Declarations, Module};
 use sengi_passes::analysis::dependencies::{NamedPrelude, may_load_code};
 use sengi_passes::analysis::file_paths::FilePaths;
 use sengi_passes::analysis::library::Library;
+use sengi_passes::analysis::lookups::named_packages;
 use sengi_passes::analysis::world::{Reach, World};
 use sengi_passes::chain::contained;
 use sengi_passes::mir::keep_arguments::keep_arguments;
@@ -21,14 +22,15 @@ use sengi_passes::mir::lower_from_ast::{SourceFile, SourceKind, lower_from_ast};
 use self::finder::Finder;
 pub use self::finder::{Form, Ingredient};
 use self::root::Root;
+use crate::runtime::selection::Selection;
 use crate::{Diagnostic, Error, Options, Script};
 
 /// What a signed phar ends with.
 const PHAR_SIGNATURE: &[u8] = b"GBMB";
 
 pub struct Loaded {
-    /// Which of the two the program gets.
-    pub image: Reach,
+    /// What the program gets of the runtime.
+    pub packages: Selection,
     pub script_name: Bytes,
     pub diagnostics: Vec<Diagnostic>,
     pub files: Vec<DataFile>,
@@ -74,7 +76,8 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
     let real = script.path.canonicalize().or_else(|_| std::path::absolute(&script.path));
     let real = real.unwrap_or_else(|_| script.path.clone());
     let mut finder = Finder::new(&real, options)?;
-    let library = options.library();
+    let allowed = Selection::with_extensions(options.extensions.as_deref())?;
+    let library = options.library(&allowed);
     let mut loader = Loader {
         declarations: Declarations::default(),
         module,
@@ -100,6 +103,8 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
         }
     }
     let loads_code = options.adds_scripts() || loader.module.bodies.iter().any(|body| may_load_code(body, &library));
+    // A setting can name a function, as `output_handler` does.
+    let named = named_packages(loader.module, &loader.declarations, &library).filter(|_| options.settings.is_empty());
     loader.lower_named_prelude();
 
     let Loader { mut declarations, diagnostics, mut files, root, .. } = loader;
@@ -113,7 +118,7 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
         files.push(DataFile { path: root.name_of(path), withheld: 0, contents: read(path)? });
     }
     let loaded = Loaded {
-        image: if carries_chain { Reach::Open } else { Reach::Closed },
+        packages: if carries_chain { allowed.with_chain() } else { named.map_or(allowed, Selection::of) },
         script_name: if options.root.is_some() { Bytes::default() } else { bytes(&script.path) },
         diagnostics,
         files,

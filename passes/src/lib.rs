@@ -17,6 +17,7 @@ pub mod analysis {
     pub mod keepers;
     pub mod library;
     pub mod liveness;
+    pub mod lookups;
     pub mod loops;
     pub mod opening;
     pub mod small_values;

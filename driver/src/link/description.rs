@@ -5,7 +5,6 @@ use sengi_abi::import::Cell;
 use sengi_abi::layout::Address;
 use sengi_abi::module::digest;
 use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Table, Watch, encode};
-use sengi_passes::analysis::world::Reach;
 
 use super::imports::Imports;
 use super::{Placed, Program, Segment};
@@ -16,13 +15,14 @@ use crate::sources::DataFile;
 pub(super) fn describe(
     program: &Program<'_>,
     declarations: Declarations,
+    is_present: &[bool],
     modules: &[Placed],
     imports: &Imports<'_>,
     data: &mut Segment,
 ) -> Address {
-    let functions = function_records(program, &declarations, imports, data);
-    let classes = class_records(program, &declarations, imports, data);
-    let overview = overview(program, declarations, imports, data);
+    let functions = function_records(program, &declarations, is_present, imports, data);
+    let classes = class_records(program, &declarations, is_present, imports, data);
+    let overview = overview(program, declarations, is_present, imports, data);
     let first_cell = imports.cells.values().next().copied().unwrap_or(0);
 
     let call_sites = modules.iter().flat_map(|part| &part.module.call_sites);
@@ -30,7 +30,12 @@ pub(super) fn describe(
     let positions = modules.iter().flat_map(|part| &part.module.positions);
     let positions: Vec<_> = positions.flat_map(|position| [position.callee, position.line, position.caller]).collect();
     let builtins: Vec<_> = imports.runtime.builtins.iter().map(|builtin| builtin.descriptor).collect();
-    let briefing = if program.loaded.image == Reach::Open { encode(&briefing(program)) } else { Vec::new() };
+    let declared = program.world.library.manifest.builtins.iter().zip(&builtins);
+    let present: Vec<_> =
+        declared.filter(|(it, _)| program.loaded.packages.has(it.package)).map(|(_, &address)| address).collect();
+    let (first, last) = (&modules[0], &modules[modules.len() - 1]);
+    let text = Table { start: first.text, length: last.text + last.module.text.len() - first.text };
+    let briefing = if program.loaded.packages.has_chain() { encode(&briefing(program)) } else { Vec::new() };
 
     let tables = [
         data.blob(&encode(&overview)),
@@ -40,6 +45,8 @@ pub(super) fn describe(
         data.halves(&call_sites, 2),
         data.halves(&positions, 3),
         data.words(&builtins, 1),
+        data.words(&present, 1),
+        text,
         data.blob(&briefing),
     ];
     data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
@@ -53,11 +60,16 @@ fn keeps_comments(program: &Program<'_>, class: Option<ClassId>) -> bool {
 fn function_records(
     program: &Program<'_>,
     declarations: &Declarations,
+    is_present: &[bool],
     imports: &Imports<'_>,
     data: &mut Segment,
 ) -> Vec<usize> {
     let mut words = Vec::new();
     for (id, function) in declarations.function_ids() {
+        if !is_present[function.unit.index()] {
+            words.extend([0; 3]);
+            continue;
+        }
         let encoded =
             if keeps_comments(program, function.class) { encode(function) } else { encode(&function.undocumented()) };
         let Table { start, length } = data.blob(&encoded);
@@ -69,6 +81,7 @@ fn function_records(
 fn class_records(
     program: &Program<'_>,
     declarations: &Declarations,
+    is_present: &[bool],
     imports: &Imports<'_>,
     data: &mut Segment,
 ) -> Vec<usize> {
@@ -80,6 +93,10 @@ fn class_records(
     }
     let mut words = Vec::new();
     for ((id, class), watches) in declarations.class_ids().zip(watches) {
+        if !is_present[class.unit.index()] {
+            words.extend([0; 4]);
+            continue;
+        }
         let encoded = if keeps_comments(program, Some(id)) { encode(class) } else { encode(&class.undocumented()) };
         for Table { start, length } in [data.blob(&encoded), data.blob(&encode(&watches))] {
             words.extend([start, length]);
@@ -88,13 +105,21 @@ fn class_records(
     words
 }
 
-fn overview(program: &Program<'_>, declarations: Declarations, imports: &Imports<'_>, data: &mut Segment) -> Overview {
+fn overview(
+    program: &Program<'_>,
+    declarations: Declarations,
+    is_present: &[bool],
+    imports: &Imports<'_>,
+    data: &mut Segment,
+) -> Overview {
     let Program { loaded, options, .. } = program;
     let files = loaded.files.iter().map(|DataFile { path, withheld, contents }| {
         let Table { start, length } = data.blob(contents);
         EmbeddedFile { path: path.clone(), withheld: *withheld, start, length }
     });
-    let prelude = declarations.units.iter().filter(|unit| unit.is_prelude).flat_map(|unit| &unit.classes);
+    let prelude =
+        declarations.units.iter().zip(is_present).filter(|&(unit, &is_present)| unit.is_prelude && is_present);
+    let prelude = prelude.flat_map(|(unit, _)| &unit.classes);
     let mut prelude_classes: Vec<_> =
         prelude.map(|&class| (declarations.class(class).name.lowercase(), class.0)).collect();
     prelude_classes.sort_unstable();
@@ -109,14 +134,19 @@ fn overview(program: &Program<'_>, declarations: Declarations, imports: &Imports
         links: loaded.links.clone(),
         check_heap: options.check_heap,
         is_movable: options.root.is_some(),
-        left_out: Vec::new(),
+        left_out: loaded.packages.left_out(),
     }
 }
 
 fn briefing(program: &Program<'_>) -> Briefing {
     let (optimize, verify) = (program.options.optimize, program.options.verify);
-    let manifest = encode(&program.world.library.manifest);
-    let fingerprint = digest(&encode(&(digest(runtime::image(Reach::Open).0), digest(&manifest), optimize, verify)));
+    let mut manifest = program.world.library.manifest.clone();
+    for file in &mut manifest.prelude {
+        // Late code inlines nothing of the prelude.
+        file.source = Default::default();
+    }
+    let manifest = encode(&manifest);
+    let fingerprint = digest(&encode(&(runtime::DIGEST, digest(&manifest), optimize, verify)));
     Briefing { fingerprint, optimize, verify, manifest }
 }
 

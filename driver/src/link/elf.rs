@@ -1,41 +1,67 @@
-//! Adds a program's segments, sections and symbols to a copy of the runtime's ELF image.
+//! Writes an executable: the sections of the runtime's image that a program needs, and then the program's own.
 //!
-//! The table of program headers cannot grow where it is, and moving it upsets `strip`. So the two new segments take
-//! the entries of two that a static executable which never unwinds does not need.
+//! Everything keeps its address. Where enough is left out of a segment, the segment is split around the hole.
+
+mod symbols;
+
+use std::ops::Range;
 
 use object::elf::*;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{LittleEndian as Le, U16, U32, U64, bytes_of, bytes_of_slice};
 use sengi_abi::layout::Address;
 
+use self::symbols::{Strings, Symbols};
 use super::Segment;
 
 pub const PAGE: usize = 4096;
-const SPARE_SEGMENTS: [u32; 3] = [PT_NOTE, PT_GNU_EH_FRAME, PT_GNU_PROPERTY];
+/// Each hole costs a mapping at start-up, which a smaller one is not worth.
+const SMALLEST_HOLE: usize = 8 * PAGE;
+/// The program headers must fit the page that is added for them.
+const MOST_HOLES: usize = 56;
 
 pub struct Image<'a> {
     bytes: &'a [u8],
     header: FileHeader64<Le>,
-    segments: Vec<ProgramHeader64<Le>>,
-    sections: Vec<SectionHeader64<Le>>,
+    segments: &'a [ProgramHeader64<Le>],
+    sections: &'a [SectionHeader64<Le>],
+}
+
+/// What a program adds to the image.
+pub struct Additions<'a> {
+    pub text: &'a Segment,
+    pub data: &'a Segment,
+    /// Each one's name, address and size.
+    pub functions: &'a [(&'a str, Address, usize)],
+    /// Sections that stay in the file. With any, the runtime keeps its symbols.
+    pub debug: &'a [(&'a str, Vec<u8>)],
+    /// A word of the image, and its new value.
+    pub patch: (Address, Address),
+}
+
+/// The executable so far.
+struct Writer {
+    file: Vec<u8>,
+    loads: Vec<ProgramHeader64<Le>>,
 }
 
 fn u64_of(value: usize) -> U64<Le> {
     U64::new(Le, value as u64)
 }
 
-/// Appends a name to a string table, and gives its offset.
-fn intern(table: &mut Vec<u8>, name: &str) -> U32<Le> {
-    let offset = U32::new(Le, table.len() as u32);
-    table.extend(name.bytes().chain([0]));
-    offset
+fn addresses_of(section: &SectionHeader64<Le>) -> Range<Address> {
+    section.sh_addr(Le) as Address..(section.sh_addr(Le) + section.sh_size(Le)) as Address
+}
+
+fn is_loaded(section: &SectionHeader64<Le>) -> bool {
+    section.sh_flags(Le) & u64::from(SHF_ALLOC) != 0
 }
 
 /// The header of a section that is not loaded.
-fn section(sh_name: U32<Le>, offset: usize, size: usize) -> SectionHeader64<Le> {
+fn section(sh_name: U32<Le>, kind: u32, offset: usize, size: usize) -> SectionHeader64<Le> {
     SectionHeader64 {
         sh_name,
-        sh_type: U32::new(Le, SHT_PROGBITS),
+        sh_type: U32::new(Le, kind),
         sh_flags: u64_of(0),
         sh_addr: u64_of(0),
         sh_offset: u64_of(offset),
@@ -51,8 +77,7 @@ impl<'a> Image<'a> {
     pub fn parse(bytes: &'a [u8]) -> Image<'a> {
         let parse = || {
             let header = *FileHeader64::<Le>::parse(bytes)?;
-            let (segments, sections) =
-                (header.program_headers(Le, bytes)?.to_vec(), header.section_headers(Le, bytes)?.to_vec());
+            let (segments, sections) = (header.program_headers(Le, bytes)?, header.section_headers(Le, bytes)?);
             Ok::<_, object::Error>(Image { bytes, header, segments, sections })
         };
         parse().expect("the runtime is an ELF executable")
@@ -67,110 +92,201 @@ impl<'a> Image<'a> {
         self.loads().map(|segment| segment.p_vaddr(Le) + segment.p_memsz(Le)).max().unwrap_or(0) as Address
     }
 
-    fn file_offset(&self, address: Address) -> usize {
-        let holds = |segment: &&ProgramHeader64<Le>| {
-            (segment.p_vaddr(Le)..segment.p_vaddr(Le) + segment.p_filesz(Le)).contains(&(address as u64))
+    fn contents(&self, section: usize) -> &'a [u8] {
+        self.sections[section].data(Le, self.bytes).unwrap_or_default()
+    }
+
+    fn name_of(&self, section: &SectionHeader64<Le>) -> &'a str {
+        symbols::string_at(self.contents(self.header.e_shstrndx(Le).into()), section.sh_name(Le))
+    }
+
+    /// The stretches of addresses to leave out, in order.
+    fn holes(&self, is_needed: &impl Fn(&str) -> bool) -> Vec<Range<Address>> {
+        let (mut holes, mut is_open) = (Vec::<Range<Address>>::new(), false);
+        for section in self.sections.iter().filter(|section| is_loaded(section) && section.sh_size(Le) > 0) {
+            let is_unneeded = !is_needed(self.name_of(section));
+            match holes.last_mut() {
+                Some(hole) if is_unneeded && is_open => hole.end = addresses_of(section).end,
+                _ if is_unneeded => holes.push(addresses_of(section)),
+                _ => {}
+            }
+            is_open = is_unneeded;
+        }
+        holes.retain(|hole| hole.len() >= SMALLEST_HOLE);
+        holes.sort_by_key(|hole| std::cmp::Reverse(hole.len()));
+        holes.truncate(MOST_HOLES);
+        holes.sort_by_key(|hole| hole.start);
+        holes
+    }
+
+    /// `is_needed` is asked about each section, by name.
+    pub fn write(&self, is_needed: impl Fn(&str) -> bool, additions: &Additions<'_>) -> Vec<u8> {
+        let holes = self.holes(&is_needed);
+        let capacity = self.bytes.len() + additions.text.bytes.len() + additions.data.bytes.len();
+        let mut writer = Writer { file: Vec::with_capacity(capacity), loads: Vec::new() };
+        writer.file.resize(PAGE, 0);
+        for segment in self.loads() {
+            writer.copy(segment, segment.data(Le, self.bytes).unwrap_or_default(), &holes);
+        }
+        writer.make_room_for_headers();
+        let (word, value) = additions.patch;
+        let offset = writer.offset_of(word);
+        writer.file[offset..][..8].copy_from_slice(&value.to_le_bytes());
+        writer.load(additions.text.address, &additions.text.bytes, PF_R | PF_X);
+        writer.load(additions.data.address, &additions.data.bytes, PF_R | PF_W);
+
+        let sections = self.describe_sections(&mut writer, &holes, additions);
+        let segments = self.describe_segments(&writer);
+        let section_headers = writer.append(bytes_of_slice(&sections), 8);
+        let header = FileHeader64 {
+            e_phnum: U16::new(Le, segments.len() as u16),
+            e_shoff: u64_of(section_headers),
+            e_shnum: U16::new(Le, sections.len() as u16),
+            e_shstrndx: U16::new(Le, sections.len() as u16 - 1),
+            ..self.header
         };
-        let segment = self.loads().find(holds).expect("the address is backed by the file");
-        address - segment.p_vaddr(Le) as usize + segment.p_offset(Le) as usize
+        let headers = [bytes_of(&header), bytes_of_slice(&segments)].concat();
+        writer.file[..PAGE][..headers.len()].copy_from_slice(&headers);
+        writer.file
     }
 
-    fn contents(&self, section: usize) -> Vec<u8> {
-        self.sections[section].data(Le, self.bytes).unwrap_or_default().to_vec()
-    }
-
-    /// `functions` has each one's name, address and size; `unloaded` has sections that stay in the file; `patch` is a
-    /// word of the image and its new value.
-    pub fn extend(
-        mut self,
-        text: &Segment,
-        data: &Segment,
-        functions: &[(&str, Address, usize)],
-        unloaded: &[(&str, Vec<u8>)],
-        patch: (Address, Address),
-    ) -> Vec<u8> {
-        let symbol_table =
-            self.sections.iter().position(|it| it.sh_type(Le) == SHT_SYMTAB).expect("the runtime has symbols");
-        let tables = [
-            symbol_table,
-            self.sections[symbol_table].sh_link(Le) as usize,
-            usize::from(self.header.e_shstrndx.get(Le)),
-        ];
-        let [mut symbols, mut names, mut section_names] = tables.map(|section| self.contents(section));
-        let kept = self
-            .sections
-            .iter()
-            .enumerate()
-            .filter(|(index, it)| !tables.contains(index) && it.sh_type(Le) != SHT_NOBITS);
-        let kept = kept.map(|(_, it)| (it.sh_offset(Le) + it.sh_size(Le)) as usize).max().unwrap_or(0);
-        let mut file = Vec::with_capacity(self.bytes.len() + text.bytes.len() + data.bytes.len() + (1 << 20));
-        file.extend_from_slice(&self.bytes[..kept]);
-        file[self.file_offset(patch.0)..][..8].copy_from_slice(&patch.1.to_le_bytes());
-
-        // Profilers find symbols by offset in the file, so the program must start past what the runtime's zeros would take.
-        let zeros = self.loads().map(|segment| (segment.p_offset(Le) + segment.p_memsz(Le)) as usize).max();
-        file.resize(file.len().max(zeros.unwrap_or(0)), 0);
-        // Tools look for the program in `.text`.
-        for section in &mut self.sections {
-            if section_names[section.sh_name(Le) as usize..].starts_with(b".text\0") {
-                section.sh_name = intern(&mut section_names, ".text.runtime");
+    fn describe_segments(&self, writer: &Writer) -> Vec<ProgramHeader64<Le>> {
+        let mut segments = writer.loads.clone();
+        for segment in self.segments {
+            match segment.p_type(Le) {
+                PT_LOAD | PT_PHDR => {}
+                PT_GNU_STACK => segments.push(*segment),
+                _ => {
+                    let p_offset = u64_of(writer.offset_of(segment.p_vaddr(Le) as Address));
+                    segments.push(ProgramHeader64 { p_offset, ..*segment });
+                }
             }
         }
-        let text_section = U16::new(Le, self.sections.len() as u16);
-        self.add(&mut file, text, intern(&mut section_names, ".text"), PF_X, SHF_EXECINSTR);
-        self.add(&mut file, data, intern(&mut section_names, ".data.program"), PF_W, SHF_WRITE);
-        for (name, contents) in unloaded {
-            self.sections.push(section(intern(&mut section_names, name), file.len(), contents.len()));
-            file.extend_from_slice(contents);
-        }
-        for &(name, address, size) in functions {
-            let (st_name, st_info) = (intern(&mut names, name), STB_GLOBAL << 4 | STT_FUNC);
-            let symbol = Sym64 {
-                st_name,
-                st_info,
-                st_other: 0,
-                st_shndx: text_section,
-                st_value: u64_of(address),
-                st_size: u64_of(size),
-            };
-            symbols.extend_from_slice(bytes_of(&symbol));
-        }
-        for (section, contents) in tables.into_iter().zip([symbols, names, section_names]) {
-            file.resize(file.len().next_multiple_of(8), 0);
-            (self.sections[section].sh_offset, self.sections[section].sh_size) =
-                (u64_of(file.len()), u64_of(contents.len()));
-            file.extend(contents);
-        }
-
-        file.resize(file.len().next_multiple_of(8), 0);
-        (self.header.e_shoff, self.header.e_shnum) = (u64_of(file.len()), U16::new(Le, self.sections.len() as u16));
-        file.extend_from_slice(bytes_of_slice(&self.sections));
-        let (header, segments) = (bytes_of(&self.header), bytes_of_slice(&self.segments));
-        file[..header.len()].copy_from_slice(header);
-        file[self.header.e_phoff(Le) as usize..][..segments.len()].copy_from_slice(segments);
-        file
+        segments
     }
 
-    fn add(&mut self, file: &mut Vec<u8>, segment: &Segment, sh_name: U32<Le>, permission: u32, flag: u32) {
-        file.resize(file.len().next_multiple_of(PAGE), 0);
-        let (header, address) = (section(sh_name, file.len(), segment.bytes.len()), u64_of(segment.address));
-        file.extend_from_slice(&segment.bytes);
+    /// Also writes those that are not loaded. The last holds the names.
+    fn describe_sections(
+        &self,
+        writer: &mut Writer,
+        holes: &[Range<Address>],
+        additions: &Additions<'_>,
+    ) -> Vec<SectionHeader64<Le>> {
+        let mut names = Strings::default();
+        let mut sections = vec![self.sections[0]];
+        let mut new_numbers = vec![None; self.sections.len()];
+        for (number, old) in self.sections.iter().enumerate() {
+            let start = old.sh_addr(Le) as Address;
+            if !is_loaded(old) || old.sh_size(Le) == 0 || holes.iter().any(|hole| hole.contains(&start)) {
+                continue;
+            }
+            // Tools look for the program in `.text`.
+            let name = if self.name_of(old) == ".text" { ".text.runtime" } else { self.name_of(old) };
+            new_numbers[number] = Some(sections.len() as u16);
+            let (sh_name, sh_offset) = (names.add(name), u64_of(writer.offset_of(start)));
+            sections.push(SectionHeader64 {
+                sh_name,
+                sh_offset,
+                sh_link: U32::new(Le, 0),
+                sh_info: U32::new(Le, 0),
+                ..*old
+            });
+        }
 
-        let spare = self.segments.iter().rposition(|it| SPARE_SEGMENTS.contains(&it.p_type(Le)));
-        self.segments.remove(spare.expect("the runtime has spare program headers"));
-        let after_loads = self.segments.iter().rposition(|it| it.p_type(Le) == PT_LOAD).map_or(0, |last| last + 1);
-        let load = ProgramHeader64 {
+        let mut symbols = Symbols::default();
+        if !additions.debug.is_empty() {
+            let table =
+                self.sections.iter().position(|it| it.sh_type(Le) == SHT_SYMTAB).expect("the runtime has symbols");
+            symbols.adopt(self.contents(table), self.contents(self.sections[table].sh_link(Le) as usize), &new_numbers);
+        }
+        let first_global = symbols.count();
+        for &(name, address, size) in additions.functions {
+            symbols.add_function(name, sections.len() as u16, address, size);
+        }
+
+        for (name, segment, flag) in
+            [(".text", additions.text, SHF_EXECINSTR), (".data.program", additions.data, SHF_WRITE)]
+        {
+            let header = section(names.add(name), SHT_PROGBITS, writer.offset_of(segment.address), segment.bytes.len());
+            let (sh_flags, sh_addr) = (U64::new(Le, (SHF_ALLOC | flag).into()), u64_of(segment.address));
+            sections.push(SectionHeader64 { sh_flags, sh_addr, sh_addralign: u64_of(32), ..header });
+        }
+        let mut unloaded =
+            |name, kind, contents: &[u8]| section(name, kind, writer.append(contents, 8), contents.len());
+        for (name, contents) in additions.debug {
+            sections.push(unloaded(names.add(name), SHT_PROGBITS, contents));
+        }
+        sections.push(SectionHeader64 {
+            sh_link: U32::new(Le, sections.len() as u32 + 1),
+            sh_info: U32::new(Le, first_global as u32),
+            sh_addralign: u64_of(8),
+            sh_entsize: u64_of(size_of::<Sym64<Le>>()),
+            ..unloaded(names.add(".symtab"), SHT_SYMTAB, symbols.table())
+        });
+        sections.push(unloaded(names.add(".strtab"), SHT_STRTAB, symbols.names()));
+        sections.push(unloaded(names.add(".shstrtab"), SHT_STRTAB, names.bytes()));
+        sections
+    }
+}
+
+impl Writer {
+    /// Gives the offset that the bytes get.
+    fn append(&mut self, bytes: &[u8], alignment: usize) -> usize {
+        let offset = self.file.len().next_multiple_of(alignment);
+        self.file.resize(offset, 0);
+        self.file.extend_from_slice(bytes);
+        offset
+    }
+
+    /// Adds a segment. Its offset and its address must lie equally far into their pages.
+    fn load(&mut self, address: Address, bytes: &[u8], permissions: u32) {
+        let padding = address.wrapping_sub(self.file.len()) % PAGE;
+        self.file.resize(self.file.len() + padding, 0);
+        let offset = self.append(bytes, 1);
+        self.loads.push(ProgramHeader64 {
             p_type: U32::new(Le, PT_LOAD),
-            p_flags: U32::new(Le, PF_R | permission),
-            p_offset: header.sh_offset,
+            p_flags: U32::new(Le, permissions),
+            p_offset: u64_of(offset),
+            p_vaddr: u64_of(address),
+            p_paddr: u64_of(address),
+            p_filesz: u64_of(bytes.len()),
+            p_memsz: u64_of(bytes.len()),
+            p_align: u64_of(PAGE),
+        });
+    }
+
+    /// Adds what is left of one of the image's segments. A hole never reaches the end of one.
+    fn copy(&mut self, segment: &ProgramHeader64<Le>, bytes: &[u8], holes: &[Range<Address>]) {
+        let (base, permissions) = (segment.p_vaddr(Le) as Address, segment.p_flags(Le));
+        let mut start = base;
+        for hole in holes.iter().filter(|hole| (base..base + bytes.len()).contains(&hole.start)) {
+            self.load(start, &bytes[start - base..hole.start - base], permissions);
+            start = hole.end;
+        }
+        self.load(start, &bytes[start - base..], permissions);
+        let last = self.loads.last_mut().expect("one was just added");
+        last.p_memsz = u64_of(segment.p_memsz(Le) as usize - (start - base));
+    }
+
+    /// Makes the first segment start a page earlier, at the start of the file.
+    fn make_room_for_headers(&mut self) {
+        let first = &mut self.loads[0];
+        let added = first.p_offset(Le) as usize;
+        let (address, size) = (u64_of(first.p_vaddr(Le) as usize - added), u64_of(first.p_filesz(Le) as usize + added));
+        *first = ProgramHeader64 {
+            p_offset: u64_of(0),
             p_vaddr: address,
             p_paddr: address,
-            p_filesz: header.sh_size,
-            p_memsz: header.sh_size,
-            p_align: u64_of(PAGE),
+            p_filesz: size,
+            p_memsz: size,
+            ..*first
         };
-        self.segments.insert(after_loads, load);
-        let sh_flags = U64::new(Le, (SHF_ALLOC | flag).into());
-        self.sections.push(SectionHeader64 { sh_flags, sh_addr: address, sh_addralign: u64_of(32), ..header });
+    }
+
+    fn offset_of(&self, address: Address) -> usize {
+        let segment = self.loads.iter().rfind(|segment| segment.p_vaddr(Le) as Address <= address);
+        let segment = segment.expect("the address is in a segment");
+        let inside = (address - segment.p_vaddr(Le) as usize).min(segment.p_filesz(Le) as usize);
+        segment.p_offset(Le) as usize + inside
     }
 }

@@ -50,7 +50,8 @@ impl<'a> Imports<'a> {
             Import::Entry(entry) => self.runtime.entries[*entry as usize],
             Import::Variable(variable) => self.runtime.variables[*variable as usize],
             Import::Builtin(id) => self.runtime.builtins[id.index()].entry,
-            Import::Code(function) => self.entries[function],
+            // Only a prediction names a method of a class that is left out, and that never comes true.
+            Import::Code(function) => self.entries.get(function).copied().unwrap_or(0),
             Import::Function(id) => id.index(),
             Import::Class(id) => id.index(),
             Import::Cell(cell) => self.cells[cell],

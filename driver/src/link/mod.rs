@@ -9,7 +9,7 @@ use sengi_passes::analysis::world::World;
 use sengi_passes::machine::assemble::assemble;
 use sengi_passes::machine::encode::Code;
 
-use self::elf::{Image, PAGE};
+use self::elf::{Additions, Image, PAGE};
 use self::imports::Imports;
 use self::numbering::Joined;
 use crate::debug::php::Mirrors;
@@ -64,13 +64,14 @@ struct Placed {
 }
 
 pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error> {
-    let (image, addresses) = runtime::image(program.loaded.image);
-    let image = Image::parse(image);
-    let Joined { declarations, modules } =
-        Joined::of(assemble(program.code), &program.world.declarations, runtime::prelude());
+    let (image, addresses, packages) =
+        (Image::parse(runtime::IMAGE), &runtime::DESCRIPTION.addresses, &program.loaded.packages);
+    let Joined { declarations, modules, is_present } =
+        Joined::of(assemble(program.code), &program.world.declarations, packages);
 
     let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
-    let mut placed = modules.map(|module| Placed { text: text.append(&module.text, TEXT_ALIGNMENT), data: 0, module });
+    let place = |module: Module| Placed { text: text.append(&module.text, TEXT_ALIGNMENT), data: 0, module };
+    let mut placed: Vec<_> = modules.into_iter().map(place).collect();
     let mut data = Segment { address: (text.end() + 1).next_multiple_of(PAGE), bytes: Vec::new() };
     for part in &mut placed {
         part.data = data.append(&part.module.data, DATA_ALIGNMENT);
@@ -78,7 +79,7 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
 
     // A debugger tells the classes of mirrored objects by their cells, and the code must be the same without one.
     let shown = if program.options.optimize { &[][..] } else { &declarations.classes };
-    let imports = Imports::lay_out(&placed, shown, &addresses, &mut data);
+    let imports = Imports::lay_out(&placed, shown, addresses, &mut data);
     let mut positions = 0;
     for Placed { module, text: text_start, data: data_start } in &mut placed {
         let resolved: Vec<_> = module.imports.iter().map(|import| imports.resolve(import)).collect();
@@ -88,7 +89,7 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
         text.patch(*text_start, &module.text);
         data.patch(*data_start, &module.data);
     }
-    let header = description::describe(program, declarations, &placed, &imports, &mut data);
+    let header = description::describe(program, declarations, &is_present, &placed, &imports, &mut data);
     // Code holds addresses as signed 32-bit numbers, and late code needs the upper half of those.
     if data.end() >= 1 << 30 {
         return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 1 });
@@ -108,5 +109,12 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
                 .map(|routine| (&*routine.name, part.text + routine.range.start, routine.range.len()))
         })
         .collect();
-    Ok(image.extend(&text, &data, &functions, &debug, (addresses.program_pointer, header)))
+    let additions = Additions {
+        text: &text,
+        data: &data,
+        functions: &functions,
+        debug: &debug,
+        patch: (addresses.program_pointer, header),
+    };
+    Ok(image.write(|section| packages.needs_section(section), &additions))
 }

@@ -4,17 +4,23 @@
 //! the same declarations have in the prelude's own module.
 
 use sengi_abi::declaration::{ClassId, Declarations, FunctionId, UnitId};
-use sengi_abi::module::{Module, Prelude};
+use sengi_abi::module::Module;
 use sengi_abi::numbering::{Numbering, Renumber, Shift};
+use sengi_abi::program::decode;
+
+use crate::runtime::DESCRIPTION;
+use crate::runtime::selection::Selection;
 
 pub(super) struct Joined {
     pub declarations: Declarations,
-    /// The program's and the prelude's.
-    pub modules: [Module; 2],
+    /// The program's, and then the prelude's for each package that it has.
+    pub modules: Vec<Module>,
+    /// By unit: whether the program has it.
+    pub is_present: Vec<bool>,
 }
 
 impl Joined {
-    pub fn of(mut own: Module, seen: &Declarations, mut prelude: Prelude) -> Joined {
+    pub fn of(mut own: Module, seen: &Declarations, packages: &Selection) -> Joined {
         let units = seen.units.partition_point(|unit| !unit.is_prelude);
         let mut declarations = Declarations {
             units: seen.units[..units].to_vec(),
@@ -26,14 +32,22 @@ impl Joined {
             functions: declarations.functions.len() as u32,
             classes: declarations.classes.len() as u32,
         };
-        prelude.declarations.renumber(&shift);
-        prelude.module.renumber(&shift);
-        declarations.units.extend(prelude.declarations.units);
-        declarations.functions.extend(prelude.declarations.functions);
-        declarations.classes.extend(prelude.declarations.classes);
+        let mut prelude = DESCRIPTION.prelude.declarations.clone();
+        prelude.renumber(&shift);
+        declarations.units.extend(prelude.units);
+        declarations.functions.extend(prelude.functions);
+        declarations.classes.extend(prelude.classes);
 
         own.renumber(&Counterparts { seen, all: &declarations, own_units: units });
-        Joined { declarations, modules: [own, prelude.module] }
+        let mut modules = vec![own];
+        for part in DESCRIPTION.prelude.parts.iter().filter(|part| packages.has(part.package)) {
+            let mut module: Module = decode(&part.module);
+            module.renumber(&shift);
+            modules.push(module);
+        }
+        let mut is_present = vec![true; units];
+        is_present.extend(DESCRIPTION.library.manifest.prelude.iter().map(|file| packages.has(file.package)));
+        Joined { declarations, modules, is_present }
     }
 }
 

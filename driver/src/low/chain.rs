@@ -7,7 +7,7 @@ use sengi_passes::chain::{Flow, Inspect, Run};
 use sengi_passes::generic::simplify_cfg::remove_unreachable;
 
 use crate::deep_stack::on_deep_stack;
-use crate::runtime::LIBRARY;
+use crate::runtime::DESCRIPTION;
 use crate::{Error, Options};
 
 pub fn run<T: Inspect + Send>(
@@ -20,7 +20,12 @@ pub fn run<T: Inspect + Send>(
         remove_unreachable(func);
     }
     on_deep_stack(|| {
-        let world = World::new(&Module::new(&Nodes::new()), Declarations::default(), LIBRARY.clone(), Reach::Closed);
+        let world = World::new(
+            &Module::new(&Nodes::new()),
+            Declarations::default(),
+            DESCRIPTION.library.clone(),
+            Reach::Closed,
+        );
         Ok(Run::new(&options.plan(), &world).each(functions, passes)?)
     })
 }

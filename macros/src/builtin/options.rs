@@ -5,10 +5,11 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "pure",
     "reads_caller",
     "borrows",
+    "self_contained",
     "reads_frames",
     "includes",
     "frameless",

@@ -10,8 +10,8 @@ use super::library::Library;
 
 /// The files of the prelude whose classes are named.
 ///
-/// Every program has the whole prelude. These are only worth showing to the optimiser, which can then predict and
-/// inline their methods, so one that is missed costs nothing but speed.
+/// These are only worth showing to the optimiser, which can then predict and inline their methods, so one that is missed
+/// costs nothing but speed.
 pub struct NamedPrelude<'a> {
     library: &'a Library,
     /// Positions in the manifest's prelude.

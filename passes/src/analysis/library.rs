@@ -7,6 +7,7 @@ use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::{BuiltinId, DeclaredType, Keywords};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags, Manifest};
+use sengi_abi::package::Package;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::php::{Builtin, EscapeRoute, Use};
 use sengi_dialects::types::Shape;
@@ -32,7 +33,12 @@ impl Library {
             methods: FxHashMap::default(),
             method_references: manifest.prelude_methods.iter().cloned().collect(),
             intrinsics: FxHashMap::default(),
-            constants: manifest.constants.iter().enumerate().map(|(index, (name, _))| (name.clone(), index)).collect(),
+            constants: manifest
+                .constants
+                .iter()
+                .enumerate()
+                .map(|(index, constant)| (constant.name.clone(), index))
+                .collect(),
             prelude_files: FxHashMap::default(),
         };
         for (builtin, id) in manifest.builtins.iter().zip((0..).map(BuiltinId)) {
@@ -75,6 +81,17 @@ impl Library {
         }
     }
 
+    /// The library as a program sees it that has only some packages. Built-ins keep their ids.
+    pub fn restricted(&self, has: impl Fn(Package) -> bool) -> Library {
+        let mut manifest = self.manifest.clone();
+        manifest.constants.retain(|constant| has(constant.package));
+        manifest.prelude.retain(|file| has(file.package));
+        for builtin in manifest.builtins.iter_mut().filter(|builtin| !has(builtin.package)) {
+            builtin.flags |= BuiltinFlags::HIDDEN;
+        }
+        Library::new(manifest)
+    }
+
     /// The native methods of a prelude class.
     pub fn methods(&self, lowercase_class: &[u8]) -> impl Iterator<Item = &BuiltinDeclaration> + use<'_> {
         self.methods.get(lowercase_class).into_iter().flatten().map(|&id| &self[id])
@@ -97,7 +114,11 @@ impl Library {
 
     /// `Some(None)` for a constant that exists but is only known at run time.
     pub fn constant(&self, name: &[u8]) -> Option<Option<&Literal>> {
-        self.constants.get(name).map(|&index| self.manifest.constants[index].1.as_ref())
+        self.constants.get(name).map(|&index| self.manifest.constants[index].value.as_ref())
+    }
+
+    pub fn package_of_constant(&self, name: &[u8]) -> Option<Package> {
+        self.constants.get(name).map(|&index| self.manifest.constants[index].package)
     }
 
     /// The position in the prelude of the file that declares a class.

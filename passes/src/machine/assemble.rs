@@ -11,10 +11,10 @@ use sengi_dialects::word::{Definition, Symbol};
 
 use super::encode::Code;
 
-pub fn assemble(functions: &[Code]) -> Module {
+pub fn assemble<'a>(functions: impl IntoIterator<Item = &'a Code>) -> Module {
     let mut assembler = Assembler::default();
-    let starts: Vec<_> = functions.iter().map(|code| assembler.add_text(code)).collect();
-    for (code, start) in functions.iter().zip(starts) {
+    let placed: Vec<_> = functions.into_iter().map(|code| (code, assembler.add_text(code))).collect();
+    for (code, start) in placed {
         for relocation in &code.relocations {
             let field = if relocation.is_relative { Field::Relative } else { Field::Absolute };
             assembler.refer(field, start + relocation.offset, &relocation.symbol, relocation.addend);

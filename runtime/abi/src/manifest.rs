@@ -1,8 +1,7 @@
 //! How the runtime describes itself to the compiler.
 //!
-//! An image with no program in it writes its [encoded](crate::program::encode) [`Addresses`] to standard output and
-//! exits. The one that carries the chain adds its [`Manifest`] and the compiled prelude. The driver's build script
-//! embeds all of that.
+//! An image with no program in it writes its [`Manifest`], its [`Addresses`] and the compiled prelude to standard output,
+//! [encoded](crate::program::encode). The driver's build script embeds that.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,13 +9,13 @@ use crate::behaviour::Behaviour;
 use crate::declaration::{Modifiers, Signature, Visibility};
 use crate::layout::Address;
 use crate::literal::{Bytes, Literal};
+use crate::package::Package;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
-    /// By class and name, so that every image of one build gives a built-in the same id.
+    /// Functions first, by name, and then methods, by class.
     pub builtins: Vec<BuiltinDeclaration>,
-    /// The built-in constants. One whose value is only known at run time, like `STDIN`, has `None`.
-    pub constants: Vec<(Bytes, Option<Literal>)>,
+    pub constants: Vec<ConstantDeclaration>,
     pub prelude: Vec<PreludeFile>,
     /// The names of the ini settings.
     pub settings: Vec<Bytes>,
@@ -24,7 +23,15 @@ pub struct Manifest {
     pub prelude_methods: Vec<(Bytes, u64)>,
 }
 
-/// Where things are in one image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ConstantDeclaration {
+    pub name: Bytes,
+    pub package: Package,
+    /// `None` if it is only known at run time, as for `STDIN`.
+    pub value: Option<Literal>,
+}
+
+/// Where things are in the image.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Addresses {
     /// The word to patch with the address of the [`ProgramHeader`](crate::program::ProgramHeader). It lies in a
@@ -73,6 +80,9 @@ bitflags::bitflags! {
         const GIVES_COPY = 1 << 9;
         /// It includes files whose names it works out.
         const INCLUDES = 1 << 10;
+        /// It finds no function, class, constant, setting or stream wrapper by a name that it is given, except for
+        /// a callback. A program that calls only such built-ins needs only their packages.
+        const SELF_CONTAINED = 1 << 11;
     }
 }
 
@@ -82,6 +92,7 @@ pub struct BuiltinDeclaration {
     /// The prelude class that the linker adds it to as a method.
     pub class: Option<Bytes>,
     pub extension: Bytes,
+    pub package: Package,
     /// The compiler trusts its return type.
     pub signature: Signature,
     pub visibility: Visibility,
@@ -90,10 +101,13 @@ pub struct BuiltinDeclaration {
     pub behaviour: Behaviour,
 }
 
-/// Built-in classes that are written in PHP. They are compiled once, as one module that every program has.
+/// Built-in classes that are written in PHP. They are compiled once, as a module for each package.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PreludeFile {
     pub name: Bytes,
     pub source: Bytes,
     pub classes: Vec<Bytes>,
+    pub package: Package,
+    /// Whether its classes are [self-contained](BuiltinFlags::SELF_CONTAINED), and take no callbacks.
+    pub is_self_contained: bool,
 }

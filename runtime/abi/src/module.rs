@@ -4,6 +4,7 @@
 //! [`Import`]s, and its ids are those of the declarations that it was compiled from, until it is
 //! [renumbered](crate::numbering).
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::declaration::{Declarations, FunctionId};
 use crate::import::Import;
 use crate::layout::Address;
+use crate::package::Package;
 use crate::program::{CallSite, Position};
 
 /// A module's text starts at a multiple of this, as do its functions and hot loops.
@@ -108,7 +110,18 @@ impl Module {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Prelude {
     pub declarations: Declarations,
-    pub module: Module,
+    pub parts: Vec<PreludePart>,
+}
+
+/// The code of one package's classes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PreludePart {
+    pub package: Package,
+    /// The packages that it names.
+    pub needs: BTreeSet<Package>,
+    /// The encoded [`Module`].
+    #[serde(with = "serde_bytes")]
+    pub module: Vec<u8>,
 }
 
 /// Tells texts apart. It is no defence against someone who can choose them.

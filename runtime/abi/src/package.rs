@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Package(u32);
 
 impl Package {
+    pub const CORE: Package = Package::named("sengi-core");
+
     pub const fn named(name: &str) -> Package {
         Package(xxhash_rust::const_xxh32::xxh32(name.as_bytes(), 0))
     }

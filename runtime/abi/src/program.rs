@@ -37,6 +37,10 @@ pub struct ProgramHeader {
     pub positions: Table,
     /// For each [`BuiltinId`], the address of the runtime's own description of it.
     pub builtins: Table,
+    /// The same addresses in the same order, for only the built-ins that the program has.
+    pub present_builtins: Table,
+    /// The bytes of compiled code.
+    pub text: Table,
     /// The bytes of the encoded [`Briefing`], in a program that carries the chain.
     pub briefing: Table,
 }

@@ -29,6 +29,23 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
     crate::registry::present(&BUILTINS)
 }
 
+/// The function of that name, in any case. It may be hidden.
+pub(crate) fn function_named(name: &[u8]) -> Option<&'static Builtin> {
+    let sorted = crate::program::present_builtins();
+    let order = |builtin: &&Builtin| match builtin.class {
+        Some(_) => std::cmp::Ordering::Greater,
+        None => builtin.name.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(name.iter().map(u8::to_ascii_lowercase)),
+    };
+    sorted.binary_search_by(order).ok().map(|position| sorted[position])
+}
+
+/// The native methods of a class of the prelude.
+pub(crate) fn methods_of(class: &[u8]) -> &'static [&'static Builtin] {
+    let sorted = crate::program::present_builtins();
+    let rest = &sorted[sorted.partition_point(|builtin| builtin.class.map(str::as_bytes) < Some(class))..];
+    &rest[..rest.partition_point(|builtin| builtin.class.map(str::as_bytes) == Some(class))]
+}
+
 /// The lent arguments of a direct entry, in two registers.
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -3,7 +3,8 @@
 use std::cell::{LazyCell, RefCell};
 
 use sengi_abi::declaration::Annotations;
-use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::manifest::ConstantDeclaration;
+use sengi_abi::package::Package;
 use sengi_abi::program::ROOT_CONSTANT;
 
 use crate::class::{attribute, report_deprecated};
@@ -82,8 +83,9 @@ impl BuiltinConstant {
         crate::builtin::extension_of(self.origin)
     }
 
-    pub(crate) fn describe(&self) -> (Bytes, Option<Literal>) {
-        (self.name.into(), if self.is_computed { None } else { (self.value)().to_literal() })
+    pub(crate) fn describe(&self, package: Package) -> ConstantDeclaration {
+        let value = if self.is_computed { None } else { (self.value)().to_literal() };
+        ConstantDeclaration { name: self.name.into(), package, value }
     }
 }
 

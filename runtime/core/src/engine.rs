@@ -12,9 +12,9 @@ pub(crate) mod ticks;
 mod variables;
 mod weak;
 
-crate::prelude!("language.php");
-crate::prelude!("exceptions.php");
-crate::prelude!("attributes.php");
+crate::prelude!("language.php", self_contained);
+crate::prelude!("exceptions.php", self_contained);
+crate::prelude!("attributes.php", self_contained);
 crate::prelude!("fiber.php");
-crate::prelude!("weak.php");
+crate::prelude!("weak.php", self_contained);
 crate::prelude!("internal_iterator.php");

@@ -3,7 +3,7 @@
 //! Each text becomes a [`Part`], with ids that follow those of the compiled program. Its functions are compiled when
 //! they are first called, and again if they prove hot. A part that declares nothing is unloaded once nothing refers to it.
 //!
-//! The core does not depend on the chain. An open image [installs](install) a [`Compiler`].
+//! The core does not depend on the chain. Its package adds a [`Compiler`] to [`COMPILERS`].
 
 mod loader;
 mod memory;
@@ -76,8 +76,16 @@ pub struct Compiled {
 
 static COMPILER: Global<OnceCell<Box<dyn Compiler>>> = Global::new(OnceCell::new());
 
-pub fn install(compiler: Box<dyn Compiler>) {
-    COMPILER.get_or_init(|| compiler);
+pub type MakeCompiler = fn() -> Box<dyn Compiler>;
+
+crate::table! {
+    pub static COMPILERS: MakeCompiler;
+}
+
+/// Takes up the chain, if the program carries it.
+pub(crate) fn install() {
+    let Some(make) = crate::registry::present(&COMPILERS).next() else { return };
+    COMPILER.get_or_init(make);
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if IS_COMPILING.replace(false) {

@@ -50,6 +50,7 @@ pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>
 /// Runs the program in the image, which must [have one](program::is_present).
 pub fn main() -> ! {
     heap::keep_large_blocks();
+    late::install();
     fault::catch_stack_overflow();
     match STACK_SIZES.into_iter().find_map(|size| DefaultStack::new(size).ok()) {
         Some(stack) => corosensei::on_stack(stack, run),

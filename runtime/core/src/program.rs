@@ -57,6 +57,8 @@ tables! {
     function_records: functions, FunctionRecord;
     class_records: classes, ClassRecord;
     builtins: builtins, &'static Builtin;
+    present_builtins: present_builtins, &'static Builtin;
+    text: text, u8;
     briefing_bytes: briefing, u8;
     class_cells: class_cells, Cell<Option<Class>>;
     call_sites: call_sites, CallSite;

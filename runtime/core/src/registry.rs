@@ -31,6 +31,11 @@ pub fn present<T>(table: &'static [Row<T>]) -> impl Iterator<Item = &'static T> 
     table.iter().filter(|row| left_out.binary_search(&row.package).is_err()).map(|row| &row.item)
 }
 
+/// Every item, with its crate. Only an image that has no program, and so leaves nothing out, may ask.
+pub(crate) fn rows<T>(table: &'static [Row<T>]) -> impl Iterator<Item = (Package, &'static T)> {
+    table.iter().map(|row| (row.package, &row.item))
+}
+
 /// Declares a table: `table! { pub static FILTERS: Factory; }`.
 #[macro_export]
 macro_rules! table {

@@ -1,14 +1,20 @@
-//! The image of a closed program. The compiler copies it and adds the program; without one it prints its addresses.
+//! The runtime with all of its library. The compiler copies the parts that a program needs and adds the program.
+//! Without one, the image prints its description.
+
+mod packages;
 
 use std::io::Write;
 
 use sengi_core::abi::program::encode;
-use sengi_core::{image, process, program};
-use sengi_runtime as _;
+use sengi_core::{heap, image, process, program};
 
-fn main() -> std::io::Result<()> {
+#[global_allocator]
+static ALLOCATOR: heap::Allocator = heap::Allocator;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     if program::is_present() {
         process::main();
     }
-    std::io::stdout().write_all(&encode(&image::addresses()))
+    let (manifest, prelude) = sengi_late::prelude::compile(image::manifest())?;
+    Ok(std::io::stdout().write_all(&encode(&(manifest, image::addresses(), prelude)))?)
 }

@@ -205,7 +205,8 @@ impl<'a> Checker<'a> {
         let exists = |name: &Bytes| defined.contains_key(name) || library.constant(name).is_some();
         if !exists(&name.name) && !name.fallback.as_ref().is_some_and(exists) {
             let global = name.fallback.as_ref().unwrap_or(&name.name);
-            let hint = suggestion(global, "", library.manifest.constants.iter().map(|it| &it.0).chain(defined.keys()));
+            let hint =
+                suggestion(global, "", library.manifest.constants.iter().map(|it| &it.name).chain(defined.keys()));
             self.report(Fault::UnknownConstant, global, format!("Undefined constant \"{name}\"{hint}"));
         }
     }

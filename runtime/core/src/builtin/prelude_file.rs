@@ -7,6 +7,7 @@ pub struct PreludeSource {
     pub origin: &'static str,
     pub name: &'static str,
     pub source: &'static str,
+    pub is_self_contained: bool,
 }
 
 crate::table! {
@@ -19,10 +20,17 @@ pub fn prelude_files() -> impl Iterator<Item = &'static PreludeSource> {
 
 /// Registers a file in the crate's `prelude` folder: `prelude!("heaps.php");`.
 ///
-/// It holds only classes, interfaces, traits and enums, each of which starts at the beginning of a line.
+/// It holds only classes, interfaces, traits and enums, each of which starts at the beginning of a line. With
+/// `, self_contained` after the name, it says what [`PreludeFile::is_self_contained`] does.
 #[macro_export]
 macro_rules! prelude {
     ($name:literal) => {
+        $crate::prelude!(@register $name, false);
+    };
+    ($name:literal, self_contained) => {
+        $crate::prelude!(@register $name, true);
+    };
+    (@register $name:literal, $is_self_contained:literal) => {
         $crate::register!(
             $crate::builtin::PRELUDE,
             $crate::builtin::PreludeSource,
@@ -30,6 +38,7 @@ macro_rules! prelude {
                 origin: env!("CARGO_PKG_NAME"),
                 name: concat!(env!("CARGO_PKG_NAME"), "/", $name),
                 source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/prelude/", $name)),
+                is_self_contained: $is_self_contained,
             }
         );
     };
@@ -59,8 +68,14 @@ impl PreludeSource {
         super::extension_of(self.origin)
     }
 
-    pub(crate) fn describe(&self) -> PreludeFile {
+    pub(crate) fn describe(&self, package: crate::registry::Package) -> PreludeFile {
         let classes = self.classes().into_iter().map(Bytes::from).collect();
-        PreludeFile { name: self.name.into(), source: self.source.into(), classes }
+        PreludeFile {
+            name: self.name.into(),
+            source: self.source.into(),
+            classes,
+            package,
+            is_self_contained: self.is_self_contained,
+        }
     }
 }

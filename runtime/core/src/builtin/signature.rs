@@ -16,7 +16,7 @@ impl Builtin {
         }
     }
 
-    pub(crate) fn describe(&self) -> BuiltinDeclaration {
+    pub(crate) fn describe(&self, package: crate::registry::Package) -> BuiltinDeclaration {
         let mut flags = self.flags;
         if self.parameters.iter().any(|parameter| parameter.inferred.keywords.contains(Keywords::CALLABLE)) {
             flags |= BuiltinFlags::READS_CALLER;
@@ -32,6 +32,7 @@ impl Builtin {
         BuiltinDeclaration {
             name: self.name.into(),
             class: self.class.map(Into::into),
+            package,
             extension: self.extension().into(),
             signature: self.signature(),
             visibility: self.visibility,

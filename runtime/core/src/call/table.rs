@@ -1,6 +1,6 @@
 //! Functions by name.
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::RefCell;
 
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::manifest::BuiltinFlags;
@@ -14,17 +14,25 @@ use crate::stack::Location;
 use crate::{Function, Global, program};
 
 static DECLARED: Global<RefCell<NameTable<&'static Function>>> = Global::new(RefCell::new(NameTable::new()));
-static BUILTIN: Global<LazyCell<NameTable<&'static Builtin>>> = Global::new(LazyCell::new(|| {
-    let mut table = NameTable::new();
-    builtins().for_each(|builtin| table.insert(builtin.name, builtin));
-    table
-}));
+/// The built-ins that have been looked up.
+static FOUND: Global<RefCell<NameTable<&'static Builtin>>> = Global::new(RefCell::new(NameTable::new()));
 
 /// The built-in functions that programs can call.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    builtin::all()
-        .filter(|builtin| builtin.class.is_none() && !builtin.flags.contains(BuiltinFlags::HIDDEN))
-        .filter(|builtin| !crate::engine::configuration::is_disabled(builtin.name))
+    builtin::all().filter(|builtin| builtin.class.is_none() && is_visible(builtin))
+}
+
+fn is_visible(builtin: &Builtin) -> bool {
+    !builtin.flags.contains(BuiltinFlags::HIDDEN) && !crate::engine::configuration::is_disabled(builtin.name)
+}
+
+fn find_builtin(name: &[u8]) -> Option<&'static Builtin> {
+    if let Some(&builtin) = FOUND.borrow().get_folded(name) {
+        return Some(builtin);
+    }
+    let builtin = builtin::function_named(name).filter(|builtin| is_visible(builtin))?;
+    FOUND.borrow_mut().insert(&name.to_ascii_lowercase()[..], builtin);
+    Some(builtin)
 }
 
 /// The functions that the program has declared, in order.
@@ -40,12 +48,11 @@ pub(crate) fn count() -> usize {
 pub fn find(name: &[u8]) -> Option<&'static Function> {
     let name = name.strip_prefix(b"\\").unwrap_or(name);
     let declared = DECLARED.borrow().get_folded(name).copied();
-    declared.or_else(|| BUILTIN.get_folded(name).map(|builtin| builtin.function()))
+    declared.or_else(|| find_builtin(name).map(|builtin| builtin.function()))
 }
 
 pub(crate) fn hidden(name: &[u8]) -> Option<&'static Builtin> {
-    builtin::all()
-        .find(|it| it.class.is_none() && it.flags.contains(BuiltinFlags::HIDDEN) && it.name.as_bytes() == name)
+    builtin::function_named(name).filter(|builtin| builtin.flags.contains(BuiltinFlags::HIDDEN))
 }
 
 impl Function {
@@ -60,8 +67,7 @@ pub(crate) fn declare(id: FunctionId) {
     let function = leak(program::function(id, None));
     let key = function.name().lowercase();
     let earlier = DECLARED.borrow().get(&key).copied();
-    // Scanning is cheaper than building the table, for the few functions that most programs declare.
-    if earlier.is_some() || (!key.contains(&b'\\') && builtins().any(|builtin| key == *builtin.name)) {
+    if earlier.is_some() || find_builtin(&key).is_some() {
         let place =
             earlier.and_then(Function::location).map(|at| format!(" (previously declared in {}:{})", at.file, at.line));
         let message = format_args!("Cannot redeclare function {}(){}", function.name(), place.unwrap_or_default());

@@ -55,9 +55,7 @@ impl Gathering {
         let mut methods: Vec<_> =
             declaration.methods.iter().map(|&id| leak(program::function(id, Some(class)))).collect();
         if class.is_internal() {
-            let native =
-                crate::builtin::all().filter(|builtin| builtin.class.is_some_and(|name| *class.name() == *name));
-            let mut native: Vec<_> = native.collect();
+            let mut native = crate::builtin::methods_of(class.name()).to_vec();
             native.sort_by_key(|builtin| builtin.line);
             methods.extend(native.into_iter().map(|builtin| Function::of_builtin(builtin, Some(class))));
         }

@@ -18,7 +18,7 @@ crate::computed_constant!("E_STRICT", || 2048.into(), deprecated = "since 8.4, t
 
 static EARLIER_ERROR_HANDLERS: Global<RefCell<Vec<Option<handler::Handler>>>> = Global::new(RefCell::new(Vec::new()));
 
-#[builtin]
+#[builtin(self_contained)]
 fn error_reporting(#[default(null)] error_level: Option<i64>) -> i64 {
     error_level.map_or(REPORTING.get(), |level| {
         ERROR_REPORTING.store(Some(Str::from_int(level)));

@@ -37,7 +37,7 @@ fn limit_memory(text: &[u8]) -> Throws<bool> {
     Ok(true)
 }
 
-#[builtin(alias = "die")]
+#[builtin(self_contained, alias = "die")]
 fn exit(#[default(0)] status: IntOrString) -> Throws<Infallible> {
     Err(match status {
         IntOrString::Int(status) => process::exit(Some(status as i32)),
@@ -73,12 +73,12 @@ fn reserved(usage: usize) -> usize {
     usage.max(1).next_multiple_of(2 << 20)
 }
 
-#[builtin(extension = "standard")]
+#[builtin(self_contained, extension = "standard")]
 fn memory_get_usage(#[default(false)] real_usage: bool) -> usize {
     if real_usage { reserved(heap::usage()) } else { heap::usage() }
 }
 
-#[builtin(extension = "standard")]
+#[builtin(self_contained, extension = "standard")]
 fn memory_get_peak_usage(#[default(false)] real_usage: bool) -> usize {
     if real_usage { reserved(heap::peak_usage()) } else { heap::peak_usage() }
 }
@@ -88,7 +88,7 @@ fn memory_reset_peak_usage() {
     heap::reset_peak_usage();
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn gc_collect_cycles() -> usize {
     collector::collect()
 }

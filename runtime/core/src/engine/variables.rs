@@ -27,12 +27,12 @@ fn arguments<'a>(given: Option<&'a Array>, at_top_level: &str) -> Throws<&'a Arr
     })
 }
 
-#[builtin(takes_arguments)]
+#[builtin(self_contained, takes_arguments)]
 fn func_get_args(this: Option<&Array>) -> Throws<Array> {
     arguments(this, "cannot be called from the global scope").cloned()
 }
 
-#[builtin(takes_arguments)]
+#[builtin(self_contained, takes_arguments)]
 fn func_num_args(this: Option<&Array>) -> Throws<usize> {
     arguments(this, "must be called from a function context").map(Array::len)
 }

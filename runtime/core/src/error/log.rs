@@ -38,7 +38,7 @@ fn append(path: &Str, message: &[u8]) -> io::Result<()> {
 
 /// The time is in the program's default zone, which only the date extension knows.
 fn timestamp() -> Str {
-    let date = builtin::all().find(|builtin| builtin.name == "date" && builtin.class.is_none());
+    let date = builtin::function_named(b"date");
     let now = || date?.function().call_stored(Receiver::NONE, [Value::from("d-M-Y H:i:s e")]).ok()?.into_str();
     pending::suspended(now).unwrap_or_default()
 }

@@ -80,18 +80,8 @@ fn handle(signal: i32, handler: SignalHandler) -> libc::sigaction {
 
 /// The pages that hold compiled code and nothing else. Signal handlers ask, so this must not allocate.
 fn compiled_code() -> impl Iterator<Item = Range<usize>> {
-    // SAFETY: the kernel passes the program headers of this executable.
-    let headers = unsafe {
-        let first = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
-        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
-    };
-    let runtime = on_timer as *const () as usize;
-    headers
-        .iter()
-        .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_X != 0)
-        .map(|header| header.p_vaddr as usize..(header.p_vaddr + header.p_memsz) as usize)
-        .filter(move |segment| !segment.contains(&runtime))
-        .chain([crate::late::code_pages()])
+    let text = program::text().as_ptr_range();
+    [text.start as usize..text.end as usize, crate::late::code_pages()].into_iter()
 }
 
 fn protect_compiled_code(rights: i32) {

@@ -42,3 +42,5 @@ fn all_arrays(values: &[Value], first_position: usize) -> Throws<Vec<&Array>> {
     let numbered = values.iter().zip(first_position..);
     numbered.map(|(value, position)| value.as_array().ok_or_else(|| not_an_array(position, value))).collect()
 }
+
+sengi_core::self_contained!();

@@ -17,12 +17,12 @@ fn as_float(moment: &Moment) -> f64 {
     moment.seconds as f64 + moment.microseconds as f64 / 1e6
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn time() -> i64 {
     now().seconds
 }
 
-#[builtin(returns = "string|float", extension = "standard")]
+#[builtin(self_contained, returns = "string|float", extension = "standard")]
 fn microtime(#[default(false)] as_float: bool) -> Value {
     let now = now();
     if as_float { self::as_float(&now).into() } else { format!("0.{:06}00 {}", now.microseconds, now.seconds).into() }
@@ -44,7 +44,7 @@ fn gettimeofday(#[default(false)] as_float: bool) -> Value {
     Array::from_iter(fields).into()
 }
 
-#[builtin(returns = "array|int|float|false", extension = "standard")]
+#[builtin(self_contained, returns = "array|int|float|false", extension = "standard")]
 fn hrtime(#[default(false)] as_number: bool) -> Value {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
     if as_number {
@@ -69,7 +69,7 @@ fn sleep(seconds: i64) -> Throws<i64> {
     Ok(0)
 }
 
-#[builtin(extension = "standard")]
+#[builtin(self_contained, extension = "standard")]
 fn usleep(microseconds: i64) -> Throws<()> {
     amount(microseconds, 1).map(Duration::from_micros).map(wait)
 }

@@ -6,5 +6,7 @@ mod problem;
 
 use sengi_core::prelude;
 
-prelude!("json_exception.php");
-prelude!("json_serializable.php");
+prelude!("json_exception.php", self_contained);
+prelude!("json_serializable.php", self_contained);
+
+sengi_core::self_contained!();

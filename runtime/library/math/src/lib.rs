@@ -5,3 +5,5 @@ mod decimal;
 mod elementary;
 mod radix;
 pub mod rounding;
+
+sengi_core::self_contained!();

@@ -8,3 +8,5 @@ mod replace;
 pub mod search;
 mod split;
 mod status;
+
+sengi_core::self_contained!();

@@ -11,3 +11,5 @@ mod xoshiro;
 
 pub use crate::secure::fill_securely;
 pub use crate::shared::{range, shuffle};
+
+sengi_core::self_contained!();

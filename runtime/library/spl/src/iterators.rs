@@ -3,7 +3,7 @@
 use sengi_core::iteration::Iteration;
 use sengi_core::{Array, Callable, Object, Throws, Value, View, builtin};
 
-#[builtin]
+#[builtin(self_contained)]
 fn iterator_to_array(
     #[php("Traversable|array")] iterator: &Value,
     #[default(true)] preserve_keys: bool,

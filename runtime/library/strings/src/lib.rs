@@ -26,3 +26,5 @@ mod similarity;
 pub mod slashes;
 mod split;
 mod version;
+
+sengi_core::self_contained!();

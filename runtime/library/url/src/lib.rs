@@ -42,3 +42,5 @@ fn parse_url(url: &[u8], #[default(-1)] component: i64) -> Throws<Value> {
         _ => Err(argument_error(2, format_args!("must be a valid URL component identifier, {component} given"))),
     }
 }
+
+sengi_core::self_contained!();

@@ -106,7 +106,7 @@ pub fn close(depth: usize) -> Throws<()> {
     check_pending()
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn var_dump(value: &Value, values: &[Value]) -> Throws<()> {
     [value].into_iter().chain(values).try_for_each(|value| dump(value, 0))
 }

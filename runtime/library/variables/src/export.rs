@@ -108,7 +108,7 @@ fn write_object(text: &mut StrBuilder, object: &Object, indent: usize) -> Throws
     Ok(())
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn var_export(value: &Value, #[default(false)] r#return: bool) -> Throws<Option<Str>> {
     let mut text = StrBuilder::new();
     write(&mut text, value, 0)?;

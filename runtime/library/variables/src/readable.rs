@@ -64,7 +64,7 @@ fn write_elements(
     Ok(())
 }
 
-#[builtin(returns = "string|true")]
+#[builtin(self_contained, returns = "string|true")]
 fn print_r(value: &Value, #[default(false)] r#return: bool) -> Throws<Value> {
     let mut text = StrBuilder::new();
     write(&mut text, value, 0)?;

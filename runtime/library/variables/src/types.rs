@@ -63,7 +63,7 @@ fn parse_in_base(text: &[u8], base: i64) -> i64 {
     digits.fold(0_i64, |total, digit| total.saturating_mul(base).saturating_add(sign * i64::from(digit)))
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn intval(value: &Value, #[default(10)] base: i64) -> Throws<i64> {
     match value.as_str() {
         Some(text) if base != 10 => Ok(parse_in_base(text, base)),
@@ -71,17 +71,17 @@ fn intval(value: &Value, #[default(10)] base: i64) -> Throws<i64> {
     }
 }
 
-#[builtin(alias = "doubleval")]
+#[builtin(self_contained, alias = "doubleval")]
 fn floatval(value: &Value) -> Throws<f64> {
     value.to_float()
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn boolval(value: &Value) -> Throws<bool> {
     value.to_bool()
 }
 
-#[builtin]
+#[builtin(self_contained)]
 fn strval(value: &Value) -> Throws<Str> {
     value.to_str()
 }

@@ -1,6 +1,4 @@
-//! The runtime with all of its library.
-//!
-//! A library crate registers its own built-ins, so naming it here with `use … as _;` is all that it takes.
+//! A crate registers its own built-ins, so naming it here is all that it takes.
 
 use sengi_arrays as _;
 use sengi_classes as _;
@@ -21,6 +19,3 @@ use sengi_system as _;
 use sengi_tokenizer as _;
 use sengi_url as _;
 use sengi_variables as _;
-
-#[global_allocator]
-static ALLOCATOR: sengi_core::heap::Allocator = sengi_core::heap::Allocator;

@@ -1,0 +1,103 @@
+//! Builds the runtime as a static executable, and asks that to describe itself. The compiler embeds both.
+
+mod layout;
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+const TARGET: &str = "x86_64-unknown-linux-gnu";
+/// Fixed addresses let compiled code name the runtime's directly, and frame pointers give stack traces.
+const FLAGS: [&str; 5] = [
+    "-Ctarget-feature=+crt-static",
+    "-Crelocation-model=static",
+    "-Cforce-frame-pointers=yes",
+    "-Cstrip=debuginfo",
+    "-Clink-arg=-Wl,--build-id=none",
+];
+
+fn main() {
+    // Not `env!`: this script outlives the checkout that it was compiled in when a target folder is moved or shared.
+    let driver = PathBuf::from(variable("CARGO_MANIFEST_DIR"));
+    let workspace = driver.parent().expect("the driver is inside the workspace");
+    let out = PathBuf::from(variable("OUT_DIR"));
+    for input in ["runtime", "macros", "dialects", "passes/src", "passes/Cargo.toml", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", workspace.join(input).display());
+    }
+
+    let tree = ["--edges=normal,no-proc-macro", "--prefix=depth", "--format= {lib} {p}"];
+    let tree = output_of(cargo("tree", workspace).args(tree), "cargo does not list the runtime's crates");
+    let groups = layout::Graph::parse(&String::from_utf8_lossy(&tree)).groups();
+    let image = build_image(workspace, &runtime_target(&out, workspace), &groups.linker_script());
+    let description = output_of(&mut Command::new(&image), "the runtime does not describe itself");
+    let image = fs::read(image).expect("the runtime was built");
+
+    println!("cargo::rustc-env=RUNTIME_DIGEST={:016x}", digest(&image));
+    write_if_changed(&out.join("runtime.image"), &image);
+    write_if_changed(&out.join("runtime.description"), &description);
+    write_if_changed(&out.join("runtime.groups"), groups.table().as_bytes());
+}
+
+fn variable(name: &str) -> OsString {
+    env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}"))
+}
+
+fn cargo(action: &str, workspace: &Path) -> Command {
+    let mut command = Command::new(variable("CARGO"));
+    command.current_dir(workspace).args([action, "--package=sengi-runtime", "--target", TARGET]);
+    command
+}
+
+fn output_of(command: &mut Command, complaint: &str) -> Vec<u8> {
+    let output = command.stderr(Stdio::inherit()).output().expect(complaint);
+    assert!(output.status.success(), "{complaint}");
+    output.stdout
+}
+
+fn digest(contents: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(contents)
+}
+
+/// Gives the executable's path.
+fn build_image(workspace: &Path, target_dir: &Path, linker_script: &str) -> PathBuf {
+    // Cargo links again when an argument changes, not when a file that it names does.
+    let script = target_dir.join(format!("layout-{:016x}.ld", digest(linker_script)));
+    fs::create_dir_all(target_dir).expect("the target folder is writable");
+    write_if_changed(&script, linker_script.as_bytes());
+    let mut command = cargo("rustc", workspace);
+    command
+        .args(["--profile=runtime", "--target-dir"])
+        .arg(target_dir)
+        .args(["--", &format!("-Clink-arg=-T{}", script.display())])
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("{}\x1f{}", FLAGS.join("\x1f"), hide_cargo_home()))
+        .env("PCRE2_SYS_STATIC", "1")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .env_remove("CLIPPY_ARGS");
+    output_of(&mut command, "the runtime does not build");
+    target_dir.join(TARGET).join("runtime/sengi-runtime")
+}
+
+/// A panic's message names its source file, and every compiled program would so name whoever built the compiler.
+fn hide_cargo_home() -> String {
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    format!("--remap-path-prefix={}=cargo", home.expect("cargo has a home").display())
+}
+
+/// `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.
+fn runtime_target(out: &Path, workspace: &Path) -> PathBuf {
+    let target = out.ancestors().nth(4).expect("OUT_DIR is inside a target folder");
+    if target.starts_with(workspace) {
+        return target.join("image");
+    }
+    // A dependent's folder sees one checkout for each revision, and cargo takes the files of those never to change.
+    target.join(format!("image-{:016x}", digest(workspace)))
+}
+
+fn write_if_changed(path: &Path, contents: &[u8]) {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return;
+    }
+    fs::write(path, contents).expect("the target folder is writable");
+}
