@@ -25,8 +25,12 @@ pub enum Action {
     #[command(after_help = "Example:\n  sengi compile tool.php -o tool --embed templates")]
     Compile {
         /// The script to start in, or `-` for standard input
-        file: PathBuf,
-        /// Where to write it [default: the script's name without its extension]
+        #[arg(required_unless_present = "web", conflicts_with = "web")]
+        file: Option<PathBuf>,
+        /// Make a server for this document root
+        #[arg(long, value_name = "DOCROOT")]
+        web: Option<PathBuf>,
+        /// Where to write it [default: the script's name without its extension, or `server`]
         #[arg(short, long)]
         output: Option<PathBuf>,
         /// Print each file that went in, and why
@@ -44,12 +48,24 @@ pub enum Action {
         #[arg(value_name = "FILE [ARG]", required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Compile a site and serve it for development, with errors shown and new scripts run
+    #[command(after_help = "Example:\n  sengi serve public --listen 127.0.0.1:8080")]
+    Serve {
+        #[command(flatten)]
+        flags: Flags,
+        /// The document root, and then the server's own options
+        #[arg(value_name = "DOCROOT [OPTION]", required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
     /// Compile each `bin` of a Composer project to `build/NAME`
     #[command(after_help = "Example:\n  composer install --no-dev && sengi build")]
     Build {
         /// The folder that holds composer.json
         #[arg(default_value = ".")]
         folder: PathBuf,
+        /// Make `build/server` for this document root of the project instead
+        #[arg(long, value_name = "DOCROOT")]
+        web: Option<PathBuf>,
         /// Print each file that went in, and why
         #[arg(long)]
         list: bool,

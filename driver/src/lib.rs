@@ -27,6 +27,7 @@ mod link;
 pub mod low;
 mod runtime;
 mod settings;
+mod site;
 mod sources;
 pub mod tree;
 
@@ -38,6 +39,7 @@ pub use sengi_passes as passes;
 pub use sengi_passes::chain::{Insertion, Insertions, MirInsertion, Stage};
 pub use sengi_passes::physical::policy::Policy as AllocPolicy;
 pub use settings::{has_extension, parse_setting};
+pub use site::Site;
 pub use sources::{Form, Ingredient};
 
 #[cfg(doctest)]
@@ -77,6 +79,8 @@ pub struct Options {
     /// A project's folder. The program then holds no path of its build: what lies there, or beside it, lies under the
     /// executable's own path when it runs.
     pub root: Option<PathBuf>,
+    /// What the program serves in place of running its script. [`Site::prepare`] sets it.
+    pub site: Option<Site>,
     /// Whether to leave the chain out of the program, even if that may load code while it runs.
     pub closed: bool,
     /// The optional extensions that the program may have, with those that they need. `None` stands for all.
@@ -102,6 +106,7 @@ impl Default for Options {
             unlisted: Vec::new(),
             packages: Vec::new(),
             root: None,
+            site: None,
             closed: false,
             extensions: None,
             insertions: Insertions::default(),
@@ -144,6 +149,9 @@ pub enum Error {
     /// [`Options::extensions`] names one that there is not.
     #[display("there is no extension called `{name}`")]
     UnknownExtension { name: String },
+    /// A site's document root is not a part of its project.
+    #[display("the document root {} is outside the project {}", document_root.display(), project.display())]
+    OutsideProject { document_root: PathBuf, project: PathBuf },
     /// A text has a mistake at some place.
     #[display("{}:{}:{}: {}", _0.path.display(), _0.line, _0.column, _0.message)]
     Malformed(#[error(not(source))] Box<Diagnostic>),

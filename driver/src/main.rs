@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Diagnostic, Options, Output, Script, Stage};
+use sengi::{Diagnostic, Options, Output, Script, Site, Stage};
 
 use self::cli::{Action, Cli, Flags};
 use self::output::Mode;
@@ -55,12 +55,15 @@ fn failed(error: impl Into<Box<dyn std::error::Error>>) -> Failure {
 
 fn execute(action: Action) -> Result<(), Failure> {
     match action {
-        Action::Compile { file, output, list, flags } => {
-            let compiled = compile(&file, &flags.options(), &flags)?;
+        Action::Compile { file, web, output, list, flags } => {
+            let (mut options, file) = (flags.options(), file.unwrap_or_else(|| "server.php".into()));
+            let script = web.map_or_else(|| script(&file), |folder| site_at(&folder, &mut options))?;
+            let compiled = compile(&script, &options, &flags)?;
             write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)?;
             if list { print_ingredients(&compiled) } else { Ok(()) }
         }
-        Action::Build { folder, list, flags } => build(&folder, list, &flags),
+        Action::Build { folder, web, list, flags } => build(&folder, web.as_deref(), list, &flags),
+        Action::Serve { flags, command } => serve(&command, &flags),
         Action::Analyze { file, json, flags } => analyze(&file, json, &flags),
         Action::Run { flags, command } => run(&command, &flags),
         Action::Dump { file, dialect, after, prelude, flags } => dump(
@@ -99,6 +102,16 @@ fn read(file: &Path) -> Result<Vec<u8>, Failure> {
 
 fn script(file: &Path) -> Result<Script, Failure> {
     if file == "-" { Ok(Script::new("stdin.php".as_ref(), read(file)?)) } else { Script::read(file).map_err(failed) }
+}
+
+/// Adds the code of the project around a document root: what Composer's autoloader can reach, or else all.
+fn site_at(document_root: &Path, options: &mut Options) -> Result<Script, Failure> {
+    let site = Site::at(document_root).map_err(failed)?;
+    match composer::Project::read(&site.project) {
+        Ok(project) => project.add_files_to(options),
+        Err(_) => options.code.push(site.project.clone()),
+    }
+    Ok(site.prepare(options))
 }
 
 fn print(text: &str) -> Result<(), Failure> {
@@ -145,8 +158,8 @@ fn warn_of_missing(names: &[String], what: &str) {
     }
 }
 
-fn compile(file: &Path, options: &Options, flags: &Flags) -> Result<Output, Failure> {
-    let compiled = checked(script(file)?.compile(options), flags)?;
+fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<Output, Failure> {
+    let compiled = checked(script.compile(options), flags)?;
     let files: Vec<_> = compiled.missing_files.iter().map(|path| path.display().to_string()).collect();
     compiled.warnings.iter().for_each(terminal::warning);
     warn_of_missing(&compiled.missing_functions, "functions do not exist, and fail if called");
@@ -159,9 +172,12 @@ fn print_ingredients(compiled: &Output) -> Result<(), Failure> {
     print(&compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n")).collect::<String>())
 }
 
-fn build(folder: &Path, lists: bool, flags: &Flags) -> Result<(), Failure> {
+fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags) -> Result<(), Failure> {
     let project = composer::Project::read(folder).map_err(failed)?;
-    let (programs, others) = project.programs().map_err(failed)?;
+    let (programs, others) = match document_root {
+        Some(inside) => (vec![composer::Program { script: folder.join(inside), name: "server".into() }], Vec::new()),
+        None => project.programs().map_err(failed)?,
+    };
     for script in others {
         terminal::warning(format_args!("{} is not PHP, and is left out", script.display()));
     }
@@ -178,7 +194,11 @@ fn build(folder: &Path, lists: bool, flags: &Flags) -> Result<(), Failure> {
     for program in programs {
         let (output, started) = (outputs.join(program.name), Instant::now());
         terminal::progress(format!("Compiling {}", program.script.display()));
-        let compiled = compile(&program.script, &options, flags)?;
+        let script = match document_root {
+            Some(_) => Site::within(folder, &program.script).map_err(failed)?.prepare(&mut options),
+            None => script(&program.script)?,
+        };
+        let compiled = compile(&script, &options, flags)?;
         write_executable(&output, &compiled)?;
         let (count, time) = (compiled.sources.len(), started.elapsed());
         terminal::progress(format!("    Wrote {} from {count} files in {time:.1?}", output.display()));
@@ -224,10 +244,22 @@ fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -
     output::write(path, &module.object().map_err(failed)?, Mode::Data, &[file.to_owned()]).map_err(failed)
 }
 
-/// Becomes the program, which lives only in memory.
 fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
     let compiled = script(command[0].as_ref())?.compile(&flags.options()).map_err(failed)?;
     report_timings(&compiled, flags);
+    become_program(&compiled, command)
+}
+
+/// A server compares each file with the disk when it is included, so it needs no help to pick up edits.
+fn serve(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
+    let mut options = flags.options();
+    options.settings.insert(0, ("display_errors".into(), "1".into()));
+    let compiled = compile(&site_at(command[0].as_ref(), &mut options)?, &options, flags)?;
+    become_program(&compiled, &[&["server".into(), "--any-script".into()], &command[1..]].concat())
+}
+
+/// The program lives only in memory.
+fn become_program(compiled: &Output, command: &[OsString]) -> Result<(), Failure> {
     let start = || {
         let mut file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
         file.write_all(&compiled.executable)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use sengi_abi::ini::{self, Names};
 use sengi_abi::literal::Literal;
+use sengi_abi::package::Package;
 use sengi_passes::analysis::library::Library;
 
 use crate::Options;
@@ -73,8 +74,10 @@ impl Options {
     /// The built-ins, less those of `disable_functions` and of other extensions, so that no call is bound to one or folded.
     pub(crate) fn library(&self, allowed: &Selection) -> Arc<Library> {
         let mut library = DESCRIPTION.library.clone();
-        if !allowed.has_every_extension() {
-            library = Arc::new(library.restricted(|package| allowed.has(package)));
+        if !allowed.is_usual() {
+            // A server has the command line's package only while it runs a script, so that must be looked up.
+            let is_certain = |package| allowed.has(package) && (package != Package::CLI || self.site.is_none());
+            library = Arc::new(crate::runtime::library_of(is_certain));
         }
         for name in ini::disabled_functions(self.setting("disable_functions").unwrap_or_default().as_bytes()) {
             Arc::make_mut(&mut library).hide(name);

@@ -9,6 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use sengi_abi::literal::Bytes;
+use sengi_abi::package::Package;
 use sengi_dialects::mir::{Declarations, Module};
 use sengi_passes::analysis::dependencies::{NamedPrelude, may_load_code};
 use sengi_passes::analysis::file_paths::FilePaths;
@@ -18,6 +19,7 @@ use sengi_passes::analysis::world::{Reach, World};
 use sengi_passes::chain::contained;
 use sengi_passes::mir::keep_arguments::keep_arguments;
 use sengi_passes::mir::lower_from_ast::{SourceFile, SourceKind, lower_from_ast};
+use sengi_passes::mir::poll_signals::{awaits_signals, poll_signals};
 
 use self::finder::Finder;
 pub use self::finder::{Form, Ingredient};
@@ -31,6 +33,7 @@ const PHAR_SIGNATURE: &[u8] = b"GBMB";
 pub struct Loaded {
     /// What the program gets of the runtime.
     pub packages: Selection,
+    pub awaits_signals: bool,
     pub script_name: Bytes,
     pub diagnostics: Vec<Diagnostic>,
     pub files: Vec<DataFile>,
@@ -77,6 +80,7 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
     let real = real.unwrap_or_else(|_| script.path.clone());
     let mut finder = Finder::new(&real, options)?;
     let allowed = Selection::with_extensions(options.extensions.as_deref())?;
+    let allowed = if options.site.is_some() { allowed.with(Package::SERVER) } else { allowed };
     let library = options.library(&allowed);
     let mut loader = Loader {
         declarations: Declarations::default(),
@@ -94,31 +98,39 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
         others.push(path);
     }
     // Finding the files took their real paths, so a movable program is lowered again without those.
-    if let Some(project) = &options.root {
-        let project = project.canonicalize().map_err(|source| Error::Unreadable { path: project.clone(), source })?;
-        loader.start_over(Root::around(&project, finder.ingredients.iter().map(|ingredient| &*ingredient.path)));
+    if let Some(root) = root_of(options, &finder.ingredients)? {
+        loader.start_over(root);
         loader.lower(&real, &script.path, &script.contents)?;
         for path in others {
             loader.lower(&path, &path, &read(&path)?)?;
         }
     }
-    let loads_code = options.adds_scripts() || loader.module.bodies.iter().any(|body| may_load_code(body, &library));
+    let loads_code = options.adds_scripts()
+        || options.site.is_some()
+        || loader.module.bodies.iter().any(|body| may_load_code(body, &library));
     // A setting can name a function, as `output_handler` does.
-    let named = named_packages(loader.module, &loader.declarations, &library).filter(|_| options.settings.is_empty());
+    let named = named_packages(loader.module, &loader.declarations, &library)
+        .filter(|_| options.settings.is_empty() && options.site.is_none());
+    let awaits_signals = awaits_signals(loader.module, &library);
+    if awaits_signals {
+        poll_signals(loader.module);
+    }
     loader.lower_named_prelude();
 
     let Loader { mut declarations, diagnostics, mut files, root, .. } = loader;
     keep_arguments(module, &mut declarations, &library);
     let carries_chain = loads_code && !options.closed;
     // A file that runs before the script is as good as unknown.
-    let reach = if carries_chain || options.adds_scripts() { Reach::Open } else { Reach::Closed };
+    let reach =
+        if carries_chain || options.adds_scripts() || options.site.is_some() { Reach::Open } else { Reach::Closed };
     let world = World::new(module, declarations, library, reach);
     for Ingredient { path, .. } in finder.ingredients.iter().filter(|ingredient| ingredient.form == Form::Data) {
         // The runtime takes the last of two with one path, so a whole text wins over its tail.
         files.push(DataFile { path: root.name_of(path), withheld: 0, contents: read(path)? });
     }
     let loaded = Loaded {
-        packages: if carries_chain { allowed.with_chain() } else { named.map_or(allowed, Selection::of) },
+        packages: if carries_chain { allowed.with(Package::CHAIN) } else { named.map_or(allowed, Selection::of) },
+        awaits_signals,
         script_name: if options.root.is_some() { Bytes::default() } else { bytes(&script.path) },
         diagnostics,
         files,
@@ -128,6 +140,14 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
         warnings: finder.warnings.into_iter().collect(),
     };
     Ok((world, loaded))
+}
+
+fn root_of(options: &Options, ingredients: &[Ingredient]) -> Result<Option<Root>, Error> {
+    let Some(project) = options.root.as_ref().filter(|_| options.site.is_none()) else {
+        return Ok(options.site.as_ref().map(|site| Root::at(&site.project)));
+    };
+    let project = project.canonicalize().map_err(|source| Error::Unreadable { path: project.clone(), source })?;
+    Ok(Some(Root::around(&project, ingredients.iter().map(|ingredient| &*ingredient.path))))
 }
 
 struct Loader<'a, 'm> {

@@ -106,6 +106,9 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
             return ::sengi_core::Value::NULL;
         })
     });
+    // The prelude does not expect a program's code to run in the middle of its own.
+    let is_quiet = options.flags.iter().any(|flag| flag == "PURE" || flag == "HIDDEN");
+    let poll = (!is_quiet).then(|| quote!(::sengi_core::process::signals::poll();));
     quote! {
         #[allow(unreachable_code, reason = "a lone variadic parameter takes anything")]
         extern "C" fn __entry(__receiver: __builtin::Receiver, __arguments: __builtin::Arguments) -> ::sengi_core::Value {
@@ -113,7 +116,9 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
                 #count_check
                 #(#bindings)*
                 #deprecation
-                return __builtin::finish(__builtin::Outcome::into_value(#callee(#receiver #(#variables),*)));
+                let __result = __builtin::Outcome::into_value(#callee(#receiver #(#variables),*));
+                #poll
+                return __builtin::finish(__result);
             }
             __BUILTIN.own().coerce_and_call(__receiver, __arguments)
         }

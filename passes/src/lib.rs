@@ -50,6 +50,7 @@ pub mod mir {
     pub mod lower_from_ast;
     pub mod monomorphize;
     pub mod narrow_returns;
+    pub mod poll_signals;
     pub(crate) mod proofs;
     pub mod reflect_analysis;
     mod rewriter;

@@ -1,15 +1,18 @@
 //! Writes the tables through which a program describes itself to the runtime.
 
+use std::os::unix::ffi::OsStrExt;
+
 use sengi_abi::declaration::{ClassId, Declarations};
 use sengi_abi::import::Cell;
 use sengi_abi::layout::Address;
 use sengi_abi::module::digest;
-use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Table, Watch, encode};
+use sengi_abi::package::Package;
+use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Root, Table, Watch, encode};
 
 use super::imports::Imports;
 use super::{Placed, Program, Segment};
-use crate::runtime;
 use crate::sources::DataFile;
+use crate::{Site, runtime};
 
 /// Gives the address of the [`ProgramHeader`](sengi_abi::program::ProgramHeader).
 pub(super) fn describe(
@@ -35,7 +38,7 @@ pub(super) fn describe(
         declared.filter(|(it, _)| program.loaded.packages.has(it.package)).map(|(_, &address)| address).collect();
     let (first, last) = (&modules[0], &modules[modules.len() - 1]);
     let text = Table { start: first.text, length: last.text + last.module.text.len() - first.text };
-    let briefing = if program.loaded.packages.has_chain() { encode(&briefing(program)) } else { Vec::new() };
+    let briefing = if program.loaded.packages.has(Package::CHAIN) { encode(&briefing(program)) } else { Vec::new() };
 
     let tables = [
         data.blob(&encode(&overview)),
@@ -47,9 +50,15 @@ pub(super) fn describe(
         data.words(&builtins, 1),
         data.words(&present, 1),
         text,
+        data.blob(&program.options.site.as_ref().map(document_root).unwrap_or_default()),
         data.blob(&briefing),
     ];
     data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
+}
+
+fn document_root(site: &Site) -> Vec<u8> {
+    let inside = site.document_root.strip_prefix(&site.project).unwrap_or(&site.document_root);
+    [b"/", inside.as_os_str().as_bytes()].concat()
 }
 
 /// Whether the comments of a class, or of what is in none, are of any use to the program.
@@ -133,21 +142,26 @@ fn overview(
         files: files.collect(),
         links: loaded.links.clone(),
         check_heap: options.check_heap,
-        is_movable: options.root.is_some(),
+        root: match (&options.site, &options.root) {
+            (Some(site), _) => Root::Folder(site.project.as_os_str().as_bytes().into()),
+            (None, Some(_)) => Root::Executable,
+            (None, None) => Root::Fixed,
+        },
         left_out: loaded.packages.left_out(),
     }
 }
 
 fn briefing(program: &Program<'_>) -> Briefing {
-    let (optimize, verify) = (program.options.optimize, program.options.verify);
+    let (optimize, verify, awaits_signals) =
+        (program.options.optimize, program.options.verify, program.loaded.awaits_signals);
     let mut manifest = program.world.library.manifest.clone();
     for file in &mut manifest.prelude {
         // Late code inlines nothing of the prelude.
         file.source = Default::default();
     }
     let manifest = encode(&manifest);
-    let fingerprint = digest(&encode(&(runtime::DIGEST, digest(&manifest), optimize, verify)));
-    Briefing { fingerprint, optimize, verify, manifest }
+    let fingerprint = digest(&encode(&(runtime::DIGEST, digest(&manifest), optimize, verify, awaits_signals)));
+    Briefing { fingerprint, optimize, verify, awaits_signals, manifest }
 }
 
 impl Segment {

@@ -46,7 +46,7 @@ impl Joined {
             modules.push(module);
         }
         let mut is_present = vec![true; units];
-        is_present.extend(DESCRIPTION.library.manifest.prelude.iter().map(|file| packages.has(file.package)));
+        is_present.extend(DESCRIPTION.prelude.packages.iter().map(|&package| packages.has(package)));
         Joined { declarations, modules, is_present }
     }
 }

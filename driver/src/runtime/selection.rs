@@ -8,8 +8,8 @@ use sengi_abi::package::Package;
 use super::DESCRIPTION;
 use crate::Error;
 
-/// The package that holds the chain.
-const CHAIN: &str = "sengi-late";
+/// The packages that are no part of PHP's library.
+pub const MACHINERY: [Package; 2] = [Package::CHAIN, Package::SERVER];
 /// How the name of a package starts that `--extensions` can leave out.
 const OPTIONAL: &str = "sengi-ext-";
 
@@ -67,25 +67,22 @@ impl Selection {
         }
         let is_wanted = |package: &&str| match (package.strip_prefix(OPTIONAL), names) {
             (Some(extension), Some(names)) => names.iter().any(|name| name.eq_ignore_ascii_case(extension)),
-            _ => *package != CHAIN,
+            _ => !MACHINERY.contains(&Package::named(package)),
         };
         Ok(Selection::of(package_names().filter(is_wanted).map(Package::named)))
     }
 
-    pub fn with_chain(self) -> Selection {
-        Selection::of(self.0.into_iter().chain([Package::named(CHAIN)]))
+    pub fn with(self, package: Package) -> Selection {
+        Selection::of(self.0.into_iter().chain([package]))
     }
 
     pub fn has(&self, package: Package) -> bool {
         self.0.contains(&package)
     }
 
-    pub fn has_chain(&self) -> bool {
-        self.has(Package::named(CHAIN))
-    }
-
-    pub fn has_every_extension(&self) -> bool {
-        self.left_out().iter().all(|&package| package == Package::named(CHAIN))
+    /// Whether it has all of PHP's library, and is not a server.
+    pub fn is_usual(&self) -> bool {
+        !self.has(Package::SERVER) && self.left_out().iter().all(|package| MACHINERY.contains(package))
     }
 
     /// Sorted.

@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 
 use sengi_abi::literal::Bytes;
 
-/// The folder that a movable program's executable stands for, if it is one.
+/// The folder that a movable program's root stands for, if it is one.
 pub struct Root(Option<PathBuf>);
 
 impl Root {
     pub const FIXED: Root = Root(None);
+
+    pub fn at(folder: &Path) -> Root {
+        Root(Some(folder.to_owned()))
+    }
 
     /// The nearest folder that holds the project and its files. A file that shares no folder with the project is the
     /// system's, and keeps its path.

@@ -5,13 +5,14 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 12] = [
+const FLAGS: [&str; 13] = [
     "pure",
     "reads_caller",
     "borrows",
     "self_contained",
     "reads_frames",
     "includes",
+    "interrupts",
     "frameless",
     "gives_copy",
     "takes_scope",

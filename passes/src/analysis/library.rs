@@ -81,17 +81,6 @@ impl Library {
         }
     }
 
-    /// The library as a program sees it that has only some packages. Built-ins keep their ids.
-    pub fn restricted(&self, has: impl Fn(Package) -> bool) -> Library {
-        let mut manifest = self.manifest.clone();
-        manifest.constants.retain(|constant| has(constant.package));
-        manifest.prelude.retain(|file| has(file.package));
-        for builtin in manifest.builtins.iter_mut().filter(|builtin| !has(builtin.package)) {
-            builtin.flags |= BuiltinFlags::HIDDEN;
-        }
-        Library::new(manifest)
-    }
-
     /// The native methods of a prelude class.
     pub fn methods(&self, lowercase_class: &[u8]) -> impl Iterator<Item = &BuiltinDeclaration> + use<'_> {
         self.methods.get(lowercase_class).into_iter().flatten().map(|&id| &self[id])

@@ -34,6 +34,9 @@
 
 use crate::tag::Kinds;
 
+/// The period with which [`Entry::Tick`] counts nothing, and only lets asynchronous signal handlers run.
+pub const NO_TICKS: u32 = 0;
+
 /// Hands the table of entry points to a macro. Each row is `name(parameter: Mode, …) -> Outcome, Effect;`, in terms
 /// of [`Mode`], [`Outcome`] and [`Effect`]. Two-word parameters come first, so none is split by the last register.
 #[macro_export]

@@ -83,6 +83,8 @@ bitflags::bitflags! {
         /// It finds no function, class, constant, setting or stream wrapper by a name that it is given, except for
         /// a callback. A program that calls only such built-ins needs only their packages.
         const SELF_CONTAINED = 1 << 11;
+        /// It makes signal handlers run without being asked to.
+        const INTERRUPTS = 1 << 12;
     }
 }
 

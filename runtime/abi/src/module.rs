@@ -110,6 +110,8 @@ impl Module {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Prelude {
     pub declarations: Declarations,
+    /// By unit.
+    pub packages: Vec<Package>,
     pub parts: Vec<PreludePart>,
 }
 

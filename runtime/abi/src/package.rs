@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 pub struct Package(u32);
 
 impl Package {
+    pub const CHAIN: Package = Package::named("sengi-late");
+    /// What only the command line has.
+    pub const CLI: Package = Package::named("sengi-cli");
+    pub const SERVER: Package = Package::named("sengi-web");
     pub const CORE: Package = Package::named("sengi-core");
 
     pub const fn named(name: &str) -> Package {

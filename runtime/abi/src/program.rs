@@ -41,6 +41,8 @@ pub struct ProgramHeader {
     pub present_builtins: Table,
     /// The bytes of compiled code.
     pub text: Table,
+    /// For a site, the bytes of its document root's path from the [`Root`], after a slash.
+    pub document_root: Table,
     /// The bytes of the encoded [`Briefing`], in a program that carries the chain.
     pub briefing: Table,
 }
@@ -68,6 +70,8 @@ pub struct Briefing {
     pub fingerprint: u128,
     pub optimize: bool,
     pub verify: bool,
+    /// Whether the program may turn asynchronous signals on.
+    pub awaits_signals: bool,
     /// The encoded [`Manifest`](crate::manifest::Manifest), which is only needed once there is something to compile.
     #[serde(with = "serde_bytes")]
     pub manifest: Vec<u8>,
@@ -97,13 +101,26 @@ pub struct Overview {
     /// The symbolic links through which files were found, each by its real location, with the real path behind it.
     pub links: Vec<(Bytes, Bytes)>,
     pub check_heap: bool,
-    /// Whether the paths here that are relative lie under the executable's own.
-    pub is_movable: bool,
+    pub root: Root,
     /// The crates of the runtime whose pages the executable does not have, sorted.
     pub left_out: Vec<Package>,
 }
 
-/// The constant through which a movable program's `__FILE__` and `__DIR__` get the executable's path. PHP code cannot spell it.
+/// What the relative paths of a program lie under.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Root {
+    /// It has none.
+    #[default]
+    Fixed,
+    /// The executable's own path.
+    Executable,
+    /// The folder that [`ROOT_VARIABLE`] names, or else this one.
+    Folder(Bytes),
+}
+
+pub const ROOT_VARIABLE: &str = "SENGI_ROOT";
+
+/// The constant through which a movable program's `__FILE__` and `__DIR__` get its root. PHP code cannot spell it.
 pub const ROOT_CONSTANT: &str = "\0root";
 
 /// Data that lies in the executable as it is, so that it costs nothing until it is read.

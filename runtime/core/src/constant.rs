@@ -93,6 +93,10 @@ pub fn builtins() -> impl Iterator<Item = &'static BuiltinConstant> {
     crate::registry::present(&CONSTANTS).flat_map(|group| group.iter())
 }
 
+pub(crate) fn prepare() {
+    LazyCell::force(&BUILTIN);
+}
+
 /// The constants that the program has defined, in order.
 pub fn user_constants() -> Vec<&'static Constant> {
     DEFINED.borrow().items().iter().copied().filter(|constant| constant.builtin.is_none()).collect()

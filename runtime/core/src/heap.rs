@@ -32,6 +32,8 @@ struct Heap {
     largest_footprint: Cell<usize>,
     peak: Cell<usize>,
     limit: Cell<usize>,
+    /// The part of `used` that is not the program's. `limit` and `peak` include it.
+    unbilled: Cell<usize>,
 }
 
 static HEAP: Global<Heap> = Global::new(Heap {
@@ -42,6 +44,7 @@ static HEAP: Global<Heap> = Global::new(Heap {
     largest_footprint: Cell::new(0),
     peak: Cell::new(0),
     limit: Cell::new(usize::MAX),
+    unbilled: Cell::new(0),
 });
 
 /// Keeps the C library from handing large blocks back to the kernel, only to fault their pages in again.
@@ -51,6 +54,25 @@ pub(crate) fn keep_large_blocks() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
+}
+
+/// The least that the C library has at hand after [`leave_room`]. It is only address space until it is used.
+const ROOM: usize = 32 << 20;
+
+/// Has the C library take all its memory from one growing piece, and give none back.
+pub(crate) fn keep_in_one_piece() {
+    // SAFETY: the calls only set thresholds.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_MAX, 0);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, -1);
+        libc::mallopt(libc::M_TOP_PAD, ROOM as i32);
+    }
+}
+
+/// Makes that piece large enough that an ordinary request does not have to ask the system.
+pub(crate) fn leave_room() {
+    // SAFETY: the block is given back at once.
+    unsafe { libc::free(std::hint::black_box(libc::malloc(ROOM))) }
 }
 
 /// Asks for memory that will soon be read.
@@ -145,6 +167,7 @@ pub(crate) fn refuse(size: usize) -> ! {
     // Reporting and shutting down need memory too.
     let limit = HEAP.limit.replace(usize::MAX);
     if limit != usize::MAX {
+        let limit = limit - HEAP.unbilled.get();
         fatal(format_args!("Allowed memory size of {limit} bytes exhausted (tried to allocate {size} bytes)"));
     }
     fatal(format_args!("Out of memory (allocated {} bytes) (tried to allocate {size} bytes)", usage()))
@@ -199,26 +222,41 @@ pub fn checked_size(count: usize, size: usize, extra: usize) -> usize {
 
 /// How many more bytes `memory_limit` allows.
 pub(crate) fn headroom() -> usize {
-    HEAP.limit.get().saturating_sub(usage())
+    HEAP.limit.get().saturating_sub(HEAP.used.get())
 }
 
-/// The bytes in use.
+/// The bytes that the program uses.
 #[inline(always)]
 pub fn usage() -> usize {
-    HEAP.used.get()
+    HEAP.used.get().saturating_sub(HEAP.unbilled.get())
 }
 
 pub(crate) fn peak_usage() -> usize {
-    HEAP.peak.set(HEAP.peak.get().max(usage()));
-    HEAP.peak.get()
+    HEAP.peak.set(HEAP.peak.get().max(HEAP.used.get()));
+    HEAP.peak.get().saturating_sub(HEAP.unbilled.get())
 }
 
 pub(crate) fn reset_peak_usage() {
-    HEAP.peak.set(usage());
+    HEAP.peak.set(HEAP.used.get());
 }
 
-pub(crate) fn set_limit(limit: Option<usize>) {
-    HEAP.limit.set(limit.unwrap_or(usize::MAX));
+pub fn set_limit(limit: Option<usize>) {
+    HEAP.limit.set(limit.unwrap_or(usize::MAX).saturating_add(HEAP.unbilled.get()));
+}
+
+/// Changes how much of the memory in use is not the program's.
+fn set_unbilled(bytes: usize) {
+    let earlier = HEAP.unbilled.replace(bytes);
+    if HEAP.limit.get() != usize::MAX {
+        HEAP.limit.set((HEAP.limit.get() - earlier).saturating_add(bytes));
+    }
+}
+
+/// Takes all that is in use off the program's books, and says how much that is.
+pub(crate) fn settle_books() -> usize {
+    set_unbilled(HEAP.used.get());
+    reset_peak_usage();
+    HEAP.used.get()
 }
 
 /// Runs work that `memory_limit` must not interrupt.
@@ -229,13 +267,12 @@ pub(crate) fn without_limit<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Runs work whose memory is not the program's: what it keeps is added to `memory_limit`.
-pub(crate) fn off_the_books<R>(work: impl FnOnce() -> R) -> R {
-    let (before, peak) = (usage(), peak_usage());
+/// Runs work whose memory is not the program's, so that neither what it keeps nor what it frees counts.
+pub fn off_the_books<R>(work: impl FnOnce() -> R) -> R {
+    let (billed, peak) = (usage(), peak_usage());
     let result = without_limit(work);
-    let kept = usage().saturating_sub(before);
-    HEAP.limit.set(HEAP.limit.get().saturating_add(kept));
-    HEAP.peak.set(peak);
+    set_unbilled(HEAP.used.get().saturating_sub(billed));
+    HEAP.peak.set(peak + HEAP.unbilled.get());
     result
 }
 

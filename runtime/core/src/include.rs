@@ -19,6 +19,7 @@ use crate::error::{
     warn,
 };
 use crate::name_table::NameTable;
+use crate::process::client::client;
 use crate::process::invocation::{Script, invocation};
 use crate::setting::Setting;
 use crate::source::{self, Fetched, Source};
@@ -41,6 +42,11 @@ static INCLUDED: Global<RefCell<NameTable<()>>> = Global::new(RefCell::new(NameT
 /// By unit id: how each file was included last.
 static KINDS: Global<RefCell<NameTable<IncludeKind>>> = Global::new(RefCell::new(NameTable::new()));
 
+pub(crate) fn prepare() {
+    LazyCell::force(&UNITS);
+    freshness::compare_always();
+}
+
 pub fn included_files() -> Vec<Str> {
     INCLUDED.borrow().iter().map(|(path, ())| path).collect()
 }
@@ -62,7 +68,7 @@ pub(crate) fn keyword_of(unit: UnitId) -> &'static str {
 }
 
 /// The path from the root, without `.` and `..`. The file system is not asked, since the files may be gone.
-/// Nothing climbs out of a [movable program](program::root).
+/// Nothing climbs out of a [sealed root](program::sealed_root).
 pub fn absolute(path: &[u8]) -> Vec<u8> {
     let path = path.strip_prefix(b"file://").unwrap_or(path);
     let base = if path.starts_with(b"/") {
@@ -74,7 +80,7 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
     for part in base.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
         match part {
             b"" | b"." => {}
-            b".." if program::root().is_some_and(|root| root[1..] == parts.join(&b'/')) => {}
+            b".." if program::sealed_root().is_some_and(|root| root[1..] == parts.join(&b'/')) => {}
             b".." => drop(parts.pop()),
             part => parts.push(part),
         }
@@ -176,7 +182,7 @@ fn note_inclusion(unit: UnitId, kind: IncludeKind) {
 /// Runs the script that the command line asks for.
 pub(crate) fn run_main(globals: &Value) -> Throws<Value> {
     let unit = match &invocation().script {
-        Script::Main => UnitId(0),
+        Script::Main => client().map_or(Ok(UnitId(0)), |client| main_file(client.script()))?,
         Script::File(path) => main_file(path)?,
         Script::Code(code) => return run(late::command(&code.into())?, globals, None, Receiver::NONE),
         Script::Input(text) => {

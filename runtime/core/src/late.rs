@@ -5,6 +5,7 @@
 //!
 //! The core does not depend on the chain. Its package adds a [`Compiler`] to [`COMPILERS`].
 
+mod lessons;
 mod loader;
 mod memory;
 mod part;
@@ -21,7 +22,7 @@ use sengi_abi::declaration::{Declarations, FunctionId, UnitId};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::module::{Module, digest};
 
-pub(crate) use self::memory::{code_pages, holds_code_at};
+pub(crate) use self::memory::{code_pages, holds_code_at, reserve_memory};
 use self::part::Part;
 pub(crate) use self::part::{Running, part_of_class, part_of_function, part_of_unit};
 pub(crate) use self::positions::{nearest_call_site, position, position_at};
@@ -113,7 +114,10 @@ fn compiling<R>(work: impl FnOnce() -> R) -> R {
     IS_COMPILING.set(true);
     let result = heap::off_the_books(|| corosensei::on_stack(&mut stack, work));
     IS_COMPILING.set(false);
-    STACK.set(Some(stack));
+    // A worker would copy a stack that it kept into its checkpoints.
+    if crate::program::document_root().is_none() {
+        STACK.set(Some(stack));
+    }
     result
 }
 
@@ -144,6 +148,7 @@ pub(crate) fn file(path: &Str, contents: &Str, was_compiled: bool) -> Throws<Uni
         let compiler = compiler(format_args!("include {path}: {subject}, and"))?;
         // A file's classes keep their names from one run to the next, so that its code can be cached.
         let is_new = !was_compiled && !crate::include::is_included(path);
+        lessons::note_file(path, was_compiled);
         Ok(read(compiler, path.as_bytes().into(), contents, false, if is_new { 0 } else { part::class_count() }))
     })
 }
@@ -178,7 +183,7 @@ fn find_or_read(key: Key, read: impl FnOnce() -> Throws<&'static Part>) -> Throw
     if let Some(part) = with_known(|known| known.get(&key).copied()) {
         return Ok(part.unit_id());
     }
-    unloading::sweep_if_due();
+    heap::off_the_books(unloading::sweep_if_due);
     let part = read()?;
     // Each `eval` has classes and static variables of its own.
     if part.is_transient || key.line.is_none() {

@@ -1,6 +1,6 @@
-//! The program's output, through its [output buffers](buffers) to standard output.
+//! The program's output, through its [output buffers](buffers) to standard output or a server's client.
 //!
-//! Past those, nothing is held back: a signal would lose it, and other writers to the same file would overtake it.
+//! Past those, nothing is held back from standard output: a signal would lose it, and other writers to the same file would overtake it.
 
 pub mod buffers;
 
@@ -9,6 +9,7 @@ use std::fmt::Display;
 use std::io;
 
 use crate::error::pending;
+use crate::process::client::client;
 use crate::process::connection;
 use crate::stack::{self, Location};
 use crate::{Callable, Global, Str};
@@ -32,11 +33,27 @@ fn send(bytes: &[u8]) {
     if bytes.is_empty() || connection::is_lost() {
         return;
     }
+    begin();
+    let is_heard = client().map_or_else(|| write_all(libc::STDOUT_FILENO, bytes).is_ok(), |client| client.send(bytes));
+    if !is_heard {
+        connection::lose();
+    }
+}
+
+/// Counts the output as started, so that the headers are settled.
+#[inline]
+pub fn begin() {
     if !has_started() {
         announce_start();
         START.get_or_init(stack::location);
     }
-    if write_all(libc::STDOUT_FILENO, bytes).is_err() {
+}
+
+/// Has a server pass on the headers and all that has left the output buffers.
+pub fn flush() {
+    let Some(client) = client().filter(|_| !connection::is_lost()) else { return };
+    begin();
+    if !client.flush() {
         connection::lose();
     }
 }

@@ -1,8 +1,12 @@
 //! How a program starts and ends.
 
+pub mod client;
 pub mod connection;
 pub(crate) mod fault;
 pub mod invocation;
+pub mod lessons;
+pub mod rewind;
+pub mod signals;
 pub mod system;
 pub mod time_limit;
 
@@ -13,6 +17,7 @@ use std::time::SystemTime;
 use corosensei::stack::DefaultStack;
 use sengi_abi::operator::IncludeKind;
 
+use self::client::{Client, client};
 use crate::call::Receiver;
 use crate::error::pending::{self, Pending};
 use crate::error::{exception, is_pending};
@@ -47,9 +52,42 @@ pub(crate) static STARTED: Global<OnceCell<SystemTime>> = Global::new(OnceCell::
 pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
     Global::new(RefCell::new(VecDeque::new()));
 
+/// What the server does in place of running the program once.
+pub type Serve = fn() -> !;
+
+crate::table! {
+    pub static SERVERS: Serve;
+}
+
+static AT_END: Global<RefCell<Vec<fn()>>> = Global::new(RefCell::new(Vec::new()));
+
+/// Has `work` done once the program's output has ended, while its resources are still open.
+pub fn at_end(work: fn()) {
+    AT_END.borrow_mut().push(work);
+}
+
+/// Does what all requests share, and what a server needs before it can read one.
+pub fn prepare_to_serve() {
+    late::install();
+    include::prepare();
+    crate::constant::prepare();
+    setting::apply_configured();
+    time_limit::cancel();
+}
+
+/// Runs the program for a client, in a round of [`rewind::repeat`].
+pub fn respond(to: &'static dyn Client) {
+    client::CLIENT.set(Some(to));
+    run();
+}
+
 /// Runs the program in the image, which must [have one](program::is_present).
 pub fn main() -> ! {
     heap::keep_large_blocks();
+    if program::document_root().is_some() && !invocation::is_as_php() {
+        let (_, serve) = crate::registry::rows(&SERVERS).next().expect("a site has the server");
+        serve();
+    }
     late::install();
     fault::catch_stack_overflow();
     match STACK_SIZES.into_iter().find_map(|size| DefaultStack::new(size).ok()) {
@@ -68,7 +106,11 @@ fn run() {
     if program::overview().check_heap {
         heap::check::turn_on();
     }
-    setting::apply_configured();
+    if client().is_some() {
+        time_limit::start_configured()
+    } else {
+        setting::apply_configured()
+    }
     // What is thrown stays pending.
     run_scripts().ok();
     settle();
@@ -106,6 +148,7 @@ pub(crate) fn abort() -> ! {
 /// Ends the program on top of the live stack. Objects still get their destructors.
 fn abandon() -> ! {
     STATUS.set(255);
+    rewind::retire();
     std::mem::forget(pending::take());
     crate::engine::fiber::abort();
     buffers::abandon_handler();
@@ -152,6 +195,10 @@ fn finish() {
         output::announce_start();
         settle();
     }
+    while let Some(work) = { AT_END.borrow_mut().pop() } {
+        work();
+        settle();
+    }
     if enter(Stage::Resources) {
         time_limit::cancel();
         for resource in Resource::all().iter().rev() {
@@ -159,6 +206,9 @@ fn finish() {
             settle();
         }
         late::finish();
+    }
+    if let Some(client) = client() {
+        client.finish();
     }
 }
 

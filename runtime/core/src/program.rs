@@ -8,13 +8,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sengi_abi::declaration::{ClassDeclaration, ClassId, FunctionDeclaration, FunctionId, UnitDeclaration, UnitId};
 use sengi_abi::program::{
-    Briefing, CallSite, ClassRecord, EmbeddedFile, FunctionRecord, Overview, Position, ProgramHeader, Table, Watch,
-    decode,
+    Briefing, CallSite, ClassRecord, EmbeddedFile, FunctionRecord, Overview, Position, ProgramHeader, ROOT_VARIABLE,
+    Root, Table, Watch, decode,
 };
 
 use crate::builtin::Builtin;
 use crate::call::Definition;
 use crate::global::leak;
+use crate::process::lessons;
 use crate::{Class, Function, Global, Str, late};
 
 /// Not zero, so that it lies in the file, where the compiler patches it.
@@ -59,6 +60,7 @@ tables! {
     builtins: builtins, &'static Builtin;
     present_builtins: present_builtins, &'static Builtin;
     text: text, u8;
+    document_root_bytes: document_root, u8;
     briefing_bytes: briefing, u8;
     class_cells: class_cells, Cell<Option<Class>>;
     call_sites: call_sites, CallSite;
@@ -87,14 +89,24 @@ static DEFINITIONS: PerItem<OnceCell<&'static Definition>> =
 static CLASSES: PerItem<ClassState> = Global::new(LazyCell::new(|| blank(class_records().len())));
 static PATHS: PerItem<OnceCell<Str>> = Global::new(LazyCell::new(|| blank(overview().units.len())));
 
-/// Puts a movable program's files under the executable.
+/// For a site, its document root's path from the [`root`], after a slash.
+pub fn document_root() -> Option<&'static [u8]> {
+    Some(document_root_bytes()).filter(|path| !path.is_empty())
+}
+
+/// Puts a movable program's files under its root.
 fn rooted(mut overview: Overview) -> Overview {
-    if overview.is_movable {
+    if let Root::Folder(folder) = &mut overview.root
+        && let Some(given) = std::env::var_os(ROOT_VARIABLE)
+    {
+        *folder = std::fs::canonicalize(&given).map_or(given, Into::into).into_vec().into();
+    }
+    if let Some(root) = path_of(&overview.root).map(<[u8]>::to_vec) {
         let units = overview.units.iter_mut().filter(|unit| !unit.is_prelude).map(|unit| &mut unit.path);
         let files = overview.files.iter_mut().map(|file| &mut file.path);
         let links = overview.links.iter_mut().flat_map(|(link, target)| [link, target]);
         for path in units.chain(files).chain(links).filter(|path| !path.starts_with(b"/")) {
-            *path = if path.is_empty() { EXECUTABLE.clone() } else { [&EXECUTABLE[..], b"/", path].concat() }.into();
+            *path = if path.is_empty() { root.clone() } else { [&root[..], b"/", path].concat() }.into();
         }
     }
     overview
@@ -106,9 +118,22 @@ static EXECUTABLE: Global<LazyCell<Vec<u8>>> = Global::new(LazyCell::new(|| {
     path.unwrap_or_else(|_| "/program".into()).into_os_string().into_vec()
 }));
 
-/// The executable's path, if the program's files lie under that. Nothing on disk can.
+fn path_of(root: &Root) -> Option<&[u8]> {
+    match root {
+        Root::Fixed => None,
+        Root::Executable => Some(&EXECUTABLE),
+        Root::Folder(folder) => Some(folder),
+    }
+}
+
+/// What a movable program's files lie under.
 pub fn root() -> Option<&'static [u8]> {
-    overview().is_movable.then(|| &EXECUTABLE[..])
+    path_of(&overview().root)
+}
+
+/// The executable's path, if that is the [`root`]. Nothing on disk can lie under it.
+pub(crate) fn sealed_root() -> Option<&'static [u8]> {
+    root().filter(|_| overview().root == Root::Executable)
 }
 
 pub fn overview() -> &'static Overview {
@@ -150,6 +175,7 @@ pub fn unit_path(id: UnitId) -> Str {
 pub fn definition(id: FunctionId) -> &'static Definition {
     let Some(definition) = DEFINITIONS.get(id.index()) else { return late::part_of_function(id).definition(id) };
     definition.get_or_init(|| {
+        lessons::note(|id| _ = self::definition(FunctionId(lessons::number(id))), &id.0.to_ne_bytes());
         let record = &function_records()[id.index()];
         // SAFETY: the table holds the bytes of a declaration.
         let declaration: FunctionDeclaration = decode(unsafe { items(record.declaration) });
@@ -164,8 +190,11 @@ pub(crate) fn function(id: FunctionId, scope: Option<Class>) -> Function {
 
 pub fn class_declaration(id: ClassId) -> &'static ClassDeclaration {
     state(id).declaration.get_or_init(|| match class_records().get(id.index()) {
-        // SAFETY: the table holds the bytes of a declaration.
-        Some(record) => leak(decode(unsafe { items(record.declaration) })),
+        Some(record) => {
+            lessons::note(|id| _ = class_declaration(ClassId(lessons::number(id))), &id.0.to_ne_bytes());
+            // SAFETY: the table holds the bytes of a declaration.
+            leak(decode(unsafe { items(record.declaration) }))
+        }
         None => late::part_of_class(id).class_declaration(id),
     })
 }

@@ -3,11 +3,13 @@
 //! The linker gathers each table. A program leaves out the pages of the extensions that it does not need, but not their
 //! rows, so a row is only looked into after its [`Package`] has been found [`present`].
 
+use std::cell::Cell;
+
 #[doc(hidden)]
 pub use linkme;
 pub use sengi_abi::package::Package;
 
-use crate::program;
+use crate::{Global, program};
 
 pub struct Row<T> {
     package: Package,
@@ -27,11 +29,23 @@ impl<T> Row<T> {
 
 /// The items of the crates that this program has.
 pub fn present<T>(table: &'static [Row<T>]) -> impl Iterator<Item = &'static T> + Clone {
-    let left_out = &program::overview().left_out;
-    table.iter().filter(|row| left_out.binary_search(&row.package).is_err()).map(|row| &row.item)
+    let (left_out, withdrawn) = (&program::overview().left_out, WITHDRAWN.get());
+    let is_present = move |package| left_out.binary_search(&package).is_err() && withdrawn != Some(package);
+    table.iter().filter(move |row| is_present(row.package)).map(|row| &row.item)
 }
 
-/// Every item, with its crate. Only an image that has no program, and so leaves nothing out, may ask.
+static WITHDRAWN: Global<Cell<Option<Package>>> = Global::new(Cell::new(None));
+
+/// Makes one more package count as left out. Nothing may have been looked up yet.
+pub fn withdraw(package: Package) {
+    WITHDRAWN.set(Some(package));
+}
+
+pub(crate) fn is_withdrawn(package: &str) -> bool {
+    WITHDRAWN.get() == Some(Package::named(package))
+}
+
+/// Every item, with its crate. The caller must know that none of them is left out.
 pub(crate) fn rows<T>(table: &'static [Row<T>]) -> impl Iterator<Item = (Package, &'static T)> {
     table.iter().map(|row| (row.package, &row.item))
 }

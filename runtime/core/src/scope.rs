@@ -9,6 +9,7 @@ use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS};
 
 use crate::name_table::NameTable;
 use crate::place::{Change, Place};
+use crate::process::client::{Input, client};
 use crate::process::invocation::invocation;
 use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
@@ -35,11 +36,15 @@ const LEAST_FORGOTTEN: usize = 256;
 
 static GLOBALS: Global<LazyCell<Value>> = Global::new(LazyCell::new(|| {
     let scope = Scope::default();
-    ["_GET", "_POST", "_COOKIE", "_FILES"]
-        .into_iter()
-        .for_each(|name| scope.slot(&name.into()).set(Array::new().into()));
-    scope.slot(&"argv".into()).set(arguments().into());
-    scope.slot(&"argc".into()).set(arguments().len().into());
+    for (name, which) in
+        [("_GET", Input::Get), ("_POST", Input::Post), ("_COOKIE", Input::Cookie), ("_FILES", Input::Files)]
+    {
+        scope.slot(&name.into()).set(input(which).into());
+    }
+    if client().is_none() {
+        scope.slot(&"argv".into()).set(arguments().into());
+        scope.slot(&"argc".into()).set(arguments().len().into());
+    }
     Opaque::wrap(scope)
 }));
 
@@ -140,9 +145,10 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     globals.existing(name).map(|variable| &variable.slot).unwrap_or_else(|| {
         let slot = globals.slot(name);
         match name.as_bytes() {
-            b"_SERVER" => slot.set(server().into()),
+            b"_SERVER" => slot.set(input(Input::Server).into()),
             b"_ENV" if is_filled(b'E') => slot.set(environment().into()),
-            b"_ENV" | b"_REQUEST" => slot.set(Array::new().into()),
+            b"_REQUEST" => slot.set(request().into()),
+            b"_ENV" => slot.set(Array::new().into()),
             _ => {}
         }
         slot
@@ -155,6 +161,47 @@ fn arguments() -> Array {
 
 crate::settings! {
     VARIABLES_ORDER = crate::setting::Setting::new("variables_order", "EGPCS").per_directory();
+    REQUEST_ORDER = crate::setting::Setting::unset("request_order").per_directory();
+}
+
+/// One of a request's arrays, as it is before the program changes it.
+pub fn input(which: Input) -> Array {
+    let letter = match which {
+        Input::Get => b'G',
+        Input::Post | Input::Files => b'P',
+        Input::Cookie => b'C',
+        Input::Server => b'S',
+    };
+    match client() {
+        _ if !is_filled(letter) => Array::new(),
+        Some(client) => client.input(which),
+        None if which == Input::Server => command_line(),
+        None => Array::new(),
+    }
+}
+
+fn request() -> Array {
+    fn merge(into: &mut Array, later: &Array) {
+        for (key, value) in later.iter() {
+            match (into.get(&key).and_then(Value::into_array), value.as_array()) {
+                (Some(mut inner), Some(deeper)) => {
+                    merge(&mut inner, deeper);
+                    into.insert(key, inner);
+                }
+                _ => into.insert(key, value),
+            }
+        }
+    }
+    let mut request = Array::new();
+    for letter in REQUEST_ORDER.get().unwrap_or_else(|| VARIABLES_ORDER.text()).to_ascii_uppercase() {
+        match letter {
+            b'G' => merge(&mut request, &input(Input::Get)),
+            b'P' => merge(&mut request, &input(Input::Post)),
+            b'C' => merge(&mut request, &input(Input::Cookie)),
+            _ => {}
+        }
+    }
+    request
 }
 
 fn is_filled(letter: u8) -> bool {
@@ -165,11 +212,8 @@ fn environment() -> Array {
     std::env::vars_os().map(|(name, value)| (Str::from(name.into_vec()), value.into_vec())).collect()
 }
 
-/// `$_SERVER` as it is before the program changes it.
-pub fn server() -> Array {
-    if !is_filled(b'S') {
-        return Array::new();
-    }
+/// What `$_SERVER` holds where there is no server.
+fn command_line() -> Array {
     let mut server = environment();
     for name in ["PHP_SELF", "SCRIPT_NAME", "SCRIPT_FILENAME", "PATH_TRANSLATED"] {
         server.insert(name, &invocation().arguments[0]);

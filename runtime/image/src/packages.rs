@@ -2,6 +2,7 @@
 
 use sengi_arrays as _;
 use sengi_classes as _;
+use sengi_cli as _;
 use sengi_date as _;
 use sengi_files as _;
 use sengi_filter as _;
@@ -19,3 +20,4 @@ use sengi_system as _;
 use sengi_tokenizer as _;
 use sengi_url as _;
 use sengi_variables as _;
+use sengi_web as _;

@@ -16,6 +16,7 @@ use sengi_passes::chain::{self, Fault, Plan, Run};
 use sengi_passes::machine::assemble::assemble;
 use sengi_passes::mir::keep_arguments::keep_arguments;
 use sengi_passes::mir::lower_from_ast::{SourceFile, lower_from_ast};
+use sengi_passes::mir::poll_signals::{awaits_signals, poll_signals};
 use sengi_passes::ssa::build_ssa::Form;
 use sengi_passes::threads::Threads;
 
@@ -75,6 +76,9 @@ impl Shared {
         let (mut module, mut declarations) = (Module::new(nodes), Declarations::default());
         // The diagnostics that a program gets to see are among the unit's notices.
         lower_from_ast(file, library, &mut declarations, &mut module);
+        if self.briefing.awaits_signals || awaits_signals(&module, library) {
+            poll_signals(&mut module);
+        }
         keep_arguments(&mut module, &mut declarations, library);
         let world = World::new(&module, declarations, library.clone(), Reach::Open);
         (module, world)

@@ -41,9 +41,9 @@ pub fn compile(mut manifest: Manifest) -> Result<(Manifest, Prelude), Box<dyn Er
     let code = chain::compile(&run, chain::finish_mir(run.start(module, Duration::ZERO))?)?;
 
     let owners = Owners { library: &library, declarations: &declarations };
-    let packages: BTreeSet<_> = manifest.prelude.iter().map(|file| file.package).collect();
-    let parts = packages.into_iter().map(|package| owners.part(package, &code)).collect();
-    Ok((manifest, Prelude { declarations, parts }))
+    let packages: Vec<_> = manifest.prelude.iter().map(|file| file.package).collect();
+    let parts = BTreeSet::from_iter(&packages).into_iter().map(|&package| owners.part(package, &code)).collect();
+    Ok((manifest, Prelude { declarations, packages, parts }))
 }
 
 fn methods(declarations: &Declarations) -> Vec<(Bytes, u64)> {

@@ -23,7 +23,9 @@ pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
 }
 
 fn is_visible(builtin: &Builtin) -> bool {
-    !builtin.flags.contains(BuiltinFlags::HIDDEN) && !crate::engine::configuration::is_disabled(builtin.name)
+    !builtin.flags.contains(BuiltinFlags::HIDDEN)
+        && !crate::registry::is_withdrawn(builtin.origin)
+        && !crate::engine::configuration::is_disabled(builtin.name)
 }
 
 fn find_builtin(name: &[u8]) -> Option<&'static Builtin> {

@@ -17,8 +17,6 @@ crate::settings! {
 crate::settings! {
     AUTO_GLOBALS_JIT = Setting::new("auto_globals_jit", "1").per_directory();
     BROWSCAP = Setting::unset("browscap").fixed();
-    DEFAULT_MIMETYPE = Setting::new("default_mimetype", "text/html")
-        .validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
     DEFAULT_SOCKET_TIMEOUT = Setting::new("default_socket_timeout", "60").of_quantity();
     DISPLAY_STARTUP_ERRORS = Setting::new("display_startup_errors", "1");
     DOC_ROOT = Setting::unset("doc_root").fixed();
@@ -47,7 +45,6 @@ crate::settings! {
         Ok(true)
     });
     REPORT_ZEND_DEBUG = Setting::new("report_zend_debug", "0");
-    REQUEST_ORDER = Setting::unset("request_order").per_directory();
     SENDMAIL_FROM = Setting::unset("sendmail_from");
     SENDMAIL_PATH = Setting::new("sendmail_path", "/usr/sbin/sendmail -t -i").fixed();
     SESSION_HOSTS = Setting::new("session.trans_sid_hosts", "");

@@ -20,7 +20,6 @@ crate::constants! {
     const ZEND_DEBUG_BUILD: bool = false;
     const PHP_OS: &str = "Linux";
     const PHP_OS_FAMILY: &str = "Linux";
-    const PHP_SAPI: &str = "cli";
     const DEFAULT_INCLUDE_PATH: &str = ".:";
     const PHP_PREFIX: &str = "/usr";
     const PHP_BINDIR: &str = "/usr/bin";
@@ -46,14 +45,6 @@ crate::constants! {
     const PHP_FLOAT_EPSILON: f64 = f64::EPSILON;
     const PHP_FLOAT_MAX: f64 = f64::MAX;
     const PHP_FLOAT_MIN: f64 = f64::MIN_POSITIVE;
-    const UPLOAD_ERR_OK: i64 = 0;
-    const UPLOAD_ERR_INI_SIZE: i64 = 1;
-    const UPLOAD_ERR_FORM_SIZE: i64 = 2;
-    const UPLOAD_ERR_PARTIAL: i64 = 3;
-    const UPLOAD_ERR_NO_FILE: i64 = 4;
-    const UPLOAD_ERR_NO_TMP_DIR: i64 = 6;
-    const UPLOAD_ERR_CANT_WRITE: i64 = 7;
-    const UPLOAD_ERR_EXTENSION: i64 = 8;
 }
 
 crate::computed_constant!("PHP_BINARY", || crate::process::invocation::php_binary().into());
@@ -139,3 +130,6 @@ fn get_defined_constants(#[default(false)] categorize: bool) -> Array {
 fn zend_version() -> &'static str {
     "4.5.9"
 }
+
+crate::computed_constant!("PHP_SAPI", || if crate::process::client::client().is_some() { "fpm-fcgi" } else { "cli" }
+    .into());

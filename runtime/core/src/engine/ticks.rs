@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use crate::error::error;
+use crate::abi::entry::NO_TICKS;
+use crate::error::{check_pending, error};
+use crate::process::signals;
 use crate::{Array, Callable, Global, Throws, Value, builtin};
 
 struct TickFunction {
@@ -20,11 +22,17 @@ pub fn are_running() -> bool {
 }
 
 pub fn count(period: usize) -> Throws<()> {
+    if period == NO_TICKS as usize {
+        signals::poll();
+        return check_pending();
+    }
     STATEMENTS.set(STATEMENTS.get() + 1);
     if STATEMENTS.get() < period {
         return Ok(());
     }
     STATEMENTS.set(0);
+    signals::deliver();
+    check_pending()?;
     let mut next = 0;
     while let Some(function) = { FUNCTIONS.borrow().get(next).cloned() } {
         // A tick function has ticks of its own.

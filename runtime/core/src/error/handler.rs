@@ -118,6 +118,11 @@ pub(crate) fn show(report: &Report) {
         return;
     }
     LAST.replace(Some(report.clone()));
+    let destination = DISPLAY_ERRORS.text().lowercase();
+    let is_displayed = DISPLAY_ERRORS.is_on() || destination == *"stdout" || destination == *"stderr";
+    if let Some(client) = process::client::client().filter(|_| report.level & FATAL != 0 && !is_displayed) {
+        client.note_failure();
+    }
     if REPORTING.get() & report.level == 0 {
         return;
     }
@@ -127,8 +132,7 @@ pub(crate) fn show(report: &Report) {
         let entry = Str::formatted(format_args!("PHP {label}:  {message} in {file} on line {line}"));
         log_with_priority(priority(*level), &entry);
     }
-    let destination = DISPLAY_ERRORS.text().lowercase();
-    if !DISPLAY_ERRORS.is_on() && destination != *"stdout" && destination != *"stderr" {
+    if !is_displayed {
         return;
     }
     let (before, after) = (PREPEND.text(), APPEND.text());

@@ -26,7 +26,10 @@ pub(super) fn log_with_priority(priority: i64, message: &[u8]) {
     if destination == *"syslog" {
         syslog(priority, message);
     } else if destination.is_empty() || append(&destination, message).is_err() {
-        output::write_error(&[message, b"\n"].concat());
+        match crate::process::client::client() {
+            Some(client) => client.log(message),
+            None => output::write_error(&[message, b"\n"].concat()),
+        }
     }
 }
 

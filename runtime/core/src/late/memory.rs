@@ -69,6 +69,12 @@ impl Section {
     }
 }
 
+/// Settles where late code will be, before there is any.
+pub(crate) fn reserve_memory() {
+    TEXT.free();
+    DATA.free();
+}
+
 fn refuse() -> ! {
     fatal(format_args!("Cannot load code at run time: {}", std::io::Error::last_os_error()))
 }

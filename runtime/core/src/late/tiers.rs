@@ -61,15 +61,27 @@ unsafe extern "C" fn enter(function: &Function, receiver: Receiver, arguments: *
     result
 }
 
+/// Gives a function the code that the occasion calls for, unless it has that.
+pub(super) fn prepare(part: &'static Part, id: FunctionId, occasion: Occasion) {
+    let progress = part.progress(id);
+    if progress.entry.get().is_none() {
+        compile(part, id, Occasion::FirstCall);
+    }
+    if occasion == Occasion::Hot && !progress.is_final.get() {
+        compile(part, id, occasion);
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn compile(part: &'static Part, id: FunctionId, occasion: Occasion) {
+    super::lessons::note_function(part, id, occasion);
     // It is only in use already if it has failed, and a shutdown function is now running on top of it.
     let Ok(mut compiler) = part.compiler.try_borrow_mut() else { fatal(format_args!("Cannot compile {}", part.path)) };
     let compiled = compiling(|| compiler.compile(part.local(id), occasion));
     let Compiled { mut module, is_final } = compiled.unwrap_or_else(|fault| fatal(fault));
-    module.renumber(&part.shift);
-    let loaded = heap::without_limit(|| Loaded::new(&mut module, &mut part.cells.borrow_mut()));
+    heap::off_the_books(|| module.renumber(&part.shift));
+    let loaded = heap::off_the_books(|| Loaded::new(&mut module, &mut part.cells.borrow_mut()));
     for routine in &module.routines {
         let Some(id) = routine.entry_of.filter(|&id| !part.progress(id).is_final.get()) else { continue };
         // SAFETY: the routine is a generic entry.
@@ -85,4 +97,5 @@ fn compile(part: &'static Part, id: FunctionId, occasion: Occasion) {
         }
     }
     part.modules.borrow_mut().push(loaded);
+    heap::off_the_books(|| drop(module));
 }

@@ -3,12 +3,13 @@
 //! Tools start their workers as `PHP_BINARY FILE`, and the program's own arguments look no different. So the constant spells
 //! the executable's path in a way that nobody types, and that spelling is recognised in `argv[0]`.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
 
 use sengi_abi::ini::{self, Names};
 use sengi_abi::literal::Bytes;
+use sengi_abi::program::Root;
 
 use crate::{Global, constant, output, program};
 
@@ -30,7 +31,7 @@ pub struct Invocation {
     /// `$argv`, which is never empty.
     pub arguments: Vec<Bytes>,
     /// Those that were compiled in, and then those of `-d`.
-    pub settings: Vec<(Bytes, Bytes)>,
+    pub settings: Settings,
 }
 
 static INVOCATION: Global<LazyCell<Invocation>> = Global::new(LazyCell::new(|| {
@@ -38,8 +39,15 @@ static INVOCATION: Global<LazyCell<Invocation>> = Global::new(LazyCell::new(|| {
     let (overview, command) = (program::overview(), words.next().unwrap_or_default());
     let mut invocation =
         Invocation { script: Script::Main, arguments: Vec::new(), settings: overview.settings.clone() };
-    if !command.windows(MARK.len()).any(|part| part == MARK) {
-        invocation.arguments.push(if overview.is_movable { command } else { overview.script_name.clone() });
+    if let Some(settings) = SERVER_SETTINGS.take() {
+        invocation.arguments.push(command);
+        invocation.settings = settings;
+    } else if !is_as_php() {
+        invocation.arguments.push(if overview.root == Root::Executable {
+            command
+        } else {
+            overview.script_name.clone()
+        });
         invocation.arguments.extend(words);
     } else if let Err(problem) = invocation.read_as_php(words) {
         output::write_error(format!("PHP_BINARY: {problem}\n").as_bytes());
@@ -48,11 +56,42 @@ static INVOCATION: Global<LazyCell<Invocation>> = Global::new(LazyCell::new(|| {
     invocation
 }));
 
+/// Pairs of a name and a value. Of two with one name, the later counts.
+pub type Settings = Vec<(Bytes, Bytes)>;
+
+static SERVER_SETTINGS: Global<Cell<Option<Settings>>> = Global::new(Cell::new(None));
+
+/// Says that the command line is a server's, which has worked out these settings from it.
+pub fn adopt_server_settings(settings: Settings) {
+    SERVER_SETTINGS.set(Some(settings));
+}
+
+pub(super) fn is_as_php() -> bool {
+    std::env::args_os().next().is_some_and(|command| command.into_vec().windows(MARK.len()).any(|part| part == MARK))
+}
+
+/// Reads the argument of `-d`. It gives nothing for a setting that can only stay as it was compiled.
+pub fn parse_definition(definition: &Bytes) -> Result<Option<(Bytes, Bytes)>, String> {
+    let (name, value) =
+        ini::parse_definition(definition, &AtStartup).map_err(|problem| format!("-d {definition}: {problem}"))?;
+    if name != b"disable_functions" {
+        return Ok(Some((name.into(), value.into())));
+    }
+    // Compiled code calls built-ins directly, so the list cannot change any more.
+    let compiled =
+        program::overview().settings.iter().rfind(|(other, _)| **other == *name).map_or(&[][..], |(_, list)| list);
+    let is_disabled = |function: &[u8]| ini::disabled_functions(compiled).any(|other| other == function);
+    if !ini::disabled_functions(&value).all(is_disabled) {
+        return Err("disable_functions can only be set when the program is compiled".into());
+    }
+    Ok(None)
+}
+
 pub fn invocation() -> &'static Invocation {
     &INVOCATION
 }
 
-pub(crate) fn php_binary() -> Vec<u8> {
+pub fn php_binary() -> Vec<u8> {
     // What `sengi run` starts has no file of its own.
     let on_disk = std::env::current_exe().ok().filter(|path| path.exists());
     let path =
@@ -82,7 +121,7 @@ impl Invocation {
                 _ => Ok(attached.into()),
             };
             match letter {
-                b'd' => self.define(&operand()?)?,
+                b'd' => self.settings.extend(parse_definition(&operand()?)?),
                 b'r' => script = Some(Script::Code(operand()?)),
                 b'f' => script = Some(Script::File(operand()?)),
                 // There is no php.ini to leave out, and there are no headers.
@@ -98,22 +137,6 @@ impl Invocation {
         self.arguments
             .insert(0, if let Script::File(path) = &self.script { path.clone() } else { WITHOUT_FILE.into() });
         self.arguments.extend(words);
-        Ok(())
-    }
-
-    fn define(&mut self, definition: &Bytes) -> Result<(), String> {
-        let (name, value) =
-            ini::parse_definition(definition, &AtStartup).map_err(|problem| format!("-d {definition}: {problem}"))?;
-        if name == b"disable_functions" {
-            // Compiled code calls built-ins directly, so the list cannot change any more.
-            let compiled = self.settings.iter().rfind(|(other, _)| **other == *name).map_or(&[][..], |(_, list)| list);
-            let is_disabled = |function: &[u8]| ini::disabled_functions(compiled).any(|other| other == function);
-            if !ini::disabled_functions(&value).all(is_disabled) {
-                return Err("disable_functions can only be set when the program is compiled".into());
-            }
-            return Ok(());
-        }
-        self.settings.push((name.into(), value.into()));
         Ok(())
     }
 }

@@ -106,3 +106,20 @@ pub fn resource_usage(of_children: bool) -> libc::rusage {
         usage
     }
 }
+
+/// Keeps `SIGTERM` and `SIGINT` from ending this process. Unlike ignoring them, that does not pass to programs that it starts.
+pub fn withstand_termination() {
+    extern "C" fn do_nothing(_: i32) {}
+    for signal in [libc::SIGTERM, libc::SIGINT] {
+        // SAFETY: the handler touches nothing.
+        unsafe { libc::signal(signal, do_nothing as *const () as usize) };
+    }
+}
+
+/// Random bits from the system. Any that the process kept would be the same after a fork or a rewind.
+pub fn noise() -> u128 {
+    let mut bytes = [0; 16];
+    // SAFETY: the pointer and the length come from an array. So short a read is never cut off.
+    unsafe { libc::getrandom(bytes.as_mut_ptr().cast(), bytes.len(), 0) };
+    u128::from_ne_bytes(bytes)
+}

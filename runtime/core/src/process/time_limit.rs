@@ -43,6 +43,10 @@ fn set_time_limit(seconds: i64) -> Throws<bool> {
     LIMIT.set(Str::from_int(seconds))
 }
 
+pub(super) fn start_configured() {
+    start(numeric::leading_int(&LIMIT.text()));
+}
+
 /// Starts counting anew. Zero, or more than the timer takes, is no limit.
 fn start(seconds: i64) {
     cancel();

@@ -1,7 +1,6 @@
 //! Making, moving and removing the entries of directories.
 
 use std::fs::{self, DirBuilder, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
@@ -23,7 +22,7 @@ settings! {
     TEMPORARY_DIRECTORY = Setting::unset("sys_temp_dir").fixed();
 }
 
-fn changed(result: io::Result<()>, subject: &[u8]) -> Throws<bool> {
+pub(crate) fn changed(result: io::Result<()>, subject: &[u8]) -> Throws<bool> {
     status::forget_cached();
     sengi_core::include::note_write();
     Ok(or_warn(result, subject)?.is_some())
@@ -182,18 +181,18 @@ fn readlink(path: Path) -> Throws<OrFalse<Vec<u8>>> {
 }
 
 #[builtin]
-fn sys_get_temp_dir() -> Str {
+pub fn sys_get_temp_dir() -> Str {
     let choices = [TEMPORARY_DIRECTORY.get(), sengi_system::environment::get(b"TMPDIR")];
     let chosen = choices.into_iter().flatten().find(|directory| directory.len() > 1).unwrap_or_else(|| "/tmp".into());
     chosen.strip_suffix(b"/").unwrap_or(&chosen).into()
 }
 
 /// A new file that only its owner may use, with its path.
-fn create_unique(directory: &[u8], prefix: &[u8]) -> Option<(File, Str)> {
+pub fn create_unique(directory: &[u8], prefix: &[u8]) -> Option<(File, Str)> {
     let directory = path::resolve(directory)?;
     loop {
-        let noise = RandomState::new();
-        let letter = |index| b"0123456789abcdefghijklmnopqrstuv"[noise.hash_one(index) as usize % 32];
+        let noise = sengi_core::process::system::noise();
+        let letter = |index| b"0123456789abcdefghijklmnopqrstuv"[(noise >> (5 * index)) as usize % 32];
         let separator: &[u8] = if directory.ends_with(b"/") { b"" } else { b"/" };
         let path = Str::concat(&[&directory, separator, prefix, &std::array::from_fn::<_, 19, _>(letter)]);
         match File::options().read(true).write(true).create_new(true).mode(0o600).open(os_path(&path)) {

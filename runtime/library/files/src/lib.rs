@@ -24,8 +24,9 @@ mod settings;
 mod shell;
 pub mod status;
 mod stream;
+pub mod uploads;
 mod whole_file;
-mod wildcard;
+pub mod wildcard;
 pub mod wrapper;
 
 use std::ffi::OsStr;
@@ -35,6 +36,7 @@ use std::os::unix::ffi::OsStrExt;
 use sengi_core::Throws;
 use sengi_core::error::{E_WARNING, report_in_builtin};
 
+pub use crate::entries::{create_unique, sys_get_temp_dir};
 pub use crate::stream::Stream;
 pub use crate::whole_file::read_file;
 pub use crate::wrapper::open;

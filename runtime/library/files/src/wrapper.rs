@@ -15,6 +15,7 @@ use sengi_core::error::{E_WARNING, report_in_builtin, value_error, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Class, Global, Raw, Reference, Resource, Str, Throws, Value, basedir, constants, settings};
 
+pub use self::php::standard_stream;
 use self::protocol::Protocol;
 use crate::device::SEEK_CUR;
 use crate::device::listing::Listing;

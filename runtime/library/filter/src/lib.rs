@@ -7,6 +7,7 @@ mod sanitize;
 mod scalar;
 
 use sengi_core::error::{argument_error, argument_type_error, throw_new, warning};
+use sengi_core::process::client::Input;
 use sengi_core::setting::Setting;
 use sengi_core::{Array, Key, OrFalse, Raw, Throws, Value, builtin, prelude, scope, settings};
 
@@ -15,7 +16,7 @@ use crate::ids::*;
 
 prelude!("exceptions.php");
 
-// They apply to a request's variables, and the command line has none.
+// PHP has deprecated both, and they have no effect here.
 settings! {
     DEFAULT_FILTER = Setting::new("filter.default", "unsafe_raw").per_directory();
     DEFAULT_FLAGS = Setting::unset("filter.default_flags").per_directory();
@@ -81,8 +82,10 @@ fn filter_var_array(
 /// A command-line program gets no request, so only its environment has variables.
 fn input(source: i64) -> Throws<Option<Array>> {
     match source {
-        INPUT_GET | INPUT_POST | INPUT_COOKIE => Ok(None),
-        INPUT_SERVER => Ok(Some(scope::server())),
+        INPUT_GET => Ok(unless_empty(Input::Get)),
+        INPUT_POST => Ok(unless_empty(Input::Post)),
+        INPUT_COOKIE => Ok(unless_empty(Input::Cookie)),
+        INPUT_SERVER => Ok(Some(scope::input(Input::Server))),
         INPUT_ENV => {
             let variables: Vec<_> = std::env::vars_os().collect();
             Ok(Some(
@@ -91,6 +94,10 @@ fn input(source: i64) -> Throws<Option<Array>> {
         }
         _ => Err(argument_error(1, "must be an INPUT_* constant")),
     }
+}
+
+fn unless_empty(which: Input) -> Option<Array> {
+    Some(scope::input(which)).filter(|variables| !variables.is_empty())
 }
 
 /// What stands for missing input: null, unless that means failure.

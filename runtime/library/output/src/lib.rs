@@ -156,4 +156,6 @@ fn ob_implicit_flush(#[default(true)] _enable: bool) {}
 
 /// Nor is there anything to flush.
 #[builtin]
-fn flush() {}
+fn flush() {
+    sengi_core::output::flush();
+}

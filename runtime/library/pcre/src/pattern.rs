@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use sengi_core::error::warning;
 use sengi_core::name_table::NameTable;
+use sengi_core::process::lessons;
 use sengi_core::setting::Setting;
 use sengi_core::{Array, Global, Raw, Str, Throws, settings};
 use sengi_pcre2::{Match, MatchError, Options, Regex};
@@ -61,12 +62,30 @@ impl Pattern {
                 return reported.map(|()| None);
             }
         };
+        if lessons::are_wanted() && JIT.is_on() && LEARNED.borrow().len() < MOST_LEARNED {
+            lessons::note(learn, source);
+        }
         let mut cache = CACHE.borrow_mut();
         if cache.items().len() == CACHE_SIZE {
             *cache = NameTable::new();
         }
         cache.insert(source.lasting(), pattern.clone());
         Ok(Some(pattern))
+    }
+}
+
+/// The patterns that a server has ready for every request. They are never freed, since their code may fill a mapping.
+static LEARNED: Global<RefCell<Vec<Rc<Pattern>>>> = Global::new(RefCell::new(Vec::new()));
+const MOST_LEARNED: usize = CACHE_SIZE * 3 / 4;
+
+fn learn(source: &[u8]) {
+    if CACHE.borrow().get(source).is_some() || LEARNED.borrow().len() == MOST_LEARNED {
+        return;
+    }
+    if let Ok(regex) = compile(source) {
+        let pattern = Rc::new(Pattern::new(regex));
+        CACHE.borrow_mut().insert(source, pattern.clone());
+        LEARNED.borrow_mut().push(pattern);
     }
 }
 

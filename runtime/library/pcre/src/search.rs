@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use sengi_core::setting::{Setting, quantity};
 use sengi_core::{Global, Str, Throws, settings};
-use sengi_pcre2::{Context, Match, Start, Subject};
+use sengi_pcre2::{Context, Match, Options, Regex, Start, Subject};
 
 use crate::pattern::Pattern;
 use crate::status::LAST_ERROR;
@@ -28,6 +28,12 @@ static CONTEXT: Global<LazyCell<Context>> = Global::new(LazyCell::new(|| {
 fn set_limits(backtracks: i64, depth: i64) -> Throws<bool> {
     CONTEXT.set_limits(backtracks as u32, depth as u32);
     Ok(true)
+}
+
+/// Whether an expression without delimiters matches anywhere in a text. `None` if it is malformed or too costly.
+pub fn finds(expression: &[u8], text: &[u8]) -> Option<bool> {
+    let regex = Regex::compile(expression, Options::empty(), false).ok()?;
+    regex.search(Subject::Bytes(text), Start::From(0), &CONTEXT, &mut Match::new(&regex)).ok()
 }
 
 pub struct Search<'a> {

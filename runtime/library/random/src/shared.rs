@@ -1,7 +1,6 @@
 //! The generator behind `mt_rand`, `rand`, `shuffle` and their kin.
 
 use std::cell::RefCell;
-use std::hash::{BuildHasher, RandomState};
 
 use sengi_core::error::{E_DEPRECATED, argument_count_error, argument_error, report};
 use sengi_core::{Global, Throws, builtin, computed_constant, constants};
@@ -26,7 +25,7 @@ static SHARED: Global<RefCell<Option<Twister>>> = Global::new(RefCell::new(None)
 
 /// The standard library seeds its hashers from the system.
 pub fn unpredictable() -> u64 {
-    RandomState::new().hash_one(())
+    sengi_core::process::system::noise() as u64
 }
 
 #[inline]

@@ -1,9 +1,11 @@
-//! `setcookie` and `setrawcookie`. The command line sends no headers, so all that shows is what they refuse.
+//! `setcookie` and `setrawcookie`.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use sengi_core::error::{argument_error, throw_new, value_error};
 use sengi_core::{Array, Key, Str, Throws, Value, builtin, stack};
 
-use crate::server::may_change_headers;
+use crate::headers::{self, Earlier};
 
 /// The first second of the year 10000.
 const TOO_LATE: i64 = 253_402_300_800;
@@ -18,12 +20,15 @@ fn refuse(problem: impl std::fmt::Display) -> Throws<bool> {
 }
 
 #[derive(Default)]
-struct Attributes {
-    expires: i64,
-    path: Str,
-    domain: Str,
-    is_secure: bool,
-    is_partitioned: bool,
+pub struct Attributes {
+    /// Zero for a cookie that lasts as long as the browser runs.
+    pub expires: i64,
+    pub path: Str,
+    pub domain: Str,
+    pub same_site: Str,
+    pub is_secure: bool,
+    pub is_http_only: bool,
+    pub is_partitioned: bool,
 }
 
 impl Attributes {
@@ -39,11 +44,40 @@ impl Attributes {
                 b"domain" => attributes.domain = value.to_str()?,
                 b"secure" => attributes.is_secure = value.is_truthy(),
                 b"partitioned" => attributes.is_partitioned = value.is_truthy(),
-                b"httponly" | b"samesite" => {}
+                b"httponly" => attributes.is_http_only = value.is_truthy(),
+                b"samesite" => attributes.same_site = value.to_str()?,
                 _ => return refuse(format_args!("option \"{name}\" is invalid")).map(|_| attributes),
             }
         }
         Ok(attributes)
+    }
+
+    /// The header for a name and a value that are encoded already. An empty value deletes the cookie.
+    pub fn line(&self, name: &[u8], value: &[u8]) -> Vec<u8> {
+        let mut line = [b"Set-Cookie: ", name, b"=", value].concat();
+        if value.is_empty() {
+            line.extend(b"deleted; expires=Thu, 01 Jan 1970 00:00:01 GMT; Max-Age=0");
+        } else if self.expires > 0 {
+            let expiry = UNIX_EPOCH + Duration::from_secs(self.expires.min(TOO_LATE - 1) as u64);
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
+            line.extend(
+                format!("; expires={}; Max-Age={}", httpdate::fmt_http_date(expiry), (self.expires - now).max(0))
+                    .bytes(),
+            );
+        }
+        let attributes: [(bool, &str, &[u8]); 6] = [
+            (!self.path.is_empty(), "; path=", &self.path),
+            (!self.domain.is_empty(), "; domain=", &self.domain),
+            (self.is_secure, "; secure", b""),
+            (self.is_http_only, "; HttpOnly", b""),
+            (!self.same_site.is_empty(), "; SameSite=", &self.same_site),
+            (self.is_partitioned, "; Partitioned", b""),
+        ];
+        for (_, label, text) in attributes.into_iter().filter(|&(is_given, ..)| is_given) {
+            line.extend(label.as_bytes());
+            line.extend(text);
+        }
+        line
     }
 
     /// From the third argument on.
@@ -63,21 +97,22 @@ impl Attributes {
                 expires: third.to_int()?,
                 path: path.cloned().unwrap_or_default(),
                 domain: domain.cloned().unwrap_or_default(),
+                is_secure: flags[0] == Some(true),
+                is_http_only: flags[1] == Some(true),
                 ..Attributes::default()
             }),
         }
     }
 }
 
-/// `raw_value` is empty where the value gets encoded.
-fn set(name: &[u8], raw_value: &[u8], is_deletion: bool, attributes: &Attributes) -> Throws<bool> {
+fn set(name: &[u8], value: &[u8], attributes: &Attributes) -> Throws<bool> {
     if name.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
     if name.contains(&b'=') || has_separator(name) {
         return Err(argument_error(1, format_args!("cannot contain \"=\", {SEPARATORS}")));
     }
-    if has_separator(raw_value) {
+    if has_separator(value) {
         return Err(argument_error(2, format_args!("cannot contain {SEPARATORS}")));
     }
     for (option, text) in [("path", &attributes.path), ("domain", &attributes.domain)] {
@@ -85,13 +120,13 @@ fn set(name: &[u8], raw_value: &[u8], is_deletion: bool, attributes: &Attributes
             return refuse(format_args!("\"{option}\" option cannot contain {SEPARATORS}"));
         }
     }
-    if attributes.expires >= TOO_LATE && !is_deletion {
+    if attributes.expires >= TOO_LATE && !value.is_empty() {
         return refuse("\"expires\" option cannot have a year greater than 9999");
     }
     if attributes.is_partitioned && !attributes.is_secure {
         return refuse("\"partitioned\" option cannot be used without \"secure\" option");
     }
-    may_change_headers()
+    headers::add(&attributes.line(name, value), Earlier::Keep)
 }
 
 #[builtin]
@@ -114,7 +149,11 @@ fn setcookie(
     #[default(false)]
     httponly: Option<bool>,
 ) -> Throws<bool> {
-    set(name, b"", value.is_empty(), &Attributes::from_arguments(expires_or_options, path, domain, [secure, httponly])?)
+    set(
+        name,
+        &sengi_url::percent::rawurlencode(value),
+        &Attributes::from_arguments(expires_or_options, path, domain, [secure, httponly])?,
+    )
 }
 
 #[builtin]
@@ -137,10 +176,5 @@ fn setrawcookie(
     #[default(false)]
     httponly: Option<bool>,
 ) -> Throws<bool> {
-    set(
-        name,
-        value,
-        value.is_empty(),
-        &Attributes::from_arguments(expires_or_options, path, domain, [secure, httponly])?,
-    )
+    set(name, value, &Attributes::from_arguments(expires_or_options, path, domain, [secure, httponly])?)
 }

@@ -1,7 +1,8 @@
 //! What a program can learn of its process and its machine.
 
-mod cookies;
+pub mod cookies;
 pub mod environment;
+pub mod headers;
 mod identity;
 mod information;
 mod options;

@@ -77,7 +77,9 @@ fn getopt(
     #[optional] rest_index: Option<&Reference>,
 ) -> Throws<OrFalse<Array>> {
     // What a program does to `$_SERVER` is not seen, but `$argv` is where the settings leave that empty.
-    let arguments = scope::server().get("argv").or_else(|| Scope::global().get(&"argv".into()));
+    let arguments = scope::input(sengi_core::process::client::Input::Server)
+        .get("argv")
+        .or_else(|| Scope::global().get(&"argv".into()));
     let Some(arguments) = arguments.and_then(Value::into_array) else { return Ok(OrFalse::FALSE) };
     let (arguments, long) = (strings(&arguments)?, strings(long_options)?);
     let [arguments, long] = [&arguments, &long].map(|texts| texts.iter().map(Str::as_bytes).collect::<Vec<_>>());

@@ -33,7 +33,7 @@ pub fn urlencode(string: &[u8]) -> Vec<u8> {
 }
 
 #[builtin(pure)]
-fn rawurldecode(string: &[u8]) -> Vec<u8> {
+pub fn rawurldecode(string: &[u8]) -> Vec<u8> {
     let (mut out, mut rest) = (Vec::with_capacity(string.len()), string);
     while let Some(&byte) = rest.split_off_first() {
         let escaped = if byte == b'%' { hex::leading_byte(rest).inspect(|_| rest = &rest[2..]) } else { None };

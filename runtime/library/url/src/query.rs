@@ -14,9 +14,9 @@ constants! {
 }
 
 settings! {
-    INPUT_SEPARATORS = Setting::new("arg_separator.input", "&").per_directory();
+    pub INPUT_SEPARATORS = Setting::new("arg_separator.input", "&").per_directory();
     OUTPUT_SEPARATOR = Setting::new("arg_separator.output", "&").validated(|separator| Ok(!separator.is_empty()));
-    MOST_VARIABLES = Setting::new("max_input_vars", "1000").per_directory();
+    pub MOST_VARIABLES = Setting::new("max_input_vars", "1000").per_directory();
     DEEPEST = Setting::new("max_input_nesting_level", "64").per_directory();
 }
 
@@ -46,6 +46,24 @@ fn assign(array: &mut Array, key: Option<&[u8]>, deeper: &[Option<&[u8]>], value
     array.insert(key, inner);
 }
 
+/// The key of the variable that a name sets.
+pub fn variable_of(name: &[u8]) -> Vec<u8> {
+    path(until_nul(name)).0
+}
+
+/// Sets what a name such as `a[b][]` stands for.
+pub fn set_variable(variables: &mut Array, name: &[u8], value: Value) {
+    let (variable, keys) = path(until_nul(name));
+    // Browsers guard cookies with these prefixes, so no other name may turn into one.
+    let is_forged =
+        [&b"__Host-"[..], b"__Secure-"].iter().any(|prefix| variable.starts_with(prefix) && !name.starts_with(prefix));
+    if keys.len() as i64 > DEEPEST.int() {
+        variables.remove(&variable[..]);
+    } else if !variable.is_empty() && !is_forged {
+        assign(variables, Some(&variable), &keys, value);
+    }
+}
+
 pub fn parse(query: &[u8]) -> Throws<Array> {
     let (separators, limit, mut variables) = (INPUT_SEPARATORS.text(), MOST_VARIABLES.int(), Array::new());
     for (pair, count) in
@@ -61,14 +79,7 @@ pub fn parse(query: &[u8]) -> Throws<Array> {
             break;
         }
         let (name, value) = split_at_first(pair, b'=');
-        let name = urldecode(name);
-        match path(until_nul(&name)) {
-            (variable, _) if variable.is_empty() => {}
-            (variable, keys) if keys.len() as i64 > DEEPEST.int() => _ = variables.remove(&variable[..]),
-            (variable, keys) => {
-                assign(&mut variables, Some(&variable), &keys, urldecode(value.unwrap_or_default()).into())
-            }
-        }
+        set_variable(&mut variables, &urldecode(name), urldecode(value.unwrap_or_default()).into());
     }
     Ok(variables)
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustix::process::{Resource as Limit, getrlimit};
 use sengi_core::error::{argument_error, check_pending, error, warning};
+use sengi_core::process::client::client;
 use sengi_core::process::system;
 use sengi_core::value::numeric;
-use sengi_core::{Resource, Str, Throws, Value, computed_constant};
+use sengi_core::{Resource, Str, Throws, Value};
 use sengi_url::percent::urldecode;
 
 use super::{FAILED, Opened, Opening, Request, Wrapper, is_usable, registry, try_open};
@@ -18,12 +19,8 @@ use crate::device::{Output, SEEK_CUR};
 use crate::filter::{self, End, STREAM_FILTER_READ, STREAM_FILTER_WRITE};
 use crate::{Stream, reason};
 
-computed_constant!("STDIN", || constant(0, "php://stdin", "rb"));
-computed_constant!("STDOUT", || constant(1, "php://stdout", "wb"));
-computed_constant!("STDERR", || constant(2, "php://stderr", "wb"));
-
 /// A constant's stream has the descriptor itself, so closing the one frees the other for the next file.
-fn constant(number: usize, url: &str, mode: &str) -> Value {
+pub fn standard_stream(number: usize, url: &str, mode: &str) -> Value {
     let Some(descriptor) = system::take_standard(number) else { return Value::NULL };
     let mut stream = Stream::new(Descriptor::standard(descriptor), mode);
     stream.wrapper = Some(Wrapper::Php.label());
@@ -101,13 +98,19 @@ pub fn open(name: &[u8], request: Request) -> Throws<Opening> {
         b"stdout" => duplicate(1, mode).map_err(|_| FAILED.into()),
         b"stderr" => duplicate(2, mode).map_err(|_| FAILED.into()),
         b"output" => Ok(Stream::new(Output, "wb")),
-        b"input" => Ok(Stream::new(Memory::new("Input", Access::Read, Vec::new(), None), "rb")),
+        b"input" => Ok(Stream::new(
+            Memory::new("Input", Access::Read, client().map_or(&[][..], |client| client.body()).to_vec(), None),
+            "rb",
+        )),
         b"memory" => Ok(Stream::new(Memory::new("MEMORY", access, Vec::new(), None), shown_mode)),
         [b't', b'e', b'm', b'p', rest @ ..] => {
             let limit = rest.strip_prefix(b"/maxmemory:").map(numeric::leading_int);
             let limit = limit.map_or(Ok(Temporary::USUAL_LIMIT), usize::try_from);
             let limit = limit.map_err(|_| argument_error(2, "must be greater than or equal to 0"))?;
             Ok(Stream::new(Temporary::new(access, limit), shown_mode))
+        }
+        [b'f', b'd', b'/', ..] if client().is_some() => {
+            Err("Direct access to file descriptors is only available from command-line PHP".into())
         }
         [b'f', b'd', b'/', digits @ ..] => by_number(digits, mode),
         _ => warning("Invalid php:// URL specified").map(|()| Err(FAILED.into()))?,
