@@ -1,8 +1,10 @@
-//! Lets `debug_backtrace` see the arguments and the objects of the frames near its call.
+//! Lets `debug_backtrace` see the arguments and the objects of the frames near its call, and the collector the variables
+//! of those near a `Fiber::suspend`.
 //!
 //! Calls keep no records, so a frame shows those only if its function puts them where a stack walk finds them. That
 //! makes it several times slower, so it is asked only of a function that reads frames, and of those that may call it
-//! within a few steps. Going by names is enough here, since a frame that is missed only shows less.
+//! within a few steps. Going by names is enough here, since a frame that is missed only shows less, or keeps a cycle
+//! until the program ends.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Role};
@@ -22,7 +24,8 @@ const IGNORE_ARGS: (&str, i64) = ("DEBUG_BACKTRACE_IGNORE_ARGS", 2);
 pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, library: &Library) {
     let readers = module.bodies.iter().filter(|body| reads_frames(body, library));
     let mut frontier: Vec<_> = readers.map(|body| body.function).collect();
-    if frontier.is_empty() {
+    let suspenders: Vec<_> = module.bodies.iter().filter(|body| suspends(body, library)).map(|body| body.function).collect();
+    if frontier.is_empty() && suspenders.is_empty() {
         return;
     }
     let callers = Callers::of(module, declarations);
@@ -31,6 +34,7 @@ pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, 
         frontier = frontier.iter().flat_map(|&callee| callers.of_function(callee)).collect();
         frontier.retain(|&caller| chosen.insert(caller));
     }
+    chosen.extend(suspenders.iter().flat_map(|&suspender| callers.of_function(suspender).into_iter().chain([suspender])));
     for body in module.bodies.iter_mut().filter(|body| chosen.contains(&body.function)) {
         let function = &mut declarations.functions[body.function.index()];
         // A generator's frame on the stack is a new one each time that it is resumed.
@@ -60,6 +64,19 @@ fn reads_frames(body: &Body<'_>, library: &Library) -> bool {
         }
     });
     reads
+}
+
+/// Whether a body calls a static method that lays frames open.
+fn suspends(body: &Body<'_>, library: &Library) -> bool {
+    let mut suspends = false;
+    body.for_nodes(|node| {
+        if let Kind::Call { callee: Callee::Static { class: ClassRef::Named(class), name }, .. } = &node.kind
+            && let Some(id) = name.kind.string().and_then(|name| library.method(&class.lowercase(), name))
+        {
+            suspends |= library[id].flags.contains(BuiltinFlags::READS_FRAMES);
+        }
+    });
+    suspends
 }
 
 struct Callers<'a> {

@@ -287,6 +287,8 @@ pub struct PropertyDeclaration {
     pub name: Bytes,
     pub declared: Option<DeclaredType>,
     pub default: Option<Initializer>,
+    /// How Reflection shows a default that is not a literal.
+    pub default_text: Option<Bytes>,
     pub visibility: Visibility,
     /// Only if it is written out, as in `private(set)`.
     pub set_visibility: Option<Visibility>,

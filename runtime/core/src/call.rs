@@ -358,14 +358,26 @@ unsafe extern "C" fn enter_magic(
     if arguments::are_any_named() {
         crate::value::operator::add_missing(&mut list, &arguments::take_named_for(function.definition));
     }
-    let Code::Magic { method, .. } = function.definition.code else { return into_raw(Value::NULL) };
+    let Code::Magic { method, has_frame, .. } = function.definition.code else { return into_raw(Value::NULL) };
     trampoline::hold(function);
     markers::STAND_IN.set(function);
-    let result = method.call_stored(receiver, [function.name().into(), list.into()]);
+    let arguments = [function.name().into(), list.into()];
+    let result = if has_frame {
+        Ok(stack::enter_builtin(function, call_magic, receiver, Arguments::new(&arguments)))
+    } else {
+        method.call_stored(receiver, arguments)
+    };
     markers::STAND_IN.set(ptr::null());
     // SAFETY: it was held above, and a caller that goes on using it holds it too.
     unsafe { trampoline::release(function) };
     into_raw(result.map_or(Value::NULL, Value::into_dereferenced))
+}
+
+/// Calls `__call` or `__callStatic` inside the frame of the function that stands in.
+extern "C" fn call_magic(receiver: Receiver, arguments: Arguments) -> Value {
+    // SAFETY: `enter_magic` has just set it, and holds the function.
+    let method = unsafe { &*markers::STAND_IN.get() }.marked();
+    method.call_list(receiver, arguments.all().to_vec()).unwrap_or(Value::NULL)
 }
 
 /// The generic entry of a method without a body.

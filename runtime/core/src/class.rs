@@ -6,6 +6,7 @@ mod inherit;
 pub mod known;
 pub(crate) mod link;
 mod magic;
+pub(crate) mod prepared;
 mod property;
 pub mod table;
 mod traits;
@@ -66,6 +67,7 @@ pub struct ClassData {
     interface_bits: Box<[u64]>,
     interfaces: Box<[Class]>,
     name: Str,
+    id: sengi_abi::declaration::ClassId,
     declaration: &'static ClassDeclaration,
     used_traits: Box<[Class]>,
     members: OnceCell<Members>,

@@ -14,6 +14,7 @@ use sengi_abi::program::{
 
 use crate::builtin::Builtin;
 use crate::call::Definition;
+use crate::class::prepared::Prepared;
 use crate::global::leak;
 use crate::process::lessons;
 use crate::{Class, Function, Global, Str, late};
@@ -72,6 +73,7 @@ pub(crate) struct ClassState {
     declaration: OnceCell<&'static ClassDeclaration>,
     linked: Cell<Option<Class>>,
     is_hoisted: Cell<bool>,
+    prepared: OnceCell<&'static Prepared>,
     /// The cells of late code that was loaded before the class was linked.
     waiting: RefCell<Vec<Watch>>,
 }
@@ -206,6 +208,10 @@ fn state(id: ClassId) -> &'static ClassState {
 /// The class that a declaration has become.
 pub(crate) fn linked(id: ClassId) -> &'static Cell<Option<Class>> {
     &state(id).linked
+}
+
+pub(crate) fn prepared(id: ClassId) -> &'static OnceCell<&'static Prepared> {
+    &state(id).prepared
 }
 
 pub(crate) fn is_hoisted(id: ClassId) -> &'static Cell<bool> {

@@ -358,6 +358,23 @@ pub fn frames() -> Frames {
     Frames { pointer: frame_pointer(), position: Position::OUTERMOST, waiting: None }
 }
 
+/// Shows the collector the variables of the frames on a suspended stack, as far as their functions keep them in a scope.
+///
+/// # Safety
+/// `innermost` is the pointer of a frame on that stack, and `outermost` that of one of its callers.
+pub(crate) unsafe fn trace_suspended(innermost: usize, outermost: usize, tracer: &mut crate::Tracer) {
+    let base = BASE.replace(outermost);
+    for frame in (Frames { pointer: innermost, position: Position::OUTERMOST, waiting: None }) {
+        let keeps = frame.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::KEEPS_ARGUMENTS));
+        if let Some(saved) = keeps.then(|| frame.saved::<Receiver>(SAVED_SCOPE_OFFSET)).flatten()
+            && let Some(scope) = saved.scope()
+        {
+            crate::value::opaque::OpaqueState::trace(scope, tracer);
+        }
+    }
+    BASE.set(base);
+}
+
 /// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.
 #[inline(always)]
 pub fn visible_frames() -> impl Iterator<Item = Frame> + Clone {

@@ -213,7 +213,12 @@ impl Lowerer<'_, '_> {
         let mut lowered = self.bare_property(property.name.or_error(), &property.modifiers, class);
         let outer = self.property.replace(lowered.name.clone());
         lowered.declared = property.type_hint.as_ref().map(|hint| self.declared_type(hint));
+        let outer_folded = self.folded.replace(Default::default());
         lowered.default = property.default.as_ref().map(|it| suited(self.initializer(it), lowered.declared.as_ref()));
+        let folded = std::mem::replace(&mut self.folded, outer_folded).unwrap_or_default();
+        if let (Some(Initializer::Code(_)), Some(default)) = (&lowered.default, &property.default) {
+            lowered.default_text = Some(self.default_text(default, &folded));
+        }
         lowered.annotations = self.annotations(&property.attributes, property.doc_comment.as_ref());
         self.hooks(&property.hooks, &mut lowered);
         self.property = outer;
@@ -229,6 +234,7 @@ impl Lowerer<'_, '_> {
             name: self.source.bytes(name),
             declared: None,
             default: None,
+            default_text: None,
             visibility: visibility(written.visibility).unwrap_or_default(),
             set_visibility: visibility(written.set_visibility),
             modifiers,

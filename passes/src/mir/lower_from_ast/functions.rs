@@ -275,7 +275,7 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     /// A built-in's default shows as it is declared.
-    fn default_text(&self, default: &Expr<'_, '_>, folded: &Folded) -> Bytes {
+    pub(super) fn default_text(&self, default: &Expr<'_, '_>, folded: &Folded) -> Bytes {
         match &default.kind {
             _ if !self.unit.is_prelude => self.spell_constant(default, folded),
             ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,

@@ -15,11 +15,13 @@ use sengi_dialects::{Block, Value};
 
 use super::places::Reading;
 use super::{Builder, Join, Operand, proven};
+use crate::analysis::library::Library;
 
 /// PHP puts the operands of a commutative operator in descending order of this, and its messages show it.
-fn standing(operand: &Kind<'_>) -> u8 {
+fn standing(operand: &Kind<'_>, library: &Library) -> u8 {
     match operand {
         Kind::Literal(_) => 0,
+        Kind::Constant(name) if name.fallback.is_none() && library.constant(&name.name).flatten().is_some() => 0,
         Kind::Call { .. } | Kind::Include { .. } | Kind::Yield { .. } => 2,
         Kind::Local(_) => 3,
         _ => 1,
@@ -96,13 +98,13 @@ impl Builder<'_> {
 
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
-                let swaps = commutes && standing(&left.kind) < standing(&right.kind);
+                let swaps = commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library);
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
-                let swaps = swapped || (commutes && standing(&left.kind) < standing(&right.kind));
+                let swaps = swapped || (commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library));
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {

@@ -64,7 +64,10 @@ impl CallableData {
         unsafe {
             let closure = Object::allocate(known::closure(), FIELDS + size_of::<Value>());
             closure.0.head.shape.set(CLOSURE_SHAPE);
-            CallableData::wrap(closure.0.as_ptr().cast(), function, receiver, Value::NULL);
+            // A trampoline that was made only for this goes once it has been replaced.
+            trampoline::hold(function);
+            CallableData::wrap(closure.0.as_ptr().cast(), trampoline::for_closure(function), receiver, Value::NULL);
+            trampoline::release(function);
             closure
         }
     }

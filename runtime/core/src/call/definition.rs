@@ -23,6 +23,8 @@ pub enum Code {
     Magic {
         method: &'static Function,
         is_transient: bool,
+        /// Whether a stack trace shows the call under its own name too.
+        has_frame: bool,
     },
     /// The constructor of a class that has none.
     Nothing,

@@ -18,7 +18,7 @@ pub(super) static STAND_IN: Global<Cell<*const Function>> = Global::new(Cell::ne
 
 impl Function {
     /// The function whose attributes count.
-    fn marked(&self) -> &Function {
+    pub(super) fn marked(&self) -> &Function {
         if let Code::Magic { method, .. } = self.definition.code { method } else { self }
     }
 

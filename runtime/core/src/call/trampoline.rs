@@ -31,7 +31,6 @@ struct Transient {
 }
 
 pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
-    let define = |is_transient| Definition::magic(name, Code::Magic { method: magic, is_transient }, &SIGNATURE);
     let class = magic.scope().expect("a magic method has a class");
     let table = &class.data().trampolines[usize::from(magic.is_static())];
     if let Some(&known) = table.borrow().get(name) {
@@ -40,13 +39,26 @@ pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
     let head = name.0.head();
     let is_literal = head.count.get() >= IMMORTAL_COUNT / 2 && !head.has(Flags::TRANSIENT);
     if is_literal || table.borrow().items().len() < MOST_KEPT {
-        let function = leak(Function::new(leak(define(false)), Some(class)));
+        let function = leak(Function::new(leak(Definition::magic(name, Code::Magic { method: magic, is_transient: false, has_frame: false }, &SIGNATURE)), Some(class)));
         table.borrow_mut().insert(function.name(), function);
         return function;
     }
-    let definition = Box::into_raw(Box::new(define(true)));
+    transient(magic, name, false)
+}
+
+/// What a closure calls in place of a function. Over a trampoline, PHP gives it a frame of its own.
+pub(super) fn for_closure(function: &Function) -> &Function {
+    match function.definition.code {
+        Code::Magic { method, has_frame: false, .. } => transient(method, function.name(), true),
+        _ => function,
+    }
+}
+
+fn transient(magic: &'static Function, name: &Str, has_frame: bool) -> &'static Function {
+    let code = Code::Magic { method: magic, is_transient: true, has_frame };
+    let definition = Box::into_raw(Box::new(Definition::magic(name, code, &SIGNATURE)));
     // SAFETY: the definition is freed with the function.
-    let function = Function::new(unsafe { &*definition }, Some(class));
+    let function = Function::new(unsafe { &*definition }, magic.scope());
     let transient = Box::into_raw(Box::new(Transient { function, definition, holders: Cell::new(0) }));
     // SAFETY: it lives until `release` frees it.
     unsafe { &(*transient).function }

@@ -14,6 +14,7 @@ pub(super) fn properties(class: Class) -> Vec<&'static PropertyDeclaration> {
             name: name.into(),
             declared: Some(declared),
             default: None,
+            default_text: None,
             visibility: Visibility::Public,
             set_visibility: None,
             modifiers: Modifiers::READONLY,

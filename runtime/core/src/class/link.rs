@@ -2,6 +2,7 @@
 //!
 //! The class gets its name before it is verified, because comparing signatures may autoload classes that extend it.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
 
@@ -9,7 +10,7 @@ use sengi_abi::declaration::{ClassDeclaration, ClassId, ClassKind, Modifiers};
 use sengi_abi::layout::CLASS_KIND;
 use sengi_abi::literal::Bytes;
 
-use super::{ClassData, Traits, attribute, inherit, table, verify, watch};
+use super::{ClassData, Traits, attribute, inherit, prepared, table, verify, watch};
 use crate::error::handler::fatal_at;
 use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
 use crate::global::leak;
@@ -44,11 +45,11 @@ pub fn declare(id: ClassId) -> Throws<Class> {
         return Ok(class);
     }
     refuse_redeclaration(program::class_declaration(id));
-    let (class, obligations) = build(id)?;
-    refuse_redeclaration(class.declaration());
-    publish(id, class);
-    verify::verify(class, &obligations)?;
-    Ok(class)
+    let built = build(id)?;
+    refuse_redeclaration(built.class.declaration());
+    publish(id, built.class);
+    built.verify()?;
+    Ok(built.class)
 }
 
 /// Declares a top-level class before its file runs, if PHP would.
@@ -62,11 +63,11 @@ pub fn hoist(id: ClassId) -> Throws<()> {
         return Ok(());
     }
     refuse_redeclaration(declaration);
-    let (class, obligations) = build(id)?;
-    if verify::is_decidable(class, &obligations) {
-        publish(id, class);
+    let built = build(id)?;
+    if built.is_sound || verify::is_decidable(built.class, &built.obligations) {
+        publish(id, built.class);
         program::is_hoisted(id).set(true);
-        verify::verify(class, &obligations)?;
+        built.verify()?;
     }
     Ok(())
 }
@@ -79,8 +80,9 @@ fn declares_to_string(declaration: &ClassDeclaration) -> bool {
 
 /// The prelude is trusted, so nothing is verified.
 pub(super) fn declare_builtin(id: ClassId) -> Option<Class> {
-    let (class, _) = pending::suspended(|| build(id)).ok()?;
+    let class = pending::suspended(|| build(id)).ok()?.class;
     publish(id, class);
+    prepared::note_builtin(class);
     Some(class)
 }
 
@@ -105,12 +107,56 @@ fn refuse_redeclaration(declaration: &ClassDeclaration) {
     }
 }
 
-fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
+/// A class that has no name yet, and has not been verified.
+struct Built {
+    class: Class,
+    bases: Bases,
+    obligations: Cow<'static, [verify::Obligation]>,
+    /// Whether it is known to pass.
+    is_sound: bool,
+}
+
+impl Built {
+    fn verify(&self) -> Throws<()> {
+        if self.is_sound && !verify::is_any_open() {
+            return Ok(());
+        }
+        let before = prepared::incidents();
+        verify::verify(self.class, &self.obligations)?;
+        prepared::note(self.class, &self.bases, prepared::incidents() == before);
+        Ok(())
+    }
+}
+
+fn build(id: ClassId) -> Throws<Built> {
     let declaration = program::class_declaration(id);
     WAITING.borrow_mut().push(declaration);
     let bases = Bases::find(declaration);
     WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
     let bases = bases?;
+    let built = match program::prepared(id).get().filter(|prepared| prepared.bases == bases) {
+        Some(prepared) => Built { class: prepared.class, bases, obligations: (&prepared.obligations).into(), is_sound: prepared.is_sound },
+        None => {
+            let (class, obligations) = assemble(id, &bases);
+            Built { class, bases, obligations: obligations.into(), is_sound: false }
+        }
+    };
+    let class = built.class;
+    for used in class.used_traits() {
+        super::report_deprecated(
+            format_args!("Trait {used} used by {class}"),
+            &used.declaration().annotations,
+            Some(*used),
+            E_USER_DEPRECATED,
+            0,
+        )?;
+    }
+    Ok(built)
+}
+
+/// It depends on nothing but its arguments, and ends the program if the members clash.
+pub(super) fn assemble(id: ClassId, bases: &Bases) -> (Class, Vec<verify::Obligation>) {
+    let declaration = program::class_declaration(id);
     let interfaces = bases.all_interfaces(declaration);
     let class = super::Class(leak(ClassData {
         head: Head::immortal(CLASS_KIND),
@@ -123,8 +169,9 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
         interface_bits: bits_of(&interfaces),
         interfaces: interfaces.into(),
         name: (&declaration.name).into(),
+        id,
         declaration,
-        used_traits: bases.traits.into(),
+        used_traits: bases.traits[..].into(),
         members: OnceCell::new(),
         trampolines: Default::default(),
         cases_by_value: OnceCell::new(),
@@ -135,16 +182,7 @@ fn build(id: ClassId) -> Throws<(Class, Vec<verify::Obligation>)> {
     class.0.slot_count.set(members.slots.count());
     class.0.members.get_or_init(|| members);
     class.0.traits.set(traits_of(class));
-    for used in class.used_traits() {
-        super::report_deprecated(
-            format_args!("Trait {used} used by {class}"),
-            &used.declaration().annotations,
-            Some(*used),
-            E_USER_DEPRECATED,
-            0,
-        )?;
-    }
-    Ok((class, obligations))
+    (class, obligations)
 }
 
 fn bits_of(interfaces: &[Class]) -> Box<[u64]> {
@@ -156,10 +194,11 @@ fn bits_of(interfaces: &[Class]) -> Box<[u64]> {
     words.into()
 }
 
-struct Bases {
-    parent: Option<Class>,
-    interfaces: Vec<Class>,
-    traits: Vec<Class>,
+#[derive(PartialEq)]
+pub(super) struct Bases {
+    pub parent: Option<Class>,
+    pub interfaces: Vec<Class>,
+    pub traits: Vec<Class>,
 }
 
 impl Bases {

@@ -63,7 +63,11 @@ pub(super) fn resolved((declared, scope): Scoped) -> DeclaredType {
 
 impl Judge {
     fn class(self, name: &[u8]) -> Option<Class> {
-        if self.0.name().eq_ignore_ascii_case(name) { Some(self.0) } else { Class::loaded(name) }
+        if self.0.name().eq_ignore_ascii_case(name) {
+            return Some(self.0);
+        }
+        super::prepared::note_incident();
+        Class::loaded(name)
     }
 
     /// The names that a class builds on, if it is still waiting for them.

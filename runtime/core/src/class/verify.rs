@@ -57,6 +57,7 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     for &obligation in obligations {
         verifier.check_modifiers(obligation);
         if let Obligation::SameValue(clash) = obligation {
+            super::prepared::note_incident();
             verifier.check_clash(clash)?;
         }
         match verifier.types_agree(obligation) {
@@ -95,6 +96,10 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
 /// The obligations that wait for classes to be autoloaded. A subclass is not usable before they are settled.
 static OPEN: Global<RefCell<Vec<(Class, Obligation)>>> = Global::new(RefCell::new(Vec::new()));
 static WANTED: Global<RefCell<VecDeque<Bytes>>> = Global::new(RefCell::new(VecDeque::new()));
+
+pub(super) fn is_any_open() -> bool {
+    !OPEN.borrow().is_empty()
+}
 
 struct Verifier(Class);
 

@@ -16,7 +16,7 @@ use crate::error::{E_ALL, check_pending, error, throw, throw_new};
 use crate::heap::arena::FiberArena;
 use crate::setting::Setting;
 use crate::value::operator::add_missing;
-use crate::{Array, Callable, Class, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin};
+use crate::{Array, Callable, Class, Global, Native, Object, Thrown, Throws, Tracer, Value, builtin, stack};
 
 crate::settings! {
     STACK_SIZE = Setting::unset("fiber.stack_size").validated(|size| {
@@ -82,6 +82,9 @@ struct Fiber {
     /// A stack with frames on it cannot be dropped.
     context: Cell<Option<ManuallyDrop<Context>>>,
     yielder: Rc<Cell<Option<*const Yielder<Value, Value>>>>,
+    /// The pointers of the first frame on its stack, and of the last while it is suspended.
+    outermost: Rc<Cell<usize>>,
+    innermost: Cell<usize>,
     status: Cell<Status>,
     is_closing: Cell<bool>,
     /// While it runs: how many running fibers lie below it.
@@ -96,6 +99,10 @@ impl Native for Fiber {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.borrow().iter().for_each(|callback| tracer.callable(callback));
         tracer.value(&self.result.borrow());
+        if self.status.get() == Status::Suspended {
+            // SAFETY: `suspend` and `launch` have noted both, and the stack has not run since.
+            unsafe { stack::trace_suspended(self.innermost.get(), self.outermost.get(), tracer) };
+        }
     }
 }
 
@@ -193,9 +200,10 @@ pub(crate) fn run_detached(work: impl FnOnce() + 'static) -> Throws<()> {
 }
 
 fn launch(this: &Object, work: impl FnOnce() -> Throws<Value> + 'static) -> Throws<Value> {
-    let (stack, shared) = (new_stack()?, fiber(this).yielder.clone());
+    let (stack, shared, outermost) = (new_stack()?, fiber(this).yielder.clone(), fiber(this).outermost.clone());
     let body = move |yielder: &Yielder<Value, Value>, _| {
         shared.set(Some(yielder));
+        outermost.set(stack::frame_pointer());
         let result = work();
         check_pending().and(result)
     };
@@ -261,9 +269,13 @@ fn is_terminated(this: &Object) -> bool {
     matches!(fiber(this).status.get(), Status::Returned | Status::Threw | Status::Aborted)
 }
 
-#[builtin(name = "Fiber::suspend")]
+#[builtin(name = "Fiber::suspend", reads_frames)]
 fn suspend(#[default(null)] value: &Value) -> Throws<Value> {
-    let state = |object: Object| Some((fiber(&object).yielder.get()?, fiber(&object).is_closing.get()));
+    let frame = stack::frame_pointer();
+    let state = |object: Object| {
+        fiber(&object).innermost.set(frame);
+        Some((fiber(&object).yielder.get()?, fiber(&object).is_closing.get()))
+    };
     let (yielder, is_closing) =
         current().and_then(state).ok_or_else(|| fiber_error("Cannot suspend outside of a fiber"))?;
     if is_closing {

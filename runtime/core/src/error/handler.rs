@@ -72,6 +72,7 @@ pub fn report(level: i64, message: impl Display) -> Throws<()> {
 
 #[cold]
 pub(crate) fn report_at(level: i64, message: &dyn Display, location: Location) -> Throws<()> {
+    crate::class::prepared::note_incident();
     if let Some(class) = THROWN_AS.borrow().clone().filter(|_| level == E_WARNING) {
         return Err(throw_new(&class.to_string(), message));
     }

@@ -151,7 +151,7 @@ pub(crate) fn fail(problem: &str) -> ! {
     std::process::exit(70)
 }
 
-/// Runs when the program has released all that it should. `roots` are the writable parts of the executable.
+/// Runs when the program has released all that it should. `roots` are the rest of the writable memory.
 pub(crate) fn verify(roots: &[&[usize]], ignored: usize) {
     let (mut address, end) = (RANGE.start.get() + size_of::<Label>(), RANGE.start.get() + RANGE.length.get());
     // What this function allocates must not be among the blocks that it looks at.
@@ -164,7 +164,7 @@ pub(crate) fn verify(roots: &[&[usize]], ignored: usize) {
         }
         address += label_at(address).size + size_of::<Label>();
     }
-    let mut waiting: Vec<usize> = roots.concat();
+    let mut waiting: Vec<usize> = roots.iter().copied().flatten().copied().filter(|&word| contains(word)).collect();
     while let Some(word) = waiting.pop() {
         let block = blocks[..blocks.partition_point(|&block| block <= word)].last();
         if let Some(&block) = block

@@ -80,12 +80,15 @@ fn segments(permission: u32) -> impl Iterator<Item = Range<usize>> {
     loaded.map(|header| header.p_vaddr as usize..(header.p_vaddr + header.p_memsz) as usize)
 }
 
-fn writable_segments() -> Vec<&'static [usize]> {
-    // SAFETY: segments are mapped where their headers say.
+/// The executable's writable segments, and the C library's heap, which has what was allocated before the check began.
+fn roots() -> Vec<&'static [usize]> {
+    // SAFETY: segments are mapped where their headers say, and the heap is in one piece.
     let words = |segment: Range<usize>| unsafe {
         std::slice::from_raw_parts((segment.start & !7) as *const usize, segment.len() / 8)
     };
-    segments(libc::PF_W).map(words).collect()
+    // SAFETY: the calls only ask.
+    let (end, size) = unsafe { (libc::sbrk(0) as usize, libc::mallinfo2().arena) };
+    segments(libc::PF_W).chain(std::iter::once(end - size..end)).map(words).collect()
 }
 
 pub fn check_for_leaks() {
@@ -93,5 +96,5 @@ pub fn check_for_leaks() {
     crate::heap::set_limit(None);
     crate::collector::collect();
     // The table of objects points at leaked ones too.
-    check::verify(&writable_segments(), ids::table_address());
+    check::verify(&roots(), ids::table_address());
 }

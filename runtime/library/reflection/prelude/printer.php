@@ -70,7 +70,7 @@ final class __ReflectionPrinter
             . self::modifiers($facts);
         $text .= ($facts['type'] === null ? '' : self::type($facts['type']) . ' ') . "\${$facts['name']}";
         if ($facts['default'] !== null) {
-            $text .= ' = ' . self::value(__evaluate($facts['default'], $facts['class']));
+            $text .= ' = ' . ($facts['defaultText'] ?? self::value(__evaluate($facts['default'], $facts['class'])));
         }
         if ($facts['hooks'] !== []) {
             $text .= ' {';

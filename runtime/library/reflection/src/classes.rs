@@ -82,6 +82,7 @@ fn property_facts(property: &Property) -> Array {
         "modifiers" => modifier_bits(property.visibility(), declaration.modifiers) | asymmetry,
         "type" => spelled(declaration.declared.as_ref()),
         "default" => declaration.default.as_ref().map(postponed).or(implied_default),
+        "defaultText" => declaration.default_text.as_ref(),
         "promoted" => is_promoted,
         "dynamic" => false,
         "hooks" => hooks,

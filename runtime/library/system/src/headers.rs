@@ -121,6 +121,7 @@ pub fn set_status(status: i64) {
 /// The head as it is to be sent, with the default type unless the program has chosen one.
 pub fn settle() -> Head {
     let (mut head, kind) = (HEAD.borrow_mut(), DEFAULT_MIMETYPE.text());
+    head.has_chosen_type |= head.status == Some(304) && !output::has_started();
     if !std::mem::replace(&mut head.has_chosen_type, true) && !kind.is_empty() {
         head.lines.push(with_charset(&kind, "; ").unwrap_or_else(|| Str::concat(&[b"Content-type: ", &kind])));
     }
