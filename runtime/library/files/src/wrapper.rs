@@ -194,13 +194,13 @@ pub fn open_as(url: &Str, mut request: Request) -> Throws<Option<Opened>> {
     or_warn(opened, url, "stream")
 }
 
-fn is_usable(wrapper: Wrapper, request: Request) -> bool {
+pub fn is_usable(wrapper: Wrapper, request: Request) -> bool {
     let is_absent = matches!(wrapper, Wrapper::Disabled | Wrapper::RemoteFile | Wrapper::Forbidden);
     !is_absent && (!wrapper.is_remote() || request.admits_remote())
 }
 
 /// `path` is the URL as its wrapper takes it.
-fn try_open(wrapper: Wrapper, url: &Str, path: &[u8], request: Request) -> Throws<Result<Opened, String>> {
+pub fn try_open(wrapper: Wrapper, url: &Str, path: &[u8], request: Request) -> Throws<Result<Opened, String>> {
     let (mode, mut opened_path) = (request.mode, None);
     let opening = match (wrapper, wrapper.handler(request.context)?) {
         (_, Some(handler)) => {

@@ -93,11 +93,13 @@ impl Reader<'_> {
         let data = &self.rest()[..length];
         self.position += length;
         self.expect(b"}")?;
-        if !class.implements("Serializable") {
+        // A built-in class that once wrote this format reads it with a hidden method.
+        let method = if class.implements("Serializable") { "unserialize" } else { "__unserializeText" };
+        if !class.implements("Serializable") && !(class.is_internal() && class.method(method.as_bytes()).is_some()) {
             return Ok(report(E_WARNING, format_args!("Class {class} has no unserializer"))?);
         }
         OUTER.replace(Some(self.context.clone()));
-        let result = object.call_method("unserialize", [data.into()]);
+        let result = object.call_method(method, [data.into()]);
         OUTER.take();
         Ok(result.map(drop)?)
     }
