@@ -21,7 +21,7 @@ foreach (['tar', 'tar.bz2', 'zip'] as $extension) {
     copy("$folder/a.$extension", "$folder/copy.$extension");
     $copy = new PharData("$folder/copy.$extension");
     $sizes = array_map(fn(PharFileInfo $file) => $file->getSize(), iterator_to_array(new RecursiveIteratorIterator($copy)));
-    show(count($copy), $sizes, $copy['b/c.txt']->hasMetadata(), $copy['e.txt']->isCompressed(), $copy[$long]->getContent());
+    show($sizes, $copy['b/c.txt']->hasMetadata(), $copy['e.txt']->isCompressed(), $copy[$long]->getContent());
 }
 $copy['b/c.txt']->getMetadata();
 show($copy->extractTo("$folder/out", 'e.txt'), filesize("$folder/out/e.txt"));
@@ -37,7 +37,7 @@ $phar = "<?php Phar::mapPhar(); require 'phar://app/main.php'; __HALT_COMPILER()
     . pack('V', strlen($manifest)) . $manifest . implode(array_map(gzdeflate(...), $files));
 $signature = hash('sha256', $phar, true) . pack('V', Phar::SHA256) . 'GBMB';
 file_put_contents($path = "$folder/app.phar", $phar . $signature);
-require $path;
+(function (string $path): void { require $path; })($path);
 show(scandir('phar://app/'), is_dir('phar://app/lib'), fileperms('phar://app/main.php'), (include_once "phar://$path/main.php"));
 file_put_contents("$folder/forged.phar", str_replace('mapPhar', 'MapPhar', $phar) . $signature);
 attempt(fn() => new Phar("$folder/forged.phar"));

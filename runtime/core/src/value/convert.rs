@@ -179,7 +179,7 @@ pub fn illegal_offset(offset: &Value, container: impl std::fmt::Display) -> crat
 }
 
 /// The number that a built-in class makes of its object.
-pub(super) fn native_number(object: &Object, wanted: Option<Tag>) -> Throws<Option<Number>> {
+pub fn native_number(object: &Object, wanted: Option<Tag>) -> Throws<Option<Number>> {
     object.native_state().map_or(Ok(None), |state| state.to_number(wanted))
 }
 

@@ -40,7 +40,7 @@ impl From<IBig> for Decimal {
 impl Decimal {
     /// Either side of the point may be empty.
     pub fn parse(text: &[u8]) -> Option<Decimal> {
-        let (sign, digits) = match text {
+        let (sign, digits) = match text.split(|&byte| byte == 0).next()? {
             [b'-', digits @ ..] => (Sign::Negative, digits),
             [b'+', digits @ ..] | digits => (Sign::Positive, digits),
         };

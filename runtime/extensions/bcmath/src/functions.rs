@@ -120,7 +120,9 @@ fn bcceil(num: &[u8]) -> Throws<Str> {
 fn bcround(
     num: &[u8],
     #[default(0)] precision: i64,
-    #[php("RoundingMode")] #[default(0, "RoundingMode::HalfAwayFromZero")] mode: &Value,
+    #[php("RoundingMode")]
+    #[default(0, "RoundingMode::HalfAwayFromZero")]
+    mode: &Value,
 ) -> Throws<Str> {
     let precision = checked_precision(precision, 2)?;
     let rounded = rounding::round(&parsed(num, 1)?, precision, Mode::of(mode));

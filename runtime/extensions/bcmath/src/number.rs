@@ -31,8 +31,12 @@ enum Operand<'a> {
 fn operand(value: &Value) -> Throws<Operand<'_>> {
     let integer = |int: i64| Operand::Number(Cow::Owned(IBig::from(int).into()));
     Ok(match value.view() {
-        View::Object(object) => object.native().map_or(Operand::Unsupported, |number| Operand::Number(Cow::Borrowed(number))),
-        View::String(text) => Decimal::parse(text).map_or(Operand::Malformed, |number| Operand::Number(Cow::Owned(number))),
+        View::Object(object) => {
+            object.native().map_or(Operand::Unsupported, |number| Operand::Number(Cow::Borrowed(number)))
+        }
+        View::String(text) => {
+            Decimal::parse(text).map_or(Operand::Malformed, |number| Operand::Number(Cow::Owned(number)))
+        }
         View::Int(int) => integer(int),
         View::Bool(bool) => integer(bool.into()),
         View::Float(float) if fits_int(float) => integer(float_to_int_implicitly(float)?),
@@ -96,7 +100,13 @@ fn power(base: &Decimal, exponent: &Decimal, scale: Option<usize>, reject: fn(&s
 }
 
 /// `reject` throws for a right operand that is no fit exponent.
-fn calculate(op: BinaryOp, left: &Decimal, right: &Decimal, scale: Option<usize>, reject: fn(&str) -> Thrown) -> Throws<Decimal> {
+fn calculate(
+    op: BinaryOp,
+    left: &Decimal,
+    right: &Decimal,
+    scale: Option<usize>,
+    reject: fn(&str) -> Thrown,
+) -> Throws<Decimal> {
     let result = match op {
         BinaryOp::Add => left.plus(right),
         BinaryOp::Sub => left.minus(right),
@@ -129,7 +139,9 @@ fn argument<'a>(value: &'a Value, number: usize, name: &str) -> Throws<Cow<'a, D
     let is_exact = matches!(value.view(), View::Object(_) | View::String(_) | View::Int(_));
     let may_coerce = || !stack::is_caller_strict();
     if value.is_null() && may_coerce() {
-        deprecated(format_args!("Passing null to parameter #{number} (${name}) of type {CLASS}|string|int is deprecated"))?;
+        deprecated(format_args!(
+            "Passing null to parameter #{number} (${name}) of type {CLASS}|string|int is deprecated"
+        ))?;
         return Ok(Cow::Owned(IBig::ZERO.into()));
     }
     match if is_exact || may_coerce() { operand(value)? } else { Operand::Unsupported } {
@@ -167,37 +179,65 @@ fn construct(this: &Object, num: IntOrString) -> Throws<()> {
 }
 
 #[builtin(name = "BcMath\\Number::add", returns = "BcMath\\Number")]
-fn add(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn add(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Add, num, scale)
 }
 
 #[builtin(name = "BcMath\\Number::sub", returns = "BcMath\\Number")]
-fn subtract(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn subtract(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Sub, num, scale)
 }
 
 #[builtin(name = "BcMath\\Number::mul", returns = "BcMath\\Number")]
-fn multiply(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn multiply(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Mul, num, scale)
 }
 
 #[builtin(name = "BcMath\\Number::div", returns = "BcMath\\Number")]
-fn divide(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn divide(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Div, num, scale)
 }
 
 #[builtin(name = "BcMath\\Number::mod", returns = "BcMath\\Number")]
-fn modulo(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn modulo(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Mod, num, scale)
 }
 
 #[builtin(name = "BcMath\\Number::pow", returns = "BcMath\\Number")]
-fn raise(this: &Object, #[shown("BcMath\\Number|string|int")] exponent: &Value, #[default(null)] scale: Option<i64>) -> Throws<Object> {
+fn raise(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] exponent: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Object> {
     apply(this, BinaryOp::Pow, exponent, scale)
 }
 
 #[builtin(name = "BcMath\\Number::divmod")]
-fn divide_with_remainder(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<Array> {
+fn divide_with_remainder(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<Array> {
     let (left, right, scale) = (own(this)?, argument(num, 1, "num")?, optional_scale(scale, 2)?);
     let quotient = left.quotient(&right, 0).ok_or_else(division_by_zero)?;
     let remainder = left.minus(&quotient.times(&right)).at_scale(scale.unwrap_or(left.scale.max(right.scale)));
@@ -239,13 +279,19 @@ fn ceil(this: &Object) -> Throws<Object> {
 fn round(
     this: &Object,
     #[default(0)] precision: i64,
-    #[php("RoundingMode")] #[default(0, "RoundingMode::HalfAwayFromZero")] mode: &Value,
+    #[php("RoundingMode")]
+    #[default(0, "RoundingMode::HalfAwayFromZero")]
+    mode: &Value,
 ) -> Throws<Object> {
     Ok(wrap(rounding::round(own(this)?, checked_precision(precision, 1)?, Mode::of(mode))))
 }
 
 #[builtin(name = "BcMath\\Number::compare")]
-fn compare(this: &Object, #[shown("BcMath\\Number|string|int")] num: &Value, #[default(null)] scale: Option<i64>) -> Throws<i64> {
+fn compare(
+    this: &Object,
+    #[shown("BcMath\\Number|string|int")] num: &Value,
+    #[default(null)] scale: Option<i64>,
+) -> Throws<i64> {
     let other = argument(num, 1, "num")?;
     Ok(own(this)?.compare(&other, optional_scale(scale, 2)?.unwrap_or(usize::MAX)) as i64)
 }

@@ -36,7 +36,8 @@ fn days_after_march_21(year: i64, mode: i64) -> i64 {
     let (place_in_cycle, century) = (year % 19, year / 100);
     // The Gregorian calendar skips leap days, and moves the moon by eight days in 2,500 years.
     let skipped_days = if is_julian { 0 } else { century - century / 4 - 2 };
-    let moon_shift = if is_julian { 0 } else { 7 + (year - 1600) / 100 - (year - 1600) / 400 - (year - 1400) / 100 * 8 / 25 };
+    let moon_shift =
+        if is_julian { 0 } else { 7 + (year - 1600) / 100 - (year - 1600) / 400 - (year - 1400) / 100 * 8 / 25 };
     let mut full_moon = (19 * place_in_cycle + 15 + moon_shift).rem_euclid(30);
     if full_moon == 29 || full_moon == 28 && place_in_cycle > 10 {
         full_moon -= 1;
@@ -55,6 +56,8 @@ fn easter_date(#[default(null)] year: Option<i64>, #[default(CAL_EASTER_DEFAULT)
     match checked_year(year)? {
         ..1970 => Err(argument_error(1, "must be a year after 1970 (inclusive)")),
         2_000_000_001.. => Err(argument_error(1, "must be a year before 2.000.000.000 (inclusive)")),
-        year => Ok(local_midnight(Calendar::Gregorian.to_day(3, 21, year).unwrap_or(0) + days_after_march_21(year, mode))),
+        year => {
+            Ok(local_midnight(Calendar::Gregorian.to_day(3, 21, year).unwrap_or(0) + days_after_march_21(year, mode)))
+        }
     }
 }

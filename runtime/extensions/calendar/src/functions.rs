@@ -22,11 +22,19 @@ const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursd
 const LARGEST_PART: i64 = i32::MAX as i64 - 1;
 
 fn check_month(month: i64) -> Throws<()> {
-    if (1..=LARGEST_PART).contains(&month) { Ok(()) } else { Err(argument_error(2, format_args!("must be between 1 and {LARGEST_PART}"))) }
+    if (1..=LARGEST_PART).contains(&month) {
+        Ok(())
+    } else {
+        Err(argument_error(2, format_args!("must be between 1 and {LARGEST_PART}")))
+    }
 }
 
 fn check_year(year: i64, argument: usize) -> Throws<()> {
-    if year <= LARGEST_PART { Ok(()) } else { Err(argument_error(argument, format_args!("must be less than {LARGEST_PART}"))) }
+    if year <= LARGEST_PART {
+        Ok(())
+    } else {
+        Err(argument_error(argument, format_args!("must be less than {LARGEST_PART}")))
+    }
 }
 
 fn check_32_bits(part: i64, argument: usize) -> Throws<()> {
@@ -79,7 +87,11 @@ fn describe(calendar: Calendar) -> Array {
 
 #[builtin]
 fn cal_info(#[default(-1)] calendar: i64) -> Throws<Array> {
-    if calendar == -1 { Ok(Array::list(Calendar::ALL.map(describe))) } else { Calendar::numbered(calendar, 1).map(describe) }
+    if calendar == -1 {
+        Ok(Array::list(Calendar::ALL.map(describe)))
+    } else {
+        Calendar::numbered(calendar, 1).map(describe)
+    }
 }
 
 #[builtin]

@@ -10,7 +10,8 @@ constants! {
     const CAL_JEWISH_ADD_GERESHAYIM: i64 = 8;
 }
 
-const MONTHS: [&str; 13] = ["תשרי", "חשון", "כסלו", "טבת", "שבט", "אדר א'", "אדר ב'", "ניסן", "אייר", "סיון", "תמוז", "אב", "אלול"];
+const MONTHS: [&str; 13] =
+    ["תשרי", "חשון", "כסלו", "טבת", "שבט", "אדר א'", "אדר ב'", "ניסן", "אייר", "סיון", "תמוז", "אב", "אלול"];
 const ONLY_ADAR: &str = "אדר";
 const THOUSANDS: &str = " אלפים ";
 const UNITS: &str = "אבגדהוזחט";
@@ -35,7 +36,11 @@ fn numeral(number: i64, flags: i64) -> String {
     let mut letters: Vec<_> = (0..hundreds / 4).filter_map(|_| letter(HUNDREDS, 4)).collect();
     letters.extend(letter(HUNDREDS, hundreds % 4));
     // Fifteen and sixteen are written with a nine, so as not to spell a name of God.
-    let last_two = if matches!(rest, 15 | 16) { [letter(UNITS, 9), letter(UNITS, rest - 9)] } else { [letter(TENS, rest / 10), letter(UNITS, rest % 10)] };
+    let last_two = if matches!(rest, 15 | 16) {
+        [letter(UNITS, 9), letter(UNITS, rest - 9)]
+    } else {
+        [letter(TENS, rest / 10), letter(UNITS, rest % 10)]
+    };
     letters.extend(last_two.into_iter().flatten());
     match letters.len() {
         _ if flags & CAL_JEWISH_ADD_GERESHAYIM == 0 => {}
@@ -51,5 +56,7 @@ fn numeral(number: i64, flags: i64) -> String {
 pub fn format(Date { year, month, day }: Date, flags: i64) -> Vec<u8> {
     let month = if month == 7 && !jewish::is_leap(year) { ONLY_ADAR } else { MONTHS[month as usize - 1] };
     let text = format!("{} {month} {}", numeral(day, flags), numeral(year, flags));
-    text.chars().map(|letter| u32::from(letter).checked_sub('א'.into()).map_or(letter as u8, |index| (ALEF + index) as u8)).collect()
+    text.chars()
+        .map(|letter| u32::from(letter).checked_sub('א'.into()).map_or(letter as u8, |index| (ALEF + index) as u8))
+        .collect()
 }

@@ -30,13 +30,18 @@ impl Solar {
     }
 
     pub fn to_day(self, Date { year, month, day }: Date) -> Option<i64> {
-        if year == 0 || !(1 - YEAR_OFFSET..=LAST_YEAR).contains(&year) || !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+        if year == 0
+            || !(1 - YEAR_OFFSET..=LAST_YEAR).contains(&year)
+            || !(1..=12).contains(&month)
+            || !(1..=31).contains(&day)
+        {
             return None;
         }
         let year = year + YEAR_OFFSET + i64::from(year < 0) - i64::from(month < 3);
         let skipped_leap_days = if self == Solar::Julian { 0 } else { year / 100 - year / 400 };
         let before_month = ((month + 9) % 12 * DAYS_IN_5_MONTHS + 2) / 5;
-        Some(year * DAYS_IN_4_YEARS / 4 - skipped_leap_days + before_month + day - 1 - self.offset()).filter(|&day| day > 0)
+        Some(year * DAYS_IN_4_YEARS / 4 - skipped_leap_days + before_month + day - 1 - self.offset())
+            .filter(|&day| day > 0)
     }
 
     pub fn to_date(self, julian_day: i64) -> Option<Date> {

@@ -16,7 +16,8 @@ const SECONDS_IN_CYCLE: i64 = 146_097 * SECONDS_IN_DAY;
 
 /// The system zone's distance from UTC at a time.
 fn offset_at(seconds: i64) -> i64 {
-    let within_reach = if seconds < 2 * SECONDS_IN_CYCLE { seconds } else { SECONDS_IN_CYCLE + seconds % SECONDS_IN_CYCLE };
+    let within_reach =
+        if seconds < 2 * SECONDS_IN_CYCLE { seconds } else { SECONDS_IN_CYCLE + seconds % SECONDS_IN_CYCLE };
     Timestamp::from_second(within_reach).map_or(0, |instant| system_zone().to_offset(instant).seconds().into())
 }
 

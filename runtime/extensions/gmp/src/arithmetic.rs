@@ -44,17 +44,29 @@ fn divide(dividend: &Value, divisor: &Value, rounding_mode: i64) -> Throws<(IBig
 }
 
 #[builtin]
-fn gmp_div_qr(#[shown("GMP|string|int")] num1: &Value, #[shown("GMP|string|int")] num2: &Value, #[default(GMP_ROUND_ZERO)] rounding_mode: i64) -> Throws<Array> {
+fn gmp_div_qr(
+    #[shown("GMP|string|int")] num1: &Value,
+    #[shown("GMP|string|int")] num2: &Value,
+    #[default(GMP_ROUND_ZERO)] rounding_mode: i64,
+) -> Throws<Array> {
     divide(num1, num2, rounding_mode).map(list)
 }
 
 #[builtin(alias = "gmp_div", returns = "GMP")]
-fn gmp_div_q(#[shown("GMP|string|int")] num1: &Value, #[shown("GMP|string|int")] num2: &Value, #[default(GMP_ROUND_ZERO)] rounding_mode: i64) -> Throws<Object> {
+fn gmp_div_q(
+    #[shown("GMP|string|int")] num1: &Value,
+    #[shown("GMP|string|int")] num2: &Value,
+    #[default(GMP_ROUND_ZERO)] rounding_mode: i64,
+) -> Throws<Object> {
     divide(num1, num2, rounding_mode).map(|(quotient, _)| wrap(quotient))
 }
 
 #[builtin(returns = "GMP")]
-fn gmp_div_r(#[shown("GMP|string|int")] num1: &Value, #[shown("GMP|string|int")] num2: &Value, #[default(GMP_ROUND_ZERO)] rounding_mode: i64) -> Throws<Object> {
+fn gmp_div_r(
+    #[shown("GMP|string|int")] num1: &Value,
+    #[shown("GMP|string|int")] num2: &Value,
+    #[default(GMP_ROUND_ZERO)] rounding_mode: i64,
+) -> Throws<Object> {
     divide(num1, num2, rounding_mode).map(|(_, remainder)| wrap(remainder))
 }
 
@@ -165,7 +177,11 @@ fn root(number: &IBig, degree: i64, too_small: &str) -> Throws<IBig> {
     if degree % 2 == 0 && *number < IBig::ZERO {
         return Err(argument_error(2, "must be odd if argument #1 ($a) is negative"));
     }
-    Ok(if degree as usize > number.bit_len() + 1 || number.is_zero() { number.signum() } else { number.nth_root(degree as usize) })
+    Ok(if degree as usize > number.bit_len() + 1 || number.is_zero() {
+        number.signum()
+    } else {
+        number.nth_root(degree as usize)
+    })
 }
 
 #[builtin(returns = "GMP")]

@@ -8,7 +8,9 @@ use sengi_core::error::argument_error;
 use sengi_core::{Object, Throws, Value, builtin};
 
 use crate::class::{state, wrap};
-use crate::{GMP_BIG_ENDIAN, GMP_LITTLE_ENDIAN, GMP_LSW_FIRST, GMP_MSW_FIRST, GMP_NATIVE_ENDIAN, argument, check_size, pair};
+use crate::{
+    GMP_BIG_ENDIAN, GMP_LITTLE_ENDIAN, GMP_LSW_FIRST, GMP_MSW_FIRST, GMP_NATIVE_ENDIAN, argument, check_size, pair,
+};
 
 /// The answer where there is no such bit, or no end of them.
 const NONE: i64 = -1;
@@ -51,7 +53,11 @@ fn gmp_setbit(#[php("GMP")] num: &Object, index: i64, #[default(true)] value: bo
     let number = Rc::unwrap_or_clone(cell.take());
     let is_negative = number < IBig::ZERO;
     let mut bits = if is_negative { !number } else { number }.unsigned_abs();
-    if value != is_negative { bits.set_bit(index) } else { bits.clear_bit(index) }
+    if value != is_negative {
+        bits.set_bit(index)
+    } else {
+        bits.clear_bit(index)
+    }
     cell.replace(Rc::new(if is_negative { !IBig::from(bits) } else { bits.into() }));
     Ok(())
 }
@@ -114,7 +120,11 @@ impl Layout {
         if (flags & (GMP_LITTLE_ENDIAN | GMP_BIG_ENDIAN | GMP_NATIVE_ENDIAN)).count_ones() > 1 {
             return Err(argument_error(3, "cannot use multiple endian options"));
         }
-        Ok(Layout { word_size: word_size as usize, starts_low: flags & GMP_LSW_FIRST != 0, is_big_endian: flags & GMP_BIG_ENDIAN != 0 })
+        Ok(Layout {
+            word_size: word_size as usize,
+            starts_low: flags & GMP_LSW_FIRST != 0,
+            is_big_endian: flags & GMP_BIG_ENDIAN != 0,
+        })
     }
 
     /// Turns bytes in this layout into little-endian ones, and those back.
@@ -131,7 +141,11 @@ impl Layout {
 }
 
 #[builtin(returns = "GMP")]
-fn gmp_import(data: &[u8], #[default(1)] word_size: i64, #[default(GMP_MSW_FIRST | GMP_NATIVE_ENDIAN)] flags: i64) -> Throws<Object> {
+fn gmp_import(
+    data: &[u8],
+    #[default(1)] word_size: i64,
+    #[default(GMP_MSW_FIRST | GMP_NATIVE_ENDIAN)] flags: i64,
+) -> Throws<Object> {
     let (layout, mut bytes) = (Layout::new(word_size, flags)?, data.to_vec());
     if !bytes.len().is_multiple_of(layout.word_size) {
         return Err(argument_error(1, "must be a multiple of argument #2 ($word_size)"));
@@ -141,7 +155,11 @@ fn gmp_import(data: &[u8], #[default(1)] word_size: i64, #[default(GMP_MSW_FIRST
 }
 
 #[builtin]
-fn gmp_export(#[shown("GMP|string|int")] num: &Value, #[default(1)] word_size: i64, #[default(GMP_MSW_FIRST | GMP_NATIVE_ENDIAN)] flags: i64) -> Throws<Vec<u8>> {
+fn gmp_export(
+    #[shown("GMP|string|int")] num: &Value,
+    #[default(1)] word_size: i64,
+    #[default(GMP_MSW_FIRST | GMP_NATIVE_ENDIAN)] flags: i64,
+) -> Throws<Vec<u8>> {
     let (magnitude, layout) = ((&*argument(num, 1)?).unsigned_abs(), Layout::new(word_size, flags)?);
     if !magnitude.is_zero() && layout.word_size > isize::MAX as usize / 8 {
         return Err(argument_error(2, "is too large for argument #1 ($num)"));

@@ -38,8 +38,8 @@ pub fn wrap(number: impl Into<IBig>) -> Object {
 fn to_int(number: &IBig) -> i64 {
     i64::try_from(number).unwrap_or_else(|_| {
         let (sign, words) = number.as_sign_words();
-        let low = words[0] as i64 & i64::MAX;
-        if sign == Sign::Negative { -low } else { low }
+        let low = words[0] as i64;
+        if sign == Sign::Negative { !(low.wrapping_sub(1) & i64::MAX) } else { low & i64::MAX }
     })
 }
 
@@ -92,7 +92,9 @@ fn read(num: IntOrString, base: i64) -> Throws<IBig> {
     }
     match num {
         IntOrString::Int(int) => Ok(int.into()),
-        IntOrString::String(digits) => text::parse(digits, base as u8).ok_or_else(|| argument_error(1, "is not an integer string")),
+        IntOrString::String(digits) => {
+            text::parse(digits, base as u8).ok_or_else(|| argument_error(1, "is not an integer string"))
+        }
     }
 }
 
@@ -138,7 +140,11 @@ fn serialize(this: &Object) -> Array {
 
 #[builtin(name = "GMP::__unserialize")]
 fn unserialize(this: &Object, data: &Array) -> Throws<()> {
-    restore(this, &data.get(0).unwrap_or_default(), 16, &data.get(1).unwrap_or_else(|| Array::new().into()))
+    let properties = data.get(1).unwrap_or_else(|| Array::new().into());
+    for name in properties.as_array().into_iter().flat_map(Array::keys) {
+        this.permit_dynamic_property(&name.to_str())?;
+    }
+    restore(this, &data.get(0).unwrap_or_default(), 16, &properties)
 }
 
 #[builtin(name = "GMP::__restore", private)]
@@ -147,9 +153,7 @@ fn restore(this: &Object, digits: &Value, base: i64, properties: &Value) -> Thro
     state(this).0.replace(number.ok_or_else(|| throw_new("Exception", "Could not unserialize number"))?.into());
     let properties = properties.as_array().ok_or_else(|| throw_new("Exception", "Could not unserialize properties"))?;
     for (name, value) in properties.stored_iter() {
-        let name = name.to_str();
-        this.permit_dynamic_property(&name)?;
-        this.insert_dynamic_property(&name, value);
+        this.insert_dynamic_property(&name.to_str(), value);
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ mod text;
 use std::rc::Rc;
 
 use dashu_int::IBig;
-use sengi_core::error::{argument_error, argument_mismatch, argument_label, deprecated, value_error};
+use sengi_core::error::{argument_error, argument_label, argument_mismatch, deprecated, value_error};
 use sengi_core::{Array, Throws, Value, View, constants, stack};
 
 use crate::class::wrap;
@@ -36,7 +36,11 @@ const NOT_NEGATIVE: &str = "must be greater than or equal to 0";
 const MOST_BITS: u128 = 1 << 32;
 
 fn check_size(bits: u128) -> Throws<()> {
-    if bits > MOST_BITS { Err(value_error(format_args!("The result would have more than {MOST_BITS} bits"))) } else { Ok(()) }
+    if bits > MOST_BITS {
+        Err(value_error(format_args!("The result would have more than {MOST_BITS} bits")))
+    } else {
+        Ok(())
+    }
 }
 
 /// The argument of that number.

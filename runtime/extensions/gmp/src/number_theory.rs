@@ -50,7 +50,10 @@ fn gmp_gcdext(#[shown("GMP|string|int")] num1: &Value, #[shown("GMP|string|int")
 }
 
 #[builtin(returns = "GMP|false")]
-fn gmp_invert(#[shown("GMP|string|int")] num1: &Value, #[shown("GMP|string|int")] num2: &Value) -> Throws<OrFalse<Object>> {
+fn gmp_invert(
+    #[shown("GMP|string|int")] num1: &Value,
+    #[shown("GMP|string|int")] num2: &Value,
+) -> Throws<OrFalse<Object>> {
     let (number, modulus) = pair(num1, num2)?;
     if modulus.is_zero() {
         return Err(throw_new("DivisionByZeroError", "Division by zero"));
@@ -70,7 +73,11 @@ pub fn modular_power(base: UBig, exponent: &UBig, modulus: &UBig) -> UBig {
 }
 
 #[builtin(returns = "GMP")]
-fn gmp_powm(#[shown("GMP|string|int")] num: &Value, #[shown("GMP|string|int")] exponent: &Value, #[shown("GMP|string|int")] modulus: &Value) -> Throws<Object> {
+fn gmp_powm(
+    #[shown("GMP|string|int")] num: &Value,
+    #[shown("GMP|string|int")] exponent: &Value,
+    #[shown("GMP|string|int")] modulus: &Value,
+) -> Throws<Object> {
     let ((base, exponent), modulus) = (pair(num, exponent)?, argument(modulus, 3)?);
     let exponent = exponent.as_ubig().ok_or_else(|| argument_error(2, NOT_NEGATIVE))?;
     if modulus.is_zero() {
@@ -122,6 +129,7 @@ fn gmp_perfect_power(#[shown("GMP|string|int")] num: &Value) -> Throws<bool> {
     let number = argument(num, 1)?;
     let (magnitude, least_degree) = ((&*number).unsigned_abs(), if *number < IBig::ZERO { 3 } else { 2 });
     let twos = magnitude.trailing_zeros().unwrap_or(0);
-    let mut degrees = (least_degree..magnitude.bit_len()).filter(|&degree| twos.is_multiple_of(degree) && is_small_prime(degree));
+    let mut degrees =
+        (least_degree..magnitude.bit_len()).filter(|&degree| twos.is_multiple_of(degree) && is_small_prime(degree));
     Ok(magnitude <= UBig::ONE || degrees.any(|degree| magnitude.nth_root_with_exact(degree).1))
 }

@@ -15,6 +15,8 @@ use crate::arithmetic::power;
 use crate::class::{Integer, state};
 use crate::{NOT_NEGATIVE, TYPE, check_size, text};
 
+const NOT_AN_INTEGER: &str = "Number is not an integer string";
+
 /// Why a value is no integer.
 pub enum Unfit {
     Text,
@@ -23,7 +25,9 @@ pub enum Unfit {
 
 pub fn operand(value: &Value) -> Throws<Result<Rc<IBig>, Unfit>> {
     let number = match value.view() {
-        View::Object(object) if object.native::<Integer>().is_some() || object.is_a("GMP") => return Ok(Ok(state(object).get())),
+        View::Object(object) if object.native::<Integer>().is_some() || object.is_a("GMP") => {
+            return Ok(Ok(state(object).get()));
+        }
         View::Int(int) => Ok(int.into()),
         View::String(digits) => text::parse(digits, 0).ok_or(Unfit::Text),
         View::Bool(bool) => Ok(u8::from(bool).into()),
@@ -35,7 +39,7 @@ pub fn operand(value: &Value) -> Throws<Result<Rc<IBig>, Unfit>> {
 
 fn required(value: &Value) -> Throws<Rc<IBig>> {
     operand(value)?.map_err(|unfit| match unfit {
-        Unfit::Text => value_error("Number is not an integer string"),
+        Unfit::Text => value_error(NOT_AN_INTEGER),
         Unfit::Type => type_error(format_args!("Number must be of type {TYPE}, {} given", value.type_name())),
     })
 }
@@ -57,15 +61,18 @@ fn apply_counted(op: BinaryOp, left: &Value, right: &Value) -> Throws<IBig> {
         };
         type_error(format_args!("Unsupported operand types: {} {symbol} {}", left.type_name(), right.type_name()))
     };
-    let convert = |value: &Value| match value.view() {
-        View::Float(_) => Ok(Rc::new(value.to_int()?.into())),
-        View::Bool(_) => Err(unsupported()),
-        _ if matches!(operand(value)?, Err(Unfit::Type)) => Err(unsupported()),
-        _ => required(value),
+    let convert = |value: &Value| match (value.view(), operand(value)?) {
+        (View::Bool(_), _) | (_, Err(Unfit::Type)) => Err(unsupported()),
+        (_, Err(Unfit::Text)) => Err(value_error(NOT_AN_INTEGER)),
+        (_, Ok(number)) => Ok(number),
     };
-    let count = convert(right)?;
+    // A count loses its fraction in silence.
+    let count = if right.as_float().is_some() { Rc::new(right.to_int()?.into()) } else { convert(right)? };
     if *count < IBig::ZERO {
-        return Err(value_error(format_args!("{} {NOT_NEGATIVE}", if op == BinaryOp::Pow { "Exponent" } else { "Shift" })));
+        return Err(value_error(format_args!(
+            "{} {NOT_NEGATIVE}",
+            if op == BinaryOp::Pow { "Exponent" } else { "Shift" }
+        )));
     }
     let number = convert(left)?;
     // Beyond any size, only the count's parity matters.

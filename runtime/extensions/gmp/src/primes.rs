@@ -43,7 +43,9 @@ fn passes_lucas(number: &UBig) -> bool {
     }
     let modulus = number.as_ibig();
     let mut discriminants = (5_i64..).step_by(2).map(|size| if size % 4 == 1 { size } else { -size });
-    let Some(discriminant) = discriminants.find(|&candidate| kronecker(&candidate.into(), modulus) == -1) else { return false };
+    let Some(discriminant) = discriminants.find(|&candidate| kronecker(&candidate.into(), modulus) == -1) else {
+        return false;
+    };
     let q = (1 - discriminant) / 4;
     let reduce = |value: IBig| IBig::from(value.rem_euclid(modulus));
     let halve = |value: IBig| reduce(if value.bit(0) { value + modulus } else { value } >> 1);

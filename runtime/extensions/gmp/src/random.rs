@@ -53,7 +53,8 @@ impl Twister {
         let index = self.next % WORDS;
         self.next = index + 1;
         let joined = self.state[index] & 1 << 31 | self.state[(index + 1) % WORDS] & !(1 << 31);
-        let mut word = self.state[(index + MIDDLE_WORD) % WORDS] ^ joined >> 1 ^ if joined & 1 == 1 { 0x9908_b0df } else { 0 };
+        let mut word =
+            self.state[(index + MIDDLE_WORD) % WORDS] ^ joined >> 1 ^ if joined & 1 == 1 { 0x9908_b0df } else { 0 };
         self.state[index] = word;
         word ^= word >> 11;
         word ^= word << 7 & 0x9d2c_5680;

@@ -69,7 +69,10 @@ pub enum Kind {
     File,
     Folder,
     /// Only tar files have links.
-    Link { target: Vec<u8>, is_symbolic: bool },
+    Link {
+        target: Vec<u8>,
+        is_symbolic: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -112,7 +115,8 @@ impl Entry {
     }
 
     pub fn contents(&self) -> io::Result<Contents> {
-        let contents = expanded(Box::new(self.data.clone()), self.compression.zip_method()).map_err(io::Error::other)?;
+        let contents =
+            expanded(Box::new(self.data.clone()), self.compression.zip_method()).map_err(io::Error::other)?;
         Ok(Box::new(Verified::new(contents, self.size, self.checksum)))
     }
 
@@ -129,7 +133,8 @@ impl Entry {
     pub fn recompress(&mut self, compression: Compression, spool: &Spool) -> io::Result<()> {
         if self.compression != compression && self.kind == Kind::File {
             let mut contents = self.contents()?;
-            let (data, (_, checksum)) = spool.keep(|sink| compressing(&mut contents, sink, compression.zip_method(), tuning(window::RAW)))?;
+            let (data, (_, checksum)) =
+                spool.keep(|sink| compressing(&mut contents, sink, compression.zip_method(), tuning(window::RAW)))?;
             (self.data, self.compression, self.checksum) = (data, compression, Some(checksum));
         }
         Ok(())
@@ -242,12 +247,14 @@ impl Archive {
 
     /// A folder needs no entry of its own.
     pub fn has_folder(&self, name: &[u8]) -> bool {
-        name.is_empty() || self.get(name).map_or_else(|| self.below(name).next().is_some(), |entry| entry.kind == Kind::Folder)
+        name.is_empty()
+            || self.get(name).map_or_else(|| self.below(name).next().is_some(), |entry| entry.kind == Kind::Folder)
     }
 
     pub fn names_in(&self, folder: &[u8]) -> Vec<Str> {
         let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-        let mut names: Vec<_> = self.below(folder).filter_map(|name| name[start..].split(|&byte| byte == b'/').next()).collect();
+        let mut names: Vec<_> =
+            self.below(folder).filter_map(|name| name[start..].split(|&byte| byte == b'/').next()).collect();
         names.sort_unstable();
         names.dedup();
         names.into_iter().filter(|name| start > 0 || !is_magic(name)).map(Str::new).collect()

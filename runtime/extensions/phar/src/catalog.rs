@@ -86,7 +86,9 @@ pub fn is_in_use(shared: &Rc<Shared>) -> bool {
 pub fn set_alias(shared: &Rc<Shared>, alias: &[u8]) -> Fallible<()> {
     if let Some(holder) = with_alias(alias).filter(|holder| holder.path() != shared.path() && is_in_use(holder)) {
         let (alias, holder, path) = (Raw(alias), holder.path(), shared.path());
-        return Err(format!("alias \"{alias}\" is already used for archive \"{holder}\" cannot be overloaded with \"{path}\""));
+        return Err(format!(
+            "alias \"{alias}\" is already used for archive \"{holder}\" cannot be overloaded with \"{path}\""
+        ));
     }
     let mut aliases = BY_ALIAS.borrow_mut();
     aliases.retain(|_, own| !Rc::ptr_eq(own, shared));
@@ -103,10 +105,13 @@ pub fn forget(shared: &Rc<Shared>) {
 pub fn register(archive: Archive) -> Rc<Shared> {
     let (path, mut open) = (archive.path.to_vec(), BY_PATH.borrow_mut());
     if open.len() >= MOST_IDLE {
-        open.retain(|_, own| Rc::strong_count(own) > 1 || own.is_modified.get() || !own.archive.borrow().mounts.is_empty());
+        open.retain(|_, own| {
+            Rc::strong_count(own) > 1 || own.is_modified.get() || !own.archive.borrow().mounts.is_empty()
+        });
     }
     let stamp = stamp_of(&path).into();
-    let shared = Rc::new(Shared { archive: archive.into(), is_buffering: false.into(), is_modified: false.into(), stamp });
+    let shared =
+        Rc::new(Shared { archive: archive.into(), is_buffering: false.into(), is_modified: false.into(), stamp });
     open.insert(path, shared.clone());
     shared
 }
@@ -154,7 +159,10 @@ fn extensions(filename: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub fn is_fit_name(filename: &[u8], is_data: bool) -> bool {
     let has_folder = status::of_path(folder_of(&full_path(filename)), true).is_some_and(|status| status.is_directory());
     let has_extension = extensions(filename).any(|extension| !extension.is_empty());
-    has_folder && has_extension && !filename.contains(&0) && extensions(filename).any(|extension| extension == b"phar") != is_data
+    has_folder
+        && has_extension
+        && !filename.contains(&0)
+        && extensions(filename).any(|extension| extension == b"phar") != is_data
 }
 
 /// An archive that has no file until it is first changed.
@@ -162,7 +170,9 @@ pub fn create(filename: &[u8], is_data: bool, format: Option<Format>) -> Fallibl
     if !is_data && READ_ONLY.is_on() {
         return Err(format!("creating archive \"{}\" disabled by the php.ini setting phar.readonly", Raw(filename)));
     }
-    let named = [Format::Zip, Format::Tar].into_iter().find(|format| extensions(filename).any(|it| it == format.name().as_bytes()));
+    let named = [Format::Zip, Format::Tar]
+        .into_iter()
+        .find(|format| extensions(filename).any(|it| it == format.name().as_bytes()));
     let format = format.or(named).unwrap_or(if is_data { Format::Tar } else { Format::Phar });
     Ok(register(Archive::new(full_path(filename), format, is_data)))
 }

@@ -41,7 +41,8 @@ struct Attached(Rc<Shared>);
 impl Native for Attached {}
 
 fn shared(this: &Object) -> Throws<&Rc<Shared>> {
-    let attached = this.native::<Attached>().ok_or_else(|| bad_call("Cannot call method on an uninitialized Phar object"));
+    let attached =
+        this.native::<Attached>().ok_or_else(|| bad_call("Cannot call method on an uninitialized Phar object"));
     attached.map(|attached| &attached.0)
 }
 
@@ -105,7 +106,7 @@ fn count(this: &Object, #[default(0, "COUNT_NORMAL")] _mode: i64) -> Throws<usiz
 #[builtin(name = "Phar::getAlias", alias = "PharData::getAlias")]
 fn alias(this: &Object) -> Throws<Option<Str>> {
     let known = catalog::alias_of(shared(this)?);
-    view(this, |archive| known.or_else(|| (!archive.is_data).then(|| archive.path.clone())))
+    view(this, |archive| known.or_else(|| Some(archive.path.clone())))
 }
 
 #[builtin(name = "Phar::getPath", alias = "PharData::getPath")]
@@ -136,7 +137,8 @@ fn has_format(this: &Object, format: i64) -> Throws<bool> {
 
 #[builtin(name = "Phar::isWritable", alias = "PharData::isWritable")]
 fn is_writable(this: &Object) -> Throws<bool> {
-    let allows_writing = |path: &Str| status::of_path(path, true).is_none_or(|status| status.field("mode") & 0o222 != 0);
+    let allows_writing =
+        |path: &Str| status::of_path(path, true).is_none_or(|status| status.field("mode") & 0o222 != 0);
     view(this, |archive| archive.is_writable() && allows_writing(&archive.path))
 }
 
@@ -152,7 +154,7 @@ fn start_buffering(this: &Object) -> Throws<()> {
 
 #[builtin(name = "Phar::stopBuffering", alias = "PharData::stopBuffering")]
 fn stop_buffering(this: &Object) -> Throws<()> {
-    check_writable(this, unexpected, "Cannot write out phar archive, phar is read only")?;
+    check_writable(this, unexpected, "Cannot write out phar archive, phar is read-only")?;
     shared(this)?.is_buffering.set(false);
     shared(this)?.save().map_err(phar_error)
 }
@@ -167,7 +169,12 @@ fn serialized(metadata: &Value) -> Throws<Option<Str>> {
 }
 
 #[builtin(name = "Phar::getMetadata", alias = "PharData::getMetadata")]
-fn metadata(this: &Object, #[default([])] #[name("unserializeOptions")] options: &Array) -> Throws<Value> {
+fn metadata(
+    this: &Object,
+    #[default([])]
+    #[name("unserializeOptions")]
+    options: &Array,
+) -> Throws<Value> {
     unserialized(view(this, |archive| archive.metadata.clone())?, options)
 }
 
@@ -195,11 +202,19 @@ fn signature(this: &Object) -> Throws<OrFalse<Array>> {
         let hash: String = signature.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
         [("hash", hash.as_str()), ("hash_type", signature.algorithm.name())].into_iter().collect()
     };
-    view(this, |archive| archive.signature.as_ref().filter(|signature| !signature.bytes.is_empty()).map(describe).into())
+    view(this, |archive| {
+        archive.signature.as_ref().filter(|signature| !signature.bytes.is_empty()).map(describe).into()
+    })
 }
 
 #[builtin(name = "Phar::setSignatureAlgorithm", alias = "PharData::setSignatureAlgorithm")]
-fn set_signature(this: &Object, algo: i64, #[default(null)] #[name("privateKey")] key: Option<&Str>) -> Throws<()> {
+fn set_signature(
+    this: &Object,
+    algo: i64,
+    #[default(null)]
+    #[name("privateKey")]
+    key: Option<&Str>,
+) -> Throws<()> {
     check_writable(this, unexpected, "Cannot set signature algorithm, phar is read-only")?;
     let algorithm = Algorithm::numbered(algo).ok_or_else(|| unexpected("Unknown signature algorithm specified"))?;
     let signature = Signature { private_key: key.cloned(), ..Signature::new(algorithm, Vec::new()) };
@@ -216,7 +231,7 @@ fn check_executable(this: &Object, what: &str) -> Throws<()> {
 
 #[builtin(name = "Phar::setAlias", alias = "PharData::setAlias")]
 fn set_alias(this: &Object, alias: &Str) -> Throws<True> {
-    check_writable(this, unexpected, "Cannot write out phar archive, phar is read only")?;
+    check_writable(this, unexpected, "Cannot write out phar archive, phar is read-only")?;
     check_executable(this, "alias")?;
     let shared = shared(this)?;
     if !catalog::is_valid_alias(alias) {
@@ -259,7 +274,9 @@ fn set_stub(this: &Object, #[shown("")] stub: &Value, #[optional] length: Option
 fn set_default_stub(
     this: &Object,
     #[default(null)] index: Option<&[u8]>,
-    #[default(null)] #[name("webIndex")] web_index: Option<&[u8]>,
+    #[default(null)]
+    #[name("webIndex")]
+    web_index: Option<&[u8]>,
 ) -> Throws<True> {
     check_executable(this, "stub")?;
     check_writable(this, unexpected, "Cannot change stub: phar.readonly=1")?;

@@ -27,13 +27,18 @@ pub const API_VERSION: &str = "1.1.1";
 const LARGEST_EXPANSION: u64 = 8 << 30;
 
 fn expand(file: Section, path: &Str) -> Fallible<(Section, Compression)> {
-    let failed = |failure: io::Error| format!("unable to decompress phar archive \"{path}\" to temporary file: {}", reason(&failure));
+    let failed = |failure: io::Error| {
+        format!("unable to decompress phar archive \"{path}\" to temporary file: {}", reason(&failure))
+    };
     let (compression, contents): (_, Box<dyn Read>) = match file.bytes_at(0, 3).as_deref() {
-        Ok(b"\x1f\x8b\x08") => (Compression::Gzip, Box::new(Inflating::new(BufReader::new(file), window::GZIP).map_err(failed)?)),
+        Ok(b"\x1f\x8b\x08") => {
+            (Compression::Gzip, Box::new(Inflating::new(BufReader::new(file), window::GZIP).map_err(failed)?))
+        }
         Ok(b"BZh") => (Compression::Bzip2, Box::new(MultiBzDecoder::new(file))),
         _ => return Ok((file, Compression::None)),
     };
-    let (plain, size) = Spool::default().keep(|sink| io::copy(&mut contents.take(LARGEST_EXPANSION + 1), sink)).map_err(failed)?;
+    let (plain, size) =
+        Spool::default().keep(|sink| io::copy(&mut contents.take(LARGEST_EXPANSION + 1), sink)).map_err(failed)?;
     if size > LARGEST_EXPANSION {
         return Err(failed(io::Error::other(format!("it is larger than {} GiB", LARGEST_EXPANSION >> 30))));
     }
@@ -50,7 +55,8 @@ pub fn read(path: &Str, file: Section) -> Fallible<Archive> {
         phar::read(path, &file)?
     };
     if !archive.is_data && archive.signature.is_none() && REQUIRES_HASH.is_on() {
-        let kind = if archive.format == Format::Phar { String::new() } else { format!("{}-based ", archive.format.name()) };
+        let kind =
+            if archive.format == Format::Phar { String::new() } else { format!("{}-based ", archive.format.name()) };
         return Err(format!("{kind}phar \"{path}\" does not have a signature"));
     }
     let mut archive = archive;
@@ -87,7 +93,8 @@ pub fn write(archive: &mut Archive) -> Fallible<()> {
         archive.signature.get_or_insert_with(|| Signature::new(Algorithm::Sha256, Vec::new()));
     }
     let path = archive.path.clone();
-    let replacement = Replacement::begin(&path).map_err(|_| format!("unable to open new phar \"{path}\" for writing"))?;
+    let replacement =
+        Replacement::begin(&path).map_err(|_| format!("unable to open new phar \"{path}\" for writing"))?;
     let outcome = write_into(archive, replacement.file()).and_then(|()| replacement.commit());
     outcome.map_err(|failure| format!("unable to write phar \"{path}\": {}", reason(&failure)))
 }

@@ -28,11 +28,14 @@ fn existing(url: &Str) -> Fallible<Place> {
 
 /// Makes the archive if the URL names one that can be run.
 fn writable(url: &Str) -> Fallible<Place> {
-    let place = match (Place::of(url)?, catalog::splits(url).find(|(filename, _)| catalog::is_fit_name(filename, false))) {
-        (Some(place), _) => place,
-        (None, Some((filename, name))) => Place::new(catalog::create(filename, false, None).map_err(|_| READ_ONLY)?, filename, name),
-        (None, None) => return Err(missing(url)),
-    };
+    let place =
+        match (Place::of(url)?, catalog::splits(url).find(|(filename, _)| catalog::is_fit_name(filename, false))) {
+            (Some(place), _) => place,
+            (None, Some((filename, name))) => {
+                Place::new(catalog::create(filename, false, None).map_err(|_| READ_ONLY)?, filename, name)
+            }
+            (None, None) => return Err(missing(url)),
+        };
     if !place.shared.archive.borrow().is_writable() {
         return Err(READ_ONLY.to_owned());
     }
@@ -163,7 +166,12 @@ impl Protocol for Phar {
     fn make_directory(&self, url: &Str) -> Throws<bool> {
         or_warn(|| {
             let Place { shared, filename, name } = writable(url)?;
-            let failed = |what| format!("phar error: cannot create directory \"{}\" in phar \"{filename}\", {what} already exists", Raw(&name));
+            let failed = |what| {
+                format!(
+                    "phar error: cannot create directory \"{}\" in phar \"{filename}\", {what} already exists",
+                    Raw(&name)
+                )
+            };
             if shared.archive.borrow().has_folder(&name) {
                 return Err(failed("directory"));
             }
@@ -180,7 +188,9 @@ impl Protocol for Phar {
             let Place { shared, filename, name } = writable(url)?;
             if !shared.archive.borrow().has_folder(&name) {
                 let name = Raw(&name);
-                return Err(format!("phar error: cannot remove directory \"{name}\" in phar \"{filename}\", directory does not exist"));
+                return Err(format!(
+                    "phar error: cannot remove directory \"{name}\" in phar \"{filename}\", directory does not exist"
+                ));
             }
             if shared.archive.borrow().below(&name).next().is_some() {
                 return Err("phar error: Directory not empty".to_owned());

@@ -35,6 +35,7 @@ impl Flags {
     pub const ENCRYPTED: i64 = 32;
     pub const RAW: i64 = 64;
     pub const STRICT: i64 = 128;
+    pub const UTF_8: i64 = 2048;
     pub const CP437: i64 = 4096;
     pub const OVERWRITE: i64 = 8192;
     pub const OPEN_NOW: i64 = 1 << 30;
@@ -63,6 +64,10 @@ pub struct Archive {
     pub original_comment: Vec<u8>,
     pub password: Option<Vec<u8>>,
     pub is_read_only: bool,
+    pub was_opened_read_only: bool,
+    /// Whether the file is in the TorrentZip form, and whether it is to be.
+    pub is_torrent: bool,
+    pub wants_torrent: bool,
     /// Otherwise an archive without entries is removed.
     pub keeps_empty_file: bool,
     is_overwritten: bool,
@@ -79,7 +84,9 @@ impl Archive {
             Err(_) if mode & mode::CREATE == 0 => return Err(Code::Missing.into()),
             Err(_) => (Section::of_bytes(b""), Directory::default()),
             Ok(_) if mode & mode::EXCLUSIVE != 0 => return Err(Code::Exists.into()),
-            Ok(_) if status::of_path(&path, true).is_some_and(|it| it.is_directory()) => return Err(Code::Unsupported.into()),
+            Ok(_) if status::of_path(&path, true).is_some_and(|it| it.is_directory()) => {
+                return Err(Code::Unsupported.into());
+            }
             Ok(file) if is_overwritten => (file, Directory::default()),
             Ok(file) => (file.clone(), Directory::read(&file)?),
         };
@@ -92,6 +99,9 @@ impl Archive {
             original_comment: directory.comment,
             password: None,
             is_read_only,
+            was_opened_read_only: is_read_only,
+            is_torrent: directory.is_torrent,
+            wants_torrent: false,
             keeps_empty_file: false,
             is_overwritten,
         };
@@ -133,7 +143,11 @@ impl Archive {
         let entry = self.entry(index)?;
         match flags.has(Flags::UNCHANGED) {
             true => Ok(entry.original.as_ref().ok_or(Code::Invalid)?),
-            false => Ok(entry.current.as_ref().ok_or(if entry.original.is_some() { Code::Deleted } else { Code::Invalid })?),
+            false => Ok(entry.current.as_ref().ok_or(if entry.original.is_some() {
+                Code::Deleted
+            } else {
+                Code::Invalid
+            })?),
         }
     }
 
@@ -151,7 +165,11 @@ impl Archive {
             return Ok(*self.indices.get(&*wanted).ok_or(Code::Missing)?);
         }
         let is_wanted = |name: Str| {
-            let name = if flags.has(Flags::NO_FOLDER) { name.rsplit(|&byte| byte == b'/').next().unwrap_or(&name) } else { &name };
+            let name = if flags.has(Flags::NO_FOLDER) {
+                name.rsplit(|&byte| byte == b'/').next().unwrap_or(&name)
+            } else {
+                &name
+            };
             if flags.has(Flags::NO_CASE) { name.eq_ignore_ascii_case(&wanted) } else { *name == *wanted }
         };
         Ok((0..self.count()).find(|&index| self.name(index, flags).is_ok_and(is_wanted)).ok_or(Code::Missing)?)
@@ -193,9 +211,16 @@ impl Archive {
     /// Gives the entry's index.
     pub fn add(&mut self, name: &[u8], addition: Addition, flags: Flags) -> Fallible<usize> {
         self.check_writable()?;
-        let name = if flags.has(Flags::CP437) { text::from_cp437(name) } else { checked_name(name)?.to_vec() };
+        if flags.has(Flags::UTF_8) {
+            check_utf8(name)?;
+        }
+        // Bytes that are valid as UTF-8 would be taken for that when they are read.
+        let (name, is_ambiguous) = (checked_name(name)?, flags.has(Flags::CP437) && text::needs_flag(name));
+        let name = if is_ambiguous { text::from_cp437(name) } else { name.to_vec() };
         match self.locate(&name, Flags::default()) {
-            Ok(index) if flags.has(Flags::OVERWRITE) => self.entry_mut(index).map(|entry| entry.replace(addition)).map(|()| index),
+            Ok(index) if flags.has(Flags::OVERWRITE) => {
+                self.entry_mut(index).map(|entry| entry.replace(addition)).map(|()| index)
+            }
             Ok(_) => Err(Code::Exists.into()),
             Err(_) => {
                 self.indices.insert(text::guessed(&name).into_owned(), self.count());
@@ -237,6 +262,7 @@ impl Archive {
     pub fn revert_own(&mut self) {
         self.comment = self.original_comment.clone();
         self.keeps_empty_file = false;
+        self.wants_torrent = false;
     }
 
     /// Keeps the names unique and their index right.
@@ -255,6 +281,10 @@ impl Archive {
         self.entries[index].current = header;
         Ok(())
     }
+}
+
+pub fn check_utf8(text: &[u8]) -> Fallible<()> {
+    str::from_utf8(text).map(drop).map_err(|_| Code::Invalid.into())
 }
 
 /// A name ends at a NUL, as it does for libzip.

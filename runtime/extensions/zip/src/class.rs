@@ -7,17 +7,24 @@ mod reading;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use sengi_core::error::{argument_error, check_pending, deprecated, error, value_error, warning};
-use sengi_core::{Callable, Native, Object, OrFalse, Path, Resource, ResourceState, Str, Throws, Value, basedir, builtin, prelude};
+use sengi_core::error::{
+    E_WARNING, argument_error, check_pending, deprecated, report, type_error, value_error, warning,
+};
+use sengi_core::value::numeric;
+use sengi_core::{
+    Callable, Native, Object, OrFalse, Path, Resource, ResourceState, Str, Throws, Value, View, basedir, builtin,
+    prelude, process,
+};
 use sengi_files::{path, refuse, status};
 
-use crate::archive::{Archive, Flags, mode};
+use crate::archive::{Archive, Flags, check_utf8, mode};
 use crate::fault::{Code, Fallible, Fault};
 use crate::format::{Encryption, method};
 
 prelude!("zip_archive.php");
 
 const AFL_RDONLY: i64 = 2;
+const AFL_IS_TORRENTZIP: i64 = 4;
 const AFL_WANT_TORRENTZIP: i64 = 8;
 const AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE: i64 = 16;
 const CM_DEFAULT: i64 = -1;
@@ -41,6 +48,19 @@ fn invoke<const N: usize>(callback: &Value, arguments: [Value; N]) -> Option<Val
     Callable::resolve(callback).ok()?.ok()?.call(arguments).ok()
 }
 
+/// What is thrown here stays pending.
+fn is_cancellation(answer: &Value) -> bool {
+    let is_number = match answer.view() {
+        View::String(text) => numeric::parse(text).is_some(),
+        view => !matches!(view, View::Array(_) | View::Object(_) | View::Resource(_)),
+    };
+    if !is_number {
+        let callback = "callback provided to ZipArchive::registerCancelCallback()";
+        type_error(format_args!("Return value of {callback} must be of type int, {} returned", answer.value_name()));
+    }
+    is_number && answer.to_int().is_ok_and(|number| number != 0)
+}
+
 impl Session {
     /// No object leads to the session any more, so the callbacks cannot reach the borrowed archive.
     fn close(&self) -> Fallible<()> {
@@ -55,7 +75,7 @@ impl Session {
                 reported = Some(share);
                 invoke(callback, [share.into()]);
             }
-            cancel.as_ref().and_then(|callback| invoke(callback, [])?.as_int()).unwrap_or(0) == 0
+            !cancel.as_ref().and_then(|callback| invoke(callback, [])).is_some_and(|answer| is_cancellation(&answer))
         })
     }
 }
@@ -73,8 +93,9 @@ impl ResourceState for Guard {
 impl Drop for Guard {
     fn drop(&mut self) {
         if let Err(fault) = self.0.close() {
+            let stage = if process::is_closing_resources() { "PHP Request Shutdown" } else { "Unknown" };
             // What an error handler throws stays pending.
-            warning(format_args!("Cannot destroy the zip context: {fault}")).ok();
+            report(E_WARNING, format_args!("{stage}: Cannot destroy the zip context: {fault}")).ok();
         }
     }
 }
@@ -115,7 +136,10 @@ fn set_fault(this: &Object, fault: Fault) {
 fn show(this: &Object, archive: Option<&Archive>) {
     this.set_field("numFiles", archive.map_or(0, Archive::count));
     this.set_field("filename", archive.map(|archive| archive.path.clone()).unwrap_or_default());
-    this.set_field("comment", archive.map(|archive| Flags::default().decode(&archive.comment, false)).unwrap_or_default());
+    this.set_field(
+        "comment",
+        archive.map(|archive| Flags::default().decode(&archive.comment, false)).unwrap_or_default(),
+    );
 }
 
 /// Runs `action`, which must run no PHP code. A fault becomes the object's status.
@@ -134,7 +158,11 @@ pub fn not_empty(text: &[u8], argument: usize) -> Throws<()> {
 }
 
 fn check_comment(comment: &[u8], argument: usize) -> Throws<()> {
-    if comment.len() > u16::MAX.into() { Err(argument_error(argument, "must be less than 65535 bytes")) } else { Ok(()) }
+    if comment.len() > u16::MAX.into() {
+        Err(argument_error(argument, "must be less than 65535 bytes"))
+    } else {
+        Ok(())
+    }
 }
 
 /// The full path of a file that the program may use.
@@ -155,7 +183,8 @@ fn open(this: &Object, filename: Path, #[default(0)] flags: i64) -> Throws<Value
         return warning("Empty string as source").map(|()| Value::FALSE);
     }
     let mut flags = flags;
-    let is_empty = status::of_path(&path, true).is_some_and(|status| status.field("size") == 0 && !status.is_directory());
+    let is_empty =
+        status::of_path(&path, true).is_some_and(|status| status.field("size") == 0 && !status.is_directory());
     if is_empty && flags & (mode::OVERWRITE | mode::READ_ONLY) == 0 {
         deprecated("Using empty file as ZipArchive is deprecated")?;
         flags |= mode::OVERWRITE;
@@ -211,7 +240,10 @@ fn clear_error(this: &Object) {
 fn set_comment(this: &Object, comment: &[u8]) -> Throws<bool> {
     session(this)?;
     check_comment(comment, 1)?;
-    change(this, |archive| archive.check_writable().map(|()| archive.comment = comment.to_vec()))
+    change(this, |archive| {
+        archive.check_writable()?;
+        check_utf8(comment).map(|()| archive.comment = comment.to_vec())
+    })
 }
 
 #[builtin(name = "ZipArchive::getArchiveComment")]
@@ -226,15 +258,18 @@ fn comment(this: &Object, #[default(0)] flags: i64) -> Throws<OrFalse<Str>> {
 #[builtin(name = "ZipArchive::setArchiveFlag")]
 fn set_flag(this: &Object, flag: i64, value: i64) -> Throws<bool> {
     let is_on = value != 0;
-    if flag == AFL_WANT_TORRENTZIP && is_on {
-        return Err(error("ZipArchive::AFL_WANT_TORRENTZIP is not supported"));
-    }
     change(this, |archive| match flag {
         AFL_RDONLY if is_on == archive.is_read_only => Ok(()),
+        AFL_RDONLY if archive.was_opened_read_only => Err(Code::ReadOnly.into()),
         AFL_RDONLY if archive.is_changed() => Err(Code::Changed.into()),
-        AFL_RDONLY => archive.check_writable().map(|()| archive.is_read_only = true),
-        AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE => archive.check_writable().map(|()| archive.keeps_empty_file = is_on),
-        AFL_WANT_TORRENTZIP => Ok(()),
+        AFL_RDONLY => {
+            archive.is_read_only = is_on;
+            Ok(())
+        }
+        AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE => {
+            archive.check_writable().map(|()| archive.keeps_empty_file = is_on)
+        }
+        AFL_WANT_TORRENTZIP => archive.check_writable().map(|()| archive.wants_torrent = is_on),
         _ => Err(Code::Invalid.into()),
     })
 }
@@ -243,9 +278,14 @@ fn set_flag(this: &Object, flag: i64, value: i64) -> Throws<bool> {
 fn flag(this: &Object, flag: i64, #[default(0)] flags: i64) -> Throws<i64> {
     let session = session(this)?;
     let archive = session.archive.borrow();
-    let is_kept = archive.keeps_empty_file && !Flags(flags).has(Flags::UNCHANGED);
-    let asks = |known: i64| flag & known != 0;
-    Ok((asks(AFL_RDONLY) && archive.is_read_only || asks(AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE) && is_kept).into())
+    let is_current = !Flags(flags).has(Flags::UNCHANGED);
+    let states = [
+        (AFL_RDONLY, if is_current { archive.is_read_only } else { archive.was_opened_read_only }),
+        (AFL_IS_TORRENTZIP, archive.is_torrent),
+        (AFL_WANT_TORRENTZIP, is_current && archive.wants_torrent),
+        (AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE, is_current && archive.keeps_empty_file),
+    ];
+    Ok(states.into_iter().any(|(known, is_on)| flag & known != 0 && is_on).into())
 }
 
 #[builtin(name = "ZipArchive::unchangeArchive")]

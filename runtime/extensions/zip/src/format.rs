@@ -9,7 +9,7 @@ pub mod time;
 mod writer;
 
 pub use self::cipher::Encryption;
-pub use self::directory::Directory;
+pub use self::directory::{Directory, torrent_comment};
 pub use self::header::{Header, method};
 pub use self::reader::{Contents, Verified, compressed, expanded};
 pub use self::writer::{Packing, Writer, compressing};

@@ -38,7 +38,8 @@ impl ResourceState for OpenEntry {
 }
 
 fn supplied<T: ResourceState>(resource: &Resource, kind: &str) -> Throws<Rc<T>> {
-    let invalid = || type_error(format_args!("{}(): supplied resource is not a valid {kind} resource", stack::running_name()));
+    let invalid =
+        || type_error(format_args!("{}(): supplied resource is not a valid {kind} resource", stack::running_name()));
     resource.state().ok_or_else(invalid)
 }
 

@@ -20,7 +20,8 @@ impl Replacement {
         let target = os_path(path).to_owned();
         let folder = target.parent().unwrap_or(Path::new("."));
         // Opened here, since the builder's own errors hide the system's number.
-        let draft = Builder::new().make_in(folder, |path| File::options().read(true).write(true).create_new(true).open(path))?;
+        let draft = Builder::new()
+            .make_in(folder, |path| File::options().read(true).write(true).create_new(true).open(path))?;
         if let Ok(old) = fs::metadata(&target) {
             draft.as_file().set_permissions(Permissions::from_mode(old.permissions().mode() & 0o777))?;
         }

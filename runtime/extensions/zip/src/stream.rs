@@ -31,6 +31,8 @@ pub struct EntryDevice {
     position: Cell<u64>,
     size: u64,
     modified: i64,
+    /// For `stat`.
+    kind: i64,
     is_seekable: bool,
 }
 
@@ -45,6 +47,7 @@ impl EntryDevice {
             position: 0.into(),
             size: header.size,
             modified: time::from_dos(header.dos_time),
+            kind: if header.name.ends_with(b"/") { Status::DIRECTORY } else { Status::FILE },
             is_seekable: header.method == method::STORE && header.encryption == Encryption::None,
         })
     }
@@ -102,7 +105,7 @@ impl Device for EntryDevice {
     }
 
     fn status(&self) -> Throws<Option<Status>> {
-        let status = Status::in_memory(Status::FILE, self.size as usize).with("dev", 0).with("rdev", 0);
+        let status = Status::in_memory(self.kind, self.size as usize).with("dev", 0).with("ino", -1);
         let status = ["atime", "mtime", "ctime"].iter().fold(status, |status, time| status.with(time, self.modified));
         Ok(matches!(self.owner, Owner::Stream(_)).then_some(status))
     }

@@ -65,7 +65,13 @@ impl Reader {
     /// Fetches until there is enough to tell a header by, or the source ends.
     fn fetch(&self) -> Throws<()> {
         while self.unused() < MAGIC.len() {
-            let Some(piece) = self.source.stream.read(PIECE_SIZE)?.filter(|piece| !piece.is_empty()) else { break };
+            let Some(piece) = self.source.stream.read(PIECE_SIZE)? else {
+                self.phase.set(Phase::Damaged);
+                break;
+            };
+            if piece.is_empty() {
+                break;
+            }
             let (bytes, used) = &mut *self.input.borrow_mut();
             bytes.drain(..std::mem::take(used));
             bytes.extend_from_slice(&piece);
@@ -100,6 +106,7 @@ impl Reader {
                     _ => Phase::InMember,
                 }
             }
+            Phase::Damaged => Phase::Damaged,
             _ => Phase::Over,
         }
     }

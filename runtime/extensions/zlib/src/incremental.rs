@@ -95,7 +95,12 @@ fn checked_flush(mode: i64) -> Throws<Flush> {
 }
 
 #[builtin(returns = "DeflateContext|false")]
-fn deflate_init(encoding: i64, #[default([])] #[shown("object|array")] options: &Value) -> Throws<OrFalse<Object>> {
+fn deflate_init(
+    encoding: i64,
+    #[default([])]
+    #[shown("object|array")]
+    options: &Value,
+) -> Throws<OrFalse<Object>> {
     let options = as_options(options)?;
     let level = number_within(&options, "level", -1, -1..=9)?;
     let memory = number_within(&options, "memory", 8, 1..=9)?;
@@ -132,7 +137,12 @@ fn deflate_add(
 }
 
 #[builtin(returns = "InflateContext|false")]
-fn inflate_init(encoding: i64, #[default([])] #[shown("object|array")] options: &Value) -> Throws<OrFalse<Object>> {
+fn inflate_init(
+    encoding: i64,
+    #[default([])]
+    #[shown("object|array")]
+    options: &Value,
+) -> Throws<OrFalse<Object>> {
     let options = as_options(options)?;
     let bits = number(&options, "window", 15)?;
     if !WINDOWS.contains(&bits) {
@@ -171,8 +181,10 @@ impl Inflation {
                 return Err(status.message());
             }
             if self.dictionary.is_empty() {
-                return Err("Inflating this data requires a preset dictionary, please specify it in the options array \
-                            of inflate_init()");
+                return Err(
+                    "Inflating this data requires a preset dictionary, please specify it in the options array \
+                            of inflate_init()",
+                );
             }
             if inflater.set_dictionary(&self.dictionary) != Status::OK {
                 return Err("Dictionary does not match expected dictionary (incorrect adler32 hash)");

@@ -7,8 +7,8 @@ mod incremental;
 mod output;
 mod whole;
 
-use sengi_core::error::argument_error;
 use sengi_core::call::table;
+use sengi_core::error::argument_error;
 use sengi_core::{Callable, Throws, Value, computed_constant, constants};
 
 constants! {

@@ -42,7 +42,11 @@ fn negotiate() -> Option<Coding> {
 }
 
 fn may_change(setting: &str) -> Throws<bool> {
-    if output::has_started() { refuse(format_args!("Cannot change {setting} - headers already sent")) } else { Ok(true) }
+    if output::has_started() {
+        refuse(format_args!("Cannot change {setting} - headers already sent"))
+    } else {
+        Ok(true)
+    }
 }
 
 fn has_buffer() -> bool {

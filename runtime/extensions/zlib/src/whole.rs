@@ -65,17 +65,29 @@ fn zlib_decode(data: &[u8], #[default(0)] max_length: i64) -> Throws<OrFalse<Vec
 }
 
 #[builtin]
-fn gzdeflate(data: &[u8], #[default(-1)] level: i64, #[default(ZLIB_ENCODING_RAW)] encoding: i64) -> Throws<OrFalse<Vec<u8>>> {
+fn gzdeflate(
+    data: &[u8],
+    #[default(-1)] level: i64,
+    #[default(ZLIB_ENCODING_RAW)] encoding: i64,
+) -> Throws<OrFalse<Vec<u8>>> {
     encode(data, level, encoding)
 }
 
 #[builtin]
-fn gzencode(data: &[u8], #[default(-1)] level: i64, #[default(ZLIB_ENCODING_GZIP)] encoding: i64) -> Throws<OrFalse<Vec<u8>>> {
+fn gzencode(
+    data: &[u8],
+    #[default(-1)] level: i64,
+    #[default(ZLIB_ENCODING_GZIP)] encoding: i64,
+) -> Throws<OrFalse<Vec<u8>>> {
     encode(data, level, encoding)
 }
 
 #[builtin]
-fn gzcompress(data: &[u8], #[default(-1)] level: i64, #[default(ZLIB_ENCODING_DEFLATE)] encoding: i64) -> Throws<OrFalse<Vec<u8>>> {
+fn gzcompress(
+    data: &[u8],
+    #[default(-1)] level: i64,
+    #[default(ZLIB_ENCODING_DEFLATE)] encoding: i64,
+) -> Throws<OrFalse<Vec<u8>>> {
     encode(data, level, encoding)
 }
 

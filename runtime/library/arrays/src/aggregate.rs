@@ -6,6 +6,7 @@ use sengi_core::abi::operator::BinaryOp;
 use sengi_core::abi::scalar::arithmetic;
 use sengi_core::error::{E_WARNING, argument_error, report, warning};
 use sengi_core::value::compare::compare;
+use sengi_core::value::convert::native_number;
 use sengi_core::value::numeric;
 use sengi_core::{Array, Number, Throws, Value, View, builtin, stack};
 
@@ -88,6 +89,7 @@ fn operand(value: &Value, operation: &str) -> Throws<Option<Number>> {
             Some(prefix) => return report(E_WARNING, "A non-numeric value encountered").map(|()| Some(prefix.number)),
             None => Some(Number::Int(0)),
         },
+        View::Object(object) if let Some(number) = native_number(object, None)? => return Ok(Some(number)),
         View::Resource(resource) => Some(Number::Int(resource.id())),
         _ => None,
     };

@@ -29,7 +29,8 @@ fn located(file: &Str) -> Str {
 fn current(this: &Object, iterator: &Object, base: Option<&Str>) -> Throws<Option<Found>> {
     let class = iterator.class();
     let invalid = |what: &str| unexpected(format_args!("Iterator {class} returned {what}"));
-    let key = || iterator.call_method("key", [])?.into_str().ok_or_else(|| invalid("an invalid key (must return a string)"));
+    let key =
+        || iterator.call_method("key", [])?.into_str().ok_or_else(|| invalid("an invalid key (must return a string)"));
     let value = iterator.call_method("current", [])?;
     let file = match value.view() {
         View::String(file) => file.clone(),
@@ -107,8 +108,10 @@ fn from_directory(this: &Object, directory: Path, #[default("")] pattern: &Str) 
 fn from_iterator(
     this: &Object,
     #[php("Traversable")] iterator: &Object,
-    #[default(null)] #[name("baseDirectory")] base: Option<&Str>,
+    #[default(null)]
+    #[name("baseDirectory")]
+    base: Option<&Str>,
 ) -> Throws<Array> {
-    check_writable(this, unexpected, "Cannot write out phar archive, phar is read only")?;
+    check_writable(this, unexpected, "Cannot write out phar archive, phar is read-only")?;
     build(this, iterator.clone(), base.filter(|base| !base.is_empty()))
 }

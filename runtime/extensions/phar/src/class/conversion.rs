@@ -12,7 +12,18 @@ use crate::{READ_ONLY, catalog, format};
 
 /// What a new extension replaces. The longest come first.
 const KNOWN_EXTENSIONS: [&str; 12] = [
-    ".phar.tar.bz2", ".phar.tar.gz", ".phar.php", ".phar.bz2", ".phar.zip", ".phar.tar", ".phar.gz", ".tar.bz2", ".tar.gz", ".phar", ".tar", ".zip",
+    ".phar.tar.bz2",
+    ".phar.tar.gz",
+    ".phar.php",
+    ".phar.bz2",
+    ".phar.zip",
+    ".phar.tar",
+    ".phar.gz",
+    ".tar.bz2",
+    ".tar.gz",
+    ".phar",
+    ".tar",
+    ".zip",
 ];
 /// Stands for the format or the compression that the archive has, like null.
 const SAME: i64 = 9021976;
@@ -29,7 +40,8 @@ fn recompress(archive: &mut Archive, compression: Compression) -> io::Result<()>
 
 fn recompress_all(this: &Object, compression: Compression) -> Throws<True> {
     let mut copy = view(this, Archive::clone)?;
-    recompress(&mut copy, compression).map_err(|failure| bad_call(format_args!("Cannot change compression: {}", reason(&failure))))?;
+    recompress(&mut copy, compression)
+        .map_err(|failure| bad_call(format_args!("Cannot change compression: {}", reason(&failure))))?;
     edit(this, |archive| *archive = copy)
 }
 
@@ -79,7 +91,13 @@ fn replace_links(archive: &mut Archive) {
     }
 }
 
-fn convert(this: &Object, is_data: bool, format: Format, compression: Compression, extension: Option<&Str>) -> Throws<Option<Object>> {
+fn convert(
+    this: &Object,
+    is_data: bool,
+    format: Format,
+    compression: Compression,
+    extension: Option<&Str>,
+) -> Throws<Option<Object>> {
     let mut copy = view(this, Archive::clone)?;
     let (old_path, kind) = (copy.path.clone(), if is_data { "data phar" } else { "phar" });
     (copy.is_data, copy.format, copy.compression) = (is_data, format, compression);
@@ -139,17 +157,27 @@ fn decompress_data(this: &Object, #[default(null)] extension: Option<&Str>) -> T
     decompress(this, extension)
 }
 
-fn convert_as_asked(this: &Object, is_data: bool, format: Option<i64>, compression: Option<i64>, extension: Option<&Str>) -> Throws<Option<Object>> {
+fn convert_as_asked(
+    this: &Object,
+    is_data: bool,
+    format: Option<i64>,
+    compression: Option<i64>,
+    extension: Option<&Str>,
+) -> Throws<Option<Object>> {
     let (own_format, own_compression) = view(this, |archive| (archive.format, archive.compression))?;
-    let format = match format.filter(|&number| number != SAME && number != 0).map_or(Some(own_format), Format::numbered) {
-        Some(Format::Phar) if is_data => return Err(unexpected("Cannot write out data phar archive, use Phar::TAR or Phar::ZIP")),
+    let format = match format.filter(|&number| number != SAME && number != 0).map_or(Some(own_format), Format::numbered)
+    {
+        Some(Format::Phar) if is_data => {
+            return Err(unexpected("Cannot write out data phar archive, use Phar::TAR or Phar::ZIP"));
+        }
         Some(format) => format,
         None => {
             let choices = if is_data { "Phar::TAR or Phar::ZIP" } else { "Phar::PHAR, Phar::TAR or Phar::ZIP" };
             return Err(bad_call(format_args!("Unknown file format specified, please pass one of {choices}")));
         }
     };
-    let compression = match (compression.filter(|&number| number != SAME).map(checked_compression).transpose()?, format) {
+    let compression = match (compression.filter(|&number| number != SAME).map(checked_compression).transpose()?, format)
+    {
         (None | Some(Compression::None), Format::Zip) => Compression::None,
         (Some(compression), Format::Zip) => {
             let name = if compression == Compression::Gzip { "gzip" } else { "bz2" };

@@ -29,7 +29,9 @@ fn named(this: &Object, name: &Str) -> Throws<Vec<(Str, Entry)>> {
     })?;
     if entries.is_empty() {
         let path = shared(this)?.path();
-        return Err(phar_error(format_args!("phar error: attempted to extract non-existent file or directory \"{name}\" from phar \"{path}\"")));
+        return Err(phar_error(format_args!(
+            "phar error: attempted to extract non-existent file or directory \"{name}\" from phar \"{path}\""
+        )));
     }
     Ok(entries)
 }
@@ -39,7 +41,10 @@ fn extract(name: &[u8], entry: &Entry, destination: &Destination, overwrites: bo
         return Ok(Err(format!("Cannot extract \"{}\", as it would leave the destination", Raw(name))));
     };
     let failed = |why: &str| Ok(Err(format!("Cannot extract \"{}\" to \"{path}\", {why}", Raw(name))));
-    if !overwrites && status::uncached(&path, status::STREAM_URL_STAT_QUIET)?.is_some_and(|it| entry.kind != Kind::Folder || !it.is_directory()) {
+    if !overwrites
+        && status::uncached(&path, status::STREAM_URL_STAT_QUIET)?
+            .is_some_and(|it| entry.kind != Kind::Folder || !it.is_directory())
+    {
         return failed("path already exists");
     }
     if let Err(failure) = extraction::make_folder(if entry.kind == Kind::Folder { &path } else { folder_of(&path) })? {
@@ -48,19 +53,30 @@ fn extract(name: &[u8], entry: &Entry, destination: &Destination, overwrites: bo
     if entry.kind == Kind::Folder {
         return Ok(Ok(()));
     }
-    let Some(file) = sengi_files::open(&path, b"w+b", false, None)? else { return failed("could not open for writing") };
-    let permitted = file.stream.device.file().map(|file| file.set_permissions(Permissions::from_mode(entry.permissions)));
+    let Some(file) = sengi_files::open(&path, b"w+b", false, None)? else {
+        return failed("could not open for writing");
+    };
+    let permitted =
+        file.stream.device.file().map(|file| file.set_permissions(Permissions::from_mode(entry.permissions)));
     if matches!(permitted, Some(Err(_))) {
         return failed("setting file permissions failed");
     }
-    match entry.contents().map_or_else(|failure| Ok(Err(failure)), |mut contents| extraction::pour(&mut contents, &file.stream))? {
+    match entry
+        .contents()
+        .map_or_else(|failure| Ok(Err(failure)), |mut contents| extraction::pour(&mut contents, &file.stream))?
+    {
         Ok(()) => Ok(Ok(())),
         Err(failure) => failed(&format!("copying contents failed: {}", reason(&failure))),
     }
 }
 
 #[builtin(name = "Phar::extractTo", alias = "PharData::extractTo")]
-fn extract_to(this: &Object, directory: Path, #[default(null)] files: Option<ArrayOrString>, #[default(false)] overwrite: bool) -> Throws<bool> {
+fn extract_to(
+    this: &Object,
+    directory: Path,
+    #[default(null)] files: Option<ArrayOrString>,
+    #[default(false)] overwrite: bool,
+) -> Throws<bool> {
     let (Path(directory), path) = (directory, shared(this)?.path());
     let invalid = |why: &str| throw_new("InvalidArgumentException", format_args!("Invalid argument, {why}"));
     if directory.is_empty() {
@@ -68,9 +84,12 @@ fn extract_to(this: &Object, directory: Path, #[default(null)] files: Option<Arr
     }
     let unusable = |message: String| throw_new("RuntimeException", message);
     if status::quietly(directory)?.is_some_and(|status| !status.is_directory()) {
-        return Err(unusable(format!("Unable to use path \"{directory}\" for extraction, it is a file, must be a directory")));
+        return Err(unusable(format!(
+            "Unable to use path \"{directory}\" for extraction, it is a file, must be a directory"
+        )));
     }
-    let destination = Destination::prepare(directory)?.map_err(|_| unusable(format!("Unable to create path \"{directory}\" for extraction")))?;
+    let destination = Destination::prepare(directory)?
+        .map_err(|_| unusable(format!("Unable to create path \"{directory}\" for extraction")))?;
     let mut entries = Vec::new();
     match files {
         None => entries = view(this, |archive| selected(archive, |_| true))?,
@@ -78,7 +97,9 @@ fn extract_to(this: &Object, directory: Path, #[default(null)] files: Option<Arr
         Some(ArrayOrString::Array(names)) if names.is_empty() => return Ok(false),
         Some(ArrayOrString::Array(names)) => {
             for name in names.values() {
-                let name = name.into_str().ok_or_else(|| invalid("array of filenames to extract contains non-string value"))?;
+                let name = name
+                    .into_str()
+                    .ok_or_else(|| invalid("array of filenames to extract contains non-string value"))?;
                 entries.extend(named(this, &name)?);
             }
         }

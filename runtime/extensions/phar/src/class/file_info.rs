@@ -42,12 +42,18 @@ fn attach(this: &Object, filename: &Str) -> Throws<()> {
     }
     let failed = |message: String| throw_new("RuntimeException", message);
     if catalog::without_scheme(filename).is_none() {
-        return Err(failed(format!("'{filename}' is not a valid phar archive URL (must have at least phar://filename.phar)")));
+        return Err(failed(format!(
+            "'{filename}' is not a valid phar archive URL (must have at least phar://filename.phar)"
+        )));
     }
     let found = Place::of(filename).map_err(|why| failed(format!("Cannot open phar file '{filename}': {why}")))?;
     let place = found.ok_or_else(|| failed(format!("Cannot open phar file '{filename}'")))?;
     if status::uncached(filename, status::STREAM_URL_STAT_QUIET)?.is_none() {
-        return Err(failed(format!("Cannot access phar file entry '/{}' in archive '{}'", Raw(&place.name), place.filename)));
+        return Err(failed(format!(
+            "Cannot access phar file entry '/{}' in archive '{}'",
+            Raw(&place.name),
+            place.filename
+        )));
     }
     this.native_or(|| place);
     Ok(())
@@ -57,12 +63,17 @@ fn attach(this: &Object, filename: &Str) -> Throws<()> {
 fn chmod(this: &Object, perms: i64) -> Throws<()> {
     let Place { shared, name, .. } = place(this)?;
     let (name, path) = (Raw(name), shared.path());
-    let refusal = format!("Cannot modify permissions for file \"{name}\" in phar \"{path}\", write operations are prohibited");
+    if !shared.archive.borrow().is_writable() {
+        let problem = "write operations are prohibited";
+        return Err(phar_error(format_args!(
+            "Cannot modify permissions for file \"{name}\" in phar \"{path}\", {problem}"
+        )));
+    }
     let change = |entry: &mut Entry| {
         entry.permissions = perms as u32 & PERMISSION_BITS;
         Ok(())
     };
-    edit(this, &refusal, change).map(drop)
+    edit(this, WRITING_IS_DISABLED, change).map(drop)
 }
 
 fn recompress(this: &Object, compression: Compression, refusal: &str) -> Throws<True> {
@@ -128,7 +139,9 @@ fn content(this: &Object) -> Throws<Vec<u8>> {
         let (name, path) = (Raw(name), &archive.path);
         bad_call(format_args!("phar error: Cannot retrieve contents, \"{name}\" in phar \"{path}\"{why}"))
     };
-    let entry = archive.file(name).ok_or_else(|| failed(if archive.has_folder(name) { " is a directory" } else { " is not a file" }))?;
+    let entry = archive
+        .file(name)
+        .ok_or_else(|| failed(if archive.has_folder(name) { " is a directory" } else { " is not a file" }))?;
     entry.bytes().map_err(|failure| failed(&format!(": {}", archive.damage(name, failure))))
 }
 
@@ -139,7 +152,12 @@ fn flags(this: &Object) -> Throws<i64> {
 }
 
 #[builtin(name = "PharFileInfo::getMetadata")]
-fn metadata(this: &Object, #[default([])] #[name("unserializeOptions")] options: &Array) -> Throws<Value> {
+fn metadata(
+    this: &Object,
+    #[default([])]
+    #[name("unserializeOptions")]
+    options: &Array,
+) -> Throws<Value> {
     unserialized(entry(this)?.metadata, options)
 }
 

@@ -22,7 +22,9 @@ pub fn give_alias(shared: &Rc<Shared>, alias: &Str) -> Fallible<()> {
         return Err(format!("Invalid alias \"{alias}\" specified for phar \"{path}\""));
     }
     if let Some(own) = shared.archive.borrow().alias.as_ref().filter(|own| *own != alias) {
-        return Err(format!("cannot load phar \"{path}\" with implicit alias \"{own}\" under different alias \"{alias}\""));
+        return Err(format!(
+            "cannot load phar \"{path}\" with implicit alias \"{own}\" under different alias \"{alias}\""
+        ));
     }
     catalog::set_alias(shared, alias)
 }
@@ -44,7 +46,12 @@ fn can_write() -> bool {
 }
 
 #[builtin(name = "Phar::createDefaultStub", alias = "PharData::createDefaultStub", is_final)]
-pub fn default_stub(#[default(null)] index: Option<&[u8]>, #[default(null)] #[name("webIndex")] web_index: Option<&[u8]>) -> Throws<Str> {
+pub fn default_stub(
+    #[default(null)] index: Option<&[u8]>,
+    #[default(null)]
+    #[name("webIndex")]
+    web_index: Option<&[u8]>,
+) -> Throws<Str> {
     let (index, web_index) = (index.unwrap_or(stub::DEFAULT_INDEX), web_index.unwrap_or(stub::DEFAULT_INDEX));
     for (kind, length) in [("filename", index.len()), ("web filename", web_index.len())] {
         if length > LONGEST_INDEX {
@@ -100,7 +107,11 @@ fn map_phar(#[default(null)] alias: Option<&Str>, #[default(0)] _offset: i64) ->
 }
 
 #[builtin(name = "Phar::running", alias = "PharData::running", is_final)]
-fn running(#[default(true)] #[name("returnPhar")] as_url: bool) -> Str {
+fn running(
+    #[default(true)]
+    #[name("returnPhar")]
+    as_url: bool,
+) -> Str {
     let scheme: &[u8] = if as_url { b"phar://" } else { b"" };
     running_place().map(|place| Str::concat(&[scheme, &place.shared.path()])).unwrap_or_default()
 }
@@ -108,12 +119,14 @@ fn running(#[default(true)] #[name("returnPhar")] as_url: bool) -> Str {
 #[builtin(name = "Phar::mount", alias = "PharData::mount", is_final)]
 fn mount(#[name("pharPath")] inside: Path, #[name("externalPath")] outside: Path) -> Throws<()> {
     let (Path(inside), Path(outside)) = (inside, outside);
-    let caller = || running_place().map(|place| place.shared).or_else(|| catalog::open(&stack::location().file).ok()?);
+    let caller =
+        || running_place().map(|place| place.shared).or_else(|| catalog::open(&stack::location().file).ok()?);
     let place = match catalog::without_scheme(inside) {
         Some(_) => Place::of(inside).ok().flatten(),
         None => caller().map(|shared| Place::new(shared, b"", inside)),
     };
-    let Place { shared, name, .. } = place.ok_or_else(|| phar_error(format_args!("Mounting of {inside} to {outside} failed")))?;
+    let Place { shared, name, .. } =
+        place.ok_or_else(|| phar_error(format_args!("Mounting of {inside} to {outside} failed")))?;
     let path = catalog::full_path(outside);
     let is_free = checked_name(&name).is_ok() && !is_magic(&name) && shared.archive.borrow().get(&name).is_none();
     if !is_free || !basedir::check(&path)? || status::of_path(&path, true).is_none() {
@@ -140,7 +153,9 @@ fn mung_server(variables: &Array) -> Throws<()> {
 fn unlink_archive(filename: Path) -> Throws<True> {
     let Path(filename) = filename;
     let unknown = |why: String| phar_error(format_args!("Unknown phar archive \"{filename}\": {why}"));
-    let shared = catalog::open(filename).map_err(unknown)?.ok_or_else(|| unknown(format!("unable to open phar for reading \"{filename}\"")))?;
+    let shared = catalog::open(filename)
+        .map_err(unknown)?
+        .ok_or_else(|| unknown(format!("unable to open phar for reading \"{filename}\"")))?;
     if running_place().is_some_and(|place| Rc::ptr_eq(&place.shared, &shared)) {
         return Err(phar_error(format_args!("phar archive \"{filename}\" cannot be unlinked from within itself")));
     }
@@ -159,8 +174,12 @@ fn unlink_archive(filename: Path) -> Throws<True> {
 fn web_phar(
     #[default(null)] alias: Option<&Str>,
     #[default(null)] _index: Option<&Str>,
-    #[default(null)] #[name("fileNotFoundScript")] _fallback: Option<&Str>,
-    #[default([])] #[name("mimeTypes")] _types: &Array,
+    #[default(null)]
+    #[name("fileNotFoundScript")]
+    _fallback: Option<&Str>,
+    #[default([])]
+    #[name("mimeTypes")]
+    _types: &Array,
     #[default(null)] _rewrite: Option<&Callable>,
 ) -> Throws<()> {
     map_phar(alias, 0)?;

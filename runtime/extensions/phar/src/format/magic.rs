@@ -36,7 +36,11 @@ pub fn absorb(archive: &mut Archive) -> Fallible<()> {
     archive.is_data = archive.stub.is_none();
     archive.alias = take(archive, ALIAS)?;
     if let Some(alias) = archive.alias.as_ref().filter(|alias| !is_valid_alias(alias)) {
-        return Err(format!("phar error: invalid alias \"{alias}\" in {}-based phar \"{}\"", archive.format.name(), archive.path));
+        return Err(format!(
+            "phar error: invalid alias \"{alias}\" in {}-based phar \"{}\"",
+            archive.format.name(),
+            archive.path
+        ));
     }
     archive.metadata = take(archive, METADATA)?.or(archive.metadata.take());
     let [prefix, suffix] = ENTRY_METADATA;
@@ -54,8 +58,15 @@ pub fn verify(archive: &mut Archive, entry: &Entry, signed: &mut dyn Read) -> Fa
     let bytes = contents(archive, SIGNATURE, entry)?;
     let mut fields = Fields(&bytes);
     let algorithm = fields.u32().and_then(|number| Algorithm::numbered(number.into()));
-    let signature = algorithm.zip(fields.u32()).map(|(algorithm, _length)| Signature::new(algorithm, fields.0.to_vec()));
-    let failed = |why: &str| format!("phar error: {}-based phar \"{}\" signature could not be verified: {why}", archive.format.name(), archive.path);
+    let signature =
+        algorithm.zip(fields.u32()).map(|(algorithm, _length)| Signature::new(algorithm, fields.0.to_vec()));
+    let failed = |why: &str| {
+        format!(
+            "phar error: {}-based phar \"{}\" signature could not be verified: {why}",
+            archive.format.name(),
+            archive.path
+        )
+    };
     let signature = signature.ok_or_else(|| failed("broken or unsupported signature"))?;
     signature.verify(signed, &archive.path).map_err(|why| failed(&why))?;
     archive.signature = Some(signature);

@@ -21,16 +21,18 @@ const SEARCH_STEP: u64 = 64 << 10;
 fn end_of_stub(file: &Section) -> Option<u64> {
     let look = |offset: u64, most: u64| file.bytes_at(offset, most.min(file.length() - offset)).ok();
     let find = |offset: u64| {
-        let index = memchr::memmem::find(&look(offset, SEARCH_STEP + HALT.len() as u64)?, HALT)?;
+        let index = memchr::memmem::find(&look(offset, SEARCH_STEP + HALT.len() as u64)?.to_ascii_uppercase(), HALT)?;
         Some(offset + (index + HALT.len()) as u64)
     };
     let end = (0..file.length().min(magic::LARGEST)).step_by(SEARCH_STEP as usize).find_map(find)?;
-    Some(end + match look(end, 5)?[..] {
-        [b' ' | b'\n', b'?', b'>', b'\r', b'\n'] => 5,
-        [b' ' | b'\n', b'?', b'>', b'\n', ..] => 4,
-        [b' ' | b'\n', b'?', b'>', ..] => 3,
-        _ => 0,
-    })
+    Some(
+        end + match look(end, 5)?[..] {
+            [b' ' | b'\n', b'?', b'>', b'\r', b'\n'] => 5,
+            [b' ' | b'\n', b'?', b'>', b'\n', ..] => 4,
+            [b' ' | b'\n', b'?', b'>', ..] => 3,
+            _ => 0,
+        },
+    )
 }
 
 fn counted<'a>(fields: &mut Fields<'a>) -> Option<&'a [u8]> {
@@ -99,7 +101,11 @@ pub fn read(path: &Str, file: &Section) -> Fallible<Archive> {
     if flags & HAS_SIGNATURE != 0 {
         let signature;
         (signature, signed) = split_signature(file).ok_or_else(|| format!("phar \"{path}\" has a broken signature"))?;
-        let name = if signature.algorithm.digest_size().is_some() { signature.algorithm.name().replace('-', "") } else { "openssl".to_owned() };
+        let name = if signature.algorithm.digest_size().is_some() {
+            signature.algorithm.name().replace('-', "")
+        } else {
+            "openssl".to_owned()
+        };
         let failed = |why| format!("phar \"{path}\" {name} signature could not be verified: {why}");
         signature.verify(&mut signed.clone(), path).map_err(failed)?;
         archive.signature = Some(signature);
@@ -117,7 +123,8 @@ pub fn read(path: &Str, file: &Section) -> Fallible<Archive> {
 }
 
 fn narrow(number: u64) -> io::Result<[u8; 4]> {
-    let number = u32::try_from(number).map_err(|_| io::Error::other("the phar format holds no file of 4 GiB or more"))?;
+    let number =
+        u32::try_from(number).map_err(|_| io::Error::other("the phar format holds no file of 4 GiB or more"))?;
     Ok(number.to_le_bytes())
 }
 
@@ -131,13 +138,20 @@ fn manifest(archive: &Archive, entries: &[(&[u8], &Entry)]) -> io::Result<Vec<u8
     // Folders came with version 1.1.1.
     let has_folders = entries.iter().any(|(_, entry)| entry.kind == Kind::Folder);
     manifest.extend([0x11, if has_folders { 0x10 } else { 0 }]);
-    manifest.extend(entries.iter().fold(HAS_SIGNATURE, |flags, (_, entry)| flags | entry.compression as u32).to_le_bytes());
+    manifest
+        .extend(entries.iter().fold(HAS_SIGNATURE, |flags, (_, entry)| flags | entry.compression as u32).to_le_bytes());
     append_counted(&mut manifest, archive.alias.as_deref().unwrap_or_default())?;
     append_counted(&mut manifest, archive.metadata.as_deref().unwrap_or_default())?;
     for &(name, entry) in entries {
         append_counted(&mut manifest, &[name, if entry.kind == Kind::Folder { b"/" } else { b"" }].concat())?;
-        manifest.extend([narrow(entry.size)?, (entry.modified as u32).to_le_bytes(), narrow(entry.data.length())?].as_flattened());
-        manifest.extend([entry.computed_checksum()?, entry.permissions | entry.compression as u32].map(u32::to_le_bytes).as_flattened());
+        manifest.extend(
+            [narrow(entry.size)?, (entry.modified as u32).to_le_bytes(), narrow(entry.data.length())?].as_flattened(),
+        );
+        manifest.extend(
+            [entry.computed_checksum()?, entry.permissions | entry.compression as u32]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
         append_counted(&mut manifest, entry.metadata.as_deref().unwrap_or_default())?;
     }
     Ok(manifest)

@@ -76,7 +76,8 @@ impl Overrides {
 
 fn describe(header: &[u8], data: Section, overrides: Overrides) -> (Vec<u8>, Entry) {
     let prefix = if &header[MAGIC] == USTAR { text(&header[PREFIX]) } else { b"" };
-    let own_name = || if prefix.is_empty() { text(&header[NAME]).to_vec() } else { [prefix, text(&header[NAME])].join(&b'/') };
+    let own_name =
+        || if prefix.is_empty() { text(&header[NAME]).to_vec() } else { [prefix, text(&header[NAME])].join(&b'/') };
     let name = overrides.name.unwrap_or_else(own_name);
     let target = overrides.target.unwrap_or_else(|| text(&header[TARGET]).to_vec());
     let kind = match header[TYPE] {
@@ -129,7 +130,9 @@ pub fn read(path: &Str, file: &Section) -> Fallible<Archive> {
 /// `None` if something does not fit its field.
 fn header(name: &[u8], entry: &Entry) -> Option<Vec<u8>> {
     let mut header = vec![0; BLOCK as usize];
-    let mut put = |field: Range<usize>, bytes: &[u8]| header[field].get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes));
+    let mut put = |field: Range<usize>, bytes: &[u8]| {
+        header[field].get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes))
+    };
     if name.len() <= NAME.len() {
         put(NAME, name)?;
     } else {

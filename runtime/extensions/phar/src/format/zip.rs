@@ -36,7 +36,8 @@ fn describe(header: &Header, file: &Section) -> Fallible<Entry> {
     let compression = Compression::ALL.into_iter().find(|compression| compression.zip_method() == header.method);
     Ok(Entry {
         kind: if header.name.ends_with(b"/") { Kind::Folder } else { Kind::File },
-        compression: compression.ok_or_else(|| format!("unsupported compression method ({}) used in this zip", header.method))?,
+        compression: compression
+            .ok_or_else(|| format!("unsupported compression method ({}) used in this zip", header.method))?,
         size: header.size,
         checksum: Some(header.checksum),
         permissions: permissions(header),

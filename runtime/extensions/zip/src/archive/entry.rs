@@ -1,6 +1,7 @@
 //! One entry of an open archive, as it was and as it is to be.
 
 use sengi_core::Str;
+use sengi_files::os_path;
 
 use crate::fault::{Code, Fallible};
 use crate::format::{Encryption, Header, method, time};
@@ -12,7 +13,11 @@ const FOLDER_MODE: u32 = 0o040_777;
 pub enum Origin {
     Ready(Section),
     /// Only opened when it is needed, so that any number of files can be added.
-    File { path: Str, start: u64, is_to_end: bool },
+    File {
+        path: Str,
+        start: u64,
+        is_to_end: bool,
+    },
 }
 
 /// New contents.
@@ -37,7 +42,11 @@ impl Addition {
         match &self.origin {
             Origin::Ready(section) => Ok(section.clone()),
             Origin::File { path, start, is_to_end } => {
-                let file = Section::open(path).map_err(|failure| Code::Open.because(failure))?;
+                let mut file = Section::open(path).map_err(|failure| Code::Open.because(failure))?;
+                // The system's own files, as under /proc, claim to be empty.
+                if file.length() == 0 && os_path(path).is_file() {
+                    file = Section::of_bytes(&std::fs::read(os_path(path))?);
+                }
                 let length = if *is_to_end { file.length().saturating_sub(*start) } else { self.size };
                 Ok(file.part(*start, length).ok_or(Code::Length)?)
             }
@@ -66,7 +75,8 @@ impl Entry {
     }
 
     pub fn added(name: Vec<u8>, addition: Addition) -> Entry {
-        let mut entry = Entry { current: Some(Header::new(name, addition.mode, addition.modified)), ..Entry::default() };
+        let mut entry =
+            Entry { current: Some(Header::new(name, addition.mode, addition.modified)), ..Entry::default() };
         entry.replace(addition);
         entry
     }

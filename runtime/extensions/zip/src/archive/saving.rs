@@ -6,19 +6,24 @@ use sengi_files::{os_path, status};
 
 use super::{Archive, Entry, Flags};
 use crate::fault::{Code, Fallible};
-use crate::format::{Header, Packing, Writer, method};
+use crate::format::{Header, Packing, Writer, method, torrent_comment};
 use crate::replacement::Replacement;
 
 impl Archive {
     pub fn is_changed(&self) -> bool {
-        self.comment != self.original_comment || self.entries.iter().any(Entry::is_changed)
+        self.comment != self.original_comment
+            || self.wants_torrent && !self.is_torrent
+            || self.entries.iter().any(Entry::is_changed)
     }
 
     /// `goes_on` hears which share of the work is done, and can cancel the rest.
     pub fn save(&self, mut goes_on: impl FnMut(f64) -> bool) -> Fallible<()> {
         let is_changed = self.is_changed();
         let kept = self.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.current.as_ref()?)));
-        let kept: Vec<_> = kept.collect();
+        let mut kept: Vec<_> = kept.collect();
+        if self.wants_torrent {
+            kept.sort_by_cached_key(|(_, header)| header.name.to_ascii_lowercase());
+        }
         if kept.is_empty() && !self.keeps_empty_file {
             return if is_changed || self.is_overwritten { self.remove() } else { Ok(()) };
         }
@@ -33,7 +38,9 @@ impl Archive {
             }
             self.write_entry(&mut writer, index, header.clone())?;
         }
-        writer.finish(&self.comment)?;
+        let comment =
+            if self.wants_torrent { torrent_comment(writer.directory_so_far()?) } else { self.comment.clone() };
+        writer.finish(&comment)?;
         replacement.commit().map_err(|failure| Code::Rename.because(failure))?;
         goes_on(1.0);
         Ok(())
@@ -48,6 +55,9 @@ impl Archive {
     }
 
     fn write_entry(&self, writer: &mut Writer, index: usize, header: Header) -> Fallible<()> {
+        if self.wants_torrent {
+            return writer.add(header.for_torrent(), &mut self.contents(index, Flags::default())?, Packing::TORRENT);
+        }
         let entry = &self.entries[index];
         if !entry.needs_packing() {
             let data = header.data_in(&self.file)?;
@@ -61,6 +71,7 @@ impl Archive {
             level,
             encryption,
             password: password.as_deref().or(self.password.as_deref()),
+            ..Packing::USUAL
         };
         writer.add(header, &mut self.contents(index, Flags::default())?, packing)
     }

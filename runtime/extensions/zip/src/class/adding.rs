@@ -129,7 +129,8 @@ impl Options {
             given.to_int().map(Some)
         };
         let text = |name: &str| {
-            let as_text = |given: Value| given.as_str().cloned().ok_or_else(|| type_error(mismatch(name, "string", &given)));
+            let as_text =
+                |given: Value| given.as_str().cloned().ok_or_else(|| type_error(mismatch(name, "string", &given)));
             options.get(name).map(as_text).transpose()
         };
         let path = |name: &str| match text(name)? {
@@ -188,11 +189,17 @@ fn add_all(this: &Object, files: Vec<Str>, options: &Options) -> Throws<OrFalse<
 }
 
 #[builtin(name = "ZipArchive::addGlob")]
-fn add_glob(this: &Object, pattern: Path, #[default(0)] flags: i64, #[default([])] options: &Array) -> Throws<OrFalse<Array>> {
+fn add_glob(
+    this: &Object,
+    pattern: Path,
+    #[default(0)] flags: i64,
+    #[default([])] options: &Array,
+) -> Throws<OrFalse<Array>> {
     not_empty(&pattern, 1)?;
     let options = Options::parse(options)?;
     if pattern.len() >= LONGEST_PATH {
-        return refuse(format_args!("Pattern exceeds the maximum allowed length of {LONGEST_PATH} characters")).map(OrFalse);
+        return refuse(format_args!("Pattern exceeds the maximum allowed length of {LONGEST_PATH} characters"))
+            .map(OrFalse);
     }
     if flags & !GLOB_FLAGS != 0 {
         return refuse("At least one of the passed flags is invalid or not supported on this platform").map(OrFalse);
@@ -202,7 +209,12 @@ fn add_glob(this: &Object, pattern: Path, #[default(0)] flags: i64, #[default([]
 }
 
 #[builtin(name = "ZipArchive::addPattern")]
-fn add_pattern(this: &Object, pattern: &Str, #[default(".")] path: Path, #[default([])] options: &Array) -> Throws<OrFalse<Array>> {
+fn add_pattern(
+    this: &Object,
+    pattern: &Str,
+    #[default(".")] path: Path,
+    #[default([])] options: &Array,
+) -> Throws<OrFalse<Array>> {
     not_empty(pattern, 1)?;
     let options = Options::parse(options)?;
     if permitted(&path)?.is_none() {

@@ -18,7 +18,11 @@ pub fn named(name: &[u8], flags: i64) -> Throws<Target<'_>> {
     not_empty(name, 1).map(|()| Target::Name(name, Flags(flags)))
 }
 
-pub fn with_entry<T>(this: &Object, target: Target, action: impl FnOnce(&mut Archive, usize) -> Fallible<T>) -> Throws<Option<T>> {
+pub fn with_entry<T>(
+    this: &Object,
+    target: Target,
+    action: impl FnOnce(&mut Archive, usize) -> Fallible<T>,
+) -> Throws<Option<T>> {
     attempt(this, |archive| {
         let index = match target {
             Target::Name(name, flags) => archive.locate(name, flags)?,
@@ -33,7 +37,11 @@ fn edit(this: &Object, target: Target, action: impl FnOnce(&mut Archive, usize) 
 }
 
 /// Some methods fail on a negative index or an empty name without setting the status.
-fn edit_if_plausible(this: &Object, target: Target, action: impl FnOnce(&mut Archive, usize) -> Fallible<()>) -> Throws<bool> {
+fn edit_if_plausible(
+    this: &Object,
+    target: Target,
+    action: impl FnOnce(&mut Archive, usize) -> Fallible<()>,
+) -> Throws<bool> {
     match target {
         Target::Index(..0) | Target::Name([], _) => session(this).map(|_| false),
         _ => edit(this, target, action),
@@ -48,6 +56,10 @@ pub fn modified(archive: &Archive, index: usize, flags: Flags) -> Fallible<i64> 
 fn stat(this: &Object, target: Target, flags: Flags) -> Throws<OrFalse<Array>> {
     let fields = with_entry(this, target, |archive, index| {
         let header = archive.header(index, flags)?;
+        let planned =
+            Some(archive.entry(index)?).filter(|entry| entry.addition.is_none() && !flags.has(Flags::UNCHANGED));
+        let method = planned.and_then(|entry| entry.compression?.0).unwrap_or(header.method);
+        let encryption = planned.and_then(|entry| entry.encryption.as_ref()).map_or(header.encryption, |(new, _)| *new);
         let fields: [(_, Value); 8] = [
             ("name", archive.name(index, flags)?.into()),
             ("index", index.into()),
@@ -55,8 +67,8 @@ fn stat(this: &Object, target: Target, flags: Flags) -> Throws<OrFalse<Array>> {
             ("size", (header.size as i64).into()),
             ("mtime", modified(archive, index, flags)?.into()),
             ("comp_size", (header.packed_size as i64).into()),
-            ("comp_method", i64::from(header.method).into()),
-            ("encryption_method", header.encryption.number().into()),
+            ("comp_method", i64::from(method).into()),
+            ("encryption_method", encryption.number().into()),
         ];
         Ok(fields.into_iter().collect())
     });
@@ -201,12 +213,24 @@ fn tell_attributes(this: &Object, target: Target, opsys: &Reference, attr: &Refe
 }
 
 #[builtin(name = "ZipArchive::getExternalAttributesName")]
-fn attributes_name(this: &Object, name: &[u8], opsys: &Reference, attr: &Reference, #[default(0)] flags: i64) -> Throws<bool> {
+fn attributes_name(
+    this: &Object,
+    name: &[u8],
+    opsys: &Reference,
+    attr: &Reference,
+    #[default(0)] flags: i64,
+) -> Throws<bool> {
     tell_attributes(this, named(name, 0)?, opsys, attr, Flags(flags))
 }
 
 #[builtin(name = "ZipArchive::getExternalAttributesIndex")]
-fn attributes_index(this: &Object, index: i64, opsys: &Reference, attr: &Reference, #[default(0)] flags: i64) -> Throws<bool> {
+fn attributes_index(
+    this: &Object,
+    index: i64,
+    opsys: &Reference,
+    attr: &Reference,
+    #[default(0)] flags: i64,
+) -> Throws<bool> {
     tell_attributes(this, Target::Index(index), opsys, attr, Flags(flags))
 }
 
@@ -239,11 +263,21 @@ pub fn set_encryption(this: &Object, target: Target, method: i64, password: Opti
 }
 
 #[builtin(name = "ZipArchive::setEncryptionName")]
-fn set_encryption_name(this: &Object, name: &[u8], method: i64, #[default(null)] password: Option<&[u8]>) -> Throws<bool> {
+fn set_encryption_name(
+    this: &Object,
+    name: &[u8],
+    method: i64,
+    #[default(null)] password: Option<&[u8]>,
+) -> Throws<bool> {
     set_encryption(this, named(name, 0)?, method, password)
 }
 
 #[builtin(name = "ZipArchive::setEncryptionIndex")]
-fn set_encryption_index(this: &Object, index: i64, method: i64, #[default(null)] password: Option<&[u8]>) -> Throws<bool> {
+fn set_encryption_index(
+    this: &Object,
+    index: i64,
+    method: i64,
+    #[default(null)] password: Option<&[u8]>,
+) -> Throws<bool> {
     set_encryption(this, Target::Index(index), method, password)
 }

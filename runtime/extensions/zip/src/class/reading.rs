@@ -1,6 +1,6 @@
 //! The methods that give an entry's contents: as a string, as a stream, or as a file.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::time::{Duration, UNIX_EPOCH};
 
 use sengi_core::{ArrayOrString, Object, OrFalse, Path, Raw, Resource, Str, Throws, Value, builtin};
@@ -83,7 +83,9 @@ fn make_folder(path: &[u8]) -> Throws<bool> {
 
 fn extract(this: &Object, target: Target, destination: &Destination) -> Throws<bool> {
     let flags = Flags::default();
-    let found = with_entry(this, target, |archive, index| Ok((index, archive.name(index, flags)?, modified(archive, index, flags)?)));
+    let found = with_entry(this, target, |archive, index| {
+        Ok((index, archive.name(index, flags)?, modified(archive, index, flags)?))
+    });
     let Some((index, name, modified)) = found? else { return Ok(false) };
     let Some(path) = destination.path_of(&name) else {
         return refuse(format_args!("Cannot extract \"{}\", as it would leave the destination", Raw(&name)));
@@ -116,6 +118,7 @@ fn extract_to(this: &Object, pathto: Path, #[default(null)] files: Option<ArrayO
     }
     let destination = match Destination::prepare(pathto.0)? {
         Ok(destination) => destination,
+        Err(failure) if failure.kind() == ErrorKind::AlreadyExists => return Ok(false),
         Err(failure) => return refuse(reason(&failure)),
     };
     let names: Vec<Str> = match files {

@@ -21,7 +21,9 @@ pub enum Encryption {
     None,
     Traditional,
     /// 1, 2 or 3, for keys of 128, 192 or 256 bits.
-    Aes { strength: u8 },
+    Aes {
+        strength: u8,
+    },
     Unknown,
 }
 
@@ -93,7 +95,9 @@ impl Counter {
 
     /// Also gives the bytes by which most wrong passwords are told.
     fn new(password: &[u8], salt: &[u8]) -> (Counter, Vec<u8>) {
-        fn keyed<C: KeyInit + BlockCipherEncrypt<BlockSize = aes::cipher::consts::U16> + 'static>(key: &[u8]) -> Box<dyn Fn(&mut aes::Block)> {
+        fn keyed<C: KeyInit + BlockCipherEncrypt<BlockSize = aes::cipher::consts::U16> + 'static>(
+            key: &[u8],
+        ) -> Box<dyn Fn(&mut aes::Block)> {
             let cipher = C::new_from_slice(key).expect("the key's length chose the cipher");
             Box::new(move |block| cipher.encrypt_block(block))
         }
@@ -169,7 +173,11 @@ pub(super) fn decrypting(data: Section, header: &Header, password: Option<&[u8]>
         Encryption::Traditional => {
             let (mut reader, mut preamble) = (TraditionalReader(data, Keys::new(password?)), [0; PREAMBLE_SIZE]);
             reader.read_exact(&mut preamble)?;
-            if preamble.last() == Some(&check_byte(header)) { Ok(Box::new(reader)) } else { Err(Code::WrongPassword.into()) }
+            if preamble.last() == Some(&check_byte(header)) {
+                Ok(Box::new(reader))
+            } else {
+                Err(Code::WrongPassword.into())
+            }
         }
         Encryption::Aes { strength } => {
             let salt_size = Counter::salt_size(strength);

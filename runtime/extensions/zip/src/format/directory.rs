@@ -23,6 +23,12 @@ pub struct Directory {
     /// Where it lies in the file.
     pub offset: u64,
     pub size: u64,
+    pub is_torrent: bool,
+}
+
+/// The comment by which a file in the canonical TorrentZip form vouches for its directory.
+pub fn torrent_comment(directory: &[u8]) -> Vec<u8> {
+    format!("TORRENTZIPPED-{:08X}", crc32fast::hash(directory)).into_bytes()
 }
 
 /// What an end record says.
@@ -35,8 +41,13 @@ struct End {
 
 impl End {
     fn parse(mut fields: Fields<'_>) -> Option<(End, &[u8])> {
-        let (disks, _count_on_disk, count) = (fields.u32()?, fields.u16()?, fields.u16()?.into());
-        let end = End { is_on_one_disk: disks == 0, count, size: fields.u32()?.into(), offset: fields.u32()?.into() };
+        let (disks, count_on_disk, count) = (fields.u32()?, fields.u16()?, fields.u16()?);
+        let end = End {
+            is_on_one_disk: disks == 0 && count_on_disk == count,
+            count: count.into(),
+            size: fields.u32()?.into(),
+            offset: fields.u32()?.into(),
+        };
         let length = fields.u16()?;
         Some((end, fields.bytes(length.into())?))
     }
@@ -89,7 +100,14 @@ impl Directory {
         if headers.len() as u16 != count as u16 {
             return Err(Code::Inconsistent.into());
         }
-        Ok(Directory { headers, comment: comment.to_vec(), offset, size })
+        let is_torrent = !comment.is_empty() && comment == torrent_comment(&bytes);
+        Ok(Directory {
+            headers,
+            comment: if is_torrent { Vec::new() } else { comment.to_vec() },
+            offset,
+            size,
+            is_torrent,
+        })
     }
 }
 

@@ -34,12 +34,15 @@ const LOCAL_SIZE: u64 = 30;
 pub(super) const OVERFLOW: u64 = u32::MAX as u64;
 const UNIX: u8 = 3;
 const OWN_VERSION: u8 = 63;
+/// Christmas Eve 1996.
+const TORRENT_TIME: u32 = 0x2198_bc00;
 
 #[derive(Clone, PartialEq)]
 pub struct Header {
     pub name: Vec<u8>,
     pub comment: Vec<u8>,
     pub system: u8,
+    pub made_by: u8,
     pub attributes: u32,
     pub flags: u16,
     pub method: u16,
@@ -62,6 +65,7 @@ impl Header {
             name,
             comment: Vec::new(),
             system: UNIX,
+            made_by: OWN_VERSION,
             attributes: mode << 16,
             flags: 0,
             method: method::STORE,
@@ -76,13 +80,18 @@ impl Header {
         }
     }
 
+    /// Without all that differs from one maker of an archive to the next.
+    pub fn for_torrent(self) -> Header {
+        Header { system: 0, made_by: 0, dos_time: TORRENT_TIME, size: self.size, ..Header::new(self.name, 0, 0) }
+    }
+
     pub fn says_utf8(&self) -> bool {
         self.flags & flag::UTF_8 != 0
     }
 
     pub(super) fn parse_central(fields: &mut Fields) -> Option<Header> {
         (fields.bytes(4)? == CENTRAL_MAGIC).then_some(())?;
-        let (system, _needed_version) = ((fields.u16()? >> 8) as u8, fields.u16()?);
+        let ([made_by, system], _needed_version) = (fields.u16()?.to_le_bytes(), fields.u16()?);
         let (flags, method, dos_time, checksum) = (fields.u16()?, fields.u16()?, fields.u32()?, fields.u32()?);
         let (packed_size, size) = (fields.u32()?.into(), fields.u32()?.into());
         let (name_length, extra_length, comment_length) = (fields.u16()?, fields.u16()?, fields.u16()?);
@@ -99,6 +108,7 @@ impl Header {
             name,
             comment: fields.bytes(comment_length.into())?.to_vec(),
             system,
+            made_by,
             attributes,
             flags,
             method,
@@ -174,7 +184,8 @@ impl Header {
             _ => 20,
         };
         let texts = [&self.name, &self.comment];
-        let is_utf8 = texts.iter().any(|text| text::needs_flag(text)) && texts.iter().all(|text| str::from_utf8(text).is_ok());
+        let is_utf8 =
+            texts.iter().any(|text| text::needs_flag(text)) && texts.iter().all(|text| str::from_utf8(text).is_ok());
         let flags = self.flags & !flag::UTF_8 | if is_utf8 { flag::UTF_8 } else { 0 };
         let mut bytes = Vec::new();
         bytes.extend([needed_version, flags, method].map(u16::to_le_bytes).as_flattened());
@@ -199,8 +210,9 @@ impl Header {
         let overflowing: Vec<_> = numbers.into_iter().filter(|&number| number >= OVERFLOW).collect();
         let (fields, extra) = self.shared_fields(&overflowing, [self.packed_size, self.size])?;
         let rest = [0, self.attributes, self.offset.min(OVERFLOW) as u32].map(u32::to_le_bytes);
-        let (made_by, comment_length) = ([OWN_VERSION, self.system], short_length(&self.comment)?);
-        Ok([CENTRAL_MAGIC, &made_by, &fields, &comment_length, rest.as_flattened(), &self.name, &extra, &self.comment].concat())
+        let (made_by, comment_length) = ([self.made_by, self.system], short_length(&self.comment)?);
+        Ok([CENTRAL_MAGIC, &made_by, &fields, &comment_length, rest.as_flattened(), &self.name, &extra, &self.comment]
+            .concat())
     }
 }
 

@@ -16,11 +16,14 @@ pub fn now() -> i64 {
 }
 
 pub fn to_dos(seconds: i64) -> u32 {
-    let Ok(local) = Timestamp::from_second(seconds).map(|instant| system_zone().to_datetime(instant)) else { return EARLIEST };
+    let Ok(local) = Timestamp::from_second(seconds).map(|instant| system_zone().to_datetime(instant)) else {
+        return EARLIEST;
+    };
     if local.year() < FIRST_YEAR {
         return EARLIEST;
     }
-    let date = ((local.year().min(LAST_YEAR) - FIRST_YEAR) as u32) << 9 | (local.month() as u32) << 5 | local.day() as u32;
+    let date =
+        ((local.year().min(LAST_YEAR) - FIRST_YEAR) as u32) << 9 | (local.month() as u32) << 5 | local.day() as u32;
     date << 16 | (local.hour() as u32) << 11 | (local.minute() as u32) << 5 | (local.second() as u32 / 2)
 }
 

@@ -31,12 +31,24 @@ pub struct Packing<'a> {
     pub method: Option<u16>,
     /// Zero is the best.
     pub level: u32,
+    /// zlib's memory level.
+    pub memory: i32,
     pub encryption: Encryption,
     pub password: Option<&'a [u8]>,
 }
 
+impl Packing<'_> {
+    pub const USUAL: Self = Packing { method: None, level: 0, memory: 9, encryption: Encryption::None, password: None };
+    pub const TORRENT: Self = Packing { method: Some(method::DEFLATE), memory: 8, ..Packing::USUAL };
+}
+
 /// Copies contents, deflated with the tuning's framing or else by `method`. Gives their length and checksum.
-pub fn compressing(contents: &mut dyn Read, sink: &mut dyn Write, method: u16, tuning: Tuning) -> io::Result<(u64, u32)> {
+pub fn compressing(
+    contents: &mut dyn Read,
+    sink: &mut dyn Write,
+    method: u16,
+    tuning: Tuning,
+) -> io::Result<(u64, u32)> {
     match method {
         method::STORE => each_piece(contents, |piece| sink.write_all(piece)),
         method::DEFLATE => {
@@ -102,7 +114,11 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn new(file: &File) -> Writer<'_> {
-        Writer { sink: Counted { file: BufWriter::with_capacity(PIECE_SIZE, file), position: 0 }, directory: Vec::new(), count: 0 }
+        Writer {
+            sink: Counted { file: BufWriter::with_capacity(PIECE_SIZE, file), position: 0 },
+            directory: Vec::new(),
+            count: 0,
+        }
     }
 
     /// Adds an entry whose data stays as the header describes it.
@@ -121,7 +137,7 @@ impl Writer<'_> {
     /// Adds an entry with about `header.size` bytes of contents.
     pub fn add(&mut self, mut header: Header, contents: &mut dyn Read, packing: Packing) -> Fallible<()> {
         let level = if (1..=BEST_LEVEL).contains(&packing.level) { packing.level } else { BEST_LEVEL };
-        let tuning = Tuning::new(level as i32, window::RAW);
+        let tuning = Tuning { memory: packing.memory, ..Tuning::new(level as i32, window::RAW) };
         let mut start = Vec::new();
         contents.take(LARGEST_TRIAL + 1).read_to_end(&mut start)?;
         header.method = packing.method.unwrap_or(method::DEFLATE);
@@ -141,7 +157,8 @@ impl Writer<'_> {
         written(self.sink.write_all(&header.local(is_large)?))?;
         let data_start = self.sink.position;
         let mut sink = written(Encrypting::new(&mut self.sink, &header, packing.password))?;
-        (header.size, header.checksum) = written(compressing(&mut start.as_slice().chain(contents), &mut sink, header.method, tuning))?;
+        (header.size, header.checksum) =
+            written(compressing(&mut start.as_slice().chain(contents), &mut sink, header.method, tuning))?;
         written(sink.finish())?;
         header.packed_size = self.sink.position - data_start;
         if !is_large && header.size.max(header.packed_size) >= OVERFLOW {
