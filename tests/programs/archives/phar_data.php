@@ -37,7 +37,7 @@ $phar = "<?php Phar::mapPhar(); require 'phar://app/main.php'; __HALT_COMPILER()
     . pack('V', strlen($manifest)) . $manifest . implode(array_map(gzdeflate(...), $files));
 $signature = hash('sha256', $phar, true) . pack('V', Phar::SHA256) . 'GBMB';
 file_put_contents($path = "$folder/app.phar", $phar . $signature);
-(function (string $path): void { require $path; })($path);
+require $path;
 show(scandir('phar://app/'), is_dir('phar://app/lib'), fileperms('phar://app/main.php'), (include_once "phar://$path/main.php"));
 file_put_contents("$folder/forged.phar", str_replace('mapPhar', 'MapPhar', $phar) . $signature);
 attempt(fn() => new Phar("$folder/forged.phar"));

@@ -10,7 +10,11 @@ use crate::rounding::{self, Mode, checked_precision};
 use crate::{LARGEST_SCALE, checked_scale, division_by_zero, modulo_by_zero, negative_power_of_zero, parsed};
 
 settings! {
-    SCALE = Setting::new("bcmath.scale", "0").of_quantity().validated(|value| Ok((0..=LARGEST_SCALE).contains(&setting::quantity(value))));
+    SCALE = Setting::new("bcmath.scale", "0").of_quantity().validated(is_fit_scale);
+}
+
+fn is_fit_scale(value: &[u8]) -> Throws<bool> {
+    Ok((0..=LARGEST_SCALE).contains(&setting::quantity(value)))
 }
 
 fn scale_or_default(scale: Option<i64>, argument: usize) -> Throws<usize> {

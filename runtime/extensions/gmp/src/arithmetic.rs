@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dashu_int::ops::{BitTest, DivRem, RemEuclid, SquareRoot, SquareRootRem, UnsignedAbs};
+use dashu_int::ops::{BitTest, DivRem, NthRoot, RemEuclid, SquareRoot, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use sengi_core::error::{argument_error, argument_exception};
 use sengi_core::{Array, Object, Throws, Value, builtin};
@@ -180,7 +180,7 @@ fn root(number: &IBig, degree: i64, too_small: &str) -> Throws<IBig> {
     Ok(if degree as usize > number.bit_len() + 1 || number.is_zero() {
         number.signum()
     } else {
-        number.nth_root(degree as usize)
+        NthRoot::nth_root(number, degree as usize)
     })
 }
 

@@ -11,8 +11,10 @@ use sengi_system::environment;
 const ZONE_FOLDER: &str = "/usr/share/zoneinfo";
 const DEFAULT_ZONE: &str = "/etc/localtime";
 
-/// With the value of `TZ` that it is for.
-static LATEST: Global<RefCell<Option<(Option<Str>, TimeZone)>>> = Global::new(RefCell::new(None));
+/// A zone with the value of `TZ` that it is for.
+type Known = (Option<Str>, TimeZone);
+
+static LATEST: Global<RefCell<Option<Known>>> = Global::new(RefCell::new(None));
 
 fn load(name: &str) -> Option<TimeZone> {
     let name = name.trim_start_matches(':');

@@ -22,6 +22,7 @@ impl Archive {
         let kept = self.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.current.as_ref()?)));
         let mut kept: Vec<_> = kept.collect();
         if self.wants_torrent {
+            kept.retain(|(_, header)| !header.name.ends_with(b"/"));
             kept.sort_by_cached_key(|(_, header)| header.name.to_ascii_lowercase());
         }
         if kept.is_empty() && !self.keeps_empty_file {

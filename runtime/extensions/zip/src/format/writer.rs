@@ -141,15 +141,21 @@ impl Writer<'_> {
         let mut start = Vec::new();
         contents.take(LARGEST_TRIAL + 1).read_to_end(&mut start)?;
         header.method = packing.method.unwrap_or(method::DEFLATE);
-        if packing.method.is_none() && start.len() as u64 <= LARGEST_TRIAL {
-            let mut trial = Vec::new();
-            compressing(&mut &start[..], &mut trial, method::DEFLATE, tuning)?;
-            if trial.len() >= start.len() {
-                header.method = method::STORE;
-            }
-        }
         header.encryption = packing.encryption;
         header.has_checksum = !matches!(header.encryption, Encryption::Aes { .. }) || header.size >= SHORTEST_CHECKED;
+        if packing.method.is_none() && start.len() as u64 <= LARGEST_TRIAL {
+            let mut trial = Vec::new();
+            (header.size, header.checksum) = compressing(&mut &start[..], &mut trial, method::DEFLATE, tuning)?;
+            let is_stored = trial.len() >= start.len();
+            if is_stored {
+                header.method = method::STORE;
+            }
+            if header.encryption == Encryption::None {
+                let data = Section::of_bytes(if is_stored { &start } else { &trial });
+                let flags = flags_for(&header, level);
+                return self.copy(Header { flags, packed_size: data.length(), ..header }, data);
+            }
+        }
         header.flags = flags_for(&header, level);
         header.offset = self.sink.position;
 

@@ -95,7 +95,8 @@ impl Reader<'_> {
         self.expect(b"}")?;
         // A built-in class that once wrote this format reads it with a hidden method.
         let method = if class.implements("Serializable") { "unserialize" } else { "__unserializeText" };
-        if !class.implements("Serializable") && !(class.is_internal() && class.method(method.as_bytes()).is_some()) {
+        let has_hidden_reader = class.is_internal() && class.method(method.as_bytes()).is_some();
+        if !class.implements("Serializable") && !has_hidden_reader {
             return Ok(report(E_WARNING, format_args!("Class {class} has no unserializer"))?);
         }
         OUTER.replace(Some(self.context.clone()));
