@@ -147,7 +147,7 @@ fn unserialize(this: &Object, data: &Array) -> Throws<()> {
     restore(this, &data.get(0).unwrap_or_default(), 16, &properties)
 }
 
-#[builtin(name = "GMP::__restore", private)]
+#[builtin(name = "GMP::__restore", hidden, private)]
 fn restore(this: &Object, digits: &Value, base: i64, properties: &Value) -> Throws<()> {
     let number = digits.as_str().and_then(|digits| text::parse(digits, base as u8));
     state(this).0.replace(number.ok_or_else(|| throw_new("Exception", "Could not unserialize number"))?.into());

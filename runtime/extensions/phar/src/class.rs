@@ -81,7 +81,7 @@ fn open_or_create(filename: &[u8], is_data: bool, format: Option<Format>) -> Thr
 }
 
 /// Gives the URL that the object iterates over.
-#[builtin(name = "Phar::__attach", alias = "PharData::__attach", protected)]
+#[builtin(name = "Phar::__attach", alias = "PharData::__attach", hidden, protected)]
 fn attach(this: &Object, filename: &[u8], alias: Option<&Str>, format: i64) -> Throws<Str> {
     if this.native::<Attached>().is_some() {
         return Err(bad_call("Cannot call constructor twice"));

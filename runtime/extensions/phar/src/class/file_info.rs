@@ -35,7 +35,7 @@ fn edit(this: &Object, refusal: &str, change: impl FnOnce(&mut Entry) -> Throws<
     shared.edit(|archive| archive.insert(name, entry)).map(|()| True).map_err(phar_error)
 }
 
-#[builtin(name = "PharFileInfo::__attach", private)]
+#[builtin(name = "PharFileInfo::__attach", hidden, private)]
 fn attach(this: &Object, filename: &Str) -> Throws<()> {
     if this.native::<Place>().is_some() {
         return Err(bad_call("Cannot call constructor twice"));
