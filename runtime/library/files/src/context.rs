@@ -44,6 +44,18 @@ pub fn options(context: Option<&Resource>, wrapper: &str) -> Array {
     context.and_then(|context| context.options.borrow().get(wrapper)?.into_array()).unwrap_or_default()
 }
 
+/// Changes one option, as a wrapper does to tell what it has learnt.
+pub fn set_option(context: &Resource, wrapper: &str, name: &str, value: Value) {
+    if let Some(context) = context.state::<Context>() {
+        context.set(&wrapper.into(), &name.into(), value);
+    }
+}
+
+/// What the program wants to be called as a transfer goes on.
+pub fn notification(context: Option<&Resource>) -> Option<Value> {
+    context?.state::<Context>()?.notification.borrow().clone()
+}
+
 impl Context {
     /// A context, or that of a stream, which gets one of its own now.
     fn of(resource: &Resource) -> Throws<Rc<Context>> {

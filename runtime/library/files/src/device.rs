@@ -8,6 +8,7 @@ pub mod user;
 
 use std::any::Any;
 use std::fs::File;
+use std::time::Duration;
 
 use sengi_core::error::{check_pending, notice};
 use sengi_core::{Array, Throws, constants, output};
@@ -95,6 +96,20 @@ pub trait Device: Any {
 
     fn file(&self) -> Option<&File> {
         None
+    }
+
+    fn is_lockable(&self) -> bool {
+        self.file().is_some()
+    }
+
+    /// Whether it holds bytes that waiting on its [`file`](Device::file) would not show.
+    fn has_pending(&self) -> bool {
+        false
+    }
+
+    /// Limits how long a read or a write may wait, and says whether the device has such a limit.
+    fn set_timeout(&self, _limit: Option<Duration>) -> bool {
+        false
     }
 
     /// Moves the contents to a [`file`](Device::file), if the device can do that.

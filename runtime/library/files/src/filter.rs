@@ -132,7 +132,23 @@ pub fn attach(
     params: Option<&Value>,
     end: End,
 ) -> Throws<Option<Weak<dyn Filter>>> {
-    let (stream, mut last) = (Stream::of(resource, 1)?, None);
+    attach_to(&*Stream::of(resource, 1)?, resource.id(), name, directions, params, end)
+}
+
+/// Undoes HTTP's chunked coding from here on, in a stream that is not a resource yet.
+pub fn dechunk(stream: &Stream) -> Throws<()> {
+    attach_to(stream, 0, &"dechunk".into(), STREAM_FILTER_READ, None, End::Back).map(drop)
+}
+
+fn attach_to(
+    stream: &Stream,
+    resource_id: i64,
+    name: &Str,
+    directions: i64,
+    params: Option<&Value>,
+    end: End,
+) -> Throws<Option<Weak<dyn Filter>>> {
+    let mut last = None;
     let chains =
         [(STREAM_FILTER_READ, &b"r+"[..], &stream.read_filters), (STREAM_FILTER_WRITE, b"wa+", &stream.write_filters)];
     for (direction, letters, chain) in chains {
@@ -143,7 +159,7 @@ pub fn attach(
         }
         let filter = match user::class_for(name) {
             _ if let Some(factory) = factory_for(name) => (factory.create)(name, params),
-            Some(class) if !built_in::claims(name) => user::create(name, &class, params, resource.id()),
+            Some(class) if !built_in::claims(name) => user::create(name, &class, params, resource_id),
             _ if built_in::claims(name) => built_in::create(name, params),
             _ => return refuse(format_args!("Unable to locate filter \"{name}\"")),
         };

@@ -17,6 +17,7 @@ mod handle;
 mod include;
 mod ini;
 mod log;
+pub mod mail;
 mod meta_tags;
 pub mod path;
 mod process;
@@ -32,8 +33,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
-use sengi_core::Throws;
 use sengi_core::error::{E_WARNING, report_in_builtin};
+use sengi_core::{OrFalse, Throws};
 
 pub use crate::stream::Stream;
 pub use crate::whole_file::read_file;
@@ -60,4 +61,9 @@ pub fn or_warn<T, E: Into<io::Error>>(result: Result<T, E>, subject: &[u8]) -> T
 /// Warns, and gives what stands for failure.
 pub fn refuse<T: Default>(message: impl std::fmt::Display) -> Throws<T> {
     sengi_core::error::warning(message).map(|()| T::default())
+}
+
+/// Warns, and gives `false`.
+pub fn decline<T>(message: impl std::fmt::Display) -> Throws<OrFalse<T>> {
+    refuse(message).map(OrFalse)
 }

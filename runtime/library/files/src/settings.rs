@@ -1,7 +1,9 @@
 //! Asking about a stream, tuning it, and waiting for it.
 
 use std::io::IsTerminal;
+use std::os::fd::AsRawFd;
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
@@ -12,7 +14,7 @@ use sengi_core::{Array, OrFalse, Reference, Resource, Throws, Value, builtin, co
 
 use crate::device::user::{UserDirectory, UserStream};
 use crate::wrapper::{Wrapper, registry};
-use crate::{Stream, or_warn, refuse};
+use crate::{Stream, decline, reason, refuse};
 
 constants! {
     const STREAM_OPTION_BLOCKING: i64 = 1;
@@ -35,7 +37,7 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
     let handler = stream.device_as::<UserStream>().map(|user| &user.handler);
     let handler = handler.or(stream.device_as::<UserDirectory>().map(|user| &user.0));
     let fields: [(_, Option<Value>); 7] = [
-        ("wrapper_data", handler.map(|handler| handler.0.clone().into())),
+        ("wrapper_data", handler.map(|handler| handler.0.clone().into()).or(stream.wrapper_data.clone())),
         ("wrapper_type", stream.wrapper.map(Value::from)),
         ("stream_type", Some(stream.device.kind().into())),
         ("mode", Some(stream.mode.clone().into())),
@@ -67,7 +69,7 @@ fn stream_is_local(#[shown("")] stream: &Value) -> Throws<bool> {
         .as_resource()
         .map_or_else(|| stream.to_str().map(Some), |it| Ok(Stream::supplied(it)?.url.borrow().clone()))?;
     let Some(url) = url else { return Ok(false) };
-    if matches!(registry::scheme_of(&url), Some(b"http" | b"https" | b"ftp" | b"ftps")) {
+    if matches!(registry::scheme_of(&url), Some(b"https" | b"ftp" | b"ftps")) {
         return Ok(false);
     }
     let wrapper = registry::locate(&url)?.0;
@@ -80,7 +82,7 @@ pub fn stream_supports_lock(stream: &Resource) -> Throws<bool> {
     match stream.device_as::<UserStream>() {
         // A class without the method is only found out when it is asked for a lock.
         Some(user) => Ok(user.handler.try_call("stream_lock", [0.into()])?.is_none_or(|answer| answer.is_truthy())),
-        None => Ok(stream.device.file().is_some()),
+        None => Ok(stream.device.is_lockable()),
     }
 }
 
@@ -103,7 +105,10 @@ fn stream_set_blocking(stream: &Resource, enable: bool) -> Throws<bool> {
 #[builtin(alias = "socket_set_timeout")]
 fn stream_set_timeout(stream: &Resource, seconds: i64, #[default(0)] microseconds: i64) -> Throws<bool> {
     let (seconds, rest) = (seconds.saturating_add(microseconds / 1_000_000), microseconds % 1_000_000);
-    Ok(offer(&*Stream::of(stream, 1)?, STREAM_OPTION_READ_TIMEOUT, seconds, Some(rest))? == Some(true))
+    let stream = Stream::of(stream, 1)?;
+    let limit = u64::try_from(seconds).ok().map(|seconds| Duration::new(seconds, rest.max(0) as u32 * 1000));
+    Ok(offer(&stream, STREAM_OPTION_READ_TIMEOUT, seconds, Some(rest))?
+        .unwrap_or_else(|| stream.device.set_timeout(limit)))
 }
 
 fn offer_buffer(stream: &Stream, option: i64, size: i64) -> Throws<Option<bool>> {
@@ -178,14 +183,16 @@ fn stream_select(
         return Err(value_error("No stream arrays were passed"));
     }
     let mut timeout = timeout(seconds, microseconds.unwrap_or(0))?;
-    let has_buffered = |set: usize, stream: &Stream| set == 0 && stream.buffered() > 0;
+    let has_buffered = |set: usize, stream: &Stream| set == 0 && (stream.buffered() > 0 || stream.device.has_pending());
     if watched.iter().any(|(set, .., stream)| has_buffered(*set, stream)) {
         timeout = Some(Timespec::default());
     }
     let polled = watched.iter().filter_map(|(set, .., stream)| Some(PollFd::new(stream.device.file()?, sets[*set].1)));
     let mut polled: Vec<_> = polled.collect();
-    if or_warn(rustix::event::poll(&mut polled, timeout.as_ref()), b"")?.is_none() {
-        return Ok(OrFalse::FALSE);
+    if let Err(errno) = rustix::event::poll(&mut polled, timeout.as_ref()) {
+        let highest = watched.iter().filter_map(|(.., stream)| stream.device.file()).map(AsRawFd::as_raw_fd).max();
+        let (number, why, highest) = (errno.raw_os_error(), reason(&errno.into()), highest.unwrap_or(0));
+        return decline(format_args!("Unable to select [{number}]: {why} (max_fd={highest})"));
     }
     let mut ready = [Array::new(), Array::new(), Array::new()];
     for ((set, key, value, stream), poll) in watched.iter().zip(&polled) {

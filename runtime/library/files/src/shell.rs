@@ -122,7 +122,7 @@ fn escapeshellarg(arg: Path) -> Throws<String> {
 }
 
 #[builtin]
-fn escapeshellcmd(command: Path) -> Throws<String> {
+pub fn escapeshellcmd(command: Path) -> Throws<String> {
     check_length(&command, "Command")?;
     let (command, mut escaped, mut open_quote) = (well_formed(&command), String::new(), None);
     for (position, character) in command.char_indices() {

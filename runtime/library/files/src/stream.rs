@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use sengi_core::error::{E_DEPRECATED, argument_type_error, is_pending, report, type_error};
 use sengi_core::setting::{self, Setting};
-use sengi_core::{Resource, ResourceState, Str, StrBuilder, Throws, settings, stack};
+use sengi_core::{Resource, ResourceState, Str, StrBuilder, Throws, Value, settings, stack};
 
 use crate::device::user::UserStream;
 use crate::device::{Device, SEEK_CUR, SEEK_SET};
@@ -47,6 +47,9 @@ pub struct Stream {
     pub wrapper: Option<&'static str>,
     pub url: RefCell<Option<Str>>,
     pub context: OnceCell<Resource>,
+    /// What the wrapper adds to the metadata.
+    pub wrapper_data: Option<Value>,
+    pub is_persistent: bool,
     pub(crate) chunk_size: Cell<usize>,
     pub(crate) read_filters: Chain,
     pub(crate) write_filters: Chain,
@@ -62,7 +65,7 @@ pub struct Stream {
 
 impl ResourceState for Stream {
     fn type_name(&self) -> &'static str {
-        "stream"
+        if self.is_persistent { "persistent stream" } else { "stream" }
     }
 }
 
@@ -83,6 +86,8 @@ impl Stream {
             wrapper: None,
             url: None.into(),
             context: OnceCell::new(),
+            wrapper_data: None,
+            is_persistent: false,
             chunk_size: CHUNK_SIZE.into(),
             read_filters: Chain::default(),
             write_filters: Chain::default(),
@@ -121,7 +126,7 @@ impl Stream {
     }
 
     /// Takes the device's word for where it is.
-    pub(crate) fn adopt_position(&self, position: Option<i64>) {
+    pub fn adopt_position(&self, position: Option<i64>) {
         self.position.set(position.unwrap_or(0));
     }
 
@@ -142,6 +147,11 @@ impl Stream {
             self.discard_buffer();
         }
         Ok(())
+    }
+
+    /// Leaves what has not been asked for in the device, where something else may read it.
+    pub fn stop_reading_ahead(&self) {
+        self.reads_ahead.set(false);
     }
 
     pub fn buffered(&self) -> usize {

@@ -7,6 +7,7 @@ mod encoding;
 mod entity;
 mod kana;
 mod language;
+mod mail;
 mod mime;
 mod part;
 mod regex;

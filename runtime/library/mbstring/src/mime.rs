@@ -45,7 +45,7 @@ impl Header<'_> {
 }
 
 #[builtin]
-fn mb_encode_mimeheader(
+pub fn mb_encode_mimeheader(
     string: &[u8],
     #[default(null)] charset: Option<&[u8]>,
     #[default(null)] transfer_encoding: Option<&[u8]>,

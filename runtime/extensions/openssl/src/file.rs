@@ -1,0 +1,57 @@
+//! The files that arguments name. They are never URLs, apart from `file://` in place of a key or a certificate.
+
+use sengi_core::error::argument_error;
+use sengi_core::{Raw, Str, Throws, basedir};
+use sengi_files::wrapper::plain;
+use sengi_files::{Stream, refuse};
+
+use crate::errors::record;
+
+/// The codes that OpenSSL queues when it cannot open a file.
+const NO_SUCH_FILE: [u64; 2] = [0x8000_0002, 0x1000_0080];
+
+fn open(path: &[u8], mode: &[u8], argument: usize) -> Throws<Option<Stream>> {
+    if path.contains(&0) {
+        return match argument {
+            0 => refuse("Path must not contain any null bytes"),
+            _ => Err(argument_error(argument, "must not contain any null bytes")),
+        };
+    }
+    if !basedir::check(path)? {
+        return Ok(None);
+    }
+    let stream = plain::open(path, mode).ok();
+    if stream.is_none() {
+        NO_SUCH_FILE.into_iter().for_each(record);
+    }
+    Ok(stream)
+}
+
+/// `argument` is the number of the argument that has the path, or 0 for an option.
+pub fn read(path: &[u8], argument: usize) -> Throws<Option<Str>> {
+    open(path, b"rb", argument)?.map(|stream| stream.read_all(usize::MAX)).transpose()
+}
+
+pub fn write(path: &[u8], contents: &[u8], argument: usize) -> Throws<bool> {
+    let Some(stream) = open(path, b"wb", argument)? else { return Ok(false) };
+    Ok(stream.write(contents)? == Some(contents.len()))
+}
+
+/// Writes to the file that the second argument names, or warns.
+pub fn export(path: &[u8], contents: Option<Vec<u8>>) -> Throws<bool> {
+    let Some(contents) = contents else { return Ok(false) };
+    Ok(write(path, &contents, 2)? || refuse::<bool>(format_args!("Error opening file {}", Raw(path)))?)
+}
+
+/// The text itself, or that of the file that it names.
+pub fn text_or_contents(text: Str, argument: usize) -> Throws<Option<Str>> {
+    match text.strip_prefix(b"file://") {
+        Some(path @ [_, ..]) => read(path, argument),
+        _ => Ok(Some(text)),
+    }
+}
+
+/// Stores a result in an argument, and says whether there was one.
+pub fn deliver(output: &sengi_core::Reference, result: Option<impl Into<sengi_core::Value>>) -> Throws<bool> {
+    Ok(result.map(|result| output.set(result)).transpose()?.is_some())
+}

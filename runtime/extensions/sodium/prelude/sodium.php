@@ -1,0 +1,5 @@
+<?php
+
+class SodiumException extends Exception
+{
+}
