@@ -2,6 +2,8 @@
 //!
 //! An exception cannot cross libcurl. It stays pending, the transfer is aborted, and no further callback runs.
 
+use std::rc::Rc;
+
 use sengi_core::error::{check_pending, type_error, value_error, warning};
 use sengi_core::object::weak::WeakObject;
 use sengi_core::{Object, Throws, Value, output};
@@ -13,8 +15,8 @@ use crate::handle::{Handle, Sink};
 const ABORT_READING: usize = 0x1000_0000;
 const ABORT_WRITING: usize = 0xffff_ffff;
 
-/// With the id of the `CurlHandle`, which stops the events before it dies.
-pub struct Dispatcher(pub i64);
+/// For one `CurlHandle`, which it does not keep alive.
+pub struct Dispatcher(WeakObject);
 
 pub fn forget_closed_streams(handle: &Handle) -> Throws<()> {
     let names = [
@@ -103,10 +105,16 @@ fn permit(object: &Object, Connection { remote, local }: Connection) -> Throws<i
 }
 
 impl Dispatcher {
+    pub fn attach(object: &Object) {
+        let handle = Handle::of(object);
+        handle.id.set(object.id());
+        handle.easy.listen(Some(Rc::new(Dispatcher(WeakObject::new(object, None)))));
+    }
+
     /// `None` once something has been thrown.
     fn run<T>(&self, action: impl FnOnce(&Object) -> Throws<T>) -> Option<T> {
         check_pending().ok()?;
-        action(&WeakObject::with_id(self.0)?).ok()
+        action(&self.0.get()?).ok()
     }
 }
 

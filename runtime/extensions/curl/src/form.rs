@@ -1,6 +1,5 @@
 //! Arrays as `CURLOPT_POSTFIELDS`, with `CURLFile` and `CURLStringFile`.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use sengi_core::process::system::c_string;
@@ -11,26 +10,27 @@ use sengi_libcurl::{Content, Part, Source};
 
 use crate::handle::Handle;
 
-/// It is opened when it is first read, through the stream wrappers.
+/// A file that is not there fails the transfer, and not the setting of the option.
 struct Upload {
-    url: Str,
-    size: Option<i64>,
-    opened: RefCell<Option<Resource>>,
+    opened: Option<Resource>,
 }
 
 impl Upload {
+    fn new(url: Str) -> Throws<Upload> {
+        let may_exist = scheme_of(&url).is_some() || status::quietly(&url)?.is_some();
+        let opened = if may_exist { sengi_files::open(&url, b"rb", false, None)? } else { None };
+        Ok(Upload { opened: opened.map(|opened| opened.resource) })
+    }
+
     fn stream(&self) -> Option<Rc<Stream>> {
         sengi_core::error::check_pending().ok()?;
-        if self.opened.borrow().is_none() && (self.size.is_some() || scheme_of(&self.url).is_some()) {
-            self.opened.replace(Some(sengi_files::open(&self.url, b"rb", false, None).ok()??.resource));
-        }
-        self.opened.borrow().as_ref()?.state()
+        self.opened.as_ref()?.state()
     }
 }
 
 impl Source for Upload {
     fn size(&self) -> Option<i64> {
-        self.size.filter(|&size| size > 0)
+        Some(self.stream()?.device.status().ok()??.field("size")).filter(|&size| size > 0)
     }
 
     fn read(&self, into: &mut [u8]) -> Option<usize> {
@@ -58,8 +58,7 @@ fn file_part(name: &Str, file: &Object) -> Throws<Option<Part>> {
         if media_type.is_empty() {
             media_type = "application/octet-stream".into();
         }
-        let size = status::quietly(&url)?.map(|status| status.field("size"));
-        Content::Source(Box::new(Upload { url, size, opened: None.into() }))
+        Content::Source(Box::new(Upload::new(url)?))
     } else {
         Content::Bytes(field("data")?.to_vec())
     };

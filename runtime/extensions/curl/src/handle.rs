@@ -1,15 +1,17 @@
 //! `CurlHandle`.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use sengi_core::error::{check_pending, error};
 use sengi_core::process::system::c_string;
 use sengi_core::setting::Setting;
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{
-    Callable, Class, Native, Object, OrFalse, Resource, Str, StrBuilder, Throws, Tracer, Value, basedir, builtin,
-    settings,
+    Callable, Class, Native, Number, Object, OrFalse, Resource, Str, StrBuilder, Tag, Throws, Tracer, Value, basedir,
+    builtin, settings,
 };
 use sengi_ext_openssl::trust::Locations;
 use sengi_files::Stream;
@@ -50,6 +52,7 @@ pub struct Choices {
 }
 
 pub struct Handle {
+    pub id: Cell<i64>,
     pub easy: Rc<Easy>,
     pub choices: RefCell<Choices>,
     pub code: Cell<Code>,
@@ -57,13 +60,15 @@ pub struct Handle {
     pub request: RefCell<Option<Str>>,
 }
 
-impl Drop for Handle {
-    fn drop(&mut self) {
-        self.easy.listen(None);
-    }
-}
-
 impl Native for Handle {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+
+    fn to_number(&self, wanted: Option<Tag>) -> Throws<Option<Number>> {
+        Ok(crate::as_number(self.id.get(), wanted))
+    }
+
     fn duplicate(&self) -> Option<Box<dyn Native>> {
         Some(Box::new(Handle::new(self.easy.duplicate()?, self.choices.borrow().clone())))
     }
@@ -82,6 +87,7 @@ impl Native for Handle {
 impl Handle {
     fn new(easy: Easy, choices: Choices) -> Handle {
         Handle {
+            id: 0.into(),
             easy: Rc::new(easy),
             choices: choices.into(),
             code: 0.into(),
@@ -149,7 +155,7 @@ fn curl_init(#[default(null)] url: Option<&Str>) -> Throws<OrFalse<Object>> {
     let Some(easy) = Easy::new() else { return sengi_files::decline("Could not initialize a new cURL handle") };
     let object = Class::builtin("CurlHandle").instantiate_builtin();
     let handle = object.native_or(|| Handle::new(easy, Choices::default()));
-    handle.easy.listen(Some(Rc::new(Dispatcher(object.id()))));
+    Dispatcher::attach(&object);
     handle.set_defaults();
     let is_ready = url.map_or(Ok(true), |url| options::set_text(handle, CURLOPT_URL, &url.into()))?;
     Ok(is_ready.then_some(object).into())
@@ -158,7 +164,7 @@ fn curl_init(#[default(null)] url: Option<&Str>) -> Throws<OrFalse<Object>> {
 #[builtin(name = "CurlHandle::__afterCopy")]
 fn after_copy(this: &Object) -> Throws<()> {
     let handle = this.native::<Handle>().ok_or_else(|| error("Failed to clone CurlHandle"))?;
-    handle.easy.listen(Some(Rc::new(Dispatcher(this.id()))));
+    Dispatcher::attach(this);
     // The copy reads its files for itself.
     let fields = handle.choices.borrow().form.clone();
     fields.map(|fields| form::set(handle, &fields)).transpose().map(drop)

@@ -1,17 +1,22 @@
 //! `CurlMultiHandle`.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use sengi_core::error::{argument_error, check_pending, error, warning};
-use sengi_core::{Array, Class, Native, Object, OrFalse, Reference, Throws, Tracer, Value, builtin};
+use sengi_core::value::compare::UNCOMPARABLE;
+use sengi_core::{Array, Class, Native, Number, Object, OrFalse, Reference, Tag, Throws, Tracer, Value, builtin};
 use sengi_libcurl::{Code, Easy, Multi};
 
 use crate::constants::*;
 use crate::events::forget_closed_streams;
 use crate::handle::Handle;
 
+const UNKNOWN_OPTION: Code = 6;
+
 struct Group {
+    id: i64,
     multi: Multi,
     /// In the order that they were added, each under the address of its transfer.
     members: RefCell<Array>,
@@ -19,6 +24,14 @@ struct Group {
 }
 
 impl Native for Group {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+
+    fn to_number(&self, wanted: Option<Tag>) -> Throws<Option<Number>> {
+        Ok(crate::as_number(self.id, wanted))
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         if let Ok(members) = self.members.try_borrow() {
             tracer.array(&members);
@@ -59,7 +72,7 @@ impl Group {
 fn curl_multi_init() -> Throws<Object> {
     let multi = Multi::new().ok_or_else(|| error("curl_multi_init(): Could not initialize a new cURL multi handle"))?;
     let object = Class::builtin("CurlMultiHandle").instantiate_builtin();
-    object.native_or(|| Group { multi, members: RefCell::default(), code: 0.into() });
+    object.native_or(|| Group { id: object.id(), multi, members: RefCell::default(), code: 0.into() });
     Ok(object)
 }
 
@@ -151,7 +164,6 @@ fn curl_multi_setopt(#[php("CurlMultiHandle")] multi_handle: &Object, option: i6
     if option == CURLMOPT_PIPELINING && value == CURLPIPE_HTTP1 {
         warning("CURLPIPE_HTTP1 is no longer supported")?;
     }
-    const UNKNOWN_OPTION: Code = 6;
     match group.note(group.multi.set_integer(option, value).unwrap_or(UNKNOWN_OPTION))? {
         UNKNOWN_OPTION => Err(argument_error(2, "is not a valid cURL multi option")),
         code => Ok(code == CURLM_OK),

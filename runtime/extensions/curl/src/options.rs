@@ -112,8 +112,6 @@ fn stream_in(value: &Value, option: i64) -> Throws<Option<Resource>> {
 }
 
 pub fn set_stream(handle: &Handle, option: i64, stream: Option<Resource>) {
-    // Declared first, so that it is dropped, which can run PHP code, after the borrow has ended.
-    let _old;
     let mut choices = handle.choices.borrow_mut();
     let sink = if stream.is_some() { Sink::Stream } else { Sink::Default };
     match option {
@@ -121,10 +119,12 @@ pub fn set_stream(handle: &Handle, option: i64, stream: Option<Resource>) {
         CURLOPT_WRITEHEADER => choices.headers = sink,
         _ => {}
     }
-    _old = match stream {
+    let _old = match stream {
         Some(stream) => choices.streams.insert(option, stream),
         None => choices.streams.remove(&option),
     };
+    // Dropping the old one can run PHP code.
+    drop(choices);
 }
 
 fn set_callback(handle: &Handle, option: i64, value: &Value, argument: usize) -> Throws<()> {

@@ -1,10 +1,12 @@
 //! `CurlShareHandle` and `CurlSharePersistentHandle`.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use sengi_core::error::{argument_error, argument_type_error, error};
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Class, Global, Native, Object, Throws, Value, builtin};
 use sengi_libcurl::{Code, Share};
 
@@ -17,7 +19,11 @@ pub struct Shared {
     code: Cell<Code>,
 }
 
-impl Native for Shared {}
+impl Native for Shared {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 /// By what they share.
 static PERSISTENT: Global<RefCell<BTreeMap<BTreeSet<i64>, Rc<Share>>>> = Global::new(RefCell::new(BTreeMap::new()));

@@ -2,8 +2,11 @@
 
 pub mod description;
 
+use std::cmp::Ordering;
+
 use openssl::stack::Stack;
 use openssl::x509::{X509, X509PurposeId, X509Ref, X509StoreContext};
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Native, Object, OrFalse, Path, Reference, Str, Throws, Value, builtin};
 use sengi_files::refuse;
 use sengi_libcrypto::Outcome;
@@ -14,7 +17,11 @@ use crate::{digest, file, key, trust};
 
 pub struct Certificate(pub X509);
 
-impl Native for Certificate {}
+impl Native for Certificate {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 pub fn into_object(certificate: X509) -> Object {
     crate::wrap("OpenSSLCertificate", Certificate(certificate))
@@ -139,7 +146,7 @@ fn openssl_x509_checkpurpose(
     #[default(null)] untrusted_certificates_file: Option<Path>,
 ) -> Throws<Value> {
     let Some(untrusted) = all_in(untrusted_certificates_file, 4)? else { return Ok((-1).into()) };
-    let Some(mut store) = trust::listed(ca_info)? else { return Ok((-1).into()) };
+    let Some(mut store) = trust::listed(ca_info, 3)? else { return Ok((-1).into()) };
     let Some(certificate) = of(certificate, 1)? else { return Ok((-1).into()) };
     store.set_purpose(X509PurposeId::from_raw(purpose as i32)).recorded();
     let store = store.build();

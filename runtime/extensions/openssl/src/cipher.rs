@@ -71,10 +71,9 @@ impl Job<'_> {
             self.warn_of_iv()?;
         }
         let Some(mut run) = Run::new(&self.cipher, self.direction).recorded() else { return Ok(None) };
-        if mode != Mode::Unauthenticated
-            && self.iv.len() != self.cipher.iv_length()
-            && run.set_iv_length(self.iv.len()).is_err()
-        {
+        // CCM starts with another length than its cipher tells.
+        let needs_iv_length = mode == Mode::Ccm || self.iv.len() != self.cipher.iv_length();
+        if mode != Mode::Unauthenticated && needs_iv_length && run.set_iv_length(self.iv.len()).is_err() {
             return refuse("Setting of IV length for AEAD mode failed");
         }
         let needs_tag_length = mode == Mode::Ocb || mode == Mode::Ccm && self.direction == Direction::Encrypt;

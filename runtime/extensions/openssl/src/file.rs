@@ -1,7 +1,7 @@
 //! The files that arguments name. They are never URLs, apart from `file://` in place of a key or a certificate.
 
 use sengi_core::error::argument_error;
-use sengi_core::{Raw, Str, Throws, basedir};
+use sengi_core::{Raw, Reference, Str, Throws, Value, basedir};
 use sengi_files::wrapper::plain;
 use sengi_files::{Stream, refuse};
 
@@ -51,7 +51,15 @@ pub fn text_or_contents(text: Str, argument: usize) -> Throws<Option<Str>> {
     }
 }
 
+/// Refuses a NUL in a path that is only a `part` of an argument, such as "array item".
+pub fn check_part(value: &Value, argument: usize, part: &str) -> Throws<()> {
+    if value.as_str().is_some_and(|text| text.contains(&0)) {
+        return Err(argument_error(argument, format_args!("{part} must not contain any null bytes")));
+    }
+    Ok(())
+}
+
 /// Stores a result in an argument, and says whether there was one.
-pub fn deliver(output: &sengi_core::Reference, result: Option<impl Into<sengi_core::Value>>) -> Throws<bool> {
+pub fn deliver(output: &Reference, result: Option<impl Into<Value>>) -> Throws<bool> {
     Ok(result.map(|result| output.set(result)).transpose()?.is_some())
 }

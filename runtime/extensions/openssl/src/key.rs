@@ -3,11 +3,14 @@
 pub mod generation;
 mod parts;
 
+use std::cmp::Ordering;
+
 use openssl::bn::BigNum;
 use openssl::pkey::{Id, PKey};
 use openssl::pkey_ctx::PkeyCtx;
 use openssl::x509::X509;
 use sengi_core::error::{argument_error, deprecated, value_error};
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Native, Object, OrFalse, Path, Reference, Throws, Value, builtin};
 use sengi_files::refuse;
 use sengi_libcrypto::Outcome;
@@ -24,7 +27,11 @@ pub struct Key {
     pub is_private: bool,
 }
 
-impl Native for Key {}
+impl Native for Key {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 impl Key {
     pub fn private(inner: AnyKey) -> Key {

@@ -72,6 +72,9 @@ impl Encryption {
         let Some(data) = file::read(&files.input, 1)? else { return Ok(None) };
         let mut certificates = Vec::new();
         for value in recipients.as_array().cloned().unwrap_or_else(|| Array::of([recipients.clone()])).values() {
+            if recipients.as_array().is_some() {
+                file::check_part(&value, 3, "array item")?;
+            }
             let Some(certificate) = certificate::of(&value, 3)? else { return Ok(None) };
             certificates.push(certificate);
         }
@@ -105,7 +108,7 @@ struct Verification {
 impl Verification {
     fn gather(input: Path, authorities: &Array, others: Option<Path>) -> Throws<Option<Verification>> {
         let Some(others) = certificate::all_in(others, 5)? else { return Ok(None) };
-        let Some(store) = trust::listed(authorities)? else { return Ok(None) };
+        let Some(store) = trust::listed(authorities, 4)? else { return Ok(None) };
         Ok(file::read(&input, 1)?.map(|text| Verification { others, store: store.build(), text }))
     }
 }

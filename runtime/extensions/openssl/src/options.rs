@@ -2,12 +2,10 @@
 
 use openssl::hash::MessageDigest;
 use openssl::nid::Nid;
-use openssl::pkey::Id;
 use openssl::symm::Cipher;
 use sengi_core::{Array, Str, Throws, Value};
 use sengi_files::refuse;
 use sengi_libcrypto::configuration::{Configuration, Subject, set_string_mask};
-use sengi_libcrypto::key::AnyKey;
 use sengi_libcrypto::names;
 use sengi_system::environment;
 
@@ -39,7 +37,7 @@ impl Options {
     pub fn read(given: Option<&Array>) -> Throws<Option<Options>> {
         let given = given.cloned().unwrap_or_default();
         let (path, text) = match (given.get("config").and_then(Value::into_str), default_path()) {
-            (Some(path), _) => (path.clone(), file::read(&path, 0)?),
+            (Some(path), _) => (path.clone(), file::read(&path.up_to_nul(), 0)?),
             // The system's own file is not subject to `open_basedir`.
             (None, Some(path)) => (path.clone(), std::fs::read(sengi_files::os_path(&path)).ok().map(Str::from)),
             (None, None) => ("the built-in configuration".into(), Some(BUILT_IN.into())),
@@ -113,11 +111,11 @@ impl Options {
         }
     }
 
-    /// The digest to sign with. Edwards keys take none.
-    pub fn digest(&self, key: &AnyKey) -> MessageDigest {
+    /// The digest to sign with. Edwards keys take none, which is called "null".
+    pub fn digest(&self) -> MessageDigest {
         match self.text("digest_alg", "default_md") {
-            _ if matches!(key.id(), Id::ED25519 | Id::ED448) => MessageDigest::null(),
-            name => name.and_then(|name| digest::named(name.as_bytes())).unwrap_or_else(MessageDigest::sha256),
+            Some(name) if name == "null" => MessageDigest::null(),
+            name => name.and_then(|name| digest::named(name.as_bytes())).unwrap_or_else(MessageDigest::sha1),
         }
     }
 }

@@ -28,6 +28,11 @@ fn export(certificate: &Value, key: &Value, passphrase: &Str, options: &Array) -
     if let Some(extra) = options.get("extracerts") {
         let mut chain = Vec::new();
         for value in extra.as_array().cloned().unwrap_or_else(|| Array::of([extra.clone()])).values() {
+            file::check_part(
+                &value,
+                5,
+                if extra.as_array().is_some() { "option extracerts array item" } else { "option extracerts" },
+            )?;
             let Some(certificate) = certificate::of(&value, 5)? else { break };
             chain.push(certificate);
         }

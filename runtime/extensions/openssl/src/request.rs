@@ -1,5 +1,6 @@
 //! `OpenSSLCertificateSigningRequest`, and signing one.
 
+use std::cmp::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use openssl::asn1::{Asn1Integer, Asn1Time};
@@ -7,6 +8,7 @@ use openssl::bn::BigNum;
 use openssl::nid::Nid;
 use openssl::x509::{X509, X509Name, X509NameBuilder, X509Req};
 use sengi_core::error::warning;
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Key as ArrayKey, Native, Object, OrFalse, Path, Raw, Reference, Str, Throws, Value, builtin};
 use sengi_files::{decline, refuse};
 use sengi_libcrypto::certificate::{add_attribute, sign, sign_request};
@@ -28,7 +30,11 @@ const LONGEST_SERIAL: usize = 200;
 /// In DER, since a request cannot be shared.
 struct Request(Vec<u8>);
 
-impl Native for Request {}
+impl Native for Request {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 fn of(value: &Value) -> Throws<Option<X509Req>> {
     if let Some(request) = value.as_object().and_then(Object::native::<Request>) {
@@ -139,7 +145,7 @@ fn openssl_csr_new(
     {
         return decline(format_args!("Error loading extension section {section}"));
     }
-    let signed = sign_request(&mut request, &key, options.digest(&key)).and_then(|()| request.to_der());
+    let signed = sign_request(&mut request, &key, options.digest()).and_then(|()| request.to_der());
     let Some(signed) = signed.recorded() else { return decline("Error signing request") };
     let object = crate::wrap("OpenSSLCertificateSigningRequest", Request(signed));
     if given?.is_none() {
@@ -219,7 +225,7 @@ fn openssl_csr_sign(
     {
         return Ok(OrFalse::FALSE);
     }
-    match sign(&mut certificate, &key, options.digest(&key)).recorded() {
+    match sign(&mut certificate, &key, options.digest()).recorded() {
         Some(()) => Ok(OrFalse::some(certificate::into_object(certificate))),
         None => decline("Failed to sign it"),
     }

@@ -110,10 +110,11 @@ pub fn default_store() -> Outcome<X509Store> {
 }
 
 /// The files and folders of a `$ca_info`. The system's stand in for a kind that it has none of.
-pub(crate) fn listed(paths: &Array) -> Throws<Option<X509StoreBuilder>> {
+pub(crate) fn listed(paths: &Array, argument: usize) -> Throws<Option<X509StoreBuilder>> {
     let Some(mut store) = X509StoreBuilder::new().recorded() else { return Ok(None) };
     let mut fallback = Locations::of_system();
     for path in paths.values() {
+        file::check_part(&path, argument, "array item")?;
         let path = path.to_str()?;
         match sengi_files::status::of_path(&path, true) {
             _ if !basedir::check(&path)? => {}

@@ -1,7 +1,10 @@
 //! `AddressInfo`.
 
+use std::cmp::Ordering;
+
 use rustix::net;
 use sengi_core::error::argument_error;
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Array, Class, Native, Object, OrFalse, Throws, builtin};
 use sengi_inet::{Endpoint, Hints};
 use sengi_network::functions::socket_traits;
@@ -10,7 +13,11 @@ use crate::socket::{checked, into_object};
 
 struct Found(Endpoint);
 
-impl Native for Found {}
+impl Native for Found {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 fn endpoint(object: &Object) -> &Endpoint {
     &object.native::<Found>().expect("an AddressInfo is only made with its state").0

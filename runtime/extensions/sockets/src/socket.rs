@@ -1,6 +1,7 @@
 //! `Socket`: its descriptor, its last error, and its life as a stream.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::net::{AddressFamily, SocketType, sockopt};
 use sengi_core::error::{argument_exception, warning};
+use sengi_core::value::compare::UNCOMPARABLE;
 use sengi_core::{Class, Global, Native, Object, OrFalse, Resource, Throws, builtin};
 use sengi_files::{Stream, decline, reason};
 use sengi_network::socket::{Kind, Socket as StreamSocket};
@@ -31,7 +33,11 @@ struct State {
     error: Cell<i32>,
 }
 
-impl Native for State {}
+impl Native for State {
+    fn compare(&self, _: &Object, _: &Object) -> Throws<Option<Ordering>> {
+        Ok(Some(UNCOMPARABLE))
+    }
+}
 
 enum Descriptor {
     Own(Rc<OwnedFd>),

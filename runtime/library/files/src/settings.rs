@@ -28,12 +28,16 @@ constants! {
     const STREAM_CAST_FOR_SELECT: i64 = 3;
 }
 
+fn usual_metadata(stream: &Stream) -> Throws<Array> {
+    let flags = stream.device.file().and_then(|file| fcntl_getfl(file).ok()).unwrap_or(OFlags::empty());
+    let fields = [("timed_out", false), ("blocked", !flags.contains(OFlags::NONBLOCK)), ("eof", stream.is_at_end()?)];
+    Ok(fields.into_iter().collect())
+}
+
 #[builtin(alias = "socket_get_status")]
 fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
     let stream = Stream::of(stream, 1)?;
-    let flags = stream.device.file().and_then(|file| fcntl_getfl(file).ok()).unwrap_or(OFlags::empty());
-    let usual = [("timed_out", false), ("blocked", !flags.contains(OFlags::NONBLOCK)), ("eof", stream.is_at_end()?)];
-    let mut metadata = stream.device.metadata().unwrap_or_else(|| usual.into_iter().collect());
+    let mut metadata = stream.device.metadata().map_or_else(|| usual_metadata(&stream), Ok)?;
     let handler = stream.device_as::<UserStream>().map(|user| &user.handler);
     let handler = handler.or(stream.device_as::<UserDirectory>().map(|user| &user.0));
     let fields: [(_, Option<Value>); 7] = [

@@ -19,7 +19,7 @@ use crate::transport::{self, Failure, Patience};
 use crate::waiting::{Deadline, Readiness, default_limit, limit_of};
 
 /// No datagram, and no socket's buffer by default, is larger; so a vast `$length` costs no memory.
-pub const LARGEST_RECEIPT: usize = 8 << 20;
+const LARGEST_RECEIPT: usize = 8 << 20;
 
 static PERSISTENT: Global<RefCell<BTreeMap<Vec<u8>, Resource>>> = Global::new(RefCell::new(BTreeMap::new()));
 

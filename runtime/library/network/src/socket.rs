@@ -156,7 +156,7 @@ impl Socket {
     }
 
     /// Reads or peeks, waiting as the stream's own reads do.
-    pub(crate) fn receive(&self, into: &mut [u8], flags: RecvFlags) -> Result<usize, Stall> {
+    fn receive(&self, into: &mut [u8], flags: RecvFlags) -> Result<usize, Stall> {
         self.has_timed_out.set(false);
         self.persist(self.limit(), || self.receive_now(into, flags))
     }

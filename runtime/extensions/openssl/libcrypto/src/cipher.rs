@@ -16,6 +16,10 @@ unsafe extern "C" {
 }
 
 const MODE_BITS: c_ulong = 0xf0007;
+const STREAM: c_ulong = 0;
+const GCM: c_ulong = 6;
+const CCM: c_ulong = 7;
+const OCB: c_ulong = 0x10003;
 const IS_AEAD: c_ulong = 0x20_0000;
 /// No mode adds more to its input: a block, or a key wrap's padding and check value.
 const MOST_GROWTH: usize = 64;
@@ -36,7 +40,7 @@ pub enum Mode {
     Unauthenticated,
     Ccm,
     Ocb,
-    /// GCM, SIV and Poly1305.
+    /// GCM and Poly1305. PHP knows of no tag in the other modes, such as SIV.
     OtherAead,
 }
 
@@ -44,11 +48,9 @@ pub fn mode(cipher: &CipherRef) -> Mode {
     // SAFETY: it only reads the cipher.
     let flags = unsafe { EVP_CIPHER_get_flags(cipher.as_ptr()) };
     match flags & MODE_BITS {
-        7 => Mode::Ccm,
-        0x10003 => Mode::Ocb,
-        // Those that are stitched to a MAC for TLS records claim to be AEAD, and have no tag.
-        2 => Mode::Unauthenticated,
-        _ if flags & IS_AEAD != 0 => Mode::OtherAead,
+        CCM => Mode::Ccm,
+        OCB => Mode::Ocb,
+        STREAM | GCM if flags & IS_AEAD != 0 => Mode::OtherAead,
         _ => Mode::Unauthenticated,
     }
 }

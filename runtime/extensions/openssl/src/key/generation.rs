@@ -18,6 +18,14 @@ const FEWEST_BITS: i64 = 384;
 
 /// The curve of this name, or `None` after a warning.
 pub fn curve(name: &[u8]) -> Throws<Option<Nid>> {
+    let name = match name {
+        b"P-192" => &b"prime192v1"[..],
+        b"P-224" => b"secp224r1",
+        b"P-256" => b"prime256v1",
+        b"P-384" => b"secp384r1",
+        b"P-521" => b"secp521r1",
+        _ => name,
+    };
     names::object(name)
         .map_or_else(|| refuse(format_args!("Unknown elliptic curve (short) name {}", Raw(name))), |nid| Ok(Some(nid)))
 }

@@ -109,6 +109,9 @@ fn elliptic(given: &Array) -> Throws<Option<Key>> {
         None if !["p", "a", "b", "order"].iter().all(has) => {
             return refuse("Missing params: curve_name or p, a, b, order");
         }
+        None if !has(&"generator") && !["g_x", "g_y"].iter().all(has) => {
+            return refuse("Missing params: generator or g_x and g_y");
+        }
         None => custom_curve(given).recorded(),
     };
     Ok(group.and_then(|group| on_curve(&group, given).recorded()))
@@ -183,7 +186,9 @@ fn openssl_pkey_get_details(#[php("OpenSSLAsymmetricKey")] key: &Object) -> OrFa
     let key = &Key::of(key).inner;
     let Some(text) = key.public_key_to_pem().recorded() else { return OrFalse::FALSE };
     let mut details: Array = [("bits", Value::from(key.bits())), ("key", text.into())].into_iter().collect();
-    let family = FAMILIES.iter().find(|family| family.id == key.id());
+    // OpenSSL counts keys on the curve SM2 as a kind of their own.
+    let id = if curve_name(key).is_some_and(|name| name == "SM2") { Id::EC } else { key.id() };
+    let family = FAMILIES.iter().find(|family| family.id == id);
     if let Some(family) = family {
         details.insert(family.name, family.describe(key));
     }

@@ -72,7 +72,9 @@ impl Location {
             _ if sengi_files::wrapper::registry::scheme_of(target).is_some() => target.into(),
             [b'/', b'/', ..] => Str::concat(&[scheme, target]),
             [b'/', ..] => Str::concat(&[scheme, b"//", &self.authority(), target]),
-            _ => Str::concat(&[scheme, b"//", &self.authority(), folder, target]),
+            _ if folder == b"/" => Str::concat(&[scheme, b"//", &self.authority(), folder, target]),
+            // PHP doubles this slash.
+            _ => Str::concat(&[scheme, b"//", &self.authority(), folder, b"/", target]),
         })
     }
 }
