@@ -5,6 +5,7 @@ pub mod lazy;
 pub(crate) mod lifetime;
 mod listing;
 pub(crate) mod lookup;
+mod overload;
 pub(crate) mod read;
 pub mod weak;
 pub(crate) mod write;
@@ -14,6 +15,7 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
 pub use self::listing::{Member, unmangle};
+pub use self::overload::{Access, Overloads};
 use crate::abi::operator::BinaryOp;
 use crate::array::AsKey;
 use crate::call::callable::CallableData;
@@ -40,6 +42,15 @@ pub trait Native: Any {
     /// Whether `foreach` and `get_object_vars` see [`Native::properties`] too.
     fn lists_properties(&self) -> bool {
         false
+    }
+
+    /// Whether they, and `json_encode`, see the virtual properties that the built-in class declares.
+    fn lists_virtual_properties(&self) -> bool {
+        true
+    }
+
+    fn overloads(&self) -> Option<&dyn Overloads> {
+        None
     }
 
     /// A property that lives in this state. It hides a dynamic one of that name.

@@ -102,7 +102,9 @@ impl Object {
 
     /// The value that a listing has for a declared property: what its `get` hook gives, or what is stored.
     pub fn listed_value(&self, property: &'static Property) -> Throws<Option<Value>> {
+        let is_unlisted = || self.native_state().is_some_and(|native| !native.lists_virtual_properties());
         match (property.get_hook, property.slot) {
+            (Some(_), None) if property.class.is_internal() && is_unlisted() => Ok(None),
             (Some(_), _) => self.read_hooked(property, Reading::Loud).map(|value| Some(value.into_dereferenced())),
             (None, slot) => Ok(slot.and_then(|slot| self.slot(slot).peek(Value::copied_element).defined())),
         }

@@ -1,5 +1,6 @@
 //! Reading properties.
 
+use super::Access;
 use super::lookup::{self, Found};
 use crate::class::Property;
 use crate::error::{error, warn};
@@ -112,6 +113,9 @@ impl Object {
 
     /// The result may be a reference.
     pub(crate) fn read_missing(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        if let Some(overloads) = self.overloaded_properties() {
+            return overloads.read_as(self, Access::Property(name), reading);
+        }
         if self.are_elements_properties()? {
             return overloaded::read(self, &name.into(), reading);
         }
@@ -174,6 +178,7 @@ impl Object {
             None if let Some(holder) = self.holder_unless_magic(found, self.class().magic.isset, name)? => {
                 self.on_behalf(&holder, name, || holder.has(found, name))
             }
+            None if let Some(overloads) = self.overloaded_properties() => overloads.isset(self, Access::Property(name)),
             None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use sengi_abi::operator::Action;
 
+use super::Access;
 use super::lookup::{self, Found};
 use super::read::Reading;
 use crate::class::{Property, Traits};
@@ -78,6 +79,9 @@ impl Object {
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
             Found::Dynamic if let Some(native) = self.native_state().filter(|native| native.is_assignable(name)) => {
                 return modify_native(native, name, change);
+            }
+            Found::Dynamic if let Some(overloads) = self.overloaded_properties() => {
+                return overloads.modify(self, Access::Property(name), change);
             }
             Found::Dynamic => self.stored_dynamic_property(name).is_some(),
             _ => self.stored_under(found, name).is_some(),
@@ -204,6 +208,10 @@ impl Object {
         let (class, name) = (self.class(), &property.name);
         // A built-in class has a lone `get` hook where PHP computes a property that passes for readonly.
         if property.set_hook.is_none() && property.class.is_internal() {
+            // An object in the property can change, since the property does not.
+            if !change.is_direct() && self.native_state().is_some_and(|native| !native.lists_virtual_properties()) {
+                return place::modify_temporary(self.read_hooked(property, Reading::Loud)?, change);
+            }
             let is_unset = change.action == Action::Unset && change.keys.is_empty();
             return Err(if is_unset {
                 error(format_args!("Cannot unset {class}::${name}"))
@@ -220,6 +228,9 @@ impl Object {
         match change.action {
             _ if !change.keys.is_empty() => {}
             Action::Assign => return write(change.operand),
+            Action::Unset if property.class.is_internal() => {
+                return Err(error(format_args!("Cannot unset {class}::${name}")));
+            }
             Action::Unset => return Err(error(format_args!("Cannot unset hooked property {class}::${name}"))),
             Action::BindReference => {
                 if property.get_hook.is_some_and(|hook| hook.signature().returns_reference) {

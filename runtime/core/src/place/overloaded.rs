@@ -5,6 +5,7 @@ use sengi_abi::operator::Action;
 use super::{Change, modify_temporary, quick};
 use crate::class::ArrayAccess;
 use crate::error::{E_NOTICE, error, report};
+use crate::object::Access;
 use crate::object::read::Reading;
 use crate::value::slot::Slot;
 use crate::{Object, Tag, Throws, Value};
@@ -26,7 +27,14 @@ fn indexed<'a>(object: &'a Object, key: &Value) -> Option<(&'a Slot, usize)> {
     Some((list, list.peek(|list| list.as_array()?.position_of(index))?))
 }
 
+fn access(key: &Value) -> Access<'_> {
+    if key.is_undef() { Access::NextElement } else { Access::Element(key) }
+}
+
 pub fn read(object: &Object, key: &Value, reading: Reading) -> Throws<Value> {
+    if let Some(overloads) = object.overloaded_elements() {
+        return overloads.read_as(object, Access::Element(key), reading);
+    }
     if reading == Reading::Quiet && !isset(object, key)? {
         return Ok(Value::NULL);
     }
@@ -37,12 +45,18 @@ pub fn read(object: &Object, key: &Value, reading: Reading) -> Throws<Value> {
 }
 
 pub fn isset(object: &Object, key: &Value) -> Throws<bool> {
+    if let Some(overloads) = object.overloaded_elements() {
+        return overloads.isset(object, Access::Element(key));
+    }
     Ok(methods(object)?.exists.call_on(object, [key.clone()])?.is_truthy())
 }
 
 /// `$object[$key] = $value`, with no use for the result.
 #[inline(never)]
 pub fn assign(object: Object, key: &Value, value: Value) -> Throws<()> {
+    if let Some(overloads) = object.overloaded_elements() {
+        return overloads.write(&object, access(key), &value);
+    }
     let stored = match indexed(&object, key) {
         Some((list, _)) => list.edit(|list| match list.as_array_mut() {
             Some(list) => quick::store(list, key, value),
@@ -55,6 +69,9 @@ pub fn assign(object: Object, key: &Value, value: Value) -> Throws<()> {
 }
 
 pub fn modify(object: &Object, change: Change) -> Throws<Value> {
+    if let Some(overloads) = object.overloaded_elements() {
+        return overloads.modify(object, access(&change.keys[0]), Change { keys: &change.keys[1..], ..change });
+    }
     let methods = methods(object)?;
     let (key, rest) = (change.keys[0].clone().defined().unwrap_or_default(), &change.keys[1..]);
     let write = |value: Value| methods.set.call_on(object, [key.clone(), value.clone()]).map(|_| value);
