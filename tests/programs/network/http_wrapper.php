@@ -30,6 +30,7 @@ fetch('http://HOST/', ['ignore_errors' => true], "HTTP/1.1 500 Oops\nA:b\n\nwhy"
 fetch('http://HOST/', [], "HTTP/1.1 100 Go on\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nX: a \r\n  b\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n");
 fetch('http://HOST/', [], "HTTP/1.1 200 OK\r\nno colon\r\n\r\n");
 fetch('http://HOST/', [], '');
+fetch('http://HOST/', ['auto_decode' => false], "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n");
 fetch("http://HOST/a\r\nInjected: 1", [], $ok);
 fetch('http://example.invalid/a', ['proxy' => "tcp://$host", 'request_fulluri' => true], $ok);
 show(fopen("http://$host/", 'w'), get_headers(__FILE__), stream_is_local("http://$host/"));

@@ -12,7 +12,7 @@ show(stream_socket_server("tcp://$address"), stream_socket_accept($server, 0), s
 
 $client = stream_socket_client("tcp://$address", flags: STREAM_CLIENT_CONNECT | STREAM_CLIENT_ASYNC_CONNECT);
 [$none, $writable] = [null, [$client]];
-show(stream_select($none, $writable, $none, 5));
+show(stream_select($none, $writable, $none, 5), stream_get_meta_data($client)['blocked']);
 $peer = stream_socket_accept($server);
 stream_set_timeout($peer, 0, 1000);
 show(fread($peer, 1), fgets($peer), feof($peer), stream_get_meta_data($peer), stream_supports_lock($peer));

@@ -16,7 +16,10 @@ function issue(string $name, string $section, ?array $issuer): array
     return [$certificate, $key];
 }
 $authority = issue('authority', 'ca', null);
-[$site] = issue('site', 'site', $authority);
+[$site, $siteKey] = issue('site', 'site', $authority);
+openssl_x509_export($site, $text);
+openssl_pkey_export($siteKey, $secret, null, ['config' => "$folder/cnf"]);
+file_put_contents("$folder/open", $text . $secret);
 issue('other', 'plain', $authority);
 issue('lone', 'plain', null);
 
@@ -57,6 +60,7 @@ attempt('pinned', $trust + ['peer_fingerprint' => openssl_x509_fingerprint($site
 attempt('wrong pin', $trust + ['peer_fingerprint' => str_repeat('0', 40)]);
 attempt('older version', $trust + ['max_proto_version' => STREAM_CRYPTO_PROTO_TLSv1_2]);
 attempt('ALPN', $trust + ['alpn_protocols' => 'h2,http/1.1'], ['alpn_protocols' => 'http/1.1']);
+attempt('SNI', $trust + ['peer_name' => 'www.site.test'], ['local_cert' => "$folder/other", 'SNI_server_certs' => ['*.site.test' => "$folder/open"]]);
 attempt('no client certificate', $trust, $trust + ['verify_peer' => true]);
 attempt('client certificate', $trust + ['local_cert' => "$folder/other", 'passphrase' => 'phrase'], $trust + ['verify_peer' => true]);
 putenv("SSL_CERT_FILE=$folder/authority");

@@ -4,12 +4,13 @@ pub mod client;
 mod peer;
 mod settings;
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use openssl::error::ErrorStack;
 use openssl::ssl::{self, ErrorCode, Ssl, SslStream};
 use rustix::io::Errno;
 use rustix::net::{RecvFlags, SendFlags, recv, send};
@@ -102,9 +103,17 @@ fn received(outcome: Result<usize, ssl::Error>) -> Result<usize, Stall> {
     outcome.or_else(|failure| if is_end(&failure) { Ok(0) } else { Err(stall(failure)) })
 }
 
+impl Session {
+    /// OpenSSL would take an error that something else has left in its queue for this connection's.
+    fn ready(&self) -> RefMut<'_, SslStream<Wire>> {
+        ErrorStack::get();
+        self.stream.borrow_mut()
+    }
+}
+
 impl Layer for Session {
     fn handshake(&self) -> Result<(), Stall> {
-        self.stream.borrow_mut().do_handshake().map_err(stall)
+        self.ready().do_handshake().map_err(stall)
     }
 
     fn accepts_peer(&self) -> Throws<bool> {
@@ -116,15 +125,15 @@ impl Layer for Session {
     }
 
     fn read(&self, into: &mut [u8]) -> Result<usize, Stall> {
-        received(self.stream.borrow_mut().ssl_read(into))
+        received(self.ready().ssl_read(into))
     }
 
     fn peek(&self, into: &mut [u8]) -> Result<usize, Stall> {
-        received(self.stream.borrow_mut().ssl_peek(into))
+        received(self.ready().ssl_peek(into))
     }
 
     fn write(&self, bytes: &[u8]) -> Result<usize, Stall> {
-        self.stream.borrow_mut().ssl_write(bytes).map_err(stall)
+        self.ready().ssl_write(bytes).map_err(stall)
     }
 
     fn has_pending(&self) -> bool {
@@ -133,7 +142,7 @@ impl Layer for Session {
 
     fn close(&self) {
         // The peer may be gone already.
-        self.stream.borrow_mut().shutdown().ok();
+        self.ready().shutdown().ok();
     }
 
     fn metadata(&self) -> Array {

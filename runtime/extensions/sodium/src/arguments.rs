@@ -21,7 +21,7 @@ pub fn certain<T>(outcome: Option<T>) -> Throws<T> {
 }
 
 /// An argument of the size that the constant `SODIUM_CRYPTO_{name}` has, which is the size that libsodium takes.
-pub fn sized<'a, const N: usize>(bytes: &'a [u8], number: usize, name: impl Display) -> Throws<&'a [u8; N]> {
+pub fn sized<const N: usize>(bytes: &[u8], number: usize, name: impl Display) -> Throws<&[u8; N]> {
     bytes.try_into().map_err(|_| bad_argument(number, format_args!("must be SODIUM_CRYPTO_{name} bytes long")))
 }
 

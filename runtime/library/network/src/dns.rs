@@ -14,11 +14,11 @@ use crate::constants::*;
 /// Each type's name, its number on the wire and PHP's flag for it, in the order that PHP asks.
 const TYPES: [(&str, u16, i64); 14] = [
     ("A", 1, DNS_A),
-    ("HINFO", 13, DNS_HINFO),
     ("NS", 2, DNS_NS),
     ("CNAME", 5, DNS_CNAME),
     ("SOA", 6, DNS_SOA),
     ("PTR", 12, DNS_PTR),
+    ("HINFO", 13, DNS_HINFO),
     ("MX", MAIL_EXCHANGE, DNS_MX),
     ("TXT", 16, DNS_TXT),
     ("AAAA", 28, DNS_AAAA),

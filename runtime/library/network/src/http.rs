@@ -108,7 +108,8 @@ impl<'a> Exchange<'a> {
         let stream = socket.into_stream(self.context);
         if plan.proxy.is_some() && plan.location.is_secure {
             stream.write(&plan.tunnel_request())?;
-            let is_granted = Response::read(&stream, &mut Array::new())?.code / 100 == 2 && stream.buffered() == 0;
+            let is_granted =
+                Response::read(&stream, &mut Array::new(), false)?.code / 100 == 2 && stream.buffered() == 0;
             if !is_granted
                 || socket_of(&stream).encrypt(STREAM_CRYPTO_METHOD_TLS_CLIENT, self.context, limit)? != Handshake::Done
             {
@@ -122,12 +123,13 @@ impl<'a> Exchange<'a> {
         let mut plan = Plan::new(Location::parse(url).ok_or("operation failed")?, &self.options)?;
         let mut left = self.options.get("max_redirects").map_or(Ok(DEFAULT_MOST_REQUESTS), |most| most.to_int())?;
         let follows = self.options.get("follow_location").map(|value| value.is_truthy());
+        let decodes = self.options.get("auto_decode").is_none_or(|value| value.is_truthy());
         loop {
             let (observer, text) = (Observer::of(self.context), plan.text()?);
             let stream = self.connect(&plan)?;
             observer.tell(STREAM_NOTIFY_CONNECT, None)?;
             stream.write(&text)?;
-            let response = Response::read(&stream, self.lines.get_or_insert_default())?;
+            let response = Response::read(&stream, self.lines.get_or_insert_default(), decodes)?;
             observer.announce(&response)?;
 
             let is_redirection = matches!(response.code, 300..=303 | 307 | 308);
@@ -149,7 +151,7 @@ impl<'a> Exchange<'a> {
             stream.adopt_position(None);
             observer.start(stream.buffered())?;
             socket_of(&stream).observer.get_or_init(|| observer);
-            if response.is_chunked && self.options.get("auto_decode").is_none_or(|value| value.is_truthy()) {
+            if response.is_chunked {
                 filter::dechunk(&stream)?;
             }
             return Ok(stream);

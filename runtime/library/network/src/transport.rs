@@ -157,7 +157,7 @@ pub fn connect(url: &[u8], patience: Patience, context: Option<&Resource>) -> Th
         }
         ioctl_fionbio(descriptor, true)?;
         match (net::connect(descriptor, address), patience) {
-            (Err(Errno::INPROGRESS), Patience::Asynchronous) if target.method.is_none() => return Ok(()),
+            (Err(Errno::INPROGRESS), Patience::Asynchronous) if target.method.is_none() => {}
             (Err(Errno::INPROGRESS), _) => {
                 deadline.wait(descriptor, Readiness::Writable)?;
                 sockopt::socket_error(descriptor)??;

@@ -209,7 +209,8 @@ impl Settings {
             return refuse("SSL context creation failure");
         };
         builder.set_mode(SslMode::ENABLE_PARTIAL_WRITE | SslMode::ACCEPT_MOVING_WRITE_BUFFER | SslMode::AUTO_RETRY);
-        let mut options = SslOptions::ALL - SslOptions::DONT_INSERT_EMPTY_FRAGMENTS | SslOptions::IGNORE_UNEXPECTED_EOF;
+        let mut options =
+            (SslOptions::ALL - SslOptions::DONT_INSERT_EMPTY_FRAGMENTS) | SslOptions::IGNORE_UNEXPECTED_EOF;
         options.set(SslOptions::NO_TICKET, self.flag("no_ticket") == Some(true));
         options.set(
             SslOptions::CIPHER_SERVER_PREFERENCE,

@@ -14,6 +14,7 @@ pub struct Response {
     pub status_line: Str,
     pub code: i64,
     pub lines: Vec<Vec<u8>>,
+    /// Whether the body has chunks that are to be undone.
     pub is_chunked: bool,
 }
 
@@ -59,7 +60,7 @@ impl Reader<'_> {
 
 impl Response {
     /// Skips interim responses, and adds the lines that a program gets to see to `shown`.
-    pub(super) fn read(stream: &Stream, shown: &mut Array) -> Result<Response, Stop> {
+    pub(super) fn read(stream: &Stream, shown: &mut Array, decodes: bool) -> Result<Response, Stop> {
         let mut reader = Reader { stream, room: MOST_HEADER_BYTES };
         let (status_line, code) = loop {
             let line = reader.line()?.ok_or("HTTP request failed!")?;
@@ -76,7 +77,10 @@ impl Response {
             if name.iter().any(|byte| b" \t".contains(byte)) {
                 return Err("HTTP invalid response format (space in header name)!".into());
             }
-            if name.eq_ignore_ascii_case(b"transfer-encoding") && value.to_ascii_lowercase().starts_with(b"chunked") {
+            if decodes
+                && name.eq_ignore_ascii_case(b"transfer-encoding")
+                && value.to_ascii_lowercase().starts_with(b"chunked")
+            {
                 response.is_chunked = true;
             } else {
                 shown.push(&line[..]);
