@@ -20,7 +20,7 @@ attempt(fn() => [$all->length, $all[2]->getNodePath(), $document->saveXML()]);
 attempt(fn() => $root->firstChild->appendChild($root));
 attempt(fn() => $root->removeChild($document->createElement('x')));
 attempt(fn() => $root->firstChild->firstChild->substringData(2, 1));
-attempt(fn() => $root->childNodes[1]->C14N(true));
+attempt(fn() => $root->nodeType = 1);
 foreach ($root->childNodes as $index => $child) {
     echo "$index:$child->nodeName ";
     $root->removeChild($child);

@@ -14,7 +14,7 @@ function check(string $xml, callable $validate, int $options = 0): void
 
 $schema = '<x:schema xmlns:x="http://www.w3.org/2001/XMLSchema">
     <x:simpleType name="code"><x:restriction base="x:token"><x:pattern value="[a-z-[x]]\d+"/></x:restriction></x:simpleType>
-    <x:complexType name="base"><x:sequence><x:element name="n" type="x:byte" maxOccurs="2"/></x:sequence>
+    <x:complexType name="base"><x:sequence><x:element name="n" type="x:byte" maxOccurs="unbounded"/></x:sequence>
         <x:attribute name="id" type="code" use="required"/></x:complexType>
     <x:element name="r"><x:complexType><x:complexContent><x:extension base="base">
         <x:choice minOccurs="0"><x:element name="d" type="x:date"/><x:element name="e"/></x:choice>

@@ -209,12 +209,15 @@ impl Object {
         // A built-in class has a lone `get` hook where PHP computes a property that passes for readonly.
         if property.set_hook.is_none() && property.class.is_internal() {
             // An object in the property can change, since the property does not.
-            if !change.is_direct() && self.native_state().is_some_and(|native| !native.lists_virtual_properties()) {
+            let is_unlisted = self.native_state().is_some_and(|native| !native.lists_virtual_properties());
+            if is_unlisted && !change.is_direct() {
                 return place::modify_temporary(self.read_hooked(property, Reading::Loud)?, change);
             }
             let is_unset = change.action == Action::Unset && change.keys.is_empty();
             return Err(if is_unset {
                 error(format_args!("Cannot unset {class}::${name}"))
+            } else if is_unlisted {
+                error(format_args!("Cannot modify readonly property {class}::${name}"))
             } else {
                 readonly(property, "modify")
             });

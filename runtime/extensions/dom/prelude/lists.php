@@ -22,8 +22,10 @@ class DOMNodeList implements IteratorAggregate, Countable
 
     public function __walk(): Generator
     {
-        for ($index = 0; ($item = dom_list_item($this, $index)) !== null; $index++) {
+        $item = dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $index => $item;
+            $item = dom_list_after($this, $item, $index);
         }
     }
 }
@@ -60,8 +62,10 @@ class DOMNamedNodeMap implements IteratorAggregate, Countable
 
     public function __walk(): Generator
     {
-        for ($index = 0; ($item = dom_list_item($this, $index)) !== null; $index++) {
+        $item = dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $item->localName ?? $item->nodeName => $item;
+            $item = dom_list_after($this, $item, $index);
         }
     }
 }

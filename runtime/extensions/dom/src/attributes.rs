@@ -60,13 +60,23 @@ pub fn put(element: &Node, attribute: &Node) -> Option<Node> {
 
 /// A binding for an attribute of a classic element, which is declared if need be.
 pub fn bind(element: &Node, wanted: &Namespace) -> Namespace {
-    element.binding_of_uri(&wanted.uri, Kind::Attribute).unwrap_or_else(|| element.declare_afresh(wanted))
+    let bound = element.binding_of_uri(&wanted.uri, Kind::Attribute);
+    bound.unwrap_or_else(|| {
+        let is_default = element.binding_of_uri(&wanted.uri, Kind::Element).is_some();
+        element.declare_afresh(&if is_default { Namespace::new("", &wanted.uri) } else { wanted.clone() })
+    })
 }
 
 fn remove(element: &Node, attribute: &Node) {
     if attribute.kind() != Kind::Namespace {
         return attribute.detach();
     }
+    element.set_declarations(element.declarations().into_iter().filter(|it| it.prefix != attribute.name()).collect());
+    element.declare_missing();
+}
+
+/// Takes a declaration away, and the namespace from all that used it.
+fn eliminate(element: &Node, attribute: &Node) {
     let (removed, kept) = element.declarations().into_iter().partition(|it| it.prefix == attribute.name());
     element.set_declarations(kept);
     let removed: Vec<Namespace> = removed;
@@ -179,6 +189,9 @@ fn dom_set_attribute_ns(element: &Object, uri: Option<&Str>, name: &Str, value: 
     if name.is_empty() {
         return Err(argument_error(2, "must not be empty"));
     }
+    if uri.is_none_or(|uri| uri.is_empty()) && !name.contains(&b':') && !names::is_name(name) {
+        return Err(Fault::InvalidCharacter.throw());
+    }
     let (namespace, local) = match qualify(uri, name, is_modern(&element)) {
         Ok(parts) => parts,
         Err(fault) => return fault.raise(&element).map(drop),
@@ -224,9 +237,11 @@ fn dom_remove_attribute(element: &Object, name: &Str) -> Throws<bool> {
 #[builtin(hidden)]
 fn dom_remove_attribute_ns(element: &Object, uri: Option<&[u8]>, name: &[u8]) -> Throws<()> {
     let (element, uri) = (node_of(element)?, uri.unwrap_or_default());
-    let declared = || declaration(&element, name).filter(|declared| declared.value()[..] == *uri);
-    if let Some(attribute) = element.attribute_in(uri, name).or_else(declared) {
-        remove(&element, &attribute);
+    if let Some(attribute) = element.attribute_in(uri, name) {
+        attribute.detach();
+    }
+    if let Some(declared) = declaration(&element, name).filter(|declared| declared.value()[..] == *uri) {
+        eliminate(&element, &declared);
     }
     Ok(())
 }

@@ -255,7 +255,7 @@ fn document_for(implementation: &Object) -> Rc<Document> {
 }
 
 #[builtin(hidden)]
-fn dom_create_document_type(implementation: &Object, name: &Str, public_id: &Str, system_id: &Str) -> Throws<Object> {
+fn dom_create_document_type(implementation: &Object, name: &Str, public_id: &Str, system_id: &Str) -> Throws<Value> {
     let home = Some(document_for(implementation)).filter(|document| document.is_modern.get());
     if home.is_some() && !names::is_qualified_name(name) {
         return Err(Fault::Namespace.throw());
@@ -263,10 +263,13 @@ fn dom_create_document_type(implementation: &Object, name: &Str, public_id: &Str
     if name.is_empty() {
         return Err(argument_error(1, "must not be empty"));
     }
+    if memchr::memmem::find(name, b"%00").is_some() {
+        return warning("URI must not contain percent-encoded NUL bytes").map(|()| Value::FALSE);
+    }
     let [public_id, system_id] = [public_id, system_id].map(|id| Some(id.clone()).filter(|id| !id.is_empty()));
     let doctype = Node::new(Kind::Doctype, name.clone(), Str::default(), home.as_ref());
     doctype.set_declaration(Declaration { public_id, system_id, ..Declaration::default() });
-    Ok(wrap(&doctype))
+    Ok(wrap(&doctype).into())
 }
 
 #[builtin(hidden)]
@@ -280,6 +283,8 @@ fn dom_create_document(
     if doctype.as_ref().is_some_and(|doctype| doctype.document().is_some() && !is_modern(doctype)) {
         return Err(Fault::WrongDocument.throw());
     }
+    let is_bare = uri.is_none() && !document.is_modern.get();
+    let name = &if is_bare { names::split(name).1.into() } else { name.clone() };
     let top = (!name.is_empty())
         .then(|| element(Some(&document), uri, name, &Str::default()))
         .transpose()

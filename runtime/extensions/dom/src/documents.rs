@@ -162,7 +162,7 @@ fn dom_validate(owner: &Object) -> Throws<bool> {
     let mut rules = declaration.dtd.clone().unwrap_or_default();
     if let Some(id) = declaration.system_id.as_ref().filter(|_| !rules.has_external_subset) {
         let mut parser = Parser::new(Options(LIBXML_DTDLOAD), document.url.borrow().clone());
-        rules = parser.complete_dtd(doctype.name(), &declaration)?;
+        rules = parser.complete_dtd(&declaration)?;
         builder::report(parser.complaints, Options::default(), Wording::Brief)?;
         if !rules.has_external_subset || parser.failure.is_some() {
             return verdict(&[Diagnostic::new(

@@ -41,6 +41,15 @@ fn is_directive(node: &Node, name: &str) -> bool {
     node.is_element() && node.is_named(name) && namespaces.iter().any(|uri| node.is_in(uri.as_bytes()))
 }
 
+/// The reference and the pointer, which an early draft had as the fragment.
+fn target(directive: &Node) -> (Str, Option<Str>) {
+    let href = directive.attribute("href").unwrap_or_default();
+    match memchr::memchr(b'#', &href) {
+        Some(hash) => (href.slice(..hash), Some(href.slice(hash + 1..))),
+        None => (href, directive.attribute("xpointer")),
+    }
+}
+
 fn select(document: &Document, pointer: &str) -> Throws<Vec<Node>> {
     let part = |scheme: &str| pointer.split_once(scheme).and_then(|(_, rest)| rest.trim_end().strip_suffix(')'));
     if let Some(expression) = part("xpointer(") {
@@ -65,8 +74,9 @@ impl Inclusion {
     fn expand(&mut self, top: &Node) -> Throws<()> {
         let directives: Vec<_> = top.descendants().filter(|node| is_directive(node, "include")).collect();
         for directive in directives.iter().filter(|directive| top.contains(directive)) {
-            let url = uri::resolve(&directive.attribute("href").unwrap_or_default(), directive.base_uri().as_ref());
-            let key = Str::concat(&[&url, b"#", &directive.attribute("xpointer").unwrap_or_default()]);
+            let (href, pointer) = target(directive);
+            let url = uri::resolve(&href, directive.base_uri().as_ref());
+            let key = Str::concat(&[&url, b"#", &pointer.unwrap_or_default()]);
             if self.open.contains(&key) || self.open.len() > MAX_DEPTH || self.copied > MAX_COPIED_NODES {
                 return self.fail(directive, 1600, "inclusion loop detected".into());
             }
@@ -95,7 +105,7 @@ impl Inclusion {
                 directive.attribute("encoding").and_then(|name| Encoding::named(&name)).unwrap_or(Encoding::Utf8);
             return Ok(load()?.map(|bytes| vec![directive.create_text((&*encoding.decode_leniently(&bytes)).into())]));
         }
-        let href = directive.attribute("href").unwrap_or_default();
+        let (href, pointer) = target(directive);
         let source: Option<Rc<Document>> = match href.is_empty() {
             true => directive.document(),
             false => load()?
@@ -107,7 +117,7 @@ impl Inclusion {
         if !href.is_empty() {
             self.expand(&source.root)?;
         }
-        let originals = match directive.attribute("xpointer") {
+        let originals = match pointer {
             Some(pointer) => select(&source, &pointer.to_string())?,
             None => source.root.children().filter(|node| Some(node) != source.doctype().as_ref()).collect(),
         };

@@ -12,7 +12,7 @@ use sengi_ext_libxml::names;
 use sengi_ext_libxml::tree::{Held, Kind, Node, WeakNode};
 
 use crate::objects::{dump, is_html_element, is_in_html5, is_modern, node_of, value_of};
-use crate::properties::referenced_entity;
+use crate::properties::{neighbour, referenced_entity};
 
 pub enum Source {
     Children,
@@ -274,4 +274,15 @@ fn dom_get_elements_by_tag_name_ns(owner: &Object, uri: Option<&Str>, name: &Str
 #[builtin(hidden)]
 fn dom_get_elements_by_class_name(owner: &Object, classes: &Str) -> Throws<Object> {
     Ok(live(owner, &*node_of(owner)?, Source::Classes(classes.clone())))
+}
+
+/// The item of a loop after this one. Children and attributes go on from wherever that now is.
+#[builtin(hidden)]
+fn dom_list_after(list: &Object, item: &Object, index: i64) -> Throws<Value> {
+    match list.native::<List>() {
+        Some(List::Live(Live { source: Source::Children | Source::Attributes, .. })) => {
+            Ok(value_of(neighbour(&*node_of(item)?, 1)))
+        }
+        _ => dom_list_item(list, index + 1),
+    }
 }

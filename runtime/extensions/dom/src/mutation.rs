@@ -1,6 +1,6 @@
 //! Inserting and removing nodes.
 
-use sengi_core::error::{argument_type_error, warning};
+use sengi_core::error::{argument_type_error, error, warning};
 use sengi_core::{Array, Object, Str, Throws, Value, View, builtin};
 use sengi_ext_libxml::builder::parse_content;
 use sengi_ext_libxml::tree::{Held, Kind, Node};
@@ -129,6 +129,9 @@ fn dom_insert_before(parent: &Object, inserted: &Object, next: Option<&Object>) 
     if let Some(result) = refusal(&parent, &child, next.as_deref(), false)? {
         return Ok(result);
     }
+    if next.as_deref() == Some(&child) && !is_modern(&parent) {
+        return Err(error("Cannot add newnode as the previous sibling of refnode"));
+    }
     let first = child.first_child().filter(|_| child.kind() == Kind::Fragment && !is_modern(&parent));
     place(&parent, &child, next.as_deref());
     Ok(first.as_ref().map_or_else(|| inserted.clone(), wrap).into())
@@ -209,9 +212,7 @@ impl Position {
 
     pub fn insert(self, anchor: &Node, nodes: &[Node]) -> Throws<()> {
         let Some(parent) = self.parent(anchor) else { return Ok(()) };
-        if parent.document().is_none() {
-            return Fault::Hierarchy.raise(anchor).map(drop);
-        }
+
         if let Err(fault) = nodes.iter().try_for_each(|node| check_member(&parent, node)) {
             return fault.raise(anchor).map(drop);
         }

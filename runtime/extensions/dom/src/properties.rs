@@ -44,7 +44,7 @@ pub fn referenced_entity(node: &Node) -> Option<Node> {
     Some(node.document().filter(|_| node.kind() == Kind::EntityReference)?.entity(&node.name())?.node.clone())
 }
 
-fn neighbour(node: &Node, step: isize) -> Option<Node> {
+pub fn neighbour(node: &Node, step: isize) -> Option<Node> {
     if node.kind() != Kind::Attribute {
         return if step > 0 { node.next_sibling() } else { node.previous_sibling() };
     }
@@ -70,6 +70,7 @@ pub fn read(object: &Object, node: &Node, name: &[u8]) -> Throws<Value> {
     Ok(match name {
         b"nodeName" | b"tagName" | b"target" => node_name(node).into(),
         b"name" => if is_modern(node) { node.qualified_name() } else { node.name() }.into(),
+        b"nodeValue" if kind == Kind::Instruction && node.value().is_empty() && !is_modern(node) => Value::NULL,
         b"nodeValue" if has_data || (kind == Kind::Element && !is_modern(node)) => node.text().into(),
         b"textContent" if is_modern(node) && !has_data && !matches!(kind, Kind::Element | Kind::Fragment) => {
             Value::NULL
@@ -169,6 +170,10 @@ fn dom_node_write(object: &Object, name: &[u8], value: &Value) -> Throws<()> {
         b"nodeValue" | b"value" if !is_modern(&node) && node.kind() != Kind::Fragment => node.set_markup_text(&text),
         b"nodeValue" if matches!(node.kind(), Kind::Element | Kind::Fragment) => {}
         b"substitutedNodeValue" => node.set_markup_text(&text),
+        b"textContent" if node.is_element() && !is_modern(&node) => {
+            node.remove_children();
+            node.append(&node.create_text(text));
+        }
         b"nodeValue" | b"value" | b"textContent" | b"data" => node.set_text(text),
         b"className" => _ = node.set_attribute(None, &"class".into(), text),
         b"id" => _ = node.set_attribute(None, &"id".into(), text).set_id(true),

@@ -134,7 +134,14 @@ impl Builder {
                 continue;
             }
             let is_id = attribute.is_id || (is_modern && attribute.name.qualified == *"id");
-            let node = Node::new(Kind::Attribute, attribute.name.local, attribute.value, Some(&self.document));
+            let node = Node::new(Kind::Attribute, attribute.name.local, attribute.value.clone(), Some(&self.document));
+            if let Some(markup) = attribute.markup.filter(|_| !self.parser.options.has(LIBXML_NOENT)) {
+                node.set_markup_text(&markup);
+                // The references stay unless normalising has changed what they stand for.
+                if node.text() != attribute.value {
+                    node.set_text(attribute.value);
+                }
+            }
             node.set_namespace(attribute.name.namespace);
             element.add_attribute(&node);
             if is_id && !node.set_id(true) && !is_modern && self.entities.is_empty() {
@@ -167,10 +174,10 @@ impl Builder {
         document.version.replace(parser.version.or_else(|| Some("1.0".into())));
         document.encoding.replace(parser.encoding);
         document.standalone.set(parser.standalone);
-        document.url.replace(parser.url.or(parser.directory));
+        document.url.replace(parser.url.clone());
         if parser.options.has(LIBXML_DTDVALID) {
             let faults = match document.dtd() {
-                Some(dtd) => validation::dtd::validate(&document, &dtd),
+                Some(dtd) => validation::dtd::validate_as_parsed(&document, &dtd),
                 None => vec![Diagnostic {
                     line: 1,
                     ..Diagnostic::new(Level::Error, 522, "Validation failed: no DTD found !")
@@ -178,6 +185,7 @@ impl Builder {
             };
             report(faults.into_iter().map(|fault| (fault, Excerpt::default())).collect(), parser.options, wording)?;
         }
+        document.url.replace(parser.url.or(parser.directory));
         Ok(Some(document))
     }
 }

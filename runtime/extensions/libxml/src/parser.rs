@@ -32,6 +32,8 @@ pub struct Name {
 pub struct Attribute {
     pub name: Name,
     pub value: Str,
+    /// The value as it was written, if references to entities are to stay in it.
+    pub markup: Option<Str>,
     /// Whether it comes from the DTD.
     pub is_default: bool,
     pub is_id: bool,

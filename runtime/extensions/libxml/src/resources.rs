@@ -74,6 +74,8 @@ pub struct Request {
     pub subset_system_id: Option<Str>,
     pub subset_public_id: Option<Str>,
     pub options: Options,
+    /// The document and the line that ask, while one is being parsed.
+    pub place: Option<(Option<Str>, u32)>,
 }
 
 /// A document, an entity, a DTD or a schema.
@@ -99,7 +101,12 @@ pub fn load(url: &Str, request: Request) -> Throws<Option<Str>> {
                 Some(id) => format!("Failed to load external entity \"{id}\""),
                 None => "Failed to load external entity because the resolver function returned null".into(),
             };
-            Diagnostic::new(Level::Error, 1, message).report().map(|()| None)
+            let diagnostic = Diagnostic::new(Level::Error, 1, message);
+            match request.place {
+                Some((file, line)) => Diagnostic { file, line, ..diagnostic }.report_briefly(request.options)?,
+                None => diagnostic.report()?,
+            }
+            Ok(None)
         }
         _ => load_directly(&answer.to_str()?, request.options),
     }

@@ -173,13 +173,20 @@ impl Serializer {
         if top.kind() == Kind::Attribute {
             return self.attribute(&top.qualified_name(), top);
         }
-        for edge in top.edges() {
+        // One walk for the tree, and one for each template that it is in.
+        let mut walks = vec![top.edges()];
+        while let Some(walk) = walks.last_mut() {
+            let Some(edge) = walk.next() else {
+                walks.pop();
+                continue;
+            };
             match edge {
                 Edge::Open(node) => {
                     if !self.open.is_empty() && self.indents() {
                         self.break_line();
                     }
                     self.start(&node);
+                    walks.extend(node.template().map(|content| content.edges()));
                 }
                 Edge::Close(node) if node.is_element() => self.end(&node),
                 Edge::Close(_) => {}
@@ -203,8 +210,14 @@ impl Serializer {
             Kind::Doctype => {
                 let declaration = node.declaration().unwrap_or_default();
                 self.put(&[b"<!DOCTYPE ", &node.name(), &Str::formatted(identifiers(&declaration))]);
-                if let Some(dtd) = declaration.dtd.as_ref().filter(|dtd| !dtd.markup.is_empty()) {
-                    self.put(&[b" [\n", &dtd.markup, b"]"]);
+                let dtd = declaration.dtd.clone().unwrap_or_default();
+                let written = |it: &Node| {
+                    format!("<!NOTATION {}{} >\n", it.name(), identifiers(&it.declaration().unwrap_or_default()))
+                };
+                let notations: String =
+                    dtd.listed.iter().filter(|node| node.kind() == Kind::Notation).map(written).collect();
+                if !notations.is_empty() || !dtd.markup.is_empty() {
+                    self.put(&[b" [\n", &Str::formatted(notations), &dtd.markup, b"]"]);
                 }
                 self.out.push(b'>');
             }
@@ -234,8 +247,41 @@ impl Serializer {
         let is_preserved =
             || element.attribute_in(XML_NAMESPACE.as_bytes(), b"space").is_some_and(|it| it.text() == *"preserve");
         self.open.push((self.indents() && !is_mixed() && !is_preserved(), name, outer_bindings));
-        if element.first_child().is_some() {
+        if self.has_content(element) {
             self.out.push(b'>');
+        }
+        if self.lacks_content_type(element) {
+            if self.indents() {
+                self.break_line();
+            }
+            let encoding =
+                element.document().and_then(|it| it.encoding.borrow().clone()).unwrap_or_else(|| "UTF-8".into());
+            self.put(&[b"<meta http-equiv=\"Content-Type\" content=\"text/html; charset=", &encoding, b"\" />"]);
+        }
+    }
+
+    fn has_content(&self, element: &Node) -> bool {
+        element.first_child().is_some() || element.template().is_some() || self.lacks_content_type(element)
+    }
+
+    /// Whether it is the `head` of XHTML 1.0, and does not name the encoding.
+    fn lacks_content_type(&self, element: &Node) -> bool {
+        let names_it =
+            |meta: Node| meta.attribute("http-equiv").is_some_and(|it| it.eq_ignore_ascii_case(b"content-type"));
+        self.is_xhtml && element.is_named("head") && !element.elements().any(names_it)
+    }
+
+    /// XHTML 1.0 has some attributes under two names, for the sake of old browsers.
+    fn twin_attributes(&mut self, element: &Node) {
+        let named = |name: &str| element.find_attribute(|it| it.has_qualified_name(name.as_bytes()));
+        let is_target = "a p div img map applet form frame iframe".split(' ').any(|name| element.is_named(name));
+        for (given, twin) in [("name", "id"), ("lang", "xml:lang"), ("xml:lang", "lang")] {
+            if let Some(attribute) = named(given)
+                && named(twin).is_none()
+                && (is_target || given != "name")
+            {
+                self.attribute(twin.as_bytes(), &attribute);
+            }
         }
     }
 
@@ -251,6 +297,9 @@ impl Serializer {
         }
         for attribute in element.attributes() {
             self.attribute(&attribute.qualified_name(), &attribute);
+        }
+        if self.is_xhtml {
+            self.twin_attributes(element);
         }
         name
     }
@@ -319,7 +368,7 @@ impl Serializer {
         let Some((indents, name, outer_bindings)) = self.open.pop() else { return };
         self.bindings.truncate(outer_bindings);
         let is_html = self.is_xhtml || (self.is_modern && element.is_in(XHTML_NAMESPACE.as_bytes()));
-        if element.first_child().is_some() {
+        if self.has_content(element) {
             if indents {
                 self.break_line();
             }

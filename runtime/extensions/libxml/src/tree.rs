@@ -205,7 +205,7 @@ impl Node {
         self.edit().line = line;
     }
 
-    /// Whether the source wrote it as `<name/>`.
+    /// Whether the source wrote it as `<name/>`, or as an attribute of HTML without a value.
     pub fn is_empty_tag(&self) -> bool {
         self.fields().is_empty_tag
     }

@@ -143,10 +143,7 @@ impl Overloads for View {
 
     fn descend(&self, object: &Object, access: Access) -> Throws<Value> {
         match self.target(access)? {
-            Target::Child(_) => {
-                self.ensure_owner();
-                self.read(object, access)
-            }
+            Target::Child(name) if self.children_named(&name).next().is_some() => self.read(object, access),
             target @ Target::Attribute(_) => Ok(self.single(object, self.find(&target))),
             target => {
                 Ok(self.single(object, self.find(&target).map_or_else(|| self.create(&target), |it| Ok(Some(it)))?))

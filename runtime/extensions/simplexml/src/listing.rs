@@ -62,6 +62,9 @@ impl View {
             }
             return listing;
         }
+        if owner.kind() == Kind::EntityReference {
+            listing.insert(owner.name(), owner.text());
+        }
         let is_leaf = |only: Node| only.next_sibling().is_none() && only.first_child().is_none();
         if matches!(self.selection, Selection::Named(_))
             && owner.next_sibling().is_some()

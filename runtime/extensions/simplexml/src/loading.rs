@@ -20,7 +20,7 @@ fn element_class(name: Option<&Str>) -> Throws<Class> {
 
 fn parse(source: &[u8], url: Option<Str>, options: i64) -> Throws<Option<Held>> {
     let document = builder::parse(source, url, Options(options), Wording::WithExcerpt)?;
-    Ok(document.and_then(|document| Some(document.element()?.hold())))
+    Ok(document.map(|document| document.element().unwrap_or_else(|| document.root.clone()).hold()))
 }
 
 fn load(path: &Str, options: i64) -> Throws<Option<Held>> {

@@ -22,7 +22,8 @@ fn view_of_match(node: &Node) -> Option<View> {
         Kind::Attribute => {
             View::new(&node.parent()?, Selection::Attributes(Some(node.name())), Filter::new(Some(&node.uri()), false))
         }
-        Kind::Text | Kind::Cdata | Kind::Namespace => View::new(&node.parent()?, Selection::Itself, Filter::Unprefixed),
+        Kind::Document | Kind::Namespace => return None,
+        Kind::Text | Kind::Cdata => View::new(&node.parent()?, Selection::Itself, Filter::Unprefixed),
         _ => View::new(node, Selection::Itself, Filter::Unprefixed),
     })
 }

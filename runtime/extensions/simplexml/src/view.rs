@@ -76,7 +76,11 @@ static CURSORS: sengi_core::Global<RefCell<Vec<Cursor>>> = sengi_core::Global::n
 register!(NODE_HOLDERS, NodeHolder, NodeHolder(|object| Some(object.native::<View>()?.first()?.hold())));
 
 pub fn view(object: &Object) -> Throws<&View> {
-    object.native().ok_or_else(|| error("SimpleXMLElement is not properly initialized"))
+    // Recovering from errors can leave a document without an element.
+    object
+        .native::<View>()
+        .filter(|view| view.node.borrow().kind() != Kind::Document)
+        .ok_or_else(|| error("SimpleXMLElement is not properly initialized"))
 }
 
 impl View {

@@ -92,9 +92,12 @@ impl Dispatch<'_> {
             Event::Escape(_, character) if self.has(Handler::Text) => self.text(&character.into()),
             Event::Escape(name, _) => self.entity(&name, None),
             Event::Comment(text) => self.by_default(&[b"<!--", &text, b"-->"]),
-            Event::Instruction(target, data) if self.has(Handler::Instruction) => {
-                self.call(Handler::Instruction, [self.string(Some(&target)), self.string(Some(&data))]).map(drop)
-            }
+            Event::Instruction(target, data) if self.has(Handler::Instruction) => self
+                .call(
+                    Handler::Instruction,
+                    [self.string(Some(&target)), self.string(Some(&data).filter(|data| !data.is_empty()))],
+                )
+                .map(drop),
             Event::Instruction(target, data) => self.by_default(&[b"<?", &target, b" ", &data, b"?>"]),
             Event::Doctype(_, doctype) => self.declarations(&doctype),
             _ => Ok(()),
@@ -104,6 +107,7 @@ impl Dispatch<'_> {
     fn name(&self, name: &Name) -> Str {
         match name.namespace.as_ref().zip(self.state.separator.as_ref()) {
             Some((namespace, separator)) => Str::concat(&[&namespace.uri, separator, &name.local]),
+            None if self.state.separator.is_some() => names::split(&name.local).1.into(),
             None => name.local.clone(),
         }
     }

@@ -116,7 +116,8 @@ fn xml_parser_set_option(#[php("XMLParser")] parser: &Object, option: i64, #[sho
         XML_OPTION_SKIP_TAGSTART => match value.to_int()? {
             count @ 0..=0x7FFF_FFFF => state.skipped_bytes.set(count as usize),
             _ => {
-                return complain("must be between 0 and 2147483647 for option XML_OPTION_SKIP_TAGSTART").map(|()| false);
+                return complain("must be between 0 and 2147483647 for option XML_OPTION_SKIP_TAGSTART")
+                    .map(|()| false);
             }
         },
         XML_OPTION_TARGET_ENCODING => {

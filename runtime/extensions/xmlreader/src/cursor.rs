@@ -66,7 +66,8 @@ impl Cursor {
                 resource.state::<Stream>().map_or(Ok(None), |it| it.read(wanted))?.unwrap_or_default()
             }
         };
-        self.builder.parser.feed(&piece, piece.is_empty());
+        let is_last = piece.is_empty() || matches!(&self.input, Input::Text(text, at) if *at == text.len());
+        self.builder.parser.feed(&piece, is_last);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use sengi_core::error::{argument_error, error, warning};
 use sengi_core::{Object, OrFalse, Str, Throws, builtin};
 use sengi_ext_libxml::serialize;
-use sengi_ext_libxml::tree::{Node, node_of_any};
+use sengi_ext_libxml::tree::{Kind, Node, node_of_any};
 
 use crate::cursor::Cursor;
 use crate::properties::{local_name, name, state, uri};
@@ -136,7 +136,7 @@ fn xmlreader_read_inner_xml(object: &Object) -> Throws<Vec<u8>> {
 
 #[builtin(hidden)]
 fn xmlreader_read_outer_xml(object: &Object) -> Throws<Vec<u8>> {
-    Ok(with_cursor(object, Cursor::expand)?.map(markup).unwrap_or_default())
+    Ok(with_cursor(object, Cursor::expand)?.filter(|node| node.kind() != Kind::Doctype).map(markup).unwrap_or_default())
 }
 
 #[builtin(hidden)]

@@ -28,8 +28,7 @@ fn start_declaration(out: &mut Writer, open: Open, opener: &str, name: &Str) -> 
             out.raw(b"");
             out.break_line();
         }
-        Some(Open::Subset) => {}
-        None if open == Open::Entity => {}
+        Some(Open::Subset) | None => {}
         _ => return None,
     }
     out.push(open, name);

@@ -49,12 +49,6 @@ class Element extends Node implements ParentNode, ChildNode
     public ?string $prefix { get => \dom_node_read($this, 'prefix'); }
     public string $localName { get => \dom_node_read($this, 'localName'); }
     public string $tagName { get => \dom_node_read($this, 'tagName'); }
-    public HTMLCollection $children { get => \dom_node_read($this, 'children'); }
-    public ?Element $firstElementChild { get => \dom_node_read($this, 'firstElementChild'); }
-    public ?Element $lastElementChild { get => \dom_node_read($this, 'lastElementChild'); }
-    public int $childElementCount { get => \dom_node_read($this, 'childElementCount'); }
-    public ?Element $previousElementSibling { get => \dom_node_read($this, 'previousElementSibling'); }
-    public ?Element $nextElementSibling { get => \dom_node_read($this, 'nextElementSibling'); }
     public string $id {
         get => \dom_node_read($this, 'id');
         set { \dom_node_write($this, 'id', $value); }
@@ -65,6 +59,12 @@ class Element extends Node implements ParentNode, ChildNode
     }
     public TokenList $classList { get => \dom_node_read($this, 'classList'); }
     public NamedNodeMap $attributes { get => \dom_node_read($this, 'attributes'); }
+    public HTMLCollection $children { get => \dom_node_read($this, 'children'); }
+    public ?Element $firstElementChild { get => \dom_node_read($this, 'firstElementChild'); }
+    public ?Element $lastElementChild { get => \dom_node_read($this, 'lastElementChild'); }
+    public int $childElementCount { get => \dom_node_read($this, 'childElementCount'); }
+    public ?Element $previousElementSibling { get => \dom_node_read($this, 'previousElementSibling'); }
+    public ?Element $nextElementSibling { get => \dom_node_read($this, 'nextElementSibling'); }
     public string $innerHTML {
         get => \dom_node_read($this, 'innerHTML');
         set { \dom_node_write($this, 'innerHTML', $value); }

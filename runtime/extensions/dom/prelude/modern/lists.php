@@ -24,8 +24,10 @@ class NodeList implements \IteratorAggregate, \Countable
 
     public function __walk(): \Generator
     {
-        for ($index = 0; ($item = \dom_list_item($this, $index)) !== null; $index++) {
+        $item = \dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $index => $item;
+            $item = \dom_list_after($this, $item, $index);
         }
     }
 }
@@ -62,8 +64,10 @@ class NamedNodeMap implements \IteratorAggregate, \Countable
 
     public function __walk(): \Generator
     {
-        for ($index = 0; ($item = \dom_list_item($this, $index)) !== null; $index++) {
+        $item = \dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $item->nodeName => $item;
+            $item = \dom_list_after($this, $item, $index);
         }
     }
 }
@@ -100,8 +104,10 @@ class DtdNamedNodeMap implements \IteratorAggregate, \Countable
 
     public function __walk(): \Generator
     {
-        for ($index = 0; ($item = \dom_list_item($this, $index)) !== null; $index++) {
+        $item = \dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $item->nodeName => $item;
+            $item = \dom_list_after($this, $item, $index);
         }
     }
 }
@@ -133,8 +139,10 @@ class HTMLCollection implements \IteratorAggregate, \Countable
 
     public function __walk(): \Generator
     {
-        for ($index = 0; ($item = \dom_list_item($this, $index)) !== null; $index++) {
+        $item = \dom_list_item($this, 0);
+        for ($index = 0; $item !== null; $index++) {
             yield $index => $item;
+            $item = \dom_list_after($this, $item, $index);
         }
     }
 }

@@ -1,19 +1,21 @@
 //! Reads HTML as libxml2 does: with the standard's tokens, and simple rules for the tags that may be left out.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
+use rustc_hash::FxHashSet;
 use sengi_core::{Str, Throws};
 use sengi_ext_libxml::diagnostics::{Diagnostic, Level, MAX_COMPLAINTS};
 use sengi_ext_libxml::dtd::Declaration;
 use sengi_ext_libxml::encoding::Encoding;
 use sengi_ext_libxml::names;
 use sengi_ext_libxml::options::*;
+use sengi_ext_libxml::serialize::VOID_ELEMENTS;
 use sengi_ext_libxml::tree::{Document, Kind, Node};
 
-use super::classic_writer::{BOOLEAN_ATTRIBUTES, EMPTY_ELEMENTS};
+use super::classic_writer::BOOLEAN_ATTRIBUTES;
 use super::{RAW_TEXT_ELEMENTS, declared_encoding, is_one_of};
 
 /// The start tags that end an open element.
@@ -63,6 +65,13 @@ fn weight(name: &[u8]) -> usize {
 /// Elements that may not lack their end tag.
 const STRICT_ELEMENTS: [&str; 11] = ["b", "big", "center", "em", "font", "i", "small", "strike", "strong", "tt", "u"];
 
+/// The words that stand before an `=`, in lower case.
+fn names_with_values(source: &str) -> FxHashSet<String> {
+    let last_word =
+        |before: &str| before.trim_end().rsplit([' ', '\t', '\n', '/', '"', '\'']).next().map(str::to_ascii_lowercase);
+    source.rsplit('=').skip(1).filter_map(last_word).collect()
+}
+
 struct Builder {
     document: Rc<Document>,
     options: Options,
@@ -72,6 +81,9 @@ struct Builder {
     /// How many misplaced `html`, `head` and `body` tags have been dropped, whose end tags are to go too.
     dropped: usize,
     line: u32,
+    column: u32,
+    /// The source since the last start tag. It tells `a` from `a=""`, which tokens do not.
+    recent: String,
     is_halted: bool,
     complaints: Vec<Diagnostic>,
 }
@@ -89,6 +101,7 @@ impl TokenSink for Sink {
             Token::TagToken(tag) if tag.kind == TagKind::EndTag => builder.end(&tag.name),
             Token::TagToken(tag) => {
                 builder.start(&tag);
+                builder.recent.clear();
                 return match &*tag.name {
                     _ if tag.self_closing => TokenSinkResult::Continue,
                     "script" => TokenSinkResult::RawData(RawKind::ScriptData),
@@ -99,7 +112,7 @@ impl TokenSink for Sink {
                 };
             }
             Token::CharacterTokens(text) => builder.text(text.as_bytes()),
-            Token::NullCharacterToken => builder.text("\u{FFFD}".as_bytes()),
+
             Token::CommentToken(text) => _ = builder.add(Kind::Comment, "", text.as_bytes()),
             Token::DoctypeToken(doctype)
                 if builder.document.doctype().is_none() && builder.document.element().is_none() =>
@@ -119,8 +132,19 @@ impl Builder {
     fn complain(&mut self, code: i64, message: String) {
         if self.complaints.len() < MAX_COMPLAINTS {
             let file = self.document.url.borrow().clone();
-            self.complaints.push(Diagnostic { file, line: self.line, ..Diagnostic::new(Level::Error, code, message) });
+            self.complaints.push(Diagnostic {
+                file,
+                line: self.line,
+                column: self.column + 1,
+                ..Diagnostic::new(Level::Error, code, message)
+            });
         }
+    }
+
+    fn note_source(&mut self, piece: &str) {
+        let (start, last_line) = piece.rsplit_once('\n').map_or((self.column, piece), |(_, last_line)| (0, last_line));
+        self.column = start.saturating_add(last_line.chars().count() as u32);
+        self.recent.push_str(piece);
     }
 
     fn parent(&self) -> &Node {
@@ -186,10 +210,16 @@ impl Builder {
             return self.complain(114, format!("Excessive depth in document: {limit}, use XML_PARSE_HUGE option"));
         }
         let element = self.open(name);
+        let valued = OnceCell::new();
         for given in &tag.attrs {
             let name = &*given.name.local;
-            let value = if given.value.is_empty() && BOOLEAN_ATTRIBUTES.contains(&name) { name } else { &given.value };
+            let is_bare =
+                given.value.is_empty() && !valued.get_or_init(|| names_with_values(&self.recent)).contains(name);
+            let value = if is_bare && BOOLEAN_ATTRIBUTES.contains(&name) { name } else { &given.value };
             let attribute = element.create(Kind::Attribute, name.into(), value.into());
+            if is_bare {
+                attribute.mark_as_empty_tag();
+            }
             element.add_attribute(&attribute);
             if (name == "id" || (name == "name" && element.is_named("a")))
                 && !value.is_empty()
@@ -198,7 +228,7 @@ impl Builder {
                 self.complain(513, format!("ID {value} already defined"));
             }
         }
-        if tag.self_closing || EMPTY_ELEMENTS.contains(&name) {
+        if tag.self_closing || VOID_ELEMENTS.contains(&name) {
             self.open.pop();
         }
     }
@@ -234,7 +264,7 @@ impl Builder {
         let kind = if is_one_of(self.parent(), &["script", "style"]) { Kind::Cdata } else { Kind::Text };
         match self.parent().last_child() {
             Some(last) if last.kind() == kind => last.append_value(text),
-            _ if text.is_empty() || (names::is_blank(text) && self.open.is_empty()) => {}
+            _ if text.is_empty() || self.open.is_empty() => {}
             _ if names::is_blank(text) && is_outside && self.options.has(LIBXML_NOBLANKS) => {}
             _ => _ = self.add(kind, "", text),
         }
@@ -256,13 +286,28 @@ pub fn parse(source: &[u8], url: Option<Str>, options: Options) -> Throws<Rc<Doc
     let name = name.or_else(|| (!source.is_ascii()).then(|| "windows-1252".into()));
     let encoding = name.as_ref().and_then(|name| Encoding::of_browsers(name)).unwrap_or(Encoding::Utf8);
     document.encoding.replace(name);
-    let (open, has_had_head, has_had_body, dropped, line, is_halted, complaints) = Default::default();
-    let builder = Builder { document, options, open, has_had_head, has_had_body, dropped, line, is_halted, complaints };
+    let (open, has_had_head, has_had_body, dropped, line, column, recent, is_halted, complaints) = Default::default();
+    let builder = Builder {
+        document,
+        options,
+        open,
+        has_had_head,
+        has_had_body,
+        dropped,
+        line,
+        column,
+        recent,
+        is_halted,
+        complaints,
+    };
     let tokenizer = Tokenizer::new(Sink(RefCell::new(builder)), Default::default());
     let input = BufferQueue::default();
-    input.push_back((&*encoding.decode_leniently(&source[signature.map_or(0, |it| it.1)..])).into());
-    // The sink never asks to pause.
-    _ = tokenizer.feed(&input);
+    for piece in encoding.decode_leniently(&source[signature.map_or(0, |it| it.1)..]).split_inclusive('>') {
+        tokenizer.sink.0.borrow_mut().note_source(piece);
+        input.push_back(piece.into());
+        // The sink never asks to pause.
+        _ = tokenizer.feed(&input);
+    }
     tokenizer.end();
     let Builder { document, complaints, .. } = tokenizer.sink.0.into_inner();
     if document.doctype().is_none() && !options.has(LIBXML_HTML_NODEFDTD) {

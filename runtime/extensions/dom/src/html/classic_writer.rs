@@ -5,14 +5,11 @@ use std::io::Write;
 use sengi_core::Str;
 use sengi_ext_libxml::encoding::Encoding;
 use sengi_ext_libxml::names;
-use sengi_ext_libxml::serialize::{escape, identifiers};
+use sengi_ext_libxml::serialize::{VOID_ELEMENTS, escape, identifiers};
 use sengi_ext_libxml::tree::{Document, Edge, Kind, Node};
 use sengi_strings::html::doctype::Doctype;
 
 use super::{RAW_TEXT_ELEMENTS, is_one_of};
-
-pub const EMPTY_ELEMENTS: [&str; 13] =
-    ["area", "base", "basefont", "br", "col", "frame", "hr", "img", "input", "isindex", "link", "meta", "param"];
 
 pub const BOOLEAN_ATTRIBUTES: [&str; 13] = [
     "checked", "compact", "declare", "defer", "disabled", "ismap", "multiple", "nohref", "noresize", "noshade",
@@ -92,7 +89,7 @@ impl Writer {
 
     fn attribute(&mut self, attribute: &Node) {
         self.put(&[b" ", &attribute.qualified_name()]);
-        if BOOLEAN_ATTRIBUTES.iter().any(|name| attribute.is_named(name)) {
+        if attribute.is_empty_tag() || BOOLEAN_ATTRIBUTES.iter().any(|name| attribute.is_named(name)) {
             return;
         }
         let mut value = attribute.text();
@@ -106,9 +103,7 @@ impl Writer {
             value = escaped.into();
         }
         self.put(&[b"=\""]);
-        escape(&mut self.out, &value, |byte| {
-            if byte == b'"' { Some("&quot;") } else { in_text(byte).filter(|_| byte == b'&') }
-        });
+        escape(&mut self.out, &value, |byte| if byte == b'"' { Some("&quot;") } else { in_text(byte) });
         self.out.push(b'"');
     }
 
@@ -145,7 +140,7 @@ impl Writer {
     }
 
     fn end(&mut self, element: &Node) {
-        if !is_one_of(element, &EMPTY_ELEMENTS) || !element.is_in(b"") {
+        if !is_one_of(element, &VOID_ELEMENTS) || !element.is_in(b"") {
             self.break_line(
                 element,
                 element.last_child().filter(|it| it.previous_sibling().is_some()),

@@ -217,7 +217,7 @@ impl Parser {
     fn notation_declaration(&mut self) -> Parsed<()> {
         let name = self.token()?;
         let declaration: Declaration = self.identifiers()?;
-        self.record(format_args!("<!NOTATION {name}{} >\n", identifiers(&declaration)));
+
         let node = Node::new(Kind::Notation, name, Str::default(), None);
         node.set_declaration(declaration);
         if !self.dtd.has_external_subset {

@@ -35,9 +35,9 @@ impl Parser {
     }
 
     /// The DTD of a doctype whose external subset was not read with the document.
-    pub fn complete_dtd(&mut self, name: Str, declaration: &Declaration) -> sengi_core::Throws<Rc<Dtd>> {
+    pub fn complete_dtd(&mut self, declaration: &Declaration) -> sengi_core::Throws<Rc<Dtd>> {
         self.dtd = declaration.dtd.clone().unwrap_or_default();
-        self.doctype = Some((name, declaration.clone()));
+
         match self.external_subset(declaration) {
             Err(super::Stop::Thrown(thrown)) => Err(thrown),
             _ => Ok(self.dtd.clone()),

@@ -145,6 +145,7 @@ impl Parser {
         let subset = subset.unwrap_or_default();
         let request = Request {
             public_id,
+            place: doctype.is_some().then(|| (self.url.clone(), self.position().0)),
             directory: self.directory.clone(),
             doctype,
             subset_system_id: subset.system_id,

@@ -75,8 +75,10 @@ impl Parser {
                 continue;
             }
             self.skip_spaces();
+            let (start, expanded) = (self.input.at + 1, self.expanded);
             let Some(value) = self.attribute_value()? else { break };
-            attributes.push(plain_attribute(name, value));
+            let markup = (self.expanded > expanded).then(|| self.input.text[start..self.input.at - 1].into());
+            attributes.push(Attribute { markup, ..plain_attribute(name, value) });
         }
         self.flaw(65, "attributes construct error");
         Ok(attributes)
@@ -205,5 +207,11 @@ impl Parser {
 
 fn plain_attribute(name: Str, value: Str) -> Attribute {
     let is_id = name == *"xml:id";
-    Attribute { name: Name { qualified: name.clone(), local: name, namespace: None }, value, is_default: false, is_id }
+    Attribute {
+        name: Name { qualified: name.clone(), local: name, namespace: None },
+        value,
+        markup: None,
+        is_default: false,
+        is_id,
+    }
 }

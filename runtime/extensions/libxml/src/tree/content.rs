@@ -62,6 +62,7 @@ impl Node {
                 self.remove_children();
                 self.set_value(text);
                 self.note_change();
+                self.edit().is_empty_tag = false;
                 self.refresh_id();
                 if self.object().is_some() {
                     self.expose_value();

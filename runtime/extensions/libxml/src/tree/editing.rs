@@ -15,7 +15,7 @@ impl Node {
 
     pub fn detach(&self) {
         let Some(parent) = self.parent() else { return };
-        self.note_change();
+        (if self.kind() == Kind::Attribute { self } else { &parent }).note_change();
         self.edit().parent = Weak::new();
         if self.kind() == Kind::Attribute {
             return parent.edit().attributes.retain(|attribute| attribute != self);
@@ -94,6 +94,7 @@ impl Node {
         fields.namespace = original.namespace.clone();
         fields.line = original.line;
         fields.is_id = original.is_id;
+        fields.is_empty_tag = original.is_empty_tag;
         fields.rare = original.rare.clone();
         if let Some(rare) = &mut fields.rare {
             rare.template = None;

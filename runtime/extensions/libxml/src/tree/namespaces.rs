@@ -166,21 +166,25 @@ impl Node {
             });
             self.set_declarations(own);
         }
-        for element in self.subtree().filter(Node::is_element) {
-            for user in std::iter::once(element.clone()).chain(element.attributes()) {
-                let Some(used) = user.namespace() else { continue };
-                let bound = element.binding_of_prefix(&used.prefix);
-                let can_use = user.is_element() || !used.prefix.is_empty();
-                if can_use && bound.as_ref() == Some(&used) {
-                    continue;
-                }
-                let keeps_prefix = can_use && bound.is_none() && (user == *self || !used.prefix.is_empty());
-                let namespace = match element.binding_of_uri(&used.uri, user.kind()) {
-                    Some(equal) => equal,
-                    None if keeps_prefix && self.declare(&used) => used,
-                    None if user.is_element() && element.declare(&used) => used,
-                    None => element.declare_afresh(&used),
-                };
+        // As in libxml2, all that the subtree uses is bound at its top, even where it is declared further down.
+        let mut chosen: Vec<(Kind, Namespace)> = Vec::new();
+        for user in self.subtree().flat_map(|node| std::iter::once(node.clone()).chain(node.attributes())) {
+            let Some(used) = user.namespace() else { continue };
+            let holds = |it: &Namespace| user.binding_of_prefix(&it.prefix).as_ref() == Some(it);
+            let known =
+                chosen.iter().find(|(kind, it)| *kind == user.kind() && it.uri == used.uri).map(|it| it.1.clone());
+            let namespace = known.unwrap_or_else(|| {
+                let own = self
+                    .binding_of_prefix(&used.prefix)
+                    .filter(|it| *it == used && (user.is_element() || !it.prefix.is_empty()));
+                let bound = own
+                    .or_else(|| self.binding_of_uri(&used.uri, user.kind()))
+                    .unwrap_or_else(|| self.declare_afresh(&used));
+                chosen.push((user.kind(), bound.clone()));
+                bound
+            });
+            // A declaration further down may hide the prefix.
+            if holds(&namespace) || !holds(&used) {
                 user.set_namespace(Some(namespace));
             }
         }

@@ -7,7 +7,7 @@ use super::pattern::{Pattern, UNBOUNDED};
 use crate::diagnostics::Diagnostic;
 use crate::dtd::{AttributeType, Content, Dtd, Model, Term};
 use crate::names;
-use crate::tree::{Document, Kind, Node};
+use crate::tree::{Document, Edge, Kind, Node};
 
 fn pattern(model: &Model) -> Pattern<Str> {
     let once = match &model.term {
@@ -56,6 +56,19 @@ fn content_fault(element: &Node, name: &Str, dtd: &Dtd) -> Option<(i64, String)>
 }
 
 pub fn validate(document: &Document, dtd: &Dtd) -> Vec<Diagnostic> {
+    check(document, dtd, document.root.descendants())
+}
+
+/// The same, with the faults in the order of the end tags.
+pub fn validate_as_parsed(document: &Document, dtd: &Dtd) -> Vec<Diagnostic> {
+    check(
+        document,
+        dtd,
+        document.root.edges().filter_map(|edge| if let Edge::Close(node) = edge { Some(node) } else { None }),
+    )
+}
+
+fn check(document: &Document, dtd: &Dtd, nodes: impl Iterator<Item = Node>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     let mut ids = FxHashSet::default();
     let mut references = Vec::new();
@@ -65,7 +78,7 @@ pub fn validate(document: &Document, dtd: &Dtd) -> Vec<Diagnostic> {
         let message = format!("root and DTD name do not match '{}' and '{}'", root.name(), doctype.name());
         faults.push(Diagnostic::about(&root, 531, message));
     }
-    for element in document.root.descendants().filter(Node::is_element) {
+    for element in nodes.filter(Node::is_element) {
         let mut fault = |code, message: String| faults.push(Diagnostic::about(&element, code, message));
         let owner = element.qualified_name();
         if let Some((code, message)) = content_fault(&element, &owner, dtd) {

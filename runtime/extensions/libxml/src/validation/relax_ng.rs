@@ -129,7 +129,7 @@ impl Grammar {
         let fault = |node: Node| match &node.name()[..] {
             _ if !node.is_in(NAMESPACE) => None,
             b"element" if parts(&node).count() <= usize::from(name_in(&node).is_none()) => {
-                Some(Diagnostic::about(&node, 1018, "xmlRelaxNGParseElement: element has no children"))
+                Some(Diagnostic::about(&node, 1018, "xmlRelaxNGParseElement: element has no content"))
             }
             b"ref" | b"parentRef" if referenced(&node).is_empty() => Some(Diagnostic::about(
                 &node,

@@ -118,8 +118,9 @@ impl Schema {
     }
 
     fn add_referenced(&mut self, reference: &Node, location: &Str) -> Throws<bool> {
-        let url = uri::of_path(&uri::resolve(location, reference.base_uri().as_ref()));
-        if self.documents.iter().any(|document| document.url.borrow().as_ref() == Some(&url)) {
+        let url = uri::resolve(location, reference.base_uri().as_ref());
+        let known_as = Some(uri::of_path(&url));
+        if self.documents.iter().any(|document| *document.url.borrow() == known_as) {
             return Ok(true);
         }
         let is_import = reference.is_named("import");
