@@ -41,3 +41,14 @@ $list->item[] = 7;
 unset($list->item[0]['n']);
 echo json_encode([$list, count($list->item), $list->item[2] + 1, empty($list->item->none), isset($list->item->none), (bool) $list->missing]), "\n";
 echo $list->xpath('//deep')[0]->asXML(), "\n";
+
+// Wherever the input is cut, the same document comes out.
+$source = '<?xml version="1.0"?><!DOCTYPE r [<!ENTITY e "v>">]><r key="a>b"><a>é&e;</a><!-- c --><![CDATA[d]]><?p q?>e</r>';
+$outcomes = [];
+for ($cut = 0; $cut <= strlen($source); $cut++) {
+    $parser = xml_parser_create();
+    $seen = '';
+    xml_set_default_handler($parser, function ($_, $text) use (&$seen) { $seen .= $text; });
+    $outcomes[xml_parse($parser, substr($source, 0, $cut)) . xml_parse($parser, substr($source, $cut), true) . $seen] = true;
+}
+echo implode("\n", array_keys($outcomes)), "\n";

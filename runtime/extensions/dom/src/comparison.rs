@@ -59,7 +59,7 @@ fn dom_compare_document_position(node: &Object, other: &Object) -> Throws<i64> {
     } else if node.contains(&other) {
         CONTAINED_BY | FOLLOWING
     } else {
-        node.number();
+        Node::number(&[Node::clone(&node), Node::clone(&other)]);
         let share_element =
             [&node, &other].iter().all(|it| it.kind() == Kind::Attribute) && node.parent() == other.parent();
         direction(other.order() < node.order()) | if share_element { IMPLEMENTATION_SPECIFIC } else { 0 }

@@ -30,7 +30,8 @@ struct Live {
     /// The base's object, which a list keeps alive.
     owner: Value,
     source: Source,
-    revision: Cell<Option<u64>>,
+    /// Whose count of changes the length and the cursor hold for, and that count.
+    revision: Cell<Option<(usize, u64)>>,
     length: Cell<Option<usize>>,
     cursor: RefCell<Option<(usize, WeakNode)>>,
 }
@@ -115,11 +116,13 @@ impl Live {
     }
 
     fn forget_if_stale(&self) {
-        let counts_attributes = matches!(self.source, Source::Classes(_) | Source::Attributes);
-        let revision = self.base.document().map(|document| {
-            let count = if counts_attributes { document.full_revision() } else { document.revision() };
-            count ^ (document.root.address() as u64).rotate_left(32)
-        });
+        let revision = match self.source {
+            _ if self.is_shallow() => Some((0, self.base.revision())),
+            Source::Named(..) | Source::Qualified(_) => {
+                self.base.document().map(|it| (it.root.address(), it.revision()))
+            }
+            _ => self.base.document().map(|it| (it.root.address(), it.full_revision())),
+        };
         if self.revision.replace(revision) != revision || revision.is_none() || self.base.kind() == Kind::Attribute {
             self.length.take();
             self.cursor.take();
@@ -147,6 +150,7 @@ impl List {
     fn length(&self) -> usize {
         match self {
             List::Fixed(items) => items.len(),
+            List::Live(Live { base, source: Source::Attributes, .. }) => base.attribute_count(),
             List::Live(live) => {
                 live.forget_if_stale();
                 let length = live.length.get().unwrap_or_else(|| live.members().count());

@@ -65,6 +65,8 @@ struct Fields {
     line: u32,
     /// The place in document order, as of the last [`Node::number`].
     order: u32,
+    /// Counts changes to the list of its children.
+    revision: u32,
     is_id: bool,
     is_empty_tag: bool,
 }

@@ -151,7 +151,7 @@ impl View {
 
     fn with_cursor<R>(&self, work: impl FnOnce(&mut Cursor) -> R) -> R {
         let base = self.base();
-        let revision = base.document().map_or(0, |document| document.full_revision());
+        let revision = base.revision();
         let mut cursors = CURSORS.borrow_mut();
         let is_own = |it: &Cursor| {
             it.base.get().as_ref() == Some(&base)
@@ -169,6 +169,7 @@ impl View {
 
     pub fn count(&self) -> usize {
         match self.members().take(SHORT_LIST).count() {
+            SHORT_LIST if self.is_attributes() => self.members().count(),
             SHORT_LIST => self.with_cursor(|cursor| *cursor.length.get_or_insert_with(|| self.members().count())),
             length => length,
         }

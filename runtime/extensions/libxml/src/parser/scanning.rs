@@ -105,12 +105,12 @@ impl Parser {
 
     /// Waits until all of a tag or a doctype lies ahead.
     pub(super) fn await_markup(&mut self) -> Parsed<()> {
+        let start = std::mem::take(&mut self.searched);
         if !self.may_grow() {
             return Ok(());
         }
-        let has_new_end = memchr::memchr(b'>', &self.rest()[self.searched..]).is_some();
+        let has_new_end = memchr::memchr(b'>', &self.rest()[start..]).is_some();
         if has_new_end && markup_length(self.rest()).is_some() {
-            self.searched = 0;
             return Ok(());
         }
         self.searched = self.rest().len();

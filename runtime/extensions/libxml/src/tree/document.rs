@@ -32,11 +32,11 @@ pub struct Document {
     /// Whether it follows the DOM standard, as the classes in `Dom\` do. Its namespace declarations are attributes.
     pub is_modern: Cell<bool>,
     pub settings: RefCell<Settings>,
-    /// Counts changes to the tree's shape, so that what is remembered of it can be known to be stale.
-    pub(super) revision: Cell<u64>,
-    pub(super) attribute_revision: Cell<u64>,
-    /// The revisions and the top of the tree that was last numbered.
-    pub(super) numbered: Cell<(u64, usize)>,
+    /// These count changes, so that what is remembered of the tree can be known to be stale.
+    pub(super) element_revision: Cell<u64>,
+    pub(super) minor_revision: Cell<u64>,
+    /// Whether every node under the root knows its place in document order.
+    pub(super) is_numbered: Cell<bool>,
     ids: RefCell<FxHashMap<Str, WeakNode>>,
 }
 
@@ -55,9 +55,9 @@ impl Document {
                 has_quirks: Cell::default(),
                 is_modern: Cell::default(),
                 settings: RefCell::default(),
-                revision: Cell::default(),
-                attribute_revision: Cell::default(),
-                numbered: Cell::default(),
+                element_revision: Cell::default(),
+                minor_revision: Cell::default(),
+                is_numbered: Cell::default(),
                 ids: RefCell::default(),
             }
         })
@@ -101,13 +101,14 @@ impl Document {
         self.dtd()?.entities.get(name).cloned()
     }
 
+    /// Changes whenever an element comes or goes.
     pub fn revision(&self) -> u64 {
-        self.revision.get()
+        self.element_revision.get()
     }
 
-    /// The same, counting changes to attributes too.
+    /// The same for any node.
     pub fn full_revision(&self) -> u64 {
-        self.revision.get() + self.attribute_revision.get()
+        self.element_revision.get() + self.minor_revision.get()
     }
 
     fn id_attribute(&self, id: &[u8]) -> Option<Node> {

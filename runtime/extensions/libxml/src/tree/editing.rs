@@ -5,17 +5,28 @@ use std::rc::{Rc, Weak};
 use super::{Document, Edge, Kind, Node};
 
 impl Node {
+    /// Counts that this node, where it now is, has come, is going or has changed.
     pub(super) fn note_change(&self) {
-        if let Some(document) = self.document() {
-            let counter =
-                if self.kind() == Kind::Attribute { &document.attribute_revision } else { &document.revision };
-            counter.set(counter.get() + 1);
+        if let Some(parent) = self.parent().filter(|_| self.kind() != Kind::Attribute) {
+            let mut fields = parent.edit();
+            fields.revision = fields.revision.wrapping_add(1);
         }
+        let Some(document) = self.document() else { return };
+        let counter = if self.is_element() { &document.element_revision } else { &document.minor_revision };
+        counter.set(counter.get() + 1);
+        if self.kind() != Kind::Attribute {
+            document.is_numbered.set(false);
+        }
+    }
+
+    /// Changes whenever the list of its children does.
+    pub fn revision(&self) -> u64 {
+        self.fields().revision.into()
     }
 
     pub fn detach(&self) {
         let Some(parent) = self.parent() else { return };
-        (if self.kind() == Kind::Attribute { self } else { &parent }).note_change();
+        self.note_change();
         self.edit().parent = Weak::new();
         if self.kind() == Kind::Attribute {
             return parent.edit().attributes.retain(|attribute| attribute != self);
@@ -59,7 +70,7 @@ impl Node {
         fields.previous = previous;
         fields.next = next;
         drop(fields);
-        self.note_change();
+        child.note_change();
     }
 
     pub fn remove_children(&self) {

@@ -109,31 +109,35 @@ impl Node {
         })
     }
 
-    /// Makes [`Node::order`] right for the whole tree that this node is in.
-    pub fn number(&self) {
-        let top = self.top();
-        if let Some(document) = self.document() {
-            let state = (document.full_revision(), top.address());
-            if document.numbered.replace(state) == state && top.kind() == Kind::Document {
-                return;
+    /// Makes [`Node::order`] right among these nodes. It numbers only the smallest subtree that has them all.
+    pub fn number(nodes: &[Node]) {
+        let Some(first) = nodes.first() else { return };
+        let document = first.document();
+        if document.as_ref().is_some_and(|it| it.is_numbered.get() && first.top() == it.root) {
+            return;
+        }
+        let mut top = first.clone();
+        for node in nodes {
+            while let Some(parent) = top.parent().filter(|_| top != *node && !node.lineage().any(|it| it == top)) {
+                top = parent;
             }
         }
-        let mut order = 0;
-        for node in top.subtree() {
-            let mut fields = node.edit();
-            order += 1;
-            fields.order = order;
-            for attribute in &fields.attributes {
-                order += 1;
-                attribute.edit().order = order;
-            }
+        for (order, node) in (0..).zip(top.subtree()) {
+            node.edit().order = order;
+        }
+        if let Some(document) = document {
+            document.is_numbered.set(top == document.root);
         }
     }
 
-    pub fn order(&self) -> u32 {
-        match self.kind() {
-            Kind::Namespace => self.parent().map_or(0, |element| element.order()),
-            _ => self.fields().order,
+    /// An element is followed by its namespaces, and then by its attributes.
+    pub fn order(&self) -> (u32, usize) {
+        match (self.kind(), self.parent()) {
+            (Kind::Namespace, Some(element)) => (element.fields().order, 1),
+            (Kind::Attribute, Some(element)) => {
+                (element.fields().order, 2 + element.attributes().take_while(|it| it != self).count())
+            }
+            _ => (self.fields().order, 0),
         }
     }
 }

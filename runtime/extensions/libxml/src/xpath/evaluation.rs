@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::axes::Axis;
 use super::syntax::{Expression, Step};
 use super::{Environment, Failure, Object, Outcome, invalid};
-use crate::tree::{Kind, Node};
+use crate::tree::Node;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -25,9 +25,9 @@ impl Object {
 pub fn sort(nodes: &mut Vec<Node>) {
     let mut seen = FxHashSet::default();
     nodes.retain(|node| seen.insert(node.address()));
-    if let [first, _, ..] = &nodes[..] {
-        first.number();
-        nodes.sort_by_key(|node| (node.order(), node.kind() == Kind::Namespace));
+    if nodes.len() > 1 {
+        Node::number(nodes);
+        nodes.sort_by_cached_key(Node::order);
     }
 }
 

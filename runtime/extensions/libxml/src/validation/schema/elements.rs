@@ -58,7 +58,10 @@ fn expectation(content: &Pattern<Particle>) -> String {
         _ => "{*}*".into(),
     };
     match content.expected().iter().take(10).map(label).collect::<Vec<_>>() {
-        labels if labels.is_empty() => String::new(),
+        // libxml2 names nothing for an `all` group that is complete.
+        labels if labels.is_empty() || (matches!(content, Pattern::Interleave(_)) && content.may_end()) => {
+            String::new()
+        }
         labels => format!(" Expected is {}( {} ).", if labels.len() > 1 { "one of " } else { "" }, labels.join(", ")),
     }
 }
@@ -276,6 +279,7 @@ impl Validator<'_> {
     }
 
     fn attributes(&mut self, element: &Node, shape: &Shape) {
+        let mut strays = Vec::new();
         for attribute in element.attributes().filter(|it| !it.is_in(INSTANCE_NAMESPACE) && it.as_binding().is_none()) {
             let name = name_of(&attribute);
             let wildcard = shape.wildcards.iter().find(|wildcard| wildcard_admits(wildcard, &name.0));
@@ -286,12 +290,15 @@ impl Validator<'_> {
                     None => continue,
                 },
                 _ => {
-                    self.fault(&attribute, 1866, format_args!("The attribute '{}' is not allowed.", shown(&name)));
+                    strays.push(attribute);
                     continue;
                 }
             };
             let of = self.schema.type_in(&declaration, "type");
             self.value(&attribute, &attribute.text(), &of, fixed.or(declaration.attribute("fixed")));
+        }
+        for stray in strays {
+            self.fault(&stray, 1866, format_args!("The attribute '{}' is not allowed.", shown(&name_of(&stray))));
         }
         for (name, usage, declaration) in
             shape.attributes.iter().filter(|it| element.attribute_in(&it.0.0, &it.0.1).is_none())
