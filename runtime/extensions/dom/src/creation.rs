@@ -283,7 +283,7 @@ fn dom_create_document(
     if doctype.as_ref().is_some_and(|doctype| doctype.document().is_some() && !is_modern(doctype)) {
         return Err(Fault::WrongDocument.throw());
     }
-    let is_bare = uri.is_none() && !document.is_modern.get();
+    let is_bare = uri.is_none_or(|uri| uri.is_empty()) && !document.is_modern.get();
     let name = &if is_bare { names::split(name).1.into() } else { name.clone() };
     let top = (!name.is_empty())
         .then(|| element(Some(&document), uri, name, &Str::default()))

@@ -131,13 +131,21 @@ fn style(document: &Document, options: i64) -> Style {
     }
 }
 
+fn serialized(document: &Document, options: i64) -> Throws<Option<Vec<u8>>> {
+    let encoding = document.encoding.borrow().clone();
+    if encoding.is_some_and(|name| Encoding::named(&name).is_none()) {
+        return warning("Could not save document").map(|()| None);
+    }
+    Ok(Some(serialize::document(document, style(document, options))))
+}
+
 #[builtin(hidden)]
 fn dom_save_xml(owner: &Object, node: Option<&Object>, options: i64) -> Throws<Value> {
     let document = document_of(owner)?;
     match optional_node(node)? {
         Some(node) if !node.shares_document_with(&document.root) => Fault::WrongDocument.raise(&document.root),
         Some(node) if node.kind() != Kind::Document => Ok(serialize::node(&node, style(&document, options)).into()),
-        _ => Ok(serialize::document(&document, style(&document, options)).into()),
+        _ => Ok(OrFalse(serialized(&document, options)?).into()),
     }
 }
 
@@ -145,7 +153,7 @@ fn dom_save_xml(owner: &Object, node: Option<&Object>, options: i64) -> Throws<V
 fn dom_save(owner: &Object, path: &[u8], options: i64) -> Throws<OrFalse<usize>> {
     require_path(path)?;
     let document = document_of(owner)?;
-    resources::write(path, &serialize::document(&document, style(&document, options))).map(OrFalse)
+    serialized(&document, options)?.map_or(Ok(None), |bytes| resources::write(path, &bytes)).map(OrFalse)
 }
 
 fn verdict(faults: &[Diagnostic]) -> Throws<bool> {

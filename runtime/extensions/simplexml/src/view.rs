@@ -234,6 +234,11 @@ impl Native for View {
         Ok(Some(if is_same { Ordering::Equal } else { Ordering::Greater }))
     }
 
+    /// Even an empty list is more than null.
+    fn compare_values(&self, left: &Value, right: &Value) -> Throws<Option<Ordering>> {
+        Ok((left.is_null() || right.is_null()).then(|| right.is_null().cmp(&left.is_null())))
+    }
+
     fn to_number(&self, wanted: Option<Tag>) -> Throws<Option<Number>> {
         let text = Value::from(self.text());
         let float = text.to_float()?;

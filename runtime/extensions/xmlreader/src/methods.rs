@@ -2,6 +2,7 @@
 
 use sengi_core::error::{argument_error, error, warning};
 use sengi_core::{Object, OrFalse, Str, Throws, builtin};
+use sengi_ext_libxml::options::LIBXML_DTDVALID;
 use sengi_ext_libxml::serialize;
 use sengi_ext_libxml::tree::{Kind, Node, node_of_any};
 
@@ -40,7 +41,9 @@ fn xmlreader_next(object: &Object, wanted: Option<&Str>) -> Throws<bool> {
 
 #[builtin(hidden)]
 fn xmlreader_is_valid(object: &Object) -> Throws<bool> {
-    with_cursor(object, |cursor| Ok(cursor.is_valid))
+    with_cursor(object, |cursor| {
+        Ok(if cursor.has_started { cursor.is_valid } else { cursor.builder.parser.options.has(LIBXML_DTDVALID) })
+    })
 }
 
 fn value_of(object: &Object, is_wanted: impl Fn(usize, &Node) -> bool) -> Throws<Option<Str>> {

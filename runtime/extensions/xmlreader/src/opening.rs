@@ -109,7 +109,9 @@ fn with_option<R>(object: &Object, property: i64, work: impl FnOnce(&mut Options
 
 #[builtin(hidden)]
 fn xmlreader_get_parser_property(object: &Object, property: i64) -> Throws<bool> {
-    with_option(object, property, |options, option| options.has(option))
+    with_option(object, property, |options, option| {
+        options.has(if option == LIBXML_DTDLOAD { LIBXML_DTDLOAD | LIBXML_DTDATTR } else { option })
+    })
 }
 
 #[builtin(hidden)]

@@ -91,10 +91,7 @@ fn xmlwriter_start_attribute_ns(
     namespace: Option<&Str>,
 ) -> Throws<bool> {
     require_name(name, 3, "attribute name")?;
-    write(writer, |out| {
-        out.start_attribute(&qualified(prefix, name))?;
-        out.owe(prefix, namespace)
-    })
+    write(writer, |out| out.start_attribute_in(prefix, name, namespace))
 }
 
 #[builtin]
@@ -107,8 +104,9 @@ fn xmlwriter_write_attribute_ns(
 ) -> Throws<bool> {
     require_name(name, 3, "attribute name")?;
     write(writer, |out| {
-        out.attribute(&qualified(prefix, name), value)?;
-        out.owe(prefix, namespace)
+        out.start_attribute_in(prefix, name, namespace)?;
+        out.text(value);
+        out.end_attribute()
     })
 }
 

@@ -154,6 +154,12 @@ impl Writer {
         })
     }
 
+    pub fn start_attribute_in(&mut self, prefix: Option<&Str>, name: &Str, uri: Option<&Str>) -> Option<()> {
+        self.top().filter(|open| matches!(open, Open::StartTag | Open::Attribute))?;
+        self.owe(prefix, uri)?;
+        self.start_attribute(&qualified(prefix, name))
+    }
+
     pub fn end_attribute(&mut self) -> Option<()> {
         (self.top()? == Open::Attribute).then(|| {
             self.out.push(b'"');

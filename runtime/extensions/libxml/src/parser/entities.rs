@@ -113,13 +113,19 @@ impl Parser {
             _ => None,
         };
         let Some(text) = text else { return Ok(false) };
-        self.expanded += text.len() + REFERENCE_COST;
+        self.count_expansion(text.len())?;
+        self.push_input(text, Some(entity.clone()), entity.url.clone());
+        Ok(true)
+    }
+
+    /// For the text of an entity, or an attribute's default.
+    pub(super) fn count_expansion(&mut self, length: usize) -> Parsed<()> {
+        self.expanded += length + REFERENCE_COST;
         let read = self.offset() + self.loaded.values().sum::<usize>();
         if self.expanded > ALLOWED_EXPANSION && self.expanded / MAX_AMPLIFICATION > read {
             return Err(self.fail(114, "Maximum entity amplification factor exceeded, see xmlCtxtSetMaxAmplification."));
         }
-        self.push_input(text, Some(entity.clone()), entity.url.clone());
-        Ok(true)
+        Ok(())
     }
 
     pub(super) fn push_input(&mut self, text: Vec<u8>, entity: Option<Rc<Entity>>, url: Option<Str>) {

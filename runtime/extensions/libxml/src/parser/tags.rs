@@ -29,6 +29,9 @@ impl Parser {
         };
         let mut attributes = self.attributes()?;
         self.apply_rules(&name, &mut attributes);
+        for default in attributes.iter().filter(|attribute| attribute.is_default) {
+            self.count_expansion(default.value.len())?;
+        }
         let declarations = self.bind(&mut attributes);
         for attribute in &mut attributes {
             attribute.name = self.resolve(&attribute.name.qualified, Some(&name));
@@ -67,7 +70,7 @@ impl Parser {
             }
             let Some(name) = self.name() else {
                 self.flaw(68, "error parsing attribute name");
-                break;
+                return Ok(attributes);
             };
             self.skip_spaces();
             if !self.accept("=") {
