@@ -176,7 +176,10 @@ fn dom_remove(child: &Object) -> Throws<()> {
     let child = node_of(child)?;
     match child.parent() {
         _ if child.document().is_none() => Fault::NoModification.raise(&child).map(drop),
-        Some(_) => Ok(child.detach()),
+        Some(_) => {
+            child.detach();
+            Ok(())
+        }
         None => Fault::NotFound.raise(&child).map(drop),
     }
 }

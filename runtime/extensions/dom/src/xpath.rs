@@ -152,7 +152,10 @@ fn run(
     let query = Query { evaluator, node_namespaces, returned: RefCell::default() };
     match xpath::evaluate(expression, &context, &query)?.map(adapt) {
         Ok(Item::Nodes(nodes)) if is_modern(&root) && nodes.iter().any(|node| node.kind() == Kind::Namespace) => {
-            Err(Fault::NotSupported.saying("The namespace axis is not well-defined in the living DOM specification. Use Dom\\Element::getInScopeNamespaces() or Dom\\Element::getDescendantNamespaces() instead."))
+            Err(Fault::NotSupported.saying(
+                "The namespace axis is not well-defined in the living DOM specification. \
+                 Use Dom\\Element::getInScopeNamespaces() or Dom\\Element::getDescendantNamespaces() instead.",
+            ))
         }
         Ok(Item::Nodes(nodes)) => Ok(lists::fixed(&nodes, &root).into()),
         Ok(item) => Ok(to_value(item)),
@@ -202,7 +205,10 @@ impl Evaluator {
 fn dom_xpath_register_php_functions(object: &Object, allowed: &Value) -> Throws<()> {
     let evaluator = evaluator(object)?;
     let (functions, demand) = match allowed.view() {
-        View::Null => return Ok(evaluator.allows_any_function.set(true)),
+        View::Null => {
+            evaluator.allows_any_function.set(true);
+            return Ok(());
+        }
         View::Array(functions) => (functions.clone(), "an array with valid callbacks as values"),
         _ => (Array::of([allowed.clone()]), "a callable"),
     };

@@ -1,4 +1,4 @@
-//! An XML 1.0 parser that is fed bytes and asked for events, so that one parser serves trees, `XMLReader` and `xml_parse`.
+//! An XML 1.0 parser that is fed bytes and asked for events, so that it serves trees, `XMLReader` and `xml_parse`.
 //!
 //! It only starts on a piece of markup once all of that has arrived. Entities are always expanded, between
 //! [`Event::EntityStart`] and [`Event::EntityEnd`], so that the limit on expansion holds for whoever reads them later.

@@ -3,7 +3,9 @@
 use sengi_core::error::{E_WARNING, argument_error, argument_mismatch, error, report, value_error, warning};
 use sengi_core::{Class, Object, Str, Throws, True, Value, builtin};
 use sengi_ext_libxml::encoding::Encoding;
-use sengi_ext_libxml::options::{LIBXML_DTDATTR, LIBXML_DTDLOAD, LIBXML_DTDVALID, LIBXML_NOENT, Options};
+use sengi_ext_libxml::options::{
+    LIBXML_DTDATTR, LIBXML_DTDLOAD, LIBXML_DTDVALID, LIBXML_NOENT, LIBXML_XINCLUDE, Options,
+};
 use sengi_ext_libxml::parser::Parser;
 use sengi_ext_libxml::validation::Source;
 use sengi_ext_libxml::validation::relax_ng::Grammar;
@@ -16,6 +18,9 @@ use crate::properties::state;
 /// Errors name their method themselves, since `open` and `XML` run under `__call`.
 fn parser(method: &str, url: Option<Str>, encoding: Option<&Str>, flags: i64) -> Throws<Parser> {
     let refuse = |problem| value_error(format_args!("XMLReader::{method}(): Argument #2 ($encoding) {problem}"));
+    if Options(flags).has(LIBXML_XINCLUDE) {
+        return Err(error("XMLReader does not support LIBXML_XINCLUDE, use DOMDocument::xinclude()"));
+    }
     let mut parser = Parser::new(Options(flags), url);
     parser.forced_encoding = match encoding {
         Some(name) if name.contains(&0) => return Err(refuse("must not contain any null bytes")),

@@ -106,7 +106,18 @@ impl Parser<'_> {
             .filter(|it| !it.is_empty())
     }
 
+    /// Selectors that start without a combinator.
     fn list(&mut self) -> Option<Vec<Selector>> {
+        let start = self.rest;
+        let selectors = self.relative_list()?;
+        if selectors.iter().any(|selector| selector[0].0 != b' ') {
+            self.rest = start;
+            return None;
+        }
+        Some(selectors)
+    }
+
+    fn relative_list(&mut self) -> Option<Vec<Selector>> {
         self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
         let mut selectors = vec![Selector::new()];
         loop {
@@ -179,7 +190,7 @@ impl Parser<'_> {
         let test = match &*name {
             "is" | "where" => Test::Is(self.list()?),
             "not" => Test::Not(self.list()?),
-            "has" => Test::Has(self.list()?),
+            "has" => Test::Has(self.relative_list()?),
             "nth-child" | "nth-last-child" | "nth-of-type" | "nth-last-of-type" => {
                 let length =
                     (0..self.rest.len()).find(|&at| self.rest[at] == b')' || self.rest[at..].starts_with(b" of "))?;
