@@ -118,6 +118,9 @@ impl Canonical {
     }
 
     fn write(&mut self) {
+        if self.top.kind() == Kind::Attribute {
+            return self.attribute(&self.top.qualified_name(), &self.top.text());
+        }
         for edge in self.top.edges() {
             match edge {
                 Edge::Open(node) if self.shows(&node) => match node.kind() {

@@ -176,12 +176,16 @@ impl Builder {
         document.standalone.set(parser.standalone);
         document.url.replace(parser.url.clone());
         if parser.options.has(LIBXML_DTDVALID) {
-            let faults = match document.dtd() {
+            let is_external =
+                document.doctype().and_then(|doctype| doctype.declaration()).is_some_and(|it| it.system_id.is_some());
+            let faults = match document.dtd().filter(|dtd| dtd.has_external_subset || !is_external) {
                 Some(dtd) => validation::dtd::validate_as_parsed(&document, &dtd),
-                None => vec![Diagnostic {
-                    line: 1,
-                    ..Diagnostic::new(Level::Error, 522, "Validation failed: no DTD found !")
-                }],
+                None => {
+                    // PHP lists this one, but makes no warning of it.
+                    Diagnostic { line: 1, ..Diagnostic::new(Level::Error, 522, "Validation failed: no DTD found !") }
+                        .record();
+                    Vec::new()
+                }
             };
             report(faults.into_iter().map(|fault| (fault, Excerpt::default())).collect(), parser.options, wording)?;
         }

@@ -31,7 +31,8 @@ pub fn open(url: &[u8]) -> Throws<Option<Opened>> {
         return Ok(None);
     };
     let is_file = uri::scheme(&name).is_none_or(|scheme| scheme == b"file");
-    if is_file && sengi_files::status::quietly(&name)?.is_none() {
+    let is_forbidden = || !sengi_core::basedir::allows(name.strip_prefix(b"file://").unwrap_or(&name));
+    if is_file && (is_forbidden() || sengi_files::status::quietly(&name)?.is_none()) {
         return Ok(None);
     }
     let context = CONTEXT.borrow().clone();
