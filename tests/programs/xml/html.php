@@ -22,3 +22,5 @@ $xml->append($top = $xml->createElementNS('urn:a', 'a'));
 $top->setAttributeNS('urn:b', 'b', '1');
 $top->append($xml->createElement('plain'));
 echo $xml->saveXml(), "\n";
+$import = 'Dom\import_simplexml';
+echo $import(new SimpleXMLElement('<q/>'))::class, Dom\import_simplexml(new SimpleXMLElement('<r/>'))->tagName, "\n";

@@ -195,7 +195,8 @@ fn dom_import_simplexml(node: &Object) -> Throws<Object> {
     Ok(wrap(&node))
 }
 
-#[builtin(name = "Dom\\import_simplexml", returns = "Dom\\Attr|Dom\\Element")]
+// Built-ins are looked up by their names in lower case.
+#[builtin(name = "dom\\import_simplexml", returns = "Dom\\Attr|Dom\\Element")]
 fn import_simplexml(node: &Object) -> Throws<Object> {
     let node = importable(node)?;
     let document = node.document().ok_or_else(|| Fault::InvalidState.throw())?;
