@@ -12,7 +12,7 @@ use sengi_ext_libxml::names;
 use sengi_ext_libxml::tree::{Held, Kind, Node, WeakNode};
 
 use crate::objects::{dump, is_html_element, is_in_html5, is_modern, node_of, value_of};
-use crate::properties::referenced_entity;
+use crate::properties::{neighbour, referenced_entity};
 
 pub enum Source {
     Children,
@@ -30,7 +30,8 @@ struct Live {
     /// The base's object, which a list keeps alive.
     owner: Value,
     source: Source,
-    revision: Cell<Option<u64>>,
+    /// Whose count of changes the length and the cursor hold for, and that count.
+    revision: Cell<Option<(usize, u64)>>,
     length: Cell<Option<usize>>,
     cursor: RefCell<Option<(usize, WeakNode)>>,
 }
@@ -115,11 +116,13 @@ impl Live {
     }
 
     fn forget_if_stale(&self) {
-        let counts_attributes = matches!(self.source, Source::Classes(_) | Source::Attributes);
-        let revision = self.base.document().map(|document| {
-            let count = if counts_attributes { document.full_revision() } else { document.revision() };
-            count ^ (document.root.address() as u64).rotate_left(32)
-        });
+        let revision = match self.source {
+            _ if self.is_shallow() => Some((0, self.base.revision())),
+            Source::Named(..) | Source::Qualified(_) => {
+                self.base.document().map(|it| (it.root.address(), it.revision()))
+            }
+            _ => self.base.document().map(|it| (it.root.address(), it.full_revision())),
+        };
         if self.revision.replace(revision) != revision || revision.is_none() || self.base.kind() == Kind::Attribute {
             self.length.take();
             self.cursor.take();
@@ -147,6 +150,7 @@ impl List {
     fn length(&self) -> usize {
         match self {
             List::Fixed(items) => items.len(),
+            List::Live(Live { base, source: Source::Attributes, .. }) => base.attribute_count(),
             List::Live(live) => {
                 live.forget_if_stale();
                 let length = live.length.get().unwrap_or_else(|| live.members().count());
@@ -274,4 +278,15 @@ fn dom_get_elements_by_tag_name_ns(owner: &Object, uri: Option<&Str>, name: &Str
 #[builtin(hidden)]
 fn dom_get_elements_by_class_name(owner: &Object, classes: &Str) -> Throws<Object> {
     Ok(live(owner, &*node_of(owner)?, Source::Classes(classes.clone())))
+}
+
+/// The item of a loop after this one. Children and attributes go on from wherever that now is.
+#[builtin(hidden)]
+fn dom_list_after(list: &Object, item: &Object, index: i64) -> Throws<Value> {
+    match list.native::<List>() {
+        Some(List::Live(Live { source: Source::Children | Source::Attributes, .. })) => {
+            Ok(value_of(neighbour(&*node_of(item)?, 1)))
+        }
+        _ => dom_list_item(list, index + 1),
+    }
 }

@@ -1,4 +1,4 @@
-//! An XML 1.0 parser that is fed bytes and asked for events, so that one parser serves trees, `XMLReader` and `xml_parse`.
+//! An XML 1.0 parser that is fed bytes and asked for events, so that it serves trees, `XMLReader` and `xml_parse`.
 //!
 //! It only starts on a piece of markup once all of that has arrived. Entities are always expanded, between
 //! [`Event::EntityStart`] and [`Event::EntityEnd`], so that the limit on expansion holds for whoever reads them later.
@@ -32,6 +32,8 @@ pub struct Name {
 pub struct Attribute {
     pub name: Name,
     pub value: Str,
+    /// The value as it was written, if references to entities are to stay in it.
+    pub markup: Option<Str>,
     /// Whether it comes from the DTD.
     pub is_default: bool,
     pub is_id: bool,

@@ -31,7 +31,8 @@ pub fn open(url: &[u8]) -> Throws<Option<Opened>> {
         return Ok(None);
     };
     let is_file = uri::scheme(&name).is_none_or(|scheme| scheme == b"file");
-    if is_file && sengi_files::status::quietly(&name)?.is_none() {
+    let is_forbidden = || !sengi_core::basedir::allows(name.strip_prefix(b"file://").unwrap_or(&name));
+    if is_file && (is_forbidden() || sengi_files::status::quietly(&name)?.is_none()) {
         return Ok(None);
     }
     let context = CONTEXT.borrow().clone();
@@ -74,6 +75,8 @@ pub struct Request {
     pub subset_system_id: Option<Str>,
     pub subset_public_id: Option<Str>,
     pub options: Options,
+    /// The document and the line that ask, while one is being parsed.
+    pub place: Option<(Option<Str>, u32)>,
 }
 
 /// A document, an entity, a DTD or a schema.
@@ -99,7 +102,12 @@ pub fn load(url: &Str, request: Request) -> Throws<Option<Str>> {
                 Some(id) => format!("Failed to load external entity \"{id}\""),
                 None => "Failed to load external entity because the resolver function returned null".into(),
             };
-            Diagnostic::new(Level::Error, 1, message).report().map(|()| None)
+            let diagnostic = Diagnostic::new(Level::Error, 1, message);
+            match request.place {
+                Some((file, line)) => Diagnostic { file, line, ..diagnostic }.report_briefly(request.options)?,
+                None => diagnostic.report()?,
+            }
+            Ok(None)
         }
         _ => load_directly(&answer.to_str()?, request.options),
     }

@@ -65,6 +65,8 @@ struct Fields {
     line: u32,
     /// The place in document order, as of the last [`Node::number`].
     order: u32,
+    /// Counts changes to the list of its children.
+    revision: u32,
     is_id: bool,
     is_empty_tag: bool,
 }
@@ -205,7 +207,7 @@ impl Node {
         self.edit().line = line;
     }
 
-    /// Whether the source wrote it as `<name/>`.
+    /// Whether the source wrote it as `<name/>`, or as an attribute of HTML without a value.
     pub fn is_empty_tag(&self) -> bool {
         self.fields().is_empty_tag
     }

@@ -76,7 +76,11 @@ static CURSORS: sengi_core::Global<RefCell<Vec<Cursor>>> = sengi_core::Global::n
 register!(NODE_HOLDERS, NodeHolder, NodeHolder(|object| Some(object.native::<View>()?.first()?.hold())));
 
 pub fn view(object: &Object) -> Throws<&View> {
-    object.native().ok_or_else(|| error("SimpleXMLElement is not properly initialized"))
+    // Recovering from errors can leave a document without an element.
+    object
+        .native::<View>()
+        .filter(|view| view.node.borrow().kind() != Kind::Document)
+        .ok_or_else(|| error("SimpleXMLElement is not properly initialized"))
 }
 
 impl View {
@@ -147,7 +151,7 @@ impl View {
 
     fn with_cursor<R>(&self, work: impl FnOnce(&mut Cursor) -> R) -> R {
         let base = self.base();
-        let revision = base.document().map_or(0, |document| document.full_revision());
+        let revision = base.revision();
         let mut cursors = CURSORS.borrow_mut();
         let is_own = |it: &Cursor| {
             it.base.get().as_ref() == Some(&base)
@@ -165,6 +169,7 @@ impl View {
 
     pub fn count(&self) -> usize {
         match self.members().take(SHORT_LIST).count() {
+            SHORT_LIST if self.is_attributes() => self.members().count(),
             SHORT_LIST => self.with_cursor(|cursor| *cursor.length.get_or_insert_with(|| self.members().count())),
             length => length,
         }
@@ -227,6 +232,11 @@ impl Native for View {
     fn compare(&self, _left: &Object, right: &Object) -> Throws<Option<Ordering>> {
         let is_same = right.native::<View>().is_some_and(|other| other.base() == self.base());
         Ok(Some(if is_same { Ordering::Equal } else { Ordering::Greater }))
+    }
+
+    /// Even an empty list is more than null.
+    fn compare_values(&self, left: &Value, right: &Value) -> Throws<Option<Ordering>> {
+        Ok((left.is_null() || right.is_null()).then(|| right.is_null().cmp(&left.is_null())))
     }
 
     fn to_number(&self, wanted: Option<Tag>) -> Throws<Option<Number>> {

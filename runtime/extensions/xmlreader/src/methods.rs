@@ -2,8 +2,9 @@
 
 use sengi_core::error::{argument_error, error, warning};
 use sengi_core::{Object, OrFalse, Str, Throws, builtin};
+use sengi_ext_libxml::options::LIBXML_DTDVALID;
 use sengi_ext_libxml::serialize;
-use sengi_ext_libxml::tree::{Node, node_of_any};
+use sengi_ext_libxml::tree::{Kind, Node, node_of_any};
 
 use crate::cursor::Cursor;
 use crate::properties::{local_name, name, state, uri};
@@ -40,7 +41,9 @@ fn xmlreader_next(object: &Object, wanted: Option<&Str>) -> Throws<bool> {
 
 #[builtin(hidden)]
 fn xmlreader_is_valid(object: &Object) -> Throws<bool> {
-    with_cursor(object, |cursor| Ok(cursor.is_valid))
+    with_cursor(object, |cursor| {
+        Ok(if cursor.has_started { cursor.is_valid } else { cursor.builder.parser.options.has(LIBXML_DTDVALID) })
+    })
 }
 
 fn value_of(object: &Object, is_wanted: impl Fn(usize, &Node) -> bool) -> Throws<Option<Str>> {
@@ -136,7 +139,7 @@ fn xmlreader_read_inner_xml(object: &Object) -> Throws<Vec<u8>> {
 
 #[builtin(hidden)]
 fn xmlreader_read_outer_xml(object: &Object) -> Throws<Vec<u8>> {
-    Ok(with_cursor(object, Cursor::expand)?.map(markup).unwrap_or_default())
+    Ok(with_cursor(object, Cursor::expand)?.filter(|node| node.kind() != Kind::Doctype).map(markup).unwrap_or_default())
 }
 
 #[builtin(hidden)]

@@ -29,6 +29,9 @@ impl Parser {
         };
         let mut attributes = self.attributes()?;
         self.apply_rules(&name, &mut attributes);
+        for default in attributes.iter().filter(|attribute| attribute.is_default) {
+            self.count_expansion(default.value.len())?;
+        }
         let declarations = self.bind(&mut attributes);
         for attribute in &mut attributes {
             attribute.name = self.resolve(&attribute.name.qualified, Some(&name));
@@ -67,7 +70,7 @@ impl Parser {
             }
             let Some(name) = self.name() else {
                 self.flaw(68, "error parsing attribute name");
-                break;
+                return Ok(attributes);
             };
             self.skip_spaces();
             if !self.accept("=") {
@@ -75,8 +78,10 @@ impl Parser {
                 continue;
             }
             self.skip_spaces();
+            let (start, expanded) = (self.input.at + 1, self.expanded);
             let Some(value) = self.attribute_value()? else { break };
-            attributes.push(plain_attribute(name, value));
+            let markup = (self.expanded > expanded).then(|| self.input.text[start..self.input.at - 1].into());
+            attributes.push(Attribute { markup, ..plain_attribute(name, value) });
         }
         self.flaw(65, "attributes construct error");
         Ok(attributes)
@@ -205,5 +210,11 @@ impl Parser {
 
 fn plain_attribute(name: Str, value: Str) -> Attribute {
     let is_id = name == *"xml:id";
-    Attribute { name: Name { qualified: name.clone(), local: name, namespace: None }, value, is_default: false, is_id }
+    Attribute {
+        name: Name { qualified: name.clone(), local: name, namespace: None },
+        value,
+        markup: None,
+        is_default: false,
+        is_id,
+    }
 }

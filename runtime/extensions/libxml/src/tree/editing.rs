@@ -5,12 +5,23 @@ use std::rc::{Rc, Weak};
 use super::{Document, Edge, Kind, Node};
 
 impl Node {
+    /// Counts that this node, where it now is, has come, is going or has changed.
     pub(super) fn note_change(&self) {
-        if let Some(document) = self.document() {
-            let counter =
-                if self.kind() == Kind::Attribute { &document.attribute_revision } else { &document.revision };
-            counter.set(counter.get() + 1);
+        if let Some(parent) = self.parent().filter(|_| self.kind() != Kind::Attribute) {
+            let mut fields = parent.edit();
+            fields.revision = fields.revision.wrapping_add(1);
         }
+        let Some(document) = self.document() else { return };
+        let counter = if self.is_element() { &document.element_revision } else { &document.minor_revision };
+        counter.set(counter.get() + 1);
+        if self.kind() != Kind::Attribute {
+            document.is_numbered.set(false);
+        }
+    }
+
+    /// Changes whenever the list of its children does.
+    pub fn revision(&self) -> u64 {
+        self.fields().revision.into()
     }
 
     pub fn detach(&self) {
@@ -59,7 +70,7 @@ impl Node {
         fields.previous = previous;
         fields.next = next;
         drop(fields);
-        self.note_change();
+        child.note_change();
     }
 
     pub fn remove_children(&self) {
@@ -94,6 +105,7 @@ impl Node {
         fields.namespace = original.namespace.clone();
         fields.line = original.line;
         fields.is_id = original.is_id;
+        fields.is_empty_tag = original.is_empty_tag;
         fields.rare = original.rare.clone();
         if let Some(rare) = &mut fields.rare {
             rare.template = None;
