@@ -120,11 +120,15 @@ pub fn find(name: &[u8]) -> Option<&'static Constant> {
     if let Some(&constant) = DEFINED.borrow().get(&key[..]) {
         return Some(constant);
     }
-    let builtin = *BUILTIN.get(&key[..])?;
+    BUILTIN.get(&key[..]).copied().map(bring_in)
+}
+
+/// Works out a built-in constant and defines it. It need not be registered, if it is to exist only from some point on.
+pub fn bring_in(builtin: &'static BuiltinConstant) -> &'static Constant {
     let (name, value) = (builtin.name.into(), (builtin.value)());
     let constant = leak(Constant { name, value, builtin: Some(builtin), annotations: None, file: None });
-    DEFINED.borrow_mut().insert(&key[..], constant);
-    Some(constant)
+    DEFINED.borrow_mut().insert(&key(builtin.name.as_bytes())[..], constant);
+    constant
 }
 
 /// What a name in code means. The fallback may be empty.

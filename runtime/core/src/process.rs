@@ -49,7 +49,8 @@ static STAGE: Global<Cell<Stage>> = Global::new(Cell::new(Stage::Running));
 static STATUS: Global<Cell<i32>> = Global::new(Cell::new(0));
 
 pub(crate) static STARTED: Global<OnceCell<SystemTime>> = Global::new(OnceCell::new());
-pub(crate) static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
+/// Each with its arguments.
+pub static SHUTDOWN_FUNCTIONS: Global<RefCell<VecDeque<(Callable, Array)>>> =
     Global::new(RefCell::new(VecDeque::new()));
 
 /// What the server does in place of running the program once.
@@ -57,6 +58,13 @@ pub type Serve = fn() -> !;
 
 crate::table! {
     pub static SERVERS: Serve;
+}
+
+/// Acts on a setting that asks for something to be done before the program's first line.
+pub type Prologue = fn() -> Throws<()>;
+
+crate::table! {
+    pub static PROLOGUES: Prologue;
 }
 
 static AT_END: Global<RefCell<Vec<fn()>>> = Global::new(RefCell::new(Vec::new()));
@@ -128,6 +136,9 @@ fn run_scripts() -> Throws<()> {
         path => include::include(&path.into(), &globals, IncludeKind::Require, None, Receiver::NONE).map(drop),
     };
     buffers::start_configured()?;
+    for prologue in crate::registry::present(&PROLOGUES) {
+        prologue()?;
+    }
     require(&PREPENDED)?;
     include::run_main(&globals)?;
     require(&APPENDED)

@@ -4,6 +4,7 @@ use sengi_arrays as _;
 use sengi_classes as _;
 use sengi_cli as _;
 use sengi_date as _;
+use sengi_ext_session as _;
 use sengi_files as _;
 use sengi_filter as _;
 use sengi_hash as _;

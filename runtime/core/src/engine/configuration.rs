@@ -79,18 +79,17 @@ pub(crate) fn is_disabled(function: &str) -> bool {
 
 /// The extension that PHP lists a setting under, in lower case.
 fn extension_of(setting: &Setting) -> &'static str {
-    const STANDARD: [&str; 8] = [
+    const STANDARD: [&str; 7] = [
         "assert",
         "auto_detect_line_endings",
         "default_socket_timeout",
         "from",
-        "session",
         "unserialize_max_depth",
         "url_rewriter",
         "user_agent",
     ];
     let prefix = setting.name.split('.').next().unwrap_or_default();
-    if STANDARD.contains(&prefix) { "standard" } else { prefix }
+    if STANDARD.contains(&prefix) || setting.name.starts_with("session.trans_sid_") { "standard" } else { prefix }
 }
 
 #[builtin(extension = "standard")]

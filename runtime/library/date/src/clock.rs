@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use rustix::thread::{NanosleepRelativeResult, Timespec, nanosleep};
 use sengi_core::error::{argument_error, value_error, warning};
 use sengi_core::{Array, Throws, Value, builtin};
 
@@ -54,39 +55,45 @@ fn hrtime(#[default(false)] as_number: bool) -> Value {
     }
 }
 
-fn wait(duration: Duration) {
-    std::thread::sleep(duration);
+/// Gives the time that is left, if a signal cuts the wait short.
+fn wait(duration: Duration) -> Option<Timespec> {
+    let seconds = duration.as_secs().try_into().unwrap_or(i64::MAX);
+    match nanosleep(&Timespec { tv_sec: seconds, tv_nsec: duration.subsec_nanos().into() }) {
+        NanosleepRelativeResult::Interrupted(left) => Some(left),
+        _ => None,
+    }
 }
 
 fn amount(number: i64, argument: usize) -> Throws<u64> {
     number.try_into().map_err(|_| argument_error(argument, "must be greater than or equal to 0"))
 }
 
-/// Gives the seconds that are left, which are none, as no signal interrupts it.
+/// Gives the whole seconds that are left.
 #[builtin(extension = "standard")]
 fn sleep(seconds: i64) -> Throws<i64> {
-    wait(Duration::from_secs(amount(seconds, 1)?));
-    Ok(0)
+    Ok(wait(Duration::from_secs(amount(seconds, 1)?)).map_or(0, |left| left.tv_sec))
 }
 
 #[builtin(self_contained, extension = "standard")]
 fn usleep(microseconds: i64) -> Throws<()> {
-    amount(microseconds, 1).map(Duration::from_micros).map(wait)
+    wait(Duration::from_micros(amount(microseconds, 1)?));
+    Ok(())
 }
 
 #[builtin(returns = "array|bool", extension = "standard")]
-fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Throws<bool> {
+fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Throws<Value> {
     let (seconds, nanoseconds @ ..1_000_000_000) = (amount(seconds, 1)?, amount(nanoseconds, 2)?) else {
         return Err(value_error("Nanoseconds was not in the range 0 to 999 999 999 or seconds was negative"));
     };
-    wait(Duration::new(seconds, nanoseconds as u32));
-    Ok(true)
+    let describe = |left: Timespec| Array::from_iter([("seconds", left.tv_sec), ("nanoseconds", left.tv_nsec)]).into();
+    Ok(wait(Duration::new(seconds, nanoseconds as u32)).map_or(Value::TRUE, describe))
 }
 
 #[builtin(extension = "standard")]
 fn time_sleep_until(timestamp: f64) -> Throws<bool> {
     match Duration::try_from_secs_f64(timestamp - as_float(&now())) {
-        Ok(duration) => wait(duration),
+        // No signal cuts this one short.
+        Ok(duration) => std::thread::sleep(duration),
         Err(_) => {
             return warning("Argument #1 ($timestamp) must be greater than or equal to the current time")
                 .map(|()| false);

@@ -10,3 +10,6 @@ mod restore;
 mod serialize;
 mod types;
 mod unserialize;
+
+pub use crate::serialize::serialize_labelled;
+pub use crate::unserialize::sequence::Sequence;

@@ -210,3 +210,14 @@ fn __serialize_parts(values: &Array) -> Throws<Array> {
         values.values().map(&mut part).collect()
     })
 }
+
+/// Writes each label as it is and then its value, which may be a reference, with one numbering.
+pub fn serialize_labelled(parts: impl IntoIterator<Item = (Str, Value)>) -> Throws<Str> {
+    Serializer::run(|serializer| {
+        for (label, stored) in parts {
+            serializer.text.append(label);
+            serializer.value(&stored)?;
+        }
+        Ok(std::mem::take(&mut serializer.text).finish())
+    })
+}

@@ -2,6 +2,7 @@
 
 mod objects;
 mod parts;
+pub mod sequence;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
