@@ -12,6 +12,7 @@ use sengi_ext_gmp as _;
 use sengi_ext_libxml as _;
 use sengi_ext_openssl as _;
 use sengi_ext_phar as _;
+use sengi_ext_session as _;
 use sengi_ext_simplexml as _;
 use sengi_ext_sockets as _;
 use sengi_ext_sodium as _;
