@@ -18,6 +18,10 @@ const FLAGS: [&str; 5] = [
     "-Clink-arg=-Wl,--build-id=none",
 ];
 
+/// What is meant for the outer build alone. The runtime is not linted here, and always has its own C libraries.
+const OUTER_VARIABLES: [&str; 5] =
+    ["CLIPPY_ARGS", "OPENSSL_DIR", "OPENSSL_NO_VENDOR", "RUSTC_WORKSPACE_WRAPPER", "SODIUM_LIB_DIR"];
+
 fn main() {
     // Not `env!`: this script outlives the checkout that it was compiled in when a target folder is moved or shared.
     let driver = PathBuf::from(variable("CARGO_MANIFEST_DIR"));
@@ -30,9 +34,11 @@ fn main() {
     let tree = ["--edges=normal,no-proc-macro", "--prefix=depth", "--format= {lib} {p}"];
     let tree = output_of(cargo("tree", workspace).args(tree), "cargo does not list the runtime's crates");
     let groups = layout::Graph::parse(&String::from_utf8_lossy(&tree)).groups();
-    let image = build_image(workspace, &runtime_target(&out, workspace), &groups.linker_script());
+    let target_dir = runtime_target(&out, workspace);
+    let image = build_image(workspace, &target_dir, &groups.linker_script());
     let description = output_of(&mut Command::new(&image), "the runtime does not describe itself");
-    let image = fs::read(image).expect("the runtime was built");
+    let mut image = fs::read(image).expect("the runtime was built");
+    hide_folder(&mut image, &target_dir);
 
     println!("cargo::rustc-env=RUNTIME_DIGEST={:016x}", digest(&image));
     write_if_changed(&out.join("runtime.image"), &image);
@@ -72,9 +78,10 @@ fn build_image(workspace: &Path, target_dir: &Path, linker_script: &str) -> Path
         .arg(target_dir)
         .args(["--", &format!("-Clink-arg=-T{}", script.display())])
         .env("CARGO_ENCODED_RUSTFLAGS", format!("{}\x1f{}", FLAGS.join("\x1f"), hide_cargo_home()))
-        .env("PCRE2_SYS_STATIC", "1")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env_remove("CLIPPY_ARGS");
+        .env("PCRE2_SYS_STATIC", "1");
+    for name in OUTER_VARIABLES {
+        command.env_remove(name);
+    }
     output_of(&mut command, "the runtime does not build");
     target_dir.join(TARGET).join("runtime/sengi-runtime")
 }
@@ -83,6 +90,17 @@ fn build_image(workspace: &Path, target_dir: &Path, linker_script: &str) -> Path
 fn hide_cargo_home() -> String {
     let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     format!("--remap-path-prefix={}=cargo", home.expect("cargo has a home").display())
+}
+
+/// OpenSSL remembers where it was built, and would look for modules there. Under `/dev/null` there can be none.
+fn hide_folder(image: &mut [u8], folder: &Path) {
+    let folder = folder.as_os_str().as_encoded_bytes();
+    let starts: Vec<_> = memchr::memmem::find_iter(image, folder).collect();
+    for start in starts {
+        for (byte, &replacement) in image[start..][..folder.len()].iter_mut().zip(b"/dev/null/".iter().cycle()) {
+            *byte = replacement;
+        }
+    }
 }
 
 /// `OUT_DIR` is `PROFILE/build/PACKAGE/out`. Beside the profiles, one build of the runtime serves them all.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use sengi::low::Pass;
-use sengi::{AllocPolicy, MemoryMode, Options};
+use sengi::{AllocPolicy, AllocationSite, MemoryMode, Options};
 use strum::VariantNames;
 
 use crate::{terminal, wildcard};
@@ -33,7 +33,7 @@ pub enum Action {
         /// Where to write it [default: the script's name without its extension, or `server`]
         #[arg(short, long)]
         output: Option<PathBuf>,
-        /// Print each file that went in, and why
+        /// Print each file that went in and why, and each function and class that is missing
         #[arg(long)]
         list: bool,
         #[command(flatten)]
@@ -66,7 +66,7 @@ pub enum Action {
         /// Make `build/server` for this document root of the project instead
         #[arg(long, value_name = "DOCROOT")]
         web: Option<PathBuf>,
-        /// Print each file that went in, and why
+        /// Print each file that went in and why, and each function and class that is missing
         #[arg(long)]
         list: bool,
         #[command(flatten)]
@@ -91,6 +91,8 @@ pub enum Action {
         /// Print a list of `file`, `line`, `what`, `home` and `why`
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        filter: SiteFilter,
         #[command(flatten)]
         flags: Flags,
     },
@@ -165,6 +167,9 @@ pub enum Action {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Remove what `run` and compiled programs have cached
+    #[command(after_help = "Example:\n  sengi clear-cache")]
+    ClearCache,
     /// List the passes in order, each with the dialect that it gives
     #[command(after_help = "Example:\n  sengi passes")]
     Passes,
@@ -205,6 +210,31 @@ pub struct Flags {
     /// Print each pass's time on standard error
     #[arg(long)]
     pub timings: bool,
+}
+
+/// Which allocations `explain` tells of.
+#[derive(Args)]
+pub struct SiteFilter {
+    /// Only the files that have this in their path
+    #[arg(long = "in", value_name = "TEXT")]
+    path: Option<String>,
+    /// Only the functions that have this in their name
+    #[arg(long, value_name = "TEXT")]
+    function: Option<String>,
+    /// Only what lives there
+    #[arg(long, value_parser = ["promoted", "static", "borrowed", "frame", "arena", "heap"])]
+    home: Option<String>,
+    /// Only so many, the costliest first: those on the heap, and of them those in hot code
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+}
+
+impl SiteFilter {
+    pub fn admits(&self, site: &AllocationSite) -> bool {
+        self.path.as_ref().is_none_or(|text| site.file.contains(text))
+            && self.function.as_ref().is_none_or(|text| site.function.contains(text))
+            && self.home.as_ref().is_none_or(|home| *home == site.home.to_string())
+    }
 }
 
 /// The flags that are not about PHP.

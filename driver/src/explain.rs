@@ -53,6 +53,10 @@ pub struct AllocationSite {
     pub home: Home,
     /// The reason, in words that may change.
     pub why: String,
+    /// The function that has the line, as in `Shape::area`.
+    pub function: String,
+    /// Whether it is in code that is predicted to run often.
+    pub is_hot: bool,
 }
 
 impl Display for AllocationSite {
@@ -155,6 +159,12 @@ impl<'a> Explainer<'a> {
         }
     }
 
+    fn name_of(&self, function: FunctionId) -> String {
+        let (declarations, function) = (&self.world.declarations, self.world.declarations.function(function));
+        let class = function.class.map(|class| format!("{}::", declarations.class(class).name));
+        format!("{}{}", class.unwrap_or_default(), function.name)
+    }
+
     fn describe(&self, record: &SiteRecord) -> String {
         match (record.kind, record.ty.class()) {
             (SiteKind::Object, Some(class)) => format!("new {}", Names::class(&*self.world.declarations, class)),
@@ -183,7 +193,7 @@ impl<'a> Explainer<'a> {
             self.report(source, notes.written.get(source).copied(), forks, &mut sites);
         }
         sites.sort();
-        sites.dedup();
+        sites.dedup_by(|later, earlier| later.to_string() == earlier.to_string());
         sites
     }
 
@@ -202,6 +212,8 @@ impl<'a> Explainer<'a> {
                 what,
                 home,
                 why,
+                function: self.name_of(function),
+                is_hot: forks.iter().any(|fork| fork.heat == Heat::Hot),
             }));
         };
         // A site that a pass made is only worth a line in hot code.

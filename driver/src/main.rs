@@ -12,14 +12,15 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Diagnostic, Options, Output, Script, Site, Stage};
+use sengi::{Diagnostic, Home, Options, Output, Script, Site, Stage};
 
-use self::cli::{Action, Cli, Flags};
+use self::cli::{Action, Cli, Flags, SiteFilter};
 use self::output::Mode;
 
 mod cli;
 mod composer;
 mod output;
+mod run_cache;
 mod terminal;
 mod wildcard;
 
@@ -58,9 +59,7 @@ fn execute(action: Action) -> Result<(), Failure> {
         Action::Compile { file, web, output, list, flags } => {
             let (mut options, file) = (flags.options(), file.unwrap_or_else(|| "server.php".into()));
             let script = web.map_or_else(|| script(&file), |folder| site_at(&folder, &mut options))?;
-            let compiled = compile(&script, &options, &flags)?;
-            write_executable(&output.unwrap_or_else(|| default_output(&file)), &compiled)?;
-            if list { print_ingredients(&compiled) } else { Ok(()) }
+            produce(&script, &options, &flags, &output.unwrap_or_else(|| default_output(&file)), list)
         }
         Action::Build { folder, web, list, flags } => build(&folder, web.as_deref(), list, &flags),
         Action::Serve { flags, command } => serve(&command, &flags),
@@ -72,7 +71,7 @@ fn execute(action: Action) -> Result<(), Failure> {
             prelude,
             &flags,
         ),
-        Action::Explain { file, json, flags } => explain(&file, json, &flags),
+        Action::Explain { file, json, filter, flags } => explain(&file, json, &filter, &flags),
         Action::DumpMir { file, after, effects, prelude, flags } => {
             let last = if effects { Stage::Effects } else { Stage::Dialect("mir".into()) };
             dump(&file, &after.map_or(last, Stage::After), prelude, &flags)
@@ -85,6 +84,7 @@ fn execute(action: Action) -> Result<(), Failure> {
             clap_complete::generate(shell, &mut Cli::command(), "sengi", &mut script);
             print(&String::from_utf8_lossy(&script))
         }
+        Action::ClearCache => clear_cache(),
         Action::Passes => {
             let chain = Script::new("empty.php".as_ref(), "")
                 .dump(&Options::default(), &Stage::Signatures, false)
@@ -122,10 +122,15 @@ fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result
     print(&checked(script(file)?.dump(&flags.options(), stage, with_prelude), flags)?.dump)
 }
 
-fn explain(file: &Path, json: bool, flags: &Flags) -> Result<(), Failure> {
+fn explain(file: &Path, json: bool, filter: &SiteFilter, flags: &Flags) -> Result<(), Failure> {
     let mut options = flags.options();
     options.explain = true;
-    let sites = checked(script(file)?.compile(&options), flags)?.allocations;
+    let mut sites = checked(script(file)?.compile(&options), flags)?.allocations;
+    sites.retain(|site| filter.admits(site));
+    if let Some(most) = filter.top {
+        sites.sort_by_key(|site| std::cmp::Reverse((site.home == Home::Heap, site.is_hot, site.home)));
+        sites.truncate(most);
+    }
     if !json {
         return print(&sites.iter().map(|site| format!("{site}\n")).collect::<String>());
     }
@@ -159,7 +164,7 @@ fn warn_of_missing(names: &[String], what: &str) {
 }
 
 fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<Output, Failure> {
-    let compiled = checked(script.compile(options), flags)?;
+    let compiled = checked(terminal::while_waiting("Compiling", || script.compile(options)), flags)?;
     let files: Vec<_> = compiled.missing_files.iter().map(|path| path.display().to_string()).collect();
     compiled.warnings.iter().for_each(terminal::warning);
     warn_of_missing(&compiled.missing_functions, "functions do not exist, and fail if called");
@@ -168,8 +173,57 @@ fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<Output, 
     Ok(compiled)
 }
 
-fn print_ingredients(compiled: &Output) -> Result<(), Failure> {
-    print(&compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n")).collect::<String>())
+/// Compiles, writes the executable, and says so.
+fn produce(script: &Script, options: &Options, flags: &Flags, output: &Path, lists: bool) -> Result<(), Failure> {
+    let started = Instant::now();
+    let compiled = compile(script, options, flags)?;
+    write_executable(output, &compiled)?;
+    let (count, megabytes) = (compiled.sources.len(), compiled.executable.len() as f64 / 1e6);
+    let files = if count == 1 { "file" } else { "files" };
+    terminal::progress(format!(
+        "Wrote {} ({megabytes:.1} MB) from {count} {files} in {:.1?}",
+        output.display(),
+        started.elapsed()
+    ));
+    if lists {
+        print(
+            &compiled
+                .ingredients
+                .iter()
+                .map(|ingredient| {
+                    format!(
+                        "{ingredient}
+"
+                    )
+                })
+                .collect::<String>(),
+        )?;
+        print(
+            &compiled
+                .missing_functions
+                .iter()
+                .map(|name| {
+                    format!(
+                        "missing	{name}	function
+"
+                    )
+                })
+                .collect::<String>(),
+        )?;
+        print(
+            &compiled
+                .missing_classes
+                .iter()
+                .map(|name| {
+                    format!(
+                        "missing	{name}	class
+"
+                    )
+                })
+                .collect::<String>(),
+        )?;
+    }
+    Ok(())
 }
 
 fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags) -> Result<(), Failure> {
@@ -192,19 +246,11 @@ fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags
     // An embedded folder may hold the outputs, and each would then go into the next.
     options.exclude.extend(programs.iter().map(|program| outputs.join(&program.name)));
     for program in programs {
-        let (output, started) = (outputs.join(program.name), Instant::now());
-        terminal::progress(format!("Compiling {}", program.script.display()));
         let script = match document_root {
             Some(_) => Site::within(folder, &program.script).map_err(failed)?.prepare(&mut options),
             None => script(&program.script)?,
         };
-        let compiled = compile(&script, &options, flags)?;
-        write_executable(&output, &compiled)?;
-        let (count, time) = (compiled.sources.len(), started.elapsed());
-        terminal::progress(format!("    Wrote {} from {count} files in {time:.1?}", output.display()));
-        if lists {
-            print_ingredients(&compiled)?;
-        }
+        produce(&script, &options, flags, &outputs.join(program.name), lists)?;
     }
     Ok(())
 }
@@ -245,8 +291,16 @@ fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -
 }
 
 fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
-    let compiled = script(command[0].as_ref())?.compile(&flags.options()).map_err(failed)?;
+    let (file, options) = (Path::new(&command[0]), flags.options());
+    let entry = run_cache::Entry::of(file, &options).filter(|_| !flags.timings);
+    // Where the cache's disk forbids executing, the program is compiled after all.
+    if let Some(executable) = entry.as_ref().and_then(run_cache::Entry::find) {
+        drop(execute_file(&executable, command));
+    }
+    let compiled = terminal::while_waiting("Compiling", || script(file).map(|script| script.compile(&options)))?
+        .map_err(failed)?;
     report_timings(&compiled, flags);
+    entry.and_then(|entry| entry.keep(&compiled));
     become_program(&compiled, command)
 }
 
@@ -263,7 +317,16 @@ fn become_program(compiled: &Output, command: &[OsString]) -> Result<(), Failure
     let start = || {
         let mut file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
         file.write_all(&compiled.executable)?;
-        Err(Command::new(format!("/proc/self/fd/{}", file.as_raw_fd())).arg0(&command[0]).args(&command[1..]).exec())
+        Err(execute_file(&file, command))
     };
     start().map_err(|error: io::Error| failed(format!("cannot start the program: {error}")))
+}
+
+fn execute_file(file: &File, command: &[OsString]) -> io::Error {
+    Command::new(format!("/proc/self/fd/{}", file.as_raw_fd())).arg0(&command[0]).args(&command[1..]).exec()
+}
+
+fn clear_cache() -> Result<(), Failure> {
+    let Some(root) = sengi_cache::root().filter(|root| root.exists()) else { return Ok(()) };
+    fs::remove_dir_all(&root).map_err(|error| failed(format!("cannot remove {}: {error}", root.display())))
 }

@@ -1,8 +1,10 @@
 //! What the command prints. Colour goes only to a terminal, and never under `NO_COLOR`.
 
-use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{env, thread};
 
 use clap::builder::styling::{AnsiColor, Style};
 use sengi::Diagnostic;
@@ -47,4 +49,26 @@ pub fn progress(message: impl Display) {
     if io::stderr().is_terminal() {
         report(format_args!("{message}\n"));
     }
+}
+
+/// Shows a person how long some work has taken so far, once that is more than a second.
+pub fn while_waiting<R>(activity: &str, work: impl FnOnce() -> R) -> R {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (done, waiting) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut seconds = 0;
+            while waiting.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                seconds += 1;
+                report(format_args!("\r{activity}… {seconds} s"));
+            }
+            if seconds > 0 {
+                report(format_args!("\r{:1$}\r", "", activity.len() + 12));
+            }
+        });
+        let _done = done;
+        work()
+    })
 }

@@ -17,7 +17,8 @@ const FORM: &str = "Content-Type: application/x-www-form-urlencoded\r\n";
 #[test]
 fn a_request_fills_the_superglobals() {
     let server = Server::start(&[]);
-    let response = server.send("POST /a/../b%20c/?x[]=1&y.z=+", &format!("{FORM}Cookie: k=1; k=2; ..Host-a=3\r\n"), b"p[q]=%26");
+    let response =
+        server.send("POST /a/../b%20c/?x[]=1&y.z=+", &format!("{FORM}Cookie: k=1; k=2; ..Host-a=3\r\n"), b"p[q]=%26");
     expect![[r#"{"script":"/index.php","rest":"/b c/","get":{"x":["1"],"y_z":" "},"post":{"p":{"q":"&"}},"cookie":{"k":"1"},"files":[],"input":"p[q]=%26"}"#]]
         .assert_eq(response.text());
     let body = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"../x.txt\"\r\n\r\na\r\nb\r\n--b--\r\n";
@@ -42,13 +43,20 @@ fn no_global_keeps_anything_of_a_request() {
     assert!(first.text().starts_with("1 "), "{}", server.log());
     let changed_words = |before: &[u8], after: &[u8]| -> BTreeSet<usize> {
         assert!(before.len() == after.len() && before.len() > 100_000);
-        before.chunks(8).zip(after.chunks(8)).enumerate().filter(|(_, (old, new))| old != new).map(|(index, _)| index).collect()
+        before
+            .chunks(8)
+            .zip(after.chunks(8))
+            .enumerate()
+            .filter(|(_, (old, new))| old != new)
+            .map(|(index, _)| index)
+            .collect()
     };
     // The worker keeps what it learns for a while, and the time of the request differs in any case.
     eventually(|| {
         let [earlier, before] = [(); 2].map(|()| server.get("/globals.php").body);
         assert_eq!(server.get("/spoil.php").text(), first.text());
-        let (anyway, changed) = (changed_words(&earlier, &before), changed_words(&before, &server.get("/globals.php").body));
+        let (anyway, changed) =
+            (changed_words(&earlier, &before), changed_words(&before, &server.get("/globals.php").body));
         (anyway.len() <= 4 && changed.is_subset(&anyway)).then_some(())
     });
 }
@@ -61,8 +69,18 @@ fn private_files_are_neither_sent_nor_run() {
     std::os::unix::fs::symlink("index.php", server.path("public/source.txt")).unwrap();
     std::os::unix::fs::symlink("private", server.path("public/alias")).unwrap();
     let targets = [
-        "/.env", "/%2eenv", "/config.php.bak", "/private/notes.txt", "/private/script.php", "/private/.htaccess", "/open/inner/a.log",
-        "/uploaded.php", "/out.txt", "/source.txt", "/alias/notes.txt", "/alias/script.php",
+        "/.env",
+        "/%2eenv",
+        "/config.php.bak",
+        "/private/notes.txt",
+        "/private/script.php",
+        "/private/.htaccess",
+        "/open/inner/a.log",
+        "/uploaded.php",
+        "/out.txt",
+        "/source.txt",
+        "/alias/notes.txt",
+        "/alias/script.php",
     ];
     for target in targets {
         assert_eq!(server.get(target).status, 403, "{target}");
@@ -80,10 +98,15 @@ fn files_have_ranges_and_conditions() {
     let server = Server::start(&["--max-age", "60"]);
     let get = |headers: &str| server.send("GET /open/digits.txt", headers, b"");
     let whole = get("");
-    assert_eq!((whole.header("Content-Type"), whole.header("Cache-Control")), ("text/plain; charset=UTF-8", "max-age=60"));
+    assert_eq!(
+        (whole.header("Content-Type"), whole.header("Cache-Control")),
+        ("text/plain; charset=UTF-8", "max-age=60")
+    );
     assert_eq!(get(&format!("If-None-Match: {}\r\n", whole.header("Etag"))).status, 304);
     assert_eq!(get(&format!("If-Modified-Since: {}\r\n", whole.header("Last-Modified"))).status, 304);
-    for (range, status, text) in [("2-4", 206, "234"), ("-3", 206, "789"), ("8-99", 206, "89"), ("10-", 416, ""), ("4-2", 200, "0123456789")] {
+    for (range, status, text) in
+        [("2-4", 206, "234"), ("-3", 206, "789"), ("8-99", 206, "89"), ("10-", 416, ""), ("4-2", 200, "0123456789")]
+    {
         let response = get(&format!("Range: bytes={range}\r\n"));
         assert_eq!((response.status, response.text()), (status, text), "{range}");
     }
@@ -102,13 +125,18 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn a_failure_ends_one_request_and_goes_to_the_log() {
     let server = Server::start(&[]);
-    for (action, status) in [("throw?message=secret%0A[forged]%0D", 500), ("spin", 500), ("recurse", 500), ("crash", 502)] {
+    for (action, status) in
+        [("throw?message=secret%0A[forged]%0D", 500), ("spin", 500), ("recurse", 500), ("crash", 502)]
+    {
         let response = server.get(&format!("/act.php/{action}"));
         assert!(response.status == status && !response.text().contains("secret"), "{action}: {}", response.head);
         assert_eq!(server.get("/").status, 200, "after {action}");
     }
     let log = server.log();
-    assert!(log.contains("Uncaught LogicException: secret\n    [forged]\\r") && log.contains("Maximum execution time"), "{log}");
+    assert!(
+        log.contains("Uncaught LogicException: secret\n    [forged]\\r") && log.contains("Maximum execution time"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -144,7 +172,8 @@ fn termination_waits_for_what_is_in_flight() {
 fn an_edit_shows_in_the_next_request() {
     let server = Server::start(&[]);
     for version in 0..4 {
-        fs::write(server.path("storage/plugin.php"), format!("<?php function plugin() {{ return {version}; }}")).unwrap();
+        fs::write(server.path("storage/plugin.php"), format!("<?php function plugin() {{ return {version}; }}"))
+            .unwrap();
         for _ in 0..3 {
             assert_eq!(server.get("/act.php/plugin").text(), version.to_string());
         }
@@ -165,10 +194,21 @@ fn fastcgi_runs_only_the_site() {
     fs::write(server.path("public/uploaded.php"), "<?php echo 'secret';").unwrap();
     let ask = |script: &str| {
         let record = |kind: u8, content: &[u8]| [&[1, kind, 0, 1, 0, content.len() as u8, 0, 0], content].concat();
-        let pair = |name: &str, value: &str| [&[name.len() as u8, value.len() as u8], name.as_bytes(), value.as_bytes()].concat();
-        let params = [pair("SCRIPT_FILENAME", server.path(script).to_str().unwrap()), pair("SCRIPT_NAME", "/a"), pair("QUERY_STRING", "q=1")];
+        let pair = |name: &str, value: &str| {
+            [&[name.len() as u8, value.len() as u8], name.as_bytes(), value.as_bytes()].concat()
+        };
+        let params = [
+            pair("SCRIPT_FILENAME", server.path(script).to_str().unwrap()),
+            pair("SCRIPT_NAME", "/a"),
+            pair("QUERY_STRING", "q=1"),
+        ];
         let (mut connection, mut answer) = (UnixStream::connect(&server.address).unwrap(), Vec::new());
-        connection.write_all(&[record(1, &[0, 1, 0, 0, 0, 0, 0, 0]), record(4, &params.concat()), record(4, b""), record(5, b"")].concat()).unwrap();
+        connection
+            .write_all(
+                &[record(1, &[0, 1, 0, 0, 0, 0, 0, 0]), record(4, &params.concat()), record(4, b""), record(5, b"")]
+                    .concat(),
+            )
+            .unwrap();
         connection.read_to_end(&mut answer).unwrap();
         String::from_utf8_lossy(&answer).into_owned()
     };

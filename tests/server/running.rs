@@ -18,16 +18,27 @@ fn site() -> PathBuf {
 static EXECUTABLE: LazyLock<PathBuf> = LazyLock::new(|| {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("server");
     let mut command = Command::new(env!("CARGO_BIN_EXE_sengi"));
-    assert!(command.args(["compile", "--verify", "-o"]).arg(&path).arg("--web").arg(site().join("public")).status().unwrap().success());
+    assert!(
+        command
+            .args(["compile", "--verify", "-o"])
+            .arg(&path)
+            .arg("--web")
+            .arg(site().join("public"))
+            .status()
+            .unwrap()
+            .success()
+    );
     path
 });
 
 /// Tries again and again, for a minute at most.
 pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
-    let pause_and_try = |_| attempt().or_else(|| {
-        std::thread::sleep(Duration::from_millis(20));
-        None
-    });
+    let pause_and_try = |_| {
+        attempt().or_else(|| {
+            std::thread::sleep(Duration::from_millis(20));
+            None
+        })
+    };
     (0..3000).find_map(pause_and_try).expect("it happens in time")
 }
 
@@ -69,8 +80,17 @@ impl Server {
         assert!(Command::new("cp").arg("-r").arg(site()).arg(folder.path().join("moved")).status().unwrap().success());
         let log = File::create(folder.path().join("log")).unwrap();
         let mut command = Command::new(&*EXECUTABLE);
-        command.args(["--listen", "127.0.0.1:0", "--workers", "1", "--root", "moved"]).args(options).current_dir(&folder);
-        let child = command.env("XDG_CACHE_HOME", folder.path()).stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+        command
+            .args(["--listen", "127.0.0.1:0", "--workers", "1", "--root", "moved"])
+            .args(options)
+            .current_dir(&folder);
+        let child = command
+            .env("XDG_CACHE_HOME", folder.path())
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         let mut server = Server { child, folder, address: String::new() };
         let announced = eventually(|| Some(server.log().split_once("Serving ")?.1.split_once('\n')?.0.to_owned()));
         server.address = announced.trim_start_matches("http://").trim_start_matches("FastCGI on ").into();

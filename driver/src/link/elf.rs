@@ -102,9 +102,12 @@ impl<'a> Image<'a> {
 
     /// The stretches of addresses to leave out, in order.
     fn holes(&self, is_needed: &impl Fn(&str) -> bool) -> Vec<Range<Address>> {
-        let (mut holes, mut is_open) = (Vec::<Range<Address>>::new(), false);
+        const PERMISSIONS: u64 = (SHF_WRITE | SHF_EXECINSTR) as u64;
+        let (mut holes, mut is_open, mut flags) = (Vec::<Range<Address>>::new(), false, 0);
         for section in self.sections.iter().filter(|section| is_loaded(section) && section.sh_size(Le) > 0) {
             let is_unneeded = !is_needed(self.name_of(section));
+            // Each segment has other permissions, and a hole stays inside one.
+            is_open &= std::mem::replace(&mut flags, section.sh_flags(Le) & PERMISSIONS) == flags;
             match holes.last_mut() {
                 Some(hole) if is_unneeded && is_open => hole.end = addresses_of(section).end,
                 _ if is_unneeded => holes.push(addresses_of(section)),
@@ -154,7 +157,7 @@ impl<'a> Image<'a> {
         let mut segments = writer.loads.clone();
         for segment in self.segments {
             match segment.p_type(Le) {
-                PT_LOAD | PT_PHDR => {}
+                PT_LOAD | PT_PHDR | PT_GNU_EH_FRAME => {}
                 PT_GNU_STACK => segments.push(*segment),
                 _ => {
                     let p_offset = u64_of(writer.offset_of(segment.p_vaddr(Le) as Address));
@@ -255,13 +258,16 @@ impl Writer {
         });
     }
 
-    /// Adds what is left of one of the image's segments. A hole never reaches the end of one.
+    /// Adds what is left of one of the image's segments.
     fn copy(&mut self, segment: &ProgramHeader64<Le>, bytes: &[u8], holes: &[Range<Address>]) {
         let (base, permissions) = (segment.p_vaddr(Le) as Address, segment.p_flags(Le));
         let mut start = base;
         for hole in holes.iter().filter(|hole| (base..base + bytes.len()).contains(&hole.start)) {
             self.load(start, &bytes[start - base..hole.start - base], permissions);
             start = hole.end;
+        }
+        if start == base + segment.p_memsz(Le) as usize {
+            return;
         }
         self.load(start, &bytes[start - base..], permissions);
         let last = self.loads.last_mut().expect("one was just added");

@@ -23,6 +23,8 @@ mod imports;
 mod numbering;
 pub mod object;
 
+const UNWIND_TABLES: [&str; 3] = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
+
 /// What the chain has made of a program.
 pub struct Program<'a> {
     pub code: &'a [Code],
@@ -109,6 +111,9 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
                 .map(|routine| (&*routine.name, part.text + routine.range.start, routine.range.len()))
         })
         .collect();
+    // Nothing unwinds, so only a debugger reads those.
+    let is_needed =
+        |section: &str| packages.needs_section(section) && (program.options.debug || !UNWIND_TABLES.contains(&section));
     let additions = Additions {
         text: &text,
         data: &data,
@@ -116,5 +121,5 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
         debug: &debug,
         patch: (addresses.program_pointer, header),
     };
-    Ok(image.write(|section| packages.needs_section(section), &additions))
+    Ok(image.write(is_needed, &additions))
 }

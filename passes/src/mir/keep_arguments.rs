@@ -8,6 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Role};
+use sengi_abi::layout::RESPONSE_HEADER;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::BuiltinFlags;
 use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Declarations, Kind, Module, Storage};
@@ -24,8 +25,13 @@ const IGNORE_ARGS: (&str, i64) = ("DEBUG_BACKTRACE_IGNORE_ARGS", 2);
 pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, library: &Library) {
     let readers = module.bodies.iter().filter(|body| reads_frames(body, library));
     let mut frontier: Vec<_> = readers.map(|body| body.function).collect();
-    let suspenders: Vec<_> = module.bodies.iter().filter(|body| suspends(body, library)).map(|body| body.function).collect();
-    if frontier.is_empty() && suspenders.is_empty() {
+    let suspenders: Vec<_> =
+        module.bodies.iter().filter(|body| suspends(body, library)).map(|body| body.function).collect();
+    let names_header = |body: &&Body<'_>| {
+        body.locals.iter().any(|local| local.name.as_ref().is_some_and(|name| *name == *RESPONSE_HEADER))
+    };
+    let receivers: Vec<_> = module.bodies.iter().filter(names_header).map(|body| body.function).collect();
+    if frontier.is_empty() && suspenders.is_empty() && receivers.is_empty() {
         return;
     }
     let callers = Callers::of(module, declarations);
@@ -34,7 +40,9 @@ pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, 
         frontier = frontier.iter().flat_map(|&callee| callers.of_function(callee)).collect();
         frontier.retain(|&caller| chosen.insert(caller));
     }
-    chosen.extend(suspenders.iter().flat_map(|&suspender| callers.of_function(suspender).into_iter().chain([suspender])));
+    chosen
+        .extend(suspenders.iter().flat_map(|&suspender| callers.of_function(suspender).into_iter().chain([suspender])));
+    chosen.extend(receivers);
     for body in module.bodies.iter_mut().filter(|body| chosen.contains(&body.function)) {
         let function = &mut declarations.functions[body.function.index()];
         // A generator's frame on the stack is a new one each time that it is resumed.

@@ -38,7 +38,8 @@ pub fn localize_globals(module: &mut Module<'_>, world: &World) {
 
 /// The globals that any code reaches by name, unless some reaches them by a name that it computes.
 fn named_globals(module: &Module<'_>) -> Option<FxHashSet<Bytes>> {
-    let mut names: FxHashSet<Bytes> = ["argc", "argv"].into_iter().map(Bytes::from).collect();
+    let mut names: FxHashSet<Bytes> =
+        ["argc", "argv", sengi_abi::layout::RESPONSE_HEADER].into_iter().map(Bytes::from).collect();
     let mut is_complete = true;
     for body in &module.bodies {
         body.for_nodes(|node| match &node.kind {

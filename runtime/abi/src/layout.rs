@@ -317,3 +317,6 @@ pub const SAVED_SCOPE_OFFSET: isize = -24;
 /// The variables of that scope which hold the number of arguments, and the list of those that no parameter took.
 pub const KEPT_COUNT: &str = "\0count";
 pub const KEPT_SURPLUS: &str = "\0surplus";
+
+/// The variable that the `http://` wrapper sets in its caller, which therefore keeps its variables as it would arguments.
+pub const RESPONSE_HEADER: &str = "http_response_header";

@@ -375,6 +375,17 @@ pub(crate) unsafe fn trace_suspended(innermost: usize, outermost: usize, tracer:
     BASE.set(base);
 }
 
+/// Sets a variable of the code that has called a built-in, if that has kept its variables where they can be found.
+pub fn set_in_caller(name: &str, value: Value) -> crate::Throws<()> {
+    let Some(frame) = frames().find(|frame| !frame.definition.is_internal()) else { return Ok(()) };
+    if frame.role() == Role::Script {
+        return crate::scope::Scope::global().set(&name.into(), value);
+    }
+    let keeps = frame.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::KEEPS_ARGUMENTS));
+    let saved = keeps.then(|| frame.saved::<Receiver>(SAVED_SCOPE_OFFSET)).flatten();
+    saved.as_ref().and_then(Receiver::scope).map_or(Ok(()), |scope| scope.set(&name.into(), value))
+}
+
 /// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.
 #[inline(always)]
 pub fn visible_frames() -> impl Iterator<Item = Frame> + Clone {

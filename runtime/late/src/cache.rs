@@ -5,22 +5,19 @@
 
 use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::io::Read;
 use std::rc::Rc;
 
 use sengi_abi::declaration::{Declarations, FunctionId};
 use sengi_abi::literal::Literal;
 use sengi_abi::module::digest;
 use sengi_abi::program::{decode, encode};
+use sengi_cache::Folder;
 use sengi_core::late::Text;
 use serde::{Deserialize, Serialize};
 
 /// A shorter text compiles about as fast as a file is opened and written.
 const SHORTEST_TEXT: usize = 1024;
-/// Past this size the oldest files go, until a quarter of it is free.
 const LARGEST_FOLDER: u64 = 256 << 20;
 /// How many changed entries wait for the end of the program.
 const MOST_WAITING: usize = 512;
@@ -64,29 +61,14 @@ impl Entry {
 }
 
 pub struct Cache {
-    folder: LazyCell<Option<PathBuf>>,
+    folder: LazyCell<Option<Folder>>,
     changed: RefCell<BTreeMap<u128, Rc<RefCell<Entry>>>>,
 }
 
 impl Default for Cache {
     fn default() -> Cache {
-        Cache { folder: LazyCell::new(private_folder), changed: RefCell::default() }
+        Cache { folder: LazyCell::new(|| Folder::named("late", LARGEST_FOLDER)), changed: RefCell::default() }
     }
-}
-
-/// The folder, unless someone else could put code into it.
-fn private_folder() -> Option<PathBuf> {
-    let folder = dirs::cache_dir()?.join("sengi/late");
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-    fs::metadata(&folder).is_ok_and(|found| is_private(&found)).then_some(folder)
-}
-
-fn is_private(file: &fs::Metadata) -> bool {
-    file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o077 == 0
-}
-
-fn path_of(key: u128, folder: &Path) -> PathBuf {
-    folder.join(format!("{key:032x}"))
 }
 
 impl Cache {
@@ -97,7 +79,7 @@ impl Cache {
         }
         let Text { path, contents, is_eval, short_open_tag, first_anonymous } = text;
         let key = digest(&encode(&(fingerprint, path, digest(contents), is_eval, short_open_tag, first_anonymous)));
-        let entry = read(&path_of(key, self.folder.as_ref()?)).filter(|entry| entry.key == key);
+        let entry = read(self.folder.as_ref()?, key).filter(|entry| entry.key == key);
         Some(Rc::new(RefCell::new(entry.unwrap_or(Entry { key, ..Entry::default() }))))
     }
 
@@ -116,42 +98,19 @@ impl Cache {
         }
         if let Some(folder) = &*self.folder {
             changed.values().try_for_each(|entry| write(&entry.borrow(), folder)).ok();
-            trim(folder).ok();
+            folder.trim().ok();
         }
     }
 }
 
-fn read(path: &Path) -> Option<Entry> {
-    // The folder may have been swapped since it was checked, so the open file is checked too.
-    let mut file = fs::File::open(path).ok().filter(|file| file.metadata().is_ok_and(|found| is_private(&found)))?;
+fn read(folder: &Folder, key: u128) -> Option<Entry> {
     let mut bytes = Vec::new();
-    io::Read::read_to_end(&mut file, &mut bytes).ok()?;
+    folder.open(key)?.read_to_end(&mut bytes).ok()?;
     let (checksum, contents) = bytes.split_first_chunk()?;
     (u128::from_le_bytes(*checksum) == digest(contents)).then(|| decode(contents))
 }
 
-fn write(entry: &Entry, folder: &Path) -> io::Result<()> {
-    let (contents, mut file) = (encode(entry), tempfile::NamedTempFile::new_in(folder)?);
-    file.write_all(&digest(&contents).to_le_bytes())?;
-    file.write_all(&contents)?;
-    file.persist(path_of(entry.key, folder))?;
-    Ok(())
-}
-
-fn trim(folder: &Path) -> io::Result<()> {
-    let describe = |entry: fs::DirEntry| entry.metadata().ok().map(|file| (file.mtime(), file.len(), entry.path()));
-    let mut files: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(describe).collect();
-    let mut size: u64 = files.iter().map(|&(_, size, _)| size).sum();
-    if size <= LARGEST_FOLDER {
-        return Ok(());
-    }
-    files.sort_unstable();
-    for (_, length, path) in files {
-        if size <= LARGEST_FOLDER / 4 * 3 {
-            break;
-        }
-        fs::remove_file(path)?;
-        size -= length;
-    }
-    Ok(())
+fn write(entry: &Entry, folder: &Folder) -> std::io::Result<()> {
+    let contents = encode(entry);
+    folder.write(entry.key, &[&digest(&contents).to_le_bytes(), &contents])
 }

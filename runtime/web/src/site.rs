@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use sengi_core::abi::program::EmbeddedFile;
-use sengi_core::program;
+use sengi_core::{include, program};
 use sengi_files::os_path;
 
 use crate::access;
@@ -152,9 +152,19 @@ impl Site {
 
     /// Whether clients may start a script.
     pub fn may_run(&self, script: &Path) -> bool {
-        let is_compiled =
-            self.scripts.contains(script) || sengi_core::include::unit_at(script.as_os_str().as_bytes()).is_some();
-        (is_compiled || self.runs_any_script && script.is_file()) && is_script(script) && self.is_public(script)
+        if !is_script(script) || !self.is_public(script) {
+            return false;
+        }
+        if self.scripts.contains(script) {
+            return true;
+        }
+        let compiled =
+            include::unit_at(script.as_os_str().as_bytes()).map(|unit| os_path(&program::unit(unit).path).to_owned());
+        let Some(real) = compiled.or_else(|| script.canonicalize().ok().filter(|_| self.runs_any_script)) else {
+            return false;
+        };
+        // A link gives a script a second name, and the rules hold for the real one too.
+        !real.starts_with(&self.document_root) || self.is_public(&real)
     }
 
     fn may_send(&self, file: &Path) -> bool {

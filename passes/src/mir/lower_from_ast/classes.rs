@@ -214,8 +214,16 @@ impl Lowerer<'_, '_> {
         let outer = self.property.replace(lowered.name.clone());
         lowered.declared = property.type_hint.as_ref().map(|hint| self.declared_type(hint));
         let outer_folded = self.folded.replace(Default::default());
+        let literal_of = |constant: &ConstantDeclaration| match &constant.value {
+            ConstantValue::Plain(Initializer::Literal(literal)) => Some((constant.name.clone(), literal.clone())),
+            _ => None,
+        };
+        if property.default.is_some() {
+            self.own_constants = class.constants.iter().filter_map(literal_of).collect();
+        }
         lowered.default = property.default.as_ref().map(|it| suited(self.initializer(it), lowered.declared.as_ref()));
         let folded = std::mem::replace(&mut self.folded, outer_folded).unwrap_or_default();
+        self.own_constants.clear();
         if let (Some(Initializer::Code(_)), Some(default)) = (&lowered.default, &property.default) {
             lowered.default_text = Some(self.default_text(default, &folded));
         }

@@ -5,7 +5,7 @@ use sengi_abi::declaration::{FunctionFlags, Severity};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison, IncludeKind};
 use sengi_abi::tag::Tag;
-use sengi_dialects::mir::{Arm, ArrayElement, Child, Kind, Local, VariableTable};
+use sengi_dialects::mir::{Arm, ArrayElement, Child, ClassRef, Kind, Local, VariableTable};
 use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
@@ -46,7 +46,13 @@ impl<'m> Lowerer<'_, 'm> {
         self.depth += 1;
         let node = self.access(expression, is_null_safe, line);
         self.depth -= 1;
-        if let (Some(folded), Some(literal)) = (&mut self.folded, node.kind.literal()) {
+        let own_constant = || match &node.kind {
+            Kind::ClassConstant { class: ClassRef::Own, name } => {
+                self.own_constants.iter().find(|(own, _)| Some(own) == name.kind.string()).map(|(_, literal)| literal)
+            }
+            _ => None,
+        };
+        if let (Some(folded), Some(literal)) = (&mut self.folded, node.kind.literal().or_else(own_constant)) {
             folded.insert((expression.span.start, expression.span.end), literal.clone());
         }
         node

@@ -120,6 +120,7 @@ pub fn lower_from_ast(
         frames: Vec::new(),
         depth: 0,
         folded: None,
+        own_constants: Vec::new(),
         ticks: 0,
         is_movable: file.kind == SourceKind::Movable,
         first_anonymous: file.first_anonymous,
@@ -191,6 +192,8 @@ struct Lowerer<'a, 'm> {
     depth: usize,
     /// Collects them while a default value is being lowered.
     folded: Option<spelling::Folded>,
+    /// While that is a property's: the constants before it in its class, which PHP folds there too.
+    own_constants: Vec<(Bytes, sengi_abi::literal::Literal)>,
     /// As `declare(ticks=…)` has it here.
     ticks: u32,
     first_anonymous: usize,

@@ -98,13 +98,16 @@ impl Builder<'_> {
 
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
-                let swaps = commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library);
+                let swaps =
+                    commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library);
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
-                let swaps = swapped || (commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library));
+                let swaps = swapped
+                    || (commutes
+                        && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library));
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {

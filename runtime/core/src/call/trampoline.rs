@@ -39,7 +39,14 @@ pub fn trampoline(magic: &'static Function, name: &Str) -> &'static Function {
     let head = name.0.head();
     let is_literal = head.count.get() >= IMMORTAL_COUNT / 2 && !head.has(Flags::TRANSIENT);
     if is_literal || table.borrow().items().len() < MOST_KEPT {
-        let function = leak(Function::new(leak(Definition::magic(name, Code::Magic { method: magic, is_transient: false, has_frame: false }, &SIGNATURE)), Some(class)));
+        let function = leak(Function::new(
+            leak(Definition::magic(
+                name,
+                Code::Magic { method: magic, is_transient: false, has_frame: false },
+                &SIGNATURE,
+            )),
+            Some(class),
+        ));
         table.borrow_mut().insert(function.name(), function);
         return function;
     }

@@ -135,7 +135,12 @@ fn build(id: ClassId) -> Throws<Built> {
     WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
     let bases = bases?;
     let built = match program::prepared(id).get().filter(|prepared| prepared.bases == bases) {
-        Some(prepared) => Built { class: prepared.class, bases, obligations: (&prepared.obligations).into(), is_sound: prepared.is_sound },
+        Some(prepared) => Built {
+            class: prepared.class,
+            bases,
+            obligations: (&prepared.obligations).into(),
+            is_sound: prepared.is_sound,
+        },
         None => {
             let (class, obligations) = assemble(id, &bases);
             Built { class, bases, obligations: obligations.into(), is_sound: false }

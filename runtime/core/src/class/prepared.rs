@@ -49,13 +49,17 @@ pub(super) fn note(class: Class, bases: &Bases, is_sound: bool) {
     // Late code has other ids in each request.
     let is_compiled = |class: &Class| class.0.id.index() < program::class_records().len();
     let all_bases = || bases.parent.iter().chain(&bases.interfaces).chain(&bases.traits);
-    if !lessons::are_wanted() || program::prepared(id).get().is_some() || !all_bases().chain([&class]).all(is_compiled) {
+    if !lessons::are_wanted() || program::prepared(id).get().is_some() || !all_bases().chain([&class]).all(is_compiled)
+    {
         return;
     }
     if names_traits_plainly(class) {
         let ids = |classes: &[Class]| classes.iter().map(|class| class.0.id).collect();
         let parent = bases.parent.map(|parent| parent.0.id);
-        lessons::note(learn, &encode(&Lesson { id, parent, interfaces: ids(&bases.interfaces), traits: ids(&bases.traits), is_sound }));
+        lessons::note(
+            learn,
+            &encode(&Lesson { id, parent, interfaces: ids(&bases.interfaces), traits: ids(&bases.traits), is_sound }),
+        );
     }
 }
 

@@ -66,7 +66,9 @@ pub(super) fn apply(gathering: &mut Gathering, inherit: impl FnOnce(&mut Gatheri
 
 fn used_trait(class: Class, name: &Bytes) -> Class {
     let own = class.used_traits().iter().copied().find(|used| used.name().eq_ignore_ascii_case(name));
-    let Some(used) = own.or_else(|| Class::loaded(name)) else { refuse(class, format_args!("Could not find trait {}", Raw(name))) };
+    let Some(used) = own.or_else(|| Class::loaded(name)) else {
+        refuse(class, format_args!("Could not find trait {}", Raw(name)))
+    };
     if used.kind() != ClassKind::Trait {
         refuse(
             class,

@@ -46,6 +46,9 @@ impl Protocol for Http {
         let mut exchange = Exchange::new(request.context);
         let outcome = exchange.fetch(url);
         headers::remember(exchange.lines.clone());
+        if let Some(lines) = exchange.lines.clone() {
+            sengi_core::stack::set_in_caller(sengi_core::abi::layout::RESPONSE_HEADER, lines.into())?;
+        }
         match outcome {
             Ok(mut stream) => {
                 stream.mode = request.mode.into();
