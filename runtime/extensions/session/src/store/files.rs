@@ -31,9 +31,13 @@ struct Layout {
     mode: u32,
 }
 
+struct Locked {
+    id: Str,
+    file: Rc<File>,
+}
+
 static LAYOUT: Global<RefCell<Option<Layout>>> = Global::new(RefCell::new(None));
-/// The locked file, with its session's id.
-static HELD: Global<RefCell<Option<(Str, Rc<File>)>>> = Global::new(RefCell::new(None));
+static HELD: Global<RefCell<Option<Locked>>> = Global::new(RefCell::new(None));
 
 fn fields(save_path: &[u8]) -> Vec<&[u8]> {
     save_path.splitn(3, |&byte| byte == b';').collect()
@@ -86,8 +90,8 @@ fn is_trusted(file: &File) -> bool {
 
 /// A session's file, which is created if need be, and locked.
 fn hold(id: &Str) -> Throws<Option<Rc<File>>> {
-    if let Some((_, file)) = HELD.borrow().as_ref().filter(|(held, _)| held == id) {
-        return Ok(Some(file.clone()));
+    if let Some(held) = HELD.borrow().as_ref().filter(|held| held.id == *id) {
+        return Ok(Some(held.file.clone()));
     }
     release();
     let Some(layout) = layout() else { return Ok(None) };
@@ -109,7 +113,7 @@ fn hold(id: &Str) -> Throws<Option<Rc<File>>> {
     };
     // Where the file system has no locks, sessions work without them.
     while file.lock().is_err_and(|failure| failure.kind() == ErrorKind::Interrupted) {}
-    HELD.replace(Some((id.clone(), file.clone())));
+    HELD.replace(Some(Locked { id: id.clone(), file: file.clone() }));
     Ok(Some(file))
 }
 
