@@ -8,4 +8,4 @@ mod information;
 mod options;
 mod server;
 mod services;
-mod usage;
+pub mod usage;

@@ -5,7 +5,10 @@ use sengi_core::{Array, OrFalse, builtin};
 
 #[builtin]
 fn getrusage(#[default(0)] mode: i64) -> OrFalse<Array> {
-    let usage = resource_usage(mode == 1);
+    OrFalse::some(describe_usage(&resource_usage(mode == 1)))
+}
+
+pub fn describe_usage(usage: &libc::rusage) -> Array {
     let fields = [
         ("ru_oublock", usage.ru_oublock),
         ("ru_inblock", usage.ru_inblock),
@@ -25,5 +28,5 @@ fn getrusage(#[default(0)] mode: i64) -> OrFalse<Array> {
         ("ru_stime.tv_usec", usage.ru_stime.tv_usec),
         ("ru_stime.tv_sec", usage.ru_stime.tv_sec),
     ];
-    OrFalse::some(fields.into_iter().collect())
+    fields.into_iter().collect()
 }

@@ -1,0 +1,12 @@
+<?php
+
+namespace Pcntl;
+
+enum QosClass
+{
+    case UserInteractive;
+    case UserInitiated;
+    case Default;
+    case Utility;
+    case Background;
+}
