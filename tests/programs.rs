@@ -2,9 +2,11 @@
 //! every memory mode.
 //!
 //! The expected output is PHP's. In it, `{file}` stands for the program's own path.
+//!
+//! Those in `servers/SERVER` run the same way where `.ci/databases` has started that server, and are ignored elsewhere.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -28,11 +30,29 @@ fn check(file: &Path, level: &str) -> Result<(), Failed> {
     Err(format!("exit code {code:?}; first differing line: {:?}\n{printed}", differing.map(|index| index + 1)).into())
 }
 
+fn is_program(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "php") && file.with_extension("out").exists()
+}
+
+fn server_trials() -> Vec<Trial> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests").canonicalize().unwrap();
+    let mut trials = Vec::new();
+    for server in ["mysql", "postgresql"] {
+        let is_absent = env::var_os(format!("SENGI_TEST_{}_PORT", server.to_uppercase())).is_none();
+        for file in entries(&root.join("servers").join(server)).into_iter().filter(|file| is_program(file)) {
+            for level in ["-O0", "-O2"] {
+                let (name, file) = (format!("{} {level}", file.strip_prefix(&root).unwrap().display()), file.clone());
+                trials.push(Trial::test(name, move || check(&file, level)).with_ignored_flag(is_absent));
+            }
+        }
+    }
+    trials
+}
+
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/programs").canonicalize().unwrap();
     let files = entries(&root).into_iter().flat_map(|topic| entries(&topic));
-    let files =
-        files.filter(|file| file.extension().is_some_and(|it| it == "php") && file.with_extension("out").exists());
+    let files = files.filter(|file| is_program(file));
     let trials = files.flat_map(|file| {
         let is_about_memory = file.parent().is_some_and(|topic| topic.ends_with("memory"));
         let flags =
@@ -43,5 +63,5 @@ fn main() {
             Trial::test(name, move || check(&file, level))
         })
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    libtest_mimic::run(&Arguments::from_args(), trials.chain(server_trials()).collect()).exit();
 }

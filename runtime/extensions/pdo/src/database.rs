@@ -34,6 +34,10 @@ impl Handle {
         self.status.settle(self.attributes.error_mode.get(), outcome)
     }
 
+    pub fn fetch_mode(&self) -> i64 {
+        self.attributes.fetch_mode.get()
+    }
+
     /// The connection, for a method that only one driver has.
     pub fn connection<C: Connection>(&self) -> Throws<Rc<C>> {
         let connection: Rc<dyn Any> = self.connection.clone();

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use memchr::{memchr, memmem};
-use sengi_core::{Key, Str, Value};
+use sengi_core::{Array, Key, Str, Value};
 
 use crate::driver::Connection;
 use crate::parameter::{PARAM_BOOL, PARAM_INT, PARAM_NULL, Parameter};
@@ -138,10 +138,16 @@ impl<'a> Supply<'a> {
         supply
     }
 
-    /// A named placeholder can be bound by its position too.
+    fn get(&self, key: &Key) -> Option<&'a Parameter> {
+        match key {
+            Key::Int(position) => self.positional.get(position).copied(),
+            Key::String(name) => self.named.get(name.as_bytes()).copied(),
+        }
+    }
+
+    /// Where the server does the binding, a named placeholder can be bound by its position too.
     pub fn find(&self, key: &Key, position: usize) -> Option<&'a Parameter> {
-        let named = if let Key::String(name) = key { self.named.get(name.as_bytes()) } else { None };
-        named.or_else(|| self.positional.get(&(position as i64))).copied()
+        self.get(key).or_else(|| self.get(&Key::Int(position as i64)))
     }
 }
 
@@ -195,28 +201,35 @@ impl Template {
         Ok(text.into())
     }
 
+    /// Refuses a name that is bound and not in the text.
+    pub fn check_names(&self, parameters: &[Parameter]) -> Outcome<()> {
+        let known: Array = self.placeholders().map(|key| (key, true)).collect();
+        let is_stray =
+            |parameter: &Parameter| matches!(parameter.key, Key::String(_)) && !known.contains(&parameter.key);
+        if parameters.iter().any(is_stray) { Err(invalid("parameter was not defined")) } else { Ok(()) }
+    }
+
     /// The text with the values in it, as literals.
     pub fn filled(&self, parameters: &[Parameter], connection: &dyn Connection) -> Outcome<Str> {
         let count = self.placeholders().count();
         let repeats_names = parameters.len() < count && self.placeholders().any(|key| matches!(key, Key::String(_)));
-        if count > 0 && !parameters.is_empty() && parameters.len() != count && !repeats_names {
+        if !parameters.is_empty() && parameters.len() != count && !repeats_names {
             return Err(invalid("number of bound variables does not match number of tokens"));
         }
-        let (supply, mut position) = (Supply::of(parameters), 0);
+        let supply = Supply::of(parameters);
         self.rewritten(|key, text| {
             if parameters.is_empty() {
                 // The server gets to complain of it.
                 text.extend_from_slice(if let Key::String(name) = key { name } else { b"?" });
                 return Ok(());
             }
-            let parameter = supply.find(key, position).ok_or_else(|| invalid("parameter was not defined"))?;
+            let parameter = supply.get(key).ok_or_else(|| invalid("parameter was not defined"))?;
             let literal = literal(parameter, connection)?;
             // Two minus signs would start a comment.
             if text.ends_with(b"-") && literal.starts_with(b"-") {
                 text.push(b' ');
             }
             text.extend(literal);
-            position += 1;
             Ok(())
         })
     }

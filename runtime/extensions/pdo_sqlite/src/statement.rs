@@ -29,11 +29,12 @@ pub struct Prepared {
     compiled: sqlite::Statement,
     progress: Cell<Progress>,
     changes: Cell<i64>,
+    has_run: Cell<bool>,
 }
 
 impl Prepared {
     pub fn new(compiled: sqlite::Statement) -> Prepared {
-        Prepared { compiled, progress: Cell::new(Progress::Done), changes: Cell::new(0) }
+        Prepared { compiled, progress: Cell::new(Progress::Done), changes: Cell::new(0), has_run: Cell::new(false) }
     }
 
     fn bind(&self, parameter: &Parameter) -> Outcome<()> {
@@ -84,6 +85,7 @@ impl Statement for Prepared {
             return Err(Failure::Quiet);
         }
         self.finish();
+        self.has_run.set(true);
         for parameter in parameters {
             self.bind(parameter)?;
         }
@@ -157,6 +159,10 @@ impl Statement for Prepared {
             ATTR_EXPLAIN_STATEMENT => Ok(self.compiled.explain_mode().into()),
             _ => Err(Failure::unsupported("driver doesn't support getting that attribute")),
         }
+    }
+
+    fn position_of(&self, name: &[u8]) -> Option<usize> {
+        self.compiled.parameter_number(name).checked_sub(1).filter(|_| self.has_run.get())
     }
 
     fn set_attribute(&self, attribute: i64, value: &Value) -> Outcome<bool> {
