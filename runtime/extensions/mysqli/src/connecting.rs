@@ -1,5 +1,7 @@
 //! Options, connecting and closing.
 
+#![allow(clippy::too_many_arguments, reason = "they are PHP's")]
+
 use sengi_core::error::error;
 use sengi_core::setting::Setting;
 use sengi_core::{Class, Object, OrFalse, Str, Throws, True, Value, builtin, settings, stack};

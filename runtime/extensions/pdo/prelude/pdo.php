@@ -2,8 +2,7 @@
 
 class PDOException extends RuntimeException
 {
-    /** @var int|string */
-    protected $code = 0;
+    protected $code = 0; // int|string, and untyped as in Exception
     public ?array $errorInfo = null;
 }
 
