@@ -26,14 +26,17 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
         let run = Run::new(&plan, &world).dumping(dump).observed_by(&notes);
         let module = chain::finish_mir(run.start(module, started.elapsed()))?;
         let reflected = module.state().reflected().classes().cloned();
-        let code = chain::compile(&run, module)?;
+        let code = chain::compile(&run, module);
 
         let Report { passes, dump: text } = run.report();
         let mut output = Output { passes, missing_functions, missing_classes, ..Output::default() };
         match dump {
-            Some(dump) => output.dump = text.ok_or_else(|| unknown(dump.stage))?,
+            // A dump is how one looks into a fault of a later pass.
+            Some(dump) => {
+                output.dump = text.ok_or_else(|| code.err().map_or_else(|| unknown(dump.stage), Error::from))?
+            }
             None => {
-                let program = link::Program { code: &code, world: &world, loaded: &loaded, reflected, options };
+                let program = link::Program { code: &code?, world: &world, loaded: &loaded, reflected, options };
                 output.executable = contained("link", "the program", || link::link(&program, &notes.take_mirrors()))??;
             }
         }

@@ -287,6 +287,7 @@ impl<'a> Classifier<'a> {
         self.spread_layouts(&graph);
         self.find_laden_classes(&graph);
         self.find_needs(&graph);
+        self.check_written_references();
         for &block in &graph.order {
             if self.is_hot(block) {
                 for inst in &func[block].insts {
@@ -320,6 +321,21 @@ impl<'a> Classifier<'a> {
         let jump = func[block].insts.last().and_then(|last| last.get::<Jump>()).filter(|jump| self.is_hot(jump.target));
         jump.into_iter()
             .flat_map(|jump| jump.arguments.iter().copied().zip(func[jump.target].parameters.iter().copied()))
+    }
+
+    /// A write through a reference gives that back, which would be a second name for a local one.
+    fn check_written_references(&mut self) {
+        let mut is_used = self.func.per_value(false);
+        for inst in self.func.insts() {
+            inst.for_operands(|value| is_used[value] = true);
+        }
+        for inst in self.func.insts() {
+            if let Op::Modify(Modify { variable, .. }) = inst.op
+                && is_used[inst.results[0]]
+            {
+                self.rejections.push((variable, EscapeRoute::Merged));
+            }
+        }
     }
 
     fn check_uses(&mut self, inst: &Inst<Ssa>) {

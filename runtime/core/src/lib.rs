@@ -1,6 +1,6 @@
 //! The core of the runtime: values, classes, calls and errors, and the entry points that compiled code calls.
 //!
-//! This is the only crate with `unsafe`. The library is written against the safe types that it exports. All of
+//! But for the thin bindings to C, this is the only crate with `unsafe`. The library is written against the safe types that it exports. All of
 //! them assume one thread, so a library's unit tests work on plain bytes and numbers, not on values.
 //!
 //! # Values

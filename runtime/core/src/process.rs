@@ -67,10 +67,12 @@ crate::table! {
     pub static PROLOGUES: Prologue;
 }
 
-static AT_END: Global<RefCell<Vec<fn()>>> = Global::new(RefCell::new(Vec::new()));
+pub type Epilogue = fn();
+
+static AT_END: Global<RefCell<Vec<Epilogue>>> = Global::new(RefCell::new(Vec::new()));
 
 /// Has `work` done once the program's output has ended, while its resources are still open.
-pub fn at_end(work: fn()) {
+pub fn at_end(work: Epilogue) {
     AT_END.borrow_mut().push(work);
 }
 
@@ -79,6 +81,7 @@ pub fn prepare_to_serve() {
     late::install();
     include::prepare();
     crate::constant::prepare();
+    crate::call::table::prepare();
     setting::apply_configured();
     time_limit::cancel();
 }

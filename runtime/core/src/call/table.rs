@@ -1,6 +1,6 @@
 //! Functions by name.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::manifest::BuiltinFlags;
@@ -28,9 +28,26 @@ fn is_visible(builtin: &Builtin) -> bool {
         && !crate::engine::configuration::is_disabled(builtin.name)
 }
 
+static SEARCHES: Global<Cell<usize>> = Global::new(Cell::new(0));
+static IS_COMPLETE: Global<Cell<bool>> = Global::new(Cell::new(false));
+/// So many searches take about as long as putting every built-in into [`FOUND`].
+const MOST_SEARCHES: usize = 1000;
+
+pub(crate) fn prepare() {
+    IS_COMPLETE.set(true);
+    for builtin in builtins() {
+        FOUND.borrow_mut().insert(builtin.name.to_ascii_lowercase().as_bytes(), builtin);
+    }
+}
+
 fn find_builtin(name: &[u8]) -> Option<&'static Builtin> {
-    if let Some(&builtin) = FOUND.borrow().get_folded(name) {
-        return Some(builtin);
+    let known = FOUND.borrow().get_folded(name).copied();
+    if known.is_some() || IS_COMPLETE.get() {
+        return known;
+    }
+    if SEARCHES.replace(SEARCHES.get().saturating_add(1)) >= MOST_SEARCHES {
+        prepare();
+        return FOUND.borrow().get_folded(name).copied();
     }
     let builtin = builtin::function_named(name).filter(|builtin| is_visible(builtin))?;
     FOUND.borrow_mut().insert(&name.to_ascii_lowercase()[..], builtin);

@@ -66,14 +66,21 @@ impl Class {
 
 /// Calls the autoloaders until one declares the class. They may add and remove others meanwhile.
 pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
-    let mut next = 0;
+    // `spl_autoload_call` also asks for a class that is there, and then the first loader is the last.
+    let (mut next, mut known) = (0, None);
     while let Some(loader) = { AUTOLOADERS.borrow().get(next).cloned() } {
         loader.call([name.into()])?;
-        if let Some(class) = Class::loaded(name) {
+        // Where each package has a loader of its own, most calls declare nothing and move no loader.
+        let count = CLASSES.borrow().items().len();
+        if known.replace(count) != Some(count)
+            && let Some(class) = Class::loaded(name)
+        {
             return Ok(Some(class));
         }
-        next =
-            AUTOLOADERS.borrow().iter().position(|other| other.is_same(&loader)).map_or(next, |position| position + 1);
+        let loaders = AUTOLOADERS.borrow();
+        let is_it = |other: &Callable| other.is_same(&loader);
+        let position = if loaders.get(next).is_some_and(is_it) { Some(next) } else { loaders.iter().position(is_it) };
+        next = position.map_or(next, |position| position + 1);
     }
     Ok(None)
 }

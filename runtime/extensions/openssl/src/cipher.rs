@@ -1,11 +1,13 @@
 //! Symmetric encryption.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use openssl::cipher::Cipher;
 use openssl::symm;
 use sengi_core::error::{argument_error, warning};
-use sengi_core::{Array, OrFalse, Reference, Throws, Value, builtin};
+use sengi_core::process::lessons;
+use sengi_core::{Array, Global, OrFalse, Reference, Throws, Value, builtin};
 use sengi_files::{decline, refuse};
 use sengi_libcrypto::cipher::{self, Direction, Mode, Run};
 use sengi_libcrypto::names;
@@ -15,8 +17,18 @@ use crate::constants::*;
 use crate::digest::check_size;
 use crate::errors::Recorded;
 
+static IS_PREPARED: Global<Cell<bool>> = Global::new(Cell::new(false));
+
+/// The first search sets up OpenSSL's tables of algorithms, which takes milliseconds. It seeds no random generator.
+fn prepare(name: &[u8]) {
+    IS_PREPARED.set(cipher::named(name).is_some());
+}
+
 /// The cipher of this name, or `None` after a warning.
 pub fn find(name: &[u8]) -> Throws<Option<Cipher>> {
+    if !IS_PREPARED.replace(true) {
+        lessons::note(prepare, name);
+    }
     cipher::named(name).map_or_else(|| refuse("Unknown cipher algorithm"), |cipher| Ok(Some(cipher)))
 }
 

@@ -83,6 +83,7 @@ fn learn(source: &[u8]) {
         return;
     }
     if let Ok(regex) = compile(source) {
+        crate::search::prepare();
         let pattern = Rc::new(Pattern::new(regex));
         CACHE.borrow_mut().insert(source, pattern.clone());
         LEARNED.borrow_mut().push(pattern);

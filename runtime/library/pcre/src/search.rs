@@ -25,6 +25,10 @@ static CONTEXT: Global<LazyCell<Context>> = Global::new(LazyCell::new(|| {
     context
 }));
 
+pub(crate) fn prepare() {
+    LazyCell::force(&CONTEXT);
+}
+
 fn set_limits(backtracks: i64, depth: i64) -> Throws<bool> {
     CONTEXT.set_limits(backtracks as u32, depth as u32);
     Ok(true)

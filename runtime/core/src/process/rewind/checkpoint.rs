@@ -175,10 +175,9 @@ impl Checkpoint {
             self.activity = Activity::default();
             for region in &self.regions {
                 // SAFETY: the caller's promise. The pages read as the copy again, or as zeroes.
-                checked(
-                    unsafe { libc::madvise(region.range.start as *mut _, region.range.len(), libc::MADV_DONTNEED) }
-                        .into(),
-                )?;
+                let outcome =
+                    unsafe { libc::madvise(region.range.start as *mut _, region.range.len(), libc::MADV_DONTNEED) };
+                checked(outcome.into())?;
             }
         }
         for &Written { page, source } in &self.written {

@@ -47,9 +47,9 @@ fn terminated(password: &[u8]) -> Vec<u8> {
     [password, &[0]].concat()
 }
 
-/// RSA with OAEP padding and SHA-1, under a public key in PEM.
-fn encrypt(_public_key: &[u8], _plain: &[u8]) -> Result<Vec<u8>> {
-    Err(Error::new(Error::NOT_IMPLEMENTED, "Encrypting the password with the server's RSA key is not implemented"))
+fn encrypt(public_key: &[u8], plain: &[u8]) -> Result<Vec<u8>> {
+    let unusable = |_| Error::new(Error::UNKNOWN, "The server's public key cannot encrypt the password");
+    sengi_link::encrypt(public_key, plain).map_err(unusable)
 }
 
 impl Client {

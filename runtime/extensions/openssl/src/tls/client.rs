@@ -20,6 +20,8 @@ pub struct Client {
     /// The client's own chain and key, in PEM.
     pub identity: Option<(Str, Str)>,
     pub passphrase: Str,
+    /// In OpenSSL's notation.
+    pub ciphers: Option<String>,
     pub accepts_any_name: bool,
     pub accepts_any_certificate: bool,
 }
@@ -28,6 +30,9 @@ impl Client {
     fn prepare(&self, host: &str) -> Outcome<Ssl> {
         let mut builder = SslContext::builder(SslMethod::tls_client())?;
         builder.set_min_proto_version(Some(SslVersion::TLS1_2))?;
+        if let Some(ciphers) = &self.ciphers {
+            builder.set_cipher_list(ciphers.split('\0').next().unwrap_or_default())?;
+        }
         if !self.accepts_any_certificate {
             let mut store = X509StoreBuilder::new()?;
             let has_bundle = self.authorities.as_ref().map(|text| trust::add_bundle(&mut store, text)).is_some();

@@ -18,7 +18,7 @@ use sengi_core::{Resource, ResourceState};
 pub use crate::reader::Reader;
 pub use crate::socket::Address;
 use crate::socket::{Socket, Transport};
-pub use crate::tls::{Tls, Verification};
+pub use crate::tls::{Tls, Verification, encrypt};
 
 /// The most that one message may hold, which is also the most that either server sends.
 pub const LONGEST_MESSAGE: usize = 1 << 30;
