@@ -6,7 +6,7 @@ mod construction;
 mod cursor;
 mod editing;
 mod higher_order;
-mod hybrid_sort;
+pub mod hybrid_sort;
 mod merging;
 mod order;
 mod range;

@@ -19,7 +19,7 @@ fn as_float(moment: &Moment) -> f64 {
 }
 
 #[builtin(self_contained)]
-fn time() -> i64 {
+pub fn time() -> i64 {
     now().seconds
 }
 

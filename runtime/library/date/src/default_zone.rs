@@ -32,7 +32,7 @@ pub fn default_zone() -> Zone {
 }
 
 #[builtin]
-fn date_default_timezone_get() -> String {
+pub fn date_default_timezone_get() -> String {
     default_zone().name()
 }
 

@@ -16,3 +16,6 @@ mod shift;
 mod sun;
 mod timestamp;
 mod zone;
+
+pub use crate::clock::time;
+pub use crate::default_zone::date_default_timezone_get;

@@ -3,7 +3,7 @@
 mod case;
 mod convert;
 mod detect;
-mod encoding;
+pub mod encoding;
 mod entity;
 mod kana;
 mod language;

@@ -169,7 +169,7 @@ fn header_register_callback(callback: &Callable) -> bool {
 }
 
 #[builtin]
-fn headers_list() -> Array {
+pub fn headers_list() -> Array {
     if client().is_some() { Array::list(HEAD.borrow().lines.iter().cloned()) } else { Array::new() }
 }
 

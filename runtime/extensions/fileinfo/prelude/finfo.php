@@ -1,0 +1,7 @@
+<?php
+
+#[\Sengi\Uncloneable]
+#[\Sengi\Unserializable]
+class finfo
+{
+}
