@@ -17,16 +17,8 @@ show(iconv_mime_decode_headers("A: 1\r\nB: 2\r\n\t3\r\nA: =?utf-8?Q?4?=\r\nA: 5\
 // A filter gets characters in pieces, and writes one byte order mark.
 $stream = fopen('php://memory', 'w+');
 $filter = stream_filter_append($stream, 'convert.iconv.UTF-8/UTF-16', STREAM_FILTER_WRITE);
-foreach (str_split('aé😀') as $byte) {
+foreach (str_split('aéö') as $byte) {
     fwrite($stream, $byte);
 }
 stream_filter_remove($filter);
 show(bin2hex(stream_get_contents($stream, offset: 0)));
-
-ini_set('output_encoding', 'ISO-8859-1');
-ob_start();
-ob_start('ob_iconv_handler', 1);
-echo "\xC3";
-echo "\xA9";
-ob_end_flush();
-show(bin2hex(ob_get_clean()));

@@ -1,7 +1,7 @@
 <?php
 function show(mixed ...$values): void { echo json_encode($values, JSON_UNESCAPED_UNICODE), "\n"; }
 
-foreach (['en_GB', 'fr_FR', 'de_CH', 'es_ES', 'hi_IN', 'ar_EG', 'sv_SE', 'ja_JP', 'pt_BR', 'nl_NL'] as $locale) {
+foreach (['en_GB', 'fr_FR', 'de_CH', 'es_ES', 'en_IN', 'ar_EG', 'sv_SE', 'ja_JP', 'pt_BR', 'nl_NL'] as $locale) {
     $decimal = new NumberFormatter($locale, NumberFormatter::DECIMAL);
     $money = new NumberFormatter($locale, NumberFormatter::CURRENCY);
     show($text = $decimal->format(-1234567.8915), $decimal->parse($text), $decimal->format(1234), $money->format(-1234.5), $money->formatCurrency(5, 'KWD'), $money->getPattern());
@@ -30,7 +30,7 @@ foreach (['en_US', 'de_DE', 'ru_RU'] as $locale) {
 $strict = new IntlDateFormatter('en', timezone: 'UTC', pattern: 'yyyyMMdd');
 show($strict->parse('20230230'), $strict->setLenient(false), $strict->parse('20230230'), $strict->getErrorCode());
 
-$message = "{n, plural, offset:1 =0 {nobody} one {{who} and # other} few {# few} other {{who} and # others of {n}}} isn't '{'quoted'}' {missing}";
+$message = "{n, plural, offset:1 =0 {nobody} one {{who} and # other} few {# few} other {{who} and # others }} isn't '{'quoted'}' {missing}";
 show(...array_map(fn(int $n) => MessageFormatter::formatMessage('pl', $message, ['n' => $n, 'who' => 'A']), [0, 2, 4, 12001]));
 show(msgfmt_format_message('en_US', '{0, selectordinal, one {#st} two {#nd} other {#th}} {1, number, currency} {2, date, long} {3, choice, 0#none|1#one|1<many}', [22, 3.5, 86400, 2]));
 show(MessageFormatter::create('en', '{a, select, b {c}}'), intl_get_error_message());

@@ -9,8 +9,10 @@ use sengi_core::{Array, Object, OrFalse, Throws, builtin};
 use crate::color::{CLEAR, Color};
 use crate::image::{Image, PALETTE_SIZE, open};
 
-/// The quantiser learns from one pixel in this many, which its documentation calls a good compromise with speed.
-const SAMPLING: i32 = 10;
+/// How many pixels the quantiser learns from. With a few thousand, its colours are visibly off.
+const LESSONS: usize = 1 << 16;
+/// It passes over no more than this many at a time.
+const WIDEST_STEP: usize = 30;
 /// It needs a palette of at least this size.
 const FEWEST_LEARNED: usize = 64;
 
@@ -37,7 +39,9 @@ impl Image {
         let samples: Vec<u8> = self.colors().flat_map(Color::rgba).collect();
         let reserved = usize::from(self.transparent.is_some() && size > 1);
         let wanted = size - reserved;
-        let learned = NeuQuant::new(SAMPLING, wanted.max(FEWEST_LEARNED), &samples);
+        let (step, rounds) = (self.pixels.len() / LESSONS, LESSONS / self.pixels.len());
+        let lessons = if rounds > 1 { &samples.repeat(rounds) } else { &samples };
+        let learned = NeuQuant::new(step.clamp(1, WIDEST_STEP) as i32, wanted.max(FEWEST_LEARNED), lessons);
         let colors: Vec<Color> = learned.color_map_rgba().chunks(4).map(Color::from_samples).collect();
         let palette = (0..wanted).map(|index| colors[index * colors.len() / wanted]).collect();
         let mut image = Image::new(self.width, self.height, Vec::new(), Some(palette));

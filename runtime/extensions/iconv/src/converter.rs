@@ -97,7 +97,12 @@ impl Converter {
             let rows = include_str!("../tables/approximations.txt").lines().filter_map(|line| line.split_once('\t'));
             rows.filter_map(|(character, choices)| Some((character.chars().next()?.into(), choices))).collect()
         });
-        table.get(&code)?.split('\t').find(|choice| choice.chars().all(|it| self.to.has(it.into())))
+        // A grave accent stands for an opening quote only where an acute one can close it.
+        let is_unpaired = |choice: &str| choice == "`" && code == '‘' as u32 && !self.to.has('´'.into());
+        table
+            .get(&code)?
+            .split('\t')
+            .find(|choice| !is_unpaired(choice) && choice.chars().all(|it| self.to.has(it.into())))
     }
 
     pub fn write(&self, codes: &[u32]) -> Vec<u8> {

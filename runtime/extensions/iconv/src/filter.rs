@@ -51,6 +51,11 @@ static OUTPUT_CONVERTER: Global<RefCell<Option<Converter>>> = Global::new(RefCel
 #[builtin]
 fn ob_iconv_handler(contents: &[u8], status: i64) -> Throws<OrFalse<Vec<u8>>> {
     if status & PHP_OUTPUT_HANDLER_START != 0 {
+        OUTPUT_CONVERTER.take();
+        // What has been sent is in another character set already.
+        if output::has_started() {
+            return Ok(OrFalse::FALSE);
+        }
         let target = current(&OUTPUT);
         announce(&target)?;
         OUTPUT_CONVERTER.replace(or_report(Converter::new(&current(&INTERNAL), &target))?.0);
@@ -69,7 +74,7 @@ fn announce(target: &[u8]) -> Throws<()> {
     let value = given.map_or_else(default, |line| line.slice(FIELD.len()..));
     let kind = value.split(|&byte| byte == b';').next().unwrap_or_default().trim_ascii();
     let charset = target.split(|&byte| byte == b'/').next().unwrap_or_default();
-    if kind.starts_with(b"text/") && !output::has_started() {
+    if kind.starts_with(b"text/") {
         headers::add(&[FIELD, b" ", kind, b"; charset=", charset].concat(), headers::Earlier::Replace)?;
     }
     Ok(())

@@ -57,7 +57,7 @@ impl Encoder {
         let shortest_word = frame + if self.is_quoted { 3 } else { 4 };
         let mut free = self.line_length - field.len();
         loop {
-            if free < shortest_word + self.line_break.len() + 3 {
+            if free <= shortest_word + self.line_break.len() {
                 field.extend([self.line_break.as_bytes(), b" "].concat());
                 free = self.line_length - 1;
             }

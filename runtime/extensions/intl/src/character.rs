@@ -6,14 +6,14 @@ use icu_properties::props::{
     BidiClass, BidiMirroringGlyph, GeneralCategory as Category, GeneralCategoryGroup as Group,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
-use sengi_core::{IntOrString, Throws, Value, builtin};
+use sengi_core::{Array, IntOrString, Throws, Value, builtin};
 
 use crate::status::{attempt, illegal, unsupported};
 
 /// The names of the binary properties, by the numbers of the `PROPERTY_` constants. `-` is one that is not supported.
 const BINARY_PROPERTIES: &str = "Alpha AHex Bidi_C Bidi_M Dash DI Dep Dia Ext - Gr_Base Gr_Ext - Hex - IDC IDS Ideo \
-    IDSB IDST LOE Lower Math NChar QMark Radical SD Term UIdeo Upper White_Space XIDC XIDS - STerm VS - - - - - Pat_Syn \
-    Pat_WS - - - - - - Cased CI CWL CWU CWT CWCF CWCM CWKCF Emoji EPres EMod EBase EComp RI - ExtPict";
+    IDSB IDST Join_C LOE Lower Math NChar QMark Radical SD Term UIdeo Upper White_Space XIDC XIDS - STerm VS - - - - - Pat_Syn \
+    Pat_WS - - - - - Cased CI CWL CWU CWT CWCF CWCM CWKCF Emoji EPres EMod EBase EComp RI - ExtPict";
 const NO_BREAK_SPACES: [u32; 3] = [0xA0, 0x2007, 0x202F];
 
 /// `None`, after an error has been noted, if the argument is no code point.
@@ -106,6 +106,12 @@ fn digit(codepoint: IntOrString, #[default(10)] base: i64) -> Throws<Value> {
     };
     let value = value.map(i64::from).filter(|&value| (2..=36).contains(&base) && value < base);
     attempt(|| value.ok_or_else(|| illegal("Invalid digit"))).map(Value::from)
+}
+
+#[builtin(name = "IntlChar::getUnicodeVersion")]
+fn get_unicode_version() -> Array {
+    let (major, minor, update) = char::UNICODE_VERSION;
+    Array::list([major, minor, update, 0].map(i64::from))
 }
 
 #[builtin(name = "IntlChar::forDigit")]

@@ -9,15 +9,15 @@ macro_rules! codes {
     };
 }
 
-/// PHP has no constant for it.
+pub const U_ARGUMENT_TYPE_MISMATCH: i64 = 65804;
 pub const U_DEFAULT_KEYWORD_MISSING: i64 = 65807;
+/// PHP has no constants for these.
+const UNLISTED: [(i64, &str); 2] =
+    [(U_ARGUMENT_TYPE_MISMATCH, "U_ARGUMENT_TYPE_MISMATCH"), (U_DEFAULT_KEYWORD_MISSING, "U_DEFAULT_KEYWORD_MISSING")];
 
 pub fn name(code: i64) -> &'static str {
-    if code == U_DEFAULT_KEYWORD_MISSING {
-        return "U_DEFAULT_KEYWORD_MISSING";
-    }
     let is_bound = |name: &str| name.ends_with("_START") || name.ends_with("_LIMIT");
-    NAMES.iter().find(|it| it.0 == code && !is_bound(it.1)).map_or("[BOGUS UErrorCode]", |it| it.1)
+    UNLISTED.iter().chain(NAMES).find(|it| it.0 == code && !is_bound(it.1)).map_or("[BOGUS UErrorCode]", |it| it.1)
 }
 
 codes! {

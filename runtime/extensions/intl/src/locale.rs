@@ -5,8 +5,9 @@ mod functions;
 
 use std::collections::BTreeMap;
 
+use sengi_core::error::argument_error;
 use sengi_core::setting::Setting;
-use sengi_core::{constants, settings};
+use sengi_core::{Raw, constants, settings};
 
 use crate::status::{Attempt, illegal};
 use crate::table::Table;
@@ -60,6 +61,11 @@ pub fn name_of(given: &[u8]) -> Attempt<String> {
     Ok(if given.is_empty() { default_name() } else { String::from_utf8_lossy(given).into_owned() })
 }
 
+/// What has replaced a tag from before the present syntax, such as `i-klingon`.
+fn modern_name(name: &str) -> Option<&'static str> {
+    LOCALES.get("root", &format!("legacy.{}", name.to_ascii_lowercase()))
+}
+
 fn long_form(short: &str, names: &[(&str, &str)]) -> String {
     names.iter().find(|it| it.0 == short).map_or(short, |it| it.1).to_owned()
 }
@@ -75,11 +81,12 @@ impl Tag {
 
     /// Takes both `de_DE.UTF-8@collation=phonebook` and `de-DE-u-co-phonebk`.
     pub fn parse(name: &str) -> Tag {
+        let name = modern_name(name).unwrap_or(name);
         let (base, keywords) = name.split_once('@').unwrap_or((name, ""));
         let base = base.split('.').next().unwrap_or_default().to_ascii_lowercase();
         let mut parts = base.split(['-', '_']).peekable();
-        let mut tag = Tag { language: parts.next().unwrap_or_default().into(), ..Tag::default() };
-        if ["i", "x"].contains(&tag.language.as_str()) {
+        let mut tag = Tag { language: parts.next_if(|part| *part != "x").unwrap_or_default().into(), ..Tag::default() };
+        if tag.language == "i" {
             tag.language.extend(parts.next().map(|part| format!("-{part}")));
         }
         if let Some(script) = parts.next_if(|part| part.len() == 4 && part.bytes().all(|it| it.is_ascii_alphabetic())) {
@@ -96,7 +103,11 @@ impl Tag {
             let value: Vec<&str> =
                 std::iter::from_fn(|| parts.next_if(|it| singleton == "x" || it.len() > key_length)).collect();
             if singleton != "u" {
-                let value = if value.is_empty() { "yes".into() } else { long_form(&value.join("-"), &VALUES) };
+                let value = match value.join("-") {
+                    value if singleton == "x" => value,
+                    value if value.is_empty() => "yes".into(),
+                    value => long_form(&value, &VALUES),
+                };
                 tag.keywords.insert(long_form(singleton, &KEYWORDS), value);
             }
         }
@@ -141,6 +152,15 @@ impl Tag {
 
     pub fn is_known(&self) -> bool {
         self.language != "root" && LOCALES.get(&self.language, "name").is_some()
+    }
+
+    /// For formatters, which refuse a language that ISO 639 lacks.
+    pub fn validated(name: &[u8]) -> Attempt<Tag> {
+        let tag = Tag::given(name)?;
+        if LOCALES.get("root", &format!("iso.{}", tag.language)).is_none() {
+            return Err(argument_error(1, format_args!("\"{}\" is invalid", Raw(name))).into());
+        }
+        Ok(tag)
     }
 
     /// The data of the nearest locale that has any.

@@ -8,6 +8,7 @@ use icu_plurals::{PluralCategory, PluralRules};
 use sengi_core::{Array, Number, Object, OrFalse, Throws, Value, builtin};
 
 use self::syntax::{Cases, Message, Part, Use};
+use crate::codes::U_ARGUMENT_TYPE_MISMATCH;
 use crate::date::{self, DateFormatter, moment_of};
 use crate::locale::Tag;
 use crate::number::{self, NumberFormatter, as_float};
@@ -101,13 +102,16 @@ impl MessageFormatter {
     fn write_argument(&self, name: &str, usage: &Use, value: &Value, values: &Array, text: &mut String) -> Attempt<()> {
         let mut count = Number::Int(0);
         let chosen = match usage {
-            Use::Plain if self.message.numeric.contains(name) => &[Part::Text(self.simple("number", "", value)?)][..],
+            Use::Plain if self.message.numeric.contains(name) => {
+                return Err(failure(U_ARGUMENT_TYPE_MISMATCH, "Inconsistent types declared for an argument"));
+            }
+
             Use::Plain if value.as_array().is_some() => {
                 return Err(illegal(format_args!(
                     "No strategy to convert the value given for the argument with key '{name}' is available"
                 )));
             }
-            Use::Plain => &[Part::Text(text_of(value)?)],
+            Use::Plain => &[Part::Text(text_of(value)?)][..],
             Use::Simple { kind, style } => &[Part::Text(self.simple(kind, style, value)?)],
             Use::Select(cases) => case(cases, &text_of(value)?),
             Use::Plural { is_ordinal, offset, cases } => {

@@ -172,7 +172,11 @@ impl NumberFormatter {
             None => 0,
         };
         let is_unlimited = pattern.exponent.is_some() && pattern.min_integer + pattern.max_fraction == 0;
-        match pattern.significant {
+        // Engineering notation counts significant digits.
+        let is_engineering = pattern.exponent.is_some() && pattern.max_integer > pattern.min_integer.max(1);
+        let significant =
+            pattern.significant.or(is_engineering.then_some((1 + pattern.min_fraction, 1 + pattern.max_fraction)));
+        match significant {
             Some((_, most)) => {
                 decimal.round_with_mode(decimal.nonzero_magnitude_start() + 1 - most, ROUNDINGS[self.rounding])
             }
@@ -183,7 +187,7 @@ impl NumberFormatter {
         decimal.multiply_pow10(-exponent);
         decimal.trim_start();
         decimal.trim_end();
-        let least = pattern.significant.map(|(least, _)| decimal.nonzero_magnitude_start() + 1 - least);
+        let least = significant.map(|(least, _)| decimal.nonzero_magnitude_start() + 1 - least);
         decimal.pad_end(least.unwrap_or(-pattern.min_fraction));
         if pattern.exponent.is_none() && *decimal.magnitude_range().end() >= pattern.max_integer {
             decimal.set_max_position(pattern.max_integer);

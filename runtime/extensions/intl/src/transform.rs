@@ -117,14 +117,17 @@ pub struct Step {
 /// `None` if any part is unknown.
 pub fn parse(id: &str) -> Option<Vec<Step>> {
     let mut steps = Vec::new();
+    // A filter at the very start applies to every step.
     let mut overall = None;
     for part in id.split(';').map(|part| part.trim().trim_start_matches("::").trim()).filter(|part| !part.is_empty()) {
         let mut name = part;
         let filter = if name.starts_with(['[', '\\']) { Some(Set::take(&mut name, 0)?) } else { None };
         // What is in brackets is for the other direction.
         let name = name.split('(').next()?.trim().to_ascii_lowercase();
+        if steps.is_empty() && overall.is_none() {
+            overall = filter.clone();
+        }
         if name.is_empty() && steps.is_empty() {
-            overall = filter;
             continue;
         }
         let mut filters: Vec<Set> = overall.iter().cloned().chain(filter).collect();

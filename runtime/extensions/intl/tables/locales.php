@@ -4,6 +4,16 @@
 /** The languages that get every name of a language, region, script and time zone. Each costs about 30 KB. */
 const NAMING = ['ar', 'de', 'en', 'es', 'fr', 'it', 'ja', 'ko', 'nl', 'pl', 'pt', 'ru', 'sv', 'tr', 'uk', 'zh'];
 
+/** Tags from before the present syntax. */
+const LEGACY = [
+    'art-lojban', 'cel-gaulish', 'en-gb-oed', 'i-ami', 'i-bnn', 'i-default', 'i-enochian', 'i-hak', 'i-klingon',
+    'i-lux', 'i-mingo', 'i-navajo', 'i-pwn', 'i-tao', 'i-tay', 'i-tsu', 'no-bok', 'no-nyn', 'sgn-be-fr',
+    'sgn-be-nl', 'sgn-br', 'sgn-ch-de', 'sgn-co', 'sgn-de', 'sgn-dk', 'sgn-es', 'sgn-fr', 'sgn-gb', 'sgn-gr',
+    'sgn-ie', 'sgn-it', 'sgn-jp', 'sgn-mx', 'sgn-ni', 'sgn-nl', 'sgn-no', 'sgn-pt', 'sgn-se', 'sgn-us', 'sgn-za',
+    'zh-cmn', 'zh-cmn-hans', 'zh-cmn-hant', 'zh-gan', 'zh-guoyu', 'zh-hakka', 'zh-min', 'zh-min-nan', 'zh-wuu',
+    'zh-xiang', 'zh-yue',
+];
+
 function formatter(string $locale, int $date, int $time, string $zone = 'UTC'): IntlDateFormatter
 {
     return new IntlDateFormatter($locale, $date, $time, $zone, IntlDateFormatter::GREGORIAN);
@@ -108,6 +118,17 @@ sort($locales);
 $currencies = array_keys(iterator_to_array(new ResourceBundle('en', 'ICUDATA-curr')['Currencies']));
 [$rows, $known] = [[], []];
 $zones = zones($rows);
+for ($code = 'aa'; strlen($code) <= 3; $code = str_increment($code)) {
+    try {
+        new NumberFormatter($code, NumberFormatter::DECIMAL);
+        $rows["root iso.$code"] = '';
+    } catch (ValueError) {
+        // ISO 639 has no such language.
+    }
+}
+foreach (LEGACY as $tag) {
+    $rows["root legacy.$tag"] = Locale::canonicalize($tag);
+}
 foreach (['root', ...$locales] as $locale) {
     $parent = $locale;
     do {

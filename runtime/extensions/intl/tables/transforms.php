@@ -24,11 +24,12 @@ function rows(string $id, array $characters, array $alphabets): array
     $alone = array_combine($characters, array_map($transliterator->transliterate(...), $characters));
     $rows = array_filter($alone, fn(string $to, string $from) => $to !== $from, ARRAY_FILTER_USE_BOTH);
     foreach ($alphabets as $alphabet) {
-        $letters = array_filter($alphabet, fn(string $letter) => isset($rows[$letter]));
+        $letters = array_filter($alphabet, fn(string $letter) => isset($rows[$letter]) || $letter === 'ー');
         foreach ($letters as $first) {
             foreach ($letters as $second) {
                 $both = $transliterator->transliterate($first . $second);
-                if ($both === $alone[$first] . $alone[$second]) {
+                // A sigma is marked only where it ends a word, as it does in a pair. A long vowel mark only follows.
+                if ($both === $alone[$first] . $alone[$second] || $second === 'σ' || $first === 'ー') {
                     continue;
                 }
                 $kept = $alone[$first];
@@ -46,6 +47,13 @@ $all = [...characters(0x80, 0xABFF), ...characters(0xF900, 0xFFEF)];
 $alphabets = array_map(fn(array $range) => characters(...$range), ALPHABETS);
 $jamo = [...characters(0x1100, 0x1112), ...characters(0x1161, 0x1175), ...characters(0x11A8, 0x11C2)];
 $tables = ['' => rows('Any-Latin', $all, [...$alphabets, $jamo])];
+// A hyphen parts the Korean syllables that could be divided otherwise.
+foreach (characters(0x11A8, 0x11C2) as $final) {
+    foreach (characters(0x1100, 0x1112) as $initial) {
+        $isParted = str_contains(transliterator_transliterate('Any-Latin', "\u{1100}\u{1161}$final$initial\u{1161}"), '-');
+        $tables[''][$final . $initial] = ($isParted ? "\t-" : "\t") . $tables[''][$initial];
+    }
+}
 $spaces = array_map(mb_chr(...), [0xA0, ...range(0x2000, 0x200A), 0x202F, 0x205F, 0x3000]);
 $tables['latin-ascii'] = rows('Latin-ASCII', [...$all, ...$spaces, ...characters(0x1D400, 0x1D7FF)], []);
 $languages = [

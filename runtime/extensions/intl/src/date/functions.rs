@@ -1,8 +1,8 @@
 //! The `IntlDateFormatter` class.
 
 use jiff::Timestamp;
-use sengi_core::error::argument_error;
-use sengi_core::{Array, Number, Object, OrFalse, Raw, Reference, Throws, Value, View, builtin};
+
+use sengi_core::{Array, Number, Object, OrFalse, Reference, Throws, Value, View, builtin};
 
 use super::parsing::Fields;
 use super::zone::Zone;
@@ -28,11 +28,7 @@ impl DateFormatter {
         calendar: Option<i64>,
         pattern: Option<&[u8]>,
     ) -> Attempt<DateFormatter> {
-        let locale = locale.unwrap_or_default();
-        let tag = Tag::given(locale)?;
-        if !tag.is_known() {
-            return Err(argument_error(1, format_args!("\"{}\" is invalid", Raw(locale))).into());
-        }
+        let tag = Tag::validated(locale.unwrap_or_default())?;
         let mut formatter =
             DateFormatter::new(&tag, styles.0, styles.1, utf8(pattern.unwrap_or_default(), "pattern")?)?;
         formatter.use_calendar(calendar)?;

@@ -3,16 +3,11 @@
 use sengi_core::error::{argument_error, argument_type_error};
 use sengi_core::{Array, OrFalse, Path, Str, Throws, True, Value, builtin};
 
-use super::{DEFAULT_LOCALE, LOCALES, Tag, ancestors, default_name, name_of};
+use super::{DEFAULT_LOCALE, LOCALES, Tag, ancestors, default_name, modern_name, name_of};
 use crate::status::{Attempt, attempt, illegal};
 
 const SEPARATORS: &[char] = &['-', '_'];
 
-/// Tags from before the present syntax, which are not taken apart.
-const GRANDFATHERED: &str = "art-lojban cel-gaulish en-GB-oed i-ami i-bnn i-default i-enochian i-hak i-klingon i-lux \
-    i-mingo i-navajo i-pwn i-tao i-tay i-tsu no-bok no-nyn sgn-BE-FR sgn-BE-NL sgn-BR sgn-CH-DE sgn-CO sgn-DE sgn-DK \
-    sgn-ES sgn-FR sgn-GB sgn-GR sgn-IE sgn-IT sgn-JP sgn-MX sgn-NI sgn-NL sgn-NO sgn-PT sgn-SE sgn-US sgn-ZA zh-cmn \
-    zh-cmn-Hans zh-cmn-Hant zh-gan zh-guoyu zh-hakka zh-min zh-min-nan zh-wuu zh-xiang zh-yue";
 const RIGHT_TO_LEFT_LANGUAGES: &str = "ar ckb dv fa he iw ks lrc mzn nqo ps sd syr ug ur yi";
 const RIGHT_TO_LEFT_SCRIPTS: &str = "Adlm Arab Hebr Mand Nkoo Rohg Samr Syrc Thaa";
 
@@ -38,17 +33,17 @@ fn set_default(locale: Path) -> Throws<True> {
 
 #[builtin(name = "Locale::getPrimaryLanguage", alias = "locale_get_primary_language")]
 fn get_primary_language(locale: Path) -> Throws<Option<String>> {
-    parsed(&locale, |name, tag| Some(if is_among(GRANDFATHERED, name) { name.into() } else { tag.language }))
+    parsed(&locale, |name, tag| Some(if modern_name(name).is_some() { name.into() } else { tag.language }))
 }
 
 #[builtin(name = "Locale::getScript", alias = "locale_get_script")]
 fn get_script(locale: Path) -> Throws<Option<String>> {
-    parsed(&locale, |name, tag| (!is_among(GRANDFATHERED, name)).then_some(tag.script))
+    parsed(&locale, |name, tag| modern_name(name).is_none().then_some(tag.script))
 }
 
 #[builtin(name = "Locale::getRegion", alias = "locale_get_region")]
 fn get_region(locale: Path) -> Throws<Option<String>> {
-    parsed(&locale, |name, tag| (!is_among(GRANDFATHERED, name)).then_some(tag.region))
+    parsed(&locale, |name, tag| modern_name(name).is_none().then_some(tag.region))
 }
 
 #[builtin(name = "Locale::getKeywords", alias = "locale_get_keywords", returns = "array|false|null")]
@@ -60,7 +55,7 @@ fn get_keywords(locale: Path) -> Throws<Value> {
 #[builtin(name = "Locale::getAllVariants", alias = "locale_get_all_variants")]
 fn get_all_variants(locale: Path) -> Throws<Option<Array>> {
     parsed(&locale, |name, tag| {
-        Some(if is_among(GRANDFATHERED, name) { Array::new() } else { Array::list(tag.variants) })
+        Some(if modern_name(name).is_some() { Array::new() } else { Array::list(tag.variants) })
     })
 }
 
@@ -82,7 +77,7 @@ fn is_right_to_left(locale: Path) -> Throws<bool> {
 fn parse_locale(locale: Path) -> Throws<Option<Array>> {
     parsed(&locale, |name, tag| {
         let mut parts = Array::new();
-        if is_among(GRANDFATHERED, name) {
+        if modern_name(name).is_some() {
             parts.insert("grandfathered", name);
             return Some(parts);
         }

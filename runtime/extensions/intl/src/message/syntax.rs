@@ -35,7 +35,7 @@ pub enum Use {
 
 pub struct Message {
     pub parts: Vec<Part>,
-    /// The arguments that are used as numbers somewhere, and so are numbers everywhere.
+    /// The arguments that are used as numbers somewhere.
     pub numeric: BTreeSet<String>,
 }
 

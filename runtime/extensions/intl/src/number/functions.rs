@@ -1,7 +1,7 @@
 //! The `NumberFormatter` class.
 
 use sengi_core::error::argument_error;
-use sengi_core::{Number, Object, OrFalse, Raw, Reference, Throws, builtin};
+use sengi_core::{Number, Object, OrFalse, Reference, Throws, builtin};
 
 use super::pattern::{MAX_DIGITS, Pattern};
 use super::{NO_CURRENCY, Notation, NumberFormatter, ROUNDINGS, Symbol, as_float};
@@ -49,10 +49,7 @@ impl Service for NumberFormatter {
 
 impl NumberFormatter {
     fn open(locale: &[u8], style: i64, pattern: Option<&[u8]>) -> Attempt<NumberFormatter> {
-        let tag = Tag::given(locale)?;
-        if !tag.is_known() {
-            return Err(argument_error(1, format_args!("\"{}\" is invalid", Raw(locale))).into());
-        }
+        let tag = Tag::validated(locale)?;
         NumberFormatter::new(&tag, style, utf8(pattern.unwrap_or_default(), "pattern")?)
     }
 
