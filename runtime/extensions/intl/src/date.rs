@@ -20,6 +20,7 @@ const GREGORIAN: i64 = 1;
 #[derive(Clone)]
 pub struct DateFormatter {
     data: Data,
+    digits: Vec<char>,
     date_style: i64,
     time_style: i64,
     calendar: i64,
@@ -94,7 +95,16 @@ impl DateFormatter {
             (date, time) => part("both", date_style).replace("{1}", date).replace("{0}", time),
         };
         let zone = Zone::current()?;
-        Ok(DateFormatter { data, date_style, time_style, calendar: GREGORIAN, zone, pattern, is_lenient: true })
+        Ok(DateFormatter {
+            data,
+            digits: tag.digits()?,
+            date_style,
+            time_style,
+            calendar: GREGORIAN,
+            zone,
+            pattern,
+            is_lenient: true,
+        })
     }
 
     /// The names that a field of this width has, or `None` if it is a number.
@@ -132,10 +142,9 @@ impl DateFormatter {
     }
 
     fn localized(&self, numeral: &str) -> String {
-        let digits: Vec<char> = self.data.get("digits").chars().collect();
         numeral
             .chars()
-            .map(|it| it.to_digit(10).and_then(|value| digits.get(value as usize).copied()).unwrap_or(it))
+            .map(|it| it.to_digit(10).and_then(|value| self.digits.get(value as usize).copied()).unwrap_or(it))
             .collect()
     }
 

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use sengi_core::error::argument_error;
 use sengi_core::setting::Setting;
-use sengi_core::{Raw, constants, settings};
+use sengi_core::{Raw, Throws, constants, settings};
 
-use crate::status::{Attempt, illegal};
+use crate::status::{Attempt, illegal, unsupported};
 use crate::table::Table;
 
 constants! {
@@ -163,8 +163,21 @@ impl Tag {
         Ok(tag)
     }
 
-    /// The data of the nearest locale that has any.
+    /// From zero to nine.
+    pub fn digits(&self) -> Throws<Vec<char>> {
+        match self.keywords.get("numbers").map(String::as_str) {
+            None => Ok(self.data().get("digits").chars().collect()),
+            Some("latn") => Ok(('0'..='9').collect()),
+            Some(other) => Err(unsupported(format_args!("choosing the numbering system \"{other}\""))),
+        }
+    }
+
+    /// The data of the nearest locale that has any, or else of the default locale.
     pub fn data(&self) -> Data {
+        if !self.is_known() {
+            let default = Tag::parse(&default_name());
+            return if default.is_known() { default } else { Tag::parse("en") }.data();
+        }
         let script = match (self.language.as_str(), self.script.as_str(), self.region.as_str()) {
             ("zh", "", "TW" | "HK" | "MO") => "Hant",
             ("zh", "", "CN" | "SG") => "Hans",
@@ -173,7 +186,7 @@ impl Tag {
         };
         let full = Tag { script: script.into(), ..self.clone() }.base_name();
         let mut chain: Vec<_> = ancestors(&full, &['_']).filter_map(|name| LOCALES.get(name, "name")).collect();
-        chain.extend(if chain.is_empty() { &["en", "root"][..] } else { &["root"] });
+        chain.push("root");
         Data { chain }
     }
 }

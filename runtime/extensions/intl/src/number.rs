@@ -6,7 +6,7 @@ mod pattern;
 mod words;
 
 use fixed_decimal::{Decimal, Sign, SignedRoundingMode, UnsignedRoundingMode};
-use sengi_core::{Number, Throws};
+use sengi_core::Number;
 
 use self::pattern::{Affixes, Pattern};
 use crate::codes::{U_UNQUOTED_SPECIAL, U_UNSUPPORTED_ERROR};
@@ -19,7 +19,6 @@ pub const CURRENCY: i64 = 2;
 pub const PERCENT: i64 = 3;
 pub const SPELLOUT: i64 = 5;
 pub const ORDINAL: i64 = 6;
-const NO_CURRENCY: &str = "XXX";
 
 /// By the numbers of the `_SYMBOL` constants.
 #[derive(Clone, Copy)]
@@ -92,7 +91,7 @@ impl NumberFormatter {
             1..=4 | 10 | 12 => (Notation::Digits, data.get(&format!("number.{style}"))),
             16 => (Notation::Digits, data.get("number.2")),
             ORDINAL => (Notation::Ordinal, "#,##0"),
-            SPELLOUT if data.language() == "en" => (Notation::Words, "0.####################"),
+            SPELLOUT if data.language() == "en" => (Notation::Words, "#,##0.####################"),
             SPELLOUT => {
                 return Err(unsupported(format_args!("spelling numbers in the locale \"{}\"", data.name())).into());
             }
@@ -103,7 +102,7 @@ impl NumberFormatter {
             notation,
             pattern: Pattern::parse(source)?.ok_or_else(|| refusal(U_UNQUOTED_SPECIAL))?,
             symbols: data.list("symbols").into_iter().map(String::from).collect(),
-            digits: data.get("digits").chars().collect(),
+            digits: tag.digits()?,
             has_own_decimals: style == PATTERN_DECIMAL,
             rounding: HALF_EVEN,
             multiplier: 1,
@@ -111,26 +110,12 @@ impl NumberFormatter {
             parses_integers: false,
             data,
         };
-        formatter.use_numbering(tag)?;
+        if !formatter.data.get("digits").starts_with(formatter.digits[0]) {
+            formatter.symbols = Tag::parse("en").data().list("symbols").into_iter().map(String::from).collect();
+        }
         let own_currency = formatter.data.get("currency");
-        match tag.keywords.get("currency").map_or(own_currency, String::as_str) {
-            NO_CURRENCY | "" => {}
-            code => formatter.set_currency(code),
-        }
+        formatter.set_currency(tag.keywords.get("currency").map_or(own_currency, String::as_str));
         Ok(formatter)
-    }
-
-    fn use_numbering(&mut self, tag: &Tag) -> Throws<()> {
-        match tag.keywords.get("numbers").map(String::as_str) {
-            None => {}
-            Some("latn") if self.digits.starts_with(&['0']) => {}
-            Some("latn") => {
-                self.digits = ('0'..='9').collect();
-                self.symbols = Tag::parse("en").data().list("symbols").into_iter().map(String::from).collect();
-            }
-            Some(other) => return Err(unsupported(format_args!("choosing the numbering system \"{other}\""))),
-        }
-        Ok(())
     }
 
     pub fn set_currency(&mut self, code: &str) {
@@ -255,13 +240,11 @@ impl NumberFormatter {
                     None => (self.write_digits(&decimal, 0), decimal.sign == Sign::Negative),
                 }
             }
-            Some((decimal, exponent)) => {
-                let mut body = self.write_digits(&decimal, exponent);
-                if self.notation == Notation::Ordinal {
-                    body = self.ordinal_form(&decimal).replace('#', &body);
-                }
-                (body, decimal.sign == Sign::Negative)
+            Some((decimal, _)) if self.notation == Notation::Ordinal => {
+                let sign = if decimal.sign == Sign::Negative { "−" } else { "" };
+                return self.ordinal_form(&decimal).replace('#', &format!("{sign}{}", self.write_digits(&decimal, 0)));
             }
+            Some((decimal, exponent)) => (self.write_digits(&decimal, exponent), decimal.sign == Sign::Negative),
             None if as_float(number).is_nan() => return self.symbol(Symbol::NotANumber).into(),
             None => (self.symbol(Symbol::Infinity).into(), as_float(number) < 0.0),
         };

@@ -103,6 +103,12 @@ function names(string $locale, array $locales, array $zones): Generator
         }
     }
     yield 'qualified' => str_replace(['xx', 'XY'], ['{0}', '{1}'], Locale::getDisplayName('xx_XY', $locale));
+    [$before, $after] = explode('XY', Locale::getDisplayName('xx_XY', $locale));
+    $details = fn(string $name) => substr(Locale::getDisplayName($name, $locale), strlen($before), -strlen($after) ?: null);
+    yield 'separator' => str_replace(['Qaaa', 'XY'], '', $details('xx_Qaaa_XY'));
+    foreach (['Hans', 'Hant'] as $script) {
+        yield "qualifier.$script" => $details("xx_$script");
+    }
     foreach ($namesAll ? $zones : ['Coordinated Universal Time' => ['UTC', 0]] as $name => [$zone, $moment]) {
         foreach (['short' => IntlTimeZone::DISPLAY_SHORT, 'long' => IntlTimeZone::DISPLAY_LONG] as $width => $style) {
             $icuZone = IntlTimeZone::createTimeZone($zone);

@@ -33,12 +33,15 @@ fn name(tag: &Tag, data: &Data, part: Part) -> Throws<String> {
         Part::Name => {
             let parts = [Part::Script, Part::Region, Part::Variant];
             let mut details = parts.into_iter().map(|part| name(tag, data, part)).collect::<Throws<Vec<_>>>()?;
+            if let Some(shorter) = data.find(&format!("qualifier.{}", tag.script)) {
+                details[0] = shorter.into();
+            }
             details.retain(|detail| !detail.is_empty());
             let language = name(tag, data, Part::Language)?;
             if details.is_empty() {
                 return Ok(language);
             }
-            Ok(data.get("qualified").replace("{0}", &language).replace("{1}", &details.join(", ")))
+            Ok(data.get("qualified").replace("{0}", &language).replace("{1}", &details.join(data.get("separator"))))
         }
     }
 }

@@ -4,7 +4,7 @@ use sengi_core::error::argument_error;
 use sengi_core::{Number, Object, OrFalse, Reference, Throws, builtin};
 
 use super::pattern::{MAX_DIGITS, Pattern};
-use super::{NO_CURRENCY, Notation, NumberFormatter, ROUNDINGS, Symbol, as_float};
+use super::{Notation, NumberFormatter, ROUNDINGS, Symbol, as_float};
 use crate::codes::{U_PARSE_ERROR, U_UNQUOTED_SPECIAL, U_UNSUPPORTED_ERROR};
 use crate::locale::{Tag, ULOC_ACTUAL_LOCALE};
 use crate::state::{Service, procedural, read_at};
@@ -251,10 +251,10 @@ fn get_text_attribute(this: &Object, attribute: i64) -> Throws<OrFalse<String>> 
     NumberFormatter::ask(this, |formatter| {
         let Pattern { positive, negative, .. } = &formatter.pattern;
         let affixes = [&positive.prefix, &positive.suffix, &negative.prefix, &negative.suffix];
-        match (attribute, formatter.symbol(Symbol::CurrencyCode)) {
-            (POSITIVE_PREFIX..=NEGATIVE_SUFFIX, _) => Ok(formatter.expand(affixes[attribute as usize])),
-            (CURRENCY_CODE, "¤¤") => Ok(NO_CURRENCY.into()),
-            (CURRENCY_CODE, code) => Ok(code.into()),
+        match attribute {
+            POSITIVE_PREFIX..=NEGATIVE_SUFFIX => Ok(formatter.expand(affixes[attribute as usize])),
+
+            CURRENCY_CODE => Ok(formatter.symbol(Symbol::CurrencyCode).into()),
             _ => Err(failure(U_UNSUPPORTED_ERROR, "Error getting attribute value")),
         }
     })
