@@ -8,11 +8,13 @@ use sengi_abi::tag::Tag;
 use sengi_macros::dialects;
 
 use crate::function::{Block, Value};
-use crate::php::{Allocation, AllocationKind, Builtin, Class, Flavor, Presence, Primitive, Slot, Target, Typing};
+use crate::location::{Location, Schedule};
+use crate::pattern::{Address, Source, Test};
+use crate::php::{self, Allocation, AllocationKind, Builtin, Class, Flavor, Presence, Primitive, Slot, Typing};
 use crate::site::Site;
+use crate::target::Target;
 use crate::types::Shape;
 use crate::word::{Access, Condition, Conversion, Operator, Symbol, Width};
-use crate::x86::{Address, Encodable, Flag, Location, Register, Schedule, Source, Test};
 
 dialects! {
     /// PHP's operations on generic values, in blocks. Each has PHP's exact meaning for any operands; types only
@@ -76,7 +78,7 @@ dialects! {
         /// A pointer to a class.
         + FindClass { class: Class, presence: Presence }
         /// A call through a generic entry. Its results are garbage along its exit, like those of every call.
-        + Call { target: Target, receiver: Value, arguments: Vec<Value> }
+        + Call { target: php::Target, receiver: Value, arguments: Vec<Value> }
         /// A call to a specialised copy, whose parameters have these shapes. A method's receiver comes first.
         + CallDirect { symbol: Bytes, arguments: Vec<Value>, shapes: Vec<Shape>, lent: u8 }
         /// The result of one that constructs something is a site.
@@ -92,6 +94,8 @@ dialects! {
         + Dismantle { value: Value, what: Allocation }
         /// The address of the memory in which a function hands the parts of its result to its caller.
         + ResultArea {}
+        /// The address of one of the `count` variables that lie in the frame.
+        + FramedSlot { index: u32, count: u32 }
         /// Stands where the generic copy of a loop is about to go back into the fast one. It never exits, but shows
         /// later guards where to go.
         + Reentry {}
@@ -148,7 +152,7 @@ dialects! {
         + StoreWord { base: Value, offset: u32, value: Value }
     }
 
-    /// Words, memory and System V calls. It knows nothing of PHP.
+    /// Words, memory and calls as C makes them. It knows nothing of PHP.
     pub Low: Width extends Resumable {
         - *
         = Jump
@@ -178,8 +182,8 @@ dialects! {
         + Invoke { callee: Value, arguments: Vec<Value> }
     }
 
-    /// The x86-64 patterns that `low` was matched to, on virtual registers.
-    pub Selected: Width extends Low {
+    /// The patterns that `low` was matched to for a target, on virtual registers.
+    pub Selected<T: Target>: Width extends Low {
         - *
         = Unreachable
         = Switch
@@ -192,6 +196,8 @@ dialects! {
         + Unary { op: Conversion, source: Source }
         + Write { access: Access, address: Address, source: Source }
         + Bump { address: Address, by: i32 }
+        /// A call that [preserves the general registers](sengi_abi::entry#detours). No float lives across one.
+        + Detour { callee: Symbol, arguments: Vec<Source> }
 
         // The parallel copies come last, so that every form has the same place in `physical`, which the seal uses.
         + Goto { target: Block, arguments: Vec<Source> }
@@ -200,25 +206,25 @@ dialects! {
     }
 
     /// Every value has a register or a frame slot, and every edge and call carries the moves that it needs.
-    pub Physical: Location extends Selected {
+    pub Physical<T: Target>: Location<T> extends Selected {
         - Goto
         - Leave
         - Transfer
-        + Edge { target: Block, arguments: Vec<Source>, moves: Schedule }
-        + Epilogue { values: Vec<Source>, moves: Schedule }
+        + Edge { target: Block, arguments: Vec<Source>, moves: Schedule<T> }
+        + Epilogue { values: Vec<Source>, moves: Schedule<T> }
         /// `before` saves what the call would destroy and places the arguments; `after` takes the results and
         /// restores. A computed callee is placed in the scratch register.
-        + Dispatch { callee: Source, arguments: Vec<Source>, before: Schedule, after: Schedule }
+        + Dispatch { callee: Source, arguments: Vec<Source>, before: Schedule<T>, after: Schedule<T> }
     }
 
-    /// x86-64 instructions. The blocks are in their final order, and one without a terminator runs into the next.
-    pub Machine: Location extends Physical {
+    /// The target's instructions. The blocks are in their final order, and one without a terminator runs into the next.
+    pub Machine<T: Target>: Location<T> extends Physical {
         - *
-        + X86 { instruction: Encodable }
+        + Execute { instruction: T::Instruction }
         /// Leaves by its exit if the flags say so.
-        + JumpIf { flag: Flag }
+        + JumpIf { flag: T::Flag }
         + JumpTo { target: Block }
-        /// Jumps through a table to the target whose index is in `rax`. It destroys that and `scratch`.
-        + JumpAmong { targets: Vec<Block>, scratch: Register }
+        /// Jumps through a table to the target whose index is in [`Target::CALLEE`]. It destroys that and `scratch`.
+        + JumpAmong { targets: Vec<Block>, scratch: T::Register }
     }
 }

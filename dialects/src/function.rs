@@ -223,6 +223,8 @@ pub struct Function<D: Dialect> {
     /// Its symbol.
     pub name: Arc<str>,
     pub convention: Convention,
+    /// Whether it has the cold form, which no optional pass is spent on.
+    pub is_cold: bool,
     /// Its parameters are the function's, and nothing jumps to it.
     pub entry: Block,
     /// So many of its first parameters are lent to it. It owns the rest.
@@ -244,6 +246,7 @@ impl<D: Dialect> Function<D> {
         Function {
             name,
             convention: Convention::default(),
+            is_cold: false,
             entry,
             lent: 0,
             frame_size: 0,
@@ -337,8 +340,8 @@ impl<D: Dialect> Function<D> {
             blocks.alloc(BlockData { parameters, insts: Vec::with_capacity(insts.len()), heat });
             bodies.push(insts);
         }
-        let Function { name, convention, entry, lent, frame_size, origins, sites, .. } = self;
-        let func = Function { name, convention, entry, lent, frame_size, blocks, values, origins, sites };
+        let Function { name, convention, is_cold, entry, lent, frame_size, origins, sites, .. } = self;
+        let func = Function { name, convention, is_cold, entry, lent, frame_size, blocks, values, origins, sites };
         (func, Table(bodies, PhantomData))
     }
 }

@@ -13,17 +13,18 @@ pub mod chain;
 pub mod facts;
 pub mod function;
 pub mod graph;
-
+pub mod location;
 pub mod mir;
+pub mod pattern;
 pub mod php;
 pub mod print;
 pub mod site;
+pub mod target;
 pub mod text;
 pub mod types;
 pub mod verify;
 pub mod walk;
 pub mod word;
-pub mod x86;
 
 pub use chain::*;
 pub use function::{Block, Function, Inst, Value};

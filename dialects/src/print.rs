@@ -62,7 +62,7 @@ impl<T: Show> Show for Vec<T> {
 /// An operation is its name and then its fields. A machine instruction has a name of its own.
 pub fn operation(name: &str, fields: &[&dyn Show], names: &dyn Names) -> String {
     let fields = fields.iter().map(|field| field.show(names)).collect::<Vec<_>>().join(", ");
-    if name == "x86" { fields } else { format!("{name} {fields}").trim_end().to_owned() }
+    if name == "execute" { fields } else { format!("{name} {fields}").trim_end().to_owned() }
 }
 
 /// A heading, and lines indented below it.

@@ -5,10 +5,12 @@ use sengi_abi::tag::Kinds;
 
 use crate::function::{Block, Function, Inst, Value};
 use crate::graph::{Dominators, Graph, Point};
+use crate::location::Location;
+use crate::pattern::Source;
 use crate::php::{Flavor, Typing};
 use crate::print::{Show, Unnamed};
+use crate::target::Target;
 use crate::word::{FARTHEST_OFFSET, Operator, Width};
-use crate::x86::{Location, Source};
 use crate::*;
 
 mod arenas;
@@ -224,12 +226,9 @@ impl Verify for Low {
     }
 }
 
-impl Verify for Selected {
+impl<T: Target> Verify for Selected<T> {
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
-        let is_simple = |source: &Source| match source {
-            Source::Address(address) => address.index.is_none() && !matches!(address.base, x86::Base::Value(_)),
-            source => !matches!(source, Source::Memory(..)),
-        };
+        let is_simple = |source: &Source| source.value().is_some() || source.is_constant();
         let moved = match &inst.op {
             selected::Op::Goto(selected::Goto { target, arguments }) => {
                 check_edge(func, *target, arguments, |from, to| from.width(|it| func.values[it]) == func.values[to])?;
@@ -237,6 +236,7 @@ impl Verify for Selected {
             }
             selected::Op::Leave(op) => &op.values,
             selected::Op::Transfer(op) => &op.arguments,
+            selected::Op::Detour(op) => &op.arguments,
             _ => return Ok(()),
         };
         rule(moved.iter().all(is_simple), "a parallel move has a source that needs computing")
@@ -244,14 +244,14 @@ impl Verify for Selected {
 }
 
 /// That the locations are the right ones is for `verify-allocation` to prove.
-impl Verify for Physical {
+impl<T: Target> Verify for Physical<T> {
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
         let is_home = |&value: &Value| matches!(func.values[value], Location::Register(_) | Location::Slot(_));
         rule(inst.results.iter().all(is_home), "a value lives in a reserved place")
     }
 }
 
-impl Verify for Machine {
+impl<T: Target> Verify for Machine<T> {
     const IS_SSA: bool = false;
 
     fn check(func: &Function<Self>, inst: &Inst<Self>) -> Result<(), &'static str> {
@@ -259,6 +259,6 @@ impl Verify for Machine {
         inst.for_successors(|block| targets_exist &= func.blocks.get(block).is_some());
         rule(targets_exist, "a jump has no target")?;
         rule(inst.results.is_empty(), "an instruction defines a value")?;
-        rule(inst.exit.is_some() == inst.get::<machine::JumpIf>().is_some(), "only conditional jumps have exits")
+        rule(inst.exit.is_some() == inst.get::<machine::JumpIf<T>>().is_some(), "only conditional jumps have exits")
     }
 }

@@ -183,7 +183,7 @@ impl Symbol {
 
 impl PartialEq for Symbol {
     fn eq(&self, other: &Symbol) -> bool {
-        self.name() == other.name()
+        Arc::ptr_eq(&self.0, &other.0) || self.name() == other.name()
     }
 }
 
@@ -205,18 +205,20 @@ leaves!(Width, Access, Operator, Conversion, Condition, Symbol);
 
 /// Implements [`Semantics`] where it does not depend on the operands.
 macro_rules! fixed_semantics {
-    ($ty:ty: terminators $($terminator:ty),*; $($effect:ident: $($form:ty),*;)*) => {
-        $(impl Semantics<$ty> for $terminator {
+    (@one [$($generics:tt)*] $ty:ty, $form:ty, $is_terminator:literal, $effect:ident) => {
+        impl<$($generics)*> Semantics<$ty> for $form {
             fn is_terminator(&self) -> bool {
-                true
+                $is_terminator
             }
-        })*
 
-        $($(impl Semantics<$ty> for $form {
             fn effect(&self, _: &Values<$ty>) -> Effect {
                 Effect::$effect
             }
-        })*)*
+        }
+    };
+    ($generics:tt $ty:ty: terminators $($terminator:ty),*; $($effect:ident: $($form:ty),*;)*) => {
+        $(fixed_semantics!(@one $generics $ty, $terminator, true, Pure);)*
+        $($(fixed_semantics!(@one $generics $ty, $form, false, $effect);)*)*
     };
 }
 pub(crate) use fixed_semantics;
@@ -228,7 +230,7 @@ impl Semantics<Width> for AddressOf {
 }
 
 fixed_semantics! {
-    Width: terminators Jump, Branch, Switch, Unreachable, Ret;
+    [] Width: terminators Jump, Branch, Switch, Unreachable, Ret;
     Pure: ExitIf, Bits, Compute, Convert, Holds, Select;
     Reads: Fetch;
     // Two allocs are never the same, however alike.

@@ -1,4 +1,5 @@
-//! Builds the runtime as a static executable, and asks that to describe itself. The compiler embeds both.
+//! Builds the runtime as a static executable for each target, and asks the one that runs here to describe them. The compiler
+//! embeds all that.
 
 mod layout;
 
@@ -8,7 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-const TARGET: &str = "x86_64-unknown-linux-gnu";
+const X86_64: &str = "x86_64-unknown-linux-gnu";
+const AARCH64: &str = "aarch64-unknown-linux-gnu";
+const HOST: &str = if cfg!(target_arch = "aarch64") { AARCH64 } else { X86_64 };
 /// Fixed addresses let compiled code name the runtime's directly, and frame pointers give stack traces.
 const FLAGS: [&str; 5] = [
     "-Ctarget-feature=+crt-static",
@@ -31,28 +34,36 @@ fn main() {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
-    let tree = ["--edges=normal,no-proc-macro", "--prefix=depth", "--format= {lib} {p}"];
-    let tree = output_of(cargo("tree", workspace).args(tree), "cargo does not list the runtime's crates");
+    // One layout serves both targets.
+    let tree = ["--edges=normal,no-proc-macro", "--prefix=depth", "--format= {lib} {p}", "--target", X86_64];
+    let tree = output_of(cargo("tree", workspace, AARCH64).args(tree), "cargo does not list the runtime's crates");
     let groups = layout::Graph::parse(&String::from_utf8_lossy(&tree)).groups();
-    let target_dir = runtime_target(&out, workspace);
-    let image = build_image(workspace, &target_dir, &groups.linker_script());
-    let description = output_of(&mut Command::new(&image), "the runtime does not describe itself");
-    let mut image = fs::read(image).expect("the runtime was built");
-    hide_folder(&mut image, &target_dir);
-
-    println!("cargo::rustc-env=RUNTIME_DIGEST={:016x}", digest(&image));
-    write_if_changed(&out.join("runtime.image"), &image);
-    write_if_changed(&out.join("runtime.description"), &description);
     write_if_changed(&out.join("runtime.groups"), groups.table().as_bytes());
+
+    let target_dir = runtime_target(&out, workspace);
+    let build = |target| build_image(workspace, target, &target_dir, &groups.linker_script());
+    let own = build(HOST);
+    let embed = |name: &str, path: &Path| {
+        let description = output_of(Command::new(&own).arg(path), "the runtime does not describe the image");
+        let mut image = fs::read(path).expect("the runtime was built");
+        hide_folder(&mut image, &target_dir);
+        println!("cargo::rustc-env={}_DIGEST={:016x}", name.to_uppercase(), digest(&image));
+        write_if_changed(&out.join(name).with_extension("image"), &image);
+        write_if_changed(&out.join(name).with_extension("description"), &description);
+    };
+    embed("runtime", &own);
+    if cfg!(feature = "aarch64") {
+        embed("aarch64", &build(AARCH64));
+    }
 }
 
 fn variable(name: &str) -> OsString {
     env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}"))
 }
 
-fn cargo(action: &str, workspace: &Path) -> Command {
+fn cargo(action: &str, workspace: &Path, target: &str) -> Command {
     let mut command = Command::new(variable("CARGO"));
-    command.current_dir(workspace).args([action, "--package=sengi-runtime", "--target", TARGET]);
+    command.current_dir(workspace).args([action, "--package=sengi-runtime", "--target", target]);
     command
 }
 
@@ -67,23 +78,26 @@ fn digest(contents: impl Hash) -> u64 {
 }
 
 /// Gives the executable's path.
-fn build_image(workspace: &Path, target_dir: &Path, linker_script: &str) -> PathBuf {
+fn build_image(workspace: &Path, target: &str, target_dir: &Path, linker_script: &str) -> PathBuf {
     // Cargo links again when an argument changes, not when a file that it names does.
     let script = target_dir.join(format!("layout-{:016x}.ld", digest(linker_script)));
     fs::create_dir_all(target_dir).expect("the target folder is writable");
     write_if_changed(&script, linker_script.as_bytes());
-    let mut command = cargo("rustc", workspace);
+    let mut command = cargo("rustc", workspace, target);
     command
         .args(["--profile=runtime", "--target-dir"])
         .arg(target_dir)
         .args(["--", &format!("-Clink-arg=-T{}", script.display())])
         .env("CARGO_ENCODED_RUSTFLAGS", format!("{}\x1f{}", FLAGS.join("\x1f"), hide_cargo_home()))
         .env("PCRE2_SYS_STATIC", "1");
+    if target != HOST {
+        command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+    }
     for name in OUTER_VARIABLES {
         command.env_remove(name);
     }
     output_of(&mut command, "the runtime does not build");
-    target_dir.join(TARGET).join("runtime/sengi-runtime")
+    target_dir.join(target).join("runtime/sengi-runtime")
 }
 
 /// A panic's message names its source file, and every compiled program would so name whoever built the compiler.

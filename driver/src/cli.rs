@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use sengi::low::Pass;
-use sengi::{AllocPolicy, AllocationSite, MemoryMode, Options};
+use sengi::{AllocPolicy, AllocationSite, MemoryMode, Options, Target};
 use strum::VariantNames;
 
 use crate::{terminal, wildcard};
 
-/// Compiles PHP 8.5 to one static x86-64 executable.
+/// Compiles PHP 8.5 to one static executable.
 #[derive(Parser)]
 #[command(name = "sengi", version, after_help = "Example:\n  sengi compile tool.php -o tool && ./tool")]
 pub struct Cli {
@@ -207,6 +207,15 @@ pub struct Flags {
     /// End the program with exit code 70 on a leak, a double free or a use after free
     #[arg(long)]
     check_heap: bool,
+    /// Make the program add to the profile in the file that SENGI_PROFILE names
+    #[arg(long, conflicts_with = "profile")]
+    instrument: bool,
+    /// Compile with such a profile
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Print what takes the space, by package, on standard error
+    #[arg(long)]
+    sizes: bool,
     /// Print each pass's time on standard error
     #[arg(long)]
     pub timings: bool,
@@ -230,6 +239,11 @@ pub struct SiteFilter {
 }
 
 impl SiteFilter {
+    pub fn admits_spot(&self, spot: &sengi::HotSpot) -> bool {
+        self.path.as_ref().is_none_or(|text| spot.file.contains(text))
+            && self.function.as_ref().is_none_or(|text| spot.function.contains(text))
+    }
+
     pub fn admits(&self, site: &AllocationSite) -> bool {
         self.path.as_ref().is_none_or(|text| site.file.contains(text))
             && self.function.as_ref().is_none_or(|text| site.function.contains(text))
@@ -240,6 +254,10 @@ impl SiteFilter {
 /// The flags that are not about PHP.
 #[derive(Args)]
 pub struct BackEndFlags {
+    /// The processor and the system that the output is for
+    #[arg(long, default_value_t = Target::HOST, overrides_with = "target")]
+    #[arg(value_parser = PossibleValuesParser::new(Target::VARIANTS).try_map(|it| it.parse::<Target>()))]
+    target: Target,
     /// Add debug information. The code stays the same; PHP variables can be read at -O0
     #[arg(short = 'g')]
     debug: bool,
@@ -256,6 +274,7 @@ impl BackEndFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.debug, options.alloc_policy, options.verify) = (self.debug, self.alloc_policy, self.verify);
+        options.target = self.target;
         options
     }
 }
@@ -266,6 +285,9 @@ impl Flags {
         options.optimize = self.level != "0";
         options.memory = self.memory;
         options.closed = self.closed;
+        options.instrument = self.instrument;
+        options.profile = self.profile.clone();
+        options.sizes = self.sizes;
         options.extensions =
             self.extensions.clone().map(|names| names.into_iter().filter(|name| !name.is_empty()).collect());
         options.check_heap = self.check_heap;

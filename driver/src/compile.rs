@@ -1,28 +1,39 @@
 //! One compilation: loads the sources, runs the [chain], and links what that gives.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use sengi_dialects::mir::{Module, Nodes};
 use sengi_dialects::{Escape, Function, Ssa};
 use sengi_passes::chain::{self, Dump, Observer, Plan, Report, Run, Stage, contained};
+use sengi_passes::mir::apply_profile::Usage;
 
 use crate::debug::php::Mirrors;
 use crate::deep_stack::on_deep_stack;
 use crate::explain::Explainer;
-use crate::{Error, Options, Output, Script, analysis, link, sources};
+use crate::runtime::Runtime;
+use crate::{Error, Options, Output, Script, Target, analysis, link, profile, sizes, sources};
 
 pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Result<Output, Error> {
     on_deep_stack(|| {
+        // A dump needs no runtime.
+        let runtime = Runtime::of(if dump.is_some() { Target::HOST } else { options.target })?;
         let (nodes, started) = (Nodes::new(), Instant::now());
         let mut module = Module::new(&nodes);
         let with_prelude = dump.is_some_and(|dump| dump.with_prelude);
-        let (world, loaded) = sources::load(script, options, &mut module)?;
+        let (world, mut loaded) = sources::load(script, options, &mut module)?;
         let missing_functions = analysis::missing_functions(&module, &world);
         let missing_classes = analysis::missing_classes(&module, &world, options);
 
-        let plan = Plan { emits_prelude: with_prelude, ..options.plan() };
-        let notes = Notes { explainer: Explainer::new(options, &world), mirrors: options.debug.then(Mutex::default) };
+        let mut plan = Plan { emits_prelude: with_prelude, ..options.plan() };
+        if let Some(path) = options.profile.as_ref().filter(|_| !options.instrument) {
+            plan.guide = profile::read(path, &mut loaded.warnings)?;
+        }
+        let notes = Notes {
+            explainer: Explainer::new(options, &world),
+            mirrors: options.debug.then(Mutex::default),
+            usages: OnceLock::new(),
+        };
         let run = Run::new(&plan, &world).dumping(dump).observed_by(&notes);
         let module = chain::finish_mir(run.start(module, started.elapsed()))?;
         let reflected = module.state().reflected().classes().cloned();
@@ -36,16 +47,29 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
                 output.dump = text.ok_or_else(|| code.err().map_or_else(|| unknown(dump.stage), Error::from))?
             }
             None => {
-                let program = link::Program { code: &code?, world: &world, loaded: &loaded, reflected, options };
+                let program =
+                    link::Program { code: &code?, runtime, world: &world, loaded: &loaded, reflected, options };
                 output.executable = contained("link", "the program", || link::link(&program, &notes.take_mirrors()))??;
+                if options.sizes {
+                    output.sizes = sizes::by_package(&program, output.executable.len());
+                }
             }
+        }
+        if let Some((path, usages)) = options.profile.as_ref().zip(notes.usages.get()) {
+            loaded.warnings.extend(profile::staleness(path, usages));
+            output.hot_spots = profile::hot_spots(usages, &world.declarations);
         }
         Ok(Output {
             diagnostics: loaded.diagnostics,
             allocations: notes.explainer.finish(),
             missing_files: loaded.missing_files,
             warnings: loaded.warnings,
-            sources: loaded.ingredients.iter().map(|ingredient| ingredient.path.clone()).collect(),
+            sources: loaded
+                .ingredients
+                .iter()
+                .map(|ingredient| ingredient.path.clone())
+                .chain(options.profile.clone())
+                .collect(),
             ingredients: loaded.ingredients,
             ..output
         })
@@ -65,6 +89,7 @@ struct Notes<'a> {
     explainer: Explainer<'a>,
     /// `None` without debug information.
     mirrors: Option<Mutex<Vec<Mirrors>>>,
+    usages: OnceLock<Vec<Usage>>,
 }
 
 impl Notes<'_> {
@@ -78,6 +103,10 @@ impl Notes<'_> {
 }
 
 impl Observer for Notes<'_> {
+    fn profiled(&self, usages: Vec<Usage>) {
+        self.usages.get_or_init(|| usages);
+    }
+
     fn written(&self, func: &Function<Ssa>) {
         self.explainer.note_written(func);
     }

@@ -1,4 +1,4 @@
-//! Sengi compiles PHP 8.5 to one static x86-64 Linux executable.
+//! Sengi compiles PHP 8.5 to one static Linux executable.
 //!
 //! ```no_run
 //! let script = sengi::Script::read("tool.php".as_ref())?;
@@ -14,7 +14,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sengi_passes::chain::{Dump, Fault, Plan};
+use sengi_passes::chain::{Dump, Fault, Guide, Plan};
+use sengi_passes::machine::encode::Survey;
 use sengi_passes::ssa::build_ssa;
 
 mod analysis;
@@ -25,14 +26,18 @@ mod diagnostic;
 mod explain;
 mod link;
 pub mod low;
+mod profile;
 mod runtime;
 mod settings;
 mod site;
+mod sizes;
 mod sources;
 pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use explain::{AllocationSite, Home};
+pub use profile::{GenericSite, HotSpot};
+pub use sengi_abi::architecture::Architecture as Target;
 pub use sengi_dialects as dialects;
 pub use sengi_dialects::php::MemoryMode;
 pub use sengi_passes as passes;
@@ -50,6 +55,8 @@ struct Manual;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// The processor that the output is for.
+    pub target: Target,
     /// Whether the optional passes run.
     pub optimize: bool,
     /// Whether the output gets debug information. Its code is the same either way.
@@ -64,6 +71,12 @@ pub struct Options {
     pub memory: MemoryMode,
     /// Whether to fill [`Output::allocations`].
     pub explain: bool,
+    /// Whether to fill [`Output::sizes`].
+    pub sizes: bool,
+    /// Whether the program adds to the profile in the file that `SENGI_PROFILE` names.
+    pub instrument: bool,
+    /// Such a file, to compile with.
+    pub profile: Option<PathBuf>,
     /// Defaults of ini settings, by name.
     pub settings: Vec<(String, String)>,
     /// Files and folders to put in byte for byte. The PHP files among them are compiled as well.
@@ -92,6 +105,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            target: Target::HOST,
             optimize: true,
             debug: false,
             alloc_policy: AllocPolicy::default(),
@@ -99,6 +113,9 @@ impl Default for Options {
             check_heap: false,
             memory: MemoryMode::default(),
             explain: false,
+            sizes: false,
+            instrument: false,
+            profile: None,
             settings: Vec::new(),
             embed: Vec::new(),
             code: Vec::new(),
@@ -115,9 +132,12 @@ impl Default for Options {
 }
 
 impl Options {
-    /// What the chain needs of them.
+    /// What the chain needs of them, but for a profile.
     pub fn plan(&self) -> Plan {
         Plan {
+            architecture: self.target,
+            survey: if self.debug { Survey::Landmarks } else { Survey::None },
+            guide: if self.instrument { Guide::Probes } else { Guide::Source },
             optimize: self.optimize,
             form: if self.optimize { build_ssa::Form::Fast } else { build_ssa::Form::Mirrored },
             verify: self.verify,
@@ -149,6 +169,12 @@ pub enum Error {
     /// [`Options::extensions`] names one that there is not.
     #[display("there is no extension called `{name}`")]
     UnknownExtension { name: String },
+    /// This build of Sengi has no runtime for the target.
+    #[display("this sengi has no runtime for {target}; {}", match target {
+        Target::AArch64 => "take the one from a release's archive, or build it with `--features aarch64`",
+        Target::X86_64 => "compile on such a machine",
+    })]
+    NoRuntime { target: Target },
     /// A site's document root is not a part of its project.
     #[display("the document root {} is outside the project {}", document_root.display(), project.display())]
     OutsideProject { document_root: PathBuf, project: PathBuf },
@@ -191,6 +217,10 @@ pub struct Output {
     pub ingredients: Vec<Ingredient>,
     /// Where each allocation in the program's files lives, if that was asked for.
     pub allocations: Vec<AllocationSite>,
+    /// Where the time went in the profile, the most first.
+    pub hot_spots: Vec<HotSpot>,
+    /// The bytes of the executable by what they belong to, the most first, if that was asked for.
+    pub sizes: Vec<(String, usize)>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
     /// Each pass in order, with the dialect that it gives and its time, summed over threads.

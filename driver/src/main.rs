@@ -12,7 +12,8 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Diagnostic, Home, Options, Output, Script, Site, Stage};
+use sengi::{Diagnostic, GenericSite, Home, HotSpot, Options, Output, Script, Site, Stage, Target};
+use serde_json::json;
 
 use self::cli::{Action, Cli, Flags, SiteFilter};
 use self::output::Mode;
@@ -125,7 +126,11 @@ fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result
 fn explain(file: &Path, json: bool, filter: &SiteFilter, flags: &Flags) -> Result<(), Failure> {
     let mut options = flags.options();
     options.explain = true;
-    let mut sites = checked(script(file)?.compile(&options), flags)?.allocations;
+    let Output { allocations: mut sites, hot_spots, warnings, .. } = checked(script(file)?.compile(&options), flags)?;
+    if options.profile.is_some() {
+        warnings.iter().for_each(terminal::warning);
+        return explain_time(&hot_spots, json, filter);
+    }
     sites.retain(|site| filter.admits(site));
     if let Some(most) = filter.top {
         sites.sort_by_key(|site| std::cmp::Reverse((site.home == Home::Heap, site.is_hot, site.home)));
@@ -134,11 +139,29 @@ fn explain(file: &Path, json: bool, filter: &SiteFilter, flags: &Flags) -> Resul
     if !json {
         return print(&sites.iter().map(|site| format!("{site}\n")).collect::<String>());
     }
-    let object = |sengi::AllocationSite { file, line, what, home, why, .. }| serde_json::json!({ "file": file, "line": line, "what": what, "home": home.to_string(), "why": why });
+    let object = |sengi::AllocationSite { file, line, what, home, why, .. }| json!({ "file": file, "line": line, "what": what, "home": home.to_string(), "why": why });
     print(&format!("{:#}\n", sites.into_iter().map(object).collect::<serde_json::Value>()))
 }
 
-fn report_timings(output: &Output, flags: &Flags) {
+fn explain_time(spots: &[HotSpot], json: bool, filter: &SiteFilter) -> Result<(), Failure> {
+    const USUAL_TOP: usize = 20;
+    let spots = spots.iter().filter(|spot| filter.admits_spot(spot)).take(filter.top.unwrap_or(USUAL_TOP));
+    if !json {
+        return print(&spots.map(|spot| format!("{spot}\n")).collect::<String>());
+    }
+    let object = |HotSpot { function, file, line, calls, share, generic, .. }: &HotSpot| {
+        let site =
+            |GenericSite { line, count, why, .. }: &GenericSite| json!({ "line": line, "count": count, "why": why });
+        let generic: Vec<_> = generic.iter().map(site).collect();
+        json!({ "function": function, "file": file, "line": line, "calls": calls, "share": share, "generic": generic })
+    };
+    print(&format!("{:#}\n", spots.map(object).collect::<serde_json::Value>()))
+}
+
+fn report_figures(output: &Output, flags: &Flags) {
+    for (part, size) in &output.sizes {
+        terminal::report(format_args!("{:9.2} MB  {part}\n", *size as f64 / 1e6));
+    }
     for (pass, _, time) in output.passes.iter().filter(|_| flags.timings) {
         terminal::report(format_args!("{pass:24}{:9.2} ms\n", time.as_secs_f64() * 1000.0));
     }
@@ -147,7 +170,7 @@ fn report_timings(output: &Output, flags: &Flags) {
 /// Shows the diagnostics, and fails if one is fatal.
 fn checked(output: Result<Output, sengi::Error>, flags: &Flags) -> Result<Output, Failure> {
     let output = output.map_err(failed)?;
-    report_timings(&output, flags);
+    report_figures(&output, flags);
     terminal::report(terminal::render(&output.diagnostics, &io::stderr()));
     if output.diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(output) }
 }
@@ -185,45 +208,15 @@ fn produce(script: &Script, options: &Options, flags: &Flags, output: &Path, lis
         output.display(),
         started.elapsed()
     ));
-    if lists {
-        print(
-            &compiled
-                .ingredients
-                .iter()
-                .map(|ingredient| {
-                    format!(
-                        "{ingredient}
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
-        print(
-            &compiled
-                .missing_functions
-                .iter()
-                .map(|name| {
-                    format!(
-                        "missing	{name}	function
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
-        print(
-            &compiled
-                .missing_classes
-                .iter()
-                .map(|name| {
-                    format!(
-                        "missing	{name}	class
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
-    }
-    Ok(())
+    if lists { print(&listing(&compiled)) } else { Ok(()) }
+}
+
+/// What went into a program, and what it lacks.
+fn listing(compiled: &Output) -> String {
+    let ingredients = compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n"));
+    let functions = compiled.missing_functions.iter().map(|name| format!("missing\t{name}\tfunction\n"));
+    let classes = compiled.missing_classes.iter().map(|name| format!("missing\t{name}\tclass\n"));
+    ingredients.chain(functions).chain(classes).collect()
 }
 
 fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags) -> Result<(), Failure> {
@@ -259,7 +252,7 @@ fn analyze(file: &Path, as_json: bool, flags: &Flags) -> Result<(), Failure> {
     let diagnostics = script(file)?.analyze(&flags.options()).map_err(failed)?;
     let record = |it: &Diagnostic| {
         let severity = if it.is_error { "error" } else { "warning" };
-        serde_json::json!({ "file": it.path.to_string_lossy(), "line": it.line, "severity": severity, "message": it.message })
+        json!({ "file": it.path.to_string_lossy(), "line": it.line, "severity": severity, "message": it.message })
     };
     match as_json {
         true => print(&format!("{:#}\n", diagnostics.iter().map(record).collect::<serde_json::Value>()))?,
@@ -290,8 +283,15 @@ fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -
     output::write(path, &module.object().map_err(failed)?, Mode::Data, &[file.to_owned()]).map_err(failed)
 }
 
+fn to_run_here(flags: &Flags) -> Result<Options, Failure> {
+    match flags.options() {
+        options if options.target == Target::HOST => Ok(options),
+        options => Err(failed(format!("a program for {} cannot run here: use `sengi compile`", options.target))),
+    }
+}
+
 fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
-    let (file, options) = (Path::new(&command[0]), flags.options());
+    let (file, options) = (Path::new(&command[0]), to_run_here(flags)?);
     let entry = run_cache::Entry::of(file, &options).filter(|_| !flags.timings);
     // Where the cache's disk forbids executing, the program is compiled after all.
     if let Some(executable) = entry.as_ref().and_then(run_cache::Entry::find) {
@@ -299,14 +299,14 @@ fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
     }
     let compiled = terminal::while_waiting("Compiling", || script(file).map(|script| script.compile(&options)))?
         .map_err(failed)?;
-    report_timings(&compiled, flags);
+    report_figures(&compiled, flags);
     entry.and_then(|entry| entry.keep(&compiled));
     become_program(&compiled, command)
 }
 
 /// A server compares each file with the disk when it is included, so it needs no help to pick up edits.
 fn serve(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
-    let mut options = flags.options();
+    let mut options = to_run_here(flags)?;
     options.settings.insert(0, ("display_errors".into(), "1".into()));
     let compiled = compile(&site_at(command[0].as_ref(), &mut options)?, &options, flags)?;
     become_program(&compiled, &[&["server".into(), "--any-script".into()], &command[1..]].concat())

@@ -37,7 +37,7 @@ fn digest_of(path: &[u8]) -> Option<u128> {
 impl Entry {
     /// `None` where there is no cache, or where the files alone do not say what the program would be.
     pub fn of(script: &Path, options: &Options) -> Option<Entry> {
-        if options.closed || !options.embed.is_empty() || !script.is_file() {
+        if options.closed || options.profile.is_some() || !options.embed.is_empty() || !script.is_file() {
             return None;
         }
         let compiler = fs::metadata(std::env::current_exe().ok()?).ok()?;

@@ -1,18 +1,51 @@
-//! The runtime as the build script has left it: an image, and what that says of itself.
+//! The runtime as the build script has left it: an image for each target, and its description.
 
 pub mod selection;
 
 use std::sync::{Arc, LazyLock};
 
+use sengi_abi::architecture::Architecture;
 use sengi_abi::manifest::{Addresses, BuiltinFlags, Manifest};
 use sengi_abi::module::Prelude;
 use sengi_abi::package::Package;
 use sengi_abi::program::decode;
 use sengi_passes::analysis::library::Library;
 
-pub static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.image"));
-pub const DIGEST: &str = env!("RUNTIME_DIGEST");
+use crate::Error;
+
+/// The runtime for one processor.
+pub struct Runtime {
+    pub image: &'static [u8],
+    pub digest: &'static str,
+    pub description: &'static LazyLock<Description>,
+}
+
 static ENCODED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.description"));
+static OWN: Runtime = Runtime {
+    image: include_bytes!(concat!(env!("OUT_DIR"), "/runtime.image")),
+    digest: env!("RUNTIME_DIGEST"),
+    description: &DESCRIPTION,
+};
+
+#[cfg(feature = "aarch64")]
+static AARCH64: Runtime = {
+    static DESCRIPTION: LazyLock<Description> =
+        LazyLock::new(|| Description::of(include_bytes!(concat!(env!("OUT_DIR"), "/aarch64.description"))));
+    let image = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64.image"));
+    Runtime { image, digest: env!("AARCH64_DIGEST"), description: &DESCRIPTION }
+};
+
+impl Runtime {
+    pub fn of(target: Architecture) -> Result<&'static Runtime, Error> {
+        match target {
+            Architecture::HOST => Ok(&OWN),
+            #[cfg(all(feature = "aarch64", not(target_arch = "aarch64")))]
+            Architecture::AArch64 => Ok(&AARCH64),
+            #[allow(unreachable_patterns, reason = "with the feature, every target may have its runtime")]
+            _ => Err(Error::NoRuntime { target }),
+        }
+    }
+}
 
 pub struct Description {
     /// As a program sees it that has all of PHP's library, and is not a server.
@@ -21,14 +54,16 @@ pub struct Description {
     pub prelude: Prelude,
 }
 
-pub static DESCRIPTION: LazyLock<Description> = LazyLock::new(|| {
-    let (manifest, addresses, prelude): (Manifest, _, _) = decode(ENCODED);
-    Description {
-        library: Arc::new(Library::new(restricted(manifest, |package| package != Package::SERVER))),
-        addresses,
-        prelude,
+impl Description {
+    fn of(encoded: &[u8]) -> Description {
+        let (manifest, addresses, prelude): (Manifest, _, _) = decode(encoded);
+        let library = Arc::new(Library::new(restricted(manifest, |package| package != Package::SERVER)));
+        Description { library, addresses, prelude }
     }
-});
+}
+
+/// That of this processor's runtime. Only the addresses and the prelude's code differ in another's.
+pub static DESCRIPTION: LazyLock<Description> = LazyLock::new(|| Description::of(ENCODED));
 
 /// The library as a program sees it that has only some packages.
 pub fn library_of(has: impl Fn(Package) -> bool) -> Library {

@@ -34,6 +34,7 @@ pub struct Loaded {
     /// What the program gets of the runtime.
     pub packages: Selection,
     pub awaits_signals: bool,
+    pub root: Root,
     pub script_name: Bytes,
     pub diagnostics: Vec<Diagnostic>,
     pub files: Vec<DataFile>,
@@ -138,6 +139,7 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
         ingredients: finder.ingredients,
         missing_files: finder.missing.into_iter().collect(),
         warnings: finder.warnings.into_iter().collect(),
+        root,
     };
     Ok((world, loaded))
 }

@@ -73,6 +73,7 @@ fn register(
             #[__registry::linkme::distributed_slice(__builtin::BUILTINS)]
             #[linkme(crate = __registry::linkme)]
             static __BUILTIN: __registry::Row<__builtin::Builtin> = __registry::Row::new(env!("CARGO_PKG_NAME"), __builtin::Builtin {
+                key: __manifest::builtin_key(#class, #name),
                 name: #name,
                 class: #class,
                 origin: #origin,

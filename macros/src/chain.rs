@@ -1,7 +1,9 @@
 //! Parses the input of `dialects!` and works out which forms each dialect has.
 
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, FieldsNamed, Ident, Result, Token, Type, braced};
+use syn::{Attribute, Error, FieldsNamed, Generics, Ident, Result, Token, Type, braced};
 
 syn::custom_keyword!(extends);
 
@@ -12,12 +14,16 @@ pub struct Chain {
 pub struct Dialect {
     pub attributes: Vec<Attribute>,
     pub name: Ident,
+    /// Its type parameters, such as a target. A form has them if its fields name one.
+    pub generics: Generics,
     /// What the dialect knows about each value.
     pub value_type: Type,
     pub parent: Option<Ident>,
     pub kept: Vec<Ident>,
     pub removed: Vec<Ident>,
     pub added: Vec<Form>,
+    /// The forms of the dialect before that have type parameters.
+    pub inherited_generic: Vec<Ident>,
 }
 
 pub struct Form {
@@ -30,6 +36,23 @@ impl Dialect {
     pub fn forms(&self) -> impl Iterator<Item = &Ident> {
         self.kept.iter().chain(self.added.iter().map(|form| &form.name))
     }
+
+    /// Whether one of its forms, or a removed one, takes the type parameters.
+    pub fn is_generic(&self, name: &Ident) -> bool {
+        let names_parameter = |form: &Form| {
+            self.generics.type_params().any(|parameter| mentions(form.fields.to_token_stream(), &parameter.ident))
+        };
+        let added = self.added.iter().find(|form| form.name == *name);
+        added.map_or_else(|| self.inherited_generic.contains(name), names_parameter)
+    }
+}
+
+fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == *name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
 }
 
 impl Parse for Chain {
@@ -46,6 +69,7 @@ fn parse_dialect(input: ParseStream, previous: Option<&Dialect>) -> Result<Diale
     let attributes = input.call(Attribute::parse_outer)?;
     input.parse::<Token![pub]>()?;
     let name: Ident = input.parse()?;
+    let generics = input.parse()?;
     input.parse::<Token![:]>()?;
     let value_type = input.parse()?;
     let parent = input.parse::<Option<extends>>()?.map(|_| input.parse::<Ident>()).transpose()?;
@@ -53,8 +77,12 @@ fn parse_dialect(input: ParseStream, previous: Option<&Dialect>) -> Result<Diale
         return Err(Error::new(name.span(), "a dialect extends exactly the one before it"));
     }
 
-    let kept = previous.into_iter().flat_map(Dialect::forms).cloned().collect();
-    let mut dialect = Dialect { attributes, name, value_type, parent, kept, removed: Vec::new(), added: Vec::new() };
+    let kept: Vec<_> = previous.into_iter().flat_map(Dialect::forms).cloned().collect();
+    let was_generic = |form: &&Ident| previous.is_some_and(|dialect| dialect.is_generic(form));
+    let inherited_generic = kept.iter().filter(was_generic).cloned().collect();
+    let (removed, added) = (Vec::new(), Vec::new());
+    let mut dialect =
+        Dialect { attributes, name, generics, value_type, parent, kept, removed, added, inherited_generic };
     let body;
     braced!(body in input);
     while !body.is_empty() {
@@ -109,6 +137,14 @@ mod tests {
         let chain: Chain = syn::parse_str("pub A: T { + X {} + Y {} } pub B: T extends A { - * = Y + Z {} }").unwrap();
         assert_eq!(chain.dialects[1].forms().map(Ident::to_string).collect::<Vec<_>>(), ["Y", "Z"]);
         assert_eq!(chain.dialects[1].removed, ["X"]);
+    }
+
+    #[test]
+    fn a_form_is_generic_if_its_fields_are() {
+        let text = "pub A<T>: W { + X { at: Vec<T> } + Y {} } pub B<T>: W extends A { + Z { to: T::Place } }";
+        let chain: Chain = syn::parse_str(text).unwrap();
+        let generic = chain.dialects[1].forms().filter(|form| chain.dialects[1].is_generic(form));
+        assert_eq!(generic.map(Ident::to_string).collect::<Vec<_>>(), ["X", "Z"]);
     }
 
     #[test]

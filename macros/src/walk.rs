@@ -36,13 +36,13 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let cases: Vec<_> = shapes.iter().map(|(path, fields)| Case::new(path.clone(), fields)).collect();
 
     let mut generics = input.generics.clone();
-    generics.params.push(parse_quote!(T));
+    generics.params.push(parse_quote!(Sought));
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let implement = |name_of_trait: TokenStream, signature: TokenStream, body: &dyn Fn(&Case) -> TokenStream| {
         let arms = cases.iter().map(|case| case.arm(body));
         quote! {
-            impl #generics sengi_dialects::walk::#name_of_trait<T> for #name #arguments
-            where #(#field_types: sengi_dialects::walk::#name_of_trait<T>),*
+            impl #generics sengi_dialects::walk::#name_of_trait<Sought> for #name #arguments
+            where #(#field_types: sengi_dialects::walk::#name_of_trait<Sought>),*
             {
                 #[inline]
                 #signature { match self { #(#arms)* } }
@@ -52,17 +52,17 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
 
     let walk = implement(
         quote!(Walk),
-        quote!(fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a T)) where T: 'a),
+        quote!(fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Sought)) where Sought: 'a),
         &|Case { bindings, .. }| quote!(#(sengi_dialects::walk::Walk::walk(#bindings, visit);)*),
     );
     let walk_mut = implement(
         quote!(WalkMut),
-        quote!(fn walk_mut(&mut self, visit: &mut impl FnMut(&mut T))),
+        quote!(fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Sought))),
         &|Case { bindings, .. }| quote!(#(sengi_dialects::walk::WalkMut::walk_mut(#bindings, visit);)*),
     );
     let deep_clone = implement(
         quote!(DeepClone),
-        quote!(fn deep_clone(&self, forker: &mut T) -> Self),
+        quote!(fn deep_clone(&self, forker: &mut Sought) -> Self),
         &|Case { path, members, bindings }| quote!(#path { #(#members: sengi_dialects::walk::DeepClone::deep_clone(#bindings, forker)),* }),
     );
     Ok(quote!(#walk #walk_mut #deep_clone))

@@ -1,13 +1,16 @@
 //! Sengi's passes: a folder for each dialect, and a file or a folder for each pass, named as the pass is.
 //!
 //! A pass takes a function or a module and gives one back. It does no input or output, and [`chain`] decides the order.
+//! What belongs to one processor is under [`target`].
 
 pub mod chain;
+pub mod target;
 pub mod threads;
 
 /// Questions about a program or a function. They change nothing.
 pub mod analysis {
     pub mod allocs;
+    pub mod census;
     pub mod dependencies;
     pub mod file_paths;
     pub mod functions;
@@ -20,6 +23,8 @@ pub mod analysis {
     pub mod lookups;
     pub mod loops;
     pub mod opening;
+    pub mod probes;
+    pub mod reachability;
     pub mod small_values;
     pub mod summaries;
     pub mod whereabouts;
@@ -38,9 +43,12 @@ pub mod generic {
 }
 
 pub mod mir {
+    pub mod apply_profile;
     pub mod const_fold;
     pub mod dead_store;
     pub mod demote_char_locals;
+    pub mod estimate_heat;
+    pub mod frame_locals;
     pub mod fuse_split_join;
     pub mod infer_effects;
     pub mod infer_types;
@@ -50,6 +58,7 @@ pub mod mir {
     pub mod lower_from_ast;
     pub mod monomorphize;
     pub mod narrow_returns;
+    pub mod place_probes;
     pub mod poll_signals;
     pub(crate) mod proofs;
     pub mod reflect_analysis;
@@ -115,9 +124,7 @@ pub mod physical {
 }
 
 pub mod machine {
-    pub mod address_relatively;
     pub mod assemble;
-    pub mod count_vector_arguments;
     pub mod encode;
     pub mod landmarks;
     pub mod lay_out_frames;

@@ -7,6 +7,7 @@ use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
 use typed_arena::Arena;
 
+use crate::function::Heat;
 use crate::php::{AllocationKind, Placement};
 use crate::print::Names;
 use crate::site::{Forker, Site, Sites};
@@ -78,6 +79,8 @@ leaves!(BodyId, Local);
 pub enum Storage {
     /// In SSA values: only this code can name it.
     Private,
+    /// In the machine's frame, where one call releases them all. Only this code can name it.
+    Framed,
     /// In a table, by name. A script's is its includer's, and so at the top it is a global cell.
     Named,
     /// A global that no other code names. It is in SSA values while the script runs, and goes back to the table
@@ -91,6 +94,18 @@ pub struct Variable {
     pub name: Option<Bytes>,
     pub storage: Storage,
     pub ty: Type,
+    /// Of a parameter's argument.
+    pub tally: Tally,
+}
+
+/// What a profile has to do with a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tally {
+    None,
+    /// The program is to note under this key that it ran, and what it gave.
+    Probe(u64),
+    /// It ran so often. If it gave values, they had its type.
+    Counted(u64),
 }
 
 /// The code of one function, or of a specialised copy of one.
@@ -104,6 +119,10 @@ pub struct Body<'m> {
     /// For each parameter.
     pub defaults: Vec<Option<Child<'m>>>,
     pub code: Child<'m>,
+    /// `Tepid` for a body that is expected to run once or never, which gets the cold form. Otherwise `Hot`.
+    pub heat: Heat,
+    /// Of its calls.
+    pub tally: Tally,
     pub returns: Type,
     /// What its result is proven to be, where that says more than its declaration.
     pub result: Option<Shape>,
@@ -135,6 +154,12 @@ impl<'m> Body<'m> {
         size
     }
 
+    pub fn has_loop(&self) -> bool {
+        let mut found = false;
+        self.for_nodes(|node| found |= matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. }));
+        found
+    }
+
     pub fn deep_clone(&self, symbol: Bytes, nodes: &'m Nodes<'m>) -> Body<'m> {
         let mut sites = Sites::default();
         let mut copier = Copier { nodes, forker: Forker { from: &self.sites, into: &mut sites } };
@@ -151,13 +176,14 @@ pub struct Node<'m> {
     pub line: u32,
     /// Its own, without its children's.
     pub effects: Effects,
+    pub tally: Tally,
 }
 
 pub type Child<'m> = &'m mut Node<'m>;
 
 impl<'m> Node<'m> {
     pub fn new(kind: Kind<'m>, line: u32) -> Node<'m> {
-        Node { kind, ty: Type::NEVER, line, effects: Effects::empty() }
+        Node { kind, ty: Type::NEVER, line, effects: Effects::empty(), tally: Tally::None }
     }
 
     pub fn for_children<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
@@ -238,7 +264,7 @@ pub struct Copier<'a, 'm> {
 impl<'m> DeepClone<Copier<'_, 'm>> for Child<'m> {
     fn deep_clone(&self, copier: &mut Copier<'_, 'm>) -> Self {
         let kind = self.kind.deep_clone(copier);
-        copier.nodes.alloc(Node { kind, ty: self.ty, line: self.line, effects: self.effects })
+        copier.nodes.alloc(Node { kind, ..**self })
     }
 }
 

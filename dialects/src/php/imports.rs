@@ -9,6 +9,7 @@ impl Show for Import {
     fn show(&self, names: &dyn Names) -> String {
         match self {
             Import::Entry(entry) => format!("sengi.{entry}"),
+            Import::Detour(entry) => format!("sengi.{entry}.detour"),
             Import::Variable(variable) => format!("sengi.{variable}"),
             Import::Builtin(id) => format!("builtin.{id}"),
             Import::Code(function) => format!("code.{function}"),

@@ -219,6 +219,7 @@ semantics! {
     // What it finds depends on counts, which change without a write.
     Dismantle |_, _| { guard |_|: true; effect: Effect::Writes; uses |_, _, _|: Inspects(Offset); }
     ResultArea |_, _| {}
+    FramedSlot |_, _| {}
     Reentry |_, _| { guard |_|: true; effect: Effect::Writes; frees |_, _|: false; }
     Evacuate |_, _| { effect: Effect::Writes; consumes |op|: smallvec![op.value]; }
 
@@ -300,6 +301,8 @@ impl Runtime {
             AdvanceIteration | IterationValue | IterationKey => Inspects(Offset),
             ReadProperty | ReadPropertyQuietly | IssetProperty if is_only_first => Inspects(Offset),
             Echo | FindMethod if is_only_first => Inspects(Passed),
+            Observe => Inspects(Passed),
+            Dereference => Echoes(Converted),
             BeginIteration => Echoes(Offset),
             CheckArgument | CheckResult if operand == self.operands[0] => Echoes(Converted),
             CheckArgument | CheckResult => Inspects(Passed),

@@ -2,38 +2,41 @@
 
 use gimli::write::CallFrameInstruction::{Cfa, Offset, Restore};
 use gimli::write::{CommonInformationEntry, DebugFrame, EhFrame, FrameDescriptionEntry, FrameTable};
-use gimli::{DW_EH_PE_absptr, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, SectionId, X86_64};
-use sengi_dialects::x86::Register;
+use gimli::{DW_EH_PE_absptr, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, SectionId};
 use sengi_passes::machine::landmarks::{Frame, Link};
+use sengi_passes::machine::lay_out_frames::LINKAGE;
 
+use super::registers::Registers;
 use super::{Placed, Section, in_text};
-
-/// The return address and the caller's frame pointer lie between the frame pointer and the frame's address.
-const LINKAGE: i32 = 16;
-/// The DWARF numbers of [`Register::CALLEE_SAVED`].
-const CALLEE_SAVED: [gimli::Register; Register::CALLEE_SAVED.len()] =
-    [X86_64::RBX, X86_64::R12, X86_64::R13, X86_64::R14, X86_64::R15];
+use crate::Target;
 
 /// For a debugger alone.
-pub fn debug_frame(placed: &Placed<'_>) -> (SectionId, Section) {
+pub fn debug_frame(placed: &Placed<'_>, target: Target) -> (SectionId, Section) {
     let mut section = DebugFrame(Section::default());
-    table(placed, DW_EH_PE_absptr).write_debug_frame(&mut section).expect("the rules are well formed");
+    table(placed, &Registers::of(target), DW_EH_PE_absptr)
+        .write_debug_frame(&mut section)
+        .expect("the rules are well formed");
     (SectionId::DebugFrame, section.0)
 }
 
 /// For the program's own unwinder too.
-pub fn eh_frame(placed: &Placed<'_>) -> (SectionId, Section) {
+pub fn eh_frame(placed: &Placed<'_>, target: Target) -> (SectionId, Section) {
     let mut section = EhFrame(Section::default());
-    table(placed, DW_EH_PE_pcrel | DW_EH_PE_sdata4).write_eh_frame(&mut section).expect("the rules are well formed");
+    table(placed, &Registers::of(target), DW_EH_PE_pcrel | DW_EH_PE_sdata4)
+        .write_eh_frame(&mut section)
+        .expect("the rules are well formed");
     (SectionId::EhFrame, section.0)
 }
 
-fn table(placed: &Placed<'_>, addresses: DwEhPe) -> FrameTable {
+fn table(placed: &Placed<'_>, registers: &Registers, addresses: DwEhPe) -> FrameTable {
     let encoding = gimli::Encoding { address_size: 8, format: gimli::Format::Dwarf32, version: 1 };
-    let (mut table, mut common) = (FrameTable::default(), CommonInformationEntry::new(encoding, 1, -8, X86_64::RA));
+    let (mut table, mut common) =
+        (FrameTable::default(), CommonInformationEntry::new(encoding, 1, -8, registers.return_address));
     common.fde_address_encoding = addresses;
-    common.add_instruction(Cfa(X86_64::RSP, 8));
-    common.add_instruction(Offset(X86_64::RA, -8));
+    common.add_instruction(Cfa(registers.stack_pointer, registers.pushed_by_call));
+    if registers.pushed_by_call > 0 {
+        common.add_instruction(Offset(registers.return_address, -8));
+    }
     let common = table.add_cie(common);
     for (start, code) in placed {
         let (mut entry, mut before) =
@@ -42,11 +45,13 @@ fn table(placed: &Placed<'_>, addresses: DwEhPe) -> FrameTable {
             let mut add = |rule| entry.add_instruction(landmark.offset as u32, rule);
             match landmark.frame.link {
                 link if link == before.link => {}
-                Link::Absent => add(Cfa(X86_64::RSP, 8)),
-                Link::Pushed => add(Cfa(X86_64::RSP, LINKAGE)),
-                Link::Complete => add(Cfa(X86_64::RBP, LINKAGE)),
+                Link::Absent => add(Cfa(registers.stack_pointer, registers.pushed_by_call)),
+                Link::Pushed => add(Cfa(registers.stack_pointer, LINKAGE)),
+                Link::Complete => add(Cfa(registers.frame_pointer, LINKAGE)),
             }
-            for ((register, now), _) in saved(landmark.frame).zip(saved(before)).filter(|(now, then)| now != then) {
+            for ((register, now), _) in
+                saved(landmark.frame, registers).zip(saved(before, registers)).filter(|(now, then)| now != then)
+            {
                 add(now.map_or(Restore(register), |offset| Offset(register, offset - LINKAGE)));
             }
             before = landmark.frame;
@@ -57,6 +62,9 @@ fn table(placed: &Placed<'_>, addresses: DwEhPe) -> FrameTable {
 }
 
 /// Where the caller's registers are, from where the frame pointer is or will be.
-fn saved(frame: Frame) -> impl Iterator<Item = (gimli::Register, Option<i32>)> {
-    CALLEE_SAVED.into_iter().zip(frame.saved).chain([(X86_64::RBP, (frame.link != Link::Absent).then_some(0))])
+fn saved(frame: Frame, registers: &Registers) -> impl Iterator<Item = (gimli::Register, Option<i32>)> {
+    let linked = |offset| (frame.link != Link::Absent).then_some(offset);
+    let return_address = (registers.pushed_by_call == 0).then_some((registers.return_address, linked(8)));
+    let callee_saved = registers.callee_saved.iter().copied().zip(frame.saved);
+    callee_saved.chain([(registers.frame_pointer, linked(0))]).chain(return_address)
 }

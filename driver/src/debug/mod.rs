@@ -13,7 +13,8 @@ use self::spelling::{DebugType, Spellings};
 
 pub mod call_frames;
 pub mod php;
-pub mod spelling;
+pub mod registers;
+mod spelling;
 pub mod unit;
 
 mod type_entries;

@@ -4,25 +4,27 @@ use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use gimli::SectionId;
 use gimli::constants::*;
 use gimli::write::AttributeValue::{self, Exprloc, FileIndex, FlagPresent, Udata, UnitRef};
 use gimli::write::{Address, DwarfUnit, Expression, FileId, LineProgram, LineString, Range, RangeList};
 use gimli::write::{Sections, UnitEntryId};
-use gimli::{SectionId, X86_64};
 use rustc_hash::FxHashMap;
 use sengi_abi::program::Position;
 use sengi_dialects::function::{Entity, Origin};
 use sengi_passes::machine::encode::Code;
 
+use super::registers::Registers;
 use super::{Description, Placed, Routine, Section, TEXT_SYMBOL, in_text, terminable};
+use crate::Target;
 
 const ENCODING: gimli::Encoding = gimli::Encoding { address_size: 8, format: gimli::Format::Dwarf32, version: 5 };
 
-pub fn sections(description: &Description, placed: &Placed<'_>) -> Vec<(SectionId, Section)> {
+pub fn sections(description: &Description, placed: &Placed<'_>, target: Target) -> Vec<(SectionId, Section)> {
     let mut writer = UnitWriter::new(description, placed.last().map_or(0, |(start, code)| start + code.bytes.len()));
     writer.write_types(&description.types);
     writer.write_globals();
-    placed.iter().for_each(|&(start, code)| writer.write_function(start, code));
+    placed.iter().for_each(|&(start, code)| writer.write_function(start, code, target));
 
     let (mut sections, mut written) = (Sections::new(Section::default()), Vec::new());
     let result = writer.dwarf.write(&mut sections).and_then(|()| {
@@ -122,12 +124,12 @@ impl<'a> UnitWriter<'a> {
         entry
     }
 
-    fn write_function(&mut self, start: usize, code: &Code) {
+    fn write_function(&mut self, start: usize, code: &Code, target: Target) {
         let Some(routine) = code.positions.first().and_then(|it| self.description.routines.get(&it.callee)) else {
             return;
         };
         let (entry, mut frame_base) = (self.write_routine(routine), Expression::new());
-        frame_base.op_breg(X86_64::RBP, 0);
+        frame_base.op_breg(Registers::of(target).frame_pointer, 0);
         let attributes = [
             (DW_AT_low_pc, AttributeValue::Address(in_text(start))),
             (DW_AT_high_pc, Udata(code.bytes.len() as u64)),

@@ -11,8 +11,8 @@ use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Root, Table, Watch, e
 
 use super::imports::Imports;
 use super::{Placed, Program, Segment};
+use crate::Site;
 use crate::sources::DataFile;
-use crate::{Site, runtime};
 
 /// Gives the address of the [`ProgramHeader`](sengi_abi::program::ProgramHeader).
 pub(super) fn describe(
@@ -37,7 +37,7 @@ pub(super) fn describe(
     let present: Vec<_> =
         declared.filter(|(it, _)| program.loaded.packages.has(it.package)).map(|(_, &address)| address).collect();
     let (first, last) = (&modules[0], &modules[modules.len() - 1]);
-    let text = Table { start: first.text, length: last.text + last.module.text.len() - first.text };
+    let text = Table { start: first.at.text, length: last.at.text + last.module.text.len() - first.at.text };
     let briefing = if program.loaded.packages.has(Package::CHAIN) { encode(&briefing(program)) } else { Vec::new() };
 
     let tables = [
@@ -160,7 +160,7 @@ fn briefing(program: &Program<'_>) -> Briefing {
         file.source = Default::default();
     }
     let manifest = encode(&manifest);
-    let fingerprint = digest(&encode(&(runtime::DIGEST, digest(&manifest), optimize, verify, awaits_signals)));
+    let fingerprint = digest(&encode(&(program.runtime.digest, digest(&manifest), optimize, verify, awaits_signals)));
     Briefing { fingerprint, optimize, verify, awaits_signals, manifest }
 }
 

@@ -22,10 +22,14 @@ pub(super) fn sections(
     data: &mut Segment,
 ) -> Vec<(&'static str, Vec<u8>)> {
     let class_names = if mirrors.is_empty() { 0 } else { class_names(&program.world.declarations, imports, data) };
-    let (text, starts) = (own.text, own.module.routines.iter().map(|routine| routine.range.start));
+    let (text, starts) = (own.at.text, own.module.routines.iter().map(|routine| routine.range.start));
     let placed: Vec<_> = starts.zip(program.code).collect();
-    let mut sections = unit::sections(&php::describe(program.world, program.code, mirrors, class_names), &placed);
-    sections.push(call_frames::debug_frame(&placed));
+    let mut sections = unit::sections(
+        &php::describe(program.world, program.code, mirrors, class_names),
+        &placed,
+        program.options.target,
+    );
+    sections.push(call_frames::debug_frame(&placed, program.options.target));
     let relocated = sections.into_iter().map(|(name, section)| {
         let mut bytes = section.bytes.into_vec();
         for relocation in section.relocations {

@@ -14,14 +14,15 @@ use sengi_abi::layout::Address;
 use self::symbols::{Strings, Symbols};
 use super::Segment;
 
-pub const PAGE: usize = 4096;
 /// Each hole costs a mapping at start-up, which a smaller one is not worth.
-const SMALLEST_HOLE: usize = 8 * PAGE;
+const SMALLEST_HOLE: usize = 32 << 10;
 /// The program headers must fit the page that is added for them.
 const MOST_HOLES: usize = 56;
 
 pub struct Image<'a> {
     bytes: &'a [u8],
+    /// The size of the largest page that it may run on.
+    page: usize,
     header: FileHeader64<Le>,
     segments: &'a [ProgramHeader64<Le>],
     sections: &'a [SectionHeader64<Le>],
@@ -29,6 +30,8 @@ pub struct Image<'a> {
 
 /// What a program adds to the image.
 pub struct Additions<'a> {
+    /// How far the image's last segment is extended with zeroes.
+    pub zeroed_end: Address,
     pub text: &'a Segment,
     pub data: &'a Segment,
     /// Each one's name, address and size.
@@ -42,6 +45,7 @@ pub struct Additions<'a> {
 /// The executable so far.
 struct Writer {
     file: Vec<u8>,
+    page: usize,
     loads: Vec<ProgramHeader64<Le>>,
 }
 
@@ -74,11 +78,11 @@ fn section(sh_name: U32<Le>, kind: u32, offset: usize, size: usize) -> SectionHe
 }
 
 impl<'a> Image<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Image<'a> {
+    pub fn parse(bytes: &'a [u8], page: usize) -> Image<'a> {
         let parse = || {
             let header = *FileHeader64::<Le>::parse(bytes)?;
             let (segments, sections) = (header.program_headers(Le, bytes)?, header.section_headers(Le, bytes)?);
-            Ok::<_, object::Error>(Image { bytes, header, segments, sections })
+            Ok::<_, object::Error>(Image { bytes, page, header, segments, sections })
         };
         parse().expect("the runtime is an ELF executable")
     }
@@ -115,7 +119,7 @@ impl<'a> Image<'a> {
             }
             is_open = is_unneeded;
         }
-        holes.retain(|hole| hole.len() >= SMALLEST_HOLE);
+        holes.retain(|hole| hole.len() >= SMALLEST_HOLE.max(2 * self.page));
         holes.sort_by_key(|hole| std::cmp::Reverse(hole.len()));
         holes.truncate(MOST_HOLES);
         holes.sort_by_key(|hole| hole.start);
@@ -126,11 +130,12 @@ impl<'a> Image<'a> {
     pub fn write(&self, is_needed: impl Fn(&str) -> bool, additions: &Additions<'_>) -> Vec<u8> {
         let holes = self.holes(&is_needed);
         let capacity = self.bytes.len() + additions.text.bytes.len() + additions.data.bytes.len();
-        let mut writer = Writer { file: Vec::with_capacity(capacity), loads: Vec::new() };
-        writer.file.resize(PAGE, 0);
+        let mut writer = Writer { file: Vec::with_capacity(capacity), loads: Vec::new(), page: self.page };
+        writer.file.resize(self.page, 0);
         for segment in self.loads() {
             writer.copy(segment, segment.data(Le, self.bytes).unwrap_or_default(), &holes);
         }
+        writer.extend_last(additions.zeroed_end);
         writer.make_room_for_headers();
         let (word, value) = additions.patch;
         let offset = writer.offset_of(word);
@@ -149,7 +154,7 @@ impl<'a> Image<'a> {
             ..self.header
         };
         let headers = [bytes_of(&header), bytes_of_slice(&segments)].concat();
-        writer.file[..PAGE][..headers.len()].copy_from_slice(&headers);
+        writer.file[..self.page][..headers.len()].copy_from_slice(&headers);
         writer.file
     }
 
@@ -195,6 +200,18 @@ impl<'a> Image<'a> {
                 ..*old
             });
         }
+
+        let zeroed = section(
+            names.add(".bss.program"),
+            SHT_NOBITS,
+            writer.offset_of(self.end() - 1),
+            additions.zeroed_end - self.end(),
+        );
+        sections.push(SectionHeader64 {
+            sh_flags: U64::new(Le, (SHF_ALLOC | SHF_WRITE).into()),
+            sh_addr: u64_of(self.end()),
+            ..zeroed
+        });
 
         let mut symbols = Symbols::default();
         if !additions.debug.is_empty() {
@@ -243,7 +260,7 @@ impl Writer {
 
     /// Adds a segment. Its offset and its address must lie equally far into their pages.
     fn load(&mut self, address: Address, bytes: &[u8], permissions: u32) {
-        let padding = address.wrapping_sub(self.file.len()) % PAGE;
+        let padding = address.wrapping_sub(self.file.len()) % self.page;
         self.file.resize(self.file.len() + padding, 0);
         let offset = self.append(bytes, 1);
         self.loads.push(ProgramHeader64 {
@@ -254,7 +271,7 @@ impl Writer {
             p_paddr: u64_of(address),
             p_filesz: u64_of(bytes.len()),
             p_memsz: u64_of(bytes.len()),
-            p_align: u64_of(PAGE),
+            p_align: u64_of(self.page),
         });
     }
 
@@ -272,6 +289,11 @@ impl Writer {
         self.load(start, &bytes[start - base..], permissions);
         let last = self.loads.last_mut().expect("one was just added");
         last.p_memsz = u64_of(segment.p_memsz(Le) as usize - (start - base));
+    }
+
+    fn extend_last(&mut self, end: Address) {
+        let last = self.loads.last_mut().expect("the image has segments");
+        last.p_memsz = u64_of(end - last.p_vaddr(Le) as Address);
     }
 
     /// Makes the first segment start a page earlier, at the start of the file.

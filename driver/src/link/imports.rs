@@ -28,9 +28,9 @@ impl<'a> Imports<'a> {
     ) -> Imports<'a> {
         let mut entries = FxHashMap::default();
         let mut cells: BTreeMap<_, _> = shown.iter().map(|class| (Cell::named(&class.name), 0)).collect();
-        for Placed { module, text, .. } in modules {
+        for Placed { module, at } in modules {
             entries.extend(
-                module.routines.iter().filter_map(|routine| Some((routine.entry_of?, text + routine.range.start))),
+                module.routines.iter().filter_map(|routine| Some((routine.entry_of?, at.text + routine.range.start))),
             );
             for import in &module.imports {
                 if let Import::Cell(cell) = import {
@@ -48,6 +48,7 @@ impl<'a> Imports<'a> {
     pub fn resolve(&self, import: &Import) -> usize {
         match import {
             Import::Entry(entry) => self.runtime.entries[*entry as usize],
+            Import::Detour(entry) => self.runtime.detours[*entry as usize],
             Import::Variable(variable) => self.runtime.variables[*variable as usize],
             Import::Builtin(id) => self.runtime.builtins[id.index()].entry,
             // Only a prediction names a method of a class that is left out, and that never comes true.

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use sengi_abi::declaration::ClassId;
 use sengi_abi::layout::Address;
-use sengi_abi::module::{DATA_ALIGNMENT, Module, TEXT_ALIGNMENT};
+use sengi_abi::module::{DATA_ALIGNMENT, Module, Placement, TEXT_ALIGNMENT};
 use sengi_passes::analysis::world::World;
 use sengi_passes::machine::assemble::assemble;
 use sengi_passes::machine::encode::Code;
 
-use self::elf::{Additions, Image, PAGE};
+use self::elf::{Additions, Image};
 use self::imports::Imports;
 use self::numbering::Joined;
 use crate::debug::php::Mirrors;
+use crate::runtime::Runtime;
 use crate::sources::Loaded;
-use crate::{Error, Options, runtime};
+use crate::{Error, Options};
 
 mod description;
 mod dwarf;
@@ -28,6 +29,7 @@ const UNWIND_TABLES: [&str; 3] = [".eh_frame", ".eh_frame_hdr", ".gcc_except_tab
 /// What the chain has made of a program.
 pub struct Program<'a> {
     pub code: &'a [Code],
+    pub runtime: &'a Runtime,
     pub world: &'a World,
     pub loaded: &'a Loaded,
     /// The classes that Reflection can come to look at, if not all.
@@ -58,38 +60,45 @@ impl Segment {
     }
 }
 
-/// A module, and where its text and its data are.
 struct Placed {
     module: Module,
-    text: Address,
-    data: Address,
+    at: Placement,
 }
 
 pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error> {
-    let (image, addresses, packages) =
-        (Image::parse(runtime::IMAGE), &runtime::DESCRIPTION.addresses, &program.loaded.packages);
+    let (description, packages) = (&**program.runtime.description, &program.loaded.packages);
+    let (page, addresses) = (program.options.target.largest_page(), &description.addresses);
+    let image = Image::parse(program.runtime.image, page);
     let Joined { declarations, modules, is_present } =
-        Joined::of(assemble(program.code), &program.world.declarations, packages);
+        Joined::of(assemble(program.code), &program.world.declarations, &description.prelude, packages);
 
-    let mut text = Segment { address: image.end().next_multiple_of(PAGE), bytes: Vec::new() };
-    let place = |module: Module| Placed { text: text.append(&module.text, TEXT_ALIGNMENT), data: 0, module };
-    let mut placed: Vec<_> = modules.into_iter().map(place).collect();
-    let mut data = Segment { address: (text.end() + 1).next_multiple_of(PAGE), bytes: Vec::new() };
-    for part in &mut placed {
-        part.data = data.append(&part.module.data, DATA_ALIGNMENT);
+    // What starts as zeroes continues the runtime's own such data.
+    let mut placed: Vec<_> = modules.into_iter().map(|module| Placed { module, at: Placement::default() }).collect();
+    let mut zeroed_end = image.end();
+    for Placed { module, at } in &mut placed {
+        at.zeroed = zeroed_end.next_multiple_of(DATA_ALIGNMENT);
+        zeroed_end = at.zeroed + module.zeroed;
+    }
+    let mut text = Segment { address: zeroed_end.next_multiple_of(page), bytes: Vec::new() };
+    for Placed { module, at } in &mut placed {
+        at.text = text.append(&module.text, TEXT_ALIGNMENT);
+    }
+    let mut data = Segment { address: (text.end() + 1).next_multiple_of(page), bytes: Vec::new() };
+    for Placed { module, at } in &mut placed {
+        at.data = data.append(&module.data, DATA_ALIGNMENT);
     }
 
     // A debugger tells the classes of mirrored objects by their cells, and the code must be the same without one.
     let shown = if program.options.optimize { &[][..] } else { &declarations.classes };
     let imports = Imports::lay_out(&placed, shown, addresses, &mut data);
     let mut positions = 0;
-    for Placed { module, text: text_start, data: data_start } in &mut placed {
+    for Placed { module, at } in &mut placed {
         let resolved: Vec<_> = module.imports.iter().map(|import| imports.resolve(import)).collect();
-        module.relocate(*text_start, *data_start, &resolved);
-        module.place_positions(*text_start, positions);
+        module.relocate(*at, &resolved);
+        module.place_positions(at.text, positions);
         positions += module.positions.len() as u32;
-        text.patch(*text_start, &module.text);
-        data.patch(*data_start, &module.data);
+        text.patch(at.text, &module.text);
+        data.patch(at.data, &module.data);
     }
     let header = description::describe(program, declarations, &is_present, &placed, &imports, &mut data);
     // Code holds addresses as signed 32-bit numbers, and late code needs the upper half of those.
@@ -108,13 +117,14 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
             part.module
                 .routines
                 .iter()
-                .map(|routine| (&*routine.name, part.text + routine.range.start, routine.range.len()))
+                .map(|routine| (&*routine.name, part.at.text + routine.range.start, routine.range.len()))
         })
         .collect();
     // Nothing unwinds, so only a debugger reads those.
     let is_needed =
         |section: &str| packages.needs_section(section) && (program.options.debug || !UNWIND_TABLES.contains(&section));
     let additions = Additions {
+        zeroed_end,
         text: &text,
         data: &data,
         functions: &functions,

@@ -4,11 +4,10 @@
 //! the same declarations have in the prelude's own module.
 
 use sengi_abi::declaration::{ClassId, Declarations, FunctionId, UnitId};
-use sengi_abi::module::Module;
+use sengi_abi::module::{Module, Prelude};
 use sengi_abi::numbering::{Numbering, Renumber, Shift};
 use sengi_abi::program::decode;
 
-use crate::runtime::DESCRIPTION;
 use crate::runtime::selection::Selection;
 
 pub(super) struct Joined {
@@ -20,7 +19,7 @@ pub(super) struct Joined {
 }
 
 impl Joined {
-    pub fn of(mut own: Module, seen: &Declarations, packages: &Selection) -> Joined {
+    pub fn of(mut own: Module, seen: &Declarations, whole: &Prelude, packages: &Selection) -> Joined {
         let units = seen.units.partition_point(|unit| !unit.is_prelude);
         let mut declarations = Declarations {
             units: seen.units[..units].to_vec(),
@@ -32,7 +31,7 @@ impl Joined {
             functions: declarations.functions.len() as u32,
             classes: declarations.classes.len() as u32,
         };
-        let mut prelude = DESCRIPTION.prelude.declarations.clone();
+        let mut prelude = whole.declarations.clone();
         prelude.renumber(&shift);
         declarations.units.extend(prelude.units);
         declarations.functions.extend(prelude.functions);
@@ -40,13 +39,13 @@ impl Joined {
 
         own.renumber(&Counterparts { seen, all: &declarations, own_units: units });
         let mut modules = vec![own];
-        for part in DESCRIPTION.prelude.parts.iter().filter(|part| packages.has(part.package)) {
+        for part in whole.parts.iter().filter(|part| packages.has(part.package)) {
             let mut module: Module = decode(&part.module);
             module.renumber(&shift);
             modules.push(module);
         }
         let mut is_present = vec![true; units];
-        is_present.extend(DESCRIPTION.prelude.packages.iter().map(|&package| packages.has(package)));
+        is_present.extend(whole.packages.iter().map(|&package| packages.has(package)));
         Joined { declarations, modules, is_present }
     }
 }

@@ -2,22 +2,25 @@
 
 use gimli::SectionId as DwarfSection;
 use gimli::write::RelocationTarget;
-use object::elf::{R_X86_64_32, R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32};
+use object::elf::*;
 use object::write::{self, Object, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
 };
 use rustc_hash::FxHashMap;
 use sengi_abi::module::TEXT_ALIGNMENT;
+use sengi_abi::relocation::Field;
 use sengi_dialects::word::{Definition, Symbol};
-use sengi_passes::machine::encode::Code;
+use sengi_passes::machine::encode::{self, Code};
 
+use crate::Target;
 use crate::debug::{self, Description, Section};
 
 const DATA_ALIGNMENT: u64 = 16;
 
-pub fn write(code: &[Code], data: &[Symbol], description: Option<&Description>) -> Vec<u8> {
-    let file = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
+pub fn write(code: &[Code], data: &[Symbol], description: Option<&Description>, target: Target) -> Vec<u8> {
+    let Words { architecture, whole, .. } = Words::of(target);
+    let file = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
     let mut writer =
         Writer { file, named: FxHashMap::default(), constants: FxHashMap::default(), pointers: Vec::new() };
     // Without this note, a linker makes the stack executable.
@@ -36,26 +39,61 @@ pub fn write(code: &[Code], data: &[Symbol], description: Option<&Description>) 
 
     for (start, code) in &placed {
         for relocation in &code.relocations {
-            // `indirect_symbols` leaves only calls to name what is defined elsewhere.
-            let is_call = matches!(relocation.symbol.definition(), Definition::External);
-            let (target, addend) = (writer.resolve(&relocation.symbol), i64::from(relocation.addend) - 4);
-            let kind = if is_call { R_X86_64_PLT32 } else { R_X86_64_PC32 };
-            writer.relocate(text, start + relocation.offset, kind, target, addend);
+            let (kind, addend) = in_text(relocation);
+            let symbol = writer.resolve(&relocation.symbol);
+            writer.relocate(text, start + relocation.offset, kind, symbol, addend);
         }
     }
     while let Some((offset, target, addend)) = writer.pointers.pop() {
         let (section, target) = (writer.file.section_id(StandardSection::Data), writer.resolve(&target));
-        writer.relocate(section, offset, R_X86_64_64, target, addend);
+        writer.relocate(section, offset, whole, target, addend);
     }
 
-    let mut sections = vec![debug::call_frames::eh_frame(&placed)];
+    let mut sections = vec![debug::call_frames::eh_frame(&placed, target)];
     let mut symbols = vec![writer.file.section_symbol(text)];
     if let Some(description) = description {
-        sections.extend(debug::unit::sections(description, &placed));
+        sections.extend(debug::unit::sections(description, &placed, target));
         symbols.extend(description.globals.iter().map(|global| writer.named[&global.name]));
     }
-    writer.add_dwarf(sections, &symbols);
+    writer.add_dwarf(sections, &symbols, &Words::of(target));
     writer.file.write().expect("the sections and symbols are well formed")
+}
+
+/// ELF's names for a target, and for its relocations of data.
+struct Words {
+    architecture: Architecture,
+    whole: u32,
+    half: u32,
+    relative: u32,
+}
+
+impl Words {
+    fn of(target: Target) -> Words {
+        let (architecture, [whole, half, relative]) = match target {
+            Target::X86_64 => (Architecture::X86_64, [R_X86_64_64, R_X86_64_32, R_X86_64_PC32]),
+            Target::AArch64 => (Architecture::Aarch64, [R_AARCH64_ABS64, R_AARCH64_ABS32, R_AARCH64_PREL32]),
+        };
+        Words { architecture, whole, half, relative }
+    }
+}
+
+/// ELF's kind and addend for a relocation of code.
+fn in_text(relocation: &encode::Relocation) -> (u32, i64) {
+    const IN_PAGE: [u32; 4] = [
+        R_AARCH64_LDST8_ABS_LO12_NC,
+        R_AARCH64_LDST16_ABS_LO12_NC,
+        R_AARCH64_LDST32_ABS_LO12_NC,
+        R_AARCH64_LDST64_ABS_LO12_NC,
+    ];
+    // `indirect_symbols` leaves only calls to name what is defined elsewhere.
+    let (is_call, addend) = (matches!(relocation.symbol.definition(), Definition::External), relocation.addend.into());
+    match relocation.field {
+        Field::Relative => (if is_call { R_X86_64_PLT32 } else { R_X86_64_PC32 }, addend - 4),
+        Field::Branch => (R_AARCH64_CALL26, addend),
+        Field::Page => (R_AARCH64_ADR_PREL_PG_HI21, addend),
+        Field::InPage { shift } => (IN_PAGE[usize::from(shift)], addend),
+        Field::Pointer | Field::Absolute | Field::Halves => unreachable!("`make-relocatable` leaves no fixed address"),
+    }
 }
 
 struct Writer {
@@ -121,7 +159,7 @@ impl Writer {
         self.file.add_relocation(section, relocation).expect("ELF has room for any addend");
     }
 
-    fn add_dwarf(&mut self, sections: Vec<(DwarfSection, Section)>, symbols: &[SymbolId]) {
+    fn add_dwarf(&mut self, sections: Vec<(DwarfSection, Section)>, symbols: &[SymbolId], words: &Words) {
         let mut ids = FxHashMap::default();
         for (name, section) in &sections {
             let (kind, alignment) =
@@ -137,9 +175,9 @@ impl Writer {
                     RelocationTarget::Section(other) => self.file.section_symbol(ids[&other]),
                 };
                 let kind = match relocation.size {
-                    _ if relocation.eh_pe.is_some() => R_X86_64_PC32,
-                    4 => R_X86_64_32,
-                    _ => R_X86_64_64,
+                    _ if relocation.eh_pe.is_some() => words.relative,
+                    4 => words.half,
+                    _ => words.whole,
                 };
                 self.relocate(ids[name], relocation.offset, kind, target, relocation.addend);
             }

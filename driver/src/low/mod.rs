@@ -26,10 +26,12 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-pub use sengi_dialects::word::Width;
+pub use sengi_dialects::target::{AArch64, X86_64};
+use sengi_dialects::word::Width;
 use sengi_dialects::word::{Definition, FARTHEST_OFFSET, Symbol};
 pub use sengi_dialects::{Block, Value};
 use sengi_dialects::{Function, Low, low, text};
+use sengi_passes::chain::to_object_code;
 
 pub use self::builder::Builder;
 pub use self::debug_types::DebugTypes;
@@ -38,7 +40,7 @@ pub use self::pass::Pass;
 pub use self::types::{FloatWidth, IntWidth, Type, Types};
 pub use crate::debug::spelling::{DebugType, Encoding};
 use crate::debug::{Description, Global, Routine};
-use crate::{Diagnostic, Error, Options, link};
+use crate::{Diagnostic, Error, Options, Target, link};
 
 mod builder;
 mod chain;
@@ -122,10 +124,14 @@ impl Module {
         Ok(())
     }
 
-    /// The bytes of a position-independent ELF object file. A name with a dot in it is local to the file.
+    /// The bytes of a position-independent ELF object file for the target of the options. A name with a dot in it is local to the file.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
-        let code = chain::run(self.copy_functions(), &self.options, sengi_passes::chain::to_object_code)?;
-        Ok(link::object::write(&code, &self.contents.data, self.description.as_ref()))
+        let (functions, target) = (self.copy_functions(), self.options.target);
+        let code = match target {
+            Target::X86_64 => chain::run(functions, &self.options, to_object_code::<X86_64>)?,
+            Target::AArch64 => chain::run(functions, &self.options, to_object_code::<AArch64>)?,
+        };
+        Ok(link::object::write(&code, &self.contents.data, self.description.as_ref(), target))
     }
 
     /// Passes use their functions up, and an error must leave the module whole.

@@ -1,5 +1,6 @@
 //! The paths that a program knows its files by.
 
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,11 @@ impl Root {
             root = shared.filter(|folder| folder.parent().is_some()).unwrap_or(root);
         }
         Root(Some(root.to_owned()))
+    }
+
+    /// Where the file is that the program knows by this name.
+    pub fn source_of(&self, name: &[u8]) -> PathBuf {
+        self.0.clone().unwrap_or_default().join(OsStr::from_bytes(name))
     }
 
     /// Relative for a file under the root, and otherwise as it is.

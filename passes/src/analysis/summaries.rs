@@ -24,7 +24,8 @@ pub struct Summaries {
 
 impl Summaries {
     pub fn of(functions: Vec<&Function<Ssa>>, world: &World, threads: Threads) -> Summaries {
-        let mut candidates = threads.map(functions, |_, func| candidates(func, world)).concat();
+        let mut candidates =
+            threads.map(functions, |_, func| if func.is_cold { Vec::new() } else { candidates(func, world) }).concat();
         candidates.extend(by_method_name(&candidates, world));
         let mut confined: FxHashSet<_> = candidates.iter().map(|(parameter, _)| parameter.clone()).collect();
         let mut dependants = FxHashMap::<_, Vec<_>>::default();

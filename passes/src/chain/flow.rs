@@ -209,10 +209,14 @@ impl<'r, T: Inspect> Flow<'r, T> {
         work: impl FnOnce(T) -> U,
         skip: impl FnOnce(T) -> U,
     ) -> Flow<'r, U> {
-        if self.run.wants(pass) { self.then(pass, work) } else { self.map(skip) }
+        if self.run.wants(pass) && !self.is_cold() { self.then(pass, work) } else { self.map(skip) }
     }
 
-    /// A pass that `-O0` leaves out.
+    fn is_cold(&self) -> bool {
+        self.value.as_ref().is_ok_and(T::is_cold)
+    }
+
+    /// A pass that `-O0` and the cold form leave out.
     pub fn optionally(self, pass: &'static str, work: impl FnOnce(T) -> T) -> Self {
         self.either(pass, work, |value| value)
     }
@@ -223,12 +227,17 @@ impl<'r, T: Inspect> Flow<'r, T> {
         passes: impl FnOnce(Self) -> Flow<'r, U>,
         skip: impl FnOnce(T) -> U,
     ) -> Flow<'r, U> {
-        if self.run.plan.optimize { passes(self) } else { self.map(skip) }
+        if self.run.plan.optimize && !self.is_cold() { passes(self) } else { self.map(skip) }
     }
 
     /// An optional pass that edits through a reference.
     pub fn in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Self {
-        self.optionally(pass, |mut value| {
+        if self.run.wants(pass) { self.always_in_place(pass, work) } else { self }
+    }
+
+    /// The same for one that always runs.
+    pub fn always_in_place(self, pass: &'static str, work: impl FnOnce(&mut T)) -> Self {
+        self.then(pass, |mut value| {
             work(&mut value);
             value
         })
@@ -257,8 +266,13 @@ impl<'r, T: Inspect> Flow<'r, T> {
 impl<'m, State: ModuleState> Flow<'_, Module<'m, State>> {
     /// An optional pass that adds no nodes, and so can take the bodies in parallel.
     pub(super) fn each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync) -> Self {
+        if self.run.wants(pass) { self.always_each_body(pass, work) } else { self }
+    }
+
+    /// The same for one that always runs.
+    pub(super) fn always_each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync) -> Self {
         let threads = self.run.plan.threads;
-        self.in_place(pass, |module| {
+        self.always_in_place(pass, |module| {
             threads.map(module.bodies.iter_mut().collect(), |_, body| on_body(body, &work));
         })
     }
@@ -276,11 +290,6 @@ impl<'m, State: ModuleState> Flow<'_, Module<'m, State>> {
 impl Flow<'_, Module<'_>> {
     pub(super) fn inserting_on_mir(self, passes: &[MirInsertion]) -> Self {
         let world = self.run.world;
-        passes.iter().fold(self, |flow, pass| {
-            flow.then(pass.name, |mut module| {
-                (pass.work)(&mut module, world);
-                module
-            })
-        })
+        passes.iter().fold(self, |flow, pass| flow.always_in_place(pass.name, |module| (pass.work)(module, world)))
     }
 }

@@ -21,6 +21,7 @@ use crate::physical::verify_allocation::Verified;
 use crate::selected::order_blocks::Ordered;
 use crate::ssa::build_ssa::FinalBody;
 use crate::ssa::stage::Staged;
+use crate::target::Backend;
 
 /// What flows between passes.
 pub trait Inspect {
@@ -30,6 +31,11 @@ pub trait Inspect {
     fn verify(&self) -> Verdict;
     /// The text of each function in it that `wanted` accepts.
     fn print(&self, world: &World, wanted: &dyn Fn(FunctionId) -> bool) -> String;
+
+    /// Whether it is a function in the cold form.
+    fn is_cold(&self) -> bool {
+        false
+    }
 
     fn signatures(&self, _: &World) -> Option<String> {
         None
@@ -137,6 +143,10 @@ impl<D: Verify> Inspect for Function<D> {
         verify(self)
     }
 
+    fn is_cold(&self) -> bool {
+        self.is_cold
+    }
+
     fn print(&self, world: &World, wanted: &dyn Fn(FunctionId) -> bool) -> String {
         let is_wanted = self.declaration().is_none_or(wanted);
         if is_wanted { print::function(self, &*world.declarations) } else { String::new() }
@@ -172,6 +182,11 @@ macro_rules! wrappers {
                 if text.is_empty() { text } else { text $(+ &$notes.to_string())? }
             }
 
+            fn is_cold(&self) -> bool {
+                let $this = self;
+                $func.is_cold
+            }
+
             fn symbols(&self) -> Vec<Symbol> {
                 let $this = self;
                 $func.symbols()
@@ -183,9 +198,9 @@ macro_rules! wrappers {
 wrappers! {
     impl<State> Staged<State> => "ssa", |this| this.func();
     impl<> Classified => "low", |this| this.func(), this;
-    impl<> Ordered => "selected", |this| this.func();
-    impl<> Allocation => "physical", |this| this.func, this;
-    impl<> Verified => "physical", |this| this.allocation().func, this.allocation();
+    impl<T: Backend> Ordered<T> => "selected", |this| this.func();
+    impl<T: Backend> Allocation<T> => "physical", |this| this.func, this;
+    impl<T: Backend> Verified<T> => "physical", |this| this.allocation().func, this.allocation();
 }
 
 impl<D: Verify, E: Namespace, O: Namespace, C: Namespace, L: Namespace> Inspect for Analyzed<D, E, O, C, L> {

@@ -2,13 +2,15 @@
 //!
 //! [`compile`] is the whole of it. The functions after it are its stretches, for whoever wants to stop between two.
 
+use sengi_abi::architecture::Architecture;
 use sengi_dialects::mir::Module;
+use sengi_dialects::target::{AArch64, X86_64};
 use sengi_dialects::{Escape, Function, Low, Machine, MemOps, Ssa};
 
 pub use self::fault::{Fault, contained};
 pub use self::flow::{Dump, Flow, Report, Run, Stage};
 pub use self::inspect::Inspect;
-pub use self::plan::{Insertion, Insertions, MirInsertion, Observer, Plan};
+pub use self::plan::{Guide, Insertion, Insertions, MirInsertion, Observer, Plan};
 use crate::analysis::summaries::Summaries;
 use crate::escape::apply_memory_mode::apply_memory_mode;
 use crate::escape::{infer_alloc_kind::infer_alloc_kind, infer_ownership::infer_ownership};
@@ -20,16 +22,17 @@ use crate::low::{convert_ifs::convert_ifs, decide_tests::decide_tests, form_swit
 use crate::low::{
     expand_values::expand_values, indirect_symbols::indirect_symbols, select_instructions::select_instructions,
 };
-use crate::machine::encode::{Code, encode};
-use crate::machine::{address_relatively::address_relatively, count_vector_arguments::count_vector_arguments};
+use crate::machine::encode::{Code, Survey, encode};
 use crate::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
 use crate::memops::{
     elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops, lower_generators::lower_generators,
 };
+use crate::mir::frame_locals::frame_locals;
 use crate::mir::infer_effects::{Final, infer_effects};
 use crate::mir::infer_types::{Typed, infer_types};
 use crate::mir::monomorphize::{Copied, monomorphize};
 use crate::mir::reflect_analysis::{Reflected, reflect_analysis};
+use crate::mir::{apply_profile::apply_profile, estimate_heat::estimate_heat, place_probes::place_probes};
 use crate::mir::{dead_store::dead_store, demote_char_locals::demote_char_locals, fuse_split_join::fuse_split_join};
 use crate::mir::{
     inline_closures::inline_closures, localize_globals::localize_globals, narrow_returns::narrow_returns,
@@ -45,6 +48,7 @@ use crate::ssa::stage::{Built, Inlined, Staged};
 use crate::ssa::{classify_escapes::classify_escapes, infer_encodings::infer_encodings, promote::promote};
 use crate::ssa::{peel_loops::peel_loops, ranges::ranges, refine_types::refine_types, specialize::specialize};
 use crate::ssa::{shorten_lifetimes::shorten_lifetimes, use_encodings::use_encodings};
+use crate::target::Backend;
 use crate::{low, mir, ssa};
 
 mod fault;
@@ -57,14 +61,14 @@ pub fn compile(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Code>, Fa
     let (functions, neighbours) = inline(run, build(run, module)?)?;
     run.each(functions, |func| {
         let placed = to_escape(optimize(func, &neighbours), &neighbours);
-        to_machine(optimize_low(to_low(to_memops(placed)))).then("encode", encode)
+        to_code(optimize_low(to_low(to_memops(placed))))
     })
 }
 
 /// The passes over the whole module, which come before [`compile`].
 pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, Fault> {
     let (world, plan) = (flow.run().world, flow.run().plan);
-    flow.inserting_on_mir(&plan.insertions.mir)
+    tell_heat(flow.inserting_on_mir(&plan.insertions.mir))
         .each_body("const-fold", |body| mir::const_fold::const_fold(body, world))
         .in_place("localize-globals", |module| localize_globals(module, world))
         .each_body("dead-store", |body| dead_store(body, world))
@@ -75,8 +79,22 @@ pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, F
         .either("monomorphize", |module| monomorphize(module, world), Copied::none)
         .in_place("demote-char-locals", |module| demote_char_locals(module, world))
         .either("reflect-analysis", |module| reflect_analysis(module, world), Reflected::everything)
+        .always_each_body("frame-locals", |body| frame_locals(body, world))
         .then("infer-effects", |module| infer_effects(module, world))
         .end()
+}
+
+/// Decides which functions get the cold form.
+fn tell_heat<'r, 'm>(flow: Flow<'r, Module<'m>>) -> Flow<'r, Module<'m>> {
+    let run = flow.run();
+    match &run.plan.guide {
+        Guide::None => flow,
+        Guide::Source => flow.in_place("estimate-heat", |module| estimate_heat(module, run.world)),
+        Guide::Probes => flow.always_in_place("place-probes", |module| place_probes(module, run.world)),
+        Guide::Profile(profile) => flow.always_in_place("apply-profile", |module| {
+            run.observer.profiled(apply_profile(module, profile, run.world));
+        }),
+    }
 }
 
 /// Every body in `ssa`.
@@ -189,7 +207,7 @@ pub fn optimize_low<'r>(flow: Flow<'r, Function<Low>>) -> Flow<'r, Function<Low>
 }
 
 /// The back end.
-pub fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> {
+pub fn to_machine<T: Backend>(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine<T>>> {
     let policy = flow.run().plan.alloc_policy;
     flow.then("select-instructions", select_instructions)
         .then("order-blocks", order_blocks)
@@ -199,12 +217,20 @@ pub fn to_machine(flow: Flow<'_, Function<Low>>) -> Flow<'_, Function<Machine>> 
         .then("peephole", peephole)
 }
 
+/// The same for the plan's target, and on to bytes.
+pub fn to_code(flow: Flow<'_, Function<Low>>) -> Flow<'_, Code> {
+    let Plan { architecture, survey, .. } = *flow.run().plan;
+    match architecture {
+        Architecture::X86_64 => to_machine::<X86_64>(flow).then("encode", |func| encode(func, survey)),
+        Architecture::AArch64 => to_machine::<AArch64>(flow).then("encode", |func| encode(func, survey)),
+    }
+}
+
 /// The chain of another front end, whose code is for a system linker.
-pub fn to_object_code(flow: Flow<'_, Function<Low>>) -> Flow<'_, Code> {
+pub fn to_object_code<T: Backend>(flow: Flow<'_, Function<Low>>) -> Flow<'_, Code> {
     to_machine(flow.then("indirect-symbols", indirect_symbols))
-        .checked("address-relatively", address_relatively)
-        .then("count-vector-arguments", count_vector_arguments)
-        .then("encode", encode)
+        .checked("make-relocatable", T::make_relocatable)
+        .then("encode", |func| encode(func, Survey::Landmarks))
 }
 
 impl<State> Flow<'_, Staged<State>> {

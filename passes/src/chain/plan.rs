@@ -3,11 +3,15 @@
 use std::fmt::{self, Debug, Formatter};
 use std::sync::Arc;
 
+use sengi_abi::architecture::Architecture;
+use sengi_abi::profile::Profile;
 use sengi_dialects::mir::Module;
 use sengi_dialects::php::MemoryMode;
 use sengi_dialects::{Escape, Function, Low, MemOps, Ssa};
 
 use crate::analysis::world::World;
+use crate::machine::encode::Survey;
+use crate::mir::apply_profile::Usage;
 use crate::physical::policy::Policy;
 use crate::ssa::build_ssa::Form;
 use crate::ssa::infer_lifetimes::WithLifetimes;
@@ -17,8 +21,14 @@ use crate::threads::Threads;
 /// The choices that hold for one run of the chain.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// What the code is for.
+    pub architecture: Architecture,
+    /// Whether it comes with what debug information needs.
+    pub survey: Survey,
     /// Whether the optional passes run.
     pub optimize: bool,
+    /// What tells hot code from cold.
+    pub guide: Guide,
     /// What functions are built for.
     pub form: Form,
     /// Whether every verifier runs after every pass.
@@ -38,7 +48,10 @@ pub struct Plan {
 impl Default for Plan {
     fn default() -> Plan {
         Plan {
+            architecture: Architecture::HOST,
+            survey: Survey::None,
             optimize: true,
+            guide: Guide::None,
             form: Form::Fast,
             verify: false,
             memory: MemoryMode::default(),
@@ -48,6 +61,19 @@ impl Default for Plan {
             insertions: Insertions::default(),
         }
     }
+}
+
+/// What tells hot code from cold.
+#[derive(Clone, Debug)]
+pub enum Guide {
+    /// Nothing: the module is a part of a program, and was chosen for being worth it.
+    None,
+    /// A guess from the source of the whole program.
+    Source,
+    /// The program is to measure that.
+    Probes,
+    /// What it has measured.
+    Profile(Arc<Profile>),
 }
 
 /// Passes of one's own, by where in the chain they go. They run at every level of optimisation, and are timed, verified
@@ -109,6 +135,9 @@ impl<Work: ?Sized> Debug for Named<Work> {
 
 /// Sees each function at some points of the chain, on any thread and in any order.
 pub trait Observer: Sync {
+    /// What a profile has for the functions that ran, once for all.
+    fn profiled(&self, _: Vec<Usage>) {}
+
     /// Straight from `build-ssa`.
     fn written(&self, _: &Function<Ssa>) {}
 

@@ -5,20 +5,36 @@
 
 use rustc_hash::FxHashMap;
 use sengi_abi::layout::IMMORTAL_COUNT;
-use sengi_abi::module::{Base, DATA_ALIGNMENT, Field, Module, Relocation, Routine, TEXT_ALIGNMENT};
+use sengi_abi::module::{DATA_ALIGNMENT, Module, Routine, TEXT_ALIGNMENT};
 use sengi_abi::program::{CallSite, Position};
+use sengi_abi::relocation::{Base, Field, Relocation};
 use sengi_dialects::word::{Definition, Symbol};
 
 use super::encode::Code;
+use crate::target::aarch64::VENEER;
+
+/// A [`Field::Branch`] reaches twice as far, so veneers that come after so much text serve all of it.
+const VENEER_INTERVAL: usize = 64 << 20;
 
 pub fn assemble<'a>(functions: impl IntoIterator<Item = &'a Code>) -> Module {
     let mut assembler = Assembler::default();
-    let placed: Vec<_> = functions.into_iter().map(|code| (code, assembler.add_text(code))).collect();
+    let mut placed = Vec::new();
+    let mut unserved = 0;
+    for code in functions {
+        placed.push((code, assembler.add_text(code)));
+        if assembler.module.text.len() - placed[unserved].1 > VENEER_INTERVAL {
+            assembler.add_veneers(&placed[unserved..]);
+            unserved = placed.len();
+        }
+    }
+    assembler.add_veneers(&placed[unserved..]);
     for (code, start) in placed {
         for relocation in &code.relocations {
-            let field = if relocation.is_relative { Field::Relative } else { Field::Absolute };
-            assembler.refer(field, start + relocation.offset, &relocation.symbol, relocation.addend);
+            assembler.refer(relocation.field, start + relocation.offset, &relocation.symbol, relocation.addend);
         }
+    }
+    for (start, symbol) in std::mem::take(&mut assembler.veneers) {
+        assembler.refer(Field::Halves, start, symbol, 0);
     }
     assembler.module
 }
@@ -28,6 +44,8 @@ struct Assembler<'a> {
     module: Module,
     /// By symbol: a base, and an offset from it.
     places: FxHashMap<&'a str, (Base, usize)>,
+    /// Where each is, and what it leads to.
+    veneers: Vec<(usize, &'a Symbol)>,
 }
 
 impl<'a> Assembler<'a> {
@@ -50,6 +68,22 @@ impl<'a> Assembler<'a> {
         start
     }
 
+    /// Leads each call that may not reach to a jump that does. Its own relocation comes later, and wins if it can.
+    fn add_veneers(&mut self, placed: &[(&'a Code, usize)]) {
+        let mut starts = FxHashMap::default();
+        for &(code, start) in placed {
+            for call in code.relocations.iter().filter(|relocation| relocation.field == Field::Branch) {
+                let veneer = *starts.entry(call.symbol.name()).or_insert_with(|| {
+                    let veneer = append(&mut self.module.text, VENEER.map(u32::to_le_bytes).as_flattened(), 4);
+                    self.veneers.push((veneer, &call.symbol));
+                    veneer
+                });
+                let (offset, addend) = ((start + call.offset) as u32, veneer as i32);
+                self.module.relocations.push(Relocation { field: Field::Branch, offset, base: Base::Text, addend });
+            }
+        }
+    }
+
     fn refer(&mut self, field: Field, offset: usize, symbol: &'a Symbol, addend: i32) {
         let (base, place) = self.place_of(symbol);
         self.module.relocations.push(Relocation { field, offset: offset as u32, base, addend: place as i32 + addend });
@@ -66,7 +100,11 @@ impl<'a> Assembler<'a> {
                 self.module.imports.push(import.clone());
                 (Base::Import(self.module.imports.len() as u32 - 1), 0)
             }
-            Definition::Zeroed(size) => (Base::Data, append(&mut self.module.data, &vec![0; *size], DATA_ALIGNMENT)),
+            Definition::Zeroed(size) => {
+                let start = self.module.zeroed.next_multiple_of(DATA_ALIGNMENT);
+                self.module.zeroed = start + size;
+                (Base::Zeroed, start)
+            }
             Definition::Data { bytes, pointers } => {
                 let start = append(&mut self.module.data, bytes, size_of::<usize>());
                 if bytes.starts_with(&IMMORTAL_COUNT.to_le_bytes()) {

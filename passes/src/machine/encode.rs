@@ -2,31 +2,18 @@
 
 use std::sync::Arc;
 
-use iced_x86::{Encoder, Instruction, MemoryOperand, Register as X};
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::module::TEXT_ALIGNMENT;
 use sengi_abi::program::Position;
-use sengi_dialects::function::{Convention, Entity, Heat, Origin};
-use sengi_dialects::machine::{JumpAmong, JumpIf, JumpTo, Op, X86};
+use sengi_abi::relocation::Field;
+use sengi_dialects::function::{Convention, Entity, Heat, Origin, Table};
+use sengi_dialects::machine::{Execute, JumpAmong, JumpIf, JumpTo, Op};
+use sengi_dialects::target::Target;
 use sengi_dialects::word::Symbol;
-use sengi_dialects::x86::{Field, Flag};
 use sengi_dialects::{Block, Function, Machine};
 
 use super::landmarks::{Landmark, Surveyor};
-use super::lay_out_frames::{SYMBOL_BIAS, named};
-
-/// The recommended no-ops, by length.
-const NO_OPS: [&[u8]; 9] = [
-    &[],
-    &[0x90],
-    &[0x66, 0x90],
-    &[0x0F, 0x1F, 0],
-    &[0x0F, 0x1F, 0x40, 0],
-    &[0x0F, 0x1F, 0x44, 0, 0],
-    &[0x66, 0x0F, 0x1F, 0x44, 0, 0],
-    &[0x0F, 0x1F, 0x80, 0, 0, 0, 0],
-    &[0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0],
-];
+use crate::target::{Backend, Control};
 
 /// A function's machine code.
 pub struct Code {
@@ -41,50 +28,93 @@ pub struct Code {
     pub landmarks: Vec<Landmark>,
 }
 
-/// Four bytes that are to hold a symbol's address plus `addend`, less their own end's address if `is_relative`.
+/// A field that is to hold a symbol's address plus `addend`.
 pub struct Relocation {
     pub offset: usize,
     pub symbol: Symbol,
     pub addend: i32,
-    pub is_relative: bool,
+    pub field: Field,
+}
+
+/// Whether [`Code::landmarks`] are wanted. The bytes are the same either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Survey {
+    Landmarks,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Short,
+    Long,
+}
+
+/// Collects a target's instructions as bytes. A jump's distance counts from its end, and one without a flag is always taken.
+pub trait Encoder<T: Target>: Default {
+    /// How many bytes there are so far.
+    fn length(&self) -> usize;
+    fn instruction(&mut self, instruction: &T::Instruction) -> Option<Relocation>;
+    /// Jumps through the table that follows at once.
+    fn table_jump(&mut self, scratch: T::Register);
+    fn into_bytes(self) -> Vec<u8>;
+
+    fn jump_size(flag: Option<T::Flag>, reach: Reach) -> usize;
+    fn is_short(flag: Option<T::Flag>, distance: i32) -> bool;
+    fn write_jump(bytes: &mut Vec<u8>, flag: Option<T::Flag>, reach: Reach, distance: i32);
+    /// Adds instructions that do nothing.
+    fn pad(bytes: &mut Vec<u8>, end: usize);
 }
 
 /// What comes between two runs of fixed bytes.
-enum Gap {
+enum Gap<'f, T: Backend> {
     Label {
         block: Block,
         is_aligned: bool,
     },
     Jump {
-        flag: Option<Flag>,
+        flag: Option<T::Flag>,
         target: Block,
-        is_long: bool,
+        reach: Reach,
     },
     /// The distance to each target from the table's own start.
-    Table(Vec<Block>),
+    Table(&'f [Block]),
 }
 
-impl Gap {
+impl<T: Backend> Gap<'_, T> {
     fn size(&self, address: usize) -> usize {
-        match self {
-            Gap::Label { is_aligned, .. } => {
-                if *is_aligned {
-                    address.next_multiple_of(TEXT_ALIGNMENT) - address
-                } else {
-                    0
-                }
-            }
+        match *self {
+            Gap::Label { is_aligned: true, .. } => address.next_multiple_of(TEXT_ALIGNMENT) - address,
+            Gap::Label { .. } => 0,
             Gap::Table(targets) => 4 * targets.len(),
-            Gap::Jump { is_long: false, .. } => 2,
-            Gap::Jump { flag, .. } => 5 + usize::from(flag.is_some()),
+            Gap::Jump { flag, reach, .. } => T::Encoder::jump_size(flag, reach),
         }
     }
 }
 
-pub fn encode(func: Function<Machine>) -> Code {
-    let Fixed { bytes: fixed, mut gaps, mut relocations, calls, landmarks } = encode_fixed(&func);
+pub fn encode<T: Backend>(func: Function<Machine<T>>, survey: Survey) -> Code {
+    let Fixed { bytes: fixed, mut gaps, relocations, calls, landmarks } = encode_fixed(&func, survey);
     let mut labels = func.per_block(0);
-    // How far each gap has pushed the bytes after it.
+    let shifts = settle(&mut gaps, &mut labels);
+    let bytes = fill(&fixed, &gaps, &labels);
+
+    // Each of these comes with the number of gaps before it.
+    let shift = |gaps: usize| shifts[gaps - 1];
+    let relocations = relocations.into_iter().map(|(it, gaps)| Relocation { offset: it.offset + shift(gaps), ..it });
+    let call_sites = calls.into_iter().map(|(end, origin, gaps)| ((end + shift(gaps)) as u32, origin.index() as u32));
+    let landmarks = landmarks.into_iter().map(|(it, gaps)| Landmark { offset: it.offset + shift(gaps), ..it });
+    Code {
+        entry_of: func.declaration().filter(|_| func.convention == Convention::Generic),
+        bytes,
+        relocations: relocations.collect(),
+        call_sites: call_sites.collect(),
+        landmarks: landmarks.collect(),
+        name: func.name,
+        positions: func.origins.into_iter().map(|(_, it)| it).collect(),
+    }
+}
+
+/// Lengthens the jumps that do not reach, and places the labels. Gives how far each gap has pushed the bytes after it.
+fn settle<T: Backend>(gaps: &mut [(usize, Gap<'_, T>)], labels: &mut Table<Block, usize>) -> Vec<usize> {
     let mut shifts = vec![0; gaps.len()];
     let mut grew = true;
     while std::mem::take(&mut grew) {
@@ -97,135 +127,83 @@ pub fn encode(func: Function<Machine>) -> Code {
             }
         }
         for ((offset, gap), shift) in gaps.iter_mut().zip(&shifts) {
-            if let Gap::Jump { target, is_long: is_long @ false, .. } = gap {
-                *is_long = i8::try_from(labels[*target] as isize - (*offset + shift) as isize).is_err();
-                grew |= *is_long;
+            if let Gap::Jump { flag, target, reach: reach @ Reach::Short } = gap
+                && !T::Encoder::is_short(*flag, labels[*target] as i32 - (*offset + shift) as i32)
+            {
+                *reach = Reach::Long;
+                grew = true;
             }
         }
     }
+    shifts
+}
 
-    let (mut bytes, mut copied) = (Vec::with_capacity(fixed.len() + shifts.last().unwrap_or(&0)), 0);
-    for (offset, gap) in &gaps {
+fn fill<T: Backend>(fixed: &[u8], gaps: &[(usize, Gap<'_, T>)], labels: &Table<Block, usize>) -> Vec<u8> {
+    let (mut bytes, mut copied) = (Vec::with_capacity(fixed.len() + 4 * gaps.len()), 0);
+    for (offset, gap) in gaps {
         bytes.extend_from_slice(&fixed[std::mem::replace(&mut copied, *offset)..*offset]);
-        let end = bytes.len() + gap.size(bytes.len());
+        let (start, end) = (bytes.len(), bytes.len() + gap.size(bytes.len()));
         match *gap {
-            Gap::Label { .. } => {
-                while bytes.len() < end {
-                    bytes.extend(NO_OPS[(end - bytes.len()).min(8)]);
-                }
+            Gap::Label { .. } => T::Encoder::pad(&mut bytes, end),
+            Gap::Table(targets) => {
+                bytes.extend(targets.iter().flat_map(|&target| (labels[target] as i32 - start as i32).to_le_bytes()));
             }
-            Gap::Table(ref targets) => {
-                let start = bytes.len() as i32;
-                bytes.extend(targets.iter().flat_map(|&target| (labels[target] as i32 - start).to_le_bytes()));
-            }
-            Gap::Jump { flag, target, is_long } => {
-                write_jump(&mut bytes, flag, is_long, labels[target] as i32 - end as i32)
+            Gap::Jump { flag, target, reach } => {
+                T::Encoder::write_jump(&mut bytes, flag, reach, labels[target] as i32 - end as i32);
             }
         }
     }
     bytes.extend_from_slice(&fixed[copied..]);
-
-    let moved = |offset: usize| {
-        offset + gaps.partition_point(|gap| gap.0 <= offset).checked_sub(1).map_or(0, |gap| shifts[gap])
-    };
-    relocations.iter_mut().for_each(|relocation| relocation.offset = moved(relocation.offset));
-    let call_sites =
-        calls.into_iter().map(|(end, origin)| (moved(end - 1) as u32 + 1, origin.index() as u32)).collect();
-    let placed = |(it, gaps): (Landmark, usize)| Landmark { offset: it.offset + shifts[gaps - 1], ..it };
-    let entry_of = func.declaration().filter(|_| func.convention == Convention::Generic);
-    Code {
-        entry_of,
-        landmarks: landmarks.into_iter().map(placed).collect(),
-        name: func.name,
-        bytes,
-        relocations,
-        call_sites,
-        positions: func.origins.into_iter().map(|(_, it)| it).collect(),
-    }
-}
-
-fn write_jump(bytes: &mut Vec<u8>, flag: Option<Flag>, is_long: bool, distance: i32) {
-    match (flag, is_long) {
-        (None, false) => bytes.push(0xEB),
-        (None, true) => bytes.push(0xE9),
-        (Some(flag), false) => bytes.push(0x70 | flag as u8),
-        (Some(flag), true) => bytes.extend([0x0F, 0x80 | flag as u8]),
-    }
-    bytes.extend(&distance.to_le_bytes()[..if is_long { 4 } else { 1 }]);
-}
-
-/// Jumps through the table that follows at once, and gives the number of bytes before that.
-fn encode_table_jump(encoder: &mut Encoder, table: X) -> usize {
-    use iced_x86::Code::*;
-    const LENGTH: i64 = 16;
-    let instructions = [
-        Instruction::with2(Lea_r64_m, table, MemoryOperand::with_base_displ(X::RIP, LENGTH)),
-        Instruction::with2(Movsxd_r64_rm32, X::RAX, MemoryOperand::with_base_index_scale(table, X::RAX, 4)),
-        Instruction::with2(Add_r64_rm64, X::RAX, table),
-        Instruction::with1(Jmp_rm64, X::RAX),
-    ];
-    let lengths = instructions.map(|it| it.and_then(|it| encoder.encode(&it, 0)).expect("the operands fit"));
-    assert_eq!(lengths.iter().sum::<usize>(), LENGTH as usize);
-    LENGTH as usize
+    bytes
 }
 
 /// Everything but the jumps, with offsets as if those took no room.
-#[derive(Default)]
-struct Fixed {
+struct Fixed<'f, T: Backend> {
     bytes: Vec<u8>,
-    gaps: Vec<(usize, Gap)>,
-    relocations: Vec<Relocation>,
-    calls: Vec<(usize, Origin)>,
+    gaps: Vec<(usize, Gap<'f, T>)>,
+    relocations: Vec<(Relocation, usize)>,
+    calls: Vec<(usize, Origin, usize)>,
     landmarks: Vec<(Landmark, usize)>,
 }
 
-fn encode_fixed(func: &Function<Machine>) -> Fixed {
+fn encode_fixed<T: Backend>(func: &Function<Machine<T>>, survey: Survey) -> Fixed<'_, T> {
     let mut starts_loop = func.per_block(false);
     for (block, data) in func.blocks.iter().filter(|(_, data)| data.heat == Heat::Hot) {
         data.insts.iter().for_each(|inst| inst.for_successors(|target| starts_loop[target] |= target <= block));
     }
-    let (mut fixed, mut encoder, mut offset) = (Fixed::default(), Encoder::new(64), 0);
-    let mut surveyor = Surveyor::new(func);
+    let (mut encoder, mut surveyor) =
+        (T::Encoder::default(), (survey == Survey::Landmarks).then(|| Surveyor::new(func)));
+    let (mut gaps, mut relocations, mut calls) = (Vec::new(), Vec::new(), Vec::new());
     for (block, data) in &func.blocks {
-        surveyor.enter(block, starts_loop[block]);
-        fixed.gaps.push((offset, Gap::Label { block, is_aligned: starts_loop[block] }));
+        if let Some(surveyor) = &mut surveyor {
+            surveyor.enter(block, starts_loop[block]);
+        }
+        gaps.push((encoder.length(), Gap::Label { block, is_aligned: starts_loop[block] }));
         for inst in &data.insts {
-            surveyor.pass(inst, offset, fixed.gaps.len());
-            let (flag, target) = match &inst.op {
-                Op::JumpTo(JumpTo { target }) => (None, *target),
-                Op::JumpIf(JumpIf { flag }) => (Some(*flag), inst.exit.expect("the verifier gives it an exit")),
-                Op::JumpAmong(JumpAmong { targets, scratch }) => {
-                    offset += encode_table_jump(&mut encoder, named(*scratch));
-                    fixed.gaps.push((offset, Gap::Table(targets.clone())));
-                    continue;
+            if let Some(surveyor) = &mut surveyor {
+                surveyor.pass(inst, encoder.length(), gaps.len());
+            }
+            let gap = match inst.op {
+                Op::JumpTo(JumpTo { target }) => Gap::Jump { flag: None, target, reach: Reach::Short },
+                Op::JumpIf(JumpIf { flag }) => {
+                    let target = inst.exit.expect("the verifier gives it an exit");
+                    Gap::Jump { flag: Some(flag), target, reach: Reach::Short }
                 }
-                Op::X86(X86 { instruction }) => {
-                    let length = encoder
-                        .encode(&instruction.instruction, 0)
-                        .unwrap_or_else(|error| panic!("{instruction}: {error}"));
-                    if let Some((field, symbol)) = instruction.symbol.clone() {
-                        let (within, addend) = match field {
-                            Field::Branch => (length - 4, 0),
-                            Field::Immediate => {
-                                (length - 4, instruction.instruction.immediate32() as i32 - SYMBOL_BIAS)
-                            }
-                            Field::Displacement => {
-                                let displacement = instruction.instruction.memory_displacement32() as i32;
-                                (encoder.get_constant_offsets().displacement_offset(), displacement - SYMBOL_BIAS)
-                            }
-                        };
-                        // The processor counts from the end of the instruction, not of the field.
-                        let is_relative = field == Field::Branch || instruction.instruction.is_ip_rel_memory_operand();
-                        let addend = addend - if is_relative { (length - within - 4) as i32 } else { 0 };
-                        fixed.relocations.push(Relocation { offset: offset + within, symbol, addend, is_relative });
+                Op::JumpAmong(JumpAmong { ref targets, scratch }) => {
+                    encoder.table_jump(scratch);
+                    Gap::Table(targets)
+                }
+                Op::Execute(Execute { ref instruction }) => {
+                    relocations.extend(encoder.instruction(instruction).map(|it| (it, gaps.len())));
+                    if T::control(instruction) == Control::Calls {
+                        calls.push((encoder.length(), inst.origin, gaps.len()));
                     }
-                    offset += length;
-                    fixed.calls.extend(instruction.is_call().then_some((offset, inst.origin)));
                     continue;
                 }
             };
-            fixed.gaps.push((offset, Gap::Jump { flag, target, is_long: false }));
+            gaps.push((encoder.length(), gap));
         }
     }
-    Fixed { bytes: encoder.take_buffer(), landmarks: surveyor.landmarks, ..fixed }
+    let landmarks = surveyor.map_or_else(Vec::new, |surveyor| surveyor.landmarks);
+    Fixed { bytes: encoder.into_bytes(), gaps, relocations, calls, landmarks }
 }

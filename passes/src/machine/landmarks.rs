@@ -2,11 +2,14 @@
 //!
 //! The frame is read off the instructions themselves, so it is right wherever a prologue or an epilogue was put.
 
-use iced_x86::{Code, Register as X};
 use sengi_dialects::function::{Entity, Origin, Table};
-use sengi_dialects::machine::X86;
-use sengi_dialects::x86::Register;
+use sengi_dialects::machine::Execute;
 use sengi_dialects::{Block, Function, Inst, Machine};
+
+use crate::target::{Backend, Control};
+
+/// No target has more callee-saved registers.
+const MOST_SAVED: usize = 10;
 
 /// What holds from an offset until the next landmark.
 #[derive(Clone, Copy, Debug)]
@@ -21,37 +24,35 @@ pub struct Landmark {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
     pub link: Link,
-    /// Where the caller's values of [`Register::CALLEE_SAVED`] are, from the frame pointer.
-    pub saved: [Option<i32>; Register::CALLEE_SAVED.len()],
+    /// Where the caller's values of the target's callee-saved registers are, from the frame pointer.
+    pub saved: [Option<i32>; MOST_SAVED],
+    /// How far the stack pointer lies below that, on a target that saves registers by it.
+    pub depth: i32,
 }
 
 /// How far the frame is linked into the chain of frame pointers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Link {
-    /// The return address is on top of the stack.
+    /// The return address is where the call has left it.
     #[default]
     Absent,
-    /// The caller's frame pointer is on top of that.
+    /// That and the caller's frame pointer are on top of the stack.
     Pushed,
     /// The frame pointer points at the caller's.
     Complete,
 }
 
 impl Frame {
-    fn step(&mut self, inst: &Inst<Machine>) {
-        let Some(instruction) = inst.get::<X86>().map(|it| &it.instruction.instruction) else { return };
-        match instruction.code() {
-            Code::Push_r64 if instruction.op0_register() == X::RBP => self.link = Link::Pushed,
-            Code::Mov_r64_rm64 if instruction.op0_register() == X::RBP => self.link = Link::Complete,
-            Code::Leaveq => *self = Frame::default(),
-            // A register is saved before it is used, so the first store of it is the one.
-            Code::Mov_rm64_r64 if instruction.memory_base() == X::RBP => {
-                let is_stored = |&register: &Register| X::RAX + register as u32 == instruction.op1_register();
-                if let Some(index) = Register::CALLEE_SAVED.iter().position(is_stored) {
-                    self.saved[index].get_or_insert(instruction.memory_displacement32() as i32);
-                }
-            }
-            _ => {}
+    /// Takes the position of a register among the callee-saved. One is saved before it is used, so its first store counts.
+    pub(crate) fn note_store(&mut self, register: Option<usize>, offset: i32) {
+        if let Some(position) = register {
+            self.saved[position].get_or_insert(offset);
+        }
+    }
+
+    fn step<T: Backend>(&mut self, inst: &Inst<Machine<T>>) {
+        if let Some(Execute { instruction }) = inst.get::<Execute<T>>() {
+            T::follow(self, instruction);
         }
     }
 }
@@ -66,7 +67,7 @@ pub(super) struct Surveyor {
 }
 
 impl Surveyor {
-    pub fn new(func: &Function<Machine>) -> Surveyor {
+    pub fn new<T: Backend>(func: &Function<Machine<T>>) -> Surveyor {
         let (mut on_entry, mut pending) = (func.per_block(None), vec![(func.entry, Frame::default())]);
         while let Some((block, mut frame)) = pending.pop() {
             if on_entry.get(block) != Some(&None) {
@@ -89,7 +90,7 @@ impl Surveyor {
         self.frame = self.on_entry[block].unwrap_or(self.frame);
     }
 
-    pub fn pass(&mut self, inst: &Inst<Machine>, offset: usize, gaps: usize) {
+    pub fn pass<T: Backend>(&mut self, inst: &Inst<Machine<T>>, offset: usize, gaps: usize) {
         let (origin, frame, starts_loop) = (inst.origin, self.frame, std::mem::take(&mut self.starts_loop));
         if starts_loop || self.landmarks.last().is_none_or(|(last, _)| (last.origin, last.frame) != (origin, frame)) {
             self.landmarks.push((Landmark { offset, origin, frame, starts_loop }, gaps));
@@ -98,7 +99,7 @@ impl Surveyor {
     }
 }
 
-fn runs_on(inst: &Inst<Machine>) -> bool {
-    let stops = |it: &X86| matches!(it.instruction.instruction.code(), Code::Retnq | Code::Ud2);
+fn runs_on<T: Backend>(inst: &Inst<Machine<T>>) -> bool {
+    let stops = |it: &Execute<T>| T::control(&it.instruction) == Control::Stops;
     !inst.is_terminator() && !inst.get().is_some_and(stops)
 }

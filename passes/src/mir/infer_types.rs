@@ -12,7 +12,8 @@ use sengi_abi::declaration::{
 use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind, Local, Module, Node};
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Argument, Body, Callee, ClassRef, Kind, Local, Module, Node, Tally};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::types::{Keys, Shape, Type};
 
@@ -98,6 +99,12 @@ pub(super) fn settle(module: &mut Module<'_>, summaries: &mut Summaries, world: 
 
 pub(super) fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summaries, world: &World) {
     let function = world.declarations.function(body.function);
+    if body.heat != Heat::Hot {
+        // What it passes to others would only blur their predictions.
+        summaries.results[body.function.index()] =
+            world.classes.likely_shape(function.signature.returns.as_ref()).into();
+        return;
+    }
     let mut inference = Inference {
         world,
         function: body.function,
@@ -111,6 +118,7 @@ pub(super) fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summ
     for (position, parameter) in function.signature.parameters.iter().enumerate() {
         let given = match &body.specialized {
             Some(arguments) => arguments.get(position).copied().unwrap_or(Type::NEVER),
+            None if is_measured(body.locals[position].tally) => body.locals[position].ty,
             None => inference.summaries.arguments[body.function.index()][position],
         };
         let default = body.defaults[position].as_mut().map_or(Type::NEVER, |default| inference.node(default));
@@ -147,6 +155,11 @@ pub(super) fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summ
         None => &mut summaries.results[body.function.index()],
     };
     summaries.changed |= grow(known, body.returns);
+}
+
+/// Whether a profile has seen it run.
+fn is_measured(tally: Tally) -> bool {
+    matches!(tally, Tally::Counted(1..))
 }
 
 fn has_return(body: &Body<'_>) -> bool {
@@ -239,7 +252,10 @@ impl Inference<'_> {
             }
             _ => node.for_children_mut(|child| _ = self.node(child)),
         }
-        node.ty = self.rule(&node.kind);
+        let predicted = self.rule(&node.kind);
+        if !is_measured(node.tally) || node.ty == Type::NEVER {
+            node.ty = predicted;
+        }
         node.ty
     }
 

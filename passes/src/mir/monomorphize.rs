@@ -6,16 +6,22 @@
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing, Role};
 use sengi_abi::tag::Kinds;
-use sengi_dialects::mir::{Argument, Body, BodyId, Callee, ClassRef, Kind, Module, Node};
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::{Argument, Body, BodyId, Callee, ClassRef, Kind, Module, Node, Tally};
 use sengi_dialects::print::Show;
 use sengi_dialects::types::Type;
 
 use super::infer_types::{Summaries, Typed, infer_body, likely_callee, settle};
 use super::proofs::inspects_arguments;
+use crate::analysis::census::Census;
 use crate::analysis::world::World;
 
 /// In nodes. A larger function spends little of its time on being called.
 const LARGEST_COPY: usize = 1500;
+/// The same for one that mostly calls others, whose copy would save little but its own call.
+const LARGEST_CALLING_COPY: usize = 120;
+/// A call that a profile has counted so often is taken to be hot.
+const FEWEST_HOT_CALLS: u64 = 50;
 /// Each further copy serves fewer calls, and costs as much.
 const MOST_COPIES_OF_ONE: usize = 4;
 /// All copies together may have this many nodes, and a quarter as many as the program.
@@ -49,7 +55,8 @@ fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) 
     let mut index = 0;
     while let Some(body) = module.bodies.get_mut(index) {
         // The prelude's generic entries are compiled already.
-        if body.specialized.is_some() || !world.declarations.unit_of(body.function).is_prelude {
+        let is_precompiled = body.specialized.is_none() && world.declarations.unit_of(body.function).is_prelude;
+        if !is_precompiled && body.heat == Heat::Hot {
             planner.visit(body.code, body.function, body.specialized.is_some());
         }
         while let Some((function, arguments)) = planner.planned.get(module.bodies.len() - count) {
@@ -74,6 +81,8 @@ fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) 
 struct Original {
     body: usize,
     size: usize,
+    /// Whether a copy can gain enough for its size.
+    is_promising: bool,
     /// Whether it loops or recurses, so that even one call may spend long in it.
     repeats: bool,
     /// Whether it needs its arguments as the generic entry gets them.
@@ -92,9 +101,12 @@ fn survey(index: usize, body: &Body<'_>, world: &World) -> Original {
         let recurses = |callee| likely_callee(callee, body.function, world) == Some(body.function);
         repeats |= is_loop(node) || matches!(&node.kind, Kind::Call { callee, .. } if recurses(callee));
     });
+    let census = Census::of(body);
+    let largest = if census.is_mostly_calls() { LARGEST_CALLING_COPY } else { LARGEST_COPY };
     Original {
         body: index,
-        size: body.size(),
+        size: census.nodes,
+        is_promising: body.heat == Heat::Hot && census.nodes <= largest,
         repeats,
         inspects_arguments: inspects_arguments(body, world),
         copies: Vec::new(),
@@ -129,6 +141,7 @@ impl Planner<'_> {
         }
         let is_hot = is_hot || is_loop(node);
         node.for_children_mut(|child| self.visit(child, caller, is_hot));
+        let is_hot = if let Tally::Counted(count) = node.tally { count >= FEWEST_HOT_CALLS } else { is_hot };
         if let Kind::Call { callee, arguments, copy } = &mut node.kind {
             let function = likely_callee(callee, caller, self.world);
             // Only once its constructor is inlined can an object be promoted.
@@ -150,7 +163,7 @@ impl Planner<'_> {
         if let Some(&made) = original.copies.iter().find(|&&copy| self.planned[copy].1 == shapes) {
             return Some(BodyId(self.first_id + made));
         }
-        let is_worthwhile = (is_hot || original.repeats) && original.size <= LARGEST_COPY;
+        let is_worthwhile = (is_hot || original.repeats) && original.is_promising;
         if !is_worthwhile || original.copies.len() == MOST_COPIES_OF_ONE {
             return None;
         }

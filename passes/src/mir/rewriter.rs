@@ -4,6 +4,7 @@ use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Action;
+use sengi_dialects::mir::Tally;
 use sengi_dialects::mir::*;
 use sengi_dialects::types::Type;
 
@@ -60,7 +61,7 @@ impl<'m> Rewriter<'_, 'm> {
     }
 
     pub fn temporary(&mut self) -> Local {
-        self.locals.push(Variable { name: None, storage: Storage::Private, ty: Type::NEVER });
+        self.locals.push(Variable { name: None, storage: Storage::Private, ty: Type::NEVER, tally: Tally::None });
         Local(self.locals.len() - 1)
     }
 

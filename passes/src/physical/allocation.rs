@@ -3,17 +3,18 @@
 use std::fmt::{self, Display, Formatter};
 
 use sengi_dialects::function::{Table, Values};
+use sengi_dialects::location::Location;
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Location, Register};
 use sengi_dialects::{Block, Dialect, Function, Physical};
 
 use super::policy::{Excess, Policy};
 use super::seal::Digest;
+use crate::target::Backend;
 
 /// An allocation that has not been checked yet.
-pub struct Allocation {
+pub struct Allocation<T: Backend> {
     /// Each value's home, and the moves of each edge, call and return.
-    pub func: Function<Physical>,
+    pub func: Function<Physical<T>>,
     pub widths: Values<Width>,
     /// The policy that was asked for.
     pub policy: Policy,
@@ -22,9 +23,9 @@ pub struct Allocation {
     /// Why `full` left the function in its frame.
     pub refusal: Option<Excess>,
     /// Only `tail-bank` has any.
-    pub regions: Vec<Region>,
+    pub regions: Vec<Region<T>>,
     /// The callee-saved registers that are used. The caller's value of the `n`th waits in `Location::Kept(n)`.
-    pub preserved: Vec<Register>,
+    pub preserved: Vec<T::Register>,
     pub slots: u32,
     pub totals: Totals,
     /// Of the function that was allocated.
@@ -33,7 +34,7 @@ pub struct Allocation {
     pub seal: Digest,
 }
 
-impl Allocation {
+impl<T: Backend> Allocation<T> {
     pub fn applied_policy(&self) -> Policy {
         if self.fallback.is_some() { Policy::Full } else { self.policy }
     }
@@ -42,14 +43,14 @@ impl Allocation {
 /// A largest set of connected blocks that make no call. The entry is in none, and nor is the target of a fork or a
 /// side exit in a block that calls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
+pub struct Region<T: Backend> {
     /// Ascending.
     pub blocks: Vec<Block>,
     /// In the order in which they are offered lanes.
     pub locations: Vec<Demand>,
     /// The most words, and the most floats, that one of its jumps reads or writes.
     pub pressure: [u32; 2],
-    pub lanes: Lanes,
+    pub lanes: Lanes<T>,
     pub refusal: Option<Excess>,
 }
 
@@ -71,21 +72,23 @@ pub struct Demand {
 }
 
 /// The registers that stand in for frame locations throughout a region.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Lanes(pub Vec<(FrameLocation, Register)>);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lanes<T: Backend>(pub Vec<(FrameLocation, T::Register)>);
 
-impl Lanes {
+impl<T: Backend> Lanes<T> {
     /// Where a value with this home is.
     #[inline]
-    pub fn place(&self, home: Location, width: Width) -> Location {
+    pub fn place(&self, home: Location<T>, width: Width) -> Location<T> {
         let lane = self.0.iter().find(|(location, _)| Location::Slot(location.slot) == home && location.width == width);
         lane.map_or(home, |&(_, register)| Location::Register(register))
     }
 }
 
-pub fn lanes_by_block<'r, D: Dialect>(func: &Function<D>, regions: &'r [Region]) -> Table<Block, &'r Lanes> {
-    static NONE: Lanes = Lanes(Vec::new());
-    let mut lanes = func.per_block(&NONE);
+pub fn lanes_by_block<'r, D: Dialect, T: Backend>(
+    func: &Function<D>,
+    regions: &'r [Region<T>],
+) -> Table<Block, &'r Lanes<T>> {
+    let mut lanes = func.per_block(const { &Lanes(Vec::new()) });
     regions.iter().for_each(|region| region.blocks.iter().for_each(|&block| lanes[block] = &region.lanes));
     lanes
 }
@@ -118,7 +121,7 @@ impl Totals {
 }
 
 /// Everything but the function, to be printed below it.
-impl Display for Allocation {
+impl<T: Backend> Display for Allocation<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "  policy {}", self.policy)?;
         self.fallback.iter().try_for_each(|excess| writeln!(f, "  fell back to full: {excess}"))?;
@@ -130,7 +133,7 @@ impl Display for Allocation {
     }
 }
 
-impl Display for Region {
+impl<T: Backend> Display for Region<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let blocks: String = self.blocks.iter().map(|block| format!(" {block}")).collect();
         writeln!(f, "  region{blocks}: pressure {} i64, {} f64", self.pressure[0], self.pressure[1])?;

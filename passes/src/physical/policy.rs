@@ -1,53 +1,34 @@
 //! The allocation policies: which registers each may use, and the limits that it works within.
 
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::Register::{self, *};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Policy {
-    /// Exact liveness, and every register but two scratch registers of each bank.
+    /// Exact liveness, and every register but a few scratch registers.
     #[default]
     Full,
     /// Five lanes of each bank, shared out anew in each call-free region. Everything else stays in the frame.
     TailBank,
 }
 
-impl Policy {
-    /// The registers that values may live in, the first choice first.
-    pub fn registers(self, width: Width) -> &'static [Register] {
-        match (self, width) {
-            (Policy::Full, Width::Word) => &[R10, R9, R8, Rcx, Rdx, Rsi, Rdi, Rbx, R12, R13, R14, R15],
-            (Policy::Full, Width::Float) => {
-                &[Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7, Xmm8, Xmm9, Xmm10, Xmm11, Xmm12, Xmm13]
-            }
-            (Policy::TailBank, Width::Word) => &[Rdi, Rsi, R9, R10, R11],
-            (Policy::TailBank, Width::Float) => &[Xmm3, Xmm4, Xmm5, Xmm6, Xmm7],
-        }
-    }
-
-    /// The register that breaks a cycle of moves.
-    pub fn cycle_scratch(self, width: Width) -> Register {
-        match (self, width) {
-            (Policy::Full, Width::Word) => R11,
-            (Policy::Full, Width::Float) => Xmm15,
-            (Policy::TailBank, Width::Word) => Rax,
-            (Policy::TailBank, Width::Float) => Xmm0,
-        }
-    }
-
-    /// The register that spelling out an instruction may destroy, besides `rax`, `xmm14` and `xmm15`.
-    pub fn spare(self) -> Register {
-        match self {
-            Policy::Full => R11,
-            Policy::TailBank => R8,
-        }
-    }
+/// The registers that a target gives a policy. Each pair is for words, and then for floats.
+#[derive(Hash)]
+pub struct Banks<Register: 'static> {
+    /// Those that values may live in, the first choice first.
+    pub homes: [&'static [Register]; 2],
+    /// Those that break a cycle of moves.
+    pub cycle: [Register; 2],
+    /// Those that spelling out an instruction or a move may destroy.
+    pub temporaries: &'static [Register],
 }
 
-/// No x86-64 instruction is longer.
-pub const BYTES_PER_OPERATION: u64 = 15;
+impl<Register> Banks<Register> {
+    pub fn of(&self, width: Width) -> &'static [Register] {
+        self.homes[width as usize]
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
 #[non_exhaustive]

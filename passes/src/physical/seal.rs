@@ -15,7 +15,8 @@ use sha2::{Digest as _, Sha256};
 use strum::VariantArray;
 
 use super::allocation::Allocation;
-use super::policy::{BYTES_PER_OPERATION, Limit};
+use super::policy::Limit;
+use crate::target::Backend;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub [u8; 32]);
@@ -30,12 +31,12 @@ impl Display for Digest {
 pub struct Evidence(Vec<u8>);
 
 impl Evidence {
-    pub fn of_input(func: &Function<Selected>) -> Evidence {
+    pub fn of_input<T: Backend>(func: &Function<Selected<T>>) -> Evidence {
         Evidence::of_function(func, &func.values, Hash::hash)
     }
 
     /// The same bytes, from an allocation with its homes and moves left out.
-    pub fn of_erased(Allocation { func, widths, .. }: &Allocation) -> Evidence {
+    pub fn of_erased<T: Backend>(Allocation { func, widths, .. }: &Allocation<T>) -> Evidence {
         Evidence::of_function(func, widths, |op, bytes| match op {
             Op::Edge(Edge { target, arguments, .. }) => (discriminant(op), target, arguments).hash(bytes),
             Op::Epilogue(Epilogue { values, .. }) => (discriminant(op), values).hash(bytes),
@@ -64,7 +65,7 @@ impl Evidence {
     }
 
     /// What the seal covers: the input's digest, the policy with its registers and limits, and every decision.
-    pub fn of(allocation: &Allocation) -> Evidence {
+    pub fn of<T: Backend>(allocation: &Allocation<T>) -> Evidence {
         let Allocation {
             func,
             widths: _,
@@ -79,10 +80,7 @@ impl Evidence {
             seal: _,
         } = allocation;
         let mut bytes = Evidence(Vec::with_capacity(256 + 8 * func.values.len()));
-        (&func.name, input, policy, policy.spare(), BYTES_PER_OPERATION).hash(&mut bytes);
-        [Width::Word, Width::Float]
-            .map(|width| (policy.registers(width), policy.cycle_scratch(width)))
-            .hash(&mut bytes);
+        (&func.name, input, policy, T::ARCHITECTURE, T::banks(*policy), T::BYTES_PER_OPERATION).hash(&mut bytes);
         Limit::VARIANTS.iter().for_each(|limit| limit.most().hash(&mut bytes));
         (fallback, refusal, regions, preserved, slots, totals).hash(&mut bytes);
         func.values.iter().for_each(|(_, home)| home.hash(&mut bytes));

@@ -5,26 +5,27 @@
 
 use sengi_dialects::function::{BlockData, Entity, Heat, Table};
 use sengi_dialects::graph::Graph;
+use sengi_dialects::pattern::Source;
 use sengi_dialects::selected::Goto;
-use sengi_dialects::x86::Source;
 use sengi_dialects::{Block, Function, Inst, Selected};
 
 use crate::analysis::loops::Loops;
+use crate::target::Backend;
 
 /// A function whose blocks are in their final order. Its entry comes first and only hands the arguments on, so its
 /// parameters can stay where the caller put them.
-pub struct Ordered {
-    pub(crate) func: Function<Selected>,
+pub struct Ordered<T: Backend> {
+    pub(crate) func: Function<Selected<T>>,
     pub(crate) frequency: Table<Block, u64>,
 }
 
-impl Ordered {
-    pub fn func(&self) -> &Function<Selected> {
+impl<T: Backend> Ordered<T> {
+    pub fn func(&self) -> &Function<Selected<T>> {
         &self.func
     }
 }
 
-pub fn order_blocks(mut func: Function<Selected>) -> Ordered {
+pub fn order_blocks<T: Backend>(mut func: Function<Selected<T>>) -> Ordered<T> {
     receive_arguments(&mut func);
     let graph = Graph::of(&func);
     cool(&mut func, &graph);
@@ -49,7 +50,7 @@ pub fn order_blocks(mut func: Function<Selected>) -> Ordered {
     Ordered { func, frequency }
 }
 
-fn receive_arguments(func: &mut Function<Selected>) {
+fn receive_arguments<T: Backend>(func: &mut Function<Selected<T>>) {
     let start = func.entry;
     let entry = func.add_block(func[start].heat);
     let widths: Vec<_> = func[start].parameters.iter().map(|&parameter| func.values[parameter]).collect();
@@ -59,7 +60,7 @@ fn receive_arguments(func: &mut Function<Selected>) {
 }
 
 /// A block that only slow paths lead to is on one, whatever it was made as.
-fn cool(func: &mut Function<Selected>, graph: &Graph) {
+fn cool<T: Backend>(func: &mut Function<Selected<T>>, graph: &Graph) {
     for &block in &graph.order {
         let hottest = graph.predecessors[block].iter().map(|from| func[from.block].heat).max();
         let has_tepid_way_in = graph.predecessors[block].iter().any(|from| func[from.block].heat == Heat::Tepid);
@@ -70,7 +71,7 @@ fn cool(func: &mut Function<Selected>, graph: &Graph) {
 }
 
 /// Reverse postorder, except that a loop's header is followed at once by the rest of the loop.
-fn with_loops_whole(func: &Function<Selected>, graph: &Graph, loops: &Loops) -> Vec<Block> {
+fn with_loops_whole<T: Backend>(func: &Function<Selected<T>>, graph: &Graph, loops: &Loops) -> Vec<Block> {
     let mut headed = func.per_block(&[][..]);
     loops.all.iter().for_each(|nest| headed[nest.header] = &nest.blocks[..]);
     let (mut order, mut is_placed) = (Vec::with_capacity(graph.order.len()), func.per_block(false));
@@ -88,7 +89,7 @@ fn with_loops_whole(func: &Function<Selected>, graph: &Graph, loops: &Loops) -> 
     order
 }
 
-fn renumber(func: &mut Function<Selected>, order: &[Block]) {
+fn renumber<T: Backend>(func: &mut Function<Selected<T>>, order: &[Block]) {
     let (mut positions, mut names) = (func.per_block(func.entry), func.per_value(None));
     order.iter().enumerate().for_each(|(position, &block)| positions[block] = Block::new(position));
     let (mut blocks, widths) = (std::mem::take(&mut func.blocks), std::mem::take(&mut func.values));

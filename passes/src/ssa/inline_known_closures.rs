@@ -44,6 +44,7 @@ impl SmallClosures {
             let declaration = world.declarations.function(id);
             let is_plain = declaration.role == Role::Closure && declaration.signature.reference_mask() == 0;
             let fits = is_plain
+                && !func.is_cold
                 && warm_size(func) <= LARGEST_CLOSURE
                 && !func.insts().any(|it| needs_frame(it, func, declaration, world));
             fits.then(|| (id, func.deep_clone()))
@@ -57,7 +58,7 @@ fn needs_frame(inst: &Inst<Ssa>, func: &Function<Ssa>, declaration: &FunctionDec
     inst.for_operands(|value| uses_record |= value == func[func.entry].parameters[0]);
     match &inst.op {
         Op::SaveContext(_) | Op::LoadWord(_) => false,
-        Op::Yield(_) | Op::SaveScope(_) => true,
+        Op::Yield(_) | Op::SaveScope(_) | Op::FramedSlot(_) => true,
         Op::CallBuiltin(CallBuiltin { builtin, .. }) => {
             declaration.class.is_some() && world.library[builtin.id].flags.contains(BuiltinFlags::READS_CALLER)
         }

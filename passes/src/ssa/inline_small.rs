@@ -46,7 +46,9 @@ impl Inlinable {
         let mut candidates = FxHashMap::default();
         for func in functions.iter().map(Staged::func).filter(|func| func.convention == Convention::Direct) {
             let size = warm_size(func);
-            if size <= LARGEST_CALLEE && func.insts().all(|inst| inst.get::<SaveContext>().is_none()) {
+            if size <= LARGEST_CALLEE
+                && !func.insts().any(|inst| matches!(inst.op, Op::SaveContext(_) | Op::FramedSlot(_)))
+            {
                 let mut func = func.deep_clone();
                 hold_temporaries(&mut func, |op| matches!(op, Op::CallDirect(_)));
                 candidates.insert(func.name.as_ref().into(), Candidate { func, size });

@@ -1,10 +1,16 @@
-//! Calls: from compiled code into the runtime, and between PHP functions. All follow System V.
+//! Calls: from compiled code into the runtime, and between PHP functions. All follow the target's convention for C.
 //!
 //! # Failure
 //!
 //! Nothing unwinds. A call that throws sets the pending flag and returns something uncounted, which the caller
 //! ignores; what it was given as owned is consumed either way. `exit`, and the destruction of a suspended generator
 //! or fiber, unwind by the same flag. Clean-up code calls [`Entry::Free`] and the exception entries with it set.
+//!
+//! # Detours
+//!
+//! On x86-64 each entry also has a *detour*, for code that seldom runs and should be short. The caller pushes the words, last
+//! first, and the detour removes them. The first word of the result is in `rax`, and a second is left on the stack. Every other
+//! general register is preserved, and the zero flag is clear if something is pending.
 //!
 //! # The generic entry
 //!
@@ -61,6 +67,18 @@ macro_rules! for_each_entry {
             echo(value: Lent) -> Nothing, Runs;
             /// Warns of an undefined variable.
             undefined_variable(name: Text) -> Nothing, Runs;
+            /// What a variable holds, which may be `Undef` or a reference.
+            read_variable(content: Lent, name: Text) -> Mixed, Runs;
+            /// The value behind the result of a call. Letting go of a reference to it runs nothing.
+            dereference(result: Owned) -> Mixed, Writes;
+            /// The commonest `modify`: no keys, assigning, with no use for the result.
+            assign_variable(value: Owned, root: Slot) -> Nothing, Runs;
+            /// Releases so many variables in a row, in order.
+            release_variables(first: Slot, count: Word) -> Nothing, Runs;
+            /// Makes them `Undef`, without looking at what was there.
+            clear_variables(first: Slot, count: Word) -> Nothing, Writes;
+            /// Adds to the [profile](crate::profile) what a probe has seen, which may be `Undef` or a reference.
+            observe(value: Lent, key: Word) -> Nothing, Writes;
             /// Throws an `Error`.
             throw_error(message: Text) -> Nothing, Runs;
             /// Reports a message at an `E_*` level.
@@ -207,6 +225,12 @@ macro_rules! for_each_entry {
             /// Deals with an argument that is no variable where a reference is wanted, and gives what to pass. The
             /// key is a position or a name; `is_result` says that the argument is a call, which PHP only notices.
             reference_to_temporary(value: Owned, key: Lent, function: Function, is_result: Word) -> Stored, Runs;
+            /// The same if the function does want a reference at this position. Otherwise it gives the value.
+            pass_temporary(value: Owned, function: Function, position: Word, is_result: Word) -> Stored, Runs;
+            /// Calls the generic entry, in fewer bytes than compiled code would.
+            call_function(arguments: OwnedList, function: Function, receiver: Receiver) -> Stored, Runs;
+            /// The same for a result that is not used, which the function may mind.
+            call_and_discard(arguments: OwnedList, function: Function, receiver: Receiver) -> Stored, Runs;
             takes_named_reference(function: Function, name: Text) -> Bool, Pure;
             /// Adds a named argument to an array of arguments.
             add_named_argument(arguments: Owned, value: Owned, function: Function, name: Text) -> Array, Runs;
@@ -341,7 +365,24 @@ pub enum Outcome {
     Borrowed,
 }
 
+impl Mode {
+    /// How many words it is passed in.
+    pub const fn words(self) -> usize {
+        if matches!(self, Mode::Lent | Mode::Owned | Mode::LentList | Mode::OwnedList) { 2 } else { 1 }
+    }
+}
+
 impl Outcome {
+    /// How many words it is returned in.
+    pub const fn words(self) -> usize {
+        use Outcome::*;
+        match self {
+            Nothing => 0,
+            Word | Slot | Class | Function | Bool | Int => 1,
+            _ => 2,
+        }
+    }
+
     pub fn kinds(self) -> Option<Kinds> {
         use Outcome::*;
         Some(match self {
@@ -382,7 +423,7 @@ macro_rules! define_entries {
         paste::paste! {
             /// A function of the runtime that compiled code calls.
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumIter, strum::IntoStaticStr)]
-            #[derive(serde::Serialize, serde::Deserialize)]
+            #[derive(strum::EnumCount, serde::Serialize, serde::Deserialize)]
             #[strum(serialize_all = "snake_case")]
             pub enum Entry {
                 $(
@@ -418,10 +459,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_detour_can_pass_every_word() {
+        assert!(Entry::iter().all(|entry| entry.parameters().iter().map(|mode| mode.words()).sum::<usize>() <= 12));
+    }
+
+    #[test]
     fn two_word_parameters_come_first() {
-        let is_pair = |mode: &Mode| matches!(mode, Mode::Lent | Mode::Owned | Mode::LentList | Mode::OwnedList);
         for entry in Entry::iter() {
-            assert!(entry.parameters().is_sorted_by_key(|mode| !is_pair(mode)), "{entry}");
+            assert!(entry.parameters().is_sorted_by_key(|mode| mode.words() == 1), "{entry}");
         }
     }
 }

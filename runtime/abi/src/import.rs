@@ -17,6 +17,8 @@ use crate::literal::Bytes;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Import {
     Entry(Entry),
+    /// The [detour](crate::entry#detours) to an entry.
+    Detour(Entry),
     Variable(Variable),
     /// The direct entry of a built-in.
     Builtin(BuiltinId),
@@ -30,7 +32,7 @@ pub enum Import {
 }
 
 /// The runtime's variables that compiled code uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumCount)]
 #[strum(serialize_all = "snake_case")]
 pub enum Variable {
     /// A byte that is non-zero while an exception, an `exit` or a destruction unwinds.

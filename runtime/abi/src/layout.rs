@@ -62,7 +62,7 @@ pub struct StringLayout {
 /// The distance between neighbours in the runtime's table of the 256 immortal one-byte strings.
 pub const BYTE_STRING_STRIDE: usize = 32;
 
-/// How an array keeps its elements. All but `Hash` are *packed*: the keys are `0..length` in order, and the
+/// How an array keeps its elements. All but `Hash` and `Sparse` are *packed*: the keys are `0..length` in order, and the
 /// next key is `length`.
 ///
 /// The scalar storages have their elements' tag as their value. The runtime picks one whenever it can: an empty
@@ -80,10 +80,17 @@ pub enum Storage {
     Ints = Tag::Int as u8,
     /// Eight bytes an element.
     Floats = Tag::Float as u8,
+    /// A [`RawValue`] for each key below [`ArrayLayout::used`], which is `Undef` if there is no such element. The keys were
+    /// added in ascending order.
+    Sparse = 5,
 }
+
+/// Of these bits of its storage, an array that is not packed has only the lowest.
+pub const UNPACKED_MASK: u8 = 3;
 
 impl Storage {
     /// The packed storage for an array whose elements all have this tag.
+    #[inline]
     pub const fn packing(tag: Tag) -> Storage {
         match tag {
             Tag::Bool => Storage::Bools,
@@ -93,9 +100,10 @@ impl Storage {
         }
     }
 
+    #[inline]
     pub const fn element_size(self) -> usize {
         match self {
-            Storage::Values => size_of::<RawValue>(),
+            Storage::Values | Storage::Sparse => size_of::<RawValue>(),
             Storage::Hash => size_of::<HashEntry>(),
             Storage::Bools => 1,
             Storage::Ints | Storage::Floats => 8,
@@ -114,9 +122,9 @@ pub struct ArrayLayout {
     pub capacity: u32,
     /// The position of `current()`.
     pub cursor: u32,
-    /// Hash only: the entries in use, deleted ones included.
+    /// Unless packed: the positions in use, holes included.
     pub used: usize,
-    /// Hash only: the key that appending takes, or `i64::MIN` before any integer key was used.
+    /// Unless packed: the key that appending takes, or `i64::MIN` before any integer key was used.
     pub next_key: i64,
 }
 
@@ -133,6 +141,7 @@ pub struct HashEntry {
 /// The number of `u32` buckets behind a hash's entries. Small hashes have none and are scanned.
 ///
 /// A bucket holds an entry's position plus one, or zero. Probing is linear from [`first_bucket`].
+#[inline]
 pub const fn bucket_count(capacity: usize) -> usize {
     if capacity <= 8 { 0 } else { capacity * 2 }
 }
@@ -197,6 +206,7 @@ pub struct ObjectIds {
 }
 
 /// The offset of a property slot in an object.
+#[inline]
 pub const fn slot_offset(slot: usize) -> usize {
     size_of::<ObjectLayout>() + slot * size_of::<RawValue>()
 }

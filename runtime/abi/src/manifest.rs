@@ -1,12 +1,17 @@
 //! How the runtime describes itself to the compiler.
 //!
-//! An image with no program in it writes its [`Manifest`], its [`Addresses`] and the compiled prelude to standard output,
+//! An image with no program in it is given the file of an image, its own or that for another processor. It writes the
+//! [`Manifest`], which is the same for all, that file's [`Addresses`] and the prelude compiled for it to standard output,
 //! [encoded](crate::program::encode). The driver's build script embeds that.
 
 use serde::{Deserialize, Serialize};
+use strum::EnumCount;
+use xxhash_rust::const_xxh32::xxh32;
 
 use crate::behaviour::Behaviour;
 use crate::declaration::{Modifiers, Signature, Visibility};
+use crate::entry::Entry;
+use crate::import::Variable;
 use crate::layout::Address;
 use crate::literal::{Bytes, Literal};
 use crate::package::Package;
@@ -31,16 +36,40 @@ pub struct ConstantDeclaration {
     pub value: Option<Literal>,
 }
 
+/// The symbol of an image's [`Directory`].
+pub const DIRECTORY_SYMBOL: &str = "SENGI_DIRECTORY";
+
+/// The data from which the [`Addresses`] of an image are read without running it.
+#[repr(C)]
+pub struct Directory {
+    pub program_pointer: *const (),
+    pub variables: [*const (); Variable::COUNT],
+    pub entries: [*const (); Entry::COUNT],
+    pub detours: [*const (); Entry::COUNT],
+    /// The size of a row in the table of built-ins, and where in one the descriptor, its key and its entry are.
+    pub row_size: usize,
+    pub descriptor_offset: usize,
+    pub key_offset: usize,
+    pub entry_offset: usize,
+}
+
+/// Tells the built-ins apart in an image.
+pub const fn builtin_key(class: Option<&str>, name: &str) -> u64 {
+    let class = if let Some(class) = class { xxh32(class.as_bytes(), 0) } else { 0 };
+    (class as u64) << 32 | xxh32(name.as_bytes(), 0) as u64
+}
+
 /// Where things are in the image.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Addresses {
     /// The word to patch with the address of the [`ProgramHeader`](crate::program::ProgramHeader). It lies in a
     /// part of the image that is backed by the file.
     pub program_pointer: Address,
-    /// By [`Variable`](crate::import::Variable).
+    /// By [`Variable`].
     pub variables: Vec<Address>,
-    /// By [`Entry`](crate::entry::Entry).
+    /// By [`Entry`], as are the next.
     pub entries: Vec<Address>,
+    pub detours: Vec<Address>,
     /// By built-in id.
     pub builtins: Vec<BuiltinAddresses>,
 }

@@ -14,6 +14,7 @@ use crate::import::Import;
 use crate::layout::Address;
 use crate::package::Package;
 use crate::program::{CallSite, Position};
+use crate::relocation::{Base, Field, Relocation};
 
 /// A module's text starts at a multiple of this, as do its functions and hot loops.
 pub const TEXT_ALIGNMENT: usize = 32;
@@ -26,6 +27,8 @@ pub struct Module {
     /// Writable.
     #[serde(with = "serde_bytes")]
     pub data: Vec<u8>,
+    /// The size of the data that starts as zeroes, and so takes no room in a file.
+    pub zeroed: usize,
     pub routines: Vec<Routine>,
     pub imports: Vec<Import>,
     pub relocations: Vec<Relocation>,
@@ -46,51 +49,29 @@ pub struct Routine {
     pub entry_of: Option<FunctionId>,
 }
 
-/// A field that is to hold an address or a number.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Relocation {
-    pub field: Field,
-    pub offset: u32,
-    pub base: Base,
-    pub addend: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Field {
-    /// Four bytes of the text.
-    Absolute,
-    /// The same, counted from their own end.
-    Relative,
-    /// Eight bytes of the data.
-    Pointer,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Base {
-    Text,
-    Data,
-    /// A position in [`Module::imports`].
-    Import(u32),
+/// Where a module's three parts will be.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Placement {
+    pub text: Address,
+    pub data: Address,
+    pub zeroed: Address,
 }
 
 impl Module {
-    /// Fills in every field, given where the text and the data will be and what each import stands for.
-    pub fn relocate(&mut self, text: Address, data: Address, imports: &[usize]) {
+    /// Fills in every field, given what each import stands for.
+    pub fn relocate(&mut self, placement: Placement, imports: &[usize]) {
         for &Relocation { field, offset, base, addend } in &self.relocations {
             let base = match base {
-                Base::Text => text,
-                Base::Data => data,
+                Base::Text => placement.text,
+                Base::Data => placement.data,
+                Base::Zeroed => placement.zeroed,
                 Base::Import(index) => imports[index as usize],
             };
-            let (offset, target) = (offset as usize, base as i64 + i64::from(addend));
-            match field {
-                Field::Absolute => self.text[offset..][..4].copy_from_slice(&(target as i32).to_le_bytes()),
-                Field::Relative => {
-                    let distance = target - (text + offset + 4) as i64;
-                    self.text[offset..][..4].copy_from_slice(&(distance as i32).to_le_bytes());
-                }
-                Field::Pointer => self.data[offset..][..8].copy_from_slice(&target.to_le_bytes()),
-            }
+            let (section, start) = match field {
+                Field::Pointer => (&mut self.data, placement.data),
+                _ => (&mut self.text, placement.text),
+            };
+            field.fill(&mut section[offset as usize..], start + offset as usize, base as i64 + i64::from(addend));
         }
     }
 

@@ -123,7 +123,11 @@ impl Renumber for Import {
                 *lineage = lineage.iter().map(|&class| numbering.class(class)).collect();
             }
             Import::Cell(Cell::Binding(mention)) => mention.unit.renumber(numbering),
-            Import::Cell(Cell::Named(_)) | Import::Entry(_) | Import::Variable(_) | Import::Builtin(_) => {}
+            Import::Cell(Cell::Named(_))
+            | Import::Entry(_)
+            | Import::Detour(_)
+            | Import::Variable(_)
+            | Import::Builtin(_) => {}
         }
     }
 }

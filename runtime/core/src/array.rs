@@ -1,19 +1,20 @@
-//! PHP's one array type, over [packed and hashed storage](Storage).
+//! PHP's one array type, over [packed, sparse and hashed storage](Storage).
 //!
-//! A *position* is an index into the storage. In a hash some positions are holes, left by removed elements.
+//! A *position* is an index into the storage. Unless that is packed, some positions are holes.
 
 mod ascent;
 mod copying;
 mod hash;
 mod iter;
 mod key;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod tracked;
 
 use std::{mem, ptr};
 
-use sengi_abi::layout::Storage;
+use sengi_abi::layout::{Storage, UNPACKED_MASK};
 
 use self::hash::Entry;
 pub use self::iter::{Element, Iter, Positions};
@@ -63,8 +64,13 @@ impl ArrayData {
     }
 
     #[inline(always)]
+    fn is_packed(&self) -> bool {
+        self.storage() as u8 & UNPACKED_MASK != 1
+    }
+
+    #[inline(always)]
     fn end(&self) -> usize {
-        if self.is_hash() { self.used } else { self.length }
+        if self.is_packed() { self.length } else { self.used }
     }
 
     #[inline(always)]
@@ -82,11 +88,15 @@ impl ArrayData {
         unsafe { lend_from(self.data, self.storage(), position) }
     }
 
-    /// The elements of [`Storage::Values`], and none of any other.
+    /// The elements of [`Storage::Values`], those and the holes of [`Storage::Sparse`], and none of any other.
     #[inline(always)]
     fn values(&self) -> &[Value] {
-        let length = if self.storage() == Storage::Values { self.length } else { 0 };
-        // SAFETY: that storage has a value at each position in use.
+        let length = match self.storage() {
+            Storage::Values => self.length,
+            Storage::Sparse => self.used,
+            _ => 0,
+        };
+        // SAFETY: those storages have a value at each position in use.
         unsafe { std::slice::from_raw_parts(self.data.cast(), length) }
     }
 
@@ -170,11 +180,16 @@ impl ArrayData {
         self.length += 1;
     }
 
+    #[inline(always)]
+    fn has_whole_values(&self) -> bool {
+        matches!(self.storage(), Storage::Values | Storage::Hash | Storage::Sparse)
+    }
+
     /// The element at a position in use, as a full value.
     #[inline(always)]
     fn value_mut(&mut self, position: usize) -> &mut Value {
         assert!(position < self.end());
-        if !matches!(self.storage(), Storage::Values | Storage::Hash) {
+        if !self.has_whole_values() {
             self.repack(Storage::Values, self.capacity as usize);
         }
         let stride = if self.is_hash() { size_of::<Entry>() } else { size_of::<Value>() };
@@ -193,10 +208,25 @@ impl ArrayData {
         mem::replace(self.value_mut(position), value)
     }
 
+    /// Leaves a hole at a position that is in use.
+    fn remove_at(&mut self, position: usize) -> Value {
+        if self.is_hash() { self.remove_hashed(position) } else { self.remove_listed(position) }
+    }
+
+    /// Gives up the holes at the end, from this position on.
+    fn shorten(&mut self, end: usize) {
+        self.used = end;
+        self.cursor = self.cursor.min(end as u32);
+        if self.head.has(Flags::WATCHED) {
+            tracked::move_positions(ptr::from_ref(self) as usize, &|position| position.min(end));
+        }
+    }
+
     #[inline(always)]
     fn find(&self, key: KeyRef) -> Option<usize> {
         match key {
             _ if self.is_hash() => self.find_hashed(key),
+            KeyRef::Int(index) if !self.is_packed() => self.find_sparse(index as usize),
             KeyRef::Int(index) => ((index as usize) < self.length).then_some(index as usize),
             _ => None,
         }
@@ -207,11 +237,13 @@ impl ArrayData {
 /// The position is before the end of that storage.
 #[inline(always)]
 unsafe fn lend_from(data: *mut u8, storage: Storage, position: usize) -> Lent {
-    // SAFETY: the storage tells the element's type, and the copy is never dropped. Two tests beat a jump table.
+    // SAFETY: the storage tells the element's type, and the copy is never dropped. A few tests beat a jump table.
     Lent::new(unsafe {
         if storage as u8 <= Storage::Hash as u8 {
             let stride = size_of::<Value>() << storage as u8;
             (*data.add(position * stride).cast::<Value>()).read_fresh()
+        } else if storage == Storage::Sparse {
+            (*data.cast::<Value>().add(position)).read_fresh()
         } else if storage == Storage::Bools {
             (*data.add(position) != 0).into()
         } else {
@@ -391,7 +423,7 @@ impl Array {
     /// Whether the storage itself says that this is a list.
     #[inline]
     pub fn is_packed(&self) -> bool {
-        !self.0.is_hash()
+        self.0.is_packed()
     }
 
     /// Whether it is a hash that has never had an integer key, so that renumbering would change nothing.
@@ -403,7 +435,10 @@ impl Array {
     /// Whether the keys are `0, 1, 2…` in order.
     #[inline]
     pub fn is_list(&self) -> bool {
-        self.is_packed() || self.keys().zip(0..).all(|(key, index)| key == Key::Int(index))
+        if !self.0.is_hash() {
+            return self.0.end() == self.len();
+        }
+        self.keys().zip(0..).all(|(key, index)| key == Key::Int(index))
     }
 
     #[inline]
@@ -438,7 +473,7 @@ impl Array {
 
     /// Whether the storage could hold anything counted.
     pub(crate) fn may_hold_counted(&self) -> bool {
-        matches!(self.0.storage(), Storage::Values | Storage::Hash)
+        self.0.has_whole_values()
     }
 
     #[inline(always)]
@@ -498,7 +533,7 @@ impl Array {
     pub fn add(&mut self, key: impl AsKey, value: impl Into<Value>) {
         match key.as_key() {
             KeyRef::Int(index) if self.is_packed() && index as usize == self.len() => self.push(value),
-            KeyRef::Int(int) => self.add_entry(value.into(), None, int as u64),
+            KeyRef::Int(int) => self.add_numbered(int, value.into()),
             KeyRef::String(text) => self.add_entry(value.into(), Some(text.clone()), text.key_hash().into()),
             KeyRef::Bytes(bytes) => {
                 let text = Str::new(bytes);
@@ -506,6 +541,11 @@ impl Array {
                 self.add_entry(value.into(), Some(text), hash);
             }
         }
+    }
+
+    #[inline(always)]
+    fn add_numbered(&mut self, key: i64, value: Value) {
+        if self.0.is_hash() { self.add_entry(value, None, key as u64) } else { self.add_past_gap(key, value) }
     }
 
     /// The position of the element that was added last.
@@ -559,7 +599,7 @@ impl Array {
     fn push_otherwise(&mut self, value: Value) {
         if !self.is_packed() {
             let key = self.next_key().unwrap_or_else(|| fatal(OCCUPIED));
-            return self.add_entry(value, None, key as u64);
+            return self.add_numbered(key, value);
         }
         match self.0.head.is_unique() {
             true => {}
@@ -581,7 +621,7 @@ impl Array {
     /// Takes an element out, as it was stored.
     pub fn remove(&mut self, key: impl AsKey) -> Option<Value> {
         let position = self.position_of(key)?;
-        Some(self.unique().remove_hashed(position))
+        Some(self.unique().remove_at(position))
     }
 
     /// As `array_pop`: frees the last key for appending, and resets the cursor.
@@ -590,17 +630,18 @@ impl Array {
         let position = self.position_before(usize::MAX)?;
         let data = self.unique();
         data.cursor = 0;
-        if !data.is_hash() {
+        if data.is_packed() {
             let value = Lent::into_inner(data.lend(position));
             data.length -= 1;
             return Some(value.into_dereferenced());
         }
-        if let Key::Int(key) = data.entries()[position].key()
+        let last = if data.is_hash() { data.entries()[position].key() } else { Key::Int(position as i64) };
+        if let Key::Int(key) = last
             && data.next_key.checked_sub(1) == Some(key)
         {
             data.next_key = key;
         }
-        Some(data.remove_hashed(position).into_dereferenced())
+        Some(data.remove_at(position).into_dereferenced())
     }
 
     /// As `array_shift`: renumbers the integer keys, and resets the cursor.

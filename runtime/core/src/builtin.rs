@@ -67,6 +67,11 @@ impl<'a> Arguments<'a> {
         if self.count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.start, self.count) } }
     }
 
+    #[inline(always)]
+    pub(crate) fn into_parts(self) -> (*const Value, usize) {
+        (self.start, self.count)
+    }
+
     /// An argument, unless it was left out.
     #[inline(always)]
     pub fn get(self, position: usize) -> Option<&'a Value> {
@@ -129,6 +134,8 @@ pub struct ParameterSpec {
 }
 
 pub struct Builtin {
+    /// Its [key](sengi_abi::manifest::builtin_key).
+    pub key: u64,
     pub name: &'static str,
     pub class: Option<&'static str>,
     /// The extension, or else the name of the crate.

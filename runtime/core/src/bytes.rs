@@ -3,8 +3,9 @@
 //! A call to the C library costs more than such a string takes, and a loop over its bytes mispredicts its end. So
 //! a short one is handled as two words that overlap, and a longer one sixteen bytes at a time.
 
-use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_cmplt_epi8, _mm_movemask_epi8, _mm_set_epi64x, _mm_set1_epi8};
-use std::{mem, ptr};
+use std::ptr;
+
+use crate::processor::Vector;
 
 #[inline(always)]
 pub fn same(left: &[u8], right: &[u8]) -> bool {
@@ -52,27 +53,23 @@ const LANES: usize = 16;
 
 /// Sixteen bytes that are tested at once. A test gives a bit for each.
 #[derive(Clone, Copy)]
-pub struct Lanes(__m128i);
+pub struct Lanes(Vector);
 
 impl Lanes {
     #[inline(always)]
     fn at(text: &[u8], start: usize) -> Lanes {
-        let chunk: [u8; LANES] = *text[start..].first_chunk().expect("a whole chunk is left");
-        // SAFETY: any sixteen bytes make a vector.
-        Lanes(unsafe { mem::transmute::<[u8; LANES], __m128i>(chunk) })
+        Lanes(Vector::of(*text[start..].first_chunk().expect("a whole chunk is left")))
     }
 
     #[inline(always)]
     pub fn equal_to(self, byte: u8) -> u32 {
-        // SAFETY: every x86-64 processor has SSE2.
-        unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(self.0, _mm_set1_epi8(byte as i8))) as u32 }
+        self.0.equal_to(byte)
     }
 
     /// The bytes below an ASCII bound, and those that are not ASCII.
     #[inline(always)]
     pub fn below_or_high(self, bound: u8) -> u32 {
-        // SAFETY: every x86-64 processor has SSE2.
-        unsafe { _mm_movemask_epi8(_mm_cmplt_epi8(self.0, _mm_set1_epi8(bound as i8))) as u32 }
+        self.0.less_than(bound as i8)
     }
 
     /// The bytes from one ASCII character to another.
@@ -116,8 +113,7 @@ fn test_ends<const WIDTH: usize>(text: &[u8], test: impl Fn(Lanes) -> u32) -> u3
         i64::from_le_bytes(word)
     };
     let (last, used) = (text.len() - WIDTH, (1 << WIDTH) - 1);
-    // SAFETY: every x86-64 processor has SSE2.
-    let found = test(Lanes(unsafe { _mm_set_epi64x(word(last), word(0)) }));
+    let found = test(Lanes(Vector::of_words(word(0), word(last))));
     found & used | (found >> 8 & used) << last
 }
 

@@ -211,6 +211,10 @@ impl Function {
         self.by_reference >> position.min(63) & 1 != 0
     }
 
+    pub(crate) fn minds_discarding(&self) -> bool {
+        self.minds_discarding != 0
+    }
+
     /// Its `static` variables: its own where its scope is dynamic, and otherwise its declaration's.
     pub(crate) fn statics(&self) -> &[Slot] {
         let cell = if self.definition.has_dynamic_scope() { &self.statics } else { &self.definition.statics };

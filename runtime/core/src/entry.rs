@@ -15,6 +15,9 @@ mod properties;
 
 use std::mem::ManuallyDrop;
 
+use sengi_abi::entry::Entry;
+use strum::EnumCount;
+
 use self::bindings::*;
 use self::cache::Cache;
 use self::calls::*;
@@ -170,10 +173,12 @@ macro_rules! define_entries {
             )*
         }
 
-        /// By [`Entry`](sengi_abi::entry::Entry).
-        pub fn addresses() -> Vec<usize> {
-            vec![$(raw::$name as *const () as usize),*]
+        crate::processor::detours! {
+            $($name: 0 $(+ sengi_abi::entry::Mode::$mode.words())*, sengi_abi::entry::Outcome::$outcome.words();)*
         }
+
+        /// By [`Entry`].
+        pub(crate) const ADDRESSES: [*const (); Entry::COUNT] = [$(raw::$name as *const ()),*];
     };
 }
 

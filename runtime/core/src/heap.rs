@@ -9,12 +9,12 @@ mod chunks;
 pub(crate) mod tests;
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::cell::Cell;
 use std::ptr;
 
 use crate::Global;
 use crate::error::fatal;
+pub(crate) use crate::processor::prefetch;
 
 const GRANULE: usize = 16;
 const LARGEST_SMALL: usize = 1024;
@@ -73,13 +73,6 @@ pub(crate) fn keep_in_one_piece() {
 pub(crate) fn leave_room() {
     // SAFETY: the block is given back at once.
     unsafe { libc::free(std::hint::black_box(libc::malloc(ROOM))) }
-}
-
-/// Asks for memory that will soon be read.
-#[inline(always)]
-pub(crate) fn prefetch(address: *const u8) {
-    // SAFETY: a prefetch never faults.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 /// The room that a request really gets.

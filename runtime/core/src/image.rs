@@ -1,16 +1,15 @@
 //! How an image with no program in it describes itself to the compiler.
 
-use sengi_abi::import::Variable;
-use sengi_abi::layout::Address;
-use sengi_abi::manifest::{Addresses, BuiltinAddresses, BuiltinDeclaration, BuiltinFlags, Manifest};
-use strum::IntoEnumIterator;
+use std::mem::offset_of;
+
+use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags, Directory, Manifest};
 
 use crate::builtin::{BUILTINS, Builtin, PRELUDE};
 use crate::constant::CONSTANTS;
 use crate::error::pending;
-use crate::registry::{Package, rows};
+use crate::registry::{Package, Row, rows};
 use crate::value::string::BYTE_STRINGS;
-use crate::{entry, heap, object, program};
+use crate::{Global, entry, heap, object, program};
 
 crate::table! {
     pub static SELF_CONTAINED: SelfContained;
@@ -42,27 +41,23 @@ fn describe_builtin((package, builtin): (Package, &'static Builtin)) -> BuiltinD
     declaration
 }
 
-pub(crate) fn address_of(variable: Variable) -> Address {
-    match variable {
-        Variable::Pending => pending::FLAG.as_ptr() as Address,
-        Variable::Bytes => BYTE_STRINGS.as_ptr() as Address,
-        Variable::Arena => heap::arena::address(),
-        Variable::Ids => object::ids::address(),
-    }
-}
-
-pub fn addresses() -> Addresses {
-    let locate = |(_, builtin): (Package, &Builtin)| BuiltinAddresses {
-        entry: builtin.entry as Address,
-        descriptor: std::ptr::from_ref(builtin) as Address,
-    };
-    Addresses {
-        program_pointer: program::HEADER.as_ptr() as Address,
-        variables: Variable::iter().map(address_of).collect(),
-        entries: entry::addresses(),
-        builtins: builtins().into_iter().map(locate).collect(),
-    }
-}
+#[unsafe(export_name = "SENGI_DIRECTORY")]
+pub(crate) static DIRECTORY: Global<Directory> = Global::new(Directory {
+    program_pointer: (&raw const program::HEADER).cast(),
+    // In the order of `Variable`.
+    variables: [
+        (&raw const pending::FLAG).cast(),
+        (&raw const BYTE_STRINGS).cast(),
+        (&raw const heap::arena::CURRENT).cast(),
+        (&raw const object::ids::TABLE).cast(),
+    ],
+    entries: entry::ADDRESSES,
+    detours: entry::DETOURS,
+    row_size: size_of::<Row<Builtin>>(),
+    descriptor_offset: Row::<Builtin>::ITEM_OFFSET,
+    key_offset: Row::<Builtin>::ITEM_OFFSET + offset_of!(Builtin, key),
+    entry_offset: Row::<Builtin>::ITEM_OFFSET + offset_of!(Builtin, entry),
+});
 
 /// All but [`Manifest::prelude_methods`], which takes a parser.
 pub fn manifest() -> Manifest {

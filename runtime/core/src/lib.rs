@@ -114,6 +114,8 @@ pub mod object;
 pub mod output;
 mod place;
 pub mod process;
+mod processor;
+mod profile;
 pub mod program;
 pub mod registry;
 pub mod scope;

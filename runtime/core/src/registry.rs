@@ -17,6 +17,8 @@ pub struct Row<T> {
 }
 
 impl<T> Row<T> {
+    pub(crate) const ITEM_OFFSET: usize = std::mem::offset_of!(Self, item);
+
     pub const fn new(package: &str, item: T) -> Row<T> {
         Row { package: Package::named(package), item }
     }

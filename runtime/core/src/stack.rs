@@ -5,7 +5,6 @@
 
 pub mod trace;
 
-use std::arch::{asm, global_asm};
 use std::cell::Cell;
 
 use sengi_abi::behaviour::Intrinsic;
@@ -17,33 +16,9 @@ use crate::builtin::Arguments;
 use crate::call::{Code, Definition, Receiver};
 use crate::iteration::generator::Generator;
 use crate::memo::Memo;
+pub(crate) use crate::processor::frame_pointer;
+use crate::processor::{sengi_builtin_return, sengi_enter_builtin};
 use crate::{Array, Class, Function, Global, Key, Object, Str, Value, class, late, program};
-
-// A frame that keeps a receiver and a function where compiled code keeps them, around a built-in's direct entry.
-global_asm!(
-    ".globl sengi_enter_builtin, sengi_builtin_return",
-    "sengi_enter_builtin:",
-    ".cfi_startproc",
-    "push rbp",
-    ".cfi_def_cfa_offset 16",
-    ".cfi_offset rbp, -16",
-    "mov rbp, rsp",
-    ".cfi_def_cfa_register rbp",
-    "push rdi",
-    "push rcx",
-    "push rdx",
-    "push rdx",
-    "call r8",
-    "sengi_builtin_return:",
-    "leave",
-    "ret",
-    ".cfi_endproc",
-);
-
-unsafe extern "C" {
-    fn sengi_enter_builtin();
-    safe static sengi_builtin_return: u8;
-}
 
 /// Calls a built-in so that a walk finds it.
 #[inline]
@@ -92,14 +67,6 @@ pub(crate) type DirectEntry = extern "C" fn(Receiver, Arguments) -> Value;
 
 /// The frame pointer at which a walk ends.
 static BASE: Global<Cell<usize>> = Global::new(Cell::new(0));
-
-#[inline(always)]
-pub(crate) fn frame_pointer() -> usize {
-    let pointer;
-    // SAFETY: it only reads a register.
-    unsafe { asm!("mov {}, rbp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };
-    pointer
-}
 
 /// Hides the calling function's callers from every later walk.
 #[inline(always)]

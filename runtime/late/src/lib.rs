@@ -1,5 +1,6 @@
-//! The chain inside a program, for the code that arrives while it runs. It also compiles the prelude.
+//! The chain inside a program, for the code that arrives while it runs. It also compiles the prelude, and reads images, for the compiler.
 
+pub mod addresses;
 mod cache;
 mod compiler;
 pub mod prelude;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sengi_abi::architecture::Architecture;
 use sengi_abi::declaration::{Declarations, Role, UnitId};
 use sengi_abi::import::{Cell, Import, NameKind};
 use sengi_abi::literal::Bytes;
@@ -24,7 +25,7 @@ use sengi_passes::mir::lower_from_ast::{SourceFile, lower_from_ast};
 use sengi_passes::threads::Threads;
 
 /// Also completes the manifest with what only the prelude's text says.
-pub fn compile(mut manifest: Manifest) -> Result<(Manifest, Prelude), Box<dyn Error>> {
+pub fn compile(mut manifest: Manifest, architecture: Architecture) -> Result<(Manifest, Prelude), Box<dyn Error>> {
     let (nodes, mut declarations) = (Nodes::new(), Declarations::default());
     let (mut module, library) = (Module::new(&nodes), Library::new(manifest.clone()));
     for file in &manifest.prelude {
@@ -36,7 +37,7 @@ pub fn compile(mut manifest: Manifest) -> Result<(Manifest, Prelude), Box<dyn Er
     manifest.prelude_methods = methods(&declarations);
 
     let world = World::new(&module, declarations.clone(), Arc::new(Library::new(manifest.clone())), Reach::Open);
-    let plan = Plan { threads: Threads::One, emits_prelude: true, ..Plan::default() };
+    let plan = Plan { architecture, threads: Threads::One, emits_prelude: true, ..Plan::default() };
     let run = Run::new(&plan, &world);
     let code = chain::compile(&run, chain::finish_mir(run.start(module, Duration::ZERO))?)?;
 
@@ -94,7 +95,7 @@ impl Owners<'_> {
 
     fn of_import(&self, import: &Import) -> Option<Package> {
         Some(match import {
-            Import::Entry(_) | Import::Variable(_) => Package::CORE,
+            Import::Entry(_) | Import::Detour(_) | Import::Variable(_) => Package::CORE,
             Import::Builtin(id) => self.library[*id].package,
             Import::Code(id) | Import::Function(id) => self.of_unit(self.declarations.function(*id).unit),
             Import::Class(id) => self.of_unit(self.declarations.class(*id).unit),

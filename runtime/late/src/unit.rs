@@ -93,7 +93,7 @@ impl LateUnit {
 
     fn compile_whole(&self, module: Module<'_>, world: &World) -> Result<Compiled, Fault> {
         let size = module.bodies.iter().map(Body::size).sum();
-        let is_promising = module.bodies.iter().any(has_loop) && self.shared.affords(size);
+        let is_promising = module.bodies.iter().any(Body::has_loop) && self.shared.affords(size);
         self.shared.compile(module, world, if is_promising { Tier::Optimized } else { Tier::Cold })
     }
 
@@ -111,7 +111,7 @@ impl LateUnit {
         }
         let Trees { nodes, bodies, world } = self.kept.as_mut().expect("the trees are kept");
         let size_of = |company: &FxHashSet<FunctionId>| company.iter().map(|id| bodies[id].size()).sum();
-        let company = has_loop(&bodies[&function]).then(|| company_of(function, |id| bodies.get(&id), world));
+        let company = bodies[&function].has_loop().then(|| company_of(function, |id| bodies.get(&id), world));
         let (chosen, tier) = match company.filter(|company| self.shared.affords(size_of(company))) {
             Some(company) => (company, Tier::Optimized),
             None => (FxHashSet::from_iter([function]), Tier::Cold),
@@ -176,14 +176,8 @@ fn may_declare(text: &[u8]) -> bool {
     false
 }
 
-fn has_loop(body: &Body<'_>) -> bool {
-    let mut found = false;
-    body.for_nodes(|node| found |= matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. }));
-    found
-}
-
 fn outline(module: &Module<'_>) -> Outline {
-    let mut looping: Vec<_> = module.bodies.iter().filter(|body| has_loop(body)).map(|body| body.function).collect();
+    let mut looping: Vec<_> = module.bodies.iter().filter(|body| body.has_loop()).map(|body| body.function).collect();
     looping.sort_unstable();
     let constant = if let [only] = &module.bodies[..] { returned_literal(only) } else { None };
     Outline { constant, looping }

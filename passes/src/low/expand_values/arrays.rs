@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{ArrayLayout, Header, Storage};
+use sengi_abi::layout::{ArrayLayout, Header, Storage, UNPACKED_MASK};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::low::Select;
 use sengi_dialects::word::{Access, Condition, Operator};
@@ -39,8 +39,9 @@ impl Expander<'_> {
     /// Exits unless the array has this storage and this index.
     fn element_address(&mut self, array: Value, index: Value, storage: Storage, exit: Block) -> Value {
         self.require_field(Access::Byte, array, STORAGE, storage as i64, exit);
-        let length = self.fetch(Access::Word, array, LENGTH);
-        self.require_below(index, length, exit);
+        let end = if storage == Storage::Sparse { offset_of!(ArrayLayout, used) } else { LENGTH };
+        let end = self.fetch(Access::Word, array, end);
+        self.require_below(index, end, exit);
         self.address_in(array, index, storage)
     }
 
@@ -48,6 +49,10 @@ impl Expander<'_> {
         let address = self.element_address(array, index, storage, exit);
         if storage == Storage::Values {
             return self.load_boxed(address, 0, Kinds::MIXED | Kinds::REF);
+        }
+        if storage == Storage::Sparse {
+            let content = self.load_boxed(address, 0, Kinds::VARIABLE);
+            return self.require(content, Kinds::MIXED | Kinds::REF, exit);
         }
         let (tag, access) = element_access(storage);
         let word = self.fetch(access, address, 0);
@@ -72,9 +77,13 @@ impl Expander<'_> {
             Storage::Values if likely.contains(Kinds::INT) => &[Storage::Values, Storage::Ints],
             storage => &[storage],
         };
-        for &storage in
-            storages.iter().filter(|_| container.likely.contains(Kinds::ARRAY) && key.likely.contains(Kinds::INT))
-        {
+        if !container.likely.contains(Kinds::ARRAY) || !key.likely.contains(Kinds::INT) {
+            return;
+        }
+        // Nothing predicts holes, so where the rest is certain enough, they are tried for too.
+        let is_indexing =
+            (container.likely, key.likely) == (Kinds::ARRAY, Kinds::INT) && self.known_bits(key.payload).is_none();
+        for &storage in storages.iter().chain(is_indexing.then_some(&Storage::Sparse)) {
             paths.attempt(self, |this, next| {
                 let (array, index) = (this.require(container, Kinds::ARRAY, next), this.require(key, Kinds::INT, next));
                 let element = this.packed_element(array.payload, index.payload, storage, next);
@@ -134,8 +143,9 @@ impl Expander<'_> {
     fn require_packed(&mut self, iteration: Boxed, exit: Block) -> Value {
         let array = self.require(iteration, Kinds::ARRAY, exit).payload;
         let storage = self.fetch(Access::Byte, array, STORAGE);
-        let is_hash = self.holds_for(Condition::Equal, storage, Storage::Hash as i64);
-        self.exit_if(is_hash, exit);
+        let family = self.compute_with(Operator::And, storage, UNPACKED_MASK.into());
+        let is_unpacked = self.holds_for(Condition::Equal, family, 1);
+        self.exit_if(is_unpacked, exit);
         array
     }
 
@@ -180,6 +190,15 @@ impl Expander<'_> {
             array = self.require(inner, Kinds::ARRAY, exit).payload;
             self.require_unique(array, exit);
         }
+    }
+
+    /// Overwrites an element of a unique, sparse array that needs no releasing.
+    pub(super) fn assign_sparse(&mut self, array: Value, index: Boxed, value: Boxed, exit: Block) {
+        let index = self.require(index, Kinds::INT, exit).payload;
+        let address = self.element_address(array, index, Storage::Sparse, exit);
+        let old = self.load_boxed(address, 0, Kinds::VARIABLE);
+        self.require(old, Kinds::SCALAR - Kinds::COUNTED, exit);
+        self.store_boxed(address, 0, value);
     }
 
     fn assign_element(&mut self, array: Value, key: Boxed, value: Boxed, exit: Block) {

@@ -243,6 +243,7 @@ impl Expander<'_> {
                     this.copy_out(address, 0, next)
                 });
             }
+            (Entry::ModifyStaticProperty, operands, Some(cache)) => self.attempt_static_write(paths, operands, cache),
             (Entry::FindConstructor, &[class, scope], Some(cache)) => paths.attempt(self, |this, next| {
                 let (class, scope) = (this.word(class), this.varying_scope(scope));
                 let function = this.cache_target(cache, class, scope, next);

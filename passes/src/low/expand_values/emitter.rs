@@ -22,7 +22,8 @@ pub struct Emitter {
     imports: FxHashMap<Import, Value>,
     /// The memory in which values are handed to calls, and how many it must hold.
     scratch: Option<(Value, usize)>,
-    caches: usize,
+    /// The memory of all the caches, and how many there are.
+    caches: Option<(Value, usize)>,
 }
 
 impl Deref for Emitter {
@@ -50,7 +51,7 @@ impl Emitter {
             addresses,
             imports,
             scratch: None,
-            caches: 0,
+            caches: None,
         }
     }
 
@@ -58,6 +59,11 @@ impl Emitter {
         if let Some((scratch, count)) = self.scratch {
             let alloc = Alloc { size: (count * size_of::<RawValue>()) as u32, pinned: false };
             self.prologue.push(Inst::new(alloc, Origin::new(0)).defining(scratch));
+        }
+        if let Some((caches, count)) = self.caches {
+            let symbol =
+                Symbol::new(format!("{}.caches", self.func.name), Definition::Zeroed(count * size_of::<Cache>()));
+            self.prologue.push(Inst::new(AddressOf { symbol }, Origin::new(0)).defining(caches));
         }
         let mut func = self.cursor.func;
         func.blocks[func.entry].insts.splice(..0, self.prologue);
@@ -122,12 +128,10 @@ impl Emitter {
     }
 
     pub fn new_caches(&mut self, count: usize) -> Value {
-        self.caches += 1;
-        let symbol = Symbol::new(
-            format!("{}.cache{}", self.func.name, self.caches),
-            Definition::Zeroed(count * size_of::<Cache>()),
-        );
-        self.define_early(AddressOf { symbol }, Width::Word)
+        let (base, taken) = self.caches.get_or_insert_with(|| (self.cursor.func.values.alloc(Width::Word), 0));
+        let (base, offset) = (*base, *taken * size_of::<Cache>());
+        *taken += count;
+        self.compute_with(Operator::Add, base, offset as i64)
     }
 
     /// Memory in the frame that nothing else uses.

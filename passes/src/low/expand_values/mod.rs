@@ -18,7 +18,7 @@ use sengi_dialects::graph::Graph;
 use sengi_dialects::low::{self, Lower};
 use sengi_dialects::php::{Presence, Typing};
 use sengi_dialects::resumable::*;
-use sengi_dialects::word::{Access, Condition, Definition, Symbol};
+use sengi_dialects::word::{Access, Condition, Definition, Operator, Symbol};
 use sengi_dialects::{Block, Function, Low, Resumable, Value};
 
 use self::boxed::Boxed;
@@ -51,6 +51,7 @@ pub fn expand_values(mut func: Function<Resumable>, world: &World) -> Function<L
         emitter: Emitter::new(func),
         world,
         pinned,
+        framed: None,
         types,
         expanded,
         parameters,
@@ -80,6 +81,8 @@ struct Expander<'a> {
     emitter: Emitter,
     world: &'a World,
     pinned: Pinned,
+    /// The first of the variables in the frame.
+    framed: Option<Value>,
     types: Values<Typing>,
     expanded: Table<Value, Option<Boxed>>,
     /// As they were before they became words.
@@ -377,6 +380,13 @@ impl Lower for Expander<'_> {
     fn lower_result_area(&mut self, _: ResultArea) {
         let area = self.address_of(Symbol::new("results", Definition::Zeroed(MOST_PARTS * size_of::<RawValue>())));
         self.define_word(Tag::Int, area);
+    }
+
+    fn lower_framed_slot(&mut self, FramedSlot { index, count }: FramedSlot) {
+        let size = size_of::<RawValue>();
+        let first = *self.framed.get_or_insert_with(|| self.emitter.frame_room(count as usize * size));
+        let address = self.compute_with(Operator::Add, first, (index as usize * size) as i64);
+        self.define_word(Tag::Int, address);
     }
 
     fn lower_evacuate(&mut self, Evacuate { value }: Evacuate) {

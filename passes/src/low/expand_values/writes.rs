@@ -15,6 +15,7 @@ use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
+use super::paths::Paths;
 use crate::analysis::hierarchy::Ancestry;
 
 struct Write {
@@ -39,6 +40,12 @@ impl Write {
 
     fn is_plain_assignment(&self) -> bool {
         self.action == Action::Assign && self.result.is_empty()
+    }
+
+    /// Whether it puts a number at an index, as sorting and filling a table do.
+    fn may_be_sparse(&self) -> bool {
+        let is_indexed = matches!(self.keys[..], [key] if key.likely == Kinds::INT);
+        is_indexed && self.is_plain_assignment() && Kinds::NUMBER.contains(self.operand.likely)
     }
 
     fn has_fast_path(&self) -> bool {
@@ -80,6 +87,44 @@ impl Expander<'_> {
         self.absent(Tag::Null)
     }
 
+    /// Tries a write to the array in a variable, as one with holes.
+    fn attempt_sparse(&mut self, paths: &mut Paths, write: &Write, content: impl FnOnce(&mut Self) -> Boxed) {
+        if write.may_be_sparse() {
+            paths.attempt(self, |this, next| {
+                let content = content(this);
+                let array = this.require(content, Kinds::ARRAY, next);
+                this.require_unique(array.payload, next);
+                this.assign_sparse(array.payload, write.keys[0], write.operand, next);
+                array
+            });
+        }
+    }
+
+    /// Tries to assign to a static property, or to count in one, by the address that its cache knows.
+    pub(super) fn attempt_static_write(&mut self, paths: &mut Paths, operands: &[Value], cache: Value) {
+        let &[operand, class, _, scope, action] = operands else { return };
+        let Some(&Some(Literal::Int(code))) = self.literals.get(&action) else { return };
+        let Some(action) = Action::from_code(code as u64) else { return };
+        let write = self.write(&[], action, operand, 0);
+        if write.step().is_none() && action != Action::Assign {
+            return;
+        }
+        paths.attempt(self, |this, next| {
+            let (class, scope) = (this.word(class), this.varying_scope(scope));
+            let address = this.cache_target(cache, class, scope, next);
+            if write.step().is_some() {
+                let int = this.bits(Tag::Int as i64);
+                this.require_accepted(cache, int, next);
+                return this.write_in_place(address, 0, &write, Kinds::MIXED, next);
+            }
+            this.require_accepted(cache, write.operand.tag, next);
+            let old = this.load_boxed(address, 0, Kinds::VARIABLE);
+            this.require(old, Kinds::SCALAR - Kinds::COUNTED, next);
+            this.store_boxed(address, 0, write.operand);
+            this.retain(write.operand)
+        });
+    }
+
     /// The words that every general write starts with: the operand, the keys and their number.
     fn write_words(&mut self, write: &Write) -> Vec<Value> {
         let keys = [self.spill(&write.keys), self.bits(write.keys.len() as i64)];
@@ -95,6 +140,10 @@ impl Expander<'_> {
     }
 
     fn write_by_runtime(&mut self, root: Value, write: &Write) -> Boxed {
+        if write.keys.is_empty() && write.is_plain_assignment() {
+            let words = [&self.pair(write.operand)[..], &[root]].concat();
+            return self.call_entry(Entry::AssignVariable, &words);
+        }
         if let ([key], true) = (&write.keys[..], write.is_plain_assignment()) {
             let words = [&self.pair(write.operand)[..], &self.pair(*key), &[root]].concat();
             return self.call_entry(Entry::AssignElement, &words);
@@ -133,6 +182,9 @@ impl Expander<'_> {
         if variable.kinds == Kinds::REF && write.action != Action::BindReference && write.has_fast_path() {
             let mut paths = self.paths(write.result);
             paths.attempt(self, through_reference);
+            self.attempt_sparse(&mut paths, &write, |this| {
+                this.load_boxed(variable.payload, offset_of!(ReferenceLayout, value), Kinds::MIXED)
+            });
             let result = paths.otherwise(self, |this| by_runtime(this).1);
             self.define(variable);
             self.define_nth(1, result);
@@ -147,6 +199,7 @@ impl Expander<'_> {
                     this.assign_packed(array.payload, &write.keys, write.operand, next);
                     array
                 });
+                self.attempt_sparse(&mut paths, &write, |_| variable);
             }
             let content = paths.otherwise(self, |this| by_runtime(this).0);
             self.define(content);
@@ -162,6 +215,7 @@ impl Expander<'_> {
         let mut paths = self.paths(write.result);
         if write.has_fast_path() {
             paths.attempt(self, |this, next| this.write_in_place(slot, 0, &write, !Kinds::REF, next));
+            self.attempt_sparse(&mut paths, &write, |this| this.load_boxed(slot, 0, Kinds::VARIABLE));
         }
         let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
         self.define(result);

@@ -7,6 +7,8 @@ use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
+use sengi_dialects::function::Heat;
+use sengi_dialects::mir::Tally;
 use sengi_dialects::mir::{Body, Child, Kind, Local, Storage, Variable};
 use sengi_dialects::site::{Site, SiteKind, Sites};
 use sengi_dialects::types::Type;
@@ -15,9 +17,6 @@ use super::Lowerer;
 use super::classes::modifiers;
 use super::imports::Symbol;
 use super::spelling::Folded;
-
-/// Past this product of variables and nodes, variables stay in memory: putting them in SSA form costs as much.
-const SSA_BUDGET: usize = 600_000;
 
 /// A function while it is being lowered.
 pub(super) struct Frame {
@@ -194,14 +193,15 @@ impl<'m> Lowerer<'_, 'm> {
             locals,
             defaults,
             code,
+            heat: Heat::Hot,
+            tally: Tally::None,
             returns: Type::NEVER,
             result: None,
             specialized: None,
             sites,
             effects: None,
         };
-        let named = body.locals.iter().filter(|local| local.name.is_some()).count();
-        if frame.exposes_variables || named * body.size() > SSA_BUDGET {
+        if frame.exposes_variables {
             body.locals
                 .iter_mut()
                 .filter(|local| local.name.is_some())
@@ -440,6 +440,6 @@ pub(super) fn is_promoted(parameter: &Param<'_, '_>) -> bool {
 }
 
 fn add_local(locals: &mut Vec<Variable>, name: Option<Bytes>) -> Local {
-    locals.push(Variable { name, storage: Storage::Private, ty: Type::NEVER });
+    locals.push(Variable { name, storage: Storage::Private, ty: Type::NEVER, tally: Tally::None });
     Local(locals.len() - 1)
 }

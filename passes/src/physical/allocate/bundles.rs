@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use sengi_dialects::function::{Entity, Table, Values};
-use sengi_dialects::x86::Location;
+use sengi_dialects::location::Location;
 use sengi_dialects::{Function, Selected, Value};
 
 use super::lifetimes::{Life, Lifetimes, Range, arrivals};
+use crate::target::Backend;
 
 /// Bundles stop growing at so many ranges, which bounds the cost of merging them.
 const MOST_RANGES: usize = 512;
@@ -15,19 +16,19 @@ const MOST_PARTNERS: usize = 8;
 const SHORT: u32 = 24;
 
 /// A bundle goes by the name of one of its values, its leader.
-pub struct Bundles {
+pub struct Bundles<T: Backend> {
     /// A leader's is that of its whole bundle.
-    pub lives: Table<Value, Life>,
+    pub lives: Table<Value, Life<T>>,
     /// The edges whose ends may still be merged, hottest first.
     apart: Vec<(Value, Value, u64)>,
     parents: Table<Value, Option<Value>>,
-    homes: Table<Value, Option<Location>>,
+    homes: Table<Value, Option<Location<T>>>,
     count: usize,
 }
 
-impl Bundles {
+impl<T: Backend> Bundles<T> {
     /// Every value starts in a bundle of its own.
-    pub fn of(func: &Function<Selected>, Lifetimes { lives, mut edges, .. }: Lifetimes) -> Bundles {
+    pub fn of(func: &Function<Selected<T>>, Lifetimes { lives, mut edges, .. }: Lifetimes<T>) -> Bundles<T> {
         let mut homes = func.per_value(None);
         arrivals(func).for_each(|(parameter, location)| homes[parameter] = Some(location));
         edges.sort_by_key(|edge| Reverse(edge.2));
@@ -35,7 +36,7 @@ impl Bundles {
     }
 
     /// Merges the bundles at the ends of each edge, if neither has a home yet, they do not overlap and they `suit`.
-    pub fn coalesce(&mut self, suit: impl Fn(&Life, &Life) -> bool) {
+    pub fn coalesce(&mut self, suit: impl Fn(&Life<T>, &Life<T>) -> bool) {
         let mut apart = std::mem::take(&mut self.apart);
         apart.retain(|&(argument, parameter, _)| {
             let mut pair = [self.leader(argument), self.leader(parameter)];
@@ -74,29 +75,29 @@ impl Bundles {
         std::iter::successors(Some(value), |&it| self.parents[it]).last().unwrap_or(value)
     }
 
-    pub fn home(&self, value: Value) -> Option<Location> {
+    pub fn home(&self, value: Value) -> Option<Location<T>> {
         self.homes[self.leader(value)]
     }
 
-    pub fn settle(&mut self, bundle: Value, home: Location) {
+    pub fn settle(&mut self, bundle: Value, home: Location<T>) {
         self.homes[bundle] = Some(home);
     }
 
-    pub fn into_homes(self, func: &Function<Selected>) -> Values<Location> {
+    pub fn into_homes(self, func: &Function<Selected<T>>) -> Values<Location<T>> {
         let mut homes = Values::with_capacity(func.values.len());
         func.values.iter().for_each(|(value, _)| _ = homes.alloc(self.home(value).expect("every bundle is settled")));
         homes
     }
 }
 
-fn can_merge(small: &Life, large: &Life) -> bool {
+fn can_merge<T: Backend>(small: &Life<T>, large: &Life<T>) -> bool {
     let overlaps = |&(start, end): &Range| {
         large.ranges.get(large.ranges.partition_point(|other| other.1 <= start)).is_some_and(|other| other.0 < end)
     };
     large.ranges.len() <= MOST_RANGES && !small.ranges.iter().any(overlaps)
 }
 
-fn merge(small: Life, large: &mut Life) {
+fn merge<T: Backend>(small: Life<T>, large: &mut Life<T>) {
     for range in small.ranges {
         large.ranges.insert(large.ranges.partition_point(|&other| other < range), range);
     }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use sengi_dialects::x86::Location;
+use sengi_dialects::location::Location;
 
 use super::bundles::Bundles;
 use super::lifetimes::Range;
+use crate::target::Backend;
 
 /// So many slots are shared exactly, which is about as many as a one-byte displacement reaches.
 const NEAR_SLOTS: usize = 16;
@@ -41,7 +42,7 @@ fn masks((start, end): Range) -> impl Iterator<Item = (usize, u64)> {
 }
 
 /// Settles every bundle that has no home yet in the slots from `first` on, and gives the end of those.
-pub fn fill_slots(bundles: &mut Bundles, first: u32) -> u32 {
+pub fn fill_slots<T: Backend>(bundles: &mut Bundles<T>, first: u32) -> u32 {
     let (mut near, mut far) = (vec![Occupancy::default(); NEAR_SLOTS], Vec::new());
     bundles.coalesce(|_, _| true);
     for bundle in bundles.hottest_first() {

@@ -3,7 +3,7 @@
 //! A call does not evict: whatever it would destroy is saved around it, so a cold call costs a hot loop nothing.
 //! No choice is ever undone, so each bundle tries each register at most once.
 
-use sengi_dialects::x86::{Location, Register, Registers};
+use sengi_dialects::location::{Location, Registers};
 use sengi_dialects::{Function, Selected};
 
 use super::Plan;
@@ -12,30 +12,36 @@ use super::frame::{Occupancy, fill_slots};
 use super::lifetimes::{Call, Life, Lifetimes, Range};
 use crate::physical::allocation::Totals;
 use crate::physical::policy::{Limit, Policy};
+use crate::target::Backend;
+use sengi_dialects::target::MOST_REGISTERS;
+use sengi_dialects::target::Register;
 
 /// What is saved around calls.
-#[derive(Default)]
-pub struct Saves {
+pub struct Saves<T: Backend> {
     /// For each call in order.
-    pub around: Vec<Saved>,
+    pub around: Vec<Saved<T>>,
     /// The `n`th of these is saved in slot `n`.
-    pub registers: Vec<Register>,
+    pub registers: Vec<T::Register>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Saved {
-    pub restored: Registers,
+pub struct Saved<T: Backend> {
+    pub restored: Registers<T>,
     /// Those of them whose value is not in its slot from the call before.
-    pub stored: Registers,
+    pub stored: Registers<T>,
 }
 
-impl Saves {
-    pub fn slot(&self, register: Register) -> Location {
+impl<T: Backend> Saves<T> {
+    pub fn none() -> Self {
+        Saves { around: Vec::new(), registers: Vec::new() }
+    }
+
+    pub fn slot(&self, register: T::Register) -> Location<T> {
         Location::Slot(self.registers.iter().position(|&it| it == register).expect("it is saved somewhere") as u32)
     }
 }
 
-pub fn plan(mut lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> Plan {
+pub fn plan<T: Backend>(mut lifetimes: Lifetimes<T>, func: &Function<Selected<T>>, work: u64) -> Plan<T> {
     let mut packer = Packer::new(std::mem::take(&mut lifetimes.calls), lifetimes.entry_frequency);
     let interference_pairs = lifetimes.pairs;
     let mut bundles = Bundles::of(func, lifetimes);
@@ -47,14 +53,14 @@ pub fn plan(mut lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> P
         let mut preferred = Registers::default();
         let shared = life.partners.iter().filter_map(|&partner| bundles.home(partner)?.register());
         shared.chain(life.hint).for_each(|register| preferred.insert(register));
-        if let Some(register) = packer.choose(life, preferred, Policy::Full.registers(func.values[bundle])) {
+        if let Some(register) = packer.choose(life, preferred, T::banks(Policy::Full).of(func.values[bundle])) {
             packer.occupy(register, life);
             bundles.settle(bundle, Location::Register(register));
         }
     }
 
     let Packer { occupied, saves, .. } = packer;
-    let preserved = Register::CALLEE_SAVED.into_iter().filter(|&it| !occupied[it as usize].is_unused()).collect();
+    let preserved = T::CALLEE_SAVED.iter().copied().filter(|&it| !occupied[it.number()].is_unused()).collect();
     let slots = fill_slots(&mut bundles, saves.registers.len() as u32);
     let homes = bundles.into_homes(func);
     let locations = homes.len() as u64;
@@ -64,26 +70,33 @@ pub fn plan(mut lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> P
     Plan { policy: Policy::Full, homes, slots, saves, preserved, regions: Vec::new(), refusal, totals }
 }
 
-struct Packer {
-    occupied: [Occupancy; Register::COUNT],
+struct Packer<T: Backend> {
+    occupied: [Occupancy; MOST_REGISTERS],
     calls: Vec<Call>,
     /// The summed frequencies of the first so many calls.
     costs: Vec<u64>,
     /// For each instruction, how many calls come before it.
     calls_before: Vec<u32>,
     entry_frequency: u64,
-    saves: Saves,
+    saves: Saves<T>,
 }
 
-impl Packer {
-    fn new(calls: Vec<Call>, entry_frequency: u64) -> Packer {
+impl<T: Backend> Packer<T> {
+    fn new(calls: Vec<Call>, entry_frequency: u64) -> Packer<T> {
         let (mut costs, mut calls_before) = (vec![0], Vec::new());
         for (index, call) in calls.iter().enumerate() {
             costs.push(costs[index] + call.frequency);
             calls_before.resize(call.position as usize / 2 + 1, index as u32);
         }
         let saves = Saves { around: vec![Saved::default(); calls.len()], registers: Vec::new() };
-        Packer { occupied: Default::default(), calls, costs, calls_before, entry_frequency, saves }
+        Packer {
+            occupied: std::array::from_fn(|_| Occupancy::default()),
+            calls,
+            costs,
+            calls_before,
+            entry_frequency,
+            saves,
+        }
     }
 
     /// The calls that a range is live across.
@@ -94,13 +107,13 @@ impl Packer {
     }
 
     /// The cheapest register that is free, unless a slot is cheaper still.
-    fn choose(&self, life: &Life, preferred: Registers, bank: &[Register]) -> Option<Register> {
+    fn choose(&self, life: &Life<T>, preferred: Registers<T>, bank: &[T::Register]) -> Option<T::Register> {
         let crossed = life.ranges.iter().map(|&range| self.calls_within(range));
         let saving: u64 = crossed.map(|calls| 2 * (self.costs[calls.end] - self.costs[calls.start])).sum();
         let mut best = (life.weight + 1, None);
         for register in preferred.iter().filter(|register| bank.contains(register)).chain(bank.iter().copied()) {
-            let occupancy = &self.occupied[register as usize];
-            let cost = match register.survives_calls() {
+            let occupancy = &self.occupied[register.number()];
+            let cost = match Registers::<T>::callee_saved().contains(register) {
                 true if occupancy.is_unused() => 2 * self.entry_frequency,
                 true => 0,
                 false => saving,
@@ -117,9 +130,9 @@ impl Packer {
         best.1
     }
 
-    fn occupy(&mut self, register: Register, life: &Life) {
-        self.occupied[register as usize].take(&life.ranges);
-        for &range in life.ranges.iter().filter(|_| !register.survives_calls()) {
+    fn occupy(&mut self, register: T::Register, life: &Life<T>) {
+        self.occupied[register.number()].take(&life.ranges);
+        for &range in life.ranges.iter().filter(|_| !Registers::<T>::callee_saved().contains(register)) {
             let mut stored_in = None;
             for call in self.calls_within(range) {
                 let (saved, block) = (&mut self.saves.around[call], self.calls[call].block);

@@ -1,37 +1,44 @@
 //! Where each value is live, and how much it matters that it has a register.
 //!
 //! Instruction `n` of the layout reads at position `2n` and writes at `2n + 1`. What an exit needs is live through
-//! the write, since the result may be written before the exit is taken. So is a right operand that cannot change
-//! places with the left one, which is copied to the result first.
+//! the write, since the result may be written before the exit is taken. On some targets so is a right operand that cannot
+//! change places with the left one, which is copied to the result first.
 
 use sengi_dialects::function::{Heat, Table};
+use sengi_dialects::location::{Location, argument_locations, result_locations};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::selected::*;
-use sengi_dialects::word::Operator;
-use sengi_dialects::x86::{Location, Register, Source, argument_locations, result_locations};
 use sengi_dialects::{Block, Function, Inst, Selected, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::liveness::{LiveIn, ValueSet};
 use crate::selected::order_blocks::Ordered;
+use crate::target::{Backend, Wishes};
 
 /// The first position, and the one after the last.
 pub type Range = (u32, u32);
 
-#[derive(Clone, Default)]
-pub struct Life {
+#[derive(Clone)]
+pub struct Life<T: Backend> {
     /// Ascending and apart.
     pub ranges: SmallVec<[Range; 2]>,
     /// The frequencies of its definitions and uses, summed, and the highest of them.
     pub weight: u64,
     pub peak: u64,
     /// The register that a call or the caller would like it in.
-    pub hint: Option<Register>,
+    pub hint: Option<T::Register>,
     /// Values that it would like to share a register with.
     pub partners: SmallVec<[Value; 4]>,
     pub is_hot: bool,
 }
 
-impl Life {
+impl<T: Backend> Default for Life<T> {
+    fn default() -> Self {
+        Life { ranges: SmallVec::new(), weight: 0, peak: 0, hint: None, partners: SmallVec::new(), is_hot: false }
+    }
+}
+
+impl<T: Backend> Life<T> {
     pub fn extent(&self) -> Range {
         (self.ranges[0].0, self.ranges[self.ranges.len() - 1].1)
     }
@@ -44,8 +51,8 @@ pub struct Call {
     pub frequency: u64,
 }
 
-pub struct Lifetimes {
-    pub lives: Table<Value, Life>,
+pub struct Lifetimes<T: Backend> {
+    pub lives: Table<Value, Life<T>>,
     /// In order.
     pub calls: Vec<Call>,
     /// An argument, its parameter, and the frequency of the edge.
@@ -55,8 +62,8 @@ pub struct Lifetimes {
     pub pairs: u64,
 }
 
-impl Lifetimes {
-    pub fn of(Ordered { func, frequency }: &Ordered, live_in: &LiveIn) -> Lifetimes {
+impl<T: Backend> Lifetimes<T> {
+    pub fn of(Ordered { func, frequency }: &Ordered<T>, live_in: &LiveIn) -> Lifetimes<T> {
         let mut scan = Scan {
             func,
             found: Lifetimes {
@@ -86,15 +93,15 @@ impl Lifetimes {
 }
 
 /// Where the caller leaves each parameter of the entry.
-pub fn arrivals(func: &Function<Selected>) -> impl Iterator<Item = (Value, Location)> {
+pub fn arrivals<T: Backend>(func: &Function<Selected<T>>) -> impl Iterator<Item = (Value, Location<T>)> {
     let parameters = func[func.entry].parameters.iter().copied();
     parameters.clone().zip(argument_locations(parameters.map(|parameter| func.values[parameter]), Location::Incoming))
 }
 
 /// Goes through the function from its end.
-struct Scan<'f> {
-    func: &'f Function<Selected>,
-    found: Lifetimes,
+struct Scan<'f, T: Backend> {
+    func: &'f Function<Selected<T>>,
+    found: Lifetimes<T>,
     live: ValueSet,
     /// Where the range of each live value ends.
     ends: Table<Value, u32>,
@@ -105,7 +112,7 @@ struct Scan<'f> {
     frequency: u64,
 }
 
-impl Scan<'_> {
+impl<T: Backend> Scan<'_, T> {
     fn block(&mut self, live_in: &LiveIn) {
         let data = &self.func[self.block];
         let mut last_successor = None;
@@ -118,6 +125,7 @@ impl Scan<'_> {
             });
             self.define(&inst.results);
             if let Some(Alu { op, left, right: right @ Source::Value(value) }) = inst.get()
+                && T::OVERWRITES_LEFT
                 && !op.commutes()
                 && left != right
             {
@@ -165,9 +173,9 @@ impl Scan<'_> {
     }
 
     /// The hottest wish wins.
-    fn prefer(&mut self, value: Value, location: Location) {
+    fn prefer(&mut self, value: Value, location: Location<T>) {
         let life = &mut self.found.lives[value];
-        let register = location.register().filter(|&register| register != Register::Rax);
+        let register = location.register().filter(|&register| register != T::CALLEE);
         if life.peak <= self.frequency || life.hint.is_none() {
             life.hint = register.or(life.hint);
         }
@@ -183,12 +191,12 @@ impl Scan<'_> {
         }
     }
 
-    fn prefer_each(&mut self, sources: &[Source], locations: impl Iterator<Item = Location>) {
+    fn prefer_each(&mut self, sources: &[Source], locations: impl Iterator<Item = Location<T>>) {
         let placed = sources.iter().zip(locations).filter_map(|(source, location)| Some((source.value()?, location)));
         placed.for_each(|(value, location)| self.prefer(value, location));
     }
 
-    fn note_preferences(&mut self, inst: &Inst<Selected>) {
+    fn note_preferences(&mut self, inst: &Inst<Selected<T>>) {
         let func = self.func;
         let width = |source: &Source| source.width(|value| func.values[value]);
         match &inst.op {
@@ -210,14 +218,15 @@ impl Scan<'_> {
                 let returned = result_locations(inst.results.iter().map(|&result| func.values[result]));
                 inst.results.iter().zip(returned).for_each(|(&result, location)| self.prefer(result, location));
             }
-            Op::Alu(Alu { op: Operator::MulHigh | Operator::Rem, .. }) => {
-                self.prefer(inst.results[0], Location::Register(Register::Rdx));
-            }
             Op::Alu(Alu { op, left, right }) => {
+                let Wishes { result, right: for_right } = T::wishes(*op);
+                if let Some(register) = result {
+                    return self.prefer(inst.results[0], Location::Register(register));
+                }
                 let overwritten = [left.value(), right.value().filter(|_| op.commutes())];
                 overwritten.into_iter().flatten().for_each(|operand| self.pair(operand, inst.results[0]));
-                if matches!(op, Operator::Shl | Operator::Sar | Operator::Shr) {
-                    self.prefer_each(std::slice::from_ref(right), [Location::Register(Register::Rcx)].into_iter());
+                if let Some((value, register)) = right.value().zip(for_right) {
+                    self.prefer(value, Location::Register(register));
                 }
             }
             Op::MoveWhen(MoveWhen { yes, no, .. }) => {
@@ -229,7 +238,7 @@ impl Scan<'_> {
 }
 
 /// Ranges arrive in descending order.
-fn add_range(life: &mut Life, (start, end): Range) {
+fn add_range<T: Backend>(life: &mut Life<T>, (start, end): Range) {
     match life.ranges.last_mut() {
         Some(later) if later.0 <= end => later.0 = start,
         _ => life.ranges.push((start, end)),

@@ -5,7 +5,7 @@
 
 use sengi_dialects::function::Values;
 use sengi_dialects::graph::Graph;
-use sengi_dialects::x86::{Location, Register};
+use sengi_dialects::location::Location;
 use sengi_dialects::{Function, Selected};
 
 use self::full::Saves;
@@ -15,6 +15,7 @@ use super::policy::{Excess, Limit, Policy};
 use super::seal::{Digest, Evidence};
 use crate::analysis::liveness::{LiveIn, live_in};
 use crate::selected::order_blocks::Ordered;
+use crate::target::Backend;
 
 mod bundles;
 mod frame;
@@ -24,7 +25,7 @@ mod moves;
 mod tail_bank;
 mod transitions;
 
-pub fn allocate(ordered: Ordered, policy: Policy) -> Allocation {
+pub fn allocate<T: Backend>(ordered: Ordered<T>, policy: Policy) -> Allocation<T> {
     let fallback = match policy {
         Policy::Full => None,
         Policy::TailBank => match with_tail_bank(&ordered) {
@@ -40,7 +41,7 @@ pub fn allocate(ordered: Ordered, policy: Policy) -> Allocation {
 }
 
 /// Works on a copy, so that nothing of it remains if a limit is passed.
-fn with_tail_bank(ordered: &Ordered) -> Result<Allocation, Excess> {
+fn with_tail_bank<T: Backend>(ordered: &Ordered<T>) -> Result<Allocation<T>, Excess> {
     let mut ordered = Ordered { func: ordered.func.deep_clone(), frequency: ordered.frequency.clone() };
     tail_bank::add_landings(&mut ordered);
     let (live_in, work) = survey(&ordered.func);
@@ -56,7 +57,7 @@ fn with_tail_bank(ordered: &Ordered) -> Result<Allocation, Excess> {
 }
 
 /// What is live into each block, and the work units that the function's size and that amount to.
-fn survey(func: &Function<Selected>) -> (LiveIn, u64) {
+fn survey<T: Backend>(func: &Function<Selected<T>>) -> (LiveIn, u64) {
     let live_in = live_in(func, &Graph::of(func));
     let units = func.blocks.iter().map(|(block, data)| (data.insts.len() + live_in[block].len()) as u64);
     let work = units.fold(0, u64::strict_add);
@@ -64,20 +65,20 @@ fn survey(func: &Function<Selected>) -> (LiveIn, u64) {
 }
 
 /// What a policy decides. The moves follow from it.
-struct Plan {
+struct Plan<T: Backend> {
     policy: Policy,
-    homes: Values<Location>,
+    homes: Values<Location<T>>,
     slots: u32,
-    saves: Saves,
-    preserved: Vec<Register>,
-    regions: Vec<Region>,
+    saves: Saves<T>,
+    preserved: Vec<T::Register>,
+    regions: Vec<Region<T>>,
     refusal: Option<Excess>,
     /// But for those that count steps.
     totals: Totals,
 }
 
 /// Gives the allocation without its seal.
-fn carry_out(mut plan: Plan, mut func: Function<Selected>, live_in: &LiveIn) -> Allocation {
+fn carry_out<T: Backend>(mut plan: Plan<T>, mut func: Function<Selected<T>>, live_in: &LiveIn) -> Allocation<T> {
     let input = Evidence::of_input(&func).digest();
     let widths = std::mem::take(&mut func.values);
     let func = transitions::add_moves(func, &widths, live_in, &mut plan);

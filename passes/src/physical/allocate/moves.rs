@@ -4,40 +4,42 @@
 //! its source. What is left when none is ready are plain cycles, each of which is broken through the scratch register
 //! of the bank of the value that is parked. Constants come last, when that register is free again.
 
+use sengi_dialects::location::{Location, Schedule, Step};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Location, Schedule, Source, Step};
 
 use crate::physical::policy::Policy;
+use crate::target::Backend;
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct Cell<T: Backend> {
     /// The move into it that is still to be done.
-    incoming: Option<(Location, Width)>,
+    incoming: Option<(Location<T>, Width)>,
     readers: u32,
 }
 
 /// Collects one parallel copy at a time. No two of its moves may have one target.
-pub struct Scheduler {
+pub struct Scheduler<T: Backend> {
     policy: Policy,
     /// By [`Location::index`], so that a slot is one cell whatever the width of what it holds.
-    cells: Vec<Cell>,
-    targets: Vec<Location>,
-    constants: Vec<Step>,
+    cells: Vec<Cell<T>>,
+    targets: Vec<Location<T>>,
+    constants: Vec<Step<T>>,
 }
 
-impl Scheduler {
-    pub fn new(policy: Policy) -> Scheduler {
+impl<T: Backend> Scheduler<T> {
+    pub fn new(policy: Policy) -> Scheduler<T> {
         Scheduler { policy, cells: Vec::new(), targets: Vec::new(), constants: Vec::new() }
     }
 
-    fn cell(&mut self, location: Location) -> &mut Cell {
+    fn cell(&mut self, location: Location<T>) -> &mut Cell<T> {
         if self.cells.len() <= location.index() {
             self.cells.resize(2 * location.index() + 1, Cell::default());
         }
         &mut self.cells[location.index()]
     }
 
-    pub fn copy(&mut self, to: Location, from: Location, width: Width) {
+    pub fn copy(&mut self, to: Location<T>, from: Location<T>, width: Width) {
         if to != from {
             self.cell(to).incoming = Some((from, width));
             self.cell(from).readers += 1;
@@ -45,17 +47,17 @@ impl Scheduler {
         }
     }
 
-    pub fn materialize(&mut self, to: Location, source: Source) {
+    pub fn materialize(&mut self, to: Location<T>, source: Source) {
         self.constants.push(Step::Materialize { to, source });
     }
 
-    pub fn finish(&mut self) -> Schedule {
+    pub fn finish(&mut self) -> Schedule<T> {
         let mut targets = std::mem::take(&mut self.targets);
         let mut steps = Vec::with_capacity(targets.len() + self.constants.len());
         targets.iter().for_each(|&target| self.unwind(target, &mut steps));
         for target in targets.drain(..) {
             if let Some((from, width)) = self.cell(target).incoming {
-                let scratch = self.policy.cycle_scratch(width);
+                let scratch = T::banks(self.policy).cycle[width as usize];
                 steps.push(Step::Park { scratch, from });
                 self.cell(from).readers -= 1;
                 self.copy_instead(target, Location::Register(scratch), width);
@@ -67,13 +69,13 @@ impl Scheduler {
         Schedule(steps)
     }
 
-    fn copy_instead(&mut self, to: Location, from: Location, width: Width) {
+    fn copy_instead(&mut self, to: Location<T>, from: Location<T>, width: Width) {
         self.cell(to).incoming = Some((from, width));
         self.cell(from).readers += 1;
     }
 
     /// Does the move into a location if it is ready, then that into its source, and so on.
-    fn unwind(&mut self, mut to: Location, steps: &mut Vec<Step>) {
+    fn unwind(&mut self, mut to: Location<T>, steps: &mut Vec<Step<T>>) {
         while let Cell { incoming: Some((from, _)), readers: 0 } = *self.cell(to) {
             steps.push(Step::Copy { to, from });
             self.cell(to).incoming = None;
@@ -85,12 +87,13 @@ impl Scheduler {
 
 #[cfg(test)]
 mod tests {
-    use sengi_dialects::x86::Register::{self, *};
+    use sengi_dialects::target::x86_64::Register::{self, *};
+    use sengi_dialects::target::{Register as _, X86_64};
 
     use super::*;
 
     fn scheduled(policy: Policy, moves: &[(Register, Register)]) -> String {
-        let mut scheduler = Scheduler::new(policy);
+        let mut scheduler = Scheduler::<X86_64>::new(policy);
         moves
             .iter()
             .for_each(|&(to, from)| scheduler.copy(Location::Register(to), Location::Register(from), to.width()));
@@ -112,7 +115,7 @@ mod tests {
 
     #[test]
     fn slots_that_swap_a_word_for_a_float_are_one_cycle() {
-        let mut scheduler = Scheduler::new(Policy::TailBank);
+        let mut scheduler = Scheduler::<X86_64>::new(Policy::TailBank);
         scheduler.copy(Location::Slot(0), Location::Slot(1), Width::Float);
         scheduler.copy(Location::Slot(1), Location::Slot(0), Width::Word);
         assert_eq!(scheduler.finish().to_string(), "{park xmm0 <- slot1; slot1 <- slot0; slot0 <- xmm0}");

@@ -8,9 +8,10 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_dialects::function::{Table, Values};
+use sengi_dialects::location::Location;
+use sengi_dialects::pattern::Source;
 use sengi_dialects::selected::{Goto, Transfer};
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Location, Source};
 use sengi_dialects::{Block, Function, Inst, Selected, Value};
 
 use super::Plan;
@@ -21,14 +22,15 @@ use super::lifetimes::Lifetimes;
 use crate::physical::allocation::{Demand, FrameLocation, Lanes, Region, Totals};
 use crate::physical::policy::{Limit, Policy};
 use crate::selected::order_blocks::Ordered;
+use crate::target::Backend;
 
-fn calls(func: &Function<Selected>, block: Block) -> bool {
+fn calls<T: Backend>(func: &Function<Selected<T>>, block: Block) -> bool {
     func[block].insts.iter().any(|inst| inst.get::<Transfer>().is_some())
 }
 
 /// Only a jump can carry moves, so a fork or an exit between a block that calls and one that does not goes to a new
 /// block that jumps on. That landing is on the same side of the region's border as the block that leads to it.
-pub fn add_landings(Ordered { func, frequency }: &mut Ordered) {
+pub fn add_landings<T: Backend>(Ordered { func, frequency }: &mut Ordered<T>) {
     let mut is_calling = func.per_block(false);
     func.block_ids().for_each(|block| is_calling[block] = calls(func, block));
     for block in func.block_ids() {
@@ -52,7 +54,7 @@ pub fn add_landings(Ordered { func, frequency }: &mut Ordered) {
     }
 }
 
-pub fn plan(lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> Plan {
+pub fn plan<T: Backend>(lifetimes: Lifetimes<T>, func: &Function<Selected<T>>, work: u64) -> Plan<T> {
     let mut bundles = Bundles::of(func, lifetimes);
     let slots = fill_slots(&mut bundles, 0);
     let homes = bundles.into_homes(func);
@@ -67,12 +69,12 @@ pub fn plan(lifetimes: Lifetimes, func: &Function<Selected>, work: u64) -> Plan 
     }
     totals.spills = totals.locations.strict_sub(totals.registers);
     totals.work = work.strict_add(totals.interference_pairs);
-    let (saves, preserved) = (Saves::default(), Vec::new());
+    let (saves, preserved) = (Saves::none(), Vec::new());
     Plan { policy: Policy::TailBank, homes, slots, saves, preserved, regions, refusal: None, totals }
 }
 
 /// The blocks of each region.
-fn partition(func: &Function<Selected>) -> Vec<Vec<Block>> {
+fn partition<T: Backend>(func: &Function<Selected<T>>) -> Vec<Vec<Block>> {
     let mut is_open = func.per_block(true);
     let mut neighbors: Table<Block, Vec<Block>> = func.per_block(Vec::new());
     is_open[func.entry] = false;
@@ -102,7 +104,7 @@ fn partition(func: &Function<Selected>) -> Vec<Vec<Block>> {
     func.block_ids().map(flood).filter(|blocks| !blocks.is_empty()).collect()
 }
 
-fn share_lanes(blocks: Vec<Block>, func: &Function<Selected>, homes: &Values<Location>) -> Region {
+fn share_lanes<T: Backend>(blocks: Vec<Block>, func: &Function<Selected<T>>, homes: &Values<Location<T>>) -> Region<T> {
     let locate = |value: Value| match homes[value] {
         Location::Slot(slot) => FrameLocation { slot, width: func.values[value] },
         home => unreachable!("only the entry sees what is in {home}"),
@@ -135,7 +137,7 @@ fn share_lanes(blocks: Vec<Block>, func: &Function<Selected>, homes: &Values<Loc
 
     // In a clique, the lowest lane that no neighbour has is the next one.
     let refusal = Limit::Locations.check(locations.len() as u64).err();
-    let mut free = [Width::Word, Width::Float].map(|width| Policy::TailBank.registers(width).iter());
+    let mut free = [Width::Word, Width::Float].map(|width| T::banks(Policy::TailBank).of(width).iter());
     let lane = |&Demand { location, .. }: &Demand| Some((location, *free[location.width as usize].next()?));
     let lanes = Lanes(locations.iter().filter(|_| refusal.is_none()).filter_map(lane).collect());
     Region { blocks, locations, pressure, lanes, refusal }

@@ -1,12 +1,11 @@
 //! Takes a function to `physical`: works out the parallel copy of each edge, call and return, and counts the steps.
 
 use sengi_dialects::function::{Table, Values};
+use sengi_dialects::location::{Location, Registers, Schedule, Step, argument_locations, result_locations};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::physical::{Dispatch, Edge, Epilogue, Lower, Op};
 use sengi_dialects::selected::{Goto, Leave, Transfer};
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{
-    Location, Register, Registers, Schedule, Source, Step, argument_locations, result_locations,
-};
 use sengi_dialects::{Block, Function, Inst, Physical, Selected, Value};
 
 use super::Plan;
@@ -15,15 +14,16 @@ use super::moves::Scheduler;
 use crate::analysis::liveness::LiveIn;
 use crate::generic::editor::Boundary;
 use crate::physical::allocation::{Lanes, Totals, lanes_by_block};
-use crate::physical::policy::BYTES_PER_OPERATION;
+use crate::target::Backend;
+use sengi_dialects::target::Register;
 
 /// Takes the plan's homes, and adds to its totals.
-pub fn add_moves(
-    func: Function<Selected>,
+pub fn add_moves<T: Backend>(
+    func: Function<Selected<T>>,
     widths: &Values<Width>,
     live_in: &LiveIn,
-    plan: &mut Plan,
-) -> Function<Physical> {
+    plan: &mut Plan<T>,
+) -> Function<Physical<T>> {
     let lanes = lanes_by_block(&func, &plan.regions);
     let mut is_used = Table::filled(false, widths.len());
     func.insts().for_each(|inst| inst.for_operands(|value| is_used[value] = true));
@@ -56,30 +56,30 @@ pub fn add_moves(
     mover.boundary.cursor.func
 }
 
-struct Mover<'a> {
-    boundary: Boundary<Physical>,
-    scheduler: Scheduler,
+struct Mover<'a, T: Backend> {
+    boundary: Boundary<Physical<T>>,
+    scheduler: Scheduler<T>,
     widths: &'a Values<Width>,
     live_in: &'a LiveIn,
     is_used: Table<Value, bool>,
-    lanes: Table<Block, &'a Lanes>,
-    preserved: &'a [Register],
-    saves: &'a Saves,
+    lanes: Table<Block, &'a Lanes<T>>,
+    preserved: &'a [T::Register],
+    saves: &'a Saves<T>,
     /// How many have been lowered.
     calls: usize,
     /// The registers that must be restored after the call that is being lowered, unless that is all of them.
-    needed: Option<Registers>,
+    needed: Option<Registers<T>>,
     /// Those whose values are still in their slots, from the call before.
-    unrestored: Registers,
+    unrestored: Registers<T>,
     totals: &'a mut Totals,
 }
 
-impl<'a> Mover<'a> {
-    fn place_in(&self, block: Block, value: Value) -> Location {
+impl<'a, T: Backend> Mover<'a, T> {
+    fn place_in(&self, block: Block, value: Value) -> Location<T> {
         self.lanes[block].place(self.boundary.cursor.func.values[value], self.widths[value])
     }
 
-    fn place(&self, value: Value) -> Location {
+    fn place(&self, value: Value) -> Location<T> {
         match self.place_in(self.boundary.cursor.block, value) {
             Location::Register(register) if self.unrestored.contains(register) => self.saves.slot(register),
             place => place,
@@ -87,7 +87,7 @@ impl<'a> Mover<'a> {
     }
 
     /// `None` if control may leave the block first.
-    fn needed_before_next_call(&self, rest: &[Inst<Selected>]) -> Option<Registers> {
+    fn needed_before_next_call(&self, rest: &[Inst<Selected<T>>]) -> Option<Registers<T>> {
         let mut needed = Registers::default();
         for inst in rest.iter().take_while(|inst| inst.get::<Transfer>().is_none()) {
             if inst.exit.is_some() || inst.is_terminator() {
@@ -100,12 +100,12 @@ impl<'a> Mover<'a> {
         Some(needed)
     }
 
-    fn widths_of<'s>(&self, sources: &'s [Source]) -> impl Iterator<Item = Width> + use<'a, 's> {
+    fn widths_of<'s>(&self, sources: &'s [Source]) -> impl Iterator<Item = Width> + use<'a, 's, T> {
         let widths = self.widths;
         sources.iter().map(|source| source.width(|value| widths[value]))
     }
 
-    fn deliver(&mut self, to: Location, source: &Source) {
+    fn deliver(&mut self, to: Location<T>, source: &Source) {
         match *source {
             Source::Value(value) => self.scheduler.copy(to, self.place(value), self.widths[value]),
             _ => self.scheduler.materialize(to, source.clone()),
@@ -113,19 +113,19 @@ impl<'a> Mover<'a> {
     }
 
     /// Each preserved register, and where the caller's value of it is kept.
-    fn kept(&self) -> impl Iterator<Item = (Location, Location)> + use<'a> {
+    fn kept(&self) -> impl Iterator<Item = (Location<T>, Location<T>)> + use<'a, T> {
         self.preserved.iter().copied().map(Location::Register).zip((0..).map(Location::Kept))
     }
 
-    fn schedule(&mut self) -> Schedule {
+    fn schedule(&mut self) -> Schedule<T> {
         let schedule = self.scheduler.finish();
         schedule.0.iter().for_each(|step| count(step, self.totals));
         schedule
     }
 }
 
-fn count(step: &Step, totals: &mut Totals) {
-    let in_frame = |location: &Location| location.register().is_none();
+fn count<T: Backend>(step: &Step<T>, totals: &mut Totals) {
+    let in_frame = |location: &Location<T>| location.register().is_none();
     let (kind, loads, stores, needs_staging) = match step {
         Step::Copy { to, from } => (&mut totals.moves, in_frame(from), in_frame(to), in_frame(from) && in_frame(to)),
         Step::Park { from, .. } => (&mut totals.scratch_saves, in_frame(from), false, false),
@@ -134,11 +134,11 @@ fn count(step: &Step, totals: &mut Totals) {
     *kind = kind.strict_add(1);
     totals.frame_loads = totals.frame_loads.strict_add(loads.into());
     totals.frame_stores = totals.frame_stores.strict_add(stores.into());
-    totals.byte_bound = totals.byte_bound.strict_add(BYTES_PER_OPERATION * if needs_staging { 2 } else { 1 });
+    totals.byte_bound = totals.byte_bound.strict_add(T::BYTES_PER_OPERATION * if needs_staging { 2 } else { 1 });
 }
 
-impl Lower for Mover<'_> {
-    fn carry(&mut self, op: Op) {
+impl<T: Backend> Lower<T> for Mover<'_, T> {
+    fn carry(&mut self, op: Op<T>) {
         self.boundary.finish(op);
     }
 
@@ -174,7 +174,7 @@ impl Lower for Mover<'_> {
         let places = argument_locations(self.widths_of(&arguments), Location::Outgoing);
         places.zip(&arguments).for_each(|(to, argument)| self.deliver(to, argument));
         if callee.symbol().is_none() {
-            self.deliver(Location::Register(Register::CALLEE), &callee);
+            self.deliver(Location::Register(T::CALLEE), &callee);
         }
         let before = self.schedule();
         self.unrestored = Registers::default();

@@ -2,25 +2,27 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::target::Backend;
 use sengi_dialects::Value;
+use sengi_dialects::location::{Location, Registers};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::print::{Show, Unnamed};
-use sengi_dialects::x86::{Location, Register, Registers, Source};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Token<'a> {
+pub enum Token<'a, T: Backend> {
     Value(Value),
     Constant(&'a Source),
     /// What the caller had in a callee-saved register.
-    Callers(Register),
+    Callers(T::Register),
 }
 
-impl<'a> From<&'a Source> for Token<'a> {
+impl<'a, T: Backend> From<&'a Source> for Token<'a, T> {
     fn from(source: &'a Source) -> Self {
         source.value().map_or(Token::Constant(source), Token::Value)
     }
 }
 
-impl Display for Token<'_> {
+impl<T: Backend> Display for Token<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Token::Value(value) => value.fmt(f),
@@ -32,23 +34,23 @@ impl Display for Token<'_> {
 
 /// Emptying any number of cells takes constant time.
 #[derive(Default)]
-pub struct Cells<'a> {
+pub struct Cells<'a, T: Backend> {
     /// By [`Location::index`], each with the time at which it was written.
-    written: Vec<Option<(Token<'a>, u64)>>,
-    full: Registers,
+    written: Vec<Option<(Token<'a, T>, u64)>>,
+    full: Registers<T>,
     now: u64,
     /// When the frame was last emptied, and when the outgoing arguments were.
     frame_emptied: u64,
     outgoing_emptied: u64,
 }
 
-impl<'a> Cells<'a> {
+impl<'a, T: Backend> Cells<'a, T> {
     pub fn now(&self) -> u64 {
         self.now
     }
 
     #[inline]
-    pub fn read(&self, location: Location) -> Option<Token<'a>> {
+    pub fn read(&self, location: Location<T>) -> Option<Token<'a, T>> {
         let (token, time) = (*self.written.get(location.index())?)?;
         let is_full = match location {
             Location::Register(register) => self.full.contains(register),
@@ -58,12 +60,12 @@ impl<'a> Cells<'a> {
         is_full.then_some(token)
     }
 
-    pub fn is_written_since(&self, location: Location, start: u64) -> bool {
+    pub fn is_written_since(&self, location: Location<T>, start: u64) -> bool {
         self.read(location).is_some() && self.written[location.index()].is_some_and(|(_, time)| time > start)
     }
 
     #[inline]
-    pub fn write(&mut self, location: Location, token: Token<'a>) {
+    pub fn write(&mut self, location: Location<T>, token: Token<'a, T>) {
         if self.written.len() <= location.index() {
             self.written.resize(2 * location.index() + 1, None);
         }
@@ -72,13 +74,13 @@ impl<'a> Cells<'a> {
         location.register().into_iter().for_each(|register| self.full.insert(register));
     }
 
-    pub fn destroy(&mut self, registers: Registers) {
+    pub fn destroy(&mut self, registers: Registers<T>) {
         self.full = self.full.without(registers);
     }
 
     /// Empties what a callee may change.
     pub fn call(&mut self) {
-        (self.full, self.outgoing_emptied) = (self.full.within(Registers::CALLEE_SAVED), self.now);
+        (self.full, self.outgoing_emptied) = (self.full.within(Registers::callee_saved()), self.now);
     }
 
     pub fn clear(&mut self) {

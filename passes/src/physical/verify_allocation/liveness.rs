@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::ensure;
 use crate::physical::allocation::Allocation;
+use crate::target::Backend;
 
 pub struct Liveness {
     pub live_in: Table<Block, Vec<Value>>,
@@ -21,7 +22,7 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    pub fn of(allocation: &Allocation) -> Result<Liveness, Violation> {
+    pub fn of<T: Backend>(allocation: &Allocation<T>) -> Result<Liveness, Violation> {
         let func = &allocation.func;
         check_definitions(func)?;
         let (order, predecessors) = postorder(func);
@@ -56,7 +57,7 @@ impl Liveness {
 }
 
 /// A token stands for one definition, so a value may have no more.
-fn check_definitions(func: &Function<Physical>) -> Result<(), Violation> {
+fn check_definitions<T: Backend>(func: &Function<Physical<T>>) -> Result<(), Violation> {
     let mut is_defined = func.per_value(false);
     for (block, data) in &func.blocks {
         require(data.insts.last().is_some_and(|last| last.is_terminator()), || format!("{block} does not end"))?;
@@ -67,7 +68,7 @@ fn check_definitions(func: &Function<Physical>) -> Result<(), Violation> {
     Ok(())
 }
 
-fn postorder(func: &Function<Physical>) -> (Vec<Block>, Table<Block, SmallVec<[Block; 4]>>) {
+fn postorder<T: Backend>(func: &Function<Physical<T>>) -> (Vec<Block>, Table<Block, SmallVec<[Block; 4]>>) {
     let (mut order, mut predecessors) = (Vec::new(), func.per_block(SmallVec::new()));
     let (mut is_entered, mut pending) = (func.per_block(false), vec![(func.entry, false)]);
     while let Some((block, is_done)) = pending.pop() {
@@ -88,8 +89,8 @@ fn postorder(func: &Function<Physical>) -> (Vec<Block>, Table<Block, SmallVec<[B
     (order, predecessors)
 }
 
-struct Walk<'a> {
-    allocation: &'a Allocation,
+struct Walk<'a, T: Backend> {
+    allocation: &'a Allocation<T>,
     /// A value is live if its entry is the number of this lap.
     seen: Table<Value, u32>,
     lap: u32,
@@ -99,7 +100,7 @@ struct Walk<'a> {
     counts: [u64; 2],
 }
 
-impl Walk<'_> {
+impl<T: Backend> Walk<'_, T> {
     /// Gives the number of pairs that the block's definitions make.
     fn through(&mut self, block: Block, live_in: &Table<Block, Vec<Value>>) -> u64 {
         let data = &self.allocation.func[block];

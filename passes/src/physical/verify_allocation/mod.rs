@@ -6,13 +6,16 @@
 //! 4. `replay` runs the function on symbols, and counts the steps.
 //! 5. The totals are what those found, and the limits were kept or their passing is reported.
 
+use sengi_dialects::location::{Location, argument_locations};
 use sengi_dialects::verify::{Verdict, Violation, require};
-use sengi_dialects::x86::{Location, Register, argument_locations};
 
 use self::liveness::Liveness;
 use super::allocation::{Allocation, Totals};
 use super::policy::{Excess, Limit, Policy};
 use super::seal::Evidence;
+use crate::target::Backend;
+use sengi_dialects::target::MOST_REGISTERS;
+use sengi_dialects::target::Register;
 
 mod cells;
 mod liveness;
@@ -20,19 +23,19 @@ mod regions;
 mod replay;
 
 /// An allocation that has been proven. Only such a one can be turned into code.
-pub struct Verified(Allocation);
+pub struct Verified<T: Backend>(Allocation<T>);
 
-impl Verified {
-    pub fn allocation(&self) -> &Allocation {
+impl<T: Backend> Verified<T> {
+    pub fn allocation(&self) -> &Allocation<T> {
         &self.0
     }
 
-    pub fn into_allocation(self) -> Allocation {
+    pub fn into_allocation(self) -> Allocation<T> {
         self.0
     }
 }
 
-pub fn verify_allocation(allocation: Allocation) -> Result<Verified, Violation> {
+pub fn verify_allocation<T: Backend>(allocation: Allocation<T>) -> Result<Verified<T>, Violation> {
     let evidence = Evidence::of(&allocation);
     ensure(evidence.digest() == allocation.seal, "the seal is broken")?;
     ensure(Evidence::of_erased(&allocation).digest() == allocation.input, "this is not an allocation of its input")?;
@@ -56,7 +59,7 @@ fn ensure(holds: bool, rule: &str) -> Verdict {
 }
 
 /// Nothing remains of an attempt that fell back, so its figure can only be seen to be past its limit.
-fn check_fallback(&Allocation { policy, fallback, .. }: &Allocation) -> Verdict {
+fn check_fallback<T: Backend>(&Allocation { policy, fallback, .. }: &Allocation<T>) -> Verdict {
     let is_grounded = |Excess { limit, found }| {
         let is_of_function = matches!(limit, Limit::Pairs | Limit::Steps | Limit::Work | Limit::Evidence);
         policy == Policy::TailBank && is_of_function && found > limit.most()
@@ -66,7 +69,7 @@ fn check_fallback(&Allocation { policy, fallback, .. }: &Allocation) -> Verdict 
 
 /// The arguments are where the caller leaves them, and every other value is in the frame or in a register of its
 /// bank that the policy may use. Exactly the callee-saved ones among those are preserved.
-fn check_homes(allocation: &Allocation) -> Verdict {
+fn check_homes<T: Backend>(allocation: &Allocation<T>) -> Verdict {
     let Allocation { func, widths, preserved, slots, refusal, .. } = allocation;
     ensure(func.values.len() == widths.len(), "a value has no home")?;
     let parameters = &func[func.entry].parameters;
@@ -75,24 +78,28 @@ fn check_homes(allocation: &Allocation) -> Verdict {
     parameters.iter().zip(places).for_each(|(&parameter, place)| arrivals[parameter] = Some(place));
 
     let has_registers = allocation.applied_policy() == Policy::Full && refusal.is_none();
-    let mut is_used = [false; Register::COUNT];
+    let mut is_used = [false; MOST_REGISTERS];
     for (value, &home) in &func.values {
         let fits = match (arrivals[value], home) {
             (Some(arrival), _) => home == arrival,
             (None, Location::Register(register)) => {
-                is_used[register as usize] = true;
-                has_registers && Policy::Full.registers(widths[value]).contains(&register)
+                is_used[register.number()] = true;
+                has_registers && T::banks(Policy::Full).of(widths[value]).contains(&register)
             }
             (None, Location::Slot(slot)) => slot < *slots,
             (None, _) => false,
         };
         require(fits, || format!("{value} cannot live in {home}"))?;
     }
-    let used = Register::CALLEE_SAVED.iter().filter(|&&register| is_used[register as usize]);
+    let used = T::CALLEE_SAVED.iter().filter(|&&register| is_used[register.number()]);
     ensure(used.eq(preserved), "the preserved registers are not the callee-saved ones in use")
 }
 
-fn count_homes(Allocation { func, regions, .. }: &Allocation, liveness: &Liveness, totals: &mut Totals) -> Verdict {
+fn count_homes<T: Backend>(
+    Allocation { func, regions, .. }: &Allocation<T>,
+    liveness: &Liveness,
+    totals: &mut Totals,
+) -> Verdict {
     for (_, home) in &func.values {
         let kind = if matches!(home, Location::Register(_)) { &mut totals.registers } else { &mut totals.spills };
         *kind = kind.strict_add(1);
@@ -101,7 +108,7 @@ fn count_homes(Allocation { func, regions, .. }: &Allocation, liveness: &Livenes
     ensure(regions.is_empty(), "`full` has no regions")
 }
 
-fn check_limits(allocation: &Allocation, evidence: u64) -> Verdict {
+fn check_limits<T: Backend>(allocation: &Allocation<T>, evidence: u64) -> Verdict {
     let Allocation { totals, refusal, .. } = allocation;
     if allocation.applied_policy() == Policy::Full {
         return ensure(*refusal == Limit::FullWork.check(totals.work).err(), "the refusal does not match the work");

@@ -4,19 +4,20 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use sengi_dialects::function::Table;
+use sengi_dialects::location::Location;
 use sengi_dialects::physical::{Dispatch, Edge};
 use sengi_dialects::verify::{Verdict, require};
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::Location;
 use sengi_dialects::{Block, Function, Physical, Value};
 
 use super::ensure;
 use crate::physical::allocation::{Allocation, Demand, FrameLocation, Region, Totals};
 use crate::physical::policy::{Limit, Policy};
+use crate::target::Backend;
 
 const BANKS: [Width; 2] = [Width::Word, Width::Float];
 
-pub fn check(allocation: &Allocation, totals: &mut Totals) -> Verdict {
+pub fn check<T: Backend>(allocation: &Allocation<T>, totals: &mut Totals) -> Verdict {
     let claimed = allocation.regions.iter().map(|region| &region.blocks);
     ensure(claimed.eq(components(&allocation.func).values()), "the regions are not the call-free parts of the graph")?;
     for region in &allocation.regions {
@@ -32,7 +33,7 @@ pub fn check(allocation: &Allocation, totals: &mut Totals) -> Verdict {
         let (mut lanes, mut pairs) = (Vec::new(), 0_u64);
         for (rank, Demand { location, .. }) in demands.iter().enumerate().filter(|_| refusal.is_none()) {
             let is_free = |register: &&_| lanes.iter().all(|(_, taken)| taken != *register);
-            let lane = Policy::TailBank.registers(location.width).iter().find(is_free);
+            let lane = T::banks(Policy::TailBank).of(location.width).iter().find(is_free);
             lanes.extend(lane.map(|&register| (*location, register)));
             let neighbors = demands[..rank].iter().filter(|earlier| earlier.location.width == location.width);
             pairs = pairs.strict_add(neighbors.count() as u64);
@@ -49,14 +50,14 @@ pub fn check(allocation: &Allocation, totals: &mut Totals) -> Verdict {
 }
 
 /// The blocks of each region, by its first. It unites the ends of every edge that has both in regions.
-fn components(func: &Function<Physical>) -> BTreeMap<Block, Vec<Block>> {
+fn components<T: Backend>(func: &Function<Physical<T>>) -> BTreeMap<Block, Vec<Block>> {
     let mut parents: Table<Block, Option<Block>> = func.per_block(None);
     func.block_ids().filter(|&block| block != func.entry).for_each(|block| parents[block] = Some(block));
     for (block, data) in
-        func.blocks.iter().filter(|(_, it)| it.insts.iter().any(|inst| inst.get::<Dispatch>().is_some()))
+        func.blocks.iter().filter(|(_, it)| it.insts.iter().any(|inst| inst.get::<Dispatch<T>>().is_some()))
     {
         parents[block] = None;
-        let forks = data.insts.iter().filter(|inst| inst.get::<Edge>().is_none());
+        let forks = data.insts.iter().filter(|inst| inst.get::<Edge<T>>().is_none());
         forks.for_each(|inst| inst.for_successors(|landing| parents[landing] = None));
     }
     for (block, data) in &func.blocks {
@@ -84,12 +85,12 @@ fn root(parents: &mut Table<Block, Option<Block>>, mut block: Block) -> Option<B
 }
 
 /// A value's slot and bank. An argument has none, and the replay finds it missing outside the entry.
-fn key(value: Value, Allocation { func, widths, .. }: &Allocation) -> Option<(u32, usize)> {
+fn key<T: Backend>(value: Value, Allocation { func, widths, .. }: &Allocation<T>) -> Option<(u32, usize)> {
     let Location::Slot(slot) = func.values[value] else { return None };
     Some((slot, BANKS.iter().position(|&bank| bank == widths[value])?))
 }
 
-fn demands(region: &Region, allocation: &Allocation) -> Vec<Demand> {
+fn demands<T: Backend>(region: &Region<T>, allocation: &Allocation<T>) -> Vec<Demand> {
     let mut mentioned = Vec::new();
     for data in region.blocks.iter().map(|&block| &allocation.func[block]) {
         mentioned.extend(data.parameters.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)));
@@ -109,9 +110,9 @@ fn demands(region: &Region, allocation: &Allocation) -> Vec<Demand> {
     demands
 }
 
-fn pressure(region: &Region, allocation: &Allocation) -> [u32; 2] {
+fn pressure<T: Backend>(region: &Region<T>, allocation: &Allocation<T>) -> [u32; 2] {
     let func = &allocation.func;
-    let snapshot = |Edge { target, arguments, .. }: &Edge| -> BTreeSet<_> {
+    let snapshot = |Edge { target, arguments, .. }: &Edge<T>| -> BTreeSet<_> {
         let moved = arguments.iter().filter_map(|it| it.value()).chain(func[*target].parameters.iter().copied());
         moved.filter_map(|value| key(value, allocation)).collect()
     };

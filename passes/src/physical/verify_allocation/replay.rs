@@ -9,31 +9,32 @@
 //! there, and each return must bring it back. No other callee-saved register may be written at all.
 
 use sengi_dialects::function::Table;
+use sengi_dialects::location::{Location, Registers, Schedule, Step};
+use sengi_dialects::location::{argument_locations, result_locations};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::physical::*;
 use sengi_dialects::verify::{Verdict, Violation, require};
 use sengi_dialects::word::Width;
-use sengi_dialects::x86::{Base, Location, Register, Registers, Schedule, Source, Step};
-use sengi_dialects::x86::{argument_locations, result_locations};
 use sengi_dialects::{Block, Inst, Physical, Value};
 
 use super::cells::{Cells, Token};
 use super::ensure;
 use super::liveness::Liveness;
 use crate::physical::allocation::{Allocation, Lanes, Totals, lanes_by_block};
-use crate::physical::policy::{BYTES_PER_OPERATION, Policy};
+use crate::physical::policy::Policy;
+use crate::target::Backend;
+use sengi_dialects::target::Register;
 
 /// Adds the steps to the totals.
-pub fn check(allocation: &Allocation, liveness: &Liveness, totals: &mut Totals) -> Verdict {
+pub fn check<T: Backend>(allocation: &Allocation<T>, liveness: &Liveness, totals: &mut Totals) -> Verdict {
     let (func, policy) = (&allocation.func, allocation.applied_policy());
-    let [word_scratch, float_scratch] = [Width::Word, Width::Float].map(|width| policy.cycle_scratch(width));
-    let temporaries = [Register::Rax, policy.spare(), Register::Xmm14, Register::Xmm15, word_scratch, float_scratch];
     let mut replay = Replay {
         allocation,
         policy,
         live_in: &liveness.live_in,
         lanes: lanes_by_block(func, &allocation.regions),
-        temporaries: Registers::of(&temporaries),
-        untouchable: Registers::CALLEE_SAVED.without(Registers::of(&allocation.preserved)),
+        temporaries: Registers::of(T::banks(policy).temporaries),
+        untouchable: Registers::callee_saved().without(Registers::of(&allocation.preserved)),
         cells: Cells::default(),
         block: func.entry,
         slots: 0,
@@ -46,23 +47,23 @@ pub fn check(allocation: &Allocation, liveness: &Liveness, totals: &mut Totals) 
     ensure(replay.slots == allocation.slots, "the frame has slots that nothing uses")
 }
 
-struct Replay<'a> {
-    allocation: &'a Allocation,
+struct Replay<'a, T: Backend> {
+    allocation: &'a Allocation<T>,
     policy: Policy,
     live_in: &'a Table<Block, Vec<Value>>,
-    lanes: Table<Block, &'a Lanes>,
+    lanes: Table<Block, &'a Lanes<T>>,
     /// Nothing lasts in these from one instruction to the next.
-    temporaries: Registers,
+    temporaries: Registers<T>,
     /// The callee-saved registers that are not preserved.
-    untouchable: Registers,
-    cells: Cells<'a>,
+    untouchable: Registers<T>,
+    cells: Cells<'a, T>,
     block: Block,
     /// The end of those that have been written, or are a value's home.
     slots: u32,
     totals: &'a mut Totals,
 }
 
-impl<'a> Replay<'a> {
+impl<'a, T: Backend> Replay<'a, T> {
     fn block(&mut self, block: Block) -> Verdict {
         let data = &self.allocation.func[block];
         self.block = block;
@@ -71,7 +72,7 @@ impl<'a> Replay<'a> {
         data.insts.iter().try_for_each(|inst| self.inst(inst))
     }
 
-    fn inst(&mut self, inst: &'a Inst<Physical>) -> Verdict {
+    fn inst(&mut self, inst: &'a Inst<Physical<T>>) -> Verdict {
         match &inst.op {
             Op::Edge(edge) => self.edge(edge)?,
             Op::Epilogue(epilogue) => self.epilogue(epilogue)?,
@@ -89,7 +90,7 @@ impl<'a> Replay<'a> {
         starved.map_or(Ok(()), |(to, value)| self.expect_in_place(to, &[value]))
     }
 
-    fn edge(&mut self, Edge { target, arguments, moves }: &'a Edge) -> Verdict {
+    fn edge(&mut self, Edge { target, arguments, moves }: &'a Edge<T>) -> Verdict {
         let func = &self.allocation.func;
         let kept = self.kept().take(if self.block == func.entry { usize::MAX } else { 0 });
         kept.clone().for_each(|(token, register, _)| self.cells.write(register, token));
@@ -103,19 +104,23 @@ impl<'a> Replay<'a> {
         self.expect_in_place(*target, parameters)
     }
 
-    fn epilogue(&mut self, Epilogue { values, moves }: &'a Epilogue) -> Verdict {
+    fn epilogue(&mut self, Epilogue { values, moves }: &'a Epilogue<T>) -> Verdict {
         self.kept().for_each(|(token, _, kept)| self.cells.write(kept, token));
         self.run(moves)?;
         self.kept().try_for_each(|(token, register, _)| self.expect(register, token))?;
         self.expect_placed(result_locations(values.iter().map(|value| self.width(value.into()))), values)
     }
 
-    fn dispatch(&mut self, Dispatch { callee, arguments, before, after }: &'a Dispatch, results: &[Value]) -> Verdict {
+    fn dispatch(
+        &mut self,
+        Dispatch { callee, arguments, before, after }: &'a Dispatch<T>,
+        results: &[Value],
+    ) -> Verdict {
         self.run(before)?;
         let widths = arguments.iter().map(|argument| self.width(argument.into()));
         self.expect_placed(argument_locations(widths, Location::Outgoing), arguments)?;
         if callee.symbol().is_none() {
-            self.expect(Location::Register(Register::CALLEE), callee.into())?;
+            self.expect(Location::Register(T::CALLEE), callee.into())?;
         }
         self.cells.call();
         let returned = result_locations(results.iter().map(|&result| self.allocation.widths[result]));
@@ -125,15 +130,15 @@ impl<'a> Replay<'a> {
     }
 
     /// For each preserved register: the caller's value, the register, and where the value is kept.
-    fn kept(&self) -> impl Iterator<Item = (Token<'a>, Location, Location)> + Clone + use<'a> {
+    fn kept(&self) -> impl Iterator<Item = (Token<'a, T>, Location<T>, Location<T>)> + Clone + use<'a, T> {
         let numbered = self.allocation.preserved.iter().zip(0..);
         numbered
             .map(|(&register, index)| (Token::Callers(register), Location::Register(register), Location::Kept(index)))
     }
 
     /// A parked value is read exactly once, by a later step, and no location is written twice while it is full.
-    fn run(&mut self, Schedule(steps): &'a Schedule) -> Verdict {
-        let (start, mut parked) = (self.cells.now(), Registers::default());
+    fn run(&mut self, Schedule(steps): &'a Schedule<T>) -> Verdict {
+        let (start, mut parked) = (self.cells.now(), Registers::<T>::default());
         for step in steps {
             let (to, from, token) = match *step {
                 Step::Copy { to, from } => (to, Some(from), self.fetch(from)?),
@@ -147,12 +152,12 @@ impl<'a> Replay<'a> {
                 self.cells.destroy(Registers::of(&[scratch]));
             }
             if let Step::Park { scratch, .. } = *step {
-                let is_scratch = scratch == self.policy.cycle_scratch(self.width(token));
+                let is_scratch = scratch == T::banks(self.policy).cycle[self.width(token) as usize];
                 require(is_scratch, || format!("{scratch} is not the scratch register"))?;
                 parked.insert(scratch);
             }
             if is_staged(to, from) {
-                self.cells.destroy(Registers::of(&[Register::Xmm14]));
+                self.cells.destroy(Registers::of(&[T::STAGING]));
             }
             self.note_slot(to);
             self.cells.write(to, token);
@@ -161,15 +166,17 @@ impl<'a> Replay<'a> {
         ensure(parked == Registers::default(), "a value is parked and never taken")
     }
 
-    fn fetch(&self, from: Location) -> Result<Token<'a>, Violation> {
+    fn fetch(&self, from: Location<T>) -> Result<Token<'a, T>, Violation> {
         self.cells.read(from).ok_or_else(|| Violation(format!("{from} is stale")))
     }
 
-    fn can_hold(&self, location: Location, token: Token<'a>) -> bool {
+    fn can_hold(&self, location: Location<T>, token: Token<'a, T>) -> bool {
         match location {
-            Location::Register(Register::Rsp | Register::Rbp) | Location::Incoming(_) => false,
+            Location::Incoming(_) => false,
             Location::Register(register) => {
-                register.width() == self.width(token) && !self.untouchable.contains(register)
+                register.width() == self.width(token)
+                    && !self.untouchable.contains(register)
+                    && !T::RESERVED.contains(&register)
             }
             Location::Slot(slot) => slot < self.allocation.slots,
             Location::Outgoing(_) => !matches!(token, Token::Callers(_)),
@@ -179,7 +186,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn count(&mut self, step: &Step, to: Location, from: Option<Location>) {
+    fn count(&mut self, step: &Step<T>, to: Location<T>, from: Option<Location<T>>) {
         let operations = 1 + u64::from(is_staged(to, from));
         let Totals { moves, frame_loads, frame_stores, immediates, scratch_saves, byte_bound, .. } = self.totals;
         let kind = match step {
@@ -190,10 +197,10 @@ impl<'a> Replay<'a> {
         *kind = kind.strict_add(1);
         *frame_loads = frame_loads.strict_add(from.is_some_and(|from| from.register().is_none()).into());
         *frame_stores = frame_stores.strict_add(to.register().is_none().into());
-        *byte_bound = byte_bound.strict_add(operations.strict_mul(BYTES_PER_OPERATION));
+        *byte_bound = byte_bound.strict_add(operations.strict_mul(T::BYTES_PER_OPERATION));
     }
 
-    fn width(&self, token: Token<'a>) -> Width {
+    fn width(&self, token: Token<'a, T>) -> Width {
         match token {
             Token::Value(value) => self.allocation.widths[value],
             Token::Constant(source) => source.width(|value| self.allocation.widths[value]),
@@ -202,11 +209,11 @@ impl<'a> Replay<'a> {
     }
 
     #[inline]
-    fn place(&self, block: Block, value: Value) -> Location {
+    fn place(&self, block: Block, value: Value) -> Location<T> {
         self.lanes[block].place(self.allocation.func.values[value], self.allocation.widths[value])
     }
 
-    fn note_slot(&mut self, location: Location) {
+    fn note_slot(&mut self, location: Location<T>) {
         if let Location::Slot(slot) = location {
             self.slots = self.slots.max(slot + 1);
         }
@@ -222,7 +229,7 @@ impl<'a> Replay<'a> {
         values.iter().copied().find(|&value| self.cells.read(self.place(block, value)) != Some(Token::Value(value)))
     }
 
-    fn expect(&self, location: Location, token: Token<'a>) -> Verdict {
+    fn expect(&self, location: Location<T>, token: Token<'a, T>) -> Verdict {
         require(self.cells.read(location) == Some(token), || format!("{token} is not in {location}"))
     }
 
@@ -230,22 +237,17 @@ impl<'a> Replay<'a> {
         values.iter().try_for_each(|&value| self.expect(self.place(block, value), Token::Value(value)))
     }
 
-    fn expect_placed(&self, locations: impl Iterator<Item = Location>, sources: &'a [Source]) -> Verdict {
+    fn expect_placed(&self, locations: impl Iterator<Item = Location<T>>, sources: &'a [Source]) -> Verdict {
         locations.zip(sources).try_for_each(|(location, source)| self.expect(location, source.into()))
     }
 }
 
-/// Only a register can be stored in one instruction. Anything else may take two, and go through `xmm14`.
-fn is_staged(to: Location, from: Option<Location>) -> bool {
+/// Only a register can be stored in one instruction. Anything else may take two, and go through the staging register.
+fn is_staged<T: Backend>(to: Location<T>, from: Option<Location<T>>) -> bool {
     to.register().is_none() && from.and_then(Location::register).is_none()
 }
 
 /// What can be made without reading any location.
-fn constant(source: &Source) -> Result<Token<'_>, Violation> {
-    let is_constant = match source {
-        Source::Integer(_) | Source::Float(_) => true,
-        Source::Address(address) => address.index.is_none() && !matches!(address.base, Base::Value(_)),
-        Source::Value(_) | Source::Memory(..) => false,
-    };
-    ensure(is_constant, "an immediate is not a constant").map(|()| Token::Constant(source))
+fn constant<T: Backend>(source: &Source) -> Result<Token<'_, T>, Violation> {
+    ensure(source.is_constant(), "an immediate is not a constant").map(|()| Token::Constant(source))
 }

@@ -66,7 +66,7 @@ impl Builder<'_> {
                 self.end_place(place);
                 value
             }
-            &Source::Result(value) => self.look_through(value, None, argument.expected),
+            &Source::Result(value) => self.dereferenced(value, argument.expected),
             &Source::This(value) | &Source::Temporary(value) => value,
         }
     }
@@ -82,6 +82,14 @@ impl Builder<'_> {
         let bit = mask_bit(position);
         if references.possible & bit == 0 {
             return self.pass(argument, false);
+        }
+        if self.is_frugal()
+            && let Source::Result(value) | Source::Temporary(value) = argument.source
+        {
+            self.origin = argument.origin;
+            let is_result = matches!(argument.source, Source::Result(_));
+            let operands = [value, function, self.int(position), self.int(is_result)];
+            return self.runtime(Entry::PassTemporary, &operands);
         }
         let mask = self.load_word(function, offset_of!(FunctionPrefix, by_reference));
         let wanted = self.constant(Literal::Int(bit as i64));

@@ -157,7 +157,13 @@ impl Builder<'_> {
         self.op(Runtime { entry: Entry::CallWithArray, operands }, self.unknown_result(record, site))
     }
 
-    pub(super) fn call_with_values(&mut self, record: &Record, arguments: Vec<Value>, site: CallSite) -> Value {
+    pub(super) fn call_with_values(&mut self, record: &Record, mut arguments: Vec<Value>, site: CallSite) -> Value {
+        if self.is_frugal() {
+            self.at(site.line);
+            let entry = if site.is_discarded { Entry::CallAndDiscard } else { Entry::CallFunction };
+            arguments.extend([record.function, record.receiver]);
+            return self.op(Runtime { entry, operands: arguments }, self.unknown_result(record, site));
+        }
         self.announce(record, site);
         let target =
             record.method.clone().map_or(Target::Record(record.function), |it| Target::Method(record.function, it));

@@ -40,12 +40,27 @@ impl Builder<'_> {
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
         let expected = node.ty.shape();
         let value = self.value_or_reference(node);
-        self.look_through(value, None, expected)
+        self.dereferenced(value, expected)
+    }
+
+    /// The value behind a result. It takes the result's place, and so needs no count of its own.
+    pub(super) fn dereferenced(&mut self, result: Value, expected: Shape) -> Value {
+        if !self.kinds(result).contains(Kinds::REF | Kinds::OBJECT) {
+            return self.look_through(result, None, expected);
+        }
+        let unwrap = |this: &mut Self| this.runtime(Entry::Dereference, &[result]);
+        let value = if self.is_frugal() {
+            unwrap(self)
+        } else {
+            let is_plain = self.is(result, !Kinds::REF);
+            self.choose(is_plain, |this| this.narrow(result, Shape::of(Kinds::MIXED)), Heat::Cold, unwrap)
+        };
+        self.expect(value, expected)
     }
 
     /// Only a call, perhaps at the end of a sequence, and a `Reference` can give a reference.
     pub(super) fn value_or_reference(&mut self, node: Child<'_>) -> Value {
-        let (line, expected) = (node.line, node.ty.shape());
+        let (line, expected, tally) = (node.line, node.ty.shape(), node.tally);
         self.at(line);
         if node.kind.is_place() {
             let place = self.prepare(node, Reading::Loud);
@@ -81,6 +96,7 @@ impl Builder<'_> {
             Kind::ListElement { container, key } => {
                 let operands = self.pair(container, key, false, line);
                 let value = self.runtime(Entry::ReadListElement, &operands);
+                self.observe(tally, value);
                 self.expect(value, expected)
             }
             Kind::Quietly(value) => self.as_empty_reads(value),
@@ -154,7 +170,9 @@ impl Builder<'_> {
             }
             Kind::Call { callee, arguments, copy } => {
                 let site = self.call_site(&callee, copy, line, expected);
-                self.call(callee, arguments, site)
+                let result = self.call(callee, arguments, site);
+                self.observe(tally, result);
+                result
             }
             Kind::Callable(callee) => self.first_class_callable(callee, line),
             Kind::ParentHook { property, sets, arguments } => {
@@ -346,7 +364,7 @@ impl Builder<'_> {
             let truth = self.cast(Tag::Bool, value);
             return self.choose(truth, |_| value, Heat::Hot, |this| this.value(otherwise));
         };
-        let (yes, no, mut join) = (self.block_for(then), self.block_for(otherwise), Join::new(self));
+        let (yes, no, mut join) = (self.block_for(then, otherwise), self.block_for(otherwise, then), Join::new(self));
         self.condition(condition, yes, no);
         self.block = yes;
         let value = self.value(then);

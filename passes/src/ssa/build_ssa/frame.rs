@@ -66,6 +66,7 @@ impl Builder<'_> {
         self.enter_scope(&body, &arguments);
         self.handler = unwinding;
         self.bind_parameters(&mut body, &arguments);
+        self.observe(body.tally, self.undefined);
         self.start_mirroring();
         if self.declaration.flags.contains(FunctionFlags::GENERATOR) {
             self.start_generator();
@@ -259,6 +260,7 @@ impl Builder<'_> {
             } else if let Some(declared) = &parameter.declared {
                 value = self.check_type(value, declared, Some(position));
             }
+            self.observe(body.locals[position].tally, value);
             self.initialize_local(Local(position), value);
         }
     }
@@ -272,6 +274,9 @@ impl Builder<'_> {
         let classes = &self.world.classes;
         let (shape, likely) =
             (classes.proved_shape_in(Some(declared), self.declaration), classes.likely_shape(Some(declared)));
+        if self.is_frugal() && !accepted.contains(self.kinds(checked)) {
+            return self.check_by_runtime(checked, shape, position);
+        }
         let is_reference = self.kinds(checked).contains(Kinds::REF);
         let value = self.look_through(checked, None, likely);
         let mut join = Join::new(self);
@@ -311,15 +316,21 @@ impl Builder<'_> {
             let rare = self.func.add_block(Heat::Cold);
             self.continue_in(rare);
         }
+        let coerced = self.check_by_runtime(checked, shape, position);
+        join.arrive(self, coerced);
+        join.finish(self)
+    }
+
+    /// `shape` is what the declared type proves.
+    fn check_by_runtime(&mut self, checked: Value, shape: Shape, position: Option<usize>) -> Value {
+        let is_reference = self.kinds(checked).contains(Kinds::REF);
         let mut operands = vec![checked, self.own_id()];
         operands.extend(position.map(|position| self.int(position)));
         operands.extend([self.scope_pointer(), self.context.receiver]);
         let entry = if position.is_some() { Entry::CheckArgument } else { Entry::CheckResult };
         let ty = Typing::exactly(if is_reference { self.func.values[checked].proven.join(shape) } else { shape });
         let ty = if self.kinds(checked) == Kinds::REF { proven(Kinds::REF) } else { ty };
-        let coerced = self.op(Runtime { entry, operands }, ty);
-        join.arrive(self, coerced);
-        join.finish(self)
+        self.op(Runtime { entry, operands }, ty)
     }
 
     /// The type that results are checked against, if any.

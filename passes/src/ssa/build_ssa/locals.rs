@@ -1,4 +1,6 @@
-//! Reads and writes local variables, private or named.
+//! Reads and writes local variables, wherever they are stored.
+
+use std::ops::Range;
 
 use sengi_abi::declaration::Passing;
 use sengi_abi::entry::Entry;
@@ -27,6 +29,8 @@ enum Home {
     Variable(Variable),
     /// The address of its slot in the scope, if that is kept at hand.
     Slot(Option<Value>),
+    /// Its position among those in the frame.
+    Frame(u32),
 }
 
 pub struct LocalState {
@@ -51,14 +55,22 @@ impl Builder<'_> {
                     let slot = self.runtime(Entry::ScopeSlot, &[table, name]);
                     Home::Slot((body.locals.len() <= MOST_SLOTS_AT_HAND).then_some(slot))
                 }
+                _ if local.storage == Storage::Framed => {
+                    self.framed += 1;
+                    Home::Frame(self.framed - 1)
+                }
                 _ => Home::Variable(self.variables.declare(proven(kinds))),
             };
             let (name, is_lent) = (local.name.clone(), local.storage == Storage::Lent);
             self.locals.push(LocalState { name, home, kinds, expected: local.ty.shape(), is_lent });
             if is_lent {
                 // That gives it its place in the order in which globals die.
-                self.slot_of(Local(self.locals.len() - 1), None);
+                self.look_up(Local(self.locals.len() - 1));
             }
+        }
+        if self.framed > 0 {
+            let operands = [self.framed_slot(0), self.int(self.framed)];
+            self.runtime(Entry::ClearVariables, &operands);
         }
     }
 
@@ -95,24 +107,32 @@ impl Builder<'_> {
         referenced
     }
 
-    fn slot_of(&mut self, local: Local, at_hand: Option<Value>) -> Value {
-        at_hand.unwrap_or_else(|| {
-            let name = self.locals[local.0].name.clone().unwrap_or_default();
-            let operands = [self.context.table.unwrap_or(self.undefined), self.text(name)];
-            self.runtime(Entry::ScopeSlot, &operands)
-        })
+    /// The address of a variable's slot in the scope.
+    fn look_up(&mut self, local: Local) -> Value {
+        let name = self.locals[local.0].name.clone().unwrap_or_default();
+        let operands = [self.context.table.unwrap_or(self.undefined), self.text(name)];
+        self.runtime(Entry::ScopeSlot, &operands)
     }
 
-    /// The address of the slot of a variable in a scope.
-    pub(super) fn named_slot(&mut self, local: Local) -> Value {
-        self.slot_of(local, if let Home::Slot(at_hand) = self.locals[local.0].home { at_hand } else { None })
+    fn framed_slot(&mut self, index: u32) -> Value {
+        let count = self.framed;
+        self.emit(FramedSlot { index, count }, Typing::WORD)
+    }
+
+    /// The address of a variable that is in memory.
+    pub(super) fn slot_of(&mut self, local: Local) -> Value {
+        match self.locals[local.0].home {
+            Home::Frame(index) => self.framed_slot(index),
+            Home::Slot(Some(at_hand)) => at_hand,
+            Home::Slot(None) | Home::Variable(_) => self.look_up(local),
+        }
     }
 
     /// The variables that the source names, parameters first.
     pub(super) fn originals(&self) -> impl Iterator<Item = (Bytes, Original)> {
         self.locals.iter().enumerate().filter_map(|(index, local)| match local.home {
             Home::Variable(variable) => Some((local.name.clone()?, Original::Private(variable))),
-            Home::Slot(_) => Some((local.name.clone()?, Original::Named(Local(index)))),
+            Home::Slot(_) | Home::Frame(_) => Some((local.name.clone()?, Original::Named(Local(index)))),
         })
     }
 
@@ -124,9 +144,10 @@ impl Builder<'_> {
     pub(super) fn raw_local(&mut self, local: Local) -> Value {
         match self.locals[local.0].home {
             Home::Variable(variable) => self.get(variable),
-            Home::Slot(slot) => {
-                let base = self.slot_of(local, slot);
-                self.emit(Load { base, offset: 0 }, proven(Kinds::VARIABLE))
+            Home::Slot(_) | Home::Frame(_) => {
+                let base = self.slot_of(local);
+                let kinds = self.locals[local.0].kinds;
+                self.emit(Load { base, offset: 0 }, proven(kinds))
             }
         }
     }
@@ -135,8 +156,8 @@ impl Builder<'_> {
     pub(super) fn initialize_local(&mut self, local: Local, value: Value) {
         match self.locals[local.0].home {
             Home::Variable(variable) => self.set(variable, value),
-            Home::Slot(slot) => {
-                let (base, old) = (self.slot_of(local, slot), Shape::of(Kinds::VARIABLE));
+            Home::Slot(_) | Home::Frame(_) => {
+                let (base, old) = (self.slot_of(local), Shape::of(Kinds::VARIABLE));
                 self.emit(Exchange { base, offset: 0, value, old }, Typing::exactly(old));
             }
         }
@@ -154,7 +175,14 @@ impl Builder<'_> {
             return variable;
         }
         let proven = Shape::of(rules::value_of(self.kinds(variable)));
-        self.op(Read { variable, name }, Typing { proven, expected })
+        let ty = Typing { proven, expected };
+        match name {
+            Some(name) if self.is_frugal() => {
+                let operands = vec![variable, self.text(name)];
+                self.op(Runtime { entry: Entry::ReadVariable, operands }, ty)
+            }
+            name => self.op(Read { variable, name }, ty),
+        }
     }
 
     /// Gives what a temporary holds, and empties it.
@@ -180,21 +208,37 @@ impl Builder<'_> {
     /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
     pub(super) fn end_locals(&mut self) {
         self.save_scope(self.null_pointer);
+        // The framed ones go together, as far as no other comes between them.
+        let mut waiting = 0..0;
         for index in 0..self.locals.len() {
-            let LocalState { name: Some(_), home: Home::Variable(variable), is_lent, .. } = self.locals[index] else {
-                continue;
-            };
-            let value = self.get(variable);
-            if is_lent {
-                let base = self.slot_of(Local(index), None);
-                self.push(Exchange { base, offset: 0, value, old: Shape::NEVER });
-            } else {
-                self.push(EndLifetime { value });
+            match self.locals[index] {
+                LocalState { home: Home::Frame(position), .. } => waiting.end = position + 1,
+                LocalState { name: Some(_), home: Home::Variable(variable), is_lent, .. } => {
+                    self.release_framed(&mut waiting);
+                    let value = self.get(variable);
+                    if is_lent {
+                        let base = self.look_up(Local(index));
+                        self.push(Exchange { base, offset: 0, value, old: Shape::NEVER });
+                    } else {
+                        self.push(EndLifetime { value });
+                    }
+                }
+                _ => {}
             }
         }
+        self.release_framed(&mut waiting);
         let surplus = self.context.arguments.map(|(surplus, _)| self.get(surplus));
         for value in self.context.table.into_iter().chain(surplus) {
             self.push(EndLifetime { value });
+        }
+    }
+
+    /// Releases the framed variables at some positions, and leaves none of those waiting.
+    fn release_framed(&mut self, waiting: &mut Range<u32>) {
+        let Range { start, end } = std::mem::replace(waiting, waiting.end..waiting.end);
+        if start < end {
+            let operands = vec![self.framed_slot(start), self.int(end - start)];
+            self.push(Runtime { entry: Entry::ReleaseVariables, operands });
         }
     }
 
@@ -213,11 +257,11 @@ impl Builder<'_> {
         let warns = write.action.reads() || (write.action == Action::Unset && !keys.is_empty());
         let variable = match home {
             Home::Variable(variable) => variable,
-            Home::Slot(slot) => {
+            Home::Slot(_) | Home::Frame(_) => {
                 if warns {
                     self.read_local(local, Reading::Loud);
                 }
-                let slot = self.slot_of(local, slot);
+                let slot = self.slot_of(local);
                 return self.modify_at(slot, keys, write);
             }
         };

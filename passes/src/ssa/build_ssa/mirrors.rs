@@ -22,7 +22,7 @@ pub enum Mirroring {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Original {
     Private(Variable),
-    /// A variable in a scope. The mirror holds the address of its slot, which never changes.
+    /// A variable in memory. The mirror holds the address of its slot, which never changes.
     Named(Local),
     Receiver,
 }
@@ -55,7 +55,7 @@ impl Builder<'_> {
         for slot in 0..self.mirrors.len() {
             let value = match self.mirrors[slot].1 {
                 Original::Private(variable) => self.get(variable),
-                Original::Named(local) => self.named_slot(local),
+                Original::Named(local) => self.slot_of(local),
                 Original::Receiver => self.context.receiver,
             };
             self.mirror(slot, value);

@@ -14,7 +14,7 @@ use sengi_abi::operator::Comparison;
 use sengi_abi::program::{Callee, Position};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::{Convention, Entity, Heat, Origin, Results};
-use sengi_dialects::mir::{self, Local};
+use sengi_dialects::mir::{self, Local, Tally};
 use sengi_dialects::php::{Allocation, Class, Typing};
 use sengi_dialects::site::{Site, SiteKind};
 use sengi_dialects::ssa::*;
@@ -60,8 +60,10 @@ pub enum Form {
 
 pub fn build_ssa(FinalBody(mut body): FinalBody<'_>, callees: &Callees, world: &World, form: Form) -> Staged<Built> {
     let declaration = world.declarations.function(body.function);
-    let runs_seldom = form == Form::Cold || matches!(declaration.role, Role::Script | Role::Initializer);
+    let is_cold = body.heat != Heat::Hot;
+    let runs_seldom = is_cold || form == Form::Cold || matches!(declaration.role, Role::Script | Role::Initializer);
     let mut func = Function::new(body.symbol.to_string().into(), if runs_seldom { Heat::Tepid } else { Heat::Hot });
+    func.is_cold = is_cold;
     func.sites = std::mem::take(&mut body.sites);
     func.convention = if body.specialized.is_some() { Convention::Direct } else { Convention::Generic };
     let is_prelude = world.declarations.unit(declaration.unit).is_prelude;
@@ -95,6 +97,8 @@ pub fn build_ssa(FinalBody(mut body): FinalBody<'_>, callees: &Callees, world: &
         labels: FxHashMap::default(),
         null_exit: None,
         is_within_builtin: false,
+        prefers_calls: is_cold || form == Form::Cold,
+        framed: 0,
         mirroring: if form == Form::Mirrored && !is_prelude { Mirroring::On } else { Mirroring::Off },
         mirrors: Vec::new(),
     };
@@ -143,6 +147,10 @@ struct Builder<'a> {
     /// Where a `?->` that meets null goes.
     null_exit: Option<Block>,
     is_within_builtin: bool,
+    /// Whether no later pass will make anything of the cases that are spelled out in tepid code.
+    prefers_calls: bool,
+    /// How many variables lie in the frame.
+    framed: u32,
     mirroring: Mirroring,
     /// By slot, with their names.
     mirrors: Vec<(Bytes, mirrors::Original)>,
@@ -222,6 +230,19 @@ impl Builder<'_> {
     /// Calls the runtime. An entry with no result gives `Undef`.
     fn runtime(&mut self, entry: Entry, operands: &[Value]) -> Value {
         self.runtime_all(entry, operands).first().copied().unwrap_or(self.undefined)
+    }
+
+    /// Whether code here should be short rather than fast.
+    fn is_frugal(&self) -> bool {
+        self.heat() == Heat::Cold || (self.heat() == Heat::Tepid && self.prefers_calls)
+    }
+
+    /// Lets a probe see a value.
+    fn observe(&mut self, tally: Tally, value: Value) {
+        if let Tally::Probe(key) = tally {
+            let key = self.constant(Literal::Int(key as i64));
+            self.runtime(Entry::Observe, &[value, key]);
+        }
     }
 
     /// A site for what only now turns out to allocate.

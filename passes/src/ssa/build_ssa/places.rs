@@ -9,7 +9,7 @@ use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Child, Kind, Local, VariableTable};
+use sengi_dialects::mir::{Child, Kind, Local, Tally, VariableTable};
 use sengi_dialects::php::Typing;
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
@@ -78,25 +78,26 @@ pub struct Place {
     /// Whether it starts at a constant or a literal, which only an argument by reference can try to write.
     is_in_constant: bool,
     is_in_temporary: bool,
-    /// Each with its line and what is predicted of its value.
-    steps: Vec<(Step, u32, Shape)>,
+    root_tally: Tally,
+    /// Each with its line, what is predicted of its value, and its part in a profile.
+    steps: Vec<(Step, u32, Shape, Tally)>,
 }
 
 impl Builder<'_> {
     pub(super) fn prepare(&mut self, node: Child<'_>, reading: Reading) -> Place {
-        let (line, expected) = (node.line, node.ty.shape());
+        let (line, expected, tally) = (node.line, node.ty.shape(), node.tally);
         let is_in_constant =
             matches!(node.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::ClassConstant { .. } | Kind::Array { .. });
         let is_in_temporary = super::expressions::is_temporary(node);
         let root = match node.take() {
             Kind::Element { container, key } => {
                 let mut place = self.prepare(container, reading);
-                place.steps.push((Step::Key(key.map(|key| self.operand(key))), line, expected));
+                place.steps.push((Step::Key(key.map(|key| self.operand(key))), line, expected, tally));
                 return place;
             }
             Kind::Property { object, name, backing } => {
                 let mut place = self.prepare(object, reading);
-                place.steps.push((Step::Property { name: self.name(name), backing }, line, expected));
+                place.steps.push((Step::Property { name: self.name(name), backing }, line, expected, tally));
                 return place;
             }
             Kind::Local(local) => Root::Local(local),
@@ -114,7 +115,8 @@ impl Builder<'_> {
             }
         };
         self.at(line);
-        Place { root, root_expected: expected, is_in_constant, is_in_temporary, steps: Vec::new() }
+        let root_tally = if matches!(root, Root::Static { .. }) { tally } else { Tally::None };
+        Place { root, root_expected: expected, root_tally, is_in_constant, is_in_temporary, steps: Vec::new() }
     }
 
     fn name(&mut self, node: Child<'_>) -> Name {
@@ -216,7 +218,8 @@ impl Builder<'_> {
 
     fn read_steps(&mut self, place: &Place, count: usize, reading: Reading) -> Value {
         let mut value = self.read_root(&place.root, place.root_expected, reading);
-        for (step, line, expected) in &place.steps[..count] {
+        self.observe(place.root_tally, value);
+        for (step, line, expected, tally) in &place.steps[..count] {
             self.at(*line);
             let expected = if reading == Reading::Quiet { expected.join(Tag::Null.into()) } else { *expected };
             value = match step {
@@ -233,6 +236,7 @@ impl Builder<'_> {
                     reading,
                 ),
             };
+            self.observe(*tally, value);
         }
         value
     }
@@ -243,7 +247,7 @@ impl Builder<'_> {
 
     /// Reads an element quietly, and from a string only if `isset` finds it.
     pub(super) fn read_tested(&mut self, place: &Place) -> Value {
-        let Some(&(Step::Key(Some(key)), _, expected)) = place.steps.last() else {
+        let Some(&(Step::Key(Some(key)), _, expected, _)) = place.steps.last() else {
             return self.read_place(place, Reading::Quiet);
         };
         let operands = [self.read_steps(place, place.steps.len() - 1, Reading::Quiet), self.force(key)];
@@ -295,7 +299,7 @@ impl Builder<'_> {
             self.fail("Cannot use temporary expression in write context");
         }
         let (mut root, mut keys, mut expected) = (place.root.clone(), Vec::new(), place.root_expected);
-        for (step, line, next) in &place.steps {
+        for (step, line, next, _) in &place.steps {
             self.at(*line);
             match step {
                 Step::Key(key) => keys.push(key.map_or(self.undefined, |key| self.force(key))),

@@ -6,7 +6,7 @@ use sengi_abi::literal::Bytes;
 use sengi_abi::operator::{Action, Comparison};
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Catch, Child, Kind, Local, Node};
+use sengi_dialects::mir::{Catch, Child, Kind, Local, Node, Tally};
 use sengi_dialects::php::{Presence, Typing};
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
@@ -53,6 +53,7 @@ impl Builder<'_> {
         let line = node.line;
         self.at(line);
         self.mark_statement(&node.kind);
+        self.observe(std::mem::replace(&mut node.tally, Tally::None), self.undefined);
         match node.take() {
             Kind::Block(statements) => statements.into_iter().for_each(|statement| self.statement(statement)),
             Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
@@ -88,7 +89,8 @@ impl Builder<'_> {
             }
 
             Kind::If { condition, then, otherwise } => {
-                let (yes, no, after) = (self.block_for(then), self.block_for(otherwise), self.sibling());
+                let (yes, no, after) =
+                    (self.block_for(then, otherwise), self.block_for(otherwise, then), self.sibling());
                 self.condition(condition, yes, no);
                 for (block, branch) in [(yes, then), (no, otherwise)] {
                     self.block = block;
@@ -140,20 +142,30 @@ impl Builder<'_> {
         }
     }
 
-    /// A block for a branch: a cold one if it ends by throwing.
-    pub(super) fn block_for(&mut self, branch: &Node<'_>) -> Block {
+    /// A block for a branch: a cold one if it ends by throwing, or if a profile has only ever seen the other.
+    pub(super) fn block_for(&mut self, branch: &Node<'_>, other: &Node<'_>) -> Block {
+        /// Fewer runs of the other are too little evidence.
+        const CONVINCING: u64 = 200;
+
         fn throws(node: &Node<'_>) -> bool {
             match &node.kind {
                 Kind::Block(statements) => statements.last().is_some_and(|last| throws(last)),
                 kind => matches!(kind, Kind::Throw(_)),
             }
         }
-        if throws(branch) { self.func.add_block(Heat::Cold) } else { self.sibling() }
+        let is_block = matches!(branch.kind, Kind::Block(_));
+        let is_shunned =
+            is_block && matches!((branch.tally, other.tally), (Tally::Counted(0), Tally::Counted(CONVINCING..)));
+        if throws(branch) || is_shunned { self.func.add_block(Heat::Cold) } else { self.sibling() }
     }
 
     fn loop_blocks<const N: usize>(&mut self) -> [Block; N] {
-        let heat = if self.heat() == Heat::Cold { Heat::Cold } else { Heat::Hot };
+        let heat = if self.heat() == Heat::Cold { Heat::Cold } else { self.heat_of_repetition() };
         std::array::from_fn(|_| self.func.add_block(heat))
+    }
+
+    fn heat_of_repetition(&self) -> Heat {
+        if self.func.is_cold { Heat::Tepid } else { Heat::Hot }
     }
 
     pub(super) fn inside(&mut self, body: Child<'_>, construct: Construct) {
@@ -163,7 +175,8 @@ impl Builder<'_> {
     }
 
     fn label(&mut self, label: Bytes) -> Block {
-        *self.labels.entry(label).or_insert_with(|| self.cursor.func.add_block(Heat::Hot))
+        let heat = self.heat_of_repetition();
+        *self.labels.entry(label).or_insert_with(|| self.cursor.func.add_block(heat))
     }
 
     fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>, line: u32) {

@@ -36,6 +36,9 @@ mod speculation;
 
 /// In instructions. Larger functions are rarely worth twice their compile time.
 const LARGEST: usize = 6000;
+/// With so many calls through generic entries, and no more than so many instructions for each, the callees take the time.
+const MANY_CALLS: usize = 4;
+const INSTRUCTIONS_PER_CALL: usize = 60;
 
 pub fn specialize(func: Staged<Split>, layouts: &dyn Layouts) -> Staged<Specialized> {
     Staged::new(with_fast_copy(func.finish(), layouts))
@@ -46,7 +49,7 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
     let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
     let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
     let is_hot = !headers.is_empty() || func.convention == Convention::Direct || builds_instances(&func);
-    if !is_hot || func.size() > LARGEST {
+    if !is_hot || func.size() > LARGEST || gains_little(&func) {
         return func;
     }
 
@@ -104,6 +107,13 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
     func[entry].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|it| fast[it].unwrap_or(it)));
     variables.finish(&mut func, undefined);
     func
+}
+
+/// Whether a function is not small and mostly makes calls, which a fast copy makes no faster.
+fn gains_little(func: &Function<Ssa>) -> bool {
+    let hot = || func.blocks.iter().filter(|(_, block)| block.heat == Heat::Hot).flat_map(|(_, block)| &block.insts);
+    let calls = hot().filter(|inst| matches!(inst.op, Op::Call(_))).count();
+    calls >= MANY_CALLS && calls * INSTRUCTIONS_PER_CALL > hot().count()
 }
 
 /// The blocks of the innermost loops that call no function of the program. There, leaving the fast copy costs little

@@ -7,6 +7,7 @@
 //! $list = ['a', 'b', 'c'];  unset($list[2], $list[1]);  $list[1] = 'x';  $list[] = 'y';   // 'y' gets 2, not 3
 //! ```
 //!
+//! [Sparse storage](super::sparse) does the same. This is for the hashes that literals and built-ins make of such keys.
 //! Until an element is removed the two agree, and the entries tell the whole history. So that is when it is read.
 
 use super::ArrayData;
@@ -19,7 +20,7 @@ pub(super) const KNOWN: Flags = Flags::ASCENDING.union(Flags::SCATTERED);
 const LEAST_ROOM: u64 = 8;
 
 /// Whether a list of `count` elements, whose keys have been below `end`, stays one when it gets a higher key.
-fn has_room(key: u64, count: usize, end: u64) -> bool {
+pub(super) fn has_room(key: u64, count: usize, end: u64) -> bool {
     let room = end.max(LEAST_ROOM).checked_next_power_of_two().unwrap_or(0);
     key < room || (key / 2 < room && room / 2 < count as u64)
 }

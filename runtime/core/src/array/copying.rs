@@ -32,7 +32,7 @@ impl Array {
     #[inline(never)]
     pub(super) fn separate(&mut self, spare: usize) {
         let (old, storage) = (&*self.0, self.0.storage());
-        let capacity = if old.is_hash() { old.capacity as usize } else { old.length + spare };
+        let capacity = if old.is_packed() { old.length + spare } else { old.capacity as usize };
         let (head, data) = (Head::shaped(Tag::Array, storage as u8), allocate_storage(storage, capacity));
         let mut copy = ArrayData { head, data, capacity: capacity as u32, ..*old };
         // SAFETY: the new block has room for all that is in use. The values get their counts below.

@@ -159,9 +159,9 @@ impl ArrayData {
     /// Moves the elements to a new hash without holes.
     #[inline(never)]
     fn rehash(&mut self, capacity: usize) {
-        if self.is_hash() && self.used != self.length {
+        if self.end() != self.length {
             let ordinal =
-                |position| self.entries().iter().take(position).filter(|entry| !entry.value.is_undef()).count();
+                |position: usize| (0..position.min(self.used)).filter(|&it| !self.lend(it).is_undef()).count();
             if self.head.has(Flags::WATCHED) {
                 tracked::move_positions(ptr::from_ref(self) as usize, &ordinal);
             }
@@ -186,9 +186,11 @@ impl ArrayData {
             }
             return;
         }
-        self.next_key = if self.length == 0 { i64::MIN } else { self.length as i64 };
-        for position in 0..self.length {
-            let value = Lent::into_inner(old.0.lend(position));
+        if old.0.is_packed() {
+            self.next_key = if self.length == 0 { i64::MIN } else { self.length as i64 };
+        }
+        for (position, value) in old.0.listed() {
+            let value = Lent::into_inner(value);
             // SAFETY: the capacity covers every element.
             unsafe { self.push_entry(Entry { value, key: None, hash: position as u64 }) };
         }
@@ -198,15 +200,14 @@ impl ArrayData {
     /// or a cache that removes its oldest element does not search through all that it has removed.
     #[inline(always)]
     pub(super) fn start(&self) -> usize {
-        let first = if self.is_hash() { self.entries().first() } else { None };
-        first.filter(|entry| entry.value.is_undef()).map_or(0, |hole| hole.hash as usize)
+        if !self.is_hash() {
+            return if self.is_packed() { 0 } else { self.sparse_start() };
+        }
+        self.entries().first().filter(|entry| entry.value.is_undef()).map_or(0, |hole| hole.hash as usize)
     }
 
     /// Leaves a hole at a position that is in use.
     pub(super) fn remove_hashed(&mut self, position: usize) -> Value {
-        if !self.is_hash() {
-            self.rehash(self.length.next_power_of_two());
-        }
         self.note_removal();
         self.unlink(position);
         let (was_first, hole) = (position == self.start(), Entry { value: Value::UNDEF, key: None, hash: 0 });
@@ -218,11 +219,7 @@ impl ArrayData {
         }
         if position + 1 == self.used {
             let end = self.entries().iter().rposition(|entry| !entry.value.is_undef()).map_or(0, |last| last + 1);
-            self.used = end;
-            self.cursor = self.cursor.min(end as u32);
-            if self.head.has(Flags::WATCHED) {
-                tracked::move_positions(ptr::from_ref(self) as usize, &|position| position.min(end));
-            }
+            self.shorten(end);
         }
         removed.value
     }
@@ -279,7 +276,8 @@ impl Array {
         let data = self.unique();
         if !data.is_hash() || data.used == data.capacity as usize {
             // With an eighth to spare, removing and adding in turn stays linear.
-            let reserved = if data.length == 0 { data.capacity as usize } else { 0 };
+            let reserved =
+                if data.length == 0 && data.storage() != Storage::Sparse { data.capacity as usize } else { 0 };
             data.rehash((data.length + data.length / 8 + 1).max(reserved).max(FIRST_HASH_CAPACITY).next_power_of_two());
         }
     }

@@ -40,7 +40,13 @@ impl<'a> Elements<'a> {
     #[inline(always)]
     unsafe fn is_hole(self, position: usize) -> bool {
         // SAFETY: the caller's promise.
-        unsafe { self.entry(position) }.is_some_and(|entry| entry.value.is_undef())
+        unsafe {
+            match self.storage {
+                Storage::Hash => (*self.data.cast::<Entry>().add(position)).value.is_undef(),
+                Storage::Sparse => (*self.data.cast::<Value>().add(position)).is_undef(),
+                _ => false,
+            }
+        }
     }
 
     #[inline(always)]
@@ -128,8 +134,7 @@ impl Array {
             return (position < self.len()).then_some(position);
         }
         let position = if position == 0 { self.0.start() } else { position };
-        let skipped = self.0.entries().get(position..)?.iter().position(|entry| !entry.value.is_undef())?;
-        Some(position + skipped)
+        (position..self.0.used).find(|&position| !self.lend(position).is_undef())
     }
 
     /// The last position in use before this one.
@@ -139,13 +144,13 @@ impl Array {
         if self.is_packed() {
             return end.checked_sub(1);
         }
-        self.0.entries()[..end].iter().rposition(|entry| !entry.value.is_undef())
+        (0..end).rfind(|&position| !self.lend(position).is_undef())
     }
 
     /// The key at a position in use.
     #[inline(always)]
     pub fn key_at(&self, position: usize) -> Key {
-        if self.is_packed() { Key::Int(position as i64) } else { self.0.entries()[position].key() }
+        if self.0.is_hash() { self.0.entries()[position].key() } else { Key::Int(position as i64) }
     }
 
     #[inline(always)]
@@ -208,7 +213,7 @@ impl Array {
     /// Visits every element that could be counted, and the holes between them.
     #[inline(always)]
     pub(crate) fn for_each_stored(&self, visit: impl FnMut(&Value)) {
-        if self.is_packed() {
+        if !self.0.is_hash() {
             self.0.values().iter().for_each(visit);
         } else {
             self.0.entries().iter().map(|entry| &entry.value).for_each(visit);

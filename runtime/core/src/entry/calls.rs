@@ -65,6 +65,9 @@ pub fn find_method(
 ) -> Throws<&'static Function> {
     let name = method_name(name)?;
     let class = object.as_object().ok_or_else(|| not_a_receiver(object, name))?.class();
+    if let Some(found) = cached(cache, class, scope) {
+        return Ok(found);
+    }
     Ok(remember(cache, Some(class), scope, method::find(class, name, scope)?))
 }
 
@@ -140,6 +143,32 @@ pub fn first_class_callable(callable: &Value, function: &Function, receiver: Rec
 
 pub fn reference_to_temporary(value: Value, key: &Value, function: &Function, is_result: bool) -> Throws<Value> {
     function.pass_temporary(value, &key.plain_key().map_or(Key::Int(0), Key::from), is_result)
+}
+
+#[inline(always)]
+pub fn pass_temporary(value: Value, function: &Function, position: usize, is_result: bool) -> Throws<Value> {
+    if !function.takes_reference(position) {
+        return Ok(value.into_dereferenced());
+    }
+    function.pass_temporary(value, &Key::Int(position as i64), is_result)
+}
+
+#[inline(always)]
+pub fn call_function(arguments: OwnedList, function: &Function, receiver: Receiver) -> Throws<Value> {
+    let (start, count) = arguments.0.into_parts();
+    // SAFETY: the list is owned, and compiled code has passed each argument as the function wants it.
+    unsafe { function.enter(receiver, start.cast_mut(), count) }
+}
+
+pub fn call_and_discard(arguments: OwnedList, function: &Function, receiver: Receiver) -> Throws<Value> {
+    if function.minds_discarding()
+        && let Err(thrown) = function.report_discarded()
+    {
+        // SAFETY: the list is owned.
+        drop(unsafe { Array::adopt_list(arguments.0.all()) });
+        return Err(thrown);
+    }
+    call_function(arguments, function, receiver)
 }
 
 pub fn takes_named_reference(function: &Function, name: &Str) -> bool {

@@ -11,7 +11,7 @@ use crate::iteration::Iteration;
 use crate::object::read::Reading;
 use crate::place::{Change, Place, element, overloaded, quick};
 use crate::value::slot::Slot;
-use crate::{Array, Key, Reference, Throws, Value, View, collector};
+use crate::{Array, Key, Reference, Tag, Throws, Value, View, collector};
 
 #[inline(always)]
 pub fn new_list(elements: OwnedList) -> Value {
@@ -144,4 +144,13 @@ fn assign_element_otherwise(value: Value, key: &Value, root: &Slot) -> Throws<()
         Some(object) => overloaded::assign(object, key, value),
         None => modify(value, std::slice::from_ref(key), root, Action::Assign).map(drop),
     }
+}
+
+#[inline(always)]
+pub fn assign_variable(value: Value, root: &Slot) -> Throws<()> {
+    if root.tag() == Tag::Ref {
+        return Place::variable(root).assign(value).map(drop);
+    }
+    root.set(value);
+    Ok(())
 }

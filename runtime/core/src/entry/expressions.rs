@@ -30,6 +30,20 @@ pub fn undefined_variable(name: &Str) -> Throws<()> {
     error::warn(format_args!("Undefined variable ${name}"))
 }
 
+#[inline(always)]
+pub fn read_variable(content: &Value, name: &Str) -> Throws<Value> {
+    if content.is_undef() { undefined_variable(name).map(|()| Value::NULL) } else { Ok(content.dereferenced()) }
+}
+
+#[inline(always)]
+pub fn dereference(result: Value) -> Value {
+    result.into_dereferenced()
+}
+
+pub fn observe(value: &Value, key: usize) {
+    crate::profile::observe(key as u64, &value.dereferenced());
+}
+
 pub fn throw_error(message: &Str) -> Thrown {
     error::error(message)
 }

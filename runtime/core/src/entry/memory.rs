@@ -64,6 +64,16 @@ pub fn new_instance(class: Class, slots: usize, id: usize) -> Value {
     unsafe { Object::allocate_as(id, class, slots * size_of::<Value>()) }.into()
 }
 
+pub fn clear_variables(first: Memory, count: usize) {
+    // SAFETY: the frame has room for so many.
+    (0..count).for_each(|index| unsafe { first.0.add(index).write(Value::UNDEF) });
+}
+
+pub fn release_variables(first: Memory, count: usize) {
+    // SAFETY: the frame has so many, and no other code can reach them.
+    (0..count).for_each(|index| drop(unsafe { first.0.add(index).replace(Value::UNDEF) }));
+}
+
 pub fn extend_ids() {
     crate::object::ids::extend();
 }

@@ -11,7 +11,7 @@ const FIBER_WORDS: usize = 512;
 /// An [`Arena`](sengi_abi::layout::Arena).
 #[repr(C)]
 #[derive(Default)]
-struct Bounds {
+pub(crate) struct Bounds {
     top: Cell<usize>,
     limit: Cell<usize>,
 }
@@ -28,12 +28,8 @@ impl Bounds {
     }
 }
 
-static CURRENT: Global<Bounds> = Global::new(Bounds { top: Cell::new(0), limit: Cell::new(0) });
+pub(crate) static CURRENT: Global<Bounds> = Global::new(Bounds { top: Cell::new(0), limit: Cell::new(0) });
 static MAIN: Global<UnsafeCell<[u64; MAIN_WORDS]>> = Global::new(UnsafeCell::new([0; _]));
-
-pub fn address() -> usize {
-    &raw const *CURRENT as usize
-}
 
 pub fn open() {
     CURRENT.cover(MAIN.get().cast(), MAIN_WORDS);

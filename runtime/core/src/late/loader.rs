@@ -1,17 +1,16 @@
 //! Links a module against the live tables, and puts it where it can run.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashMap;
 use sengi_abi::import::{Cell, Import};
 use sengi_abi::layout::{Address, Binding, Header, IMMORTAL_COUNT};
-use sengi_abi::module::Module;
+use sengi_abi::module::{DATA_ALIGNMENT, Module, Placement};
 use sengi_abi::program::Watch;
 
 use super::memory::{Block, DATA, TEXT};
 use super::positions::Registration;
 use crate::class::{table, watch};
-use crate::{Global, entry, image, program};
+use crate::image::DIRECTORY;
+use crate::program;
 
 /// A module in memory. Dropping it frees that.
 pub(super) struct Loaded {
@@ -27,9 +26,11 @@ pub(super) type Cells = FxHashMap<Cell, Block>;
 impl Loaded {
     /// The module must have the ids of the running program.
     pub fn new(module: &mut Module, cells: &mut Cells) -> Loaded {
+        let zeroed = module.data.len().next_multiple_of(DATA_ALIGNMENT);
+        module.data.resize(zeroed + module.zeroed, 0);
         let (text, data) = (TEXT.reserve(module.text.len()), DATA.reserve(module.data.len()));
         let imports: Vec<_> = module.imports.iter().map(|import| resolve(import, cells)).collect();
-        module.relocate(text.start(), data.start(), &imports);
+        module.relocate(Placement { text: text.start(), data: data.start(), zeroed: data.start() + zeroed }, &imports);
         data.write(&module.data);
         text.write_code(&module.text);
         super::symbols::announce(&module.routines, text.start());
@@ -46,10 +47,10 @@ impl Loaded {
 }
 
 fn resolve(import: &Import, cells: &mut Cells) -> usize {
-    static ENTRIES: Global<LazyCell<Vec<Address>>> = Global::new(LazyCell::new(entry::addresses));
     match import {
-        Import::Entry(entry) => ENTRIES[*entry as usize],
-        Import::Variable(variable) => image::address_of(*variable),
+        Import::Entry(entry) => DIRECTORY.entries[*entry as usize].addr(),
+        Import::Detour(entry) => DIRECTORY.detours[*entry as usize].addr(),
+        Import::Variable(variable) => DIRECTORY.variables[*variable as usize].addr(),
         Import::Builtin(id) => program::builtins()[id.index()].entry as Address,
         Import::Function(id) => id.index(),
         Import::Class(id) => id.index(),

@@ -13,9 +13,9 @@ use sengi_abi::module::{DATA_ALIGNMENT, TEXT_ALIGNMENT};
 
 use crate::Global;
 use crate::error::fatal;
+use crate::processor::{LATE_FLAGS, LATE_HINTS, page_size, publish_code};
 
-const PAGE: usize = 4096;
-/// Only address space until it is used. The system has 1 GiB of such addresses to give.
+/// Only address space until it is used.
 const SECTION_SIZE: usize = 256 << 20;
 
 pub(super) struct Section {
@@ -26,10 +26,13 @@ pub(super) struct Section {
     alignment: usize,
     /// The rights of the pages that are not in use yet.
     rights: i32,
+    /// Where to ask for it.
+    hint: Address,
 }
 
-pub(super) static TEXT: Global<Section> = Global::new(Section::new(TEXT_ALIGNMENT, PROT_NONE));
-pub(super) static DATA: Global<Section> = Global::new(Section::new(DATA_ALIGNMENT, PROT_READ | PROT_WRITE));
+pub(super) static TEXT: Global<Section> = Global::new(Section::new(TEXT_ALIGNMENT, PROT_NONE, LATE_HINTS[0]));
+pub(super) static DATA: Global<Section> =
+    Global::new(Section::new(DATA_ALIGNMENT, PROT_READ | PROT_WRITE, LATE_HINTS[1]));
 
 /// Bytes of a section, which are given back when it is dropped.
 pub(super) struct Block {
@@ -38,15 +41,15 @@ pub(super) struct Block {
 }
 
 impl Section {
-    const fn new(alignment: usize, rights: i32) -> Section {
-        Section { free: OnceCell::new(), start: Cell::new(0), end: Cell::new(0), alignment, rights }
+    const fn new(alignment: usize, rights: i32, hint: Address) -> Section {
+        Section { free: OnceCell::new(), start: Cell::new(0), end: Cell::new(0), alignment, rights, hint }
     }
 
     fn free(&self) -> &RefCell<RangeAllocator<Address>> {
         self.free.get_or_init(|| {
-            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_32BIT;
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | LATE_FLAGS;
             // SAFETY: a new mapping aliases nothing.
-            let start = unsafe { libc::mmap(ptr::null_mut(), SECTION_SIZE, self.rights, flags, -1, 0) };
+            let start = unsafe { libc::mmap(self.hint as *mut _, SECTION_SIZE, self.rights, flags, -1, 0) };
             if start == libc::MAP_FAILED {
                 refuse();
             }
@@ -93,7 +96,7 @@ impl Block {
 
     /// Fills a block of [`TEXT`]. Its neighbours on the same pages cannot run meanwhile, and nothing calls them.
     pub fn write_code(&self, bytes: &[u8]) {
-        let first_page = self.start() / PAGE * PAGE;
+        let first_page = self.start() / page_size() * page_size();
         let protect = |rights| {
             // SAFETY: the pages are the section's, and end up executable again.
             if unsafe { libc::mprotect(first_page as *mut _, self.range.end - first_page, rights) } != 0 {
@@ -103,6 +106,7 @@ impl Block {
         protect(PROT_READ | PROT_WRITE);
         self.write(bytes);
         protect(PROT_READ | PROT_EXEC);
+        publish_code(self.range.clone());
     }
 }
 
@@ -114,7 +118,7 @@ impl Drop for Block {
 
 /// The pages that late code is on or has been on. Signal handlers ask, so this must not allocate.
 pub(crate) fn code_pages() -> Range<Address> {
-    TEXT.start.get()..TEXT.end.get().next_multiple_of(PAGE)
+    TEXT.start.get()..TEXT.end.get().next_multiple_of(page_size())
 }
 
 #[inline]

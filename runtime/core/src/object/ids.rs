@@ -12,7 +12,7 @@ use crate::{Global, heap};
 /// Starts with the [`ObjectIds`](sengi_abi::layout::ObjectIds) on which compiled code takes and returns ids. The entry of
 /// an object has [`OLD`] added once that has survived a run of the collector.
 #[repr(C)]
-struct Table {
+pub(crate) struct Table {
     next: Cell<usize>,
     start: Cell<*mut usize>,
     entries: UnsafeCell<Vec<usize>>,
@@ -22,7 +22,7 @@ const OLD: usize = 2;
 /// The entry of the last free id, and of zero, which is no id.
 const LAST: usize = 1;
 
-static TABLE: Global<Table> = Global::new(Table {
+pub(crate) static TABLE: Global<Table> = Global::new(Table {
     next: Cell::new(0),
     start: Cell::new(std::ptr::null_mut()),
     entries: UnsafeCell::new(Vec::new()),
@@ -32,10 +32,6 @@ static TABLE: Global<Table> = Global::new(Table {
 fn with_entries<R>(access: impl FnOnce(&mut [usize]) -> R) -> R {
     // SAFETY: no access runs other code.
     access(unsafe { &mut *TABLE.entries.get() })
-}
-
-pub(crate) fn address() -> Address {
-    &raw const TABLE as Address
 }
 
 pub(crate) fn open() {

@@ -6,7 +6,7 @@ use std::{mem, ptr};
 use crate::error::fatal;
 use crate::heap::check;
 use crate::object::ids;
-use crate::stack;
+use crate::{processor, stack};
 
 /// The handler runs shutdown functions, so it needs a real stack. Untouched pages cost nothing.
 const HANDLER_STACK: usize = 4 << 20;
@@ -32,9 +32,9 @@ pub fn catch_stack_overflow() {
 extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_t) {
     // SAFETY: a segmentation fault has an address.
     let address = unsafe { info.si_addr() } as usize;
-    let register = |name: i32| context.uc_mcontext.gregs[name as usize] as usize;
-    if address.abs_diff(register(libc::REG_RSP)) < LARGEST_FRAME {
-        match innermost_frame(register(libc::REG_RBP), address.max(register(libc::REG_RSP))) {
+    let registers = processor::interrupted(context);
+    if address.abs_diff(registers.stack) < LARGEST_FRAME {
+        match innermost_frame(registers.frame, address.max(registers.stack)) {
             // SAFETY: this is where the handler saved the frame pointer, and it never returns.
             Some(frame) => unsafe { (stack::frame_pointer() as *mut usize).write_volatile(frame) },
             None => stack::start_here(),
@@ -51,9 +51,8 @@ extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_
 fn innermost_frame(register: usize, top: usize) -> Option<usize> {
     /// How many frames in a row must look right.
     const LINKS: usize = 16;
-    const PAGE: usize = 4096;
     // The page of the fault is the guard.
-    let bottom = (top + 1).next_multiple_of(PAGE);
+    let bottom = (top + 1).next_multiple_of(processor::page_size());
     let is_code = |address: usize| {
         crate::late::holds_code_at(address) || segments(libc::PF_X).any(|segment| segment.contains(&address))
     };

@@ -11,13 +11,13 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::{mem, ptr};
 
-use libc::{PROT_EXEC, PROT_READ, REG_RIP, REG_RSP, SIGPROF, SIGSEGV};
+use libc::{PROT_EXEC, PROT_READ, SIGPROF, SIGSEGV};
 
 use super::connection;
 use crate::error::fatal;
 use crate::setting::Setting;
 use crate::value::numeric;
-use crate::{Global, Str, Throws, builtin, output, program};
+use crate::{Global, Str, Throws, builtin, output, processor, program};
 
 crate::settings! {
     LIMIT = Setting::new("max_execution_time", "0").validated(|seconds| {
@@ -29,8 +29,6 @@ crate::settings! {
 
 /// The exit code when a built-in does not return in time.
 const TERMINATED: i32 = 124;
-/// The bytes below the stack pointer that a function may use without moving it.
-const RED_ZONE: i64 = 128;
 
 static SECONDS: Global<Cell<i64>> = Global::new(Cell::new(0));
 /// While compiled code is barred, the action that faults otherwise have.
@@ -116,16 +114,10 @@ extern "C" fn on_timer(_: i32, _: &libc::siginfo_t, _: &mut libc::ucontext_t) {
 /// Makes the barred instruction a call of [`expire`]. Any other fault happens again, under its usual action.
 extern "C" fn on_fault(_: i32, _: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     admit_compiled_code();
-    let registers = &mut context.uc_mcontext.gregs;
-    let address = registers[REG_RIP as usize] as usize;
-    if !compiled_code().any(|pages| pages.contains(&address)) {
-        return;
+    let address = processor::interrupted(context).instruction;
+    if compiled_code().any(|pages| pages.contains(&address)) {
+        processor::divert(context, expire, nearest_call_site(address));
     }
-    let top = ((registers[REG_RSP as usize] - RED_ZONE) & !15) - 8;
-    // SAFETY: the word is on the interrupted stack, below all that is in use.
-    unsafe { (top as *mut usize).write(nearest_call_site(address)) };
-    registers[REG_RSP as usize] = top;
-    registers[REG_RIP as usize] = expire as *const () as i64;
 }
 
 /// Only calls know their lines, so the closest one speaks for an address.

@@ -14,8 +14,9 @@ use std::{io, ptr, slice};
 
 use arrayvec::ArrayVec;
 
-use super::mappings::{Activity, Kernel, PAGE, mappings, outside};
+use super::mappings::{Activity, Kernel, mappings, outside};
 use crate::heap;
+use crate::processor::page_size;
 
 /// Past this many written pages they go back to the system, or one large request would slow all later ones down.
 const MOST_WRITTEN: usize = 8192;
@@ -101,7 +102,8 @@ impl Checkpoint {
         for region in &mut self.regions {
             if region.copied == 0 {
                 let start = region.range.start;
-                self.kernel.for_private_pages(region.range.clone(), |page| region.copied = page + PAGE - start)?;
+                self.kernel
+                    .for_private_pages(region.range.clone(), |page| region.copied = page + page_size() - start)?;
             }
             region.offset = size;
             size += region.copied;
@@ -185,9 +187,9 @@ impl Checkpoint {
             unsafe {
                 match source {
                     Some(offset) => {
-                        ptr::copy_nonoverlapping((self.copy.start + offset) as *const u8, page as *mut u8, PAGE)
+                        ptr::copy_nonoverlapping((self.copy.start + offset) as *const u8, page as *mut u8, page_size())
                     }
-                    None => ptr::write_bytes(page as *mut u8, 0, PAGE),
+                    None => ptr::write_bytes(page as *mut u8, 0, page_size()),
                 }
             }
         }

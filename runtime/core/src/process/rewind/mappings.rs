@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-pub const PAGE: usize = 4096;
+use crate::processor::page_size;
 
 pub struct Mapping {
     pub range: Range<usize>,
@@ -86,12 +86,12 @@ impl Kernel {
         const OF_FILE: u64 = 1 << 61;
         const BATCH: usize = 4096;
         let mut entries = [[0; 8]; BATCH];
-        for start in range.clone().step_by(BATCH * PAGE) {
-            let entries = &mut entries[..BATCH.min((range.end - start) / PAGE)];
-            self.pages.read_exact_at(entries.as_flattened_mut(), (start / PAGE * 8) as u64)?;
+        for start in range.clone().step_by(BATCH * page_size()) {
+            let entries = &mut entries[..BATCH.min((range.end - start) / page_size())];
+            self.pages.read_exact_at(entries.as_flattened_mut(), (start / page_size() * 8) as u64)?;
             for (index, entry) in entries.iter().map(|&entry| u64::from_ne_bytes(entry)).enumerate() {
                 if entry & (PRESENT | SWAPPED) != 0 && entry & OF_FILE == 0 {
-                    visit(start + index * PAGE);
+                    visit(start + index * page_size());
                 }
             }
         }

@@ -2,11 +2,14 @@
 
 use iced_x86::{Code, Instruction, OpKind, Register as X};
 use sengi_dialects::Value;
-use sengi_dialects::machine::X86;
+use sengi_dialects::location::Location;
+use sengi_dialects::machine::Execute;
+use sengi_dialects::pattern::{Address, Base, Source};
+use sengi_dialects::target::x86_64::{Encodable, Field, Register};
 use sengi_dialects::word::{Access, Symbol};
-use sengi_dialects::x86::{Address, Base, Encodable, Field, Location, Register, Source};
 
-use super::Writer;
+use crate::machine::lay_out_frames::Writer;
+use sengi_dialects::target::X86_64;
 
 /// Stands in for a symbol's address until it is known, so that the field is encoded at full width.
 pub const SYMBOL_BIAS: i32 = 0x4000_0000;
@@ -107,12 +110,12 @@ fn immediate_kind(code: Code) -> OpKind {
         Add_rm32_imm8 | Cmp_rm32_imm8 => OpKind::Immediate8to32,
         Mov_rm8_imm8 | Cmp_rm8_imm8 | Shl_rm64_imm8 | Sar_rm64_imm8 | Shr_rm64_imm8 => OpKind::Immediate8,
         Add_rm64_imm8 | Sub_rm64_imm8 | And_rm64_imm8 | Or_rm64_imm8 | Xor_rm64_imm8 | Cmp_rm64_imm8
-        | Imul_r64_rm64_imm8 => OpKind::Immediate8to64,
+        | Imul_r64_rm64_imm8 | Pushq_imm8 => OpKind::Immediate8to64,
         _ => OpKind::Immediate32to64,
     }
 }
 
-impl Writer {
+impl Writer<X86_64> {
     pub(super) fn emit(&mut self, code: Code, operands: &[Operand]) {
         let (mut instruction, mut symbol) = (Instruction::default(), None);
         instruction.set_code(code);
@@ -144,7 +147,7 @@ impl Writer {
                 }
             }
         }
-        self.cursor.push(X86 { instruction: Encodable { instruction, symbol } });
+        self.cursor.push(Execute { instruction: Encodable { instruction, symbol } });
     }
 
     /// Uses the first opcode if the immediate fits a byte.
@@ -155,18 +158,24 @@ impl Writer {
         );
     }
 
-    pub(super) fn at(&self, location: Location) -> Operand {
+    pub(super) fn spare(&self) -> X {
+        named(super::spare(self.policy))
+    }
+
+    pub(super) fn result(&self) -> Operand {
+        self.home(self.results[0])
+    }
+
+    pub(super) fn at(&self, location: Location<X86_64>) -> Operand {
         match location {
             Location::Register(register) => register.into(),
-            Location::Slot(slot) => self.save_place(self.saved.len() + slot as usize),
-            Location::Kept(index) => self.save_place(index as usize),
-            Location::Incoming(index) => Operand::Memory(Place::framed(16 + 8 * index as i32)),
             Location::Outgoing(index) => Operand::Memory(Place::at(X::RSP, 8 * index as i32)),
+            _ => Operand::Memory(Place::framed(self.offset_of(location))),
         }
     }
 
     pub(super) fn home(&self, value: Value) -> Operand {
-        self.at(self.lanes.place(self.homes[value], self.widths[value]))
+        self.at(self.location(value))
     }
 
     pub(super) fn own_register(&self, source: &Source) -> Option<X> {
@@ -177,7 +186,7 @@ impl Writer {
     pub(super) fn place(&mut self, address: &Address) -> Place {
         let mut place = Place { scale: address.scale.into(), ..Place::at(X::None, address.displacement) };
         if let Some(index) = address.index {
-            place.index = self.in_register(&Source::Value(index), self.spare);
+            place.index = self.in_register(&Source::Value(index), self.spare());
         }
         match &address.base {
             Base::Frame => place.base = X::RBP,
@@ -187,14 +196,14 @@ impl Writer {
             Base::Symbol(symbol) => place.symbol = Some(symbol.clone()),
             Base::Value(base)
                 if let Operand::Memory(slot) = self.home(*base)
-                    && place.index == self.spare =>
+                    && place.index == self.spare() =>
             {
                 let scaled = Place { displacement: 0, ..place.clone() };
-                self.emit(Code::Lea_r64_m, &[self.spare.into(), Operand::Memory(scaled)]);
-                self.emit(Code::Add_r64_rm64, &[self.spare.into(), Operand::Memory(slot)]);
-                place = Place::at(self.spare, address.displacement);
+                self.emit(Code::Lea_r64_m, &[self.spare().into(), Operand::Memory(scaled)]);
+                self.emit(Code::Add_r64_rm64, &[self.spare().into(), Operand::Memory(slot)]);
+                place = Place::at(self.spare(), address.displacement);
             }
-            Base::Value(base) => place.base = self.in_register(&Source::Value(*base), self.spare),
+            Base::Value(base) => place.base = self.in_register(&Source::Value(*base), self.spare()),
         }
         place
     }

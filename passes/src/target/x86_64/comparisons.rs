@@ -1,25 +1,27 @@
 //! Spells out tests: each sets the flags, and gives the one that says that it holds.
 
 use iced_x86::{Code, Register as X};
+use sengi_dialects::pattern::{Relation, Source, Test};
+use sengi_dialects::target::x86_64::Flag;
 use sengi_dialects::word::{Access, Condition};
-use sengi_dialects::x86::{Flag, Relation, Source, Test};
 
-use super::Writer;
 use super::operands::{Operand, low_byte, small_integer};
+use crate::machine::lay_out_frames::Writer;
+use sengi_dialects::target::X86_64;
 
 /// The member for a flag of a family of sixteen opcodes, which are `stride` apart.
 pub fn conditional(first: Code, stride: usize, flag: Flag) -> Code {
     Code::try_from(first as usize + stride * flag as usize).expect("the family has sixteen members")
 }
 
-impl Writer {
+impl Writer<X86_64> {
     pub(super) fn test(&mut self, Test { relation, left, right, negated }: &Test) -> Flag {
         let flag = match *relation {
             Relation::Compare(condition) => self.compare(condition, left, right),
             Relation::Overlap => self.overlap(left, right),
             Relation::HasBit => self.has_bit(left, right),
         };
-        if *negated { flag.negated() } else { flag }
+        if *negated { !flag } else { flag }
     }
 
     fn overlap(&mut self, left: &Source, right: &Source) -> Flag {
@@ -27,7 +29,7 @@ impl Writer {
             let left = self.register_or_memory(left, X::RAX);
             self.emit(Code::Test_rm64_imm32, &[left, Operand::Immediate(mask.into())]);
         } else {
-            let operands = [self.in_register(left, X::RAX).into(), self.in_register(right, self.spare).into()];
+            let operands = [self.in_register(left, X::RAX).into(), self.in_register(right, self.spare()).into()];
             self.emit(Code::Test_rm64_r64, &operands);
         }
         Flag::NotEqual
@@ -35,7 +37,7 @@ impl Writer {
 
     /// On memory, the bit's number would not be taken modulo 64.
     fn has_bit(&mut self, left: &Source, right: &Source) -> Flag {
-        let operands = [self.in_register(left, X::RAX).into(), self.in_register(right, self.spare).into()];
+        let operands = [self.in_register(left, X::RAX).into(), self.in_register(right, self.spare()).into()];
         self.emit(Code::Bt_rm64_r64, &operands);
         Flag::Below
     }
@@ -76,7 +78,7 @@ impl Writer {
                 self.with_immediate([Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32], left, immediate);
             }
             (_, None) => {
-                let operands = [self.in_register(left, X::RAX).into(), self.register_or_memory(right, self.spare)];
+                let operands = [self.in_register(left, X::RAX).into(), self.register_or_memory(right, self.spare())];
                 self.emit(Code::Cmp_r64_rm64, &operands);
             }
         }
@@ -91,8 +93,8 @@ impl Writer {
             Condition::FloatLessOrEqual => Flag::AboveOrEqual,
             _ => {
                 self.emit(Code::Setnp_rm8, &[X::AL.into()]);
-                self.emit(Code::Sete_rm8, &[low_byte(self.spare).into()]);
-                self.emit(Code::Test_rm8_r8, &[X::AL.into(), low_byte(self.spare).into()]);
+                self.emit(Code::Sete_rm8, &[low_byte(self.spare()).into()]);
+                self.emit(Code::Test_rm8_r8, &[X::AL.into(), low_byte(self.spare()).into()]);
                 Flag::NotEqual
             }
         }

@@ -1,16 +1,20 @@
-//! Matches `low` to x86-64 patterns: immediates, addressing modes, memory operands and fused comparisons.
+//! Matches `low` to patterns: immediates, addressing modes, memory operands and fused comparisons.
 //!
 //! Blocks and instructions are taken last to first. A pattern absorbs the definitions of its operands where it can,
 //! and otherwise asks for them in registers; a definition that nothing has asked for by its turn is dropped.
 
 use sengi_dialects::function::Table;
 use sengi_dialects::graph::Graph;
+use sengi_dialects::pattern::{Address, Base, Relation, Source, Test};
 use sengi_dialects::selected::{self, Lower};
 use sengi_dialects::word::{Access, Condition, Operator, Symbol, Width};
-use sengi_dialects::x86::{Address, Base, Relation, Source, Test};
 use sengi_dialects::{Block, Effect, Function, Low, Selected, Value, low};
 
+use self::detours::Detours;
 use crate::generic::editor::Boundary;
+use crate::target::Backend;
+
+mod detours;
 
 /// Constants below this go into displacements, where a few of them can be added up safely.
 const FARTHEST: i64 = 1 << 28;
@@ -34,13 +38,14 @@ enum Shape {
 /// A block, and how many writes in it have gone before.
 type Stretch = (Block, u32);
 
-pub fn select_instructions(mut func: Function<Low>) -> Function<Selected> {
+pub fn select_instructions<T: Backend>(mut func: Function<Low>) -> Function<Selected<T>> {
     let order = Graph::of(&func).order;
     let (shapes, uses) = survey(&mut func, &order);
+    let detours = Detours::of::<T>(&func);
     let (wanted, values) = (func.per_value(false), std::mem::take(&mut func.values));
     let (func, mut bodies) = func.reopen(values);
     let stretch = (func.entry, 0);
-    let mut selector = Selector { boundary: Boundary::new(func), shapes, uses, wanted, stretch };
+    let mut selector = Selector { boundary: Boundary::new(func), shapes, uses, wanted, stretch, detours };
     for &block in order.iter().rev() {
         let effects: Vec<_> =
             bodies[block].iter().map(|inst| inst.effect(&selector.boundary.cursor.func.values)).collect();
@@ -96,18 +101,34 @@ fn survey(func: &mut Function<Low>, order: &[Block]) -> (Table<Value, Shape>, Ta
         func.frame_size += size.next_multiple_of(8);
         shapes[alloc] = Shape::Constant(Source::Address(Address::at(Base::Frame, -(func.frame_size as i32))));
     }
+    fold_offsets(func, order, &mut shapes);
     (shapes, uses)
 }
 
-struct Selector {
-    boundary: Boundary<Selected>,
+/// A constant address plus a small number is a constant too, and so needs no register.
+fn fold_offsets(func: &Function<Low>, order: &[Block], shapes: &mut Table<Value, Shape>) {
+    for &result in order.iter().flat_map(|&block| &func[block].insts).flat_map(|inst| &inst.results) {
+        if let Shape::Arithmetic(Operator::Add, base, offset) = shapes[result]
+            && let Shape::Constant(Source::Address(address)) = &shapes[base]
+            && let Shape::Constant(Source::Integer(offset @ 0..FARTHEST)) = shapes[offset]
+            && i64::from(address.displacement) + offset < FARTHEST
+        {
+            let displacement = address.displacement + offset as i32;
+            shapes[result] = Shape::Constant(Source::Address(Address { displacement, ..address.clone() }));
+        }
+    }
+}
+
+struct Selector<T: Backend> {
+    boundary: Boundary<Selected<T>>,
+    detours: Detours,
     shapes: Table<Value, Shape>,
     uses: Table<Value, u32>,
     wanted: Table<Value, bool>,
     stretch: Stretch,
 }
 
-impl Selector {
+impl<T: Backend> Selector<T> {
     fn register(&mut self, value: Value) -> Value {
         self.wanted[value] = true;
         value
@@ -145,6 +166,7 @@ impl Selector {
     /// A constant, a register or memory.
     fn operand(&mut self, value: Value) -> Source {
         match self.shapes[value] {
+            _ if !T::HAS_MEMORY_OPERANDS => self.simple(value),
             Shape::Constant(Source::Float(bits)) => {
                 Source::Memory(Access::Float, Address::at(Base::Symbol(Symbol::holding(bits)), 0))
             }
@@ -236,7 +258,7 @@ impl Selector {
     }
 }
 
-impl Lower for Selector {
+impl<T: Backend> Lower for Selector<T> {
     fn carry(&mut self, op: selected::Op) {
         self.boundary.finish(op);
     }
@@ -279,6 +301,9 @@ impl Lower for Selector {
     }
 
     fn lower_compute(&mut self, low::Compute { op, left, right }: low::Compute) {
+        if matches!(self.shapes[self.boundary.results[0]], Shape::Constant(_)) {
+            return self.define_constant();
+        }
         let is_address = |value| matches!(self.shapes[value], Shape::Constant(Source::Address(_)));
         let is_scaled = self.uses[right] == 1 && matches!(self.with_constant(right, Operator::Shl), Some((_, 1..=3)));
         if op == Operator::Add && (is_address(left) || is_scaled) && self.boundary.exit.is_none() {
@@ -336,6 +361,9 @@ impl Lower for Selector {
 
     fn lower_invoke(&mut self, low::Invoke { callee, arguments }: low::Invoke) {
         let (callee, arguments) = (self.simple(callee), self.simples(&arguments));
-        self.boundary.finish(selected::Transfer { callee, arguments });
+        match callee.symbol().and_then(|symbol| self.detours.to(symbol, self.boundary.cursor.heat())) {
+            Some(callee) => self.boundary.finish(selected::Detour { callee, arguments }),
+            None => self.boundary.finish(selected::Transfer { callee, arguments }),
+        }
     }
 }

@@ -2,15 +2,17 @@
 
 use iced_x86::{Code, Register as X};
 use sengi_dialects::Value;
+use sengi_dialects::pattern::Source;
 use sengi_dialects::physical::{Alu, Unary};
+use sengi_dialects::target::x86_64::Flag;
 use sengi_dialects::walk::Walk;
 use sengi_dialects::word::{Conversion, Operator, Width};
-use sengi_dialects::x86::{Flag, Source};
 
-use super::Writer;
 use super::operands::{Operand, Place, low_byte, low_half, small_integer};
+use crate::machine::lay_out_frames::Writer;
+use sengi_dialects::target::X86_64;
 
-impl Writer {
+impl Writer<X86_64> {
     pub(super) fn alu(&mut self, Alu { op, left, right }: Alu) {
         use Code::*;
         use Operator::*;
@@ -47,7 +49,7 @@ impl Writer {
             Shr => self.shift([Shr_rm64_imm8, Shr_rm64_CL], left, right),
             MulHigh | Div | Rem => self.widening(op, left, right),
         }
-        self.exit.into_iter().for_each(|exit| self.jump_if(Flag::Overflow, exit));
+        self.exit_if(Flag::Overflow);
     }
 
     pub(super) fn is_in_result(&self, source: &Source) -> bool {
@@ -86,7 +88,7 @@ impl Writer {
             });
         }
 
-        let (scratch, second) = if op.width() == Width::Word { (X::RAX, self.spare) } else { (X::XMM14, X::XMM15) };
+        let (scratch, second) = if op.width() == Width::Word { (X::RAX, self.spare()) } else { (X::XMM14, X::XMM15) };
         let work = match self.result() {
             Operand::Register(register) if left == right || !self.reads(&right, register) => register,
             _ => scratch,
@@ -118,8 +120,8 @@ impl Writer {
             return self.copy(self.result(), work.into());
         }
         self.load(X::RAX, &left);
-        let count = self.register_or_memory(&right, self.spare);
-        let shelter = if count.uses(self.spare) { X::XMM15 } else { self.spare };
+        let count = self.register_or_memory(&right, self.spare());
+        let shelter = if count.uses(self.spare()) { X::XMM15 } else { self.spare() };
         self.copy(shelter.into(), X::RCX.into());
         self.copy(X::RCX.into(), count);
         self.emit(by_register, &[X::RAX.into(), X::CL.into()]);
@@ -131,12 +133,12 @@ impl Writer {
     fn widening(&mut self, op: Operator, left: Source, right: Source) {
         let (left, right) = if op == Operator::MulHigh { (right, left) } else { (left, right) };
         self.load(X::RAX, &left);
-        let mut operand = self.register_or_memory(&right, self.spare);
+        let mut operand = self.register_or_memory(&right, self.spare());
         if op != Operator::MulHigh && operand.uses(X::RDX) {
-            self.copy(self.spare.into(), operand);
-            operand = self.spare.into();
+            self.copy(self.spare().into(), operand);
+            operand = self.spare().into();
         }
-        let shelter = if operand.uses(self.spare) { X::XMM15 } else { self.spare };
+        let shelter = if operand.uses(self.spare()) { X::XMM15 } else { self.spare() };
         let shelter = Some(shelter).filter(|_| self.result() != X::RDX.into());
         shelter.into_iter().for_each(|shelter| self.copy(shelter.into(), X::RDX.into()));
         if op != Operator::MulHigh {
