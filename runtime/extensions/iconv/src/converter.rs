@@ -98,7 +98,8 @@ impl Converter {
             rows.filter_map(|(character, choices)| Some((character.chars().next()?.into(), choices))).collect()
         });
         // A grave accent stands for an opening quote only where an acute one can close it.
-        let is_unpaired = |choice: &str| choice == "`" && code == '‘' as u32 && !self.to.has('´'.into());
+        let is_unpaired =
+            |choice: &str| choice == "`" && ['‘', '‚'].map(u32::from).contains(&code) && !self.to.has('´'.into());
         table
             .get(&code)?
             .split('\t')
