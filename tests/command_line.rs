@@ -8,6 +8,7 @@ use expect_test::expect;
 use tempfile::TempDir;
 
 mod manual;
+mod profiles;
 
 struct Folder(TempDir);
 
@@ -238,6 +239,27 @@ fn two_builds_give_the_same_bytes() {
     folder.sengi("compile a.php -o one");
     folder.sengi("compile a.php -o two");
     assert!(folder.read("one") == folder.read("two"));
+}
+
+#[test]
+fn sizes_are_told_by_package() {
+    let folder = Folder::with(&[
+        ("a.php", "<?php require __DIR__ . '/lib/src/b.php'; echo b($argc);"),
+        ("lib/composer.json", "{}"),
+        ("lib/src/b.php", "<?php function b($n) { return $n . $n; }"),
+    ]);
+    let report = text(&folder.sengi("compile a.php --sizes").stderr);
+    assert!(report.lines().any(|line| line.ends_with("/lib")) && report.contains("(the runtime"), "{report}");
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn another_target_is_compiled_for_or_explained() {
+    let folder = Folder::with(&[("a.php", "<?php echo $argc + 1;")]);
+    assert!(text(&folder.sengi("run --target aarch64-linux a.php").stderr).contains("cannot run here"));
+    assert!(text(&folder.sengi("dump a.php --dialect=machine --target aarch64-linux").stdout).contains("stp x29, x30"));
+    let refusal = text(&folder.sengi("compile a.php --target aarch64-linux").stderr);
+    assert_eq!(refusal.contains("--features aarch64"), cfg!(not(feature = "aarch64")), "{refusal}");
 }
 
 #[test]

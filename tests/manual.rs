@@ -53,7 +53,8 @@ fn run_page(page: &Path) -> usize {
 #[test]
 fn the_examples_print_what_the_manual_says() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let entries = ["docs", "docs/extensions"].into_iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let pages = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     assert!(pages.chain([root.join("README.md")]).map(|page| run_page(&page)).sum::<usize>() >= 4);
 }
 

@@ -37,9 +37,13 @@ const TAGS: &str = "function f(array $a) { return $a[0] === 1; }";
 const SWITCH: &str = "function f(int $n) { return match ($n) { 1, 2 => 7, 3, 5 => 8, 6 => 9, default => 0 }; }";
 const CHOICE: &str = "function f(int $n, int $m) { return $n < $m ? $n ^ 1 : $m; }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
+const LARGE: &str = "function unused() { return 1; } function filler($a) { «8000 print $a + 1;» }";
+const CALLING: &str = "function f($a, $b, $c, $d, $e, $f, $g, $h) { «40 g($a, $b, $c, $d, $e, $f, $g, $h);» }";
 
 const CASES: &[(&str, &[&str])] = &[
-    (FOLDING, &["lower-from-ast", "const-fold"]),
+    (FOLDING, &["lower-from-ast"]),
+    (LARGE, &["estimate-heat"]),
+    (FOLDING, &["const-fold"]),
     (GLOBALS, &["localize-globals"]),
     (TYPES, &["dead-store"]),
     (MAPPING, &["inline-closures"]),
@@ -49,6 +53,7 @@ const CASES: &[(&str, &[&str])] = &[
     (SHAPES, &["monomorphize"]),
     (CHARACTER, &["demote-char-locals"]),
     (REFLECTING, &["reflect-analysis"]),
+    (CALLING, &["frame-locals"]),
     (ALLOCATING, &["infer-effects"]),
     (PRUNING, &["build-ssa", "refine-types", "simplify-cfg", "fold", "dead-code"]),
     (CALLS, &["inline-small", "refine-inlined", "simplify-inlined", "fold-inlined", "dead-code-inlined"]),
@@ -76,19 +81,28 @@ const CASES: &[(&str, &[&str])] = &[
     (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];
 
+/// `«N TEXT»` stands for so many times that text.
+fn spelled_out(source: &str) -> String {
+    let [before, repeated, after] = source.split(['«', '»']).collect::<Vec<_>>()[..] else { return source.to_owned() };
+    let (count, text) = repeated.split_once(' ').unwrap();
+    [before, &text.repeat(count.parse().unwrap()), after].concat()
+}
+
 fn dump(source: &str, stage: Stage) -> sengi::Output {
     let mut options = Options::default();
     options.verify = true;
-    Script::new("/case.php".as_ref(), format!("<?php {source}")).dump(&options, &stage, false).unwrap()
+    Script::new("/case.php".as_ref(), format!("<?php {}", spelled_out(source))).dump(&options, &stage, false).unwrap()
 }
 
 /// Function ids, and so digests, depend on the prelude, and the empty script around a function is of no interest.
 fn after(pass: &str, source: &str) -> String {
     let text = dump(source, Stage::After(pass.into())).dump;
-    let text: String = text
-        .split_inclusive('\n')
-        .filter(|line| !line.starts_with("  input ") && !line.starts_with("  seal "))
-        .collect();
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    lines.retain(|line| !line.starts_with("  input ") && !line.starts_with("  seal "));
+    if source.contains('«') {
+        lines.retain(|line| line.starts_with("mir ") || line.starts_with("  framed ") || *line == "\n");
+    }
+    let text = lines.concat();
     let is_wanted = |function: &&str| {
         !source.ends_with('}') || source.starts_with("const") || !function.lines().next().unwrap().contains("{main}")
     };

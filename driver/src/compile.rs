@@ -3,6 +3,7 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
+use sengi_abi::package::Package;
 use sengi_dialects::mir::{Module, Nodes};
 use sengi_dialects::{Escape, Function, Ssa};
 use sengi_passes::chain::{self, Dump, Observer, Plan, Report, Run, Stage, contained};
@@ -21,7 +22,7 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
         let (nodes, started) = (Nodes::new(), Instant::now());
         let mut module = Module::new(&nodes);
         let with_prelude = dump.is_some_and(|dump| dump.with_prelude);
-        let (world, mut loaded) = sources::load(script, options, &mut module)?;
+        let (world, mut loaded) = sources::load_with_prelude_of(with_prelude.then_some(Package::CORE), script, options, &mut module)?;
         let missing_functions = analysis::missing_functions(&module, &world);
         let missing_classes = analysis::missing_classes(&module, &world, options);
 

@@ -72,6 +72,16 @@ fn bytes(path: &Path) -> Bytes {
 
 /// Lowers the program into `module`: its own files, and after them those of the prelude that they name.
 pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Result<(World, Loaded), Error> {
+    load_with_prelude_of(None, script, options, module)
+}
+
+/// The same, with all of one package's prelude.
+pub fn load_with_prelude_of(
+    package: Option<Package>,
+    script: &Script,
+    options: &Options,
+    module: &mut Module<'_>,
+) -> Result<(World, Loaded), Error> {
     if script.contents.ends_with(PHAR_SIGNATURE)
         || script.path.extension() == Some("phar".as_ref()) && !script.contents.is_ascii()
     {
@@ -116,7 +126,7 @@ pub fn load(script: &Script, options: &Options, module: &mut Module<'_>) -> Resu
     if awaits_signals {
         poll_signals(loader.module);
     }
-    loader.lower_named_prelude();
+    loader.lower_named_prelude(package);
 
     let Loader { mut declarations, diagnostics, mut files, root, .. } = loader;
     keep_arguments(module, &mut declarations, &library);
@@ -196,8 +206,10 @@ impl Loader<'_, '_> {
     }
 
     /// Goes on until the files that those name in turn are there too.
-    fn lower_named_prelude(&mut self) {
+    fn lower_named_prelude(&mut self, whole: Option<Package>) {
         let (mut named, mut lowered) = (NamedPrelude::new(self.library), std::collections::BTreeSet::new());
+        let files = self.library.manifest.prelude.iter().enumerate();
+        named.files.extend(files.filter(|(_, file)| Some(file.package) == whole).map(|(index, _)| index));
         for body in &self.module.bodies {
             named.note_body(body);
         }

@@ -5,4 +5,5 @@ mod debugging;
 mod dwarf;
 mod examples;
 mod programs;
+mod targets;
 mod text;

@@ -32,6 +32,21 @@ impl Executable {
         Executable { folder }
     }
 
+    /// What the same would print on AArch64. `None` without a cross compiler and an emulator.
+    pub fn emulated(object: &[u8], c_source: &str) -> Option<String> {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("module.o"), object).unwrap();
+        fs::write(folder.path().join("main.c"), c_source).unwrap();
+        let run = |tool: &str, arguments: &[&str]| {
+            let output = Command::new(tool).args(arguments).current_dir(&folder).output();
+            let output = output.inspect_err(|error| eprintln!("not checked with {tool}: {error}")).ok()?;
+            assert_eq!((String::from_utf8_lossy(&output.stderr).as_ref(), output.status.code()), ("", Some(0)));
+            String::from_utf8(output.stdout).ok()
+        };
+        run("aarch64-linux-gnu-gcc", &["-static-pie", "-fPIE", "main.c", "module.o", "-o", "program"])?;
+        run("qemu-aarch64", &["program"])
+    }
+
     pub fn compiled(php: &str, options: &Options) -> Executable {
         let output = Script::new("/src/a.php".as_ref(), php).compile(options).unwrap();
         assert!(output.diagnostics.is_empty(), "{:?}", output.diagnostics);

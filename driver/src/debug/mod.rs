@@ -14,7 +14,7 @@ use self::spelling::{DebugType, Spellings};
 pub mod call_frames;
 pub mod php;
 pub mod registers;
-mod spelling;
+pub mod spelling;
 pub mod unit;
 
 mod type_entries;

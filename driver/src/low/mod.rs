@@ -26,8 +26,8 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-pub use sengi_dialects::target::{AArch64, X86_64};
-use sengi_dialects::word::Width;
+use sengi_dialects::target::{AArch64, X86_64};
+pub use sengi_dialects::word::Width;
 use sengi_dialects::word::{Definition, FARTHEST_OFFSET, Symbol};
 pub use sengi_dialects::{Block, Value};
 use sengi_dialects::{Function, Low, low, text};

@@ -4,7 +4,7 @@ use sengi_dialects::function::Heat;
 use sengi_dialects::selected::*;
 use sengi_dialects::verify::verify;
 use sengi_dialects::word::{Access, Condition, Symbol, Width};
-use sengi_dialects::x86::{Address, Base, Relation, Source, Test};
+use sengi_dialects::pattern::{Address, Base, Relation, Source, Test};
 use sengi_dialects::{Block, Function, Selected, Value};
 use sengi_passes::generic::editor::Cursor;
 use sengi_passes::physical::allocate::allocate;
@@ -12,10 +12,11 @@ use sengi_passes::physical::allocation::Allocation;
 use sengi_passes::physical::policy::Policy;
 use sengi_passes::physical::verify_allocation::verify_allocation;
 use sengi_passes::selected::order_blocks::order_blocks;
+use sengi_passes::target::Backend;
 
 pub const POLICIES: [Policy; 2] = [Policy::Full, Policy::TailBank];
 
-pub struct Builder(pub Cursor<Selected>);
+pub struct Builder<T: Backend>(pub Cursor<Selected<T>>);
 
 pub fn sources(values: &[Value]) -> Vec<Source> {
     values.iter().copied().map(Source::Value).collect()
@@ -34,8 +35,8 @@ fn flag_is_set() -> Test {
     Test { relation: Relation::Compare(Condition::NotEqual), left, right: Source::Integer(0), negated: false }
 }
 
-impl Builder {
-    pub fn new() -> Builder {
+impl<T: Backend> Builder<T> {
+    pub fn new() -> Self {
         Builder(Cursor::new(Function::new("f".into(), Heat::Hot)))
     }
 
@@ -97,7 +98,7 @@ impl Builder {
     }
 
     /// A loop that starts with loaded values, and whose `body` gives those of the next round. It goes on after it.
-    pub fn repeat(&mut self, widths: &[Width], body: impl FnOnce(&mut Builder, &[Value]) -> Vec<Source>) {
+    pub fn repeat(&mut self, widths: &[Width], body: impl FnOnce(&mut Self, &[Value]) -> Vec<Source>) {
         let [header, latch, after] = [(); 3].map(|()| self.block());
         let (first, state) = (self.load(widths), self.parameters(header, widths));
         self.goto(header, sources(&first));
@@ -110,14 +111,14 @@ impl Builder {
         self.store(&state);
     }
 
-    pub fn finish(mut self) -> Function<Selected> {
+    pub fn finish(mut self) -> Function<Selected<T>> {
         self.leave(&[]);
         self.0.func
     }
 }
 
 /// The verifier has passed it.
-pub fn allocated(func: Function<Selected>, policy: Policy) -> Allocation {
+pub fn allocated<T: Backend>(func: Function<Selected<T>>, policy: Policy) -> Allocation<T> {
     verify(&func).unwrap();
     let allocation = allocate(order_blocks(func), policy);
     verify_allocation(allocation).unwrap_or_else(|violation| panic!("{policy}: {violation}")).into_allocation()

@@ -2,11 +2,11 @@
 
 use expect_test::{Expect, expect};
 use sengi_dialects::Value;
-use sengi_dialects::physical::Edge;
 use sengi_dialects::word::Width::{self, Float, Word};
-use sengi_dialects::x86::Source;
+use sengi_dialects::pattern::Source;
 
-use crate::builder::{Builder, POLICIES, allocated, sources};
+use crate::builder::{POLICIES, allocated, sources};
+use crate::x86_64::{Builder, Edge};
 
 fn check(widths: &[Width], next: fn(&[Value]) -> Vec<Source>, expected: Expect) {
     let back_edge = |policy| {

@@ -1,13 +1,13 @@
 //! Each limit, at its edge and one past it.
 
 use sengi_dialects::word::Width::Word;
-use sengi_dialects::x86::Source;
-use sengi_dialects::{Function, Selected};
-use sengi_passes::physical::allocation::Allocation;
+use sengi_dialects::pattern::Source;
+use sengi_dialects::Function;
 use sengi_passes::physical::policy::{Excess, Limit, Policy};
 use sengi_passes::physical::seal::Evidence;
 
-use crate::builder::{Builder, allocated};
+use crate::builder::allocated;
+use crate::x86_64::{Allocation, Builder, Selected};
 
 /// Regions with so many locations each, and calls between them.
 fn regions(sizes: &[usize]) -> Function<Selected> {

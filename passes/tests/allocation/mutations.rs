@@ -1,16 +1,18 @@
 //! Every part of an allocation is changed and the whole sealed again, and the verifier must say what is wrong.
 
-use sengi_dialects::physical::{Dispatch, Edge, Epilogue, Op};
+use sengi_dialects::physical::{Epilogue, Op};
 use sengi_dialects::word::Width::{Float, Word};
-use sengi_dialects::x86::{Location, Register, Source, Step};
-use sengi_dialects::{Function, Has, Selected, Value};
-use sengi_passes::physical::allocation::{Allocation, Region, Totals};
+use sengi_dialects::pattern::Source;
+use sengi_dialects::target::x86_64::Register;
+use sengi_dialects::{Function, Has, Value};
+use sengi_passes::physical::allocation::Totals;
 use sengi_passes::physical::policy::{Excess, Limit, Policy};
 use sengi_passes::physical::seal::Evidence;
 use sengi_passes::physical::verify_allocation::verify_allocation;
 
-use crate::builder::{Builder, POLICIES, allocated, sources};
+use crate::builder::{POLICIES, allocated, sources};
 use crate::random::random_function;
+use crate::x86_64::{Allocation, Builder, Dispatch, Edge, Location, Region, Selected, Step};
 
 type Mutation = (&'static str, fn(&mut Allocation));
 
@@ -297,7 +299,8 @@ fn each_total() {
 fn any_step_missing_from_a_random_edge() {
     let mut tried = 0;
     for (policy, seed) in POLICIES.into_iter().flat_map(|policy| (0..200).map(move |seed| (policy, seed))) {
-        let (mut allocation, mut rng) = (allocated(random_function(seed), policy), fastrand::Rng::with_seed(seed));
+        let mut allocation: Allocation = allocated(random_function(seed), policy);
+        let mut rng = fastrand::Rng::with_seed(seed);
         let blocks = allocation.func.blocks.iter_mut().map(|(_, block)| &mut block.insts);
         let ends = blocks.filter(|insts| insts.iter().all(|inst| inst.get::<Dispatch>().is_none())).flatten();
         let edges = ends.filter_map(|inst| Has::<Edge>::get_mut(&mut inst.op)).filter(|edge| !edge.moves.0.is_empty());

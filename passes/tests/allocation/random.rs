@@ -4,16 +4,19 @@ use fastrand::Rng;
 use sengi_dialects::function::Heat;
 use sengi_dialects::selected::{Alu, Transfer};
 use sengi_dialects::word::{Operator, Width};
-use sengi_dialects::x86::{Address, Base, Source};
+use sengi_dialects::pattern::{Address, Base, Source};
 use sengi_dialects::{Block, Function, Selected, Value};
-use sengi_passes::machine::{encode::encode, lay_out_frames::lay_out_frames};
+use sengi_dialects::target::{AArch64, X86_64};
+use sengi_passes::machine::encode::{Survey, encode};
+use sengi_passes::machine::lay_out_frames::lay_out_frames;
+use sengi_passes::target::Backend;
 use sengi_passes::physical::allocation::Totals;
 use sengi_passes::physical::verify_allocation::verify_allocation;
 
 use crate::builder::{Builder, POLICIES, allocated};
 
-struct Generator {
-    builder: Builder,
+struct Generator<T: Backend> {
+    builder: Builder<T>,
     rng: Rng,
     /// Defined on every path to here. There is one of each width.
     known: Vec<Value>,
@@ -22,7 +25,7 @@ struct Generator {
     bare: Vec<Block>,
 }
 
-pub fn random_function(seed: u64) -> Function<Selected> {
+pub fn random_function<T: Backend>(seed: u64) -> Function<Selected<T>> {
     let (builder, rng) = (Builder::new(), Rng::with_seed(seed));
     let mut this = Generator { builder, rng, known: Vec::new(), blocks: Vec::new(), bare: Vec::new() };
     for index in 0..this.rng.usize(2..12) {
@@ -44,7 +47,7 @@ pub fn random_function(seed: u64) -> Function<Selected> {
     this.builder.0.func
 }
 
-impl Generator {
+impl<T: Backend> Generator<T> {
     fn widths(&mut self, most: usize) -> Vec<Width> {
         (0..self.rng.usize(..=most)).map(|_| if self.rng.u8(..3) == 0 { Width::Float } else { Width::Word }).collect()
     }
@@ -117,14 +120,19 @@ impl Generator {
 
 #[test]
 fn random_functions_are_proven_repeatable_and_encodable() {
+    check_random_functions::<X86_64>();
+    check_random_functions::<AArch64>();
+}
+
+fn check_random_functions<T: Backend>() {
     for policy in POLICIES {
         let mut seen = Vec::new();
         for seed in 0..500 {
-            let allocation = allocated(random_function(seed), policy);
-            assert_eq!(allocation.seal, allocated(random_function(seed), policy).seal, "seed {seed}");
+            let allocation = allocated(random_function::<T>(seed), policy);
+            assert_eq!(allocation.seal, allocated(random_function::<T>(seed), policy).seal, "seed {seed}");
             assert_eq!(allocation.applied_policy(), policy, "seed {seed}");
             seen.push(allocation.totals);
-            encode(lay_out_frames(verify_allocation(allocation).unwrap()));
+            encode(lay_out_frames(verify_allocation(allocation).unwrap()), Survey::None);
         }
         let figures: [fn(&Totals) -> u64; 4] =
             [|it| it.registers, |it| it.spills, |it| it.immediates, |it| it.scratch_saves];

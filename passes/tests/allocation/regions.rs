@@ -5,7 +5,8 @@ use sengi_dialects::print::{Unnamed, function};
 use sengi_dialects::word::Width::{Float, Word};
 use sengi_passes::physical::policy::Policy;
 
-use crate::builder::{Builder, allocated, sources};
+use crate::builder::{allocated, sources};
+use crate::x86_64::Builder;
 
 /// Two values that live through a loop, and through a call on its side exit.
 fn dump(policy: Policy) -> String {
