@@ -3,7 +3,7 @@
 #[\Sengi\StrictProperties, \Sengi\Uncloneable, \Sengi\Unserializable]
 final class WeakReference {}
 
-#[\Sengi\StrictProperties, \Sengi\Unserializable]
+#[\Sengi\NativeFirst, \Sengi\StrictProperties, \Sengi\Unserializable]
 final class WeakMap implements ArrayAccess, IteratorAggregate, Countable
 {
     public function getIterator(): Iterator

@@ -5,33 +5,49 @@ pub(crate) mod generator;
 
 use crate::class::IteratorMethods;
 use crate::error::{throw_new, type_error};
+use crate::object::container::Cursor;
 use crate::{Object, Throws, Value, View};
 
-/// An `Iterator`, with its methods looked up.
-#[derive(Clone)]
+/// A walk over an `Iterator`, or over a built-in container that needs none.
 pub struct Iteration {
     object: Object,
-    methods: &'static IteratorMethods,
+    steps: Steps,
+}
+
+enum Steps {
+    Methods(&'static IteratorMethods),
+    Cursor(Box<dyn Cursor>),
 }
 
 impl Iteration {
     /// The iterator behind a `Traversable`, through any `getIterator`. It is not rewound yet.
     pub fn of(traversable: &Object) -> Throws<Iteration> {
+        let container = traversable.class().magic.shortcuts.cursor;
+        match container.and_then(|container| container.cursor(traversable)) {
+            Some(cursor) => Ok(Iteration { object: traversable.clone(), steps: Steps::Cursor(cursor) }),
+            None => Iteration::by_methods(traversable, Iteration::of),
+        }
+    }
+
+    /// The same without cursors, which give no references.
+    fn for_references(traversable: &Object) -> Throws<Iteration> {
+        Iteration::by_methods(traversable, Iteration::for_references)
+    }
+
+    /// `walk_inner` goes on with what `getIterator` gives.
+    #[inline]
+    fn by_methods(traversable: &Object, walk_inner: fn(&Object) -> Throws<Iteration>) -> Throws<Iteration> {
         let (class, object) = (traversable.class(), traversable.clone());
         if let Some(methods) = &class.data().magic.iterator {
-            let stand_in = class.magic.traversal.map(|hook| hook.call_on(&object, [])).transpose()?;
-            if let Some(stand_in) = stand_in.and_then(Value::into_object) {
-                return Iteration::of(&stand_in);
-            }
             generator::state(&object).map_or(Ok(()), |generator| generator.refuse_if_closed())?;
-            return Ok(Iteration { object, methods });
+            return Ok(Iteration { object, steps: Steps::Methods(methods) });
         }
         let method = class
             .magic
             .get_iterator
             .ok_or_else(|| type_error(format_args!("Object of type {class} is not traversable")))?;
         match method.call_on(&object, [])?.as_object() {
-            Some(inner) if inner.class().is_traversable() && *inner != object => Iteration::of(inner),
+            Some(inner) if inner.class().is_traversable() && *inner != object => walk_inner(inner),
             _ => Err(throw_new(
                 "Exception",
                 format_args!(
@@ -41,46 +57,47 @@ impl Iteration {
         }
     }
 
-    pub fn object(&self) -> &Object {
-        &self.object
-    }
-
     pub fn rewind(&self) -> Throws<()> {
-        match generator::state(&self.object) {
-            Some(generator) => generator.rewind(),
-            None => self.methods.rewind.call_on(&self.object, []).map(drop),
+        match &self.steps {
+            Steps::Cursor(cursor) => cursor.rewind(&self.object),
+            _ if let Some(generator) = generator::state(&self.object) => generator.rewind(),
+            Steps::Methods(methods) => methods.rewind.call_on(&self.object, []).map(drop),
         }
     }
 
     #[inline(always)]
     pub fn valid(&self) -> Throws<bool> {
-        match generator::state(&self.object) {
-            Some(generator) => generator.valid(),
-            None => Ok(self.methods.valid.call_on(&self.object, [])?.is_truthy()),
+        match &self.steps {
+            Steps::Cursor(cursor) => cursor.valid(&self.object),
+            _ if let Some(generator) = generator::state(&self.object) => generator.valid(),
+            Steps::Methods(methods) => Ok(methods.valid.call_on(&self.object, [])?.is_truthy()),
         }
     }
 
     #[inline(always)]
     pub fn current(&self) -> Throws<Value> {
-        match generator::state(&self.object) {
-            Some(generator) => generator.current(),
-            None => self.methods.current.call_on(&self.object, []),
+        match &self.steps {
+            Steps::Cursor(cursor) => cursor.current(&self.object),
+            _ if let Some(generator) = generator::state(&self.object) => generator.current(),
+            Steps::Methods(methods) => methods.current.call_on(&self.object, []),
         }
     }
 
     #[inline]
     pub fn key(&self) -> Throws<Value> {
-        match generator::state(&self.object) {
-            Some(generator) => generator.key(),
-            None => self.methods.key.call_on(&self.object, []),
+        match &self.steps {
+            Steps::Cursor(cursor) => cursor.key(&self.object),
+            _ if let Some(generator) = generator::state(&self.object) => generator.key(),
+            Steps::Methods(methods) => methods.key.call_on(&self.object, []),
         }
     }
 
     #[inline(always)]
     pub fn advance(&self) -> Throws<()> {
-        match generator::state(&self.object) {
-            Some(generator) => generator.advance(),
-            None => self.methods.next.call_on(&self.object, []).map(drop),
+        match &self.steps {
+            Steps::Cursor(cursor) => cursor.advance(&self.object),
+            _ if let Some(generator) = generator::state(&self.object) => generator.advance(),
+            Steps::Methods(methods) => methods.next.call_on(&self.object, []).map(drop),
         }
     }
 

@@ -75,6 +75,7 @@
 //! | `#[\Sengi\Hidden]` | A class, property or method that programs cannot list. So is a member named `__name` that is not magic |
 //! | `#[\Sengi\Uncloneable]`, `#[\Sengi\Unserializable]` | Also for subclasses |
 //! | `#[\Sengi\StrictProperties]` | Creating a dynamic property throws |
+//! | `#[\Sengi\NativeFirst]` | The native methods are listed before the written ones, and not after them |
 //! | `#[\Sengi\Uninstantiable('message')]` | `new` throws |
 //!
 //! So are these methods, which are always hidden:
@@ -86,8 +87,12 @@
 //! | `__afterCopy(): void` | Nothing; it runs on a clone, before `__clone` |
 //! | `&__offsetReference(mixed $key)` | An element to modify, unless a program overrides `offsetGet` |
 //! | `__offsetRead`, `__offsetWrite`, `__offsetRemove` | What `[]` does in place of the `ArrayAccess` methods, which leaves no frame in a trace |
-//! | `__loopStart`, `__loopStep` | The same for `foreach`, in place of `rewind` and `next` |
+//! | `__offsetAppend`, `__offsetNext` | The same as `__offsetWrite` and `__offsetReference`, for `$object[]`. The key is null |
+//! | `__loopStart`, `__loopStep` | What `foreach` does in place of `rewind` and `next`, also without a frame |
 //! | `__offsetIsset(mixed $key): bool` | `isset`, unless a program overrides `offsetExists` |
+//!
+//! A [`Container`](object::container::Container) answers the common cases before any of these is called, and gets at the
+//! class's properties through [`Field`](object::Field)s.
 
 extern crate self as sengi_core;
 

@@ -1,5 +1,7 @@
 //! Objects: declared slots, dynamic properties and native state.
 
+pub mod container;
+mod field;
 pub(crate) mod ids;
 pub mod lazy;
 pub(crate) mod lifetime;
@@ -14,6 +16,7 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
+pub use self::field::Field;
 pub use self::listing::{Member, unmangle};
 pub use self::overload::{Access, Overloads};
 use crate::abi::operator::BinaryOp;

@@ -9,7 +9,7 @@ use super::{Code, Definition, Function, Receiver};
 use crate::error::{deprecate, error};
 use crate::global::leak;
 use crate::memo::{MemberMemo, Mention};
-use crate::{Class, Global, Object, Str, Thrown, Throws};
+use crate::{Array, Class, Global, Object, Str, Thrown, Throws, Value};
 
 static NO_CONSTRUCTOR: Global<LazyCell<Function>> =
     Global::new(LazyCell::new(|| Function::new(leak(Definition::nothing()), None)));
@@ -96,6 +96,23 @@ pub fn find_constructor(class: Class, scope: Option<Class>) -> Throws<&'static F
         Some(it) => {
             Err(error(format_args!("Call to {} {}() from {}", it.visibility(), it.qualified_name(), scope_name(scope))))
         }
+    }
+}
+
+impl Function {
+    /// Calls a method on an object of a class that has it, with any number of arguments.
+    #[inline]
+    pub fn call_list_on(&self, object: &Object, arguments: &[Value]) -> Throws<Value> {
+        match arguments {
+            [] => self.call_on(object, []),
+            [only] => self.call_on(object, [only.clone()]),
+            all => self.call_list(object.into(), all.to_vec()).map(Value::into_dereferenced),
+        }
+    }
+
+    /// The same, where string keys are named arguments.
+    pub fn call_array_on(&self, object: &Object, arguments: Array) -> Throws<Value> {
+        self.call_array(object.into(), arguments).map(Value::into_dereferenced)
     }
 }
 

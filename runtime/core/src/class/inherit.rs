@@ -57,7 +57,8 @@ impl Gathering {
         if class.is_internal() {
             let mut native = crate::builtin::methods_of(class.name()).to_vec();
             native.sort_by_key(|builtin| builtin.line);
-            methods.extend(native.into_iter().map(|builtin| Function::of_builtin(builtin, Some(class))));
+            let start = if class.marker("Sengi\\NativeFirst").is_some() { 0 } else { methods.len() };
+            methods.splice(start..start, native.into_iter().map(|builtin| Function::of_builtin(builtin, Some(class))));
         }
         if class.is_enum() {
             methods.extend(enumeration::methods(class));

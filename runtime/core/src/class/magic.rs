@@ -1,6 +1,7 @@
 //! The methods that the language itself calls.
 
 use super::Members;
+use crate::object::container::Shortcuts;
 use crate::{Class, Function};
 
 const MAGIC_NAMES: &str = "construct destruct get set isset unset call callStatic toString invoke clone debugInfo \
@@ -35,10 +36,7 @@ pub struct Magic {
     pub(crate) to_array: Method,
     pub(crate) compare: Method,
     pub(crate) after_copy: Method,
-    /// Says whether properties that the object lacks stand for its elements.
-    pub(crate) elements_are_properties: Method,
-    /// May give another iterator to walk in the object's place.
-    pub(crate) traversal: Method,
+    pub(crate) shortcuts: Shortcuts,
     pub(crate) array_access: Option<ArrayAccess>,
     pub(crate) iterator: Option<IteratorMethods>,
     pub(crate) get_iterator: Method,
@@ -47,12 +45,14 @@ pub struct Magic {
 pub(crate) struct ArrayAccess {
     pub get: &'static Function,
     pub set: &'static Function,
+    /// Stands for `set` in `$object[] = $value`, and gets null for a key.
+    pub append: &'static Function,
     pub exists: &'static Function,
     pub unset: &'static Function,
     /// Gives an element that is about to be modified.
     pub reference: &'static Function,
-    /// The slot of a built-in class's `$__indexed`, a list whose elements `get` and `set` do nothing but read and replace.
-    pub indexed: Option<usize>,
+    /// The same for `$object[]`. It gets null for a key.
+    pub next_reference: &'static Function,
 }
 
 pub(crate) struct IteratorMethods {
@@ -71,15 +71,17 @@ impl Magic {
         let hook =
             |name: &'static str| internal(name).or_else(|| class.parent()?.builtin_ancestor()?.method(name.as_bytes()));
         let unless_overridden = |own, name| internal(name).and(hook(own)).or(method(name));
-        let indexed = || members.slot_properties.iter().find(|it| it.name == *"__indexed" && it.class.is_internal());
         let array_access = || {
+            let set = unless_overridden("__offsetwrite", "offsetset")?;
+            let reference = unless_overridden("__offsetreference", "offsetget")?;
             Some(ArrayAccess {
                 get: unless_overridden("__offsetread", "offsetget")?,
-                set: unless_overridden("__offsetwrite", "offsetset")?,
+                set,
+                append: internal("offsetset").and(hook("__offsetappend")).unwrap_or(set),
                 exists: unless_overridden("__offsetisset", "offsetexists")?,
                 unset: unless_overridden("__offsetremove", "offsetunset")?,
-                reference: unless_overridden("__offsetreference", "offsetget")?,
-                indexed: internal("offsetget").and(internal("offsetset")).and_then(|_| indexed()?.slot),
+                reference,
+                next_reference: internal("offsetget").and(hook("__offsetnext")).unwrap_or(reference),
             })
         };
         let iterator = || {
@@ -106,8 +108,9 @@ impl Magic {
             to_array: hook("__toarray"),
             compare: hook("__compare"),
             after_copy: hook("__aftercopy"),
-            elements_are_properties: hook("__elementsareproperties"),
-            traversal: hook("__traversal"),
+            shortcuts: Shortcuts::find(class, |name| {
+                method(name).is_some_and(|method| !method.definition().is_internal())
+            }),
             array_access: class.implements("ArrayAccess").then(array_access).flatten(),
             iterator: class.implements("Iterator").then(iterator).flatten(),
             get_iterator: method("getiterator").filter(|_| class.implements("IteratorAggregate")),

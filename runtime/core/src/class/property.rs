@@ -157,6 +157,11 @@ impl Property {
         Ok(self.default.get_or_init(|| default).clone())
     }
 
+    /// The default, if it has been evaluated.
+    pub fn evaluated_default(&self) -> Option<&Value> {
+        self.default.get()?.as_ref()
+    }
+
     pub(super) fn initialize(&self) -> Throws<()> {
         if self.static_value.is_undef() {
             self.static_value.set(self.default_value()?.unwrap_or(Value::UNDEF));

@@ -11,7 +11,7 @@ use crate::object::lookup::{self, Found};
 use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
 use crate::place::{Change, Place, quick};
-use crate::{Class, Key, Object, Str, Tag, Throws, Value};
+use crate::{Class, Key, Object, Str, Throws, Value};
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
@@ -120,11 +120,7 @@ pub fn assign_property(
 ) -> Throws<()> {
     if let Some(object) = object.as_object()
         && let Found::Declared(property) = find(object.class(), name, scope, cache)
-        && let Some(slot) = property.slot.filter(|_| !property.has_hooks()).map(|slot| object.slot(slot))
-        && slot.peek(|old| old.tag() != Tag::Ref && !old.is_unset())
-        // An empty slot may be a lazy one.
-        && (!slot.is_undef() || object.has_only_slots())
-        && (!property.restricts_writes() || (slot.is_undef() && scope == Some(property.class)))
+        && let Some(slot) = object.plain_slot(property, scope)
         && property.admits(&value)
     {
         slot.set(value);

@@ -59,7 +59,7 @@ pub fn begin(subject: &Value) -> Throws<Value> {
             if by_reference && object.class().magic.iterator.is_some() {
                 permit_references(object)?;
             }
-            Source::Iterator(Iteration::of(object)?)
+            Source::Iterator(if by_reference { Iteration::for_references(object) } else { Iteration::of(object) }?)
         }
         (View::Object(object), _) if object.native_state().is_some_and(|native| native.lists_properties()) => {
             let listed = Value::from(object.visible_properties(stack::caller_scope())?);
@@ -85,8 +85,8 @@ pub fn begin(subject: &Value) -> Throws<Value> {
     };
     // A built-in class that walks itself with a generator has taken an id for that already.
     let has_stand_in = |iteration: &Iteration| {
-        plain.as_object().is_some_and(|object| object.class().is_internal() && *object != iteration.object)
-            && (frame.is_some() || iteration.object.is_a("InternalIterator"))
+        plain.as_object().is_some_and(|object| *object != iteration.object && object.class().is_internal())
+            && (frame.is_some() || *iteration.object.class().name() == *"InternalIterator")
     };
     let needs_id = matches!(&source, Source::Iterator(iteration) if !has_stand_in(iteration));
     Ok(Opaque::wrap(Foreach {

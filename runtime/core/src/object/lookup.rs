@@ -81,8 +81,14 @@ impl Object {
 
     #[inline(always)]
     fn guard_position(&self, method: &Function, name: &Str) -> Option<usize> {
-        let is_guard = |guard: &Guard| guard.0 == self.id() && std::ptr::eq(guard.1, method) && guard.2 == *name;
-        RUNNING.borrow().iter().rposition(is_guard)
+        let running = RUNNING.borrow();
+        // Few are running, mostly none, so the loop is worth less than a call of `rposition`.
+        for (position, (id, guarded, property)) in running.iter().enumerate().rev() {
+            if *id == self.id() && std::ptr::eq(*guarded, method) && property == name {
+                return Some(position);
+            }
+        }
+        None
     }
 
     /// Runs an access to a proxy's instance, for which the proxy's running magic methods count as its own.
@@ -117,7 +123,7 @@ impl Object {
         // It is the last, unless another fiber has come between.
         if let Some(position) = self.guard_position(method, name) {
             let mut running = RUNNING.borrow_mut();
-            if position + 1 == running.len() { running.truncate(position) } else { drop(running.remove(position)) }
+            if position + 1 == running.len() { drop(running.pop()) } else { drop(running.remove(position)) }
         }
         result
     }

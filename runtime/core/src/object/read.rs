@@ -20,6 +20,29 @@ impl Object {
         self.read(lookup::find(self.class(), name, scope), name, Reading::Loud)
     }
 
+    /// What the property's name means to code of the class that declares it.
+    #[inline(always)]
+    pub(super) fn find_as_owner(&self, property: &'static Property) -> Found {
+        if self.class() == property.class && !property.is_static() {
+            return Found::Declared(property);
+        }
+        lookup::find(self.class(), &property.name, Some(property.class))
+    }
+
+    /// Reads a property as the class that declares it does.
+    #[inline]
+    pub fn get_as_owner(&self, property: &'static Property) -> Throws<Value> {
+        match self.find_as_owner(property) {
+            Found::Declared(found)
+                if !found.has_hooks()
+                    && let Some(value) = self.raw(found) =>
+            {
+                Ok(value)
+            }
+            found => self.read(found, &property.name, Reading::Loud),
+        }
+    }
+
     /// `$object->name ?? null`.
     pub fn get_quietly(&self, name: &Str, scope: Option<Class>) -> Throws<Value> {
         self.read(lookup::find(self.class(), name, scope), name, Reading::Quiet)
@@ -57,8 +80,16 @@ impl Object {
 
     /// Whether elements stand in for missing properties, as in an `ArrayObject` with `ARRAY_AS_PROPS`.
     #[inline]
-    pub fn are_elements_properties(&self) -> Throws<bool> {
-        self.class().magic.elements_are_properties.map_or(Ok(false), |hook| Ok(hook.call_on(self, [])?.is_truthy()))
+    pub fn are_elements_properties(&self) -> bool {
+        self.class().magic.shortcuts.container.is_some_and(|container| container.has_elements_as_properties(self))
+    }
+
+    /// Whether nothing but a magic method can answer for the name, which spares the search for whatever else could.
+    #[inline(always)]
+    pub(super) fn has_only_magic_for(&self, found: Found) -> bool {
+        matches!(found, Found::Dynamic | Found::Invisible(_))
+            && self.has_only_slots()
+            && self.class().magic.shortcuts.container.is_none()
     }
 
     /// Whether magic methods stand in for a missing value. They do not for a typed property that never had one.
@@ -69,19 +100,18 @@ impl Object {
 
     #[inline(never)]
     pub(crate) fn read(&self, found: Found, name: &Str, reading: Reading) -> Throws<Value> {
+        let magic = &self.class().data().magic;
+        if (reading == Reading::Loud || magic.isset.is_none())
+            && self.has_only_magic_for(found)
+            && let Some(get) = self.unguarded(magic.get, name)
+        {
+            return self.call_magic(get, name, None).map(Value::into_dereferenced);
+        }
         match found {
-            Found::Dynamic if reading == Reading::Loud && self.has_only_slots() => {
-                let magic = &self.class().data().magic;
-                if let Some(get) = self.unguarded(magic.get, name).filter(|_| magic.elements_are_properties.is_none()) {
-                    return self.call_magic(get, name, None).map(Value::into_dereferenced);
-                }
-            }
             Found::Declared(property) if property.has_hooks() => {
                 return self.read_hooked(property, reading).map(Value::into_dereferenced);
             }
-            Found::Static if reading == Reading::Loud && self.class().magic.get.is_none() => {
-                found.complain(self.class(), name)?
-            }
+            Found::Static if reading == Reading::Loud && magic.get.is_none() => found.complain(self.class(), name)?,
             _ => {}
         }
         self.stored_under(found, name)
@@ -116,18 +146,16 @@ impl Object {
         if let Some(overloads) = self.overloaded_properties() {
             return overloads.read_as(self, Access::Property(name), reading);
         }
-        if self.are_elements_properties()? {
+        if self.are_elements_properties() {
             return overloaded::read(self, &name.into(), reading);
         }
         let magic = &self.class().data().magic;
-        let first = self.unguarded(magic.isset, name).filter(|_| reading == Reading::Quiet).or(magic.get);
-        if let Some(holder) = self.holder_unless_magic(found, first, name)? {
+        let isset = if reading == Reading::Quiet { self.unguarded(magic.isset, name) } else { None };
+        if let Some(holder) = self.holder_unless_magic(found, isset.or(magic.get), name)? {
             return self.on_behalf(&holder, name, || holder.read(found, name, reading));
         }
         if self.allows_magic(found) {
-            if reading == Reading::Quiet
-                && let Some(isset) = self.unguarded(magic.isset, name)
-            {
+            if let Some(isset) = isset {
                 if !self.call_magic(isset, name, None)?.is_truthy() {
                     return Ok(Value::NULL);
                 }
@@ -168,6 +196,10 @@ impl Object {
     }
 
     pub(crate) fn has(&self, found: Found, name: &Str) -> Throws<bool> {
+        if self.has_only_magic_for(found) {
+            let Some(isset) = self.unguarded(self.class().magic.isset, name) else { return Ok(false) };
+            return Ok(self.call_magic(isset, name, None)?.is_truthy());
+        }
         if let Found::Declared(property) = found
             && property.has_hooks()
         {
@@ -179,7 +211,7 @@ impl Object {
                 self.on_behalf(&holder, name, || holder.has(found, name))
             }
             None if let Some(overloads) = self.overloaded_properties() => overloads.isset(self, Access::Property(name)),
-            None if self.are_elements_properties()? => overloaded::isset(self, &name.into()),
+            None if self.are_elements_properties() => overloaded::isset(self, &name.into()),
             None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
                 Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
                 None => Ok(false),

@@ -33,6 +33,31 @@ impl Object {
         self.modify(lookup::find(self.class(), name, scope), name, scope, Change::assign(value)).map(drop)
     }
 
+    /// Assigns a property as the class that declares it does.
+    #[inline]
+    pub fn set_as_owner(&self, property: &'static Property, value: Value) -> Throws<()> {
+        let (found, scope) = (self.find_as_owner(property), Some(property.class));
+        if let Found::Declared(found) = found
+            && let Some(slot) = self.plain_slot(found, scope)
+            && found.admits(&value)
+        {
+            slot.set(value);
+            return Ok(());
+        }
+        self.modify(found, &property.name, scope, Change::assign(value)).map(drop)
+    }
+
+    /// The property's slot, if assigning to it from that scope does nothing but store a value of its type.
+    #[inline(always)]
+    pub(crate) fn plain_slot(&self, property: &Property, scope: Option<Class>) -> Option<&Slot> {
+        let slot = self.slot(property.slot.filter(|_| !property.has_hooks())?);
+        let is_plain = slot.peek(|old| old.tag() != Tag::Ref && !old.is_unset())
+            // An empty slot may be a lazy one.
+            && (!slot.is_undef() || self.has_only_slots())
+            && (!property.restricts_writes() || (slot.is_undef() && scope == Some(property.class)));
+        is_plain.then_some(slot)
+    }
+
     /// `unset($object->name)`.
     pub fn unset(&self, name: &Str, scope: Option<Class>) -> Throws<()> {
         self.modify(lookup::find(self.class(), name, scope), name, scope, Change::of(Action::Unset)).map(drop)
@@ -74,6 +99,13 @@ impl Object {
     }
 
     pub(crate) fn modify(&self, found: Found, name: &Str, scope: Option<Class>, change: Change) -> Throws<Value> {
+        if change.action == Action::Assign
+            && change.keys.is_empty()
+            && self.has_only_magic_for(found)
+            && let Some(set) = self.unguarded(self.class().magic.set, name)
+        {
+            return self.call_magic(set, name, Some(change.operand.clone())).map(|_| change.operand);
+        }
         let is_present = match found {
             Found::Declared(property) if property.has_hooks() => return self.modify_hooked(property, scope, change),
             Found::Declared(property) => property.slot.is_some_and(|slot| !self.slot(slot).is_undef()),
@@ -95,9 +127,8 @@ impl Object {
         if !is_present && let Some(holder) = self.holder_unless_magic(found, method, name)? {
             return self.on_behalf(&holder, name, || holder.modify(found, name, scope, change));
         }
-        if !is_present && self.are_elements_properties()? {
-            let keys = [&[name.into()], change.keys].concat();
-            return crate::place::overloaded::modify(self, Change { keys: &keys, ..change });
+        if !is_present && self.are_elements_properties() {
+            return by_name(name, change, |change| place::overloaded::modify(self, change));
         }
         if !is_present
             && self.allows_magic(found)
@@ -115,7 +146,8 @@ impl Object {
     #[inline]
     pub(crate) fn store_dynamic(&self, name: &Str, value: Value) -> Result<Value, Value> {
         let (class, is_mangled) = (self.class(), name.starts_with(b"\0"));
-        let is_watched = class.magic.set.or(class.magic.elements_are_properties).is_some()
+        let is_watched = class.magic.set.is_some()
+            || class.magic.shortcuts.container.is_some()
             || self.is_hollow()
             || self.native_state().is_some();
         if is_watched || is_mangled || class.has(Traits::STRICT_PROPERTIES) || !class.has(Traits::DYNAMIC_PROPERTIES) {
@@ -138,11 +170,7 @@ impl Object {
                 self.insert_dynamic_property(name, Value::NULL);
             }
         }
-        let place = Place::variable(self.dynamic_slot());
-        match change.keys {
-            [] => place.modify(Change { keys: &[name.into()], ..change }),
-            keys => place.modify(Change { keys: &[&[name.into()], keys].concat(), ..change }),
-        }
+        by_name(name, change, |change| Place::variable(self.dynamic_slot()).modify(change))
     }
 
     /// Changes the stored value, without hooks or magic.
@@ -283,6 +311,14 @@ impl Object {
             return Err(error("Cannot assign by reference to overloaded object"));
         }
         place::modify_temporary(value, change)
+    }
+}
+
+/// Makes a change to a property as one to the element of that name.
+fn by_name(name: &Str, change: Change, modify: impl FnOnce(Change) -> Throws<Value>) -> Throws<Value> {
+    match change.keys {
+        [] => modify(Change { keys: &[name.into()], ..change }),
+        keys => modify(Change { keys: &[&[name.into()], keys].concat(), ..change }),
     }
 }
 

@@ -9,7 +9,10 @@ use crate::{Tag, Throws, Value, View};
 #[inline(always)]
 pub fn read(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
     let (Some(array), Some(plain)) = (container.as_array(), key.plain_key()) else {
-        return read_otherwise(container, key, reading);
+        return match container.as_object() {
+            Some(object) => overloaded::read(object, key, reading),
+            None => read_otherwise(container, key, reading),
+        };
     };
     match array.lookup(plain) {
         found if !found.is_undef() => Ok(found.dereferenced()),
@@ -24,6 +27,7 @@ fn missing(key: &Value) -> Throws<Value> {
     warn(format_args!("Undefined array key {}", key.to_key()?)).map(|()| Value::NULL)
 }
 
+/// The container is no object.
 #[inline(never)]
 fn read_otherwise(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
     match container.view() {
@@ -31,7 +35,6 @@ fn read_otherwise(container: &Value, key: &Value, reading: Reading) -> Throws<Va
             read(container, &key.converted_key()?.ok_or_else(|| illegal_key(key, reading))?.into(), reading)
         }
         View::String(text) => string_offset::read(text, key, reading),
-        View::Object(object) => overloaded::read(object, key, reading),
         _ if reading == Reading::Quiet => Ok(Value::NULL),
         _ => warn(format_args!("Trying to access array offset on {}", container.value_name())).map(|()| Value::NULL),
     }
@@ -60,6 +63,7 @@ pub fn read_listed(container: &Value, key: &Value) -> Throws<Value> {
 pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
     match container.as_array().zip(key.plain_key()).map(|(array, key)| array.lookup(key).tag()) {
         Some(tag) if tag != Tag::Ref => Ok(tag > Tag::Null),
+        _ if let Some(object) = container.as_object() => overloaded::isset(object, key),
         _ => isset_otherwise(container, key),
     }
 }
@@ -67,7 +71,6 @@ pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
 #[inline(never)]
 fn isset_otherwise(container: &Value, key: &Value) -> Throws<bool> {
     match container.view() {
-        View::Object(object) => overloaded::isset(object, key),
         View::String(text) => string_offset::isset(text, key),
         _ => Ok(!read_otherwise(container, key, Reading::Quiet)?.is_null()),
     }

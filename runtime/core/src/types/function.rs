@@ -56,11 +56,10 @@ fn coerce_argument(
         }
         let site = call_site().filter(|_| !definition.is_internal());
         let site = site.map(|at| format!(", called in {} on line {}", at.file, at.line)).unwrap_or_default();
-        type_error(format_args!(
-            "{label} must be of type {}, {} given{site}",
-            declared.spelled(context),
-            value.value_name()
-        ))
+        // A built-in that takes an object for an array names only the array.
+        let is_table = definition.is_internal() && declared.declared.keywords == Keywords::OBJECT | Keywords::ARRAY;
+        let expected = if is_table { "array".to_owned() } else { declared.spelled(context).to_string() };
+        type_error(format_args!("{label} must be of type {expected}, {} given{site}", value.value_name()))
     })
 }
 

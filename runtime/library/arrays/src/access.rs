@@ -14,9 +14,7 @@ fn count(#[php("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode:
     match (value.view(), mode) {
         (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
         (View::Array(array), COUNT_RECURSIVE) => count_recursively(array),
-        (View::Object(object), COUNT_NORMAL | COUNT_RECURSIVE) => {
-            object.class().magic.count.map_or(Ok(0), |count| count.call_on(object, [])?.to_int())
-        }
+        (View::Object(object), COUNT_NORMAL | COUNT_RECURSIVE) => object.count(),
         _ => Err(argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE")),
     }
 }

@@ -27,7 +27,7 @@ fn method_exists(#[shown("")] object_or_class: &Value, method: &[u8]) -> Throws<
 /// An `ArrayObject` can show its elements as properties.
 fn has_element_as_property(value: &Value, name: &Str) -> Throws<bool> {
     match value.as_object() {
-        Some(object) if object.are_elements_properties()? => {
+        Some(object) if object.are_elements_properties() => {
             object.call_method("offsetExists", [name.into()])?.to_bool()
         }
         _ => Ok(false),

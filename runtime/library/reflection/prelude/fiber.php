@@ -33,7 +33,8 @@ final class ReflectionFiber
 
     public function getTrace(int $options = DEBUG_BACKTRACE_PROVIDE_OBJECT): array
     {
-        return __fiber_trace($this->__fiber, ($options & DEBUG_BACKTRACE_PROVIDE_OBJECT) !== 0)
+        $withObjects = ($options & DEBUG_BACKTRACE_PROVIDE_OBJECT) !== 0;
+        return __fiber_trace($this->__fiber, $withObjects, !($options & DEBUG_BACKTRACE_IGNORE_ARGS))
             ?? throw new Error('Cannot fetch information from a fiber that has not been started or is terminated');
     }
 }

@@ -198,10 +198,6 @@ trait __ArrayStorage
         if ($this->__source !== null) {
             return $this->__source->__offsetReference($key);
         }
-        if ($key === null) {
-            $this->__write(null, null);
-            $key = array_key_last($this->__table());
-        }
         $key = $this->__toKey($key);
         $object = $this->__backingObject();
         if ($object !== null) {
@@ -213,17 +209,18 @@ trait __ArrayStorage
         return $this->__array[$key];
     }
 
+    // `$object[]` is no element, so a change to it has no effect.
+    public function __offsetNext(mixed $key): mixed
+    {
+        return null;
+    }
+
     public function __compare(object $other): ?int
     {
         return $other instanceof ArrayObject || $other instanceof ArrayIterator
             ? $this->__table() <=> $other->__table()
                 ?: [static::class, get_mangled_object_vars($this)] <=> [$other::class, get_mangled_object_vars($other)]
             : null;
-    }
-
-    public function __elementsAreProperties(): bool
-    {
-        return ($this->__flags & self::ARRAY_AS_PROPS) !== 0;
     }
 
     public function __table(): array
@@ -306,6 +303,15 @@ trait __ArrayStorage
     // `$method` is the one to blame for an object, or null if the program did not ask for it.
     private function __adopt(object|array $storage, ?string $method): void
     {
+        if ($this->__ownsArray && is_array($storage)) {
+            $this->__array = $storage;
+        } else {
+            $this->__changeStorage($storage, $method);
+        }
+    }
+
+    private function __changeStorage(object|array $storage, ?string $method): void
+    {
         if (is_object($storage) && $method !== null) {
             __report(E_DEPRECATED, self::class . "::$method(): Using an object as a backing array for " . self::class
                 . ' is deprecated, as it allows violating class constraints and invariants');
@@ -354,25 +360,32 @@ class ArrayObject implements IteratorAggregate, ArrayAccess, Serializable, Count
 
     private string $__iteratorClass = ArrayIterator::class;
 
-    public function __construct(mixed $array = [], int $flags = 0, string $iteratorClass = ArrayIterator::class)
-    {
-        $this->__iteratorClass = __subclass_argument($iteratorClass, ArrayIterator::class, 3);
-        $this->__adopt(is_object($array) ? $array : __array_argument($array), __FUNCTION__);
-        self::setFlags(func_num_args() === 1 ? $this->__source?->getFlags() ?? 0 : $flags);
+    public function __construct(
+        object|array $array = [],
+        int $flags = 0,
+        string $iteratorClass = ArrayIterator::class,
+    ) {
+        if ($iteratorClass !== $this->__iteratorClass) {
+            $this->__iteratorClass = __subclass_argument($iteratorClass, ArrayIterator::class, 3);
+        }
+        $this->__adopt($array, __FUNCTION__);
+        self::setFlags($this->__source !== null && func_num_args() === 1 ? $this->__source->getFlags() : $flags);
     }
 
     public function getIterator(): Iterator
     {
-        $iterator = __instantiate($this->__iteratorClass);
+        $iterator = $this->__iteratorClass === ArrayIterator::class
+            ? new ArrayIterator()
+            : __instantiate($this->__iteratorClass);
         $iterator->__attach($this, $this->__flags);
         return $iterator;
     }
 
-    public function exchangeArray(mixed $array): array
+    public function exchangeArray(object|array $array): array
     {
         $this->__checkNotSorting();
         $previous = $this->__table();
-        $this->__adopt(is_object($array) ? $array : __array_argument($array), __FUNCTION__);
+        $this->__adopt($array, __FUNCTION__);
         return $previous;
     }
 
@@ -403,11 +416,11 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     private int $__position = 0;
 
-    public function __construct(mixed $array = [], int $flags = 0)
+    public function __construct(object|array $array = [], int $flags = 0)
     {
-        $this->__adopt(is_object($array) ? $array : __array_argument($array), __FUNCTION__);
+        $this->__adopt($array, __FUNCTION__);
         $this->__position = 0;
-        self::setFlags(func_num_args() === 1 ? $this->__source?->getFlags() ?? 0 : $flags);
+        self::setFlags($this->__source !== null && func_num_args() === 1 ? $this->__source->getFlags() : $flags);
     }
 
     public function rewind(): void

@@ -2,13 +2,12 @@
 
 class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSerializable
 {
-    // By this name, the runtime reads and replaces the elements that are there without calling a method.
-    private array $__indexed = [];
+    private array $__elements = [];
 
     public function __construct(int $size = 0)
     {
         self::__checkSize($size);
-        $this->__indexed = $this->__indexed ?: array_fill(0, $size, null);
+        $this->__elements = $this->__elements ?: array_fill(0, $size, null);
     }
 
     #[Deprecated(
@@ -24,12 +23,12 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __unserialize(array $data): void
     {
-        if ($this->__indexed !== []) {
+        if ($this->__elements !== []) {
             return;
         }
         foreach ($data as $key => $value) {
             if (is_int($key)) {
-                $this->__indexed[] = $value;
+                $this->__elements[] = $value;
             } else {
                 __restore_properties($this, [$key => $value]);
             }
@@ -38,12 +37,12 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function count(): int
     {
-        return count($this->__indexed);
+        return count($this->__elements);
     }
 
     public function toArray(): array
     {
-        return $this->__indexed;
+        return $this->__elements;
     }
 
     public static function fromArray(array $array, bool $preserveKeys = true): SplFixedArray
@@ -60,54 +59,46 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
         }
         $fixed = new self($size);
         foreach ($preserveKeys ? $array : array_values($array) as $key => $value) {
-            $fixed->__indexed[$key] = $value;
+            $fixed->__elements[$key] = $value;
         }
         return $fixed;
     }
 
     public function getSize(): int
     {
-        return count($this->__indexed);
+        return count($this->__elements);
     }
 
     public function setSize(int $size): true
     {
         self::__checkSize($size);
-        $change = $size - count($this->__indexed);
-        // A large step makes one new array, and many small ones cost no more than their sum.
-        if ($change > count($this->__indexed)) {
-            $this->__indexed = array_pad($this->__indexed, $size, null);
-            return true;
+        // A large step makes one new array, and fails at once if that cannot be had.
+        if ($size > 2 * count($this->__elements)) {
+            $this->__elements = array_pad($this->__elements, $size, null);
+        } else {
+            __resize_fixed_array($this, $size);
         }
-        for (; $change > 0; $change--) {
-            $this->__indexed[] = null;
-        }
-        // The elements are released from first to last, once the array has its new size.
-        for ($removed = []; $change < 0; $change++) {
-            $removed[] = array_pop($this->__indexed);
-        }
-        $removed = array_reverse($removed);
         return true;
     }
 
     public function offsetExists($index): bool
     {
-        return isset($this->__indexed[is_int($index) ? $index : self::__toIndex($index)]);
+        return isset($this->__elements[is_int($index) ? $index : self::__toIndex($index)]);
     }
 
     public function offsetGet($index): mixed
     {
-        return $this->__indexed[$this->__locate($index)];
+        return $this->__elements[$this->__locate($index)];
     }
 
     public function offsetSet($index, mixed $value): void
     {
-        $this->__indexed[$this->__locate($index)] = $value;
+        $this->__elements[$this->__locate($index)] = $value;
     }
 
     public function offsetUnset($index): void
     {
-        $this->__indexed[$this->__locate($index)] = null;
+        $this->__elements[$this->__locate($index)] = null;
     }
 
     public function getIterator(): Iterator
@@ -117,7 +108,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function jsonSerialize(): array
     {
-        return $this->__indexed;
+        return $this->__elements;
     }
 
     public function __offsetRead(mixed $index): mixed
@@ -127,7 +118,17 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __offsetWrite(mixed $index, mixed $value): void
     {
-        self::offsetSet($index ?? throw new Error('[] operator not supported for SplFixedArray'), $value);
+        self::offsetSet($index, $value);
+    }
+
+    public function __offsetAppend(mixed $index, mixed $value): void
+    {
+        $this->__offsetNext($index);
+    }
+
+    public function __offsetNext(mixed $index): never
+    {
+        throw new Error('[] operator not supported for SplFixedArray');
     }
 
     public function __offsetRemove(mixed $index): void
@@ -137,7 +138,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __offsetReference(mixed $index): mixed
     {
-        return self::offsetGet($index ?? throw new Error('[] operator not supported for SplFixedArray'));
+        return self::offsetGet($index);
     }
 
     public function __offsetIsset(mixed $index): bool
@@ -147,13 +148,13 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
 
     public function __toArray(): array
     {
-        return $this->__indexed + get_mangled_object_vars($this);
+        return $this->__elements + get_mangled_object_vars($this);
     }
 
     public function __walk(): Generator
     {
-        for ($index = 0; $index < count($this->__indexed); $index++) {
-            yield $index => $this->__indexed[$index];
+        for ($index = 0; $index < count($this->__elements); $index++) {
+            yield $index => $this->__elements[$index];
         }
     }
 
@@ -167,7 +168,7 @@ class SplFixedArray implements IteratorAggregate, ArrayAccess, Countable, JsonSe
     private function __locate(mixed $index): int
     {
         $index = is_int($index) ? $index : self::__toIndex($index);
-        if ($index < 0 || $index >= count($this->__indexed)) {
+        if ($index < 0 || $index >= count($this->__elements)) {
             throw new OutOfBoundsException('Index invalid or out of range');
         }
         return $index;

@@ -159,7 +159,11 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
 
     public function offsetUnset($object): void
     {
-        $key = $this->__keyOf($object);
+        if ($this->__hashesById && is_object($object)) {
+            __remove_by_id($this, $object);
+            return;
+        }
+        $key = $this->__hashOf($object);
         unset($this->__objects[$key], $this->__data[$key]);
     }
 
@@ -210,7 +214,11 @@ class SplObjectStorage implements Countable, SeekableIterator, Serializable, Arr
 
     private function __store(mixed $object, mixed $info): void
     {
-        $key = $this->__keyOf($object);
+        if ($this->__hashesById && is_object($object)) {
+            __store_by_id($this, $object, $info);
+            return;
+        }
+        $key = $this->__hashOf($object);
         $this->__objects[$key] ??= $object;
         $this->__data[$key] = $info;
     }

@@ -1,5 +1,6 @@
 //! The binary heap behind `SplHeap` and `SplPriorityQueue`, with the greatest priority by `compare` on top.
 
+mod shortcuts;
 mod sift;
 
 use std::cell::{Cell, RefCell};
@@ -10,6 +11,7 @@ use sengi_core::value::compare::compare;
 use sengi_core::{Array, Function, Native, Object, Thrown, Throws, Tracer, True, Value, builtin};
 
 use self::sift::{Sift, Tree};
+use crate::objects::builtin_name;
 
 const EXTR_DATA: i64 = 1;
 const EXTR_PRIORITY: i64 = 2;
@@ -64,12 +66,13 @@ impl Heap {
     #[inline]
     fn of(object: &Object) -> &Heap {
         object.native_or(|| {
+            let kind = builtin_name(object);
             let order = match object.class().method(b"compare") {
                 Some(method) if !method.definition().is_internal() => Order::Method(method),
-                _ if object.is_a("SplMinHeap") => Order::Reversed,
+                _ if kind == b"SplMinHeap" => Order::Reversed,
                 _ => Order::Natural,
             };
-            let flags = if object.is_a("SplHeap") { EXTR_PRIORITY } else { EXTR_DATA }.into();
+            let flags = if kind == b"SplPriorityQueue" { EXTR_DATA } else { EXTR_PRIORITY }.into();
             let has_only_ints = Cell::new(!matches!(order, Order::Method(_)));
             let (is_corrupted, is_changing) = (false.into(), false.into());
             Heap { entries: RefCell::default(), order, has_only_ints, flags, is_corrupted, is_changing }

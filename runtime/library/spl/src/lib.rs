@@ -1,7 +1,12 @@
-//! The Standard PHP Library. Its classes are in the prelude; here are its functions and what those classes need.
+//! The Standard PHP Library. Its classes are in the prelude; here are its functions, what those classes need, and
+//! the [shortcuts](sengi_core::object::container) past the methods of its containers.
 
+mod array_object;
+mod fixed_array;
 mod heap;
 mod iterators;
+mod list;
+mod object_storage;
 mod objects;
 mod positions;
 mod reporting;

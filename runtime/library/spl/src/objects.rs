@@ -26,6 +26,12 @@ fn spl_classes() -> Array {
     names.iter().map(|name| (name.as_str(), name.as_str())).collect()
 }
 
+/// The name of the built-in class that an object's class is or extends.
+pub fn builtin_name(object: &Object) -> &'static [u8] {
+    let mut lineage = std::iter::successors(Some(object.class()), |class| class.parent());
+    lineage.find(|class| class.is_internal()).map_or(&[], |class| class.name())
+}
+
 /// An object whose constructor has not run.
 #[builtin(hidden)]
 fn __instantiate(class: &Str) -> Throws<Object> {

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use sengi_core::error::{argument_error, report, throwing_warnings};
-use sengi_core::{Array, Callable, Object, Str, Throws, Value, builtin};
+use sengi_core::{Callable, Object, Str, Throws, Value, builtin};
 
 #[builtin(hidden)]
 fn __report(level: i64, message: &Str) -> Throws<()> {
@@ -25,17 +25,7 @@ fn __call_or_throw(exception: &Str, function: &Callable, arguments: &[Value]) ->
 // These check and coerce a first argument that the calling method declares without a type.
 
 #[builtin(hidden, pure)]
-fn __int_argument(argument: i64) -> i64 {
-    argument
-}
-
-#[builtin(hidden, pure)]
 fn __string_argument(argument: &Str) -> Str {
-    argument.clone()
-}
-
-#[builtin(hidden, pure)]
-fn __array_argument(argument: &Array) -> Array {
     argument.clone()
 }
 

@@ -28,8 +28,8 @@ fn is_switch(call: &Value) -> bool {
 
 /// Null if the fiber has not started, or has ended.
 #[builtin(hidden, extension = "Reflection")]
-fn __fiber_trace(#[php("Fiber")] object: &Object, with_objects: bool) -> Throws<Option<Array>> {
-    let options = Options { with_objects, ..Options::default() };
+fn __fiber_trace(#[php("Fiber")] object: &Object, with_objects: bool, with_arguments: bool) -> Throws<Option<Array>> {
+    let options = Options { with_objects, with_arguments, ..Options::default() };
     let calls = match fiber(object).status.get() {
         Status::Suspended => {
             REQUEST.set(Some(options));
