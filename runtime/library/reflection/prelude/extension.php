@@ -5,7 +5,34 @@ class ReflectionExtension implements Reflector
 {
     private const array __DEPENDENCIES = [
         'SPL' => ['json' => 'Required'],
+        'PDO' => ['spl' => 'Required'],
+        'Phar' => [
+            'apc' => 'Optional',
+            'bz2' => 'Optional',
+            'openssl' => 'Optional',
+            'zlib' => 'Optional',
+            'standard' => 'Optional',
+            'hash' => 'Required',
+            'spl' => 'Required',
+        ],
+        'SimpleXML' => ['libxml' => 'Required', 'spl' => 'Required'],
+        'dom' => ['libxml' => 'Required', 'lexbor' => 'Required', 'domxml' => 'Conflicts'],
+        'exif' => ['standard' => 'Required', 'mbstring' => 'Optional'],
+        'libxml' => ['standard' => 'Required'],
         'mbstring' => ['pcre' => 'Required'],
+        'pdo_pgsql' => ['pdo' => 'Required'],
+        'pdo_sqlite' => ['pdo' => 'Required'],
+        'pgsql' => ['pcre' => 'Required'],
+        'session' => ['spl' => 'Optional'],
+        'soap' => ['date' => 'Required', 'libxml' => 'Required', 'session' => 'Optional'],
+        'sodium' => ['standard' => 'Required'],
+        'standard' => ['uri' => 'Required', 'session' => 'Optional'],
+        'uri' => ['lexbor' => 'Required'],
+        'xml' => ['libxml' => 'Required'],
+        'xmlreader' => ['dom' => 'Required', 'libxml' => 'Required'],
+        'xmlwriter' => ['libxml' => 'Required'],
+        'xsl' => ['libxml' => 'Required', 'dom' => 'Required'],
+        'zip' => ['pcre' => 'Required'],
     ];
 
     public string $name;
@@ -37,10 +64,10 @@ class ReflectionExtension implements Reflector
             $constants[] = '    ' . new ReflectionConstant($name);
         }
         foreach (get_extension_funcs($this->__name) ?: [] as $name) {
-            $functions[] = __ReflectionPrinter::ofFunction(__describe_function($name), null, '    ');
+            $functions[] = __print_function($name, '    ');
         }
         foreach (self::getClassNames() as $name) {
-            $classes[] = preg_replace('/^(?=.)/m', '    ', __ReflectionPrinter::ofClass($name, null));
+            $classes[] = preg_replace('/^(?=.)/m', '    ', __print_class($name));
         }
 
         $sections = [
@@ -92,12 +119,12 @@ class ReflectionExtension implements Reflector
 
     public function getClasses(): array
     {
-        return ReflectionClass::__byName(self::getClassNames());
+        return __classes_of_extension($this->__name);
     }
 
     public function getClassNames(): array
     {
-        return __classes_of_extension($this->__name);
+        return __class_names_of_extension($this->__name);
     }
 
     public function getDependencies(): array
@@ -205,31 +232,31 @@ class ReflectionZendExtension implements Reflector
 
     public function __toString(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 
     public function getName(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 
     public function getVersion(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 
     public function getAuthor(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 
     public function getURL(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 
     public function getCopyright(): string
     {
-        Reflection::__uninitialized();
+        __refuse_uninitialized_reflector();
     }
 }

@@ -1,25 +1,32 @@
-//! Reflection. Its classes are in the prelude, and get their facts from the hidden built-ins here, as arrays.
+//! Reflection. A [reflector] points at the runtime's own record of a declaration, and its methods read from that.
+//!
+//! A class's methods are in one file, in the order in which PHP lists them. The reflectors that are made of other
+//! reflectors and of traces are written in the prelude.
 
-mod access;
-mod classes;
-mod facts;
-mod functions;
+mod attribute;
+mod class;
+mod class_constant;
+mod enums;
+mod extension;
+mod function;
+mod global_constant;
 mod lazy;
+mod members;
+mod method;
+mod modifiers;
+mod names;
+mod parameter;
+mod printer;
+mod property;
+mod reference;
+mod reflector;
+mod routine;
+mod types;
 
 use sengi_core::prelude;
 
-prelude!("attribute.php");
-prelude!("class.php");
-prelude!("constants.php");
-prelude!("enums.php");
 prelude!("extension.php");
 prelude!("fiber.php");
-prelude!("functions.php");
 prelude!("generator.php");
-prelude!("global_constant.php");
-prelude!("parameter.php");
-prelude!("printer.php");
-prelude!("property.php");
 prelude!("reference.php");
-prelude!("reflector.php");
-prelude!("types.php");
+prelude!("reflectors.php");
