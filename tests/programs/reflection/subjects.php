@@ -64,7 +64,7 @@ echo $join->getParameters()[2], "\n";
 
 echo "-- attributes\n";
 foreach ([$class->getProperty('id'), $class->getProperty('items'), $join] as $member) {
-    attempt(fn () => $member->getAttributes('\column')[0]->newInstance());
+    attempt(fn () => $member->getAttributes('column')[0]->newInstance());
 }
 
 echo "-- values and calls\n";

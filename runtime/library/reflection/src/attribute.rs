@@ -66,7 +66,7 @@ impl Owner {
             return Err(argument_error(2, "must be a valid attribute filter flag"));
         }
         let base = name.filter(|_| flags == IS_INSTANCEOF).map(|name| Class::named(name)).transpose()?;
-        let name = name.map(|name| name.strip_prefix(b"\\").unwrap_or(name));
+        let name = name.map(Str::as_bytes);
         let mut selected = Array::new();
         for declaration in self.attributes() {
             let is_wanted = match base {
@@ -177,7 +177,8 @@ fn new_instance(this: &Object) -> Throws<Object> {
         None if arguments.is_empty() => return Ok(object),
         None => Err(error(format_args!("Attribute class {class} does not have a constructor, cannot pass arguments"))),
         Some(constructor) if constructor.visibility() != Visibility::Public => {
-            Err(error(format_args!("Attribute constructor of class {class} must be public")))
+            let (visibility, name) = (constructor.visibility(), constructor.qualified_name());
+            Err(error(format_args!("Call to {visibility} {name}() from global scope")))
         }
         Some(constructor) => {
             let construct = || constructor.call_array_on(&object, arguments);

@@ -303,15 +303,6 @@ trait __ArrayStorage
     // `$method` is the one to blame for an object, or null if the program did not ask for it.
     private function __adopt(object|array $storage, ?string $method): void
     {
-        if ($this->__ownsArray && is_array($storage)) {
-            $this->__array = $storage;
-        } else {
-            $this->__changeStorage($storage, $method);
-        }
-    }
-
-    private function __changeStorage(object|array $storage, ?string $method): void
-    {
         if (is_object($storage) && $method !== null) {
             __report(E_DEPRECATED, self::class . "::$method(): Using an object as a backing array for " . self::class
                 . ' is deprecated, as it allows violating class constraints and invariants');
@@ -368,6 +359,11 @@ class ArrayObject implements IteratorAggregate, ArrayAccess, Serializable, Count
         if ($iteratorClass !== $this->__iteratorClass) {
             $this->__iteratorClass = __subclass_argument($iteratorClass, ArrayIterator::class, 3);
         }
+        if ($this->__ownsArray && is_array($array)) {
+            $this->__array = $array;
+            $this->__flags = $flags & 0xFFFF;
+            return;
+        }
         $this->__adopt($array, __FUNCTION__);
         self::setFlags($this->__source !== null && func_num_args() === 1 ? $this->__source->getFlags() : $flags);
     }
@@ -418,8 +414,13 @@ class ArrayIterator implements SeekableIterator, ArrayAccess, Serializable, Coun
 
     public function __construct(object|array $array = [], int $flags = 0)
     {
-        $this->__adopt($array, __FUNCTION__);
         $this->__position = 0;
+        if ($this->__ownsArray && is_array($array)) {
+            $this->__array = $array;
+            $this->__flags = $flags & 0xFFFF;
+            return;
+        }
+        $this->__adopt($array, __FUNCTION__);
         self::setFlags($this->__source !== null && func_num_args() === 1 ? $this->__source->getFlags() : $flags);
     }
 

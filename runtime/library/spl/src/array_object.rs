@@ -115,11 +115,12 @@ impl Walk {
     /// The array, and the position of the current element if there is one.
     #[inline(always)]
     fn place(iterator: &Object) -> Option<(Array, Option<usize>)> {
-        let array = ITERATORS.own_array(iterator).or_else(|| {
+        let mut array = ITERATORS.array.array(iterator)?;
+        if array.is_empty() && !ITERATORS.owns_array(iterator) {
             let source = SOURCE.get(iterator).into_object()?;
             let storage = if source.is_instance_of(**ARRAY_OBJECT) { &OBJECTS } else { &ITERATORS };
-            storage.own_array(&source)
-        })?;
+            array = storage.own_array(&source)?;
+        }
         let position = array.position_from(POSITION.get(iterator).as_int()? as usize);
         Some((array, position))
     }

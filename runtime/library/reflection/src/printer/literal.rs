@@ -22,7 +22,7 @@ pub fn literal(value: &Value) -> String {
             format!("[{}]", elements.collect::<Vec<_>>().join(", "))
         }
         View::Object(object) => match object.case_name() {
-            Some(case) => format!("\\{}::{case}", object.class()),
+            Some(case) => format!("{}::{case}", object.class()),
             None => format!("object({})", object.class()),
         },
         _ => "NULL".to_owned(),
