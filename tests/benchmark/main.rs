@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
-const GROUPS: [&str; 4] = ["compute", "alloc", "app", "idioms"];
+const GROUPS: [&str; 5] = ["compute", "alloc", "app", "idioms", "builtins"];
 const RUNS: usize = 3;
 const JIT: [&str; 3] = ["-dopcache.enable_cli=1", "-dopcache.jit=tracing", "-dopcache.jit_buffer_size=128M"];
 
