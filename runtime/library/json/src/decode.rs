@@ -4,6 +4,8 @@ use sengi_core::error::argument_error;
 use sengi_core::value::decimal;
 use sengi_core::value::numeric::leading_digits;
 use sengi_core::{Array, Class, Object, Str, StrBuilder, Throws, Value, builtin, bytes, constants};
+use sengi_strings::recent_keys::RecentKeys;
+use sengi_strings::short_float;
 
 use crate::problem::{JSON_INVALID_UTF8_IGNORE, JSON_INVALID_UTF8_SUBSTITUTE, Problem, conclude};
 
@@ -14,19 +16,16 @@ constants! {
 
 type Parsed<T> = Result<T, Problem>;
 
-const REMEMBERED_KEYS: usize = 64;
-
 struct Parser<'a> {
     rest: &'a [u8],
     flags: i64,
     /// How many levels are left, of which a scalar takes one too.
     depth: i64,
-    /// Records repeat their keys, which then share one string and its hash.
-    recent_keys: [Option<Str>; REMEMBERED_KEYS],
+    recent_keys: RecentKeys,
 }
 
 fn parse(text: &[u8], depth: i64, flags: i64) -> Parsed<Value> {
-    let mut parser = Parser { rest: text, flags, depth, recent_keys: [const { None }; REMEMBERED_KEYS] };
+    let mut parser = Parser { rest: text, flags, depth, recent_keys: RecentKeys::default() };
     let value = parser.value()?;
     if parser.peek().is_none() { Ok(value) } else { Err(parser.unexpected()) }
 }
@@ -145,14 +144,7 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected());
         }
         let key = match self.plain_string() {
-            Some(name) => {
-                let byte = |position: usize| name.get(position).map_or(0, |&byte| usize::from(byte));
-                let hash = name.len() * 5 + byte(0) * 11 + byte(name.len() / 2) * 3 + byte(name.len().wrapping_sub(1));
-                match &mut self.recent_keys[hash % REMEMBERED_KEYS] {
-                    Some(key) if bytes::same(key, name) => key.clone(),
-                    slot => slot.insert(Str::new(name)).clone(),
-                }
-            }
+            Some(name) => self.recent_keys.share(name),
             None => self.escaped_string()?,
         };
         if self.eat(b':') { Ok(key) } else { Err(self.unexpected()) }
@@ -177,6 +169,11 @@ impl<'a> Parser<'a> {
         self.rest = &text[end..];
         if let Some(size) = decimal::parse_short(&text[sign..end]).filter(|&size| size != 0 || sign == 0) {
             return Ok(if sign == 0 { size } else { -size }.into());
+        }
+        if end > whole
+            && let Some(float) = short_float::parse(&text[..end])
+        {
+            return Ok(float.into());
         }
         let spelling = str::from_utf8(&text[..end]).map_err(|_| Problem::Syntax)?;
         if end == whole {

@@ -1,13 +1,17 @@
 //! Turns values into JSON text.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Deref;
 
+use sengi_core::abi::declaration::Visibility;
 use sengi_core::array::KeyRef;
 use sengi_core::bytes::Lanes;
 use sengi_core::value::{float, numeric};
 use sengi_core::{
-    Array, Global, Number, Object, OrFalse, Str, StrBuilder, Thrown, Throws, Value, View, builtin, bytes, constants,
+    Global, Number, Object, OrFalse, Str, StrBuilder, Thrown, Throws, Value, View, builtin, bytes, constants,
 };
+use sengi_strings::short_float;
 
 use crate::problem::{JSON_INVALID_UTF8_IGNORE, JSON_INVALID_UTF8_SUBSTITUTE, JSON_THROW_ON_ERROR, Problem, conclude};
 
@@ -88,8 +92,9 @@ impl Encoder {
             },
             View::Array(array) => {
                 let is_list = !self.has(JSON_FORCE_OBJECT) && array.is_list();
-                let step =
-                    array.guard_recursion(|| self.members(array, if is_list { Shape::List } else { Shape::Map }));
+                let step = array.guard_recursion(|| {
+                    self.members(array.lent_iter(), if is_list { Shape::List } else { Shape::Map })
+                });
                 step.unwrap_or_else(|| self.fail(Problem::Recursion, "null"))?;
             }
             View::Object(object) if OPEN_OBJECTS.borrow().contains(&object.id()) => {
@@ -110,9 +115,11 @@ impl Encoder {
     }
 
     fn float(&mut self, number: f64) {
-        let text = float::to_serialized(number).lowercase();
-        self.out.append(&text);
-        if self.has(JSON_PRESERVE_ZERO_FRACTION) && !text.contains(&b'.') {
+        let start = self.out.len();
+        if !short_float::try_push(&mut self.out, number) {
+            self.out.append(float::to_serialized(number).lowercase());
+        }
+        if self.has(JSON_PRESERVE_ZERO_FRACTION) && !self.out[start..].contains(&b'.') {
             self.out.append(".0");
         }
     }
@@ -127,16 +134,24 @@ impl Encoder {
             let backing = object.case_value();
             return if backing.is_null() { self.fail(Problem::UnbackedEnum, "0") } else { self.value(&backing) };
         }
-        let properties = object.overridden_properties()?.map_or_else(|| object.visible_properties(None), Ok)?;
-        self.members(&properties, Shape::Properties)
+        let properties = match object.overridden_properties()? {
+            Some(shown) => shown,
+            None if has_only_slots(object) => return self.members(public_slots(object), Shape::Map),
+            None => object.visible_properties(None)?,
+        };
+        self.members(properties.lent_iter(), Shape::Properties)
     }
 
-    fn members(&mut self, members: &Array, shape: Shape) -> Step {
+    fn members<'a>(
+        &mut self,
+        members: impl Iterator<Item = (KeyRef<'a>, impl Deref<Target = Value>)>,
+        shape: Shape,
+    ) -> Step {
         let [opening, closing] = if shape == Shape::List { *b"[]" } else { *b"{}" };
         self.out.push(opening);
         self.depth += 1;
         let mut is_first = true;
-        for (key, value) in members.lent_iter() {
+        for (key, value) in members {
             if shape == Shape::Properties && matches!(key, KeyRef::String(name) if name.first() == Some(&0)) {
                 continue;
             }
@@ -147,7 +162,11 @@ impl Encoder {
             if shape != Shape::List {
                 self.key(key)?;
             }
-            self.value(&value)?;
+            match value.view() {
+                View::Int(int) => self.out.push_int(int),
+                View::String(text) if !self.has(JSON_NUMERIC_CHECK) => self.string(text, "null")?,
+                _ => self.value(&value)?,
+            }
         }
         if self.depth as i64 > self.deepest {
             self.fail(Problem::Depth, "")?;
@@ -174,7 +193,7 @@ impl Encoder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_line(&mut self) {
         if self.has(JSON_PRETTY_PRINT) {
             self.out.push(b'\n');
@@ -193,7 +212,19 @@ impl Encoder {
         bytes::position(text, special).unwrap_or(text.len())
     }
 
-    fn string(&mut self, mut text: &[u8], placeholder: &str) -> Step {
+    #[inline(always)]
+    fn string(&mut self, text: &[u8], placeholder: &str) -> Step {
+        if self.plain_length(text) < text.len() {
+            return self.escaped_string(text, placeholder);
+        }
+        self.out.push(b'"');
+        self.out.append(text);
+        self.out.push(b'"');
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self, mut text: &[u8], placeholder: &str) -> Step {
         let start = self.out.len();
         self.out.push(b'"');
         loop {
@@ -249,6 +280,21 @@ impl Encoder {
     }
 }
 
+/// Whether all its properties are declared, and reading them runs no code.
+fn has_only_slots(object: &Object) -> bool {
+    let is_lazy = object.lazy_plan().is_some() || object.proxied().is_some();
+    let has_hooks = object.class().instance_properties().iter().any(|property| property.get_hook.is_some());
+    !is_lazy && !has_hooks && object.dynamic_properties().is_empty()
+}
+
+fn public_slots(object: &Object) -> impl Iterator<Item = (KeyRef<'static>, Cow<'static, Value>)> {
+    let properties = object.class().instance_properties().iter().copied();
+    let public = properties.filter(|property| property.visibility() == Visibility::Public && !property.is_hidden());
+    public
+        .filter_map(|property| Some((KeyRef::String(&property.name), Cow::Owned(object.listed_value(property).ok()??))))
+}
+
+#[inline]
 fn first_character(text: &[u8]) -> (Option<char>, usize) {
     use sengi_strings::html::charset::{Charset, Unit};
     if let [byte @ 0..0x80, ..] = *text {

@@ -2,6 +2,7 @@
 
 use sengi_core::error::argument_error;
 use sengi_core::{Number, Str, StrBuilder, Throws, Value, builtin, constants, prelude};
+use sengi_strings::printf::fixed_point;
 
 use crate::rounding::{self, Mode};
 
@@ -52,15 +53,16 @@ fn number_format(
         Number::Float(float) if float.is_infinite() => return Str::new(b"inf"),
         Number::Float(float) if !is_large_int(float) => {
             let rounded = rounding::round(float, clamped(decimals), Mode::HalfAwayFromZero);
-            (rounded < 0.0, format!("{:.*}", shown.min(MOST_DECIMALS), rounded.abs()))
+            (rounded < 0.0, fixed_point(rounded.abs(), shown.min(MOST_DECIMALS)))
         }
         Number::Float(float) => round_int(float as i64, decimals),
         Number::Int(int) => round_int(int, decimals),
     };
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let mut parts = digits.split(|&byte| byte == b'.');
+    let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
     let mut out = StrBuilder::with_capacity(2 * digits.len());
     out.append(if is_negative { "-" } else { "" });
-    for (index, group) in whole.as_bytes().rchunks(3).rev().enumerate() {
+    for (index, group) in whole.rchunks(3).rev().enumerate() {
         out.append(if index == 0 { b"" } else { thousands_separator.unwrap_or(b",") });
         out.append(group);
     }
@@ -78,8 +80,8 @@ fn is_large_int(float: f64) -> bool {
 }
 
 /// The sign and the digits.
-fn round_int(int: i64, decimals: i64) -> (bool, String) {
+fn round_int(int: i64, decimals: i64) -> (bool, Vec<u8>) {
     let unit = 10_u128.pow(decimals.clamp(-30, 0).unsigned_abs() as u32);
     let size = (u128::from(int.unsigned_abs()) + unit / 2) / unit * unit;
-    (int < 0 && size > 0, size.to_string())
+    (int < 0 && size > 0, size.to_string().into_bytes())
 }

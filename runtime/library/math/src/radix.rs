@@ -1,7 +1,7 @@
 //! Converts numbers to and from other bases.
 
 use sengi_core::error::{E_DEPRECATED, argument_error, report, value_error};
-use sengi_core::{Number, Throws, builtin};
+use sengi_core::{Number, Str, Throws, builtin};
 
 const DIGITS: &[u8] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -44,19 +44,29 @@ fn hexdec(hex_string: &[u8]) -> Throws<Number> {
     read(hex_string, 16)
 }
 
-#[builtin(pure, text = Ascii)]
-fn decbin(num: i64) -> String {
-    format!("{num:b}")
+/// The bits of an int, so many to a digit.
+fn spell_bits(int: i64, width: u32) -> Str {
+    let (mut digits, length) = ([0; 64], (int as u64 | 1).ilog2() / width + 1);
+    for place in 0..length {
+        let digit = int as u64 >> (place * width) & ((1 << width) - 1);
+        digits[(length - 1 - place) as usize] = DIGITS[digit as usize];
+    }
+    Str::new(&digits[..length as usize])
 }
 
 #[builtin(pure, text = Ascii)]
-fn decoct(num: i64) -> String {
-    format!("{num:o}")
+fn decbin(num: i64) -> Str {
+    spell_bits(num, 1)
 }
 
 #[builtin(pure, text = Ascii)]
-fn dechex(num: i64) -> String {
-    format!("{num:x}")
+fn decoct(num: i64) -> Str {
+    spell_bits(num, 3)
+}
+
+#[builtin(pure, text = Ascii)]
+fn dechex(num: i64) -> Str {
+    spell_bits(num, 4)
 }
 
 #[builtin]

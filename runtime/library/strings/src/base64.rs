@@ -1,6 +1,13 @@
 //! Base64, which PHP reads more leniently than RFC 4648 does.
 
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::Simd;
+use base64::engine::general_purpose::PAD;
 use sengi_core::{OrFalse, builtin};
+
+static ENGINE: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
 
 const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -34,18 +41,16 @@ pub fn octets(sextets: &[u8]) -> Vec<u8> {
 
 #[builtin(pure, text = Ascii)]
 pub fn base64_encode(string: &[u8]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(string.len().div_ceil(3) * 4);
-    let spell = |group: &[u8]| sextets(group).map(|value| ALPHABET[usize::from(value)]);
-    let (groups, rest) = string.as_chunks::<3>();
-    groups.iter().for_each(|group| out.extend_from_slice(&spell(group)));
-    if !rest.is_empty() {
-        out.extend(spell(rest).into_iter().take(rest.len() + 1).chain([b'='; 2]).take(4));
-    }
+    let mut out = vec![0; string.len().div_ceil(3) * 4];
+    ENGINE.encode_slice(string, &mut out).expect("there is room for every group");
     out
 }
 
 #[builtin(pure)]
 pub fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<Vec<u8>> {
+    if let Ok(bytes) = ENGINE.decode(string) {
+        return OrFalse::some(bytes);
+    }
     let mut values = Vec::with_capacity(string.len());
     values.extend(string.iter().filter_map(|&byte| VALUES[usize::from(byte)]));
     if strict {

@@ -8,7 +8,10 @@ use crate::natural;
 /// The difference of the first bytes that differ, or else the order of the lengths.
 #[inline]
 fn difference(left: &[u8], right: &[u8], fold: impl Fn(&u8) -> u8) -> i64 {
-    let mut differences = left.iter().zip(right).map(|(left, right)| i64::from(fold(left)) - i64::from(fold(right)));
+    let equal_words = left.as_chunks::<8>().0.iter().zip(right.as_chunks().0).take_while(|(one, two)| one == two);
+    let same = 8 * equal_words.count();
+    let mut differences =
+        left[same..].iter().zip(&right[same..]).map(|(left, right)| i64::from(fold(left)) - i64::from(fold(right)));
     differences.find(|&difference| difference != 0).unwrap_or(left.len().cmp(&right.len()) as i64)
 }
 
@@ -19,9 +22,7 @@ fn prefix(text: &[u8], length: i64, argument: usize) -> Throws<&[u8]> {
 
 #[builtin(pure, extension = "Core")]
 fn strcmp(string1: &[u8], string2: &[u8]) -> i64 {
-    let same =
-        8 * string1.as_chunks::<8>().0.iter().zip(string2.as_chunks().0).take_while(|(one, two)| one == two).count();
-    difference(&string1[same..], &string2[same..], |byte| *byte)
+    difference(string1, string2, |byte| *byte)
 }
 
 #[builtin(pure, extension = "Core")]

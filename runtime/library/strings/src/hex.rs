@@ -3,15 +3,18 @@
 use sengi_core::error::warning;
 use sengi_core::{OrFalse, Str, Throws, builtin};
 
+#[inline]
 pub fn lowercase_digits(byte: u8) -> [u8; 2] {
     [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
 }
 
+#[inline]
 pub fn uppercase_digits(byte: u8) -> [u8; 2] {
-    lowercase_digits(byte).map(|digit| digit.to_ascii_uppercase())
+    [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)])
 }
 
 /// The byte that the first two digits of `text` spell.
+#[inline]
 pub fn leading_byte(text: &[u8]) -> Option<u8> {
     let digit = |index: usize| char::from(*text.get(index)?).to_digit(16);
     Some((digit(0)? << 4 | digit(1)?) as u8)

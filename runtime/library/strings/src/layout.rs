@@ -28,6 +28,11 @@ fn fill_with(out: &mut [u8], pattern: &[u8]) {
 #[builtin(text = KeepsCharacters)]
 pub fn str_repeat(string: &[u8], times: i64) -> Throws<Str> {
     let times = usize::try_from(times).map_err(|_| argument_error(2, "must be greater than or equal to 0"))?;
+    if let [byte] = *string {
+        let mut out = StrBuilder::with_capacity(times);
+        out.push_repeated(byte, times);
+        return Ok(out.finish());
+    }
     Ok(Str::build(string.len().saturating_mul(times), |out| fill_with(out, string)))
 }
 
@@ -115,6 +120,11 @@ fn wrap(text: &[u8], width: i64, line_break: &[u8], cuts_words: bool) -> Vec<u8>
     let (mut line_start, mut last_space, mut position) = (0, 0, 0);
     while position < text.len() {
         let is_full = (position - line_start) as i64 >= width;
+        if !is_full && text[position] != line_break[0] {
+            last_space = if text[position] == b' ' { position } else { last_space };
+            position += 1;
+            continue;
+        }
         let line_end =
             match (text[position] == line_break[0]).then(|| text[position..].strip_prefix(line_break)).flatten() {
                 Some(after) if is_exchange || !after.is_empty() => {

@@ -17,6 +17,10 @@ pub fn compare_ignoring_case(left: &[u8], right: &[u8]) -> Ordering {
 fn compare_by(left: &[u8], right: &[u8], fold: impl Fn(u8) -> u8) -> Ordering {
     let (mut left, mut right) = (without_leading_zeros(left), without_leading_zeros(right));
     while !left.is_empty() && !right.is_empty() {
+        if left[0] == right[0] && left[0] > b'9' {
+            (left, right) = (&left[1..], &right[1..]);
+            continue;
+        }
         (left, right) = (split_run(left, is_space).1, split_run(right, is_space).1);
         let is_digit = |byte: u8| byte.is_ascii_digit();
         if let ((left_digits @ [_, ..], left_rest), (right_digits @ [_, ..], right_rest)) =

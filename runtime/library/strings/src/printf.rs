@@ -1,7 +1,7 @@
 //! The `printf` family.
 
 use sengi_core::error::{check_pending, notice, throw_new, value_error};
-use sengi_core::value::float;
+use sengi_core::value::{decimal, float};
 use sengi_core::{Array, Raw, Str, StrBuilder, Throws, Value, View, builtin, bytes, output};
 
 /// How the values were passed, which decides how a missing one is reported.
@@ -60,7 +60,12 @@ pub fn format(format: &[u8], values: &[Value], arguments: Arguments) -> Throws<S
 }
 
 pub fn format_array(template: &[u8], values: &Array) -> Throws<Str> {
-    format(template, &values.values().collect::<Vec<_>>(), Arguments::Array)
+    match values.as_stored_values() {
+        Some(list) if list.iter().all(|value| value.as_reference().is_none()) => {
+            format(template, list, Arguments::Array)
+        }
+        _ => format(template, &values.values().collect::<Vec<_>>(), Arguments::Array),
+    }
 }
 
 impl<'a> Formatter<'a> {
@@ -153,17 +158,32 @@ impl<'a> Formatter<'a> {
         Ok(Some(style))
     }
 
-    /// A bare letter whose value has the type for it needs no style.
+    /// A bare letter, or a small width, needs no style if the value has the type for it.
     #[inline(always)]
     fn conversion(&mut self) -> Throws<()> {
-        let value = self.values.get(self.next_value);
-        match (self.format.first(), value.map(Value::view)) {
-            (Some(b'%'), _) => self.out.push(b'%'),
-            (Some(b's'), Some(View::String(text))) => self.out.append(text),
-            (Some(b's' | b'd'), Some(View::Int(int))) => self.out.push_int(int),
+        let out = &mut self.out;
+        self.format = match (self.format, self.values.get(self.next_value).map(Value::view)) {
+            ([b'%', rest @ ..], _) => {
+                out.push(b'%');
+                self.format = rest;
+                return Ok(());
+            }
+            ([b's', rest @ ..], Some(View::String(text))) => {
+                out.append(text);
+                rest
+            }
+            ([b's' | b'd', rest @ ..], Some(View::Int(int))) => {
+                out.push_int(int);
+                rest
+            }
+            ([b'0', width @ b'1'..=b'9', b'd', rest @ ..], Some(View::Int(int @ 0..))) => {
+                out.append(&b"00000000"[..usize::from(width - b'0').saturating_sub(decimal::length(int))]);
+                out.push_int(int);
+                rest
+            }
             _ => return self.styled_conversion(),
-        }
-        self.next_value += usize::from(self.format.split_off_first() != Some(&b'%'));
+        };
+        self.next_value += 1;
         Ok(())
     }
 

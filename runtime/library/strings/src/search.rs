@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::{memchr, memchr2_iter, memmem, memrchr, memrchr_iter};
 use sengi_core::error::argument_error;
 use sengi_core::{OrFalse, Str, Throws, builtin, bytes};
 
@@ -11,15 +11,58 @@ use crate::part::clamped_range;
 
 const OUTSIDE_HAYSTACK: &str = "must be contained in argument #1 ($haystack)";
 
-/// Most searches end early, long before a substring searcher would have paid for its set-up.
-#[inline]
+/// A search first tries the places that have the needle's first byte, which takes no set-up. After this many that are
+/// no match, the byte is too common to go by.
+const FALSE_STARTS: usize = 3;
+
+/// The wide vectors of `memchr` only pay for the call to it past the first few bytes.
+#[inline(always)]
+pub fn find_byte(haystack: &[u8], byte: u8) -> Option<usize> {
+    const NEAR: usize = 32;
+    if haystack.len() <= NEAR {
+        return bytes::find_byte(haystack, byte);
+    }
+    match bytes::find_byte(&haystack[..NEAR], byte) {
+        None => Some(NEAR + memchr(byte, &haystack[NEAR..])?),
+        found => found,
+    }
+}
+
+#[inline(always)]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    const NEAR: usize = 512;
+    match *needle {
+        [] => Some(0),
+        [byte] => find_byte(haystack, byte),
+        _ => find_by_first_byte(haystack, needle),
+    }
+}
+
+fn find_by_first_byte(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let (starts, mut start) = (possible_starts(haystack, needle)?, 0);
+    for _ in 0..FALSE_STARTS {
+        start += find_byte(&starts[start..], needle[0])?;
+        if bytes::same(&haystack[start..start + needle.len()], needle) {
+            return Some(start);
+        }
+        start += 1;
+    }
+    Some(start + find_by_pairs(&haystack[start..], needle)?)
+}
+
+/// The bytes that leave room for the needle behind them.
+#[inline(always)]
+fn possible_starts<'a>(haystack: &'a [u8], needle: &[u8]) -> Option<&'a [u8]> {
+    haystack.get(..(haystack.len() + 1).checked_sub(needle.len())?)
+}
+
+/// Most searches end early, long before a substring searcher would have paid for its set-up.
+#[inline(never)]
+fn find_by_pairs(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    const NEAR: usize = 128;
     let near = &haystack[..haystack.len().min(NEAR + needle.len())];
     bytes::find(near, needle).or_else(|| {
         let far = haystack.get(NEAR..).filter(|_| near.len() < haystack.len())?;
-        let position = if let [byte] = needle { memchr(*byte, far) } else { memmem::find(far, needle) };
-        Some(NEAR + position?)
+        Some(NEAR + memmem::find(far, needle)?)
     })
 }
 
@@ -34,7 +77,11 @@ pub fn find_all(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    if let [byte] = needle { memrchr(*byte, haystack) } else { memmem::rfind(haystack, needle) }
+    let Some(&first) = needle.first() else { return Some(haystack.len()) };
+    let mut starts = memrchr_iter(first, possible_starts(haystack, needle)?);
+    let is_match = |&start: &usize| bytes::same(&haystack[start..start + needle.len()], needle);
+    let found = starts.by_ref().take(FALSE_STARTS).find(is_match);
+    found.or_else(|| memmem::rfind(&haystack[..starts.next()? + needle.len()], needle))
 }
 
 // Searches that ignore case fold a window at a time, so that they cost what they pass over and not the whole haystack.
@@ -48,16 +95,34 @@ fn folded_window(haystack: &[u8], start: usize, needle: &[u8]) -> Vec<u8> {
     haystack[start..haystack.len().min(start + window_step(needle) + needle.len())].to_ascii_lowercase()
 }
 
+/// The places that have the first byte of a needle, which is not empty, in either case.
+fn starts_in_either_case(haystack: &[u8], needle: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
+    let starts = possible_starts(haystack, needle).unwrap_or_default();
+    memchr2_iter(needle[0].to_ascii_lowercase(), needle[0].to_ascii_uppercase(), starts)
+}
+
 fn find_ignoring_case(haystack: &[u8], needle: &Str) -> Option<usize> {
-    let needle = needle.lowercase();
-    let mut starts = (0..=haystack.len()).step_by(window_step(&needle));
-    starts.find_map(|start| Some(start + find(&folded_window(haystack, start, &needle), &needle)?))
+    if needle.is_empty() {
+        return Some(0);
+    }
+    let mut starts = starts_in_either_case(haystack, needle);
+    let is_match = |&start: &usize| haystack[start..start + needle.len()].eq_ignore_ascii_case(needle);
+    starts.by_ref().take(FALSE_STARTS).find(is_match).or_else(|| {
+        let (mut windows, needle) = ((starts.next()?..haystack.len()).step_by(window_step(needle)), needle.lowercase());
+        windows.find_map(|start| Some(start + find(&folded_window(haystack, start, &needle), &needle)?))
+    })
 }
 
 fn find_last_ignoring_case(haystack: &[u8], needle: &Str) -> Option<usize> {
-    let needle = needle.lowercase();
-    let mut starts = (0..haystack.len() + 1).step_by(window_step(&needle)).rev();
-    starts.find_map(|start| Some(start + find_last(&folded_window(haystack, start, &needle), &needle)?))
+    if needle.is_empty() {
+        return Some(haystack.len());
+    }
+    let mut starts = starts_in_either_case(haystack, needle).rev();
+    let is_match = |&start: &usize| haystack[start..start + needle.len()].eq_ignore_ascii_case(needle);
+    starts.by_ref().take(FALSE_STARTS).find(is_match).or_else(|| {
+        let (windows, needle) = ((0..starts.next()? + 1).step_by(window_step(needle)), needle.lowercase());
+        windows.rev().find_map(|start| Some(start + find_last(&folded_window(haystack, start, &needle), &needle)?))
+    })
 }
 
 /// A position from the start, or if negative from the end.
@@ -160,7 +225,9 @@ fn substr_count(
 /// How many bytes at the start are in the list, or are not. A table of flags is quicker to fill than a [`ByteSet`].
 #[inline(always)]
 fn span(text: &[u8], list: &[u8], is_listed: bool) -> usize {
-    let end = if text.len() <= 4 {
+    let end = if let ([byte], false) = (list, is_listed) {
+        find_byte(text, *byte)
+    } else if text.len() <= 4 {
         text.iter().position(|&byte| bytes::find_byte(list, byte).is_some() != is_listed)
     } else {
         let mut table = [false; 256];

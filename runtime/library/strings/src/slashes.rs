@@ -1,39 +1,53 @@
 //! Escapes with backslashes, and removes such escapes.
 
-use sengi_core::{Throws, builtin};
+use sengi_core::{Throws, builtin, bytes};
 
 use crate::byte_set::ByteSet;
+use crate::search::find_byte;
 
 /// The control characters that C writes with a letter, from 7 on.
 const CONTROL_LETTERS: &[u8] = b"abtnvfr";
 
-fn escape_each(text: &[u8], escaped: ByteSet, mut write: impl FnMut(u8, &mut Vec<u8>)) -> Vec<u8> {
+/// Puts a backslash, and what `write` makes of it, in the place of each byte that `find` finds.
+fn escape_each(
+    mut text: &[u8],
+    find: impl Fn(&[u8]) -> Option<usize>,
+    mut write: impl FnMut(u8, &mut Vec<u8>),
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len() + 8);
-    for &byte in text {
-        if escaped.contains(byte) {
-            out.push(b'\\');
-            write(byte, &mut out);
-        } else {
-            out.push(byte);
-        }
+    while let Some(position) = find(text) {
+        out.extend_from_slice(&text[..position]);
+        out.push(b'\\');
+        write(text[position], &mut out);
+        text = &text[position + 1..];
     }
+    out.extend_from_slice(text);
     out
+}
+
+fn first_of(set: ByteSet) -> impl Fn(&[u8]) -> Option<usize> {
+    move |text| text.iter().position(|&byte| set.contains(byte))
 }
 
 #[builtin(pure)]
 pub fn addslashes(string: &[u8]) -> Vec<u8> {
-    escape_each(string, ByteSet::of(b"\0'\"\\"), |byte, out| out.push(if byte == 0 { b'0' } else { byte }))
+    let find = |text: &[u8]| {
+        bytes::position(text, |lanes| {
+            lanes.equal_to(0) | lanes.equal_to(b'\'') | lanes.equal_to(b'"') | lanes.equal_to(b'\\')
+        })
+    };
+    escape_each(string, find, |byte, out| out.push(if byte == 0 { b'0' } else { byte }))
 }
 
 #[builtin(pure)]
 fn quotemeta(string: &[u8]) -> Vec<u8> {
-    escape_each(string, ByteSet::of(br".\+*?[^$()]"), |byte, out| out.push(byte))
+    escape_each(string, first_of(ByteSet::of(br".\+*?[^$()]")), |byte, out| out.push(byte))
 }
 
 #[builtin]
 fn addcslashes(string: &[u8], characters: &[u8]) -> Throws<Vec<u8>> {
     let escaped = ByteSet::with_ranges(if string.is_empty() { string } else { characters })?;
-    Ok(escape_each(string, escaped, |byte, out| match byte {
+    Ok(escape_each(string, first_of(escaped), |byte, out| match byte {
         b' '..=b'~' => out.push(byte),
         7..=13 => out.push(CONTROL_LETTERS[usize::from(byte) - 7]),
         _ => out.extend([byte >> 6, byte >> 3 & 7, byte & 7].map(|digit| b'0' + digit)),
@@ -42,12 +56,14 @@ fn addcslashes(string: &[u8], characters: &[u8]) -> Throws<Vec<u8>> {
 
 #[builtin(pure)]
 fn stripslashes(string: &[u8]) -> Vec<u8> {
-    let mut bytes = string.iter().copied();
-    let unescaped = std::iter::from_fn(|| match bytes.next()? {
-        b'\\' => bytes.next().map(|escaped| if escaped == b'0' { 0 } else { escaped }),
-        plain => Some(plain),
-    });
-    unescaped.collect()
+    let (mut out, mut rest) = (Vec::with_capacity(string.len()), string);
+    while let Some(position) = find_byte(rest, b'\\') {
+        out.extend_from_slice(&rest[..position]);
+        rest = &rest[position + 1..];
+        out.extend(rest.split_off_first().map(|&escaped| if escaped == b'0' { 0 } else { escaped }));
+    }
+    out.extend_from_slice(rest);
+    out
 }
 
 #[builtin(pure)]

@@ -3,10 +3,13 @@
 use std::cell::Cell;
 
 use sengi_core::error::{argument_error, argument_type_error, type_error, warning};
-use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, builtin};
+use sengi_core::{Array, ArrayOrString, Global, OrFalse, Str, StrBuilder, Throws, Value, View, builtin};
 
 use crate::byte_set::ByteSet;
 use crate::search::{find, find_all};
+
+/// The room that a list of parts starts with. Few lines have more fields.
+const TYPICAL_PARTS: usize = 8;
 
 #[builtin(intrinsic = Split, predicts = ListOfStrings)]
 fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] limit: i64) -> Throws<Array> {
@@ -17,10 +20,9 @@ fn explode(separator: &[u8], string: &Str, #[default(i64::MAX, "PHP_INT_MAX")] l
         0.. => limit.max(1) as usize - 1,
         _ => (find_all(string, separator).count() + 1).saturating_sub(limit.unsigned_abs() as usize),
     };
-    let (mut parts, mut start) = (Array::new(), 0);
-    while parts.len() < cuts
-        && let Some(length) = find(&string[start..], separator)
-    {
+    let (mut parts, mut start) = (Array::with_capacity(TYPICAL_PARTS.min(cuts + 1)), 0);
+    for _ in 0..cuts {
+        let Some(length) = find(&string[start..], separator) else { break };
         parts.push(Str::new(&string[start..start + length]));
         start += length + separator.len();
     }
@@ -51,14 +53,14 @@ fn implode(separator: ArrayOrString, #[default(null)] array: Option<&Array>) -> 
     }
     const TYPICAL_PIECE: usize = 8;
     let mut out = StrBuilder::with_capacity(pieces.len() * (separator.len() + TYPICAL_PIECE));
-    for (index, piece) in pieces.values().enumerate() {
+    for (index, (_, piece)) in pieces.lent_iter().enumerate() {
         if index > 0 {
             out.append(separator);
         }
-        match (piece.as_str(), piece.as_int()) {
-            (Some(text), _) => out.append(text),
-            (_, Some(int)) => out.push_int(int),
-            _ => out.append(piece.to_str()?),
+        match piece.view() {
+            View::String(text) => out.append(text),
+            View::Int(int) => out.push_int(int),
+            _ => out.append(piece.dereferenced().to_str()?),
         }
     }
     Ok(out.finish())

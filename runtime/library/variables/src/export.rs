@@ -1,8 +1,11 @@
 //! `var_export`.
 
+use std::cell::RefCell;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use sengi_core::error::{E_WARNING, check_pending, report};
 use sengi_core::value::float;
-use sengi_core::{Array, Key, Object, Str, StrBuilder, Throws, Value, View, builtin, output};
+use sengi_core::{Array, Global, Key, Object, Str, StrBuilder, Throws, Value, View, builtin, output};
 
 use crate::members;
 
@@ -36,10 +39,20 @@ fn write_scalar(text: &mut StrBuilder, value: &Value) {
     }
 }
 
+/// Runs `walk` unless the object is being exported already. `__debugInfo` may well export its object, so the mark that
+/// the dumps share would not do.
+fn unless_open<R>(object: &Object, walk: impl FnOnce() -> R) -> Option<R> {
+    static OPEN: Global<RefCell<FxHashSet<i64>>> = Global::new(RefCell::new(FxHashSet::with_hasher(FxBuildHasher)));
+    let is_new = OPEN.borrow_mut().insert(object.id());
+    let result = is_new.then(walk)?;
+    OPEN.borrow_mut().remove(&object.id());
+    Some(result)
+}
+
 fn write(text: &mut StrBuilder, value: &Value, indent: usize) -> Throws<()> {
     let nested = match value.view() {
         View::Array(array) => array.guard_recursion(|| write_array(text, array, indent)),
-        View::Object(object) => object.guard_recursion(|| write_object(text, object, indent)),
+        View::Object(object) => unless_open(object, || write_object(text, object, indent)),
         _ => {
             write_scalar(text, value);
             return Ok(());

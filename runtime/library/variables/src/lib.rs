@@ -2,6 +2,7 @@
 
 mod dump;
 mod export;
+mod hooks;
 mod incomplete;
 mod members;
 mod readable;

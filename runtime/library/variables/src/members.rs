@@ -46,11 +46,6 @@ pub fn all(object: &Object) -> Vec<Member> {
     object.members().into_iter().filter_map(listed).collect()
 }
 
-/// Those that have a value.
-pub fn stored(object: &Object) -> Vec<(Key, Value)> {
-    all(object).into_iter().filter_map(|member| Some((member.key, member.value.ok()?))).collect()
-}
-
 pub fn for_debugging(object: &Object) -> Throws<Vec<Member>> {
     let listed = |shown: Array| shown.stored_iter().map(|(key, value)| Member { key, value: Ok(value) }).collect();
     Ok(object.debug_properties()?.map_or_else(|| all(object), listed))

@@ -1,25 +1,30 @@
 //! `serialize`.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+use sengi_core::array::{AsKey, KeyRef};
 use sengi_core::error::{throw_new, type_error, warning};
+use sengi_core::object::Member;
 use sengi_core::value::float;
 use sengi_core::{Array, Global, Key, Object, Str, StrBuilder, Throws, Value, View, builtin};
+use sengi_strings::short_float;
 
+use crate::hooks::Hooks;
 use crate::incomplete;
 use crate::members;
 
 /// Numbers the values as `unserialize` will, so that a later one can point back.
 #[derive(Default)]
 struct Numbering {
-    count: i64,
+    count: Cell<i64>,
     /// By address. Each is kept alive, or another could take its address.
-    known: HashMap<usize, (Option<i64>, Value)>,
+    known: RefCell<FxHashMap<usize, (Option<i64>, Value)>>,
 }
 
-type Shared = Rc<RefCell<Numbering>>;
+type Shared = Rc<Numbering>;
 
 /// While a `Serializable` object serializes itself, its calls continue the outer numbering.
 static OUTER: Global<RefCell<Option<Shared>>> = Global::new(RefCell::new(None));
@@ -33,7 +38,10 @@ impl Serializer {
     /// Runs `work`, inside which other calls start afresh unless they are invited.
     fn run<R>(work: impl FnOnce(&mut Serializer) -> R) -> R {
         let outer = OUTER.take();
-        let result = work(&mut Serializer { text: StrBuilder::new(), numbering: outer.clone().unwrap_or_default() });
+        let result = work(&mut Serializer {
+            text: StrBuilder::with_capacity(200),
+            numbering: outer.clone().unwrap_or_default(),
+        });
         OUTER.replace(outer);
         result
     }
@@ -55,22 +63,46 @@ impl Serializer {
         self.text.push(b';');
     }
 
-    /// Numbers a value. If it was there before, gives its number, or `None` where it was written as null.
-    fn recognise(&mut self, stored: &Value, value: &Value) -> Option<Option<i64>> {
-        let mut numbering = self.numbering.borrow_mut();
-        numbering.count += 1;
-        let shared = if value.as_object().is_some() { value } else { stored.as_reference().map(|_| stored)? };
-        let (address, number) = (shared.identity()?.1, numbering.count);
-        let earlier = numbering.known.get(&address).map(|(number, _)| *number);
-        match earlier {
-            None => drop(numbering.known.insert(address, (Some(number), shared.clone()))),
-            Some(Some(_)) if stored.as_reference().is_some() => numbering.count -= 1,
-            Some(_) => {}
+    fn float(&mut self, float: f64) {
+        self.text.append("d:");
+        if !short_float::try_push(&mut self.text, float) {
+            self.text.append(float::to_serialized(float));
         }
-        earlier
+        self.text.push(b';');
     }
 
+    /// Numbers a value. If it was there before, gives its number, or `None` where it was written as null.
+    fn recognise(&mut self, stored: &Value, value: &Value) -> Option<Option<i64>> {
+        let Numbering { count, known } = &*self.numbering;
+        count.update(|count| count + 1);
+        let shared = if value.as_object().is_some() { value } else { stored.as_reference().map(|_| stored)? };
+        let earlier = match known.borrow_mut().entry(shared.identity()?.1) {
+            Entry::Occupied(entry) => entry.get().0,
+            Entry::Vacant(entry) => {
+                entry.insert((Some(count.get()), shared.clone()));
+                return None;
+            }
+        };
+        if earlier.is_some() && stored.as_reference().is_some() {
+            count.update(|count| count - 1);
+        }
+        Some(earlier)
+    }
+
+    /// Nothing can point back at a number or a string that is no reference, so it only has to be counted.
+    #[inline(always)]
     fn value(&mut self, stored: &Value) -> Throws<()> {
+        match stored.view() {
+            View::Int(int) => self.integer("i:", int),
+            View::String(string) => self.counted("s:", string, ";"),
+            View::Float(float) => self.float(float),
+            _ => return self.any_value(stored),
+        }
+        self.numbering.count.update(|count| count + 1);
+        Ok(())
+    }
+
+    fn any_value(&mut self, stored: &Value) -> Throws<()> {
         let value = stored.dereferenced();
         match (self.recognise(stored, &value), value.view()) {
             (Some(Some(number)), _) => self.integer(if stored.as_reference().is_some() { "R:" } else { "r:" }, number),
@@ -78,63 +110,82 @@ impl Serializer {
             (_, View::Bool(value)) => self.integer("b:", value.into()),
             (_, View::Int(int)) => self.integer("i:", int),
             (_, View::Resource(_)) => self.integer("i:", 0),
-            (_, View::Float(float)) => self.text.push_display(format_args!("d:{};", float::to_serialized(float))),
+            (_, View::Float(float)) => self.float(float),
             (_, View::String(string)) => self.counted("s:", string, ";"),
-            (_, View::Array(array)) => {
-                self.text.append("a:");
-                // A reference with one holder has no number, so an array that it leads back to cannot be pointed at.
-                let is_itself = |element: &Value| element.as_array().is_some_and(|it| it.address() == array.address());
-                self.elements(
-                    array.stored_iter().map(|(key, it)| (key, if is_itself(&it) { Value::NULL } else { it })),
-                )?;
-            }
+            (_, View::Array(array)) => self.array(array)?,
             (_, View::Object(object)) => self.object(object)?,
         }
         Ok(())
     }
 
-    fn elements(&mut self, elements: impl ExactSizeIterator<Item = (Key, Value)>) -> Throws<()> {
-        self.text.push_int(elements.len() as i64);
+    #[inline(always)]
+    fn open(&mut self, count: usize) {
+        self.text.push_int(count as i64);
         self.text.append(":{");
-        for (key, value) in elements {
-            match key {
-                Key::Int(index) => self.integer("i:", index),
-                Key::String(name) => self.counted("s:", &name, ";"),
-            }
-            self.value(&value)?;
+    }
+
+    #[inline(always)]
+    fn element(&mut self, key: KeyRef, stored: &Value) -> Throws<()> {
+        match key {
+            KeyRef::Int(index) => self.integer("i:", index),
+            KeyRef::String(name) => self.counted("s:", name, ";"),
+            KeyRef::Bytes(name) => self.counted("s:", name, ";"),
+        }
+        self.value(stored)
+    }
+
+    fn array(&mut self, array: &Array) -> Throws<()> {
+        self.text.append("a:");
+        self.open(array.len());
+        for ((key, _), stored) in array.lent_iter().zip(array.stored_values()) {
+            // A reference with one holder has no number, so an array that it leads back to cannot be pointed at.
+            let is_itself = stored.as_array().is_some_and(|inner| inner.address() == array.address());
+            self.element(key, &if is_itself { Value::NULL } else { stored })?;
+        }
+        self.text.push(b'}');
+        Ok(())
+    }
+
+    fn properties(&mut self, class: &[u8], properties: impl ExactSizeIterator<Item = (Key, Value)>) -> Throws<()> {
+        self.counted("O:", class, ":");
+        self.open(properties.len());
+        for (key, stored) in properties {
+            self.element(key.as_key(), &stored)?;
         }
         self.text.push(b'}');
         Ok(())
     }
 
     fn object(&mut self, object: &Object) -> Throws<()> {
-        let (class, mut name) = (object.class(), object.class().name().clone());
+        let (class, name) = (object.class(), object.class().name());
         if !members::is_serializable(class) {
             let name = members::short_name(class);
             return Err(throw_new("Exception", format_args!("Serialization of '{name}' is not allowed")));
         }
-        let elements = if let Some(case) = object.case_name() {
-            self.counted("E:", &Str::concat(&[&name, b":", &case]), ";");
-            return Ok(());
+        let hooks = Hooks::of(class);
+        if let Some(case) = object.case_name() {
+            self.counted("E:", &Str::concat(&[name, b":", &case]), ";");
+            Ok(())
         } else if let Some((original, properties)) = incomplete::contents(object) {
-            name = original;
-            properties.stored_iter().collect()
-        } else if class.method(b"__serialize").is_some() {
+            self.properties(&original, properties.stored_iter())
+        } else if hooks.serialize {
             let not_an_array = || type_error(format_args!("{name}::__serialize() must return an array"));
-            object.call_method("__serialize", [])?.into_array().ok_or_else(not_an_array)?.stored_iter().collect()
-        } else if class.implements("Serializable") {
-            return self.custom(object);
-        } else if class.method(b"__sleep").is_some() {
+            let data = object.call_method("__serialize", [])?.into_array().ok_or_else(not_an_array)?;
+            self.properties(name, data.stored_iter())
+        } else if hooks.interface {
+            self.custom(object)
+        } else if hooks.sleep {
             let Some(chosen) = sleep(object)? else {
                 self.text.append("N;");
                 return Ok(());
             };
-            chosen
+            self.properties(name, chosen.into_iter())
         } else {
-            members::stored(&with_state(object)?)
-        };
-        self.counted("O:", &name, ":");
-        self.elements(elements.into_iter())
+            let mut members = with_state(object)?.members();
+            members.retain(|member| member.value.is_some());
+            let keyed = |member: Member| (Key::String(member.mangled_name()), member.value.unwrap_or_default());
+            self.properties(name, members.into_iter().map(keyed))
+        }
     }
 
     fn custom(&mut self, object: &Object) -> Throws<()> {
@@ -150,7 +201,7 @@ impl Serializer {
             View::Null => {
                 let value = Value::from(object);
                 let address = value.identity().map_or(0, |(_, address)| address);
-                self.numbering.borrow_mut().known.insert(address, (None, value));
+                self.numbering.known.borrow_mut().insert(address, (None, value));
                 self.text.append("N;");
             }
             _ => return Err(throw_new("Exception", format_args!("{name}::serialize() must return a string or NULL"))),

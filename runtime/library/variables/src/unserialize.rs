@@ -11,6 +11,9 @@ use std::rc::Rc;
 use sengi_core::error::{deprecated, type_error, value_error, warning};
 use sengi_core::setting::Setting;
 use sengi_core::{Array, Global, Key, Object, Reference, Str, Thrown, Throws, Value, View, builtin, settings};
+use sengi_strings::recent_keys::RecentKeys;
+use sengi_strings::search::{find_all, find_byte};
+use sengi_strings::short_float;
 
 settings! {
     MAX_DEPTH = Setting::new("unserialize_max_depth", "4096").of_quantity();
@@ -26,14 +29,6 @@ impl From<Thrown> for Failure {
     fn from(thrown: Thrown) -> Failure {
         Failure::Thrown(thrown)
     }
-}
-
-/// How an element's value was written.
-#[derive(Clone, Copy, PartialEq)]
-enum Spelling {
-    InFull,
-    /// As `R:`.
-    Alias,
 }
 
 type Reading<T> = Result<T, Failure>;
@@ -64,6 +59,7 @@ struct Reader<'a> {
     text: &'a [u8],
     position: usize,
     context: Context,
+    recent_keys: RecentKeys,
 }
 
 impl<'a> Reader<'a> {
@@ -72,10 +68,10 @@ impl<'a> Reader<'a> {
         let outer = OUTER.take();
         let fresh =
             || Context { session: Rc::default(), allowed_classes: None, max_depth: MAX_DEPTH.int() as usize, depth: 0 };
-        let mut reader = Reader { text, position: 0, context: outer.clone().unwrap_or_else(fresh) };
-        let targets = memchr::memmem::find_iter(text, b"R:").map(|at| Reader { position: at + 2, ..reader.fork() });
-        let targets: Vec<_> = targets.filter_map(|mut target| target.length(b';')).collect();
-        reader.context.session.borrow_mut().shared.extend(targets);
+        let context = outer.clone().unwrap_or_else(fresh);
+        let targets = find_all(text, b"R:").filter_map(|start| leading_length(&text[start + 2..], b';'));
+        context.session.borrow_mut().shared.extend(targets.map(|(number, _)| number));
+        let mut reader = Reader { text, position: 0, context, recent_keys: RecentKeys::default() };
         let mut result = work(&mut reader);
         if outer.is_none() {
             let Session { numbered, sleeping, .. } = reader.context.session.take();
@@ -86,17 +82,17 @@ impl<'a> Reader<'a> {
         result
     }
 
-    fn fork(&self) -> Reader<'a> {
-        Reader { text: self.text, position: self.position, context: self.context.clone() }
-    }
-
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         &self.text[self.position..]
     }
 
+    #[inline(always)]
     fn expect(&mut self, bytes: &[u8]) -> Reading<()> {
         for byte in bytes {
-            self.rest().first().filter(|found| *found == byte).ok_or(Failure::Malformed)?;
+            if self.text.get(self.position) != Some(byte) {
+                return Err(Failure::Malformed);
+            }
             self.position += 1;
         }
         Ok(())
@@ -104,14 +100,47 @@ impl<'a> Reader<'a> {
 
     /// A word that `parse` takes, and the byte that ends it. Otherwise the position stays.
     fn word<T>(&mut self, end: u8, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let length =
-            self.rest().iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)).count();
+        let length = self
+            .rest()
+            .iter()
+            .take_while(|&&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
+            .count();
         let word = str::from_utf8(&self.rest()[..length]).ok().filter(|_| self.rest().get(length) == Some(&end))?;
         parse(word).inspect(|_| self.position += length + 1)
     }
 
+    #[inline(always)]
     fn length(&mut self, end: u8) -> Option<usize> {
-        self.word(end, |word| word.parse().ok().filter(|_| !word.starts_with('+')))
+        let (length, width) = leading_length(self.rest(), end)?;
+        self.position += width;
+        Some(length)
+    }
+
+    /// Reads a string if one is next and is well formed.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<&'a [u8]> {
+        let [b's', b':', rest @ ..] = self.rest() else { return None };
+        let (length, width) = leading_length(rest, b':')?;
+        let [b'"', rest @ ..] = &rest[width..] else { return None };
+        let (bytes, [b'"', b';', rest @ ..]) = rest.split_at_checked(length)? else { return None };
+        self.position = self.text.len() - rest.len();
+        Some(bytes)
+    }
+
+    /// Reads an integer if one is next, has no sign and is in range.
+    #[inline(always)]
+    fn plain_int(&mut self) -> Option<i64> {
+        let [b'i', b':', rest @ ..] = self.rest() else { return None };
+        let (size, width) = leading_length(rest, b';')?;
+        i64::try_from(size).ok().inspect(|_| self.position += 2 + width)
+    }
+
+    /// Reads a float if one of a few digits is next.
+    #[inline(always)]
+    fn plain_float(&mut self) -> Option<f64> {
+        let [b'd', b':', rest @ ..] = self.rest() else { return None };
+        let length = find_byte(rest, b';')?;
+        short_float::parse(&rest[..length]).inspect(|_| self.position += 2 + length + 1)
     }
 
     /// The count after a class's name, where a sign is allowed and no digits mean zero. `None` if it is negative.
@@ -195,7 +224,23 @@ impl<'a> Reader<'a> {
     }
 
     /// A value as it is to be stored, which may be a reference.
+    #[inline(always)]
     fn value(&mut self) -> Reading<Value> {
+        // Unless it may have to be a reference, a string or a number only has to be counted.
+        if !self.context.session.borrow().shared.is_empty() {
+            return self.any_value();
+        }
+        let value = match self.rest().first() {
+            Some(b's') if let Some(bytes) = self.plain_string() => bytes.into(),
+            Some(b'i') if let Some(int) = self.plain_int() => int.into(),
+            Some(b'd') if let Some(float) = self.plain_float() => float.into(),
+            _ => return self.any_value(),
+        };
+        self.context.session.borrow_mut().numbered.push(Value::NULL);
+        Ok(value)
+    }
+
+    fn any_value(&mut self) -> Reading<Value> {
         if self.rest().starts_with(b"R:") {
             return self.earlier().and_then(|target| target.as_reference().map(Value::from).ok_or(Failure::Malformed));
         }
@@ -209,7 +254,14 @@ impl<'a> Reader<'a> {
         let value = match self.rest() {
             [b'a', b':', ..] => self.array()?.into(),
             [b'r', b':', ..] => self.earlier()?.dereferenced().into_object().ok_or(Failure::Malformed)?.into(),
-            [b'O' | b'C', b':', ..] => self.object(number)?.into(),
+            [b'O' | b'C', b':', ..] => {
+                // It is recorded before its properties are read.
+                let object = self.object(number)?.into();
+                if reference.is_none() {
+                    return Ok(object);
+                }
+                object
+            }
             [b'E', b':', ..] => self.case()?,
             _ => self.scalar()?,
         };
@@ -253,15 +305,24 @@ impl<'a> Reader<'a> {
 
     fn collect(&mut self, count: usize) -> Reading<Array> {
         let mut array = Array::new();
-        self.elements(count, &mut |key, value, _| {
-            array.insert(key, value);
+        self.elements(count, |reader| {
+            let key = reader.key()?;
+            array.insert(key, reader.value()?);
             Ok(())
         })?;
         Ok(array)
     }
 
-    /// What cannot be a key is refused after its head, where PHP stops reading it.
+    #[inline(always)]
     fn key(&mut self) -> Reading<Key> {
+        if let Some(name) = self.plain_string() {
+            return Ok(self.recent_keys.share(name).into());
+        }
+        self.plain_int().map_or_else(|| self.any_key(), |int| Ok(Key::Int(int)))
+    }
+
+    /// What cannot be a key is refused after its head, where PHP stops reading it.
+    fn any_key(&mut self) -> Reading<Key> {
         let start = self.position;
         if let [letter @ (b'a' | b'r' | b'R'), b':', ..] = *self.rest() {
             self.position += 2;
@@ -278,7 +339,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Keys and values, and the closing brace.
-    fn elements(&mut self, count: usize, store: &mut dyn FnMut(Key, Value, Spelling) -> Reading<()>) -> Reading<()> {
+    fn elements(&mut self, count: usize, mut read_one: impl FnMut(&mut Self) -> Reading<()>) -> Reading<()> {
         let Context { max_depth, depth, .. } = self.context;
         if count > 0 && (1..=depth).contains(&max_depth) {
             warning(format_args!(
@@ -289,9 +350,7 @@ impl<'a> Reader<'a> {
         }
         self.context.depth += 1;
         for _ in 0..count {
-            let key = self.key()?;
-            let spelling = if self.rest().starts_with(b"R:") { Spelling::Alias } else { Spelling::InFull };
-            store(key, self.value()?, spelling)?;
+            read_one(self)?;
         }
         self.context.depth = depth;
         self.expect(b"}")
@@ -325,6 +384,19 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// The number that some digits and an `end` spell, and how many bytes they take.
+#[inline(always)]
+fn leading_length(text: &[u8], end: u8) -> Option<(usize, usize)> {
+    let mut length = 0_usize;
+    for (digits, &byte) in text.iter().enumerate() {
+        if !byte.is_ascii_digit() {
+            return (digits > 0 && byte == end).then_some((length, digits + 1));
+        }
+        length = length.checked_mul(10)?.checked_add(usize::from(byte - b'0'))?;
+    }
+    None
 }
 
 /// An integer that is out of range gives the nearest as an error.

@@ -26,8 +26,10 @@ pub enum Unit {
 
 impl Charset {
     pub fn named(name: &[u8]) -> Option<Charset> {
+        if name.eq_ignore_ascii_case(b"utf-8") {
+            return Some(Charset::Utf8);
+        }
         Some(match &name.to_ascii_lowercase()[..] {
-            b"utf-8" => Charset::Utf8,
             b"iso-8859-1" | b"iso8859-1" => Charset::Latin1,
             b"iso-8859-15" | b"iso8859-15" => Charset::SingleByte(encoding_rs::ISO_8859_15),
             b"iso-8859-5" | b"iso8859-5" => Charset::SingleByte(encoding_rs::ISO_8859_5),
@@ -110,7 +112,22 @@ fn decode_byte(encoding: &'static Encoding, byte: u8) -> Option<char> {
 }
 
 /// A malformed sequence runs up to its announced length, or to the next byte that could start a character.
+#[inline]
 pub fn first_utf8_unit(text: &[u8]) -> Unit {
+    let bits = |byte: u8| u32::from(byte & 0x3F);
+    match *text {
+        [lead @ 0xC2..=0xDF, last @ 0x80..=0xBF, ..] => {
+            Unit::Character(2, char::from_u32(bits(lead) << 6 | bits(last)))
+        }
+        // With these leads no sequence is too long for its value, or a surrogate.
+        [lead @ 0xE1..=0xEC, middle @ 0x80..=0xBF, last @ 0x80..=0xBF, ..] => {
+            Unit::Character(3, char::from_u32(bits(lead & 0x0F) << 12 | bits(middle) << 6 | bits(last)))
+        }
+        _ => first_rare_utf8_unit(text),
+    }
+}
+
+fn first_rare_utf8_unit(text: &[u8]) -> Unit {
     let length = match text[0] {
         0xC2..=0xDF => 2,
         0xE0..=0xEF => 3,

@@ -1,7 +1,9 @@
 //! Which entities and which characters each kind of document has.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Doctype {
@@ -16,7 +18,7 @@ pub type Expansion = (char, Option<char>);
 
 /// A set of named entities. Names have no `&` or `;`.
 pub struct Entities {
-    by_name: HashMap<&'static [u8], Expansion>,
+    by_name: FxHashMap<&'static [u8], Expansion>,
     /// The name that each expansion is written with.
     pub preferred: BTreeMap<Expansion, &'static str>,
 }
@@ -32,7 +34,7 @@ impl Entities {
 }
 
 static HTML5: LazyLock<Entities> = LazyLock::new(|| {
-    let by_name: HashMap<_, _> = entities::ENTITIES
+    let by_name: FxHashMap<_, _> = entities::ENTITIES
         .iter()
         .filter_map(|entity| {
             let mut characters = entity.characters.chars();

@@ -5,9 +5,11 @@ pub mod doctype;
 pub mod tags;
 pub mod translation;
 
+use std::cell::Cell;
+
 use sengi_core::error::{notice, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, ArrayOrString, Raw, Str, Throws, builtin, constants, settings};
+use sengi_core::{Array, ArrayOrString, Global, Raw, Str, Throws, builtin, constants, settings};
 
 use self::charset::Charset;
 use self::translation::{Existing, Repertoire, Translation};
@@ -29,10 +31,23 @@ constants! {
 
 settings! {
     pub DEFAULT_CHARSET = Setting::new("default_charset", "UTF-8")
-        .validated(|name| Ok(!name.iter().any(|byte| b"\0\r\n".contains(byte))));
-    pub INTERNAL_ENCODING = Setting::unset("internal_encoding");
-    pub INPUT_ENCODING = Setting::unset("input_encoding");
-    pub OUTPUT_ENCODING = Setting::unset("output_encoding");
+        .validated(|name| Ok(note_encoding(name)? && !name.iter().any(|byte| b"\0\r\n".contains(byte))));
+    pub INTERNAL_ENCODING = Setting::unset("internal_encoding").validated(note_encoding);
+    pub INPUT_ENCODING = Setting::unset("input_encoding").validated(note_encoding);
+    pub OUTPUT_ENCODING = Setting::unset("output_encoding").validated(note_encoding);
+}
+
+static IS_ALL_UTF8: Global<Cell<bool>> = Global::new(Cell::new(true));
+
+fn note_encoding(name: &[u8]) -> Throws<bool> {
+    IS_ALL_UTF8.set(IS_ALL_UTF8.get() && name.eq_ignore_ascii_case(b"UTF-8"));
+    Ok(true)
+}
+
+/// Whether none of the settings has ever named another encoding, so that there is no need to read them.
+#[inline]
+pub fn is_all_utf8() -> bool {
+    IS_ALL_UTF8.get()
 }
 
 /// The encoding that one of the three settings names, or else the default.
@@ -41,6 +56,9 @@ pub fn configured_encoding(setting: &Setting) -> Option<Str> {
 }
 
 fn charset(encoding: Option<&Str>) -> Throws<Charset> {
+    if encoding.is_none() && is_all_utf8() {
+        return Ok(Charset::Utf8);
+    }
     let Some(name) =
         encoding.filter(|name| !name.is_empty()).cloned().or_else(|| configured_encoding(&INTERNAL_ENCODING))
     else {
@@ -66,7 +84,7 @@ fn htmlspecialchars(
     #[default(true)] double_encode: bool,
 ) -> Throws<Str> {
     let translation = Translation { flags, charset: charset(encoding)?, repertoire: Repertoire::Special };
-    if string.iter().all(translation::is_plain) {
+    if translation::plain_length(string) == string.len() {
         return Ok(string.clone());
     }
     Ok(translation.escape(string, existing(double_encode)).unwrap_or_default().into())

@@ -1,6 +1,7 @@
 //! Removes HTML tags, comments and PHP blocks from text.
 
 use memchr::memmem;
+use sengi_core::bytes::{self, Lanes};
 
 use crate::byte_set::is_space;
 
@@ -33,15 +34,43 @@ struct Stripper<'a> {
 /// Keeps the tags that `allowed` lists, as in `<a><b>`.
 pub fn strip(text: &[u8], allowed: &[u8]) -> Vec<u8> {
     let allowed = &allowed.to_ascii_lowercase();
-    let mut stripper =
-        Stripper { allowed, place: Place::Text, quote: None, nesting: 0, tag: Vec::new(), out: Vec::new() };
-    for (position, &byte) in text.iter().enumerate().filter(|(_, byte)| **byte != 0) {
-        stripper.step(&text[..position], byte, text.get(position + 1).copied().is_some_and(is_space));
+    let mut stripper = Stripper {
+        allowed,
+        place: Place::Text,
+        quote: None,
+        nesting: 0,
+        tag: Vec::new(),
+        out: Vec::with_capacity(text.len()),
+    };
+    let mut position = 0;
+    loop {
+        position += stripper.pass_ordinary(&text[position..]);
+        match text.get(position) {
+            None => return stripper.out,
+            Some(0) => {}
+            Some(&byte) => {
+                stripper.step(&text[..position], byte, text.get(position + 1).copied().is_some_and(is_space))
+            }
+        }
+        position += 1;
     }
-    stripper.out
 }
 
 impl Stripper<'_> {
+    /// Takes the bytes at the start that change nothing in text or in a tag, and gives their number.
+    fn pass_ordinary(&mut self, rest: &[u8]) -> usize {
+        let in_text = |lanes: Lanes| lanes.equal_to(0) | lanes.equal_to(b'<') | lanes.equal_to(b'>');
+        let in_tag = |lanes: Lanes| in_text(lanes) | lanes.between(b'!', b'\'') | lanes.equal_to(b'?');
+        let (end, kept) = match self.place {
+            Place::Text => (bytes::position(rest, in_text), &mut self.out),
+            Place::Tag => (bytes::position(rest, in_tag), &mut self.tag),
+            _ => return 0,
+        };
+        let run = &rest[..end.unwrap_or(rest.len())];
+        kept.extend_from_slice(run);
+        run.len()
+    }
+
     fn step(&mut self, before: &[u8], byte: u8, space_follows: bool) {
         match (self.place, byte) {
             (Place::Comment, b'>') if self.quote.is_none() && before.ends_with(b"--") => self.leave(),

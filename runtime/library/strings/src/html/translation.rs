@@ -1,9 +1,10 @@
 //! Turns characters into entities and back.
 
-use memchr::memchr;
+use sengi_core::bytes::{self, Lanes};
 
 use super::charset::{Charset, Unit};
 use super::doctype::{Doctype, Entities, Expansion};
+use crate::search::find_byte;
 
 pub const SINGLE_QUOTES: i64 = 1;
 pub const DOUBLE_QUOTES: i64 = 2;
@@ -33,10 +34,15 @@ pub struct Translation {
     pub repertoire: Repertoire,
 }
 
-/// Whether a byte stands for itself in every character set, and means nothing in markup.
+/// How many bytes at the start stand for themselves in every character set, and mean nothing in markup.
 #[inline]
-pub fn is_plain(byte: &u8) -> bool {
-    matches!(byte, b' '..=b'~' | b'\n') && !matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\'')
+pub fn plain_length(text: &[u8]) -> usize {
+    let special = |lanes: Lanes| {
+        let quotes = lanes.equal_to(b'"') | lanes.equal_to(b'\'');
+        let markup = lanes.equal_to(b'&') | lanes.equal_to(b'<') | lanes.equal_to(b'>');
+        (lanes.outside(b' ', b'~') ^ lanes.equal_to(b'\n')) | quotes | markup
+    };
+    bytes::position(text, special).unwrap_or(text.len())
 }
 
 #[derive(Clone, Copy)]
@@ -78,10 +84,10 @@ impl Translation {
         let entities = self.entities();
         let replacement = if self.charset == Charset::Utf8 { "\u{FFFD}" } else { "&#xFFFD;" }.as_bytes();
         let skips_plain = entities.is_none() || self.doctype() != Doctype::Html5;
-        let mut out = Vec::with_capacity(text.len() + text.len() / 8);
+        let mut out = Vec::with_capacity(text.len() + text.len() / 4 + 32);
         loop {
             if skips_plain {
-                let (plain, rest) = text.split_at(text.iter().take_while(|byte| is_plain(byte)).count());
+                let (plain, rest) = text.split_at(plain_length(text));
                 out.extend_from_slice(plain);
                 text = rest;
             }
@@ -147,7 +153,7 @@ impl Translation {
 
     pub fn unescape(&self, mut text: &[u8]) -> Vec<u8> {
         let mut out = Vec::with_capacity(text.len());
-        while let Some(start) = memchr(b'&', text) {
+        while let Some(start) = find_byte(text, b'&') {
             out.extend_from_slice(&text[..start]);
             text = &text[start..];
             let length = match parse_reference(text) {

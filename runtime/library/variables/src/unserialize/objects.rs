@@ -1,10 +1,12 @@
 //! Reading objects and enum cases.
 
+use sengi_core::class::Property;
 use sengi_core::error::{E_NOTICE, E_WARNING, error, report, throw_new, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, settings};
+use sengi_core::{Array, Callable, Class, Object, Raw, Reference, Throws, Value, bytes, settings};
 
-use super::{Failure, OUTER, Reader, Reading, Spelling};
+use super::{Failure, OUTER, Reader, Reading};
+use crate::hooks::Hooks;
 use crate::{incomplete, members, restore};
 
 settings! {
@@ -25,11 +27,25 @@ fn is_class_name(name: &[u8]) -> bool {
     name.first().is_some_and(|&first| first != b'\\') && has_only_name_bytes(name)
 }
 
+fn check_mangling(name: &[u8]) -> Reading<()> {
+    if let [0, rest @ ..] = name
+        && !rest.iter().skip(1).rev().skip(1).any(|&byte| byte == 0)
+    {
+        let fault = if rest.len() < 2 || rest[0] == 0 { "Illegal" } else { "Corrupt" };
+        report(E_NOTICE, format_args!("{fault} member variable name"))?;
+        return Err(Failure::Malformed);
+    }
+    Ok(())
+}
+
 /// A class that is there, or that an autoloader or the configured callback provides.
 fn find_class(name: &[u8]) -> Throws<Option<Class>> {
-    let (found, function) = (Class::find(name)?, CLASS_CALLBACK.text());
-    if found.is_some() || function.is_empty() {
-        return Ok(found);
+    if let Some(class) = Class::find(name)? {
+        return Ok(Some(class));
+    }
+    let function = CLASS_CALLBACK.text();
+    if function.is_empty() {
+        return Ok(None);
     }
     let callback = Callable::resolve(&function.clone().into())?;
     callback.map_err(|why| error(format_args!("Invalid callback {function}, {why}")))?.call([name.into()])?;
@@ -68,8 +84,10 @@ impl Reader<'_> {
             return Err(Failure::Malformed);
         }
         self.expect(b":{")?;
-        let serializable = class.filter(|class| class.implements("Serializable"));
-        if let Some(class) = serializable.filter(|class| !is_custom && class.method(b"__unserialize").is_none()) {
+        if let Some(class) = class
+            && let Hooks { interface: true, unserialize: false, .. } = Hooks::of(class)
+            && !is_custom
+        {
             report(E_WARNING, format_args!("Erroneous data format for unserializing '{class}'"))?;
             return Err(Failure::Malformed);
         }
@@ -106,15 +124,16 @@ impl Reader<'_> {
     }
 
     fn properties(&mut self, object: &Object, count: usize) -> Reading<()> {
-        let class = object.class();
+        let hooks = Hooks::of(object.class());
         if incomplete::is_one(object) {
             return self.collect(count).map(|properties| incomplete::set_properties(object, properties));
         }
-        let data = match class.method(b"__unserialize") {
-            Some(_) => self.collect(count).map(Some),
-            None => self.stored_properties(object, count).map(|()| None),
+        let data = if hooks.unserialize {
+            self.collect(count).map(Some)
+        } else {
+            self.stored_properties(object, count).map(|()| None)
         };
-        if class.method(b"__unserialize").or(class.method(b"__wakeup")).is_none() {
+        if !hooks.unserialize && !hooks.wakeup {
             return data.map(drop);
         }
         let data = data.inspect_err(|_| object.abandon())?;
@@ -122,31 +141,54 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Reads a key if it is the name of one of some properties, and leaves those after it. They mostly come
+    /// in the order of their declarations, which spares taking their names apart.
+    #[inline(always)]
+    fn expected_property(&mut self, expected: &mut &[&'static Property]) -> Option<&'static Property> {
+        let (start, name) = (self.position, self.plain_string()?);
+        let skipped = expected.iter().position(|property| bytes::same(&property.mangled_name(), name));
+        let Some(skipped) = skipped.filter(|&skipped| !expected[skipped].is_hidden()) else {
+            self.position = start;
+            return None;
+        };
+        let property = expected[skipped];
+        *expected = &expected[skipped + 1..];
+        Some(property)
+    }
+
+    /// A value, and whether it was written as `R:`.
+    #[inline(always)]
+    fn value_or_alias(&mut self) -> Reading<(Value, bool)> {
+        let is_alias = matches!(self.rest(), [b'R', b':', ..]);
+        Ok((self.value()?, is_alias))
+    }
+
     fn stored_properties(&mut self, object: &Object, count: usize) -> Reading<()> {
-        let mut aliased = Vec::new();
-        self.elements(count, &mut |key, mut value, spelling| {
-            let name = key.to_str();
-            if let [0, rest @ ..] = name.as_bytes()
-                && !rest.iter().skip(1).rev().skip(1).any(|&byte| byte == 0)
-            {
-                let fault = if rest.len() < 2 || rest[0] == 0 { "Illegal" } else { "Corrupt" };
-                report(E_NOTICE, format_args!("{fault} member variable name"))?;
-                return Err(Failure::Malformed);
-            }
-            if let Some(property) = restore::declared_property(object, &name) {
-                if property.is_virtual() {
-                    return reject(format_args!("Cannot unserialize value for virtual property {property}"));
+        let (mut aliased, mut expected) = (Vec::new(), object.class().instance_properties());
+        self.elements(count, |reader| {
+            let (property, (mut value, is_alias)) = match reader.expected_property(&mut expected) {
+                Some(property) => (property, reader.value_or_alias()?),
+                None => {
+                    let (name, read) = (reader.key()?.to_str(), reader.value_or_alias()?);
+                    check_mangling(&name)?;
+                    match restore::declared_property(object, &name) {
+                        Some(property) => (property, read),
+                        None => return Ok(restore::restore(object, &name, read.0)?),
+                    }
                 }
-                property.check_strictly(&value.dereferenced())?;
-                // A name that comes again parts the property from what it was an alias of.
-                let was_aliased = aliased.contains(&&property.name);
-                if spelling == Spelling::Alias && !was_aliased {
-                    aliased.push(&property.name);
-                } else if was_aliased && value.as_reference().is_none() {
-                    value = Reference::new(value).into();
-                }
+            };
+            if property.is_virtual() {
+                return reject(format_args!("Cannot unserialize value for virtual property {property}"));
             }
-            Ok(restore::restore(object, &name, value)?)
+            property.check_strictly(&value.dereferenced())?;
+            // A name that comes again parts the property from what it was an alias of.
+            let was_aliased = aliased.contains(&&property.name);
+            if is_alias && !was_aliased {
+                aliased.push(&property.name);
+            } else if was_aliased && value.as_reference().is_none() {
+                value = Reference::new(value).into();
+            }
+            Ok(object.set_raw(property, value)?)
         })
     }
 
