@@ -230,7 +230,7 @@ impl Regex {
     }
 
     /// Whether there is a match, which is then in `found`.
-    #[inline]
+    #[inline(always)]
     pub fn search(
         &self,
         subject: Subject,
@@ -319,8 +319,15 @@ impl Match {
     /// `None` if the group took no part.
     #[inline]
     pub fn group(&self, index: usize) -> Option<Range<usize>> {
-        // SAFETY: the search wrote `used` pairs.
-        let [start, end] = (index < self.used).then(|| unsafe { self.spans.add(index).read() })?;
+        if index >= self.used {
+            return None;
+        }
+        // SAFETY: the search wrote `used` pairs. Being volatile keeps the two reads from becoming a wide one, which
+        // would stall until the words that were just written reach the cache.
+        let (start, end) = unsafe {
+            let pair = self.spans.add(index).cast::<usize>();
+            (pair.read_volatile(), pair.add(1).read_volatile())
+        };
         (start != usize::MAX).then_some(start..end)
     }
 

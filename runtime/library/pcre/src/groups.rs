@@ -38,8 +38,8 @@ impl Presentation {
     /// Every group of the current match, by name and by number.
     pub fn groups(self, search: &Search) -> Array {
         let count = if self.unmatched_as_null { search.pattern.regex.group_count() } else { search.used_groups() };
-        let mut groups = match &search.pattern.keys {
-            Some((keys, groups)) if count == search.pattern.names.len() => {
+        let mut groups = match search.pattern.keys(count) {
+            Some((keys, groups)) => {
                 // A name shares the value of the number after it.
                 let mut named = None;
                 keys.refilled(|position| {
@@ -48,7 +48,10 @@ impl Presentation {
                     part
                 })
             }
-            _ => self.first_groups(search, count),
+            None if search.pattern.names.is_empty() => {
+                Array::list((0..count).map(|index| self.part(search.text, search.group(index))))
+            }
+            None => self.groups_one_by_one(search, count),
         };
         if let Some(mark) = search.mark() {
             groups.insert("MARK", mark);
@@ -56,11 +59,10 @@ impl Presentation {
         groups
     }
 
-    #[inline]
-    fn first_groups(self, search: &Search, count: usize) -> Array {
+    /// For a pattern in which groups share a name.
+    fn groups_one_by_one(self, search: &Search, count: usize) -> Array {
         let names = &search.pattern.names;
-        let mut groups =
-            if names.is_empty() { Array::with_capacity(count) } else { Array::with_hash_capacity(2 * count) };
+        let mut groups = Array::with_hash_capacity(2 * count);
         for index in 0..count {
             let part = self.part(search.text, search.group(index));
             // Of the groups that share a name, one that took part wins.

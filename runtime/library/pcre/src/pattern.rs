@@ -1,6 +1,6 @@
 //! Compiles patterns with their delimiters and modifiers, and keeps them for the next use.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use sengi_core::error::warning;
@@ -20,12 +20,15 @@ const CACHE_SIZE: usize = 4096;
 
 static CACHE: Global<RefCell<NameTable<Rc<Pattern>>>> = Global::new(RefCell::new(NameTable::new()));
 
+/// The keys of a match, and the number of the group for each.
+pub(crate) type Keys = (Array, Vec<usize>);
+
 pub struct Pattern {
     pub regex: Regex,
     /// By group; empty if none has a name.
     pub names: Vec<Option<Str>>,
-    /// The keys of a match with all groups, each with its group's number. `None` if no name or a repeated one is among them.
-    pub keys: Option<(Array, Vec<usize>)>,
+    /// By the number of groups that a match has. Empty if no group has a name, or two have the same.
+    keys: Vec<OnceCell<Keys>>,
     /// Left by the last search for the next.
     pub(crate) spare: Cell<Option<Box<Match>>>,
 }
@@ -41,8 +44,14 @@ impl Pattern {
             names[group] = Some(Str::new(name));
         }
         let repeats_names = regex.names().zip(regex.names().skip(1)).any(|(first, second)| first.1 == second.1);
-        let keys = (!names.is_empty() && !repeats_names).then(|| keys_of(&names));
+        let keys = if names.is_empty() || repeats_names { Vec::new() } else { vec![OnceCell::new(); names.len() + 1] };
         Pattern { regex, names, keys, spare: Cell::new(None) }
+    }
+
+    /// The keys of a match with so many groups, if every such match has the same and is no list.
+    #[inline]
+    pub(crate) fn keys(&self, count: usize) -> Option<&Keys> {
+        Some(self.keys.get(count)?.get_or_init(|| keys_of(&self.names[..count])))
     }
 
     /// `None` after a warning.
@@ -90,7 +99,7 @@ fn learn(source: &[u8]) {
     }
 }
 
-fn keys_of(names: &[Option<Str>]) -> (Array, Vec<usize>) {
+fn keys_of(names: &[Option<Str>]) -> Keys {
     let (mut keys, mut groups) = (Array::with_hash_capacity(names.len() + names.iter().flatten().count()), Vec::new());
     for (group, name) in names.iter().enumerate() {
         name.iter().for_each(|name| keys.add(name, true));

@@ -85,14 +85,19 @@ impl<'a> Replacer<'a> {
         let Some(pattern) = Pattern::get(pattern)? else { return Ok(None) };
         let (mut search, mut copied, mut replaced) = (Search::new(&pattern, subject, 0), 0, 0);
         let mut out = None;
+        let template = match self.replacement {
+            Replacement::Templates(ArrayOrString::String(template)) => template.as_bytes(),
+            _ => own_template.map_or(&[][..], Str::as_bytes),
+        };
+        let is_literal = next_marker(template).is_none();
         while replaced < self.limit
             && let Some(span) = search.advance()
         {
             let out = out.get_or_insert_with(|| StrBuilder::with_capacity(subject.len() + 8));
             out.append(&subject[copied..span.start]);
             match self.replacement {
-                Replacement::Templates(ArrayOrString::String(template)) => expand(template, &search, out),
-                Replacement::Templates(_) => expand(own_template.map_or(b"", Str::as_bytes), &search, out),
+                Replacement::Templates(_) if is_literal => out.append(template),
+                Replacement::Templates(_) => expand(template, &search, out),
                 Replacement::Callback(callback, presentation) => {
                     out.append(callback.call([presentation.groups(&search).into()])?.to_str()?);
                 }
@@ -108,9 +113,14 @@ impl<'a> Replacer<'a> {
     }
 }
 
+#[inline(always)]
+fn next_marker(template: &[u8]) -> Option<usize> {
+    bytes::position(template, |lanes| lanes.equal_to(b'\\') | lanes.equal_to(b'$'))
+}
+
 /// Writes a template, in which `\1`, `$1` and `${1}` stand for a group.
 fn expand(mut template: &[u8], search: &Search, out: &mut StrBuilder) {
-    while let Some(position) = bytes::position(template, |lanes| lanes.equal_to(b'\\') | lanes.equal_to(b'$')) {
+    while let Some(position) = next_marker(template) {
         out.append(&template[..position]);
         template = match &template[position..] {
             text if let Some((index, rest)) = group_reference(text) => {

@@ -62,27 +62,37 @@ impl<'a> Search<'a> {
     }
 
     /// Moves to the next match and gives its span. After an empty one, a longer one at the same place comes first.
-    #[inline(never)]
+    #[inline(always)]
     pub fn advance(&mut self) -> Option<Range<usize>> {
-        let found = self.found.as_mut()?;
-        loop {
-            match (self.pattern.regex.search(self.subject, self.start, &CONTEXT, found), self.start) {
-                (Ok(true), _) => break,
-                (Ok(false), Start::NonEmptyAt(offset)) if offset < self.text.len() => {
-                    let continues = |byte: &&u8| self.pattern.regex.is_unicode() && **byte & 0xC0 == 0x80;
-                    self.start = Start::From(offset + 1 + self.text[offset + 1..].iter().take_while(continues).count());
-                }
-                (Ok(false), _) => return None,
-                (Err(error), _) => {
-                    self.has_failed = true;
-                    LAST_ERROR.set(Some(error));
-                    return None;
-                }
-            }
-        }
-        let span = found.group(0)?;
+        let is_found = match self.start {
+            Start::From(offset) => self.run(Start::From(offset)),
+            Start::NonEmptyAt(offset) => self.run_after_empty(offset),
+        };
+        let span = if is_found { self.group(0)? } else { return None };
         self.start = if span.is_empty() { Start::NonEmptyAt(span.end) } else { Start::From(span.end) };
         Some(span)
+    }
+
+    /// Whether there is a match. An error is noted, and counts as none.
+    #[inline(always)]
+    fn run(&mut self, start: Start) -> bool {
+        let Some(found) = &mut self.found else { return false };
+        self.pattern.regex.search(self.subject, start, &CONTEXT, found).unwrap_or_else(|error| {
+            self.has_failed = true;
+            LAST_ERROR.set(Some(error));
+            false
+        })
+    }
+
+    #[inline(never)]
+    fn run_after_empty(&mut self, offset: usize) -> bool {
+        let is_found = self.run(Start::NonEmptyAt(offset));
+        if is_found || self.has_failed || offset >= self.text.len() {
+            return is_found;
+        }
+        let continues = |byte: &&u8| self.pattern.regex.is_unicode() && **byte & 0xC0 == 0x80;
+        let next = offset + 1 + self.text[offset + 1..].iter().take_while(continues).count();
+        self.run(Start::From(next))
     }
 
     /// The result, unless the search ended in an error.
