@@ -1,8 +1,12 @@
 //! Counting, and finding keys and values.
 
+use std::ops::Deref;
+
+use sengi_core::array::Element;
 use sengi_core::error::{E_DEPRECATED, argument_error, report, warning};
 use sengi_core::value::compare::{equal, identical};
-use sengi_core::{Array, Key, OrFalse, Throws, Value, View, builtin, constants};
+use sengi_core::value::numeric;
+use sengi_core::{Array, Key, OrFalse, Throws, Value, View, builtin, bytes, constants};
 
 constants! {
     const COUNT_NORMAL: i64 = 0;
@@ -79,15 +83,43 @@ fn position_of_value(needle: &Value, haystack: &Array, strict: bool) -> Throws<O
     if let (Some(wanted), Some(ints)) = (needle.as_int(), haystack.as_ints()) {
         return Ok(ints.iter().position(|&int| int == wanted));
     }
-    if let (Some(wanted), Some(values), true) = (needle.as_str(), haystack.as_stored_values(), strict) {
-        return Ok(values.iter().position(|value| match value.view() {
-            View::String(text) => text == wanted,
-            View::Reference(reference) => identical(needle, &reference.get()),
-            _ => false,
-        }));
+    // A string that is not numeric is equal to no other, even loosely.
+    if let Some(wanted) = needle.as_str().filter(|wanted| strict || numeric::parse(wanted).is_none()) {
+        return match haystack.as_stored_values() {
+            Some(values) => {
+                position_of_text(values.iter().enumerate(), wanted, |other| is_match(needle, other, strict))
+            }
+            None => position_of_text(positioned(haystack), wanted, |other| is_match(needle, other, strict)),
+        };
     }
-    for (position, (_, value)) in haystack.positions().zip(haystack.lent_iter()) {
+    for (position, value) in positioned(haystack) {
         if is_match(needle, &value, strict)? {
+            return Ok(Some(position));
+        }
+    }
+    Ok(None)
+}
+
+#[inline(always)]
+fn positioned(array: &Array) -> impl Iterator<Item = (usize, Element<'_>)> {
+    array.positions().zip(array.lent_iter().map(|(_, element)| element))
+}
+
+/// The first element that is this text, or is no string and passes a test.
+#[inline(always)]
+fn position_of_text(
+    elements: impl Iterator<Item = (usize, impl Deref<Target = Value>)>,
+    wanted: &[u8],
+    is_equal: impl Fn(&Value) -> Throws<bool>,
+) -> Throws<Option<usize>> {
+    // Names of one length mostly differ at the end.
+    let last = wanted.last().copied();
+    for (position, value) in elements {
+        let is_wanted = match value.as_str() {
+            Some(text) => text.len() == wanted.len() && text.last().copied() == last && bytes::same(text, wanted),
+            None => is_equal(&value)?,
+        };
+        if is_wanted {
             return Ok(Some(position));
         }
     }

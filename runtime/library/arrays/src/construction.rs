@@ -2,7 +2,7 @@
 
 use sengi_core::array::MAX_LENGTH;
 use sengi_core::error::{argument_error, warning};
-use sengi_core::{Array, IntOrString, Key, Throws, Value, View, builtin, constants};
+use sengi_core::{Array, IntOrString, Key, Object, Str, Throws, Value, View, builtin, constants};
 
 use crate::push_renumbered;
 
@@ -15,7 +15,7 @@ constants! {
 fn array_fill(start_index: i64, count: i64, value: &Value) -> Throws<Array> {
     match usize::try_from(count) {
         Err(_) => Err(argument_error(2, "must be greater than or equal to 0")),
-        Ok(MAX_LENGTH..) => Err(argument_error(2, "is too large")),
+        Ok(count) if count > i32::MAX as usize => Err(argument_error(2, "is too large")),
         Ok(0) => Ok(Array::new()),
         Ok(count) if start_index == 0 => Ok(Array::filled(count, value)),
         Ok(count) => {
@@ -27,17 +27,22 @@ fn array_fill(start_index: i64, count: i64, value: &Value) -> Throws<Array> {
     }
 }
 
-/// Anything but an int is converted to a string first.
-fn spelled_key(value: &Value) -> Throws<Key> {
-    Ok(match value.as_int() {
-        Some(int) => Key::Int(int),
-        None => value.to_str()?.into(),
-    })
+/// Each of the values under one of the keys, of which anything but an int is converted to a string first.
+fn keyed(keys: &Array, values: impl Iterator<Item = Value>) -> Throws<Array> {
+    let may_be_list = keys.values().next().is_none_or(|first| first.as_int() == Some(0));
+    let mut array = if may_be_list { Array::new() } else { Array::with_hash_capacity(keys.len()) };
+    for ((_, key), value) in keys.lent_iter().zip(values) {
+        match key.plain_key() {
+            Some(key) => array.insert(key, value),
+            None => array.insert(key.dereferenced().to_str()?, value),
+        }
+    }
+    Ok(array)
 }
 
 #[builtin]
 fn array_fill_keys(keys: &Array, value: &Value) -> Throws<Array> {
-    keys.values().map(|key| Ok((spelled_key(&key)?, value))).collect()
+    keyed(keys, std::iter::repeat_with(|| value.clone()))
 }
 
 #[builtin]
@@ -45,7 +50,7 @@ fn array_combine(keys: &Array, values: &Array) -> Throws<Array> {
     if keys.len() != values.len() {
         return Err(argument_error(1, "and argument #2 ($values) must have the same number of elements"));
     }
-    keys.values().zip(values.stored_values()).map(|(key, value)| Ok((spelled_key(&key)?, value))).collect()
+    keyed(keys, values.stored_values())
 }
 
 #[builtin]
@@ -86,16 +91,19 @@ fn array_pad(array: &Array, length: i64, value: &Value) -> Throws<Array> {
 }
 
 /// An element of an array, or a property that the caller can see.
+#[inline(always)]
 fn field(row: &Value, name: &Key) -> Throws<Option<Value>> {
     match row.view() {
         View::Array(array) => Ok(array.get(name)),
-        View::Object(object) => {
-            let (name, scope) = (name.to_str(), sengi_core::stack::caller_scope());
-            let is_there = object.isset(&name, scope)? || object.visible_properties(scope)?.contains(&name);
-            is_there.then(|| object.get(&name, scope)).transpose()
-        }
+        View::Object(object) => visible_property(object, &name.to_str()),
         _ => Ok(None),
     }
+}
+
+fn visible_property(object: &Object, name: &Str) -> Throws<Option<Value>> {
+    let scope = sengi_core::stack::caller_scope();
+    let is_there = object.isset(name, scope)? || object.visible_properties(scope)?.contains(name);
+    is_there.then(|| object.get(name, scope)).transpose()
 }
 
 #[builtin(reads_caller)]
@@ -108,7 +116,11 @@ fn array_column(
         IntOrString::Int(int) => Some(Key::Int(int)),
         IntOrString::String(text) => Some(text.clone().into()),
     });
-    let mut column = Array::new();
+    let mut column = match index_key {
+        _ if array.is_empty() => return Ok(Array::new()),
+        Some(_) => Array::with_hash_capacity(array.len()),
+        None => Array::with_capacity(array.len()),
+    };
     for row in array.values() {
         let Some(value) = column_key.as_ref().map_or_else(|| Ok(Some(row.clone())), |name| field(&row, name))? else {
             continue;

@@ -68,9 +68,19 @@ fn range(
         })?;
     }
     match (bounds.map(|bound| bound.number.unwrap_or(Number::Int(0))), step) {
-        ([Number::Int(start), Number::Int(end)], Number::Int(step)) => Ok(Array::list(integers(start, end, step)?)),
+        ([Number::Int(start), Number::Int(end)], Number::Int(step)) => integers(start, end, step).map(list_of_ints),
         ([start, end], step) => floats(start.to_float(), end.to_float(), step.to_float()),
     }
+}
+
+/// Writing straight to the storage lets the loop use vectors.
+fn list_of_ints(ints: impl ExactSizeIterator<Item = i64>) -> Array {
+    let mut list = Array::filled(ints.len(), &0.into());
+    let Some(elements) = list.as_ints_mut() else { return Array::list(ints) };
+    for (element, int) in elements.iter_mut().zip(ints) {
+        *element = int;
+    }
+    list
 }
 
 fn check_step<T: PartialOrd + Default>(span: T, stride: T, goes_the_wrong_way: bool) -> Throws<()> {
@@ -88,7 +98,7 @@ fn too_long(detail: impl Display) -> Thrown {
     value_error(format_args!("The supplied range exceeds the maximum array size by {detail}"))
 }
 
-fn integers(start: i64, end: i64, step: i64) -> Throws<impl Iterator<Item = i64>> {
+fn integers(start: i64, end: i64, step: i64) -> Throws<impl ExactSizeIterator<Item = i64>> {
     let (span, stride) = (start.abs_diff(end), step.unsigned_abs());
     check_step(span, stride, start < end && step < 0)?;
     let steps = span / stride;
@@ -100,7 +110,7 @@ fn integers(start: i64, end: i64, step: i64) -> Throws<impl Iterator<Item = i64>
         )));
     }
     let step = if start < end { step.abs() } else { -step.abs() };
-    Ok((0..steps as i64 + 1).map(move |index| start.wrapping_add(index.wrapping_mul(step))))
+    Ok((0..steps as usize + 1).map(move |index| start.wrapping_add(step.wrapping_mul(index as i64))))
 }
 
 fn floats(start: f64, end: f64, step: f64) -> Throws<Array> {

@@ -53,6 +53,9 @@ fn array_slice(
 
 #[builtin(pure, predicts = LikeArray)]
 fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array {
+    if array.is_packed() && !preserve_keys {
+        return Array::list(array.stored_values().rev());
+    }
     gather(array, array.positions().rev(), preserve_keys)
 }
 

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
+use sengi_core::array::KeyRef;
 use sengi_core::error::{argument_count_error, argument_type_error};
 use sengi_core::{Array, Callable, Key, Throws, Value, builtin};
 
-use crate::all_arrays;
 use crate::order::{Direction, Judge, Order, SORT_REGULAR, SORT_STRING, arrange_unstably_by};
 use crate::sorted_sets::{Keep, Values, select_by_key, select_by_value};
+use crate::{all_arrays, shaped_like};
 
 /// How the keys, or the values, of two elements are found to agree.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,12 +48,14 @@ impl Other<'_> {
     }
 
     #[inline(always)]
-    fn has(&self, key: &Key, value: &Value, values: Values) -> Throws<bool> {
+    fn has(&self, key: KeyRef, value: &Value, values: Values) -> Throws<bool> {
         match self {
             Other::Texts(texts) if let Some(text) = value.plain_key() => Ok(texts.contains(text)),
-            Other::Texts(texts) => Ok(!texts.is_empty() && texts.contains(text_key(value)?)),
+            Other::Texts(texts) => Ok(!texts.is_empty() && texts.contains(text_key(&value.dereferenced())?)),
             Other::Keys(array) => Ok(array.contains(key)),
-            Other::Elements(array) => array.get(key).map_or(Ok(false), |found| values.agree(value, &found)),
+            Other::Elements(array) => {
+                array.get(key).map_or(Ok(false), |found| values.agree(&value.dereferenced(), &found))
+            }
         }
     }
 }
@@ -88,15 +91,15 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     let union = is_text_difference.then(|| Array::list(others.iter().flat_map(|other| other.values())));
     let others = union.as_ref().map_or(others, |union| vec![union]);
     let others = others.into_iter().map(|other| Other::prepare(other, keys, values)).collect::<Throws<Vec<_>>>()?;
-    let mut kept = Array::new();
-    'elements: for (key, stored) in array.stored_iter() {
-        let value = stored.dereferenced();
+    // A difference mostly keeps most.
+    let mut kept = if keep == Keep::Own { shaped_like(array) } else { Array::new() };
+    'elements: for (position, (key, value)) in array.positions().zip(array.lent_iter()) {
         for other in &others {
-            if other.has(&key, &value, value_test)? != (keep == Keep::Common) {
+            if other.has(key, &value, value_test)? != (keep == Keep::Common) {
                 continue 'elements;
             }
         }
-        kept.add(key, stored);
+        kept.add(key, array.stored_at(position));
     }
     Ok(kept)
 }
@@ -137,7 +140,10 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Throws<Arr
     if flags == SORT_STRING {
         let (mut seen, mut unique) = (Array::with_hash_capacity(array.len()), Array::new());
         for (key, value) in array.stored_iter() {
-            seen.insert(text_key(&value.dereferenced())?, true);
+            match value.plain_key() {
+                Some(text) => seen.insert(text, true),
+                None => seen.insert(text_key(&value.dereferenced())?, true),
+            }
             if seen.len() > unique.len() {
                 unique.add(key, value);
             }
