@@ -3,6 +3,7 @@
 pub const DAY: i64 = 86_400;
 /// The calendar, weekdays included, repeats after this many days, which are 400 years.
 pub const DAYS_IN_CYCLE: i64 = 146_097;
+const DAYS_IN_FOUR_YEARS: i64 = 1461;
 
 pub const MONTH_NAMES: [&str; 12] = [
     "January",
@@ -44,13 +45,21 @@ pub fn is_valid_date(year: i64, month: i64, day: i64) -> bool {
     (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day)
 }
 
+/// From the first of March of the year 0. The arithmetic starts its years in March, which puts the leap day last.
+const DAYS_TO_1970: i64 = 719_468;
+
+/// The days from the first of March to the first of a month, where March is 0. Five months have 153 days.
+fn days_from_march(month: i64) -> i64 {
+    (153 * month + 2) / 5
+}
+
 /// The days from 1970 to the first of a month.
 fn days_before(year: i64, month: i64) -> i64 {
-    // Years start in March here, which puts the leap day last.
-    let months = i128::from(year) * 12 + i128::from(month) - 3;
-    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
-    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    (year * 365 + leap_days + (153 * month + 2) / 5 - 719_468) as i64
+    let months = month.wrapping_sub(3);
+    let (year, month) = (year.wrapping_add(months.div_euclid(12)), months.rem_euclid(12));
+    let centuries = year.div_euclid(100);
+    let leap_days = year.div_euclid(4) - centuries + centuries.div_euclid(4);
+    year.wrapping_mul(365).wrapping_add(leap_days + days_from_march(month) - DAYS_TO_1970)
 }
 
 impl Civil {
@@ -60,14 +69,16 @@ impl Civil {
 
     pub fn from_seconds(seconds: i64) -> Civil {
         let (days, time) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
-        // The estimate from the average month is off by one at most.
-        let estimate = (days * 4800).div_euclid(DAYS_IN_CYCLE);
-        let months =
-            (estimate - 1..=estimate + 1).rfind(|months| days_before(1970, months + 1) <= days).unwrap_or(estimate);
+        // A century has a quarter of a cycle's days, and a year a quarter of four years'. Counting quarters of a day
+        // leaves the odd day to the last of the four.
+        let quarters = 4 * (days + DAYS_TO_1970) + 3;
+        let (century, quarters) = (quarters.div_euclid(DAYS_IN_CYCLE), quarters.rem_euclid(DAYS_IN_CYCLE) | 3);
+        let (year, day) = (100 * century + quarters / DAYS_IN_FOUR_YEARS, quarters % DAYS_IN_FOUR_YEARS / 4);
+        let month = (5 * day + 2) / 153;
         Civil {
-            year: 1970 + months.div_euclid(12),
-            month: months.rem_euclid(12) + 1,
-            day: days - days_before(1970, months + 1) + 1,
+            year: year + i64::from(month >= 10),
+            month: (month + 2) % 12 + 1,
+            day: day - days_from_march(month) + 1,
             hour: time / 3600,
             minute: time / 60 % 60,
             second: time % 60,

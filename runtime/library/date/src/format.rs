@@ -2,10 +2,12 @@
 
 use std::io::Write;
 
+use sengi_core::value::decimal;
+
 use crate::calendar::{Civil, DAY, days_in_month, is_leap};
 use crate::moment::Moment;
 use crate::shift::Amounts;
-use crate::zone::{Observance, spell_offset};
+use crate::zone::Observance;
 
 /// Appends formatted text to a byte vector, which cannot fail.
 macro_rules! put {
@@ -14,18 +16,51 @@ macro_rules! put {
     };
 }
 
+/// Appends a number, with zeros behind its sign up to a width.
+#[inline(always)]
+fn put_number(out: &mut Vec<u8>, number: i64, width: usize) {
+    if let (0..100, 2) = (number, width) {
+        return out.extend_from_slice(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]);
+    }
+    let length = decimal::length(number);
+    if length < width {
+        return put!(out, "{number:0width$}");
+    }
+    let start = out.len();
+    out.resize(start + length, 0);
+    decimal::spell(number, length, |at, byte| out[start + at] = byte);
+}
+
+/// Appends hours and minutes, as in `+01:00`.
+fn put_offset(out: &mut Vec<u8>, offset: i64, separator: Option<u8>) {
+    out.push(if offset < 0 { b'-' } else { b'+' });
+    put_number(out, offset.abs() / 3600, 2);
+    out.extend(separator);
+    put_number(out, offset.abs() / 60 % 60, 2);
+}
+
 struct Reading<'a> {
     moment: &'a Moment,
     civil: Civil,
-    observance: Observance,
+    /// What stands in place of the zone's own abbreviation.
+    abbreviation: Option<&'static str>,
 }
 
 impl Reading<'_> {
     fn of(moment: &Moment) -> Reading<'_> {
-        Reading { moment, civil: moment.civil(), observance: moment.zone.observance_at(moment.seconds) }
+        Reading { moment, civil: moment.civil(), abbreviation: None }
+    }
+
+    fn observance(&self) -> Observance {
+        self.moment.zone.observance_at(self.moment.seconds)
+    }
+
+    fn is_utc(&self) -> bool {
+        matches!(&*self.observance().abbreviation, "UTC" | "Z" | "GMT+0000" | "GMT-0000")
     }
 
     /// The value of a letter that stands for a number, and its least width.
+    #[inline(always)]
     fn number(&self, letter: u8) -> Option<(i64, usize)> {
         let civil = self.civil;
         Some(match letter {
@@ -51,22 +86,22 @@ impl Reading<'_> {
             b's' => (civil.second, 2),
             b'u' => (self.moment.microseconds, 6),
             b'v' => (self.moment.microseconds / 1000, 3),
-            b'I' => (self.observance.is_summer.into(), 1),
-            b'Z' => (self.observance.offset, 1),
+            b'I' => (self.observance().is_summer.into(), 1),
+            b'Z' => (self.moment.offset(), 1),
             b'U' => (self.moment.seconds, 1),
             _ => return None,
         })
     }
 
     fn write(&self, mut format: &[u8], out: &mut Vec<u8>) {
-        let (civil, Observance { offset, abbreviation, .. }) = (self.civil, &self.observance);
+        let civil = self.civil;
         while let Some(&letter) = format.split_off_first() {
             match letter {
-                _ if let Some((number, width)) = self.number(letter) => put!(out, "{number:0width$}"),
-                b'D' => put!(out, "{:.3}", civil.weekday_name()),
-                b'l' => put!(out, "{}", civil.weekday_name()),
-                b'M' => put!(out, "{:.3}", civil.month_name()),
-                b'F' => put!(out, "{}", civil.month_name()),
+                _ if let Some((number, width)) = self.number(letter) => put_number(out, number, width),
+                b'D' => out.extend_from_slice(&civil.weekday_name().as_bytes()[..3]),
+                b'l' => out.extend_from_slice(civil.weekday_name().as_bytes()),
+                b'M' => out.extend_from_slice(&civil.month_name().as_bytes()[..3]),
+                b'F' => out.extend_from_slice(civil.month_name().as_bytes()),
                 b'S' => out.extend(match civil.day {
                     1 | 21 | 31 => b"st",
                     2 | 22 => b"nd",
@@ -77,22 +112,19 @@ impl Reading<'_> {
                 b'x' | b'X' => put!(out, "{:+05}", civil.year),
                 b'a' => out.extend(if civil.hour < 12 { b"am" } else { b"pm" }),
                 b'A' => out.extend(if civil.hour < 12 { b"AM" } else { b"PM" }),
-                b'p' if matches!(&**abbreviation, "UTC" | "Z" | "GMT+0000" | "GMT-0000")
-                    || self.moment.zone.name() == "UTC" =>
-                {
-                    out.push(b'Z')
-                }
-                b'p' | b'P' => put!(out, "{}", spell_offset(*offset, ":")),
-                b'O' => put!(out, "{}", spell_offset(*offset, "")),
-                b'T' => put!(out, "{abbreviation}"),
+                b'p' if self.is_utc() => out.push(b'Z'),
+                b'p' | b'P' => put_offset(out, self.moment.offset(), Some(b':')),
+                b'O' => put_offset(out, self.moment.offset(), None),
+                b'T' if let Some(abbreviation) = self.abbreviation => out.extend_from_slice(abbreviation.as_bytes()),
+                b'T' => out.extend_from_slice(self.observance().abbreviation.as_bytes()),
                 b'e' => put!(out, "{}", self.moment.zone.name()),
                 b'c' => {
-                    put!(out, "{:04}", civil.year);
+                    put_number(out, civil.year, 4);
                     self.write(br"-m-d\TH:i:sP", out);
                 }
                 b'r' => {
                     self.write(b"D, d M ", out);
-                    put!(out, "{:04}", civil.year);
+                    put_number(out, civil.year, 4);
                     self.write(b" H:i:s O", out);
                 }
                 b'\\' => out.push(format.split_off_first().copied().unwrap_or(0)),
@@ -177,9 +209,8 @@ pub fn date(format: &[u8], moment: &Moment) -> Vec<u8> {
 
 /// UTC, but abbreviated as `GMT`.
 pub fn greenwich_date(format: &[u8], moment: &Moment) -> Vec<u8> {
-    let (mut reading, mut out) = (Reading::of(moment), Vec::new());
-    reading.observance.abbreviation = "GMT".into();
-    reading.write(format, &mut out);
+    let mut out = Vec::with_capacity(32);
+    Reading { abbreviation: Some("GMT"), ..Reading::of(moment) }.write(format, &mut out);
     out
 }
 

@@ -73,29 +73,31 @@ impl Moment {
     pub fn until(&self, other: &Moment) -> Difference {
         let is_backwards = self.instant() > other.instant();
         let (earlier, later) = if is_backwards { (other, self) } else { (self, other) };
-        let (from, to) = (earlier.civil(), later.civil());
-        let clock_change = later.offset() - earlier.offset();
+        let (earlier_offset, later_offset) = (earlier.offset(), later.offset());
+        let (start, end) = (earlier.seconds.wrapping_add(earlier_offset), later.seconds.wrapping_add(later_offset));
+        let (from, to) = (Civil::from_seconds(start), Civil::from_seconds(end));
+        let calendar_days = end.div_euclid(DAY) - start.div_euclid(DAY);
+        let clock_change = later_offset - earlier_offset;
         let shares_clock =
             matches!((&self.zone, &other.zone), (Zone::Region(one), Zone::Region(two)) if one.name == two.name);
 
-        let time_of_day = |civil: Civil| civil.seconds().rem_euclid(DAY);
         let mut microseconds =
-            (time_of_day(to) - time_of_day(from)) * MICROSECONDS + later.microseconds - earlier.microseconds;
+            (end.rem_euclid(DAY) - start.rem_euclid(DAY)) * MICROSECONDS + later.microseconds - earlier.microseconds;
         // Within one region, a day of the calendar is a day however long it lasts.
         if !shares_clock {
             microseconds -= clock_change * MICROSECONDS;
         }
-        let carried_days = microseconds.div_euclid(DAY * MICROSECONDS).max(from.days() - to.days());
+        let carried_days = microseconds.div_euclid(DAY * MICROSECONDS).max(-calendar_days);
         microseconds -= carried_days * DAY * MICROSECONDS;
-        let whole_days = to.days() - from.days() + carried_days;
+        let whole_days = calendar_days + carried_days;
         if shares_clock && whole_days == 0 {
             microseconds -= clock_change * MICROSECONDS;
         } else if shares_clock && clock_change > 0 {
-            let last_day = from.seconds() + whole_days * DAY;
+            let last_day = start + whole_days * DAY;
             let resolved = earlier.zone.resolve(last_day, None);
             // Where the same time of day was skipped, PHP reads it one way after a single day and the other after more.
             let offset = if whole_days == 1 { earlier.zone.offset_at(resolved - 1) } else { last_day - resolved };
-            microseconds -= (later.offset() - offset) * MICROSECONDS;
+            microseconds -= (later_offset - offset) * MICROSECONDS;
         }
 
         let mut months = (to.year - from.year) * 12 + to.month - from.month;
@@ -122,7 +124,7 @@ impl Moment {
             microseconds: microseconds % MICROSECONDS,
         };
         // In an hour that is about to be repeated, PHP shows the last day as hours.
-        let will_repeat = later.zone.offset_at(later.seconds.saturating_add(3600)) < later.offset();
+        let will_repeat = later.zone.offset_at(later.seconds.saturating_add(3600)) < later_offset;
         if shares_clock && will_repeat && clock_change == 0 && whole_days > 0 {
             (amounts.days, amounts.hours) = (amounts.days - 1, 24);
         }

@@ -27,7 +27,10 @@ trait Content: Clone + 'static {
     fn compare(&self, other: &Object) -> Throws<Option<Ordering>>;
 
     fn store(self, object: &Object) {
-        object.native_or(|| State(RefCell::new(self.clone()))).0.replace(self);
+        match object.native::<State<Self>>() {
+            Some(state) => *state.0.borrow_mut() = self,
+            None => _ = object.native_or(|| State(RefCell::new(self))),
+        }
     }
 
     /// Whether its fields are properties in every respect, and not only in casts and dumps.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::thread::LocalKey;
 
 use sengi_core::abi::layout::hash_bytes;
 use sengi_core::memo::Memo;
@@ -16,32 +17,75 @@ use crate::zone::Zone;
 thread_local! {
     static FORMS: Vec<(Pattern<Field>, Form)> = grammar::compile();
     static FOUND: Memo<Box<[u8]>, Longest, 256> = const { Memo::empty() };
+    static READ: Memo<Box<[u8]>, Parsed, 64> = const { Memo::empty() };
 }
 
 type Step = Result<(), &'static str>;
 
 pub fn parse(text: &[u8]) -> Parsed {
+    let mut parsed = Parsed::default();
+    match text {
+        b"" => parsed.problems.errors.push(Problem { position: 0, byte: 0, message: "Empty string" }),
+        b"now" => {}
+        _ => return machine_written(text).unwrap_or_else(|| remembered(&READ, text, by_grammar)),
+    }
+    parsed
+}
+
+/// Reads the form in which databases and other programs write, which is the commonest by far, without the grammar.
+fn machine_written(text: &[u8]) -> Option<Parsed> {
+    let mut parsed = Parsed { has_date: true, ..Parsed::default() };
+    if let Some(date) = iso::fields(text, b"####-##-##") {
+        [parsed.year, parsed.month, parsed.day] = [date.year, date.month, date.day].map(Some);
+    } else {
+        let (start, mut rest) = text.split_first_chunk::<19>()?;
+        parsed.set_civil(
+            iso::fields(start, b"####-##-## ##:##:##").or_else(|| iso::fields(start, b"####-##-##T##:##:##"))?,
+        );
+        (parsed.has_time, parsed.microsecond) = (true, Some(0));
+        if let [b'.', fraction @ ..] = rest
+            && let digits @ 1..=9 = words::digit_count(fraction)
+        {
+            (parsed.microsecond, rest) = (Some(words::microseconds(&fraction[..digits])), &fraction[digits..]);
+        }
+        parsed.zone = match rest {
+            [] => None,
+            [b'Z'] | [b'+' | b'-', b'0' | b'1', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] => words::zone(rest).0,
+            _ => return None,
+        };
+        parsed.has_zone = parsed.zone.is_some();
+    }
+    parsed.check_ranges(text.len() + 1);
+    Some(parsed)
+}
+
+/// Programs shift dates by the same few phrases over and over.
+fn remembered<T: Clone, const LINES: usize>(
+    memo: &'static LocalKey<Memo<Box<[u8]>, T, LINES>>,
+    text: &[u8],
+    read: fn(&[u8]) -> T,
+) -> T {
+    const LONGEST_KEPT: usize = 64;
+    if text.len() > LONGEST_KEPT {
+        return read(text);
+    }
+    let hash = hash_bytes(text).into();
+    memo.with(|memo| memo.get(hash, |known| **known == *text)).unwrap_or_else(|| {
+        let meaning = read(text);
+        memo.with(|memo| memo.put(hash, text.into(), meaning.clone()));
+        meaning
+    })
+}
+
+fn by_grammar(text: &[u8]) -> Parsed {
     let mut reader = Reader::default();
-    if text.is_empty() {
-        reader.parsed.problems.errors.push(Problem { position: 0, byte: 0, message: "Empty string" });
-        return reader.parsed;
-    }
-    // The commonest texts by far do without the grammar.
-    if text == b"now" {
-        return reader.parsed;
-    }
-    if let Some(civil) = iso::fields(text, b"####-##-## ##:##:##") {
-        reader.parsed.set_civil(civil);
-        reader.parsed.check_ranges(text.len() + 1);
-        return Parsed { microsecond: Some(0), has_date: true, has_time: true, ..reader.parsed };
-    }
     // Some forms must be followed by a space or the end, which the NUL stands for.
     let text = [text.trim_ascii(), b"\0"].concat();
     let mut position = 0;
     while position < text.len() {
         let rest = &text[position..];
         let problem = |message| Problem { position, byte: rest[0], message };
-        let (length, step) = match longest_form(rest) {
+        let (length, step) = match remembered(&FOUND, rest, longest_form) {
             Some((length, form, captures)) => (length, reader.apply(form, &Phrase { text: rest, captures })),
             None => (1, Err("Unexpected character")),
         };
@@ -59,21 +103,7 @@ pub fn parse(text: &[u8]) -> Parsed {
 /// The length of a form at the start of a text, and its fields.
 type Longest = Option<(usize, Form, Rc<[(Field, Range<usize>)]>)>;
 
-/// Programs shift dates by the same few phrases over and over.
 fn longest_form(text: &[u8]) -> Longest {
-    const LONGEST_KEPT: usize = 64;
-    if text.len() > LONGEST_KEPT {
-        return try_each_form(text);
-    }
-    let hash = hash_bytes(text).into();
-    FOUND.with(|found| found.get(hash, |known| **known == *text)).unwrap_or_else(|| {
-        let longest = try_each_form(text);
-        FOUND.with(|found| found.put(hash, text.into(), longest.clone()));
-        longest
-    })
-}
-
-fn try_each_form(text: &[u8]) -> Longest {
     FORMS.with(|forms| {
         let matches = forms.iter().filter_map(|(pattern, form)| Some((pattern.longest_match(text)?, *form)));
         matches

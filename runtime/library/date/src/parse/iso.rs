@@ -29,16 +29,23 @@ pub fn parse(text: &[u8]) -> Option<Specification> {
     Some(found)
 }
 
-/// Reads the fourteen digits of a date and time, which are where `shape` has a `#`.
-pub fn fields(text: &[u8], shape: &[u8]) -> Option<Civil> {
+fn has_shape(text: &[u8], shape: &[u8]) -> bool {
     let fits = |(byte, wanted): (&u8, &u8)| if *wanted == b'#' { byte.is_ascii_digit() } else { byte == wanted };
-    if text.len() != shape.len() || !text.iter().zip(shape).all(fits) {
+    text.len() == shape.len() && text.iter().zip(shape).all(fits)
+}
+
+/// Reads the digits of a date, and of its time if it has one, which are where `shape` has a `#`.
+pub fn fields(text: &[u8], shape: &[u8]) -> Option<Civil> {
+    if !has_shape(text, shape) {
         return None;
     }
-    let digits: Vec<u8> = text.iter().copied().filter(u8::is_ascii_digit).collect();
-    let pair = |start: usize, most: i64| number(&digits[start..start + 2]).filter(|&value| value <= most);
-    let date = Civil::date(number(&digits[..4])?, pair(4, 12)?, pair(6, 31)?);
-    Some(Civil { hour: pair(8, 24)?, minute: pair(10, 59)?, second: pair(12, 59)?, ..date })
+    let mut digits = text.iter().filter(|byte| byte.is_ascii_digit());
+    let mut field = |width: usize, most: i64| {
+        let value = digits.by_ref().take(width).fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
+        (value <= most).then_some(value)
+    };
+    let date = Civil::date(field(4, 9999)?, field(2, 12)?, field(2, 31)?);
+    Some(Civil { hour: field(2, 24)?, minute: field(2, 59)?, second: field(2, 59)?, ..date })
 }
 
 fn tabular_duration(text: &[u8]) -> Option<Amounts> {

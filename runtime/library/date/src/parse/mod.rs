@@ -26,7 +26,7 @@ pub struct Problems {
 }
 
 /// What a text says. The rest comes from the present, or from the moment that it modifies.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parsed {
     pub year: Option<i64>,
     pub month: Option<i64>,
