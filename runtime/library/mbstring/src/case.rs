@@ -29,8 +29,34 @@ fn capital_with_iota(letter: char) -> Option<char> {
     })
 }
 
+/// The capital of a character of ASCII, or of the plain letters of Latin-1 and Russian, which takes no table.
+#[inline(always)]
+fn common_upper(letter: char) -> Option<char> {
+    match letter {
+        '\0'..='\x7F' => Some(letter.to_ascii_uppercase()),
+        'à'..='ö' | 'ø'..='þ' | 'а'..='я' => char::from_u32(u32::from(letter) - 0x20),
+        'À'..='Þ' | 'А'..='Я' => Some(letter),
+        _ => None,
+    }
+}
+
+fn uppercase(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_uppercase();
+    }
+    let mut capitals = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match common_upper(letter) {
+            Some(capital) => capitals.push(capital),
+            None if letter == 'ß' => capitals.push_str("SS"),
+            None => capitals.extend(letter.to_uppercase()),
+        }
+    }
+    capitals
+}
+
 fn simple_upper(letter: char) -> char {
-    only(letter.to_uppercase()).or_else(|| capital_with_iota(letter)).unwrap_or(letter)
+    common_upper(letter).or_else(|| only(letter.to_uppercase())).or_else(|| capital_with_iota(letter)).unwrap_or(letter)
 }
 
 fn simple_lower(letter: char) -> char {
@@ -89,7 +115,10 @@ fn fold(letter: char) -> String {
 /// rule for a sigma, which is final after a cased letter and any ignorable ones.
 fn is_cased(character: char) -> Option<bool> {
     if character.is_ascii() {
-        return (!"'.:^`".contains(character)).then(|| character.is_ascii_alphabetic());
+        return (!matches!(character, '\'' | '.' | ':' | '^' | '`')).then(|| character.is_ascii_alphabetic());
+    }
+    if matches!(character, 'À'..='ö' | 'ø'..='ƺ' | 'Α'..='Ρ' | 'Σ'..='ω' | 'Ѐ'..='ҁ') {
+        return Some(character != '×');
     }
     if character == STAND_IN {
         return None;
@@ -98,23 +127,35 @@ fn is_cased(character: char) -> Option<bool> {
     (alone == after_letter).then_some(alone)
 }
 
-/// Changes the first cased character of each word by `first`, and the others by `rest`.
-fn by_words(text: &str, first: fn(char) -> String, mut rest: impl FnMut(char) -> String) -> String {
+/// Each character, and whether no cased one comes before it in its word.
+fn with_word_starts(text: &str) -> impl Iterator<Item = (char, bool)> {
     let mut is_in_word = false;
-    let convert = |character: char| {
-        let lowercase = rest(character);
-        let was_in_word = is_in_word;
+    text.chars().map(move |character| {
+        let starts_word = !is_in_word;
         is_in_word = is_cased(character).unwrap_or(is_in_word);
-        if was_in_word { lowercase } else { first(character) }
-    };
-    text.chars().map(convert).collect()
+        (character, starts_word)
+    })
 }
 
 fn title_case(text: &str) -> String {
     // The lowercase of a sigma depends on its neighbours.
-    let lowercase = text.to_lowercase();
+    let (lowercase, mut titled) = (text.to_lowercase(), String::with_capacity(text.len()));
     let mut lowercase = lowercase.chars();
-    by_words(text, title, |character| lowercase.by_ref().take(character.to_lowercase().len()).collect())
+    for (character, starts_word) in with_word_starts(text) {
+        // No other character grows in lowercase.
+        let lower = [lowercase.next(), if character == 'İ' { lowercase.next() } else { None }];
+        match common_upper(character) {
+            _ if !starts_word => titled.extend(lower.into_iter().flatten()),
+            Some(capital) => titled.push(capital),
+            None => titled.push_str(&title(character)),
+        }
+    }
+    titled
+}
+
+fn simple_title_case(text: &str) -> String {
+    let change = |(letter, starts_word)| if starts_word { simple_title(letter) } else { simple_lower(letter) };
+    with_word_starts(text).map(change).collect()
 }
 
 fn convert(string: &Str, encoding: Option<&[u8]>, argument: usize, change: impl Fn(&str) -> String) -> Throws<Str> {
@@ -154,7 +195,7 @@ fn with_turkish_dots(original: &str, changed: &str) -> String {
 #[builtin]
 fn mb_convert_case(string: &Str, mode: i64, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
     let change: fn(&str) -> String = match mode {
-        MB_CASE_UPPER => str::to_uppercase,
+        MB_CASE_UPPER => uppercase,
         MB_CASE_LOWER => str::to_lowercase,
         MB_CASE_TITLE => title_case,
         MB_CASE_FOLD => {
@@ -162,9 +203,7 @@ fn mb_convert_case(string: &Str, mode: i64, #[default(null)] encoding: Option<&[
         }
         MB_CASE_UPPER_SIMPLE => |text| text.chars().map(simple_upper).collect(),
         MB_CASE_LOWER_SIMPLE => |text| text.chars().map(simple_lower).collect(),
-        MB_CASE_TITLE_SIMPLE => {
-            |text| by_words(text, |first| simple_title(first).into(), |rest| simple_lower(rest).into())
-        }
+        MB_CASE_TITLE_SIMPLE => simple_title_case,
         MB_CASE_FOLD_SIMPLE => |text| text.chars().map(simple_fold).collect(),
         _ => return Err(argument_error(2, "must be one of the MB_CASE_* constants")),
     };
@@ -173,7 +212,7 @@ fn mb_convert_case(string: &Str, mode: i64, #[default(null)] encoding: Option<&[
 
 #[builtin(intrinsic = TextUppercase)]
 fn mb_strtoupper(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
-    convert(string, encoding, 2, str::to_uppercase)
+    convert(string, encoding, 2, uppercase)
 }
 
 #[builtin(intrinsic = TextLowercase)]

@@ -4,7 +4,7 @@ use sengi_core::error::{argument_error, deprecated, value_error, warning};
 use sengi_core::{Array, ArrayOrString, Key, OrFalse, Reference, Str, Throws, Value, View, builtin};
 
 use crate::detect::guess;
-use crate::encoding::{Encoding, MALFORMED, Scheme};
+use crate::encoding::{Encoding, MALFORMED, Scheme, UTF8};
 use crate::state::{
     DETECTED_INPUT, STRICT_DETECTION, SUBSTITUTED, chosen, encode, input_encoding, internal, listed, output_encoding,
 };
@@ -12,14 +12,26 @@ use crate::state::{
 pub fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
     match (from.scheme, to.scheme) {
         (Scheme::Utf8, Scheme::Utf8) if bytes.as_utf8().is_some() => bytes.clone(),
+        (from, to) if from.extends_ascii() && to.extends_ascii() && bytes.is_ascii() => bytes.clone(),
+        (Scheme::Latin1, Scheme::Utf8) => bytes.iter().copied().map(char::from).collect::<String>().into(),
+        (Scheme::Utf8, Scheme::Latin1) if let Some(narrow) = as_latin1(bytes) => narrow.into(),
         (_, wrapper) if wrapper.carries_bytes() => {
             encode(to, &bytes.iter().copied().map(u32::from).collect::<Vec<_>>()).into()
         }
         (wrapper, _) if wrapper.carries_bytes() => {
-            from.decode(bytes).into_iter().map(|code| code as u8).collect::<Vec<_>>().into()
+            encode(Encoding::named(b"8bit").unwrap_or(to), &from.decode(bytes)).into()
         }
         _ => encode(to, &from.decode(bytes)).into(),
     }
+}
+
+/// `None` if anything would need a substitute.
+fn as_latin1(utf8: &Str) -> Option<Vec<u8>> {
+    let mut narrow = Vec::with_capacity(utf8.len());
+    for character in utf8.as_utf8()?.chars() {
+        narrow.push(character.try_into().ok()?);
+    }
+    Some(narrow)
 }
 
 /// `None` after a warning.
@@ -161,6 +173,7 @@ fn mb_check_encoding(
 ) -> Throws<bool> {
     let encoding = chosen(encoding, 2)?;
     match value {
+        Some(ArrayOrString::String(text)) if encoding == UTF8 => Ok(text.as_utf8().is_some()),
         Some(ArrayOrString::String(text)) => Ok(encoding.is_valid(text)),
         Some(ArrayOrString::Array(array)) => is_all_valid(array, encoding),
         None => {

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use sengi_core::error::{argument_error, deprecated, warning};
 use sengi_core::setting::Setting;
-use sengi_core::{Array, ArrayOrString, Global, IntOrString, OrFalse, Raw, Throws, Value, builtin, settings};
-use sengi_strings::html::{INPUT_ENCODING, INTERNAL_ENCODING, OUTPUT_ENCODING, configured_encoding};
+use sengi_core::{Array, ArrayOrString, Global, IntOrString, OrFalse, Raw, Throws, Value, builtin, bytes, settings};
+use sengi_strings::html::{INPUT_ENCODING, INTERNAL_ENCODING, OUTPUT_ENCODING, configured_encoding, is_all_utf8};
 
 use crate::encoding::{ENCODINGS, Encoding, MALFORMED, Scheme, UTF8};
 use crate::language::Language;
@@ -68,8 +68,9 @@ fn configured(setting: &Setting) -> &'static Encoding {
     configured_encoding(setting).and_then(|name| Encoding::named(&name)).unwrap_or(UTF8)
 }
 
+#[inline]
 pub fn internal() -> &'static Encoding {
-    INTERNAL.get().unwrap_or_else(|| configured(&INTERNAL_ENCODING))
+    INTERNAL.get().unwrap_or_else(|| if is_all_utf8() { UTF8 } else { configured(&INTERNAL_ENCODING) })
 }
 
 pub fn input_encoding() -> &'static Encoding {
@@ -82,21 +83,30 @@ fn known(name: &[u8], argument: usize) -> Throws<&'static Encoding> {
         .ok_or_else(|| argument_error(argument, format_args!("must be a valid encoding, \"{}\" given", Raw(name))))
 }
 
+/// The encoding that an argument has named last.
+static LAST_CHOSEN: Global<Cell<&Encoding>> = Global::new(Cell::new(UTF8));
+
 /// The encoding that an argument names, or else the internal one.
-#[inline]
+#[inline(always)]
 pub fn chosen(name: Option<&[u8]>, argument: usize) -> Throws<&'static Encoding> {
-    let Some(name) = name else { return Ok(internal()) };
+    match name {
+        None => Ok(internal()),
+        Some(name) if bytes::same(name, LAST_CHOSEN.get().name.as_bytes()) => Ok(LAST_CHOSEN.get()),
+        Some(name) => choose_another(name, argument),
+    }
+}
+
+fn choose_another(name: &[u8], argument: usize) -> Throws<&'static Encoding> {
     let encoding = known(name, argument)?;
     // PHP only says so when the name differs from the last.
-    static LAST: Global<Cell<&str>> = Global::new(Cell::new(""));
-    let last = LAST.replace(encoding.name);
+    if LAST_CHOSEN.replace(encoding) == encoding {
+        return Ok(encoding);
+    }
     let (subject, instead) = match encoding.scheme {
-        Scheme::Base64 if last != encoding.name => ("Base64", "base64_encode/base64_decode"),
-        Scheme::QuotedPrintable if last != encoding.name => {
-            ("QPrint", "quoted_printable_encode/quoted_printable_decode")
-        }
-        Scheme::Uuencode if last != encoding.name => ("Uuencode", "convert_uuencode/convert_uudecode"),
-        Scheme::HtmlEntities if last != encoding.name => {
+        Scheme::Base64 => ("Base64", "base64_encode/base64_decode"),
+        Scheme::QuotedPrintable => ("QPrint", "quoted_printable_encode/quoted_printable_decode"),
+        Scheme::Uuencode => ("Uuencode", "convert_uuencode/convert_uudecode"),
+        Scheme::HtmlEntities => {
             ("HTML entities", "htmlspecialchars, htmlentities, or mb_encode_numericentity/mb_decode_numericentity")
         }
         _ => return Ok(encoding),
@@ -106,6 +116,11 @@ pub fn chosen(name: Option<&[u8]>, argument: usize) -> Throws<&'static Encoding>
 
 /// The encodings in an array, or between commas.
 pub fn listed(list: ArrayOrString, argument: usize) -> Throws<Vec<&'static Encoding>> {
+    if let ArrayOrString::String(name) = list
+        && let Some(only) = Encoding::named(name)
+    {
+        return Ok(vec![only]);
+    }
     let names = match list {
         ArrayOrString::Array(names) => names.values().map(|name| Ok(name.to_str()?.to_vec())).collect::<Throws<_>>()?,
         ArrayOrString::String(names) if names.is_empty() => Vec::new(),
@@ -114,11 +129,20 @@ pub fn listed(list: ArrayOrString, argument: usize) -> Throws<Vec<&'static Encod
             names.split(|&byte| byte == b',').map(|name| name.trim_ascii().to_vec()).collect()
         }
     };
-    let mut encodings = Vec::new();
+    // Between commas, any start of the word will do, even none.
+    let is_auto = |name: &[u8]| match list {
+        ArrayOrString::String(_) => b"auto".get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)),
+        ArrayOrString::Array(_) => name.eq_ignore_ascii_case(b"auto"),
+    };
+    let (mut encodings, mut has_auto) = (Vec::new(), false);
     for name in &names {
         match Encoding::named(name) {
             Some(encoding) => encodings.push(encoding),
-            None if name.eq_ignore_ascii_case(b"auto") => encodings.extend(Language::current().detect_order()),
+            None if is_auto(name) && has_auto => {}
+            None if is_auto(name) => {
+                has_auto = true;
+                encodings.extend(Language::current().detect_order());
+            }
             None => return Err(argument_error(argument, format_args!("contains invalid encoding \"{}\"", Raw(name)))),
         }
     }

@@ -18,16 +18,14 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(bytes: &'a Str, encoding: &'static Encoding) -> Text<'a> {
-        let decode =
-            || encoding.decode(bytes).into_iter().map(|code| char::from_u32(code).unwrap_or(STAND_IN)).collect();
-        let borrowed = if encoding.scheme == Scheme::Utf8 { bytes.as_utf8() } else { None };
-        Text { characters: borrowed.map_or_else(decode, Cow::Borrowed), encoding }
+        let borrowed = if matches!(encoding.scheme, Scheme::Utf8) { bytes.as_utf8() } else { None };
+        Text { characters: borrowed.map_or_else(|| decoded(bytes, encoding).into(), Cow::Borrowed), encoding }
     }
 
     /// In the encoding that the argument with this number names.
-    #[inline]
+    #[inline(always)]
     pub fn of(bytes: &'a Str, encoding: Option<&[u8]>, argument: usize) -> Throws<Text<'a>> {
         Ok(Text::new(bytes, state::chosen(encoding, argument)?))
     }
@@ -42,7 +40,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn length(&self) -> usize {
-        self.characters.chars().count()
+        character_count(&self.characters)
     }
 
     /// By positions of characters, which may lie past the end.
@@ -52,15 +50,62 @@ impl<'a> Text<'a> {
     }
 }
 
+#[inline(never)]
+fn decoded(bytes: &[u8], encoding: &Encoding) -> String {
+    encoding.decode(bytes).into_iter().map(|code| char::from_u32(code).unwrap_or(STAND_IN)).collect()
+}
+
+pub fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// How many characters start in eight bytes of UTF-8.
+#[inline(always)]
+fn starts_in(word: [u8; 8]) -> usize {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let word = u64::from_le_bytes(word);
+    // The product sums a bit from each byte into the highest.
+    (((!word >> 7 | word >> 6) & EACH).wrapping_mul(EACH) >> 56) as usize
+}
+
+/// The standard library takes a short text a byte at a time, and a long one faster than this would.
+pub fn character_count(text: &str) -> usize {
+    const SHORT: usize = 128;
+    if text.len() > SHORT {
+        return text.chars().count();
+    }
+    let (words, tail) = text.as_bytes().as_chunks();
+    words.iter().copied().map(starts_in).sum::<usize>() + tail.iter().filter(|&&byte| !is_continuation(byte)).count()
+}
+
 /// Where a character starts, or else the end.
 pub fn byte_position(text: &str, index: usize) -> usize {
-    if index >= text.len() {
-        return text.len();
+    let bytes = text.as_bytes();
+    if index >= bytes.len() {
+        return bytes.len();
     }
-    if text.as_bytes()[..index].is_ascii() {
+    if bytes[..index].is_ascii() {
         return index;
     }
-    let mut rest = text.chars();
-    rest.nth(index - 1);
-    text.len() - rest.as_str().len()
+    let (mut position, mut left) = (0, index);
+    while let Some(starts) = bytes[position..].first_chunk().copied().map(starts_in)
+        && starts <= left
+    {
+        (position, left) = (position + 8, left - starts);
+    }
+    (position..bytes.len()).filter(|&start| !is_continuation(bytes[start])).nth(left).unwrap_or(bytes.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_agree_with_the_standard_library() {
+        let text = "aé€😀 plain words, größer 漢字漢字";
+        let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).chain([text.len()]).collect();
+        for (index, &start) in starts.iter().enumerate() {
+            assert_eq!((byte_position(text, index), character_count(&text[..start])), (start, index));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use sengi_core::error::{argument_error, deprecated};
 use sengi_core::{Str, Throws, builtin};
 
-use crate::text::Text;
+use crate::text::{Text, character_count};
 
 /// The code points at which the East Asian width of Unicode turns to wide or fullwidth, and back.
 const WIDE_BOUNDS: &[u32] = &[
@@ -37,7 +37,10 @@ fn columns(character: char) -> usize {
 }
 
 fn total_columns(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(columns).sum() }
+    /// The first byte of the first wide character.
+    const FIRST_WIDE_LEAD: u8 = 0xE1;
+    let is_narrow = text.bytes().fold(0, u8::max) < FIRST_WIDE_LEAD;
+    if is_narrow { character_count(text) } else { text.chars().map(columns).sum() }
 }
 
 #[builtin]

@@ -48,6 +48,11 @@ impl Scheme {
         }
     }
 
+    /// Whether a text of ASCII is the same bytes in it.
+    pub fn extends_ascii(self) -> bool {
+        matches!(self, Scheme::Ascii | Scheme::Latin1 | Scheme::SingleByte(..) | Scheme::Utf8)
+    }
+
     /// Whether it wraps bytes, whatever they mean, and not characters.
     pub fn carries_bytes(self) -> bool {
         matches!(self, Scheme::Base64 | Scheme::QuotedPrintable | Scheme::Uuencode)
@@ -134,9 +139,7 @@ impl Encoding {
             Scheme::Utf7(form) => form.decode(bytes),
             Scheme::Shifting(form, table) => form.decode(table, bytes),
             Scheme::HtmlEntities => seven_bit::decode_entities(bytes),
-            Scheme::Base64 => {
-                sengi_strings::base64::base64_decode(bytes, false).0.into_iter().flatten().map(u32::from).collect()
-            }
+            Scheme::Base64 => seven_bit::decode_base64(bytes),
         }
     }
 
@@ -179,7 +182,7 @@ impl Encoding {
     /// What the encoding lacks is written as the characters that `substitute` gives, which it must have.
     pub fn encode(&self, codes: &[u32], substitute: impl FnMut(u32) -> Vec<u32>) -> Vec<u8> {
         if !self.is_stateful() {
-            let extends_ascii = matches!(self.scheme, Scheme::Utf8 | Scheme::SingleByte(..));
+            let extends_ascii = self.scheme.extends_ascii();
             return written(codes, substitute, |codes, out| match codes[0] {
                 code @ ..0x80 if extends_ascii => {
                     out.push(code as u8);

@@ -47,6 +47,7 @@ impl Utf7 {
             );
             let is_cut = data.len() % 2 == 1 || !base64_encode(&data).starts_with(&digits);
             let lacks_end = self == Utf7::Imap && !is_closed;
+            let stops_between_units = lacks_end && bytes.is_empty() && data.len().is_multiple_of(2);
             // The byte that should have ended the run is part of the error.
             if lacks_end {
                 bytes.split_off_first();
@@ -54,7 +55,7 @@ impl Utf7 {
             let ends_in_half_a_pair = units.last().is_some_and(|unit| (0xD800..0xDC00).contains(unit));
             if digits.is_empty() && is_closed {
                 codes.push(shift.into());
-            } else if (is_cut || lacks_end) && !ends_in_half_a_pair {
+            } else if (is_cut || lacks_end) && !ends_in_half_a_pair || stops_between_units {
                 codes.push(MALFORMED);
             }
         }
@@ -193,6 +194,25 @@ pub fn encode_uuencoded(codes: &[u32]) -> Vec<u8> {
         out.push(b'\n');
     }
     out
+}
+
+/// A byte that is no digit is an error at once, ahead of the group that it interrupts.
+pub fn decode_base64(bytes: &[u8]) -> Vec<u32> {
+    let (mut codes, mut group) = (Vec::new(), Vec::new());
+    let octets = |group: &[u8]| base64_decode(group, false).0.into_iter().flatten().map(u32::from);
+    for &byte in bytes {
+        match byte {
+            b' ' | b'\t' | b'\r' | b'\n' | b'=' => {}
+            _ if byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/') => group.push(byte),
+            _ => codes.push(MALFORMED),
+        }
+        if group.len() == 4 {
+            codes.extend(octets(&group));
+            group.clear();
+        }
+    }
+    codes.extend(octets(&group));
+    codes
 }
 
 pub fn encode_base64(codes: &[u32]) -> Vec<u8> {

@@ -140,6 +140,8 @@ impl Shifting {
                 ..=b' ' | 0x7F if set == Set::Main && matches!(self, Shifting::Korean | Shifting::Hz) => {
                     codes.push(MALFORMED)
                 }
+                // GB 2312 has no such rows, so the next byte starts afresh.
+                0x2A..=0x2F | 0x78..=0x7D if set == Set::Main && self == Shifting::Hz => codes.push(MALFORMED),
                 b'!'.. if set.is_double() && byte <= last_lead => match bytes.split_off_first() {
                     Some(&second @ b'!'..=b'~') => {
                         table.push_read(u32::from(u16::from_be_bytes([byte, second])) + set.offset(), &mut codes);
