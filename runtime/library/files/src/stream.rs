@@ -40,6 +40,14 @@ struct Buffer {
     start: usize,
 }
 
+/// Where a line or a record ends.
+enum Ending {
+    At(usize),
+    Missing,
+    /// A filter has failed before it, so what there is must not pass for the last line.
+    Unreadable,
+}
+
 pub struct Stream {
     pub device: Box<dyn Device>,
     pub mode: Str,
@@ -296,8 +304,8 @@ impl Stream {
         }
     }
 
-    /// Buffers bytes until `ending` lies within the first `limit` of them, and says where it starts.
-    fn find(&self, ending: &[u8], limit: usize) -> Throws<Option<usize>> {
+    /// Buffers bytes until `ending` lies within the first `limit` of them.
+    fn find(&self, ending: &[u8], limit: usize) -> Throws<Ending> {
         let mut searched = 0;
         loop {
             let found = self.peek(|bytes| {
@@ -309,12 +317,17 @@ impl Stream {
                 }
             });
             if let Some(offset) = found {
-                return Ok(Some(searched + offset));
+                return Ok(Ending::At(searched + offset));
             }
             searched = self.buffered().saturating_sub(ending.len());
             let is_over = self.buffered() >= limit || self.has_ended.get() && !self.device.fills_reads();
-            if is_over || !matches!(self.fill(self.chunk_size.get())?, Some(1..)) {
-                return Ok(None);
+            if is_over {
+                return Ok(Ending::Missing);
+            }
+            match self.fill(self.chunk_size.get())? {
+                Some(1..) => {}
+                None if self.has_ended.get() && !self.read_filters.is_empty() => return Ok(Ending::Unreadable),
+                _ => return Ok(Ending::Missing),
             }
         }
     }
@@ -327,19 +340,27 @@ impl Stream {
                 break;
             }
         }
-        let length = self.find(&[self.line_end.get().unwrap_or(b'\n')], limit)?.map_or(limit, |offset| offset + 1);
+        let length = match self.find(&[self.line_end.get().unwrap_or(b'\n')], limit)? {
+            Ending::At(offset) => offset + 1,
+            Ending::Missing => limit,
+            Ending::Unreadable => {
+                self.skip(self.buffered());
+                return Ok(None);
+            }
+        };
         Ok(Some(self.take(length)).filter(|line| !line.is_empty()))
     }
 
     /// The bytes before `ending`, which is skipped, or `limit` of them.
     pub(crate) fn read_record(&self, ending: &[u8], limit: usize) -> Throws<Option<Str>> {
-        if let Some(length) = self.find(ending, limit)? {
-            let record = self.take(length);
-            self.skip(ending.len());
-            return Ok(Some(record));
-        }
-        let is_complete = self.buffered() >= limit || self.has_ended.get() && self.buffered() > 0;
-        Ok(is_complete.then(|| self.take(limit)))
+        Ok(match self.find(ending, limit)? {
+            Ending::At(length) => Some(self.take(length)).inspect(|_| self.skip(ending.len())),
+            Ending::Missing => {
+                let is_complete = self.buffered() >= limit || self.has_ended.get() && self.buffered() > 0;
+                is_complete.then(|| self.take(limit))
+            }
+            Ending::Unreadable => None,
+        })
     }
 
     /// How many bytes were written, or `None` if not even one could be.
