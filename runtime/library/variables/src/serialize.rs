@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use sengi_core::array::{AsKey, KeyRef};
+use sengi_core::class::Property;
 use sengi_core::error::{throw_new, type_error, warning};
 use sengi_core::object::Member;
 use sengi_core::value::float;
@@ -24,6 +25,9 @@ struct Numbering {
     known: RefCell<FxHashMap<usize, (Option<i64>, Value)>>,
 }
 
+/// The room that the first object brings, which spares the table its smallest steps of growth.
+const TYPICAL_OBJECTS: usize = 28;
+
 type Shared = Rc<Numbering>;
 
 /// While a `Serializable` object serializes itself, its calls continue the outer numbering.
@@ -32,6 +36,8 @@ static OUTER: Global<RefCell<Option<Shared>>> = Global::new(RefCell::new(None));
 struct Serializer {
     text: StrBuilder,
     numbering: Shared,
+    /// The properties of the objects that are being written, as they were when each was reached.
+    waiting: Vec<(&'static Property, Value)>,
 }
 
 impl Serializer {
@@ -41,6 +47,7 @@ impl Serializer {
         let result = work(&mut Serializer {
             text: StrBuilder::with_capacity(200),
             numbering: outer.clone().unwrap_or_default(),
+            waiting: Vec::new(),
         });
         OUTER.replace(outer);
         result
@@ -76,7 +83,11 @@ impl Serializer {
         let Numbering { count, known } = &*self.numbering;
         count.update(|count| count + 1);
         let shared = if value.as_object().is_some() { value } else { stored.as_reference().map(|_| stored)? };
-        let earlier = match known.borrow_mut().entry(shared.identity()?.1) {
+        let mut known = known.borrow_mut();
+        if known.is_empty() {
+            known.reserve(TYPICAL_OBJECTS);
+        }
+        let earlier = match known.entry(shared.identity()?.1) {
             Entry::Occupied(entry) => entry.get().0,
             Entry::Vacant(entry) => {
                 entry.insert((Some(count.get()), shared.clone()));
@@ -181,11 +192,36 @@ impl Serializer {
             };
             self.properties(name, chosen.into_iter())
         } else {
-            let mut members = with_state(object)?.members();
+            self.stored_properties(name, &with_state(object)?)
+        }
+    }
+
+    fn stored_properties(&mut self, class: &[u8], object: &Object) -> Throws<()> {
+        let declared = object.class().instance_properties();
+        if !object.dynamic_properties().is_empty() || declared.iter().any(|property| property.get_hook.is_some()) {
+            let mut members = object.members();
             members.retain(|member| member.value.is_some());
             let keyed = |member: Member| (Key::String(member.mangled_name()), member.value.unwrap_or_default());
-            self.properties(name, members.into_iter().map(keyed))
+            return self.properties(class, members.into_iter().map(keyed));
         }
+        let first = self.waiting.len();
+        for &property in declared {
+            if !property.is_hidden()
+                && let Some(stored) = object.listed_value(property)?
+            {
+                self.waiting.push((property, stored));
+            }
+        }
+        self.counted("O:", class, ":");
+        self.open(self.waiting.len() - first);
+        for index in first..self.waiting.len() {
+            let (property, stored) = (self.waiting[index].0, std::mem::take(&mut self.waiting[index].1));
+            self.counted("s:", &property.mangled_name(), ";");
+            self.value(&stored)?;
+        }
+        self.waiting.truncate(first);
+        self.text.push(b'}');
+        Ok(())
     }
 
     fn custom(&mut self, object: &Object) -> Throws<()> {

@@ -180,7 +180,10 @@ impl Reader<'_> {
             if property.is_virtual() {
                 return reject(format_args!("Cannot unserialize value for virtual property {property}"));
             }
-            property.check_strictly(&value.dereferenced())?;
+            match value.as_reference() {
+                Some(reference) => property.check_strictly(&reference.get())?,
+                None => property.check_strictly(&value)?,
+            }
             // A name that comes again parts the property from what it was an alias of.
             let was_aliased = aliased.contains(&&property.name);
             if is_alias && !was_aliased {
