@@ -31,6 +31,10 @@ fn text_key(value: &Value) -> Throws<Key> {
     value.plain_key().map_or_else(|| Ok(value.to_str()?.into()), |key| Ok(key.into()))
 }
 
+fn has_compounds(array: &Array) -> bool {
+    array.values().any(|value| value.as_array().is_some() || value.as_object().is_some())
+}
+
 fn callback_argument(value: &Value, number: usize) -> Throws<Callable> {
     Callable::resolve(value)?
         .map_err(|why| argument_type_error(number, format_args!("must be a valid callback, {why}")))
@@ -71,16 +75,25 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     let key_callback = callback(keys, rest.len().saturating_sub(1)).transpose()?;
     let others = all_arrays(&rest[..array_count], 2)?;
     let has_complained = &Cell::new(false);
-    let judge = |callback| Judge { callback, has_complained };
+    let [value_order, key_order] = [&value_callback, &key_callback].map(|callback| {
+        let judge = Judge { callback: callback.as_ref()?, has_complained };
+        Some(move |left: &Value, right: &Value| judge.compare(left, right))
+    });
     let value_test = match &value_callback {
-        Some(callback) if keys == By::Callback => Values::Order(judge(callback)),
+        _ if let (Some(order), By::Callback) = (&value_order, keys) => Values::Order(order),
         Some(callback) => Values::Callback(callback),
         None if values == By::Text => Values::Text,
         None => Values::Ignored,
     };
-    match (&key_callback, &value_callback) {
-        (Some(callback), _) => return select_by_key(array, &others, keep, judge(callback), value_test),
-        (None, Some(callback)) if keys == By::Nothing => return select_by_value(array, &others, keep, judge(callback)),
+    match (&key_order, &value_order) {
+        (Some(order), _) => return select_by_key(array, &others, keep, order, value_test),
+        (None, Some(order)) if keys == By::Nothing => return select_by_value(array, &others, keep, order),
+        // A program can count the conversions, so these have to be php's, which sorts.
+        _ if (keep, keys) == (Keep::Common, By::Nothing)
+            && others.iter().chain([&array]).copied().any(has_compounds) =>
+        {
+            return select_by_value(array, &others, keep, &|left, right| Order::Bytes.compare(left, right));
+        }
         _ => {}
     }
     if array.is_empty() {

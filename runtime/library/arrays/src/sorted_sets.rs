@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use sengi_core::{Array, Callable, Key, Throws, Value};
 
-use crate::order::{Judge, arrange_unstably_by};
+use crate::order::arrange_unstably_by;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keep {
@@ -24,7 +24,7 @@ pub enum Values<'a> {
     Text,
     /// By a callback for which only zero is agreement, and a bool is a number.
     Callback(&'a Callable),
-    Order(Judge<'a>),
+    Order(Compare<'a>),
 }
 
 impl Values<'_> {
@@ -33,7 +33,7 @@ impl Values<'_> {
             Values::Ignored => Ok(true),
             Values::Text => Ok(left.to_str()? == right.to_str()?),
             Values::Callback(callback) => Ok(callback.call([left.clone(), right.clone()])?.to_int()? == 0),
-            Values::Order(order) => Ok(order.compare(left, right)?.is_eq()),
+            Values::Order(order) => Ok(order(left, right)?.is_eq()),
         }
     }
 }
@@ -46,23 +46,25 @@ struct Element {
     rank: Value,
 }
 
+pub type Compare<'a> = &'a dyn Fn(&Value, &Value) -> Throws<Ordering>;
+
 type Rank = fn(&Key, &Value) -> Value;
 
-fn sorted(array: &Array, rank: Rank, order: Judge) -> Throws<Vec<Element>> {
+fn sorted(array: &Array, rank: Rank, order: Compare) -> Throws<Vec<Element>> {
     let elements: Vec<_> = array.iter().map(|(key, value)| Element { rank: rank(&key, &value), key, value }).collect();
     let indices =
-        arrange_unstably_by(elements.len(), |left, right| order.compare(&elements[left].rank, &elements[right].rank))?;
+        arrange_unstably_by(elements.len(), |left, right| order(&elements[left].rank, &elements[right].rank))?;
     Ok(indices.into_iter().map(|index| elements[index as usize].clone()).collect())
 }
 
-fn all_sorted(arrays: &[&Array], rank: Rank, order: Judge) -> Throws<Vec<Vec<Element>>> {
+fn all_sorted(arrays: &[&Array], rank: Rank, order: Compare) -> Throws<Vec<Vec<Element>>> {
     arrays.iter().map(|array| sorted(array, rank, order)).collect()
 }
 
 /// Drops from `rest` what comes before `element`, and tells how that compares with the first that is left.
-fn seek(rest: &mut &[Element], element: &Element, order: Judge) -> Throws<Ordering> {
+fn seek(rest: &mut &[Element], element: &Element, order: Compare) -> Throws<Ordering> {
     while let [first, others @ ..] = rest {
-        let ordering = order.compare(&element.rank, &first.rank)?;
+        let ordering = order(&element.rank, &first.rank)?;
         if ordering.is_le() {
             return Ok(ordering);
         }
@@ -72,9 +74,9 @@ fn seek(rest: &mut &[Element], element: &Element, order: Judge) -> Throws<Orderi
 }
 
 /// Splits off the first element, with those that are each equal to the one before.
-fn take_run<'a>(rest: &mut &'a [Element], order: Judge) -> Throws<&'a [Element]> {
+fn take_run<'a>(rest: &mut &'a [Element], order: Compare) -> Throws<&'a [Element]> {
     let mut length = 1;
-    while length < rest.len() && order.compare(&rest[length - 1].rank, &rest[length].rank)?.is_eq() {
+    while length < rest.len() && order(&rest[length - 1].rank, &rest[length].rank)?.is_eq() {
         length += 1;
     }
     let (run, others) = rest.split_at(length);
@@ -94,7 +96,7 @@ fn filtered(array: &Array, found: &[&Element], keep: Keep) -> Array {
     kept
 }
 
-pub fn select_by_value(array: &Array, others: &[&Array], keep: Keep, order: Judge) -> Throws<Array> {
+pub fn select_by_value(array: &Array, others: &[&Array], keep: Keep, order: Compare) -> Throws<Array> {
     let rank: Rank = |_, value| value.clone();
     let (own, others) = (sorted(array, rank, order)?, all_sorted(others, rank, order)?);
     let mut others: Vec<_> = others.iter().map(Vec::as_slice).collect();
@@ -105,7 +107,7 @@ pub fn select_by_value(array: &Array, others: &[&Array], keep: Keep, order: Judg
     Ok(filtered(array, &found, keep))
 }
 
-fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Judge) -> Throws<Vec<&'a Element>> {
+fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Compare) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
     while let Some(element) = own.first() {
         let mut is_found = false;
@@ -124,7 +126,7 @@ fn values_in_any<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: J
     Ok(found)
 }
 
-fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Judge) -> Throws<Vec<&'a Element>> {
+fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: Compare) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
     'elements: while let Some(element) = own.first() {
         for other in others.iter_mut() {
@@ -144,16 +146,16 @@ fn values_in_all<'a>(mut own: &'a [Element], others: &mut [&[Element]], order: J
 }
 
 /// Drops from `rest` what is less than `bound`.
-fn seek_past_lesser(rest: &mut &[Element], bound: &Element, order: Judge) -> Throws<()> {
+fn seek_past_lesser(rest: &mut &[Element], bound: &Element, order: Compare) -> Throws<()> {
     while let [first, others @ ..] = rest
-        && order.compare(&first.rank, &bound.rank)?.is_lt()
+        && order(&first.rank, &bound.rank)?.is_lt()
     {
         *rest = others;
     }
     Ok(())
 }
 
-pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: Judge, values: Values) -> Throws<Array> {
+pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: Compare, values: Values) -> Throws<Array> {
     let rank: Rank = |key, _| key.clone().into();
     let (own, others) = (sorted(array, rank, order)?, all_sorted(others, rank, order)?);
     let mut others: Vec<_> = others.iter().map(Vec::as_slice).collect();
@@ -168,12 +170,12 @@ pub fn select_by_key(array: &Array, others: &[&Array], keep: Keep, order: Judge,
 fn keys_in_any<'a>(
     own: &'a [Element],
     others: &[&[Element]],
-    order: Judge,
+    order: Compare,
     values: Values,
 ) -> Throws<Vec<&'a Element>> {
     let occurs_in = |element: &Element, other: &[Element]| {
         for candidate in other {
-            if order.compare(&element.rank, &candidate.rank)?.is_eq() {
+            if order(&element.rank, &candidate.rank)?.is_eq() {
                 return values.agree(&element.value, &candidate.value);
             }
         }
@@ -194,7 +196,7 @@ fn keys_in_any<'a>(
 fn keys_in_all<'a>(
     own: &'a [Element],
     others: &mut [&[Element]],
-    key_order: Judge,
+    key_order: Compare,
     values: Values,
 ) -> Throws<Vec<&'a Element>> {
     let mut found = Vec::new();
