@@ -1,5 +1,7 @@
 //! Measures, cuts and pads text by characters.
 
+use std::ops::Range;
+
 use sengi_core::error::argument_error;
 use sengi_core::{Array, Str, Throws, builtin};
 use sengi_strings::layout::left_padding;
@@ -69,6 +71,22 @@ fn mb_str_split(string: &Str, #[default(1)] length: i64, #[default(null)] encodi
     Ok(pieces)
 }
 
+/// The whole characters of UTF-16 for some bytes. A byte order mark is passed over, and does not count.
+fn utf16_cut(text: &[u8], wanted: Range<usize>, order: Order) -> Range<usize> {
+    let (order, first) = match (order, text) {
+        (Order::Marked, [0xFE, 0xFF, ..]) => (Order::Big, 2),
+        (Order::Marked, [0xFF, 0xFE, ..]) => (Order::Little, 2),
+        _ => (order, 0),
+    };
+    let boundary = |limit: usize| {
+        let limit = limit.min(text.len()) & !1;
+        let splits_pair = limit >= 2 && matches!(text[limit - 2 + usize::from(order == Order::Little)], 0xD8..=0xDB);
+        if splits_pair { limit - 2 } else { limit }
+    };
+    let start = boundary(wanted.start.max(first));
+    start..boundary(start + wanted.len()).max(start)
+}
+
 /// Positions are in bytes, and move back to the start of a character.
 #[builtin]
 fn mb_strcut(
@@ -81,15 +99,12 @@ fn mb_strcut(
     let wanted = clamped_range(string.len(), start, length);
     let size = length.filter(|&length| length >= 0).map_or(wanted.len(), |length| length as usize);
     let size = if length.is_none() { string.len() } else { size };
+    if let Scheme::Wide(Wide::Utf16, order) = encoding.scheme {
+        return Ok(string.slice(utf16_cut(string, wanted, order)));
+    }
     let boundary = |limit: usize| match encoding.scheme {
         Scheme::Utf8 => {
             (0..=limit.min(string.len())).rfind(|&start| start == 0 || !matches!(string.get(start), Some(0x80..=0xBF)))
-        }
-        Scheme::Wide(Wide::Utf16, order) => {
-            let high_byte = usize::from(order == Order::Little);
-            let limit = limit.min(string.len()) & !1;
-            let ends_pair = limit >= 2 && matches!(string[limit - 2 + high_byte], 0xD8..=0xDB);
-            Some(if ends_pair { limit - 2 } else { limit })
         }
         _ => Some(ends(string, encoding)?.take_while(|&end| end <= limit).last().unwrap_or(0)),
     };
