@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
+use sengi_core::array::KeyRef;
 use sengi_core::error::{argument_count_error, argument_type_error};
 use sengi_core::{Array, Callable, Key, Throws, Value, builtin};
 
-use crate::all_arrays;
 use crate::order::{Direction, Judge, Order, SORT_REGULAR, SORT_STRING, arrange_unstably_by};
 use crate::sorted_sets::{Keep, Values, select_by_key, select_by_value};
+use crate::{all_arrays, shaped_like};
 
 /// How the keys, or the values, of two elements are found to agree.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +31,10 @@ fn text_key(value: &Value) -> Throws<Key> {
     value.plain_key().map_or_else(|| Ok(value.to_str()?.into()), |key| Ok(key.into()))
 }
 
+fn has_compounds(array: &Array) -> bool {
+    array.values().any(|value| value.as_array().is_some() || value.as_object().is_some())
+}
+
 fn callback_argument(value: &Value, number: usize) -> Throws<Callable> {
     Callable::resolve(value)?
         .map_err(|why| argument_type_error(number, format_args!("must be a valid callback, {why}")))
@@ -47,12 +52,14 @@ impl Other<'_> {
     }
 
     #[inline(always)]
-    fn has(&self, key: &Key, value: &Value, values: Values) -> Throws<bool> {
+    fn has(&self, key: KeyRef, value: &Value, values: Values) -> Throws<bool> {
         match self {
             Other::Texts(texts) if let Some(text) = value.plain_key() => Ok(texts.contains(text)),
-            Other::Texts(texts) => Ok(!texts.is_empty() && texts.contains(text_key(value)?)),
+            Other::Texts(texts) => Ok(!texts.is_empty() && texts.contains(text_key(&value.dereferenced())?)),
             Other::Keys(array) => Ok(array.contains(key)),
-            Other::Elements(array) => array.get(key).map_or(Ok(false), |found| values.agree(value, &found)),
+            Other::Elements(array) => {
+                array.get(key).map_or(Ok(false), |found| values.agree(&value.dereferenced(), &found))
+            }
         }
     }
 }
@@ -68,16 +75,25 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     let key_callback = callback(keys, rest.len().saturating_sub(1)).transpose()?;
     let others = all_arrays(&rest[..array_count], 2)?;
     let has_complained = &Cell::new(false);
-    let judge = |callback| Judge { callback, has_complained };
+    let [value_order, key_order] = [&value_callback, &key_callback].map(|callback| {
+        let judge = Judge { callback: callback.as_ref()?, has_complained };
+        Some(move |left: &Value, right: &Value| judge.compare(left, right))
+    });
     let value_test = match &value_callback {
-        Some(callback) if keys == By::Callback => Values::Order(judge(callback)),
+        _ if let (Some(order), By::Callback) = (&value_order, keys) => Values::Order(order),
         Some(callback) => Values::Callback(callback),
         None if values == By::Text => Values::Text,
         None => Values::Ignored,
     };
-    match (&key_callback, &value_callback) {
-        (Some(callback), _) => return select_by_key(array, &others, keep, judge(callback), value_test),
-        (None, Some(callback)) if keys == By::Nothing => return select_by_value(array, &others, keep, judge(callback)),
+    match (&key_order, &value_order) {
+        (Some(order), _) => return select_by_key(array, &others, keep, order, value_test),
+        (None, Some(order)) if keys == By::Nothing => return select_by_value(array, &others, keep, order),
+        // A program can count the conversions, so these have to be php's, which sorts.
+        _ if (keep, keys) == (Keep::Common, By::Nothing)
+            && others.iter().chain([&array]).copied().any(has_compounds) =>
+        {
+            return select_by_value(array, &others, keep, &|left, right| Order::Bytes.compare(left, right));
+        }
         _ => {}
     }
     if array.is_empty() {
@@ -88,15 +104,15 @@ fn select(array: &Array, rest: &[Value], keep: Keep, keys: By, values: By) -> Th
     let union = is_text_difference.then(|| Array::list(others.iter().flat_map(|other| other.values())));
     let others = union.as_ref().map_or(others, |union| vec![union]);
     let others = others.into_iter().map(|other| Other::prepare(other, keys, values)).collect::<Throws<Vec<_>>>()?;
-    let mut kept = Array::new();
-    'elements: for (key, stored) in array.stored_iter() {
-        let value = stored.dereferenced();
+    // A difference mostly keeps most.
+    let mut kept = if keep == Keep::Own { shaped_like(array) } else { Array::new() };
+    'elements: for (position, (key, value)) in array.positions().zip(array.lent_iter()) {
         for other in &others {
-            if other.has(&key, &value, value_test)? != (keep == Keep::Common) {
+            if other.has(key, &value, value_test)? != (keep == Keep::Common) {
                 continue 'elements;
             }
         }
-        kept.add(key, stored);
+        kept.add(key, array.stored_at(position));
     }
     Ok(kept)
 }
@@ -137,7 +153,10 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Throws<Arr
     if flags == SORT_STRING {
         let (mut seen, mut unique) = (Array::with_hash_capacity(array.len()), Array::new());
         for (key, value) in array.stored_iter() {
-            seen.insert(text_key(&value.dereferenced())?, true);
+            match value.plain_key() {
+                Some(text) => seen.insert(text, true),
+                None => seen.insert(text_key(&value.dereferenced())?, true),
+            }
             if seen.len() > unique.len() {
                 unique.add(key, value);
             }
