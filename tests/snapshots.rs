@@ -83,7 +83,9 @@ const CASES: &[(&str, &[&str])] = &[
 
 /// `«N TEXT»` stands for so many times that text.
 fn spelled_out(source: &str) -> String {
-    let [before, repeated, after] = source.split(['«', '»']).collect::<Vec<_>>()[..] else { return source.to_owned() };
+    let [before, repeated, after] = source.split(['«', '»']).collect::<Vec<_>>()[..] else {
+        return source.to_owned();
+    };
     let (count, text) = repeated.split_once(' ').unwrap();
     [before, &text.repeat(count.parse().unwrap()), after].concat()
 }

@@ -22,7 +22,8 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
         let (nodes, started) = (Nodes::new(), Instant::now());
         let mut module = Module::new(&nodes);
         let with_prelude = dump.is_some_and(|dump| dump.with_prelude);
-        let (world, mut loaded) = sources::load_with_prelude_of(with_prelude.then_some(Package::CORE), script, options, &mut module)?;
+        let (world, mut loaded) =
+            sources::load_with_prelude_of(with_prelude.then_some(Package::CORE), script, options, &mut module)?;
         let missing_functions = analysis::missing_functions(&module, &world);
         let missing_classes = analysis::missing_classes(&module, &world, options);
 

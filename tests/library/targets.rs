@@ -1,7 +1,9 @@
 //! The same `low` must do the same on both targets. `SEEDS=0..5000` makes the property test longer.
 
 use fastrand::Rng;
-use sengi::low::{Builder, Condition, Conversion, DebugType, FloatWidth, IntWidth, Module, Operator, Pass, Type, Value, Width};
+use sengi::low::{
+    Builder, Condition, Conversion, DebugType, FloatWidth, IntWidth, Module, Operator, Pass, Type, Value, Width,
+};
 use sengi::{AllocPolicy, Options, Target};
 
 use crate::programs::{Executable, options};
@@ -75,7 +77,8 @@ impl Generator<'_> {
         let (index, scale) = (self.word(), self.rng.i64(..4));
         let index = self.with(Operator::And, index, 3);
         let index = self.with(Operator::Shl, index, scale);
-        let address = if self.rng.bool() { self.builder.compute(Operator::Add, self.buffer, index) } else { self.buffer };
+        let address =
+            if self.rng.bool() { self.builder.compute(Operator::Add, self.buffer, index) } else { self.buffer };
         let offset = self.rng.choice([0, 0, 8, 16, 3, 260, BUFFER - 64]).unwrap();
         (self.builder.module().types().int(width), address, offset)
     }
@@ -186,7 +189,11 @@ fn random_functions_give_the_same_on_both() {
     let pairs = |each: fn(usize) -> String, between| (0..10).map(each).collect::<Vec<_>>().join(between);
     let parameters = pairs(|at| format!("unsigned long w{at}, double d{at}"), ", ");
     let sum = pairs(|at| format!("(w{at} << {at}) + (d{at} > 2) * {at}"), " + ");
-    let call = |seed| format!("long f{seed}(long, long); printf(\"{seed} %016lx %016lx\\n\", f{seed}(5, -3), f{seed}(1L << 62, 77));\n");
+    let call = |seed| {
+        format!(
+            "long f{seed}(long, long); printf(\"{seed} %016lx %016lx\\n\", f{seed}(5, -3), f{seed}(1L << 62, 77));\n"
+        )
+    };
     let c_source = format!(
         "#include <stdio.h>\nchar buffer[{BUFFER}];\nlong twenty({parameters}) {{ return {sum}; }}\nint main() {{ {} }}",
         seeds.clone().map(call).collect::<String>()

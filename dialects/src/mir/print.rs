@@ -3,7 +3,8 @@
 use pretty::RcDoc;
 use sengi_abi::declaration::{ClassDeclaration, ClassId, Role};
 
-use super::{Body, Callee, ClassRef, Declarations, Kind, Local, Node, Storage};
+use super::{Body, Callee, ClassRef, Declarations, Kind, Local, Node, Storage, Variable};
+use crate::function::Heat;
 use crate::print::{Names, PAGE_WIDTH, Show, indented};
 use crate::types::Type;
 
@@ -22,11 +23,16 @@ pub fn print(body: &Body<'_>, bodies: &[Body<'_>], declarations: &Declarations, 
     let effects = body.effects.map(|effects| format!(" {effects}")).unwrap_or_default();
     let result =
         body.result.map(|shape| format!(" always {}", Type::from(shape).show(declarations))).unwrap_or_default();
-    let heading = format!("mir {}{result}{effects}", signature(body, declarations));
+    let heat = if body.heat == Heat::Hot { String::new() } else { format!(" {}", body.heat) };
+    let heading = format!("mir {}{result}{effects}{heat}", signature(body, declarations));
 
-    let named = (0..body.locals.len()).filter(|&index| body.locals[index].storage == Storage::Named);
+    let stored = |(index, local): (usize, &Variable)| match local.storage {
+        Storage::Named => Some(format!("cell {}", typed(index))),
+        Storage::Framed => Some(format!("framed {}", typed(index))),
+        _ => None,
+    };
     let statics = function.statics.iter().map(|(name, _)| format!("cell static ${name}"));
-    let cells = named.map(|index| format!("cell {}", typed(index))).chain(statics).map(RcDoc::text);
+    let cells = body.locals.iter().enumerate().filter_map(stored).chain(statics).map(RcDoc::text);
     let defaults = body.defaults.iter().enumerate().filter_map(|(index, default)| {
         let label = format!("default {} = ", printer.local(Local(index)));
         Some(RcDoc::text(label).append(printer.node(default.as_ref()?)))

@@ -5,7 +5,7 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 13] = [
+const FLAGS: [&str; 14] = [
     "pure",
     "reads_caller",
     "borrows",
@@ -15,6 +15,7 @@ const FLAGS: [&str; 13] = [
     "interrupts",
     "frameless",
     "gives_copy",
+    "sees_discarding",
     "takes_scope",
     "takes_arguments",
     "returns_resource",

@@ -1,10 +1,10 @@
 //! Builds small functions, and allocates them.
 
 use sengi_dialects::function::Heat;
+use sengi_dialects::pattern::{Address, Base, Relation, Source, Test};
 use sengi_dialects::selected::*;
 use sengi_dialects::verify::verify;
 use sengi_dialects::word::{Access, Condition, Symbol, Width};
-use sengi_dialects::pattern::{Address, Base, Relation, Source, Test};
 use sengi_dialects::{Block, Function, Selected, Value};
 use sengi_passes::generic::editor::Cursor;
 use sengi_passes::physical::allocate::allocate;

@@ -2,8 +2,8 @@
 
 use expect_test::{Expect, expect};
 use sengi_dialects::Value;
-use sengi_dialects::word::Width::{self, Float, Word};
 use sengi_dialects::pattern::Source;
+use sengi_dialects::word::Width::{self, Float, Word};
 
 use crate::builder::{POLICIES, allocated, sources};
 use crate::x86_64::{Builder, Edge};

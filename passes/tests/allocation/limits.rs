@@ -1,8 +1,8 @@
 //! Each limit, at its edge and one past it.
 
-use sengi_dialects::word::Width::Word;
-use sengi_dialects::pattern::Source;
 use sengi_dialects::Function;
+use sengi_dialects::pattern::Source;
+use sengi_dialects::word::Width::Word;
 use sengi_passes::physical::policy::{Excess, Limit, Policy};
 use sengi_passes::physical::seal::Evidence;
 

@@ -1,9 +1,9 @@
 //! Every part of an allocation is changed and the whole sealed again, and the verifier must say what is wrong.
 
-use sengi_dialects::physical::{Epilogue, Op};
-use sengi_dialects::word::Width::{Float, Word};
 use sengi_dialects::pattern::Source;
+use sengi_dialects::physical::{Epilogue, Op};
 use sengi_dialects::target::x86_64::Register;
+use sengi_dialects::word::Width::{Float, Word};
 use sengi_dialects::{Function, Has, Value};
 use sengi_passes::physical::allocation::Totals;
 use sengi_passes::physical::policy::{Excess, Limit, Policy};

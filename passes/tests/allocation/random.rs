@@ -2,16 +2,16 @@
 
 use fastrand::Rng;
 use sengi_dialects::function::Heat;
-use sengi_dialects::selected::{Alu, Transfer};
-use sengi_dialects::word::{Operator, Width};
 use sengi_dialects::pattern::{Address, Base, Source};
-use sengi_dialects::{Block, Function, Selected, Value};
+use sengi_dialects::selected::{Alu, Transfer};
 use sengi_dialects::target::{AArch64, X86_64};
+use sengi_dialects::word::{Operator, Width};
+use sengi_dialects::{Block, Function, Selected, Value};
 use sengi_passes::machine::encode::{Survey, encode};
 use sengi_passes::machine::lay_out_frames::lay_out_frames;
-use sengi_passes::target::Backend;
 use sengi_passes::physical::allocation::Totals;
 use sengi_passes::physical::verify_allocation::verify_allocation;
+use sengi_passes::target::Backend;
 
 use crate::builder::{Builder, POLICIES, allocated};
 

@@ -114,6 +114,8 @@ bitflags::bitflags! {
         const SELF_CONTAINED = 1 << 11;
         /// It makes signal handlers run without being asked to.
         const INTERRUPTS = 1 << 12;
+        /// A method that asks whether its result is used.
+        const SEES_DISCARDING = 1 << 13;
     }
 }
 

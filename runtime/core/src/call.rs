@@ -20,6 +20,7 @@ use sengi_abi::layout::{CLASS_KIND, FunctionPrefix, RawValue};
 pub use self::arguments::take_named_arguments;
 pub use self::callable::Callable;
 pub use self::definition::{Code, Definition};
+pub use self::markers::is_result_discarded;
 pub use self::site::as_if_written_at;
 use crate::builtin::{Arguments, Builtin, finish};
 use crate::error::{check_pending, error};

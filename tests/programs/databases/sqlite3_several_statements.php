@@ -1,14 +1,11 @@
-<?php // No statement of a query is dropped without a word.
+<?php // All the statements of a query run if its result is not used, and otherwise only the first.
 
-$warnings = 0;
-set_error_handler(function () use (&$warnings) { $warnings++; });
 $database = new SQLite3(':memory:');
-$database->query("CREATE TABLE one (x); -- a remark\n /* another; */ ;");
-var_dump($warnings);
-
 foreach (['query', 'querySingle'] as $method) {
-    $warnings = 0;
-    $database->$method("INSERT INTO one VALUES (';'); CREATE TABLE $method (x)");
-    $hasRun = $database->querySingle("SELECT count(*) FROM sqlite_master WHERE name = '$method'") === 1;
-    var_dump($hasRun xor $warnings === 1);
+    $database->$method("CREATE TABLE {$method}1 (x); CREATE TABLE {$method}2 (x)");
+    try { $database->$method([]); } catch (TypeError) {}
+    $kept = $database->$method("SELECT 1; CREATE TABLE {$method}3 (x)");
 }
+$database->query('CREATE TABLE a (x); CREATE TABLE b (x)');
+$database->query('SELECT nothing');
+echo $database->querySingle('SELECT group_concat(name) FROM sqlite_master'), "\n";

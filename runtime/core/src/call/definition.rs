@@ -66,7 +66,9 @@ impl Definition {
             entry: Cell::new(entry),
             minds_discarding: match code {
                 Code::Compiled(_, declaration) => declaration.minds_discarding(),
-                Code::Builtin(builtin) => builtin.flags.contains(BuiltinFlags::GIVES_COPY),
+                Code::Builtin(builtin) => {
+                    builtin.flags.intersects(BuiltinFlags::GIVES_COPY | BuiltinFlags::SEES_DISCARDING)
+                }
                 Code::Magic { method, .. } => method.definition.minds_discarding,
                 Code::Nothing => false,
             },

@@ -10,11 +10,16 @@ use crate::error::handler::report_at;
 use crate::error::{E_DEPRECATED, E_USER_DEPRECATED, E_USER_WARNING, E_WARNING};
 use crate::{Global, Throws};
 
-/// Whether the result of the deprecated function that is being entered is not used. It says so after the other.
+/// Whether the result of the function that is being entered is not used, if that is deprecated or asks.
 static IS_DISCARDED: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 /// The function that `__call` or `__callStatic` is being entered for, whose name its deprecation has.
 pub(super) static STAND_IN: Global<Cell<*const Function>> = Global::new(Cell::new(std::ptr::null()));
+
+/// For a built-in that is declared `sees_discarding`, which must ask before it runs any PHP code.
+pub fn is_result_discarded() -> bool {
+    IS_DISCARDED.replace(false)
+}
 
 impl Function {
     /// The function whose attributes count.
@@ -45,12 +50,10 @@ impl Function {
 
     /// It is called before the function is entered.
     pub(crate) fn report_discarded(&self) -> Throws<()> {
-        if self
-            .marked()
-            .definition
-            .annotations()
-            .is_some_and(|annotations| attribute(annotations, "Deprecated").is_some())
-        {
+        let definition = self.marked().definition;
+        let asks = matches!(definition.code, Code::Builtin(it) if it.flags.contains(BuiltinFlags::SEES_DISCARDING));
+        // A deprecation comes first, and from inside.
+        if asks || definition.annotations().is_some_and(|annotations| attribute(annotations, "Deprecated").is_some()) {
             IS_DISCARDED.set(true);
             return Ok(());
         }

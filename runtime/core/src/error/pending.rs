@@ -97,6 +97,8 @@ pub(crate) fn suspended<R>(run: impl FnOnce() -> R) -> R {
 
 /// Throws a `Throwable`.
 pub fn throw(exception: Object) -> Thrown {
+    // A call whose arguments are refused never gets to ask.
+    crate::call::is_result_discarded();
     raise(Pending::Exception(exception))
 }
 

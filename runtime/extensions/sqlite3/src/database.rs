@@ -4,10 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::rc::Rc;
 
+use sengi_core::call::is_result_discarded;
 use sengi_core::error::{check_pending, deprecated, error, throw_new, throw_with_code, warning};
-use sengi_core::{
-    Array, Callable, Native, Object, OrFalse, Path, Raw, Str, Throws, Tracer, Value, basedir, builtin, bytes,
-};
+use sengi_core::{Array, Callable, Native, Object, OrFalse, Path, Raw, Str, Throws, Tracer, Value, basedir, builtin};
 use sengi_files::path;
 use sengi_libsqlite::{BUSY, Error, LOCKED, Statement};
 use sengi_sqlite_bridge::{self as bridge, Database, Manner, to_value};
@@ -208,33 +207,6 @@ fn compile(this: &Object, query: &[u8]) -> Throws<Option<Statement>> {
     attempt(this, "prepare statement", Statement::prepare(&database.connection, query))
 }
 
-/// php runs all the statements of a query whose result the program discards, and only the first of any other. A
-/// built-in is not told which it is, so it runs the first and says so.
-fn compile_first(this: &Object, query: &Str) -> Throws<Option<Statement>> {
-    let compiled = compile(this, query)?;
-    let first = compiled.as_ref().and_then(Statement::sql);
-    if first.is_some_and(|first| has_statement(query.get(first.len()..).unwrap_or_default())) {
-        warning("Only the first statement is run; use SQLite3::exec() to run several")?;
-    }
-    Ok(compiled)
-}
-
-/// Whether SQL has more than semicolons, blanks and comments.
-fn has_statement(mut sql: &[u8]) -> bool {
-    fn after<'a>(text: &'a [u8], end: &[u8]) -> &'a [u8] {
-        bytes::find(text, end).map_or(&[], |position| &text[position + end.len()..])
-    }
-    loop {
-        sql = match sql.trim_ascii_start() {
-            [] | [0, ..] => return false,
-            [b';', rest @ ..] => rest,
-            [b'-', b'-', rest @ ..] => after(rest, b"\n"),
-            [b'/', b'*', rest @ ..] => after(rest, b"*/"),
-            _ => return true,
-        };
-    }
-}
-
 #[builtin(name = "SQLite3::prepare", returns = "SQLite3Stmt|false")]
 fn prepare(this: &Object, query: &Str) -> Throws<OrFalse<Object>> {
     Ok(compile(this, query)?.map(|compiled| statement::new(this, compiled)).into())
@@ -248,13 +220,17 @@ fn exec(this: &Object, query: &Str) -> Throws<bool> {
     }
 }
 
-#[builtin(name = "SQLite3::query", returns = "SQLite3Result|false")]
+/// php runs all the statements of a query whose result is not used, and only the first of any other.
+#[builtin(name = "SQLite3::query", returns = "SQLite3Result|false", sees_discarding)]
 fn query(this: &Object, query: &Str) -> Throws<OrFalse<Object>> {
-    let Some(compiled) = compile_first(this, query)? else { return Ok(None.into()) };
+    if is_result_discarded() {
+        return exec(this, query).map(|_| None.into());
+    }
+    let Some(compiled) = compile(this, query)? else { return Ok(None.into()) };
     result::of_running(&statement::new(this, compiled), result::Origin::Query).map(OrFalse)
 }
 
-#[builtin(name = "SQLite3::querySingle")]
+#[builtin(name = "SQLite3::querySingle", sees_discarding)]
 fn query_single(
     this: &Object,
     query: &Str,
@@ -262,7 +238,10 @@ fn query_single(
     #[default(false)]
     entire_row: bool,
 ) -> Throws<Value> {
-    let Some(compiled) = compile_first(this, query)? else { return Ok(Value::FALSE) };
+    if is_result_discarded() {
+        return exec(this, query).map(|_| Value::FALSE);
+    }
+    let Some(compiled) = compile(this, query)? else { return Ok(Value::FALSE) };
     Ok(match attempt(this, "execute statement", compiled.step())? {
         Some(true) if entire_row => result::row(&compiled, &result::names(&compiled), SQLITE3_ASSOC).into(),
         Some(true) => compiled.read(0, to_value),
