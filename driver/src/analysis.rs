@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
-use sengi_abi::declaration::Severity;
+use sengi_abi::declaration::{Severity, UnitDeclaration, UnitId};
 use sengi_dialects::mir::{Module, Nodes};
 use sengi_passes::analysis::world::World;
 use sengi_passes::mir::localize_globals::localize_globals;
 use sengi_passes::mir::lower_from_ast;
-use sengi_passes::mir::type_check::{Fault, Finding, type_check, unknown_classes, unknown_functions};
+use sengi_passes::mir::type_check::{Extent, Finding, type_check, unknown_classes, unknown_functions};
 
 use crate::deep_stack::on_deep_stack;
 use crate::diagnostic::line_of;
@@ -34,24 +34,71 @@ pub fn missing_classes(module: &Module<'_>, world: &World, options: &Options) ->
 }
 
 pub fn analyze(script: &Script, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+    check(script, options, Extent::Program, |file| {
+        (file == script.path || options.is_own(file)).then(|| file.to_owned())
+    })
+}
+
+/// What is certain to fail in some files, and in the PHP files of some folders, without compiling them. Other code that
+/// the options name is only read for what it declares, as is any under a `vendor` in those folders.
+pub fn analyze_files(paths: &[PathBuf], extent: Extent, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+    let mut roots = Vec::new();
+    for path in paths {
+        roots.push((path, path.canonicalize().map_err(|source| Error::Unreadable { path: path.clone(), source })?));
+    }
+    let Some((_, first)) = roots.first() else { return Ok(Vec::new()) };
+    let packages: Vec<_> = options.packages.iter().filter_map(|package| package.canonicalize().ok()).collect();
+    let shown = |file: &Path| {
+        let (given, root, inside) =
+            roots.iter().find_map(|(given, root)| Some((given, root, file.strip_prefix(root).ok()?)))?;
+        let is_installed = |package: &PathBuf| file.starts_with(package) && !root.starts_with(package);
+        if inside.iter().any(|part| part == "vendor") || packages.iter().any(is_installed) {
+            return None;
+        }
+        Some(given.components().chain(inside.components()).filter(|part| *part != Component::CurDir).collect())
+    };
+    let mut options = options.clone();
+    options.code.extend_from_slice(paths);
+    // A search skips hidden files, so this empty script stands in for none.
+    check(&Script::new(&first.join(".start.php"), ""), &options, extent, shown)
+}
+
+/// `shown` gives the name to report a file under, or `None` for one that is not to be checked.
+fn check(
+    script: &Script,
+    options: &Options,
+    extent: Extent,
+    shown: impl Fn(&Path) -> Option<PathBuf> + Sync,
+) -> Result<Vec<Diagnostic>, Error> {
     on_deep_stack(|| {
         let nodes = Nodes::new();
         let mut module = Module::new(&nodes);
-        let (world, sources::Loaded { mut diagnostics, .. }) = sources::load(script, options, &mut module)?;
+        let (world, loaded) = sources::load(script, options, &mut module)?;
         localize_globals(&mut module, &world);
 
-        diagnostics.retain(|diagnostic| diagnostic.path == script.path || options.is_own(&diagnostic.path));
-        for findings in
-            contained("type-check", "the program", || type_check(&module, &world))?.chunk_by(|a, b| a.unit == b.unit)
-        {
+        let units = &world.declarations.units;
+        let mut paths: Vec<_> = units.iter().map(|unit| Path::new(OsStr::from_bytes(&unit.path))).collect();
+        paths[0] = &script.path;
+        let mut diagnostics = Vec::new();
+        for mut diagnostic in loaded.diagnostics {
+            let Some(name) = shown(&diagnostic.path) else { continue };
+            // A build only warns of a file that cannot be included.
+            let is_broken =
+                |(unit, path): (&UnitDeclaration, &&Path)| unit.script.is_none() && *path == diagnostic.path;
+            diagnostic.is_error |= units.iter().zip(&paths).any(is_broken);
+            diagnostic.path = name;
+            diagnostics.push(diagnostic);
+        }
+
+        let names: Vec<_> = paths.iter().map(|path| shown(path)).collect();
+        let is_wanted = |unit: UnitId| names[unit.index()].is_some();
+        let findings = contained("type-check", "the program", || type_check(&module, &world, extent, is_wanted))?;
+        for findings in findings.chunk_by(|one, next| one.unit == next.unit) {
             let unit = findings[0].unit.index();
-            let (path, contents) = match Path::new(OsStr::from_bytes(&world.declarations.units[unit].path)) {
-                _ if unit == 0 => (&*script.path, script.contents.clone()),
-                path if options.is_own(path) => (path, sources::read(path)?),
-                _ => continue,
-            };
+            let Some(name) = &names[unit] else { continue };
+            let contents = if unit == 0 { script.contents.clone() } else { sources::read(paths[unit])? };
             diagnostics
-                .extend(findings.iter().map(|it| Diagnostic::new(located(it, &contents), path, &contents, true)));
+                .extend(findings.iter().map(|it| Diagnostic::new(located(it, &contents), name, &contents, true)));
         }
         Ok(diagnostics)
     })
@@ -64,7 +111,7 @@ fn located(finding: &Finding, contents: &[u8]) -> lower_from_ast::Diagnostic {
     let name = subject.rsplit('\\').next().unwrap_or_default();
     let columns =
         line.find(name).map(|start| line[..start].chars().count()).map_or(0..0, |it| it..it + name.chars().count());
-    let severity = if finding.fault == Fault::UndefinedVariable { Severity::Warning } else { Severity::Fatal };
+    let severity = if finding.fault.is_warning() { Severity::Warning } else { Severity::Fatal };
     lower_from_ast::Diagnostic {
         severity,
         message: finding.message.clone(),

@@ -33,7 +33,7 @@ pub enum Action {
         /// Where to write it [default: the script's name without its extension, or `server`]
         #[arg(short, long)]
         output: Option<PathBuf>,
-        /// Print each file that went in and why, and each function and class that is missing
+        /// Print each file that went in and why, and each function, class and file that is missing
         #[arg(long)]
         list: bool,
         #[command(flatten)]
@@ -66,17 +66,18 @@ pub enum Action {
         /// Make `build/server` for this document root of the project instead
         #[arg(long, value_name = "DOCROOT")]
         web: Option<PathBuf>,
-        /// Print each file that went in and why, and each function and class that is missing
+        /// Print each file that went in and why, and each function, class and file that is missing
         #[arg(long)]
         list: bool,
         #[command(flatten)]
         flags: Flags,
     },
     /// Report what is certain to fail, without compiling
-    #[command(after_help = "Example:\n  sengi analyze tool.php --json")]
+    #[command(after_help = "Examples:\n  sengi analyze tool.php --json\n  sengi analyze src tests")]
     Analyze {
-        /// The script to start in, or `-` for standard input
-        file: PathBuf,
+        /// A script to start in, `-` for standard input, or any number of files, folders and Composer projects
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
         /// Print a list of `file`, `line`, `severity` and `message`
         #[arg(long)]
         json: bool,

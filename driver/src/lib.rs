@@ -31,12 +31,14 @@ mod site;
 mod sources;
 pub mod tree;
 
+pub use analysis::analyze_files;
 pub use diagnostic::Diagnostic;
 pub use explain::{AllocationSite, Home};
 pub use sengi_dialects as dialects;
 pub use sengi_dialects::php::MemoryMode;
 pub use sengi_passes as passes;
 pub use sengi_passes::chain::{Insertion, Insertions, MirInsertion, Stage};
+pub use sengi_passes::mir::type_check::Extent;
 pub use sengi_passes::physical::policy::Policy as AllocPolicy;
 pub use settings::{has_extension, parse_setting};
 pub use site::Site;

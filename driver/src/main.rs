@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Diagnostic, Home, Options, Output, Script, Site, Stage};
+use sengi::{Diagnostic, Extent, Home, Options, Output, Script, Site, Stage};
 
 use self::cli::{Action, Cli, Flags, SiteFilter};
 use self::output::Mode;
@@ -63,7 +63,7 @@ fn execute(action: Action) -> Result<(), Failure> {
         }
         Action::Build { folder, web, list, flags } => build(&folder, web.as_deref(), list, &flags),
         Action::Serve { flags, command } => serve(&command, &flags),
-        Action::Analyze { file, json, flags } => analyze(&file, json, &flags),
+        Action::Analyze { paths, json, flags } => analyze(&paths, json, &flags),
         Action::Run { flags, command } => run(&command, &flags),
         Action::Dump { file, dialect, after, prelude, flags } => dump(
             &file,
@@ -157,7 +157,8 @@ fn warn_of_missing(names: &[String], what: &str) {
     match names.split_at_checked(MOST_NAMED) {
         _ if names.is_empty() => {}
         Some((first, more @ [_, ..])) => {
-            terminal::warning(format_args!("these {what}: {} and {} more", first.join(", "), more.len()));
+            let (named, count) = (first.join(", "), more.len());
+            terminal::warning(format_args!("these {what}: {named} and {count} more; `--list` prints them all"));
         }
         _ => terminal::warning(format_args!("these {what}: {}", names.join(", "))),
     }
@@ -185,45 +186,14 @@ fn produce(script: &Script, options: &Options, flags: &Flags, output: &Path, lis
         output.display(),
         started.elapsed()
     ));
-    if lists {
-        print(
-            &compiled
-                .ingredients
-                .iter()
-                .map(|ingredient| {
-                    format!(
-                        "{ingredient}
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
-        print(
-            &compiled
-                .missing_functions
-                .iter()
-                .map(|name| {
-                    format!(
-                        "missing	{name}	function
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
-        print(
-            &compiled
-                .missing_classes
-                .iter()
-                .map(|name| {
-                    format!(
-                        "missing	{name}	class
-"
-                    )
-                })
-                .collect::<String>(),
-        )?;
+    if !lists {
+        return Ok(());
     }
-    Ok(())
+    let ingredients = compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n"));
+    let functions = compiled.missing_functions.iter().map(|name| format!("missing\t{name}\tfunction\n"));
+    let classes = compiled.missing_classes.iter().map(|name| format!("missing\t{name}\tclass\n"));
+    let files = compiled.missing_files.iter().map(|path| format!("missing\t{}\tfile\n", path.display()));
+    print(&ingredients.chain(functions).chain(classes).chain(files).collect::<String>())
 }
 
 fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags) -> Result<(), Failure> {
@@ -255,8 +225,28 @@ fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags
     Ok(())
 }
 
-fn analyze(file: &Path, as_json: bool, flags: &Flags) -> Result<(), Failure> {
-    let diagnostics = script(file)?.analyze(&flags.options()).map_err(failed)?;
+/// The installed Composer project that a file or a folder is in.
+fn project_around(path: &Path) -> Option<composer::Project> {
+    path.canonicalize().ok()?.ancestors().find_map(|folder| composer::Project::read(folder).ok())
+}
+
+fn findings(paths: &[PathBuf], mut options: Options) -> Result<Vec<Diagnostic>, Failure> {
+    let project = paths.first().and_then(|path| project_around(path));
+    if let Some(project) = &project {
+        project.add_files_to(&mut options);
+        // No search finds those whose names do not end in `.php`.
+        let (programs, _) = project.programs().unwrap_or_default();
+        options.code.extend(programs.into_iter().map(|program| program.script));
+    }
+    let extent = if project.is_some() { Extent::Program } else { Extent::Library };
+    match paths {
+        [file] if !file.is_dir() && project.is_none() => script(file)?.analyze(&options).map_err(failed),
+        _ => sengi::analyze_files(paths, extent, &options).map_err(failed),
+    }
+}
+
+fn analyze(paths: &[PathBuf], as_json: bool, flags: &Flags) -> Result<(), Failure> {
+    let diagnostics = findings(paths, flags.options())?;
     let record = |it: &Diagnostic| {
         let severity = if it.is_error { "error" } else { "warning" };
         serde_json::json!({ "file": it.path.to_string_lossy(), "line": it.line, "severity": severity, "message": it.message })

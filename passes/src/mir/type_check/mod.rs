@@ -1,19 +1,36 @@
 //! Finds what is certain to fail if the program gets there. It changes nothing, and never stops a build.
 //!
-//! It goes by declarations and literals alone, since the types on the nodes are only predictions. A file that asks
-//! whether something exists is taken to know what it is doing with names of that kind.
+//! The types on the nodes are only predictions, so it walks each function once, in the order in which that runs, and keeps
+//! what declarations and literals prove of each variable. A value is at fault only if every value that it may be is, and
+//! an object only if every class that it may have is.
+//!
+//! Code that asks about its surroundings is taken to know what it is doing. Nothing is reported in a branch that depends on
+//! such a question, and a file that asks whether some class exists is excused for all classes; so for functions and constants.
 
 use rustc_hash::FxHashSet;
-use sengi_abi::declaration::{ClassId, FunctionId, Role, UnitId};
+use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, UnitId};
 use sengi_abi::literal::Bytes;
-use sengi_dialects::mir::{Body, Callee, GlobalName, Kind, Module, Node};
+use sengi_dialects::mir::{Body, Callee, Kind, Module};
 
-use self::variables::Known;
-use crate::analysis::functions::Resolved;
+use self::family::Family;
+use self::flow::{Standing, State};
+use self::survey::Survey;
+use self::variables::Usage;
 use crate::analysis::world::World;
 
 mod arguments;
+mod calls;
 mod classes;
+mod coercion;
+mod conditions;
+mod expressions;
+mod family;
+mod flow;
+mod known;
+mod members;
+mod names;
+mod properties;
+mod survey;
 mod variables;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,10 +39,30 @@ pub enum Fault {
     UnknownClass,
     UnknownConstant,
     UnknownMember,
+    Inaccessible,
     NotInstantiable,
+    BadInheritance,
     WrongArguments,
-    /// The only one that PHP merely warns of.
+    WrongType,
+    DivisionByZero,
+    UndefinedProperty,
     UndefinedVariable,
+}
+
+impl Fault {
+    /// Whether the program goes on after PHP has complained.
+    pub fn is_warning(self) -> bool {
+        matches!(self, Fault::UndefinedProperty | Fault::UndefinedVariable)
+    }
+}
+
+/// How much of a program the files are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// All of it.
+    Program,
+    /// A part. Other files may declare what it names, and implement its interfaces and abstract classes.
+    Library,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,47 +75,68 @@ pub struct Finding {
     pub message: String,
 }
 
-/// In the order of the files and their lines.
-pub fn type_check(module: &Module<'_>, world: &World) -> Vec<Finding> {
-    let mut checker = Checker::new(world);
-    checker.for_bodies(module, |checker, body| {
-        checker.variables(body);
-        body.for_nodes(|node| checker.node(node));
-    });
-    world.declarations.classes.iter().for_each(|class| checker.supertypes(class));
+/// A finding that has no place yet.
+struct Problem {
+    fault: Fault,
+    subject: Bytes,
+    message: String,
+}
+
+impl Problem {
+    fn new(fault: Fault, subject: &Bytes, message: String) -> Problem {
+        Problem { fault, subject: subject.clone(), message }
+    }
+}
+
+/// What is wrong in the files that are asked about, in the order of the files and their lines.
+pub fn type_check(
+    module: &Module<'_>,
+    world: &World,
+    extent: Extent,
+    is_wanted: impl Fn(UnitId) -> bool,
+) -> Vec<Finding> {
+    let mut checker = Checker::new(world, extent);
+    checker.survey = Survey::of(module, world);
+    checker.evaluate_initializers(module);
+    checker.for_bodies(module, &is_wanted, Checker::body);
+    for (id, class) in world.declarations.class_ids() {
+        if is_wanted(class.unit) && !checker.excused_classes.contains(&id) {
+            checker.supertypes(class);
+            checker.inheritance(id);
+        }
+    }
     checker.finish()
 }
 
 /// Only the calls of functions that do not exist, which is cheap enough for every build.
 pub fn unknown_functions(module: &Module<'_>, world: &World) -> Vec<Finding> {
-    let mut checker = Checker::new(world);
-    checker.for_bodies(module, |checker, body| {
-        body.for_nodes(|node| {
-            if let Kind::Call { callee: Callee::Function(name), .. } = &node.kind {
-                checker.line = node.line;
-                checker.function_named(name);
-            }
-        });
-    });
+    let mut checker = Checker::new(world, Extent::Program);
+    checker.for_bodies(
+        module,
+        |_| true,
+        |checker, body| {
+            body.for_nodes(|node| {
+                if let Kind::Call { callee: Callee::Function(name), .. } = &node.kind {
+                    checker.line = node.line;
+                    checker.function_named(name);
+                }
+            });
+        },
+    );
     checker.finish()
 }
 
 /// Only the uses of classes that do not exist, in the files that are asked about.
 pub fn unknown_classes(module: &Module<'_>, world: &World, is_wanted: impl Fn(UnitId) -> bool) -> Vec<Finding> {
-    let mut checker = Checker::new(world);
-    checker.for_bodies(module, |checker, body| {
-        if !is_wanted(checker.unit) {
-            return;
-        }
+    let mut checker = Checker::new(world, Extent::Program);
+    checker.for_bodies(module, &is_wanted, |checker, body| {
         body.for_nodes(|node| match &node.kind {
             Kind::ClassConstant { class, .. }
             | Kind::StaticProperty { class, .. }
             | Kind::Call { callee: Callee::New { class, .. } | Callee::Static { class, .. }, .. } => {
-                _ = checker.class(class)
+                checker.require_class(class)
             }
-            Kind::Call { callee: Callee::Function(name), .. } => {
-                checker.note_question(name.fallback.as_ref().unwrap_or(&name.name))
-            }
+            Kind::Call { callee: Callee::Function(name), .. } => checker.note_question(name.global()),
             _ => {}
         });
     });
@@ -99,115 +157,93 @@ fn suggestion<'a>(name: &Bytes, sigil: &str, known: impl Iterator<Item = &'a Byt
 
 struct Checker<'a> {
     world: &'a World,
+    extent: Extent,
+    family: Family<'a>,
+    survey: Survey,
     findings: Vec<Finding>,
+
+    /// The kinds of name that each file asks about.
     excused: FxHashSet<(UnitId, Fault)>,
+    /// The members that each file asks about, by lowercase name.
+    excused_members: FxHashSet<(UnitId, Bytes)>,
+    /// What is declared in code of which nothing is reported.
+    excused_functions: FxHashSet<FunctionId>,
+    excused_classes: FxHashSet<ClassId>,
+
     unit: UnitId,
     function: FunctionId,
     line: u32,
-    /// What each of the function's variables holds, where that never changes.
-    locals: Vec<Option<Known>>,
+    /// By local.
+    usages: Vec<Usage>,
+    /// The properties and calls whose types the function has asked about so far, by name.
+    questioned: FxHashSet<Bytes>,
+    state: State,
 }
 
 impl<'a> Checker<'a> {
-    fn new(world: &'a World) -> Checker<'a> {
-        let (findings, excused, locals) = Default::default();
-        Checker { world, findings, excused, unit: UnitId(0), function: FunctionId(0), line: 0, locals }
+    fn new(world: &'a World, extent: Extent) -> Checker<'a> {
+        Checker {
+            world,
+            extent,
+            family: Family::new(world),
+            survey: Survey::default(),
+            findings: Vec::new(),
+            excused: FxHashSet::default(),
+            excused_members: FxHashSet::default(),
+            excused_functions: FxHashSet::default(),
+            excused_classes: FxHashSet::default(),
+            unit: UnitId(0),
+            function: FunctionId(0),
+            line: 0,
+            usages: Vec::new(),
+            questioned: FxHashSet::default(),
+            state: State::default(),
+        }
     }
 
-    fn for_bodies(&mut self, module: &Module<'_>, check: impl Fn(&mut Self, &Body<'_>)) {
-        for body in &module.bodies {
-            (self.function, self.unit) = (body.function, self.world.declarations.function(body.function).unit);
-            if !self.world.declarations.units[self.unit.index()].is_prelude {
+    /// A body is lowered after those that are declared in it, so going backwards checks it before them.
+    fn for_bodies(
+        &mut self,
+        module: &Module<'_>,
+        is_wanted: impl Fn(UnitId) -> bool,
+        check: impl Fn(&mut Self, &Body<'_>),
+    ) {
+        for body in module.bodies.iter().rev() {
+            self.function = body.function;
+            self.unit = self.declaration().unit;
+            if is_wanted(self.unit) && !self.world.declarations.unit(self.unit).is_prelude {
                 check(self, body);
             }
         }
+        self.state = State::default();
     }
 
-    fn finish(self) -> Vec<Finding> {
-        let Checker { mut findings, excused, .. } = self;
-        findings.retain(|finding| !excused.contains(&(finding.unit, finding.fault)));
-        findings.sort();
-        findings.dedup();
-        findings
+    fn finish(mut self) -> Vec<Finding> {
+        self.findings.retain(|Finding { unit, fault, subject, .. }| {
+            let is_about_member =
+                matches!(fault, Fault::UnknownMember | Fault::Inaccessible | Fault::UndefinedProperty);
+            let is_asked_about = is_about_member && self.excused_members.contains(&(*unit, subject.lowercase()));
+            !is_asked_about && !self.excused.contains(&(*unit, *fault))
+        });
+        self.findings.sort();
+        self.findings.dedup();
+        self.findings
     }
 
-    fn report(&mut self, fault: Fault, subject: &Bytes, message: String) {
-        self.findings.push(Finding { unit: self.unit, line: self.line, fault, subject: subject.clone(), message });
-    }
-
-    fn scope(&self) -> Option<ClassId> {
-        self.world.declarations.function(self.function).scope()
-    }
-
-    fn node(&mut self, node: &Node<'_>) {
-        self.line = node.line;
-        match &node.kind {
-            Kind::Constant(name) => self.constant(name),
-            Kind::ClassConstant { class, name } => _ = self.class_constant(class, name),
-            Kind::StaticProperty { class, .. } => _ = self.class(class),
-            Kind::Callable(callee) => _ = self.callee(callee),
-            Kind::Call { callee, arguments, .. } => {
-                self.callee(callee).into_iter().for_each(|target| self.arguments(&target, arguments));
-            }
-            _ => {}
+    fn report(&mut self, Problem { fault, subject, message }: Problem) {
+        if self.state.standing == Standing::Plain {
+            self.findings.push(Finding { unit: self.unit, line: self.line, fault, subject, message });
         }
     }
 
-    /// Gives what a call reaches, if that is certain.
-    fn callee(&mut self, callee: &Callee<'_>) -> Option<arguments::Target<'a>> {
-        match callee {
-            Callee::Function(name) => match self.function_named(name) {
-                Some(Resolved::Builtin(id)) => Some(self.builtin(&self.world.library[id])),
-                Some(Resolved::User(function)) => Some(self.declared(function)),
-                None => None,
-            },
-            Callee::New { class, .. } => self.class(class).and_then(|class| self.constructor(class)),
-            Callee::Static { class, name } => self.class(class).and_then(|class| self.method(class, name)),
-            Callee::Method { object, name } => self.method(self.known(object)?.class?, name),
-            Callee::Value(_) => None,
+    fn report_any(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        for problem in problems {
+            self.report(problem);
         }
     }
 
-    fn function_named(&mut self, name: &GlobalName) -> Option<Resolved> {
-        let (world, global) = (self.world, name.fallback.as_ref().unwrap_or(&name.name));
-        let resolved = world.functions.likely(name, self.function);
-        match resolved {
-            Some(Resolved::Builtin(id)) => self.note_question(&world.library[id].name),
-            None if !world.functions.declares(&name.name) && !world.functions.declares(global) => {
-                let builtins =
-                    world.library.manifest.builtins.iter().filter(|it| it.class.is_none()).map(|it| &it.name);
-                let declared =
-                    || world.declarations.functions.iter().filter(|it| it.role == Role::Function).map(|it| &it.name);
-                let hints =
-                    [suggestion(global, "", builtins.chain(declared())), suggestion(&name.name, "", declared())];
-                let hint = hints.into_iter().find(|hint| !hint.is_empty()).unwrap_or_default();
-                self.report(Fault::UnknownFunction, global, format!("Call to undefined function {name}(){hint}"));
-            }
-            _ => {}
-        }
-        resolved
-    }
-
-    fn note_question(&mut self, function: &Bytes) {
-        let faults: &[Fault] = match &**function {
-            b"function_exists" | b"is_callable" => &[Fault::UnknownFunction, Fault::UnknownConstant],
-            b"class_exists" | b"interface_exists" | b"trait_exists" | b"enum_exists" => &[Fault::UnknownClass],
-            b"defined" | b"define" => &[Fault::UnknownConstant],
-            b"method_exists" => &[Fault::UnknownMember],
-            b"extension_loaded" => &[Fault::UnknownFunction, Fault::UnknownClass, Fault::UnknownConstant],
-            _ => &[],
-        };
-        self.excused.extend(faults.iter().map(|&fault| (self.unit, fault)));
-    }
-
-    fn constant(&mut self, name: &GlobalName) {
-        let (defined, library) = (&self.world.hints.constants, &*self.world.library);
-        let exists = |name: &Bytes| defined.contains_key(name) || library.constant(name).is_some();
-        if !exists(&name.name) && !name.fallback.as_ref().is_some_and(exists) {
-            let global = name.fallback.as_ref().unwrap_or(&name.name);
-            let hint =
-                suggestion(global, "", library.manifest.constants.iter().map(|it| &it.name).chain(defined.keys()));
-            self.report(Fault::UnknownConstant, global, format!("Undefined constant \"{name}\"{hint}"));
-        }
+    /// The function that is being checked.
+    fn declaration(&self) -> &'a FunctionDeclaration {
+        self.world.declarations.function(self.function)
     }
 }
