@@ -7,6 +7,7 @@ use std::process::{Command, Output};
 use expect_test::expect;
 use tempfile::TempDir;
 
+mod analysis;
 mod manual;
 
 struct Folder(TempDir);
@@ -323,77 +324,12 @@ fn a_build_names_the_missing_functions_once() {
     assert_eq!(text(&output.stderr), "warning: these functions do not exist, and fail if called: no_such\n");
 }
 
-fn findings(source: &str) -> (String, Option<i32>) {
-    let output = Folder::with(&[("a.php", source)]).sengi("analyze a.php --json");
-    let findings: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
-    let line = |it: &serde_json::Value| format!("{} {}\n", it["line"], it["message"].as_str().unwrap());
-    (findings.iter().map(line).collect(), output.status.code())
-}
-
 #[test]
-fn analyze_reports_what_must_fail() {
-    let (findings, code) = findings(
-        r#"<?php namespace App;
-        abstract class Shape { const SIDES = 0; function scale(float $factor) {} }
-        final class Square extends Shape implements \Countabel {}
-        final class Circle extends Shape { function grow() { $this->scael(self::SIDE); } }
-        enum Unit { case Metre; }
-        function area(Circle $circle, int $count = 1) { return $circle->grwo() * $cuont; }
-        function wrong(string $name) {
-            $circle = new Circle;
-            $circle->scale('twice');
-            area($name); area(new \stdClass); area($circle, cuont: 2); area();
-            aera(strlne(...), \count([], 0, 0), [] . PHP_EOLL);
-            new Shape; new Exception; Unit::Meter; Unit::all(); (new \ArrayObject)->cuont();
-        }"#,
-    );
-    expect![[r#"
-        3 Class "Countabel" not found; did you mean Countable?
-        4 Undefined constant App\Circle::SIDE; did you mean SIDES?
-        4 Call to undefined method App\Circle::scael(); did you mean scale?
-        6 Call to undefined method App\Circle::grwo(); did you mean grow?
-        6 Undefined variable $cuont; did you mean $count?
-        9 App\Shape::scale(): Argument #1 ($factor) must be of type float, string given
-        10 App\area(): Argument #1 ($circle) must be of type App\Circle, stdClass given
-        10 App\area(): Argument #1 ($circle) must be of type App\Circle, string given
-        10 App\area(): Unknown named parameter $cuont; did you mean $count?
-        10 Too few arguments to App\area(): 0 passed, 1 expected
-        11 Call to undefined function App\aera(); did you mean App\area?
-        11 Call to undefined function App\strlne(); did you mean strlen?
-        11 Undefined constant "App\PHP_EOLL"; did you mean PHP_EOL?
-        11 Too many arguments to count(): 3 passed, at most 2 expected
-        12 Class "App\Exception" not found; did you mean \Exception?
-        12 Undefined constant App\Unit::Meter; did you mean Metre?
-        12 Call to undefined method App\Unit::all()
-        12 Call to undefined method ArrayObject::cuont(); did you mean count?
-        12 Cannot instantiate abstract class App\Shape
-    "#]]
-    .assert_eq(&findings);
-    assert_eq!(code, Some(1));
-}
-
-#[test]
-fn analyze_is_quiet_on_what_can_work() {
-    let source = r#"<?php
-        interface Sized { const UNIT = 1; }
-        trait Greets { const WORD = 'hi'; function hello() { return $this->provided(); } }
-        abstract class Base { function run() { return $this->step(); } }
-        final class Box implements Sized { use Greets { hello as hi; } function __toString() { return ''; } }
-        final class Proxy { function __call($name, $arguments) {} }
-        enum Unit: int { case Metre = 1; }
-        function take(Stringable|int $it, ?string $text = null, ...$rest) {}
-        function fail(): never { exit; }
-        function fill(&$out) { $out = 1; }
-        function &shared() { return $created; }
-        function all(Proxy $proxy, $any) {
-            $box = new Box;
-            $box->hi(); $proxy->anything(); Unit::tryFrom(Box::UNIT . Box::WORD);
-            take($box, $box, extra: 1); take('12', 5); take(fail()); take(...$any);
-            $changes = []; fill($changes); take($changes);
-            preg_match('/a/', strlen(null), $groups); echo $groups, $absent ?? '';
-            if (function_exists('optional')) optional();
-        }"#;
-    assert_eq!(findings(source), (String::new(), Some(0)));
+fn a_long_list_of_missing_functions_is_left_to_list() {
+    let calls: String = (0..10).map(|number| format!("absent{number}();")).collect();
+    let output = Folder::with(&[("a.php", &format!("<?php {calls}"))]).sengi("compile a.php --list");
+    assert!(text(&output.stderr).ends_with("absent7 and 2 more; `--list` prints them all\n"));
+    assert_eq!(text(&output.stdout).lines().filter(|line| line.starts_with("missing\tabsent")).count(), 10);
 }
 
 #[test]

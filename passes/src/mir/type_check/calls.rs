@@ -12,7 +12,7 @@ use super::family::{Lookup, Routine};
 use super::flow::Standing;
 use super::known::{Instance, Known};
 use super::properties::Access;
-use super::variables::may_be_reference;
+use super::variables::{may_be_reference, root};
 use super::{Checker, Fault, Problem, suggestion};
 use crate::analysis::functions::Resolved;
 
@@ -60,14 +60,30 @@ impl<'a> Checker<'a> {
                 if let Some(instance) = receiver.instance {
                     self.report_any(self.problems_in_all(instance, |class| self.construction_problems(class, given)));
                 }
-                receiver
+                receiver.clone()
             }
             _ => Known::ANYTHING,
         };
+        if self.may_reach_unseen_method(callee) && !receiver.instance.is_some_and(|it| self.is_at_hand(it)) {
+            self.forget_outputs(arguments.unwrap_or_default());
+        }
         if result.kinds.is_empty() && arguments.is_some() {
             self.state.standing = Standing::Unreachable;
         }
         result
+    }
+
+    fn is_at_hand(&self, instance: Instance) -> bool {
+        self.family.has_instances(instance.class()) && self.family.lineage(instance.class()).is_complete
+    }
+
+    /// Forgets the variables that may have been passed to be filled. One that holds an object is taken not to be.
+    fn forget_outputs(&mut self, arguments: &[Argument<'_>]) {
+        for local in arguments.iter().filter_map(|argument| root(argument.value)) {
+            if self.state.locals[local.0].is_never(Kinds::OBJECT) {
+                self.assign(local, Known::ANYTHING);
+            }
+        }
     }
 
     fn function_call(&mut self, name: &GlobalName, given: Option<Given<'_, '_>>) -> Known {

@@ -26,8 +26,7 @@ const EXISTENCE_TESTS: [&str; 10] = [
 ];
 
 /// Those by which it asks what their first argument is, besides `is_*`.
-const TYPE_TESTS: [&str; 6] =
-    ["class_implements", "get_class", "get_debug_type", "gettype", "method_exists", "property_exists"];
+const TYPE_TESTS: [&str; 4] = ["class_implements", "get_class", "get_debug_type", "gettype"];
 
 /// How the names start of the constants that describe the platform.
 const PLATFORM: [&str; 7] =
@@ -153,7 +152,7 @@ impl Checker<'_> {
         if_false
     }
 
-    fn guard(&mut self) {
+    pub(super) fn guard(&mut self) {
         self.state.standing = self.state.standing.max(Standing::Guarded);
     }
 

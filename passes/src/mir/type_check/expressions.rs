@@ -64,7 +64,14 @@ impl Checker<'_> {
             }
             Kind::Property { object, name, .. } => self.property(object, name, access),
             Kind::StaticProperty { class, name } => self.static_property(class, name, access),
-            Kind::NullSafe(object) => self.access(object, access).without(Kinds::NULL),
+            Kind::NullSafe(object) => {
+                let known = self.access(object, access).without(Kinds::NULL);
+                if known.kinds.is_empty() {
+                    // The rest of the chain is skipped.
+                    self.guard();
+                }
+                known
+            }
             Kind::ShortCircuit(chain) => {
                 let skipped = self.state.clone();
                 let known = self.access(chain, access);
@@ -187,6 +194,10 @@ impl Checker<'_> {
             }
             Kind::DeclareClass(class) if self.state.standing != Standing::Plain => {
                 self.excused_classes.insert(*class);
+            }
+            Kind::Eval(code) => {
+                self.visit(code);
+                self.note_question(&"eval".into());
             }
             Kind::Return(Some(value)) => self.returning(value),
             Kind::Throw(exception) => self.throwing(exception),

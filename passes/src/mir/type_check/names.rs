@@ -62,10 +62,16 @@ impl Checker<'_> {
             && !self.world.declarations.classes.iter().any(is_neighbour)
     }
 
-    /// Whether a library may get a global name from the code that it loads, and is not likely to have misspelt it.
+    /// Whether a library may get a name from code that is not at hand, and is not likely to have misspelt it.
     fn may_be_declared_elsewhere(&self, name: &Bytes, hint: &str) -> bool {
-        let is_misspelt = !hint.is_empty() && name.len() >= SHORTEST_MISSPELLING;
-        self.extent == Extent::Library && self.world.reach == Reach::Open && split(name).0.is_empty() && !is_misspelt
+        let (namespace, name) = split(name);
+        // Another first word names another extension, as in `ftp_close` and `zip_close`.
+        let first_word = name.iter().position(|&byte| byte == b'_').map_or(&[][..], |end| &name[..=end]);
+        let meant = hint.rsplit([' ', '\\']).next().unwrap_or_default().as_bytes();
+        let is_misspelt = !hint.is_empty() && name.len() >= SHORTEST_MISSPELLING && meant.starts_with(first_word);
+        // Its own autoloader has nothing more for its own namespaces.
+        let is_open = if namespace.is_empty() { self.world.reach == Reach::Open } else { self.survey.lacks_files };
+        self.extent == Extent::Library && is_open && !is_misspelt
     }
 
     pub(super) fn function_named(&mut self, name: &GlobalName) -> Option<Resolved> {
@@ -95,8 +101,10 @@ impl Checker<'_> {
         let faults: &[Fault] = match &**function {
             b"function_exists" | b"is_callable" => &[Fault::UnknownFunction, Fault::UnknownConstant],
             b"class_exists" | b"interface_exists" | b"trait_exists" | b"enum_exists" => &[Fault::UnknownClass],
+            // What these declare may have a computed name.
+            b"class_alias" => &[Fault::UnknownClass],
             b"defined" | b"define" => &[Fault::UnknownConstant],
-            b"extension_loaded" => &[Fault::UnknownFunction, Fault::UnknownClass, Fault::UnknownConstant],
+            b"extension_loaded" | b"eval" => &[Fault::UnknownFunction, Fault::UnknownClass, Fault::UnknownConstant],
             _ => &[],
         };
         self.excused.extend(faults.iter().map(|&fault| (self.unit, fault)));

@@ -21,8 +21,16 @@ pub struct Survey {
     pub includers: FxHashSet<ClassId>,
     /// The methods that `eval` may give a subclass, as a mock gets them: those of interfaces and traits, by lowercase name.
     pub mixed_in: FxHashSet<Bytes>,
+    /// Whether it includes, by a constant path, a file that is not at hand.
+    pub lacks_files: bool,
     /// The values of the constant expressions that have been worked out.
     pub initializers: FxHashMap<FunctionId, Literal>,
+}
+
+/// Whether some file's path ends as an included one does after its last `./` or `../`.
+fn is_at_hand(path: &[u8], world: &World) -> bool {
+    let ending = path.windows(2).rposition(|pair| pair == b"./").map_or(path, |start| &path[start + 1..]);
+    world.declarations.units.iter().any(|unit| unit.path.ends_with(ending))
 }
 
 impl Survey {
@@ -38,7 +46,11 @@ impl Survey {
                 Kind::Store { place, .. } | Kind::CoalesceStore { place, .. } | Kind::Reference(place) => {
                     survey.note_write(place, class, world)
                 }
-                Kind::Include { .. } => survey.includers.extend(class),
+                Kind::Include { path, .. } => {
+                    survey.includers.extend(class);
+                    survey.lacks_files =
+                        survey.lacks_files || path.kind.string().is_some_and(|path| !is_at_hand(path, world));
+                }
                 Kind::Eval(_) => evaluates = true,
                 _ => {}
             });

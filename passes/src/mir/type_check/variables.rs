@@ -6,7 +6,8 @@ use sengi_abi::operator::Action;
 use sengi_dialects::mir::{Argument, Body, Callee, Kind, Local, Node, Storage};
 
 use super::family::Lookup;
-use super::{Checker, Fault, Problem, suggestion};
+use super::{Checker, Extent, Fault, Problem, suggestion};
+use crate::analysis::world::Reach;
 
 pub enum Usage {
     /// Only the function's own stores change it.
@@ -100,6 +101,8 @@ impl Checker<'_> {
                 for (position, argument) in arguments.iter().enumerate() {
                     if may_be_reference(argument, position, references) {
                         shared.extend(root(argument.value));
+                    } else if self.may_reach_unseen_method(callee) {
+                        excused.extend(root(argument.value));
                     }
                 }
             }
@@ -115,7 +118,13 @@ impl Checker<'_> {
         uses
     }
 
-    /// The arguments that a call may pass by reference, a bit for each.
+    /// Such a method may take a reference where none of its name that is at hand does.
+    pub(super) fn may_reach_unseen_method(&self, callee: &Callee<'_>) -> bool {
+        let has_all = self.extent == Extent::Program && self.world.reach == Reach::Closed;
+        !has_all && matches!(callee, Callee::Method { .. } | Callee::Static { .. })
+    }
+
+    /// The arguments that a call may pass by reference, a bit for each, if what it reaches is at hand.
     pub(super) fn references(&self, callee: &Callee<'_>) -> u64 {
         let functions = &self.world.functions;
         let is_declared = |name: &&Bytes| {
