@@ -10,6 +10,7 @@ use sengi_dialects::mir::{Argument, ArrayElement, Callee, Child, ClassRef, Globa
 use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
+use super::expressions::binds_references;
 
 pub(super) fn positional(value: Child<'_>) -> Argument<'_> {
     Argument { name: None, spread: false, value }
@@ -66,7 +67,10 @@ impl<'m> Lowerer<'_, 'm> {
             }
             ExprKind::CallableCreate(callable) => {
                 let callee = self.callable_callee(&callable.kind, expression.span);
-                return Some(self.node(Kind::Callable(callee), line));
+                let refusal = self.refuse_magic_callable(&callee, line);
+                let value = self.node(Kind::Callable(callee), line);
+                let Some(refusal) = refusal else { return Some(value) };
+                return Some(self.node(Kind::Sequence { statements: vec![refusal], value }, line));
             }
             _ => return None,
         };
@@ -102,6 +106,10 @@ impl<'m> Lowerer<'_, 'm> {
             self.needs_context();
             return Callee::Value(self.expression(callee));
         };
+        // The keyword is another spelling of `exit`, unlike the function `\die`.
+        if self.source.slice(callee.span).eq_ignore_ascii_case("die") {
+            return global_function("exit");
+        }
         let name = self.global_name(name, NameContext::Function);
         let global = name.fallback.as_ref().unwrap_or(&name.name).lowercase();
         if let Some(flags) = self.library.function(&global, self.unit.is_prelude).map(|id| self.library[id].flags) {
@@ -156,19 +164,26 @@ impl<'m> Lowerer<'_, 'm> {
         arguments.iter().filter_map(lower).collect()
     }
 
-    /// `$a = &$b` gives the reference, which a parameter may take.
+    /// `$a = &$b` and `[&$a] = $b` give the reference, which a parameter may take.
     fn argument(&mut self, argument: &Expr<'_, '_>) -> Child<'m> {
         let lowered = self.expression(argument);
-        let Kind::Store { place, action: Action::BindReference, value: Some(source) } = &lowered.kind else {
-            return lowered;
+        let shared = match (&argument.kind, &lowered.kind) {
+            (ExprKind::Assign(assignment), _)
+                if binds_references(assignment.target) && matches!(assignment.value.kind, ExprKind::Variable(_)) =>
+            {
+                self.expression(assignment.value)
+            }
+            // A call may give no reference, and is then only assigned.
+            (_, Kind::Store { place, action: Action::BindReference, value: Some(source) })
+                if matches!(&source.kind, Kind::Reference(source) if source.kind.is_place())
+                    && let Kind::Local(local) = place.kind =>
+            {
+                self.node(Kind::Local(local), lowered.line)
+            }
+            _ => return lowered,
         };
-        // A call may give no reference, and is then only assigned.
-        if !matches!(&source.kind, Kind::Reference(source) if source.kind.is_place()) {
-            return lowered;
-        }
-        let (Kind::Local(local), line) = (&place.kind, lowered.line) else { return lowered };
-        let variable = self.node(Kind::Local(*local), line);
-        let value = self.node(Kind::Reference(variable), line);
+        let line = lowered.line;
+        let value = self.node(Kind::Reference(shared), line);
         self.node(Kind::Sequence { statements: vec![lowered], value }, line)
     }
 

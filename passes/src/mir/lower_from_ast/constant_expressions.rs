@@ -2,8 +2,9 @@
 
 use php_ast::{Expr, ExprKind};
 use sengi_abi::declaration::{Role, Severity};
+use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::tag::Tag;
-use sengi_dialects::mir::{Child, ClassRef, Kind};
+use sengi_dialects::mir::{Callee, Child, ClassRef, Kind};
 
 use super::Lowerer;
 use super::calls::{global_function, positional};
@@ -32,6 +33,30 @@ impl<'m> Lowerer<'_, 'm> {
         if self.is_in_constant() && matches!(class.kind, ExprKind::Array(_)) {
             self.report(Severity::Fatal, "(expression)::class cannot be used in constant expressions", class.span);
         }
+    }
+
+    /// A statement that throws if a constant expression makes a closure of a method that only `__callStatic` has.
+    pub(super) fn refuse_magic_callable(&mut self, callee: &Callee<'m>, line: u32) -> Option<Child<'m>> {
+        let Callee::Static { class, name } = callee else { return None };
+        let method = name.kind.string().filter(|_| self.is_in_constant())?;
+        let mut has_method = |method: Bytes| {
+            let class = match class {
+                ClassRef::Named(name) => Kind::Literal(Literal::String(name.clone())),
+                ClassRef::Own => Kind::ClassName(ClassRef::Own),
+                ClassRef::Parent => Kind::ClassName(ClassRef::Parent),
+                _ => return None,
+            };
+            let arguments = [class, Kind::Literal(Literal::String(method))].map(|it| positional(self.node(it, line)));
+            let call = Kind::Call { callee: global_function("method_exists"), arguments: arguments.into(), copy: None };
+            Some(self.node(call, line))
+        };
+        let (is_declared, is_magic) = (has_method(method.clone())?, has_method("__callStatic".into())?);
+        let is_undeclared = self.node(Kind::Not(is_declared), line);
+        let condition = self.node(Kind::And(is_undeclared, is_magic), line);
+        let message =
+            "Creating a callable for the magic __callStatic() method is not supported in constant expressions";
+        let (then, otherwise) = (self.node(Kind::Fail(message.into()), line), self.nothing(line));
+        Some(self.node(Kind::If { condition, then, otherwise }, line))
     }
 
     /// An object and its property's name. The name is evaluated and converted before the object is checked.

@@ -72,7 +72,7 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::PropertyAccess(access) | ExprKind::NullsafePropertyAccess(access) => {
                 let guarded = matches!(expression.kind, ExprKind::NullsafePropertyAccess(_));
                 let object = self.object_link(access.object, guarded, is_null_safe);
-                let name = self.member_name(access.property);
+                let name = self.property_name(access.property);
                 let (object, name) = self.fit_for_property(object, name);
                 self.property_node(object, name)
             }
@@ -100,6 +100,16 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::Identifier(text) => self.string(text.as_str(), self.line(name.span)),
             _ => self.expression(name),
         }
+    }
+
+    /// PHP converts a name that is a literal as it compiles.
+    fn property_name(&mut self, written: &Expr<'_, '_>) -> Child<'m> {
+        let name = self.member_name(written);
+        if !matches!(name.kind, Kind::Literal(Literal::Array(_))) || self.is_in_constant() {
+            return name;
+        }
+        self.report(Severity::Advice, "Array to string conversion", written.span);
+        self.string("Array", name.line)
     }
 
     pub(super) fn property_node(&mut self, object: Child<'m>, name: Child<'m>) -> Child<'m> {
@@ -193,10 +203,11 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::Match(written) => {
                 let subject = self.expression(written.subject);
                 let arm = |arm: &ast::MatchArm<'_, '_>| Arm {
-                    conditions: self.expressions(arm.conditions.as_deref().unwrap_or_default()),
+                    conditions: self.arm_conditions(arm.conditions.as_deref().unwrap_or_default(), subject.line),
                     body: self.expression(&arm.body),
                 };
-                Kind::Match { subject, arms: written.arms.iter().map(arm).collect() }
+                let arms = written.arms.iter().map(arm).collect();
+                Kind::Match { subject, arms }
             }
             ExprKind::ErrorSuppress(value) => Kind::Silence(self.expression(value)),
 
@@ -316,7 +327,7 @@ impl<'m> Lowerer<'_, 'm> {
             _ => {}
         }
         let said = self.diagnostics.len();
-        let right = self.expression(binary.right);
+        let mut right = self.expression(binary.right);
         let deciding = match binary.op {
             Op::BooleanAnd | Op::LogicalAnd => Some(false),
             Op::BooleanOr | Op::LogicalOr => Some(true),
@@ -328,6 +339,10 @@ impl<'m> Lowerer<'_, 'm> {
             self.diagnostics.extend(later.into_iter().filter(|it| it.is_error() || !it.is_phps));
         }
         let line = right.line;
+        // A literal array is converted before the left side is.
+        if matches!((&binary.op, &right.kind), (Op::Concat, Kind::Literal(Literal::Array(_)))) {
+            right = self.node(Kind::Cast { to: Tag::String, value: right }, line);
+        }
         let arithmetic = |op, left, right| Kind::Binary { op, left, right };
         let compare = |op, left, right, swapped| Kind::Compare { op, left, right, swapped };
         let kind = match binary.op {
@@ -435,8 +450,21 @@ impl<'m> Lowerer<'_, 'm> {
                 self.node(Kind::CoalesceStore { place, value }, line)
             }
             None if assignment.by_ref => self.bind(place, value),
-            None => self.store(place, Action::Assign, Some(value)),
+            None => self.plain_assignment(place, value),
         }
+    }
+
+    /// The class of a static property is looked up, and perhaps loaded, only when the value is there.
+    fn plain_assignment(&mut self, place: Child<'m>, value: Child<'m>) -> Child<'m> {
+        let names_class = matches!(&place.kind, Kind::StaticProperty { class: ClassRef::Named(_), name } if name.kind.literal().is_some());
+        if !names_class || matches!(value.kind, Kind::Literal(_) | Kind::Local(_)) {
+            return self.store(place, Action::Assign, Some(value));
+        }
+        let (line, mut statements) = (place.line, Vec::new());
+        let kept = self.keep(value, &mut statements);
+        let taken = self.node(Kind::Take(kept), line);
+        let value = self.store(place, Action::Assign, Some(taken));
+        self.node(Kind::Sequence { statements, value }, line)
     }
 
     /// Assigns to a place or a destructuring pattern. The source is evaluated before anything in the target.

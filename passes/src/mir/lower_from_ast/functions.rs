@@ -227,6 +227,10 @@ impl<'m> Lowerer<'_, 'm> {
     fn parameter(&mut self, parameter: &Param<'_, '_>, required_after: Option<&str>) -> (Parameter, Option<Child<'m>>) {
         let name = self.source.bytes(parameter.name.or_error());
         let mut declared = parameter.type_hint.as_ref().map(|hint| self.declared_type(hint));
+        // Whether `"parent::method"` or `[A::class, 'method']` is callable depends on `$this`.
+        if !self.unit.is_prelude && declared.as_ref().is_some_and(|ty| ty.keywords.contains(Keywords::CALLABLE)) {
+            self.needs_context();
+        }
         let outer = self.folded.replace(Folded::default());
         let mut code = parameter.default.as_ref().map(|default| self.constant_expression(default));
         let folded = std::mem::replace(&mut self.folded, outer).unwrap_or_default();

@@ -12,6 +12,13 @@ const FATAL_WHILE_PARSING: [&str; 4] = ["modifier", "abstract-final", "outermost
 /// Names that no class may have, although they are not keywords.
 const RESERVED_NAMES: &str = "self parent bool int float string null true false void never iterable object mixed";
 
+/// The words that are tokens of their own, and no identifiers.
+const KEYWORDS: &str = "abstract and array as break callable case catch class clone const continue declare default do echo \
+    else elseif empty enddeclare endfor endforeach endif endswitch endwhile eval exit extends final finally fn for foreach \
+    function global goto if implements include include_once instanceof insteadof interface isset list match namespace new or \
+    print private protected public readonly require require_once return static switch throw trait try unset use var while xor \
+    yield";
+
 /// The parser's limit.
 const DEEPEST_NESTING: usize = 512;
 
@@ -41,6 +48,9 @@ pub(super) fn first_refusal(errors: &[ParseError], source: &SourceText) -> Optio
 fn translate(error: &ParseError, source: &SourceText) -> Refusal {
     let span = error.span();
     let refusal = |severity, message: String| Refusal { severity, message, span, is_while_compiling: false };
+    if error.to_string() == "Encoding must be a literal" {
+        return refusal(Severity::Refusal, error.to_string());
+    }
     if let Some(message) = fatal_wording(error, source) {
         return Refusal { is_while_compiling: true, ..refusal(Severity::Fatal, message) };
     }
@@ -49,6 +59,9 @@ fn translate(error: &ParseError, source: &SourceText) -> Refusal {
             refusal(Severity::Syntax, format!("nesting is past the limit of {DEEPEST_NESTING} levels"))
         }
         "real-cast" => refusal(Severity::Syntax, "The (real) cast has been removed, use (float) instead".into()),
+        "expected-after" if let Some(token) = token_after_expression(error, source) => {
+            refusal(Severity::Syntax, format!("syntax error, unexpected {token}"))
+        }
         _ if error.forbidden_rule().is_none() => match misplaced_word(error, source) {
             Some(message) => refusal(Severity::Fatal, message),
             None => refusal(Severity::Syntax, format!("syntax error, {error}")),
@@ -58,6 +71,25 @@ fn translate(error: &ParseError, source: &SourceText) -> Refusal {
         }
         _ => refusal(Severity::Syntax, error.to_string()),
     }
+}
+
+/// As PHP describes what stands where a semicolon should end an expression, if that is a word or nothing.
+fn token_after_expression(error: &ParseError, source: &SourceText) -> Option<String> {
+    let ParseError::ExpectedAfter { after, span, .. } = error else { return None };
+    let word = source.slice(*span);
+    let is_word = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    let kind = match word.chars().next() {
+        _ if after != "expression" => return None,
+        None => return Some("end of file".into()),
+        Some('$') if word.len() > 1 && is_word(&word[1..]) => "variable",
+        _ if word.bytes().all(|byte| byte.is_ascii_digit()) => "integer",
+        _ if KEYWORDS.split(' ').any(|keyword| word.eq_ignore_ascii_case(keyword)) => {
+            return Some(format!("token \"{}\"", word.to_lowercase()));
+        }
+        Some(first) if is_word(word) && !first.is_ascii_digit() => "identifier",
+        _ => return None,
+    };
+    Some(format!("{kind} \"{word}\""))
 }
 
 /// The message, if it is an error that PHP finds while compiling.
@@ -70,6 +102,9 @@ fn fatal_wording(error: &ParseError, source: &SourceText) -> Option<String> {
         }
         "reserved-class-name" | "keyword-as-declaration-name" if is_reserved && message.starts_with("Cannot use") => {
             Some(message)
+        }
+        "nested-namespace" if word.ends_with(';') => {
+            Some("Cannot mix bracketed namespace declarations with unbracketed namespace declarations".into())
         }
         "virtual-property-asymmetric-visibility" => {
             Some(message.replacen("get-only", "Read-only", 1).replacen("set-only", "Write-only", 1))

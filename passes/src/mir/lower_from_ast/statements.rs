@@ -117,7 +117,7 @@ impl<'m> Lowerer<'_, 'm> {
             return self.node(Kind::DeclareClass(class), line);
         }
         let kind = match &statement.kind {
-            StmtKind::Expression(expression) => Kind::Block(vec![self.expression(expression)]),
+            StmtKind::Expression(expression) => Kind::Block(vec![self.discarded(expression)]),
             StmtKind::Block(block) => return self.block(block),
             StmtKind::Return(value) => return self.returning(value.as_deref(), line),
             StmtKind::Echo(values) => self.each_ticked(values, |this, value| {
@@ -166,6 +166,12 @@ impl<'m> Lowerer<'_, 'm> {
             _ => Kind::Block(Vec::new()),
         };
         self.node(kind, line)
+    }
+
+    /// An expression whose value is not used. PHP does not read a variable for nothing, so it misses none.
+    fn discarded(&mut self, expression: &Expr<'_, '_>) -> Child<'m> {
+        let lowered = self.expression(expression);
+        if let Kind::Local(_) = lowered.kind { self.nothing(lowered.line) } else { lowered }
     }
 
     pub(super) fn returning(&mut self, value: Option<&Expr<'_, '_>>, line: u32) -> Child<'m> {
@@ -247,14 +253,14 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     fn for_loop(&mut self, written: &ast::ForStmt<'_, '_>, line: u32) -> Kind<'m> {
-        let mut statements = self.expressions(&written.init);
+        let mut statements: Vec<_> = written.init.iter().map(|start| self.discarded(start)).collect();
         let mut tests = self.expressions(&written.condition);
         let mut condition = tests.pop().unwrap_or_else(|| self.literal(Literal::Bool(true), line));
         if !tests.is_empty() {
             condition = self.node(Kind::Sequence { statements: tests, value: condition }, line);
         }
         let body = self.loop_body(written.body);
-        let step = self.each(&written.update, Self::expression);
+        let step = self.each(&written.update, Self::discarded);
         let step = self.node(step, line);
         statements.push(self.node(Kind::Loop { condition, body, step, tests_first: true }, line));
         Kind::Block(statements)
@@ -289,13 +295,24 @@ impl<'m> Lowerer<'_, 'm> {
                 let message = "Case statements followed by a semicolon (;) are deprecated, use a colon (:) instead";
                 self.report(Severity::Deprecation, message, case.span);
             }
-            let conditions = self.expressions(case.value.as_slice());
+            let conditions = self.arm_conditions(case.value.as_slice(), subject.line);
             let body = self.each(&case.body, Self::statement);
             Arm { conditions, body: self.node(body, self.line(case.span)) }
         };
         let arms = written.body.cases.iter().map(arm).collect();
         self.frame().loops.pop();
         Kind::Switch { subject, arms }
+    }
+
+    /// PHP takes `null`, `true` and `false` to stand on the subject's line, as a warning about the subject shows.
+    pub(super) fn arm_conditions(&mut self, written: &[Expr<'_, '_>], subject_line: u32) -> Vec<Child<'m>> {
+        let mut conditions = self.expressions(written);
+        for condition in &mut conditions {
+            if let Kind::Literal(Literal::Null | Literal::Bool(_)) = condition.kind {
+                condition.line = subject_line;
+            }
+        }
+        conditions
     }
 
     fn continuation(&mut self, depth: u32, span: Span) -> Kind<'m> {

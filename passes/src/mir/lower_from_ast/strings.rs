@@ -13,8 +13,10 @@ impl<'m> Lowerer<'_, 'm> {
         let part = |part: &StringPart<'_, '_>| match part {
             StringPart::Literal(text) => self.string(text.as_bytes(), line),
             StringPart::Expr(value) => {
+                // What the scanner says of the inside comes first.
+                let lowered = self.expression(value);
                 self.check_dollar_brace(value.span);
-                self.expression(value)
+                lowered
             }
             _ => self.unknown(Span::DUMMY),
         };

@@ -47,6 +47,9 @@ impl Builder<'_> {
         let source = match node.kind {
             _ if node.kind.is_place() => Source::Place(self.prepare(node, Reading::Loud)),
             Kind::Call { .. } => Source::Result(self.value_or_reference(node)),
+            Kind::Sequence { ref value, .. } if matches!(value.kind, Kind::Reference(_)) => {
+                Source::Result(self.value_or_reference(node))
+            }
             Kind::This => Source::This(self.value(node)),
             _ => Source::Temporary(self.value(node)),
         };

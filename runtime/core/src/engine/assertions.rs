@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use crate::error::{self, argument_error, deprecate};
+use crate::error::{self, argument_error, deprecate, exception, pending};
 use crate::setting::Setting;
 use crate::value::numeric::leading_int;
-use crate::{Callable, Global, Throws, Value, builtin, process, stack};
+use crate::{Callable, Global, Str, Throws, Value, builtin, process, stack};
 
 crate::computed_constant!("ASSERT_ACTIVE", || 1.into(), deprecated = "since 8.3, as assert_options() is deprecated");
 crate::computed_constant!("ASSERT_CALLBACK", || 2.into(), deprecated = "since 8.3, as assert_options() is deprecated");
@@ -61,28 +61,39 @@ fn assert(
     if let Some(exception) = description.as_object() {
         return Err(error::throw(exception.clone()));
     }
-    if let Some(callback) = { CALLBACK.borrow().clone() } {
-        let stack::Location { file, line } = stack::location();
-        let mut arguments = vec![file.into(), line.into(), Value::NULL];
-        arguments.extend(description.as_str().map(Value::from));
-        let name = Callable::name_of(&callback)?;
-        Callable::resolve(&callback)?
-            .map_err(|why| error::error(format_args!("Invalid callback {name}, {why}")))?
-            .call_list(arguments)?;
+    // The failure is reported even if the callback throws.
+    let called = call_callback(description.as_str());
+    let reported = pending::suspended(|| report_failure(description.as_str()));
+    let outcome = called.and(reported);
+    if !BAIL.is_on() {
+        return outcome.map(|()| false);
     }
-    match description.as_str() {
+    let Err(thrown) = outcome else { return Err(process::exit(None)) };
+    let is_fatal = EXCEPTION.is_on();
+    exception::report_uncaught(&error::catch(thrown)?, if is_fatal { error::E_ERROR } else { error::E_WARNING });
+    Err(process::exit(is_fatal.then_some(255)))
+}
+
+fn call_callback(description: Option<&Str>) -> Throws<()> {
+    let Some(callback) = CALLBACK.borrow().clone() else { return Ok(()) };
+    let stack::Location { file, line } = stack::location();
+    let mut arguments = vec![file.into(), line.into(), Value::NULL];
+    arguments.extend(description.map(Value::from));
+    let name = Callable::name_of(&callback)?;
+    let callback =
+        Callable::resolve(&callback)?.map_err(|why| error::error(format_args!("Invalid callback {name}, {why}")))?;
+    callback.call_list(arguments).map(drop)
+}
+
+fn report_failure(description: Option<&Str>) -> Throws<()> {
+    match description {
         text if EXCEPTION.is_on() => {
-            return Err(error::throw_with_code(
-                "AssertionError",
-                text.cloned().unwrap_or_else(|| "assert(false)".into()),
-                1,
-            ));
+            Err(error::throw_with_code("AssertionError", text.cloned().unwrap_or_else(|| "assert(false)".into()), 1))
         }
-        Some(text) if WARNING.is_on() => error::warning(format_args!("{text} failed"))?,
-        None if WARNING.is_on() => error::warning("Assertion failed")?,
-        _ => {}
+        Some(text) if WARNING.is_on() => error::warning(format_args!("{text} failed")),
+        None if WARNING.is_on() => error::warning("Assertion failed"),
+        _ => Ok(()),
     }
-    if BAIL.is_on() { Err(process::exit(None)) } else { Ok(false) }
 }
 
 #[builtin(extension = "standard", deprecated = "since 8.3")]

@@ -43,6 +43,8 @@ fn exit(#[default(0)] status: IntOrString) -> Throws<Infallible> {
         IntOrString::Int(status) => process::exit(Some(status as i32)),
         IntOrString::String(message) => {
             output::write(message);
+            // An output handler may have thrown.
+            crate::error::check_pending()?;
             process::exit(None)
         }
     })

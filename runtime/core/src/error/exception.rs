@@ -89,7 +89,7 @@ pub fn describe(exception: &Object) -> Throws<Str> {
 pub fn handle_uncaught() -> bool {
     while let Some(Pending::Exception(exception)) = pending::take() {
         let Some(handler) = HANDLER.take() else {
-            report_uncaught(&exception);
+            report_uncaught(&exception, E_ERROR);
             drop(exception);
             drop(pending::take());
             return true;
@@ -104,7 +104,7 @@ pub fn handle_uncaught() -> bool {
     false
 }
 
-fn report_uncaught(exception: &Object) {
+pub(crate) fn report_uncaught(exception: &Object, level: i64) {
     let location = location_of(exception);
     let name = exception.class().name();
     let (level, message) = if *name == *"ParseError" || *name == *"CompileError" {
@@ -112,8 +112,8 @@ fn report_uncaught(exception: &Object) {
         (level, exception.slot(MESSAGE).get().into_str().unwrap_or_default())
     } else {
         match exception.to_str().map_err(catch) {
-            Ok(text) => (E_ERROR, Str::formatted(format_args!("Uncaught {text}\n  thrown"))),
-            Err(Ok(inner)) => return report_uncaught(&inner),
+            Ok(text) => (level, Str::formatted(format_args!("Uncaught {text}\n  thrown"))),
+            Err(Ok(inner)) => return report_uncaught(&inner, level),
             Err(Err(_)) => return drop(pending::take()),
         }
     };

@@ -59,6 +59,8 @@ pub fn capture(options: Options) -> Array {
         }
         let is_hidden = match frame.role() {
             Role::Script => caller.is_none(),
+            // Constant expressions that lead to each other make one entry.
+            Role::Initializer if caller.is_some_and(|caller| caller.role() == Role::Initializer) => true,
             Role::Initializer => caller.and_then(|it| it.location()).is_none_or(|at| Some(at) == frame.location()),
             _ => false,
         };

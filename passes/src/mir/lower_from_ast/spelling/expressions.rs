@@ -336,6 +336,11 @@ impl Speller<'_, '_, '_> {
                 self.put(if name.join_parts().eq_ignore_ascii_case("clone") { "\\clone" } else { "\\exit" });
             }
             ExprKind::Name(name) => self.name(name, NameContext::Function),
+            ExprKind::Parenthesized(inner) if matches!(inner.kind, ExprKind::Closure(_)) => {
+                self.put("(");
+                self.expression(inner);
+                self.put(")");
+            }
             _ => self.class(callee),
         }
     }

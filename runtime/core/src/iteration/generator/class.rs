@@ -1,6 +1,6 @@
 //! The class `Generator`.
 
-use super::{Generator, Status, state};
+use super::{Generator, state};
 use crate::error::{throw, throw_new};
 use crate::{Array, Object, Str, Throws, Value, builtin};
 
@@ -64,10 +64,9 @@ fn result(this: &Object) -> Throws<Value> {
 
 #[builtin(name = "Generator::__debugInfo")]
 fn debug_info(this: &Object) -> Array {
-    let generator = generator(this);
-    let (definition, is_finished) = (generator.definition, generator.status.get() == Status::Finished);
+    let definition = generator(this).definition;
     let class = definition.home().filter(|_| !definition.name.starts_with(b"{"));
     let name =
         class.map_or_else(|| definition.name.clone(), |class| Str::concat(&[class.name(), b"::", &definition.name]));
-    Array::from_iter([("function", (!is_finished).then_some(name))])
+    Array::from_iter([("function", name)])
 }

@@ -1,0 +1,43 @@
+<?php
+set_error_handler(function (int $level, string $message, string $file, int $line) {
+    echo "$line: $message\n";
+});
+
+class Base
+{
+    public function greet(): void {}
+
+    public static function __callStatic(string $name, array $arguments) {}
+}
+
+class Plain
+{
+    public function greet(): void {}
+}
+
+class Derived extends Plain
+{
+    public function accept(callable $callback): void
+    {
+        echo "accepted\n";
+    }
+}
+new Derived()->accept('parent::greet');
+new Derived()->accept(['Plain', 'greet']);
+
+function magic(Closure $callback = Base::missing(...)): void {}
+try {
+    magic();
+} catch (Error $error) {
+    echo $error->getMessage(), "\n";
+}
+
+foreach ([die(...), \die(...)] as $closure) {
+    echo new ReflectionFunction($closure)->name, "\n";
+}
+
+try {
+    assert((function () {})());
+} catch (AssertionError $error) {
+    echo $error->getMessage(), "\n";
+}
