@@ -79,11 +79,12 @@ fn is_quiet_on_what_can_work() {
         function all(Proxy $proxy, $any) {
             $box = new Box;
             $box->hi(); $proxy->anything(); Unit::tryFrom(Box::UNIT . Box::WORD);
-            take($box, $box, extra: 1); take('12', 5); take(fail()); take(...$any);
+            take($box, $box, extra: 1); take('12', 5); take(...$any);
             $changes = []; fill($changes); take($changes);
             preg_match('/a/', strlen(null), $groups); echo $groups, $absent ?? '';
             if (function_exists('optional')) optional();
             eval('class Late {}'); new Late;
+            take(fail());
         }"#;
     assert_eq!(findings(source), (String::new(), Some(0)));
 }
@@ -200,7 +201,7 @@ fn is_quiet_only_where_a_test_rules_the_code_out() {
 fn takes_a_folder_for_a_library() {
     let folder = Folder::with(&[
         ("lib/User.php", "<?php namespace App; class User extends Model { function save(): void {} }"),
-        ("lib/Model.php", "<?php namespace App; class Model {}"),
+        ("lib/Model.php", "<?php namespace App; class Model {} new class implements \\Other\\Kind {};"),
         (
             "lib/deep/use.php",
             "<?php namespace App;\nfunction f(User $user) { $user->svae(); new Usr; new \\Other\\Thing; }",

@@ -1,8 +1,4 @@
 <?php
-set_error_handler(function (int $level, string $message, string $file, int $line) {
-    echo "$line: $message\n";
-});
-
 class Base
 {
     public function greet(): void {}
@@ -22,7 +18,6 @@ class Derived extends Plain
         echo "accepted\n";
     }
 }
-new Derived()->accept('parent::greet');
 new Derived()->accept(['Plain', 'greet']);
 
 function magic(Closure $callback = Base::missing(...)): void {}

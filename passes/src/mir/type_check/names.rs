@@ -1,6 +1,6 @@
 //! Checks that the functions, classes and constants that code names exist.
 
-use sengi_abi::declaration::{ClassDeclaration, Role};
+use sengi_abi::declaration::{ClassDeclaration, Modifiers, Role};
 use sengi_abi::literal::Bytes;
 use sengi_dialects::mir::{ClassRef, GlobalName};
 
@@ -56,7 +56,10 @@ impl Checker<'_> {
     /// Whether a library names something in a namespace where it has no class, and which is therefore another's.
     fn is_in_foreign_namespace(&self, name: &Bytes) -> bool {
         let (namespace, _) = split(name);
-        let is_neighbour = |class: &ClassDeclaration| split(&class.name).0.eq_ignore_ascii_case(namespace);
+        // An anonymous class is named after what it extends.
+        let is_neighbour = |class: &ClassDeclaration| {
+            !class.modifiers.contains(Modifiers::ANONYMOUS) && split(&class.name).0.eq_ignore_ascii_case(namespace)
+        };
         self.extent == Extent::Library
             && !namespace.is_empty()
             && !self.world.declarations.classes.iter().any(is_neighbour)
