@@ -1,24 +1,28 @@
 //! The `sengi` command.
 
 use std::any::Any;
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::process::CommandExt;
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Diagnostic, GenericSite, Home, HotSpot, Options, Output, Script, Site, Stage, Target};
-use serde_json::json;
+use sengi::{Options, Output, Script, Site, Stage};
 
-use self::cli::{Action, Cli, Flags, SiteFilter};
+use self::cli::{Action, Cli, Flags};
+use self::commands::analyze::analyze;
+use self::commands::explain::explain;
+use self::commands::run::{run, serve};
 use self::output::Mode;
 
 mod cli;
+mod commands {
+    pub mod analyze;
+    pub mod explain;
+    pub mod run;
+}
 mod composer;
 mod output;
 mod run_cache;
@@ -64,7 +68,7 @@ fn execute(action: Action) -> Result<(), Failure> {
         }
         Action::Build { folder, web, list, flags } => build(&folder, web.as_deref(), list, &flags),
         Action::Serve { flags, command } => serve(&command, &flags),
-        Action::Analyze { file, json, flags } => analyze(&file, json, &flags),
+        Action::Analyze { paths, json, flags } => analyze(&paths, json, &flags),
         Action::Run { flags, command } => run(&command, &flags),
         Action::Dump { file, dialect, after, prelude, flags } => dump(
             &file,
@@ -123,41 +127,6 @@ fn dump(file: &Path, stage: &Stage, with_prelude: bool, flags: &Flags) -> Result
     print(&checked(script(file)?.dump(&flags.options(), stage, with_prelude), flags)?.dump)
 }
 
-fn explain(file: &Path, json: bool, filter: &SiteFilter, flags: &Flags) -> Result<(), Failure> {
-    let mut options = flags.options();
-    options.explain = true;
-    let Output { allocations: mut sites, hot_spots, warnings, .. } = checked(script(file)?.compile(&options), flags)?;
-    if options.profile.is_some() {
-        warnings.iter().for_each(terminal::warning);
-        return explain_time(&hot_spots, json, filter);
-    }
-    sites.retain(|site| filter.admits(site));
-    if let Some(most) = filter.top {
-        sites.sort_by_key(|site| std::cmp::Reverse((site.home == Home::Heap, site.is_hot, site.home)));
-        sites.truncate(most);
-    }
-    if !json {
-        return print(&sites.iter().map(|site| format!("{site}\n")).collect::<String>());
-    }
-    let object = |sengi::AllocationSite { file, line, what, home, why, .. }| json!({ "file": file, "line": line, "what": what, "home": home.to_string(), "why": why });
-    print(&format!("{:#}\n", sites.into_iter().map(object).collect::<serde_json::Value>()))
-}
-
-fn explain_time(spots: &[HotSpot], json: bool, filter: &SiteFilter) -> Result<(), Failure> {
-    const USUAL_TOP: usize = 20;
-    let spots = spots.iter().filter(|spot| filter.admits_spot(spot)).take(filter.top.unwrap_or(USUAL_TOP));
-    if !json {
-        return print(&spots.map(|spot| format!("{spot}\n")).collect::<String>());
-    }
-    let object = |HotSpot { function, file, line, calls, share, generic, .. }: &HotSpot| {
-        let site =
-            |GenericSite { line, count, why, .. }: &GenericSite| json!({ "line": line, "count": count, "why": why });
-        let generic: Vec<_> = generic.iter().map(site).collect();
-        json!({ "function": function, "file": file, "line": line, "calls": calls, "share": share, "generic": generic })
-    };
-    print(&format!("{:#}\n", spots.map(object).collect::<serde_json::Value>()))
-}
-
 fn report_figures(output: &Output, flags: &Flags) {
     for (part, size) in &output.sizes {
         terminal::report(format_args!("{:9.2} MB  {part}\n", *size as f64 / 1e6));
@@ -180,7 +149,8 @@ fn warn_of_missing(names: &[String], what: &str) {
     match names.split_at_checked(MOST_NAMED) {
         _ if names.is_empty() => {}
         Some((first, more @ [_, ..])) => {
-            terminal::warning(format_args!("these {what}: {} and {} more", first.join(", "), more.len()));
+            let (named, count) = (first.join(", "), more.len());
+            terminal::warning(format_args!("these {what}: {named} and {count} more; `--list` prints them all"));
         }
         _ => terminal::warning(format_args!("these {what}: {}", names.join(", "))),
     }
@@ -216,7 +186,8 @@ fn listing(compiled: &Output) -> String {
     let ingredients = compiled.ingredients.iter().map(|ingredient| format!("{ingredient}\n"));
     let functions = compiled.missing_functions.iter().map(|name| format!("missing\t{name}\tfunction\n"));
     let classes = compiled.missing_classes.iter().map(|name| format!("missing\t{name}\tclass\n"));
-    ingredients.chain(functions).chain(classes).collect()
+    let files = compiled.missing_files.iter().map(|path| format!("missing\t{}\tfile\n", path.display()));
+    ingredients.chain(functions).chain(classes).chain(files).collect()
 }
 
 fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags) -> Result<(), Failure> {
@@ -248,19 +219,6 @@ fn build(folder: &Path, document_root: Option<&Path>, lists: bool, flags: &Flags
     Ok(())
 }
 
-fn analyze(file: &Path, as_json: bool, flags: &Flags) -> Result<(), Failure> {
-    let diagnostics = script(file)?.analyze(&flags.options()).map_err(failed)?;
-    let record = |it: &Diagnostic| {
-        let severity = if it.is_error { "error" } else { "warning" };
-        json!({ "file": it.path.to_string_lossy(), "line": it.line, "severity": severity, "message": it.message })
-    };
-    match as_json {
-        true => print(&format!("{:#}\n", diagnostics.iter().map(record).collect::<serde_json::Value>()))?,
-        false => print(&terminal::render(&diagnostics, &io::stdout()))?,
-    }
-    if diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(None) } else { Ok(()) }
-}
-
 fn default_output(file: &Path) -> PathBuf {
     file.extension().and(file.file_stem()).unwrap_or("a.out".as_ref()).into()
 }
@@ -281,49 +239,6 @@ fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -
     passes.iter().try_for_each(|&pass| module.run(pass)).map_err(failed)?;
     let Some(path) = object else { return print(&module.to_string()) };
     output::write(path, &module.object().map_err(failed)?, Mode::Data, &[file.to_owned()]).map_err(failed)
-}
-
-fn to_run_here(flags: &Flags) -> Result<Options, Failure> {
-    match flags.options() {
-        options if options.target == Target::HOST => Ok(options),
-        options => Err(failed(format!("a program for {} cannot run here: use `sengi compile`", options.target))),
-    }
-}
-
-fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
-    let (file, options) = (Path::new(&command[0]), to_run_here(flags)?);
-    let entry = run_cache::Entry::of(file, &options).filter(|_| !flags.timings);
-    // Where the cache's disk forbids executing, the program is compiled after all.
-    if let Some(executable) = entry.as_ref().and_then(run_cache::Entry::find) {
-        drop(execute_file(&executable, command));
-    }
-    let compiled = terminal::while_waiting("Compiling", || script(file).map(|script| script.compile(&options)))?
-        .map_err(failed)?;
-    report_figures(&compiled, flags);
-    entry.and_then(|entry| entry.keep(&compiled));
-    become_program(&compiled, command)
-}
-
-/// A server compares each file with the disk when it is included, so it needs no help to pick up edits.
-fn serve(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
-    let mut options = to_run_here(flags)?;
-    options.settings.insert(0, ("display_errors".into(), "1".into()));
-    let compiled = compile(&site_at(command[0].as_ref(), &mut options)?, &options, flags)?;
-    become_program(&compiled, &[&["server".into(), "--any-script".into()], &command[1..]].concat())
-}
-
-/// The program lives only in memory.
-fn become_program(compiled: &Output, command: &[OsString]) -> Result<(), Failure> {
-    let start = || {
-        let mut file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
-        file.write_all(&compiled.executable)?;
-        Err(execute_file(&file, command))
-    };
-    start().map_err(|error: io::Error| failed(format!("cannot start the program: {error}")))
-}
-
-fn execute_file(file: &File, command: &[OsString]) -> io::Error {
-    Command::new(format!("/proc/self/fd/{}", file.as_raw_fd())).arg0(&command[0]).args(&command[1..]).exec()
 }
 
 fn clear_cache() -> Result<(), Failure> {
