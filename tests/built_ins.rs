@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use expect_test::expect_file;
 use sengi_abi::manifest::{BuiltinFlags, Manifest};
+use sengi_abi::package::Package;
 
 /// The page's text up to here is written by hand.
 const HEADING: &str = "## Functions\n";
@@ -75,11 +76,17 @@ fn no_name_is_registered_twice() {
     }
 }
 
+/// The php that `names/list.php` ran on was built without these.
+const UNLISTED: [Package; 3] =
+    [Package::named("sengi-ext-gd"), Package::named("sengi-ext-mysqli"), Package::named("sengi-ext-pdo_mysql")];
+
 /// `names/php.txt` has what PHP 8.5's `ReflectionExtension` lists: on each line an extension, a kind and some names.
-/// The constants for Argon2 are listed under `standard`, though PHP can take them from `sodium`.
 #[test]
 fn only_the_known_names_of_php_are_missing() {
-    let manifest = manifest();
+    let mut manifest = manifest();
+    manifest.builtins.retain(|builtin| !UNLISTED.contains(&builtin.package));
+    manifest.prelude.retain(|file| !UNLISTED.contains(&file.package));
+    manifest.constants.retain(|constant| !UNLISTED.contains(&constant.package));
     let mut provided = BTreeSet::new();
     provided.extend(functions(&manifest).map(|(_, name)| ("function", name)));
     provided.extend(classes(&manifest).map(|(_, name)| ("class", name)));

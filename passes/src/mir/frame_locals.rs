@@ -21,7 +21,9 @@ pub fn frame_locals(body: &mut Body<'_>, world: &World) {
     let function = world.declarations.function(body.function);
     let is_private = |local: &Variable| local.name.is_some() && local.storage == Storage::Private;
     let census = Census::of(body);
-    let product = census.nodes * body.locals.iter().filter(|local| is_private(local)).count();
+    let variables = body.locals.iter().filter(|local| is_private(local)).count();
+    // Each variable's release is code too, even if no node names it.
+    let product = census.nodes.max(variables) * variables;
     // A generator has a new frame each time that it is resumed.
     let has_lasting_frame = !function.flags.contains(FunctionFlags::GENERATOR) && function.role != Role::Script;
     let is_too_large = product > MOST_IN_VALUES;

@@ -241,7 +241,8 @@ impl Builder<'_> {
         let defaults = std::mem::take(&mut body.defaults);
         for (position, (parameter, default)) in self.declaration.signature.parameters.iter().zip(defaults).enumerate() {
             let by_reference = parameter.passing != Passing::Value;
-            let mut value = arguments.get(position).copied().unwrap_or(self.undefined);
+            let given = arguments.get(position).copied().unwrap_or(self.undefined);
+            let mut value = given;
             if let Some(default) = default {
                 let is_given = self.is(value, !Kinds::UNDEF);
                 value = self.choose(
@@ -261,7 +262,9 @@ impl Builder<'_> {
                 value = self.check_type(value, declared, Some(position));
             }
             self.observe(body.locals[position].tally, value);
-            self.initialize_local(Local(position), value);
+            if value != given {
+                self.initialize_local(Local(position), value);
+            }
         }
     }
 

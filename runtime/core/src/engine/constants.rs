@@ -131,5 +131,4 @@ fn zend_version() -> &'static str {
     "4.5.9"
 }
 
-crate::computed_constant!("PHP_SAPI", || if crate::process::client::client().is_some() { "fpm-fcgi" } else { "cli" }
-    .into());
+crate::computed_constant!("PHP_SAPI", || crate::process::client::client().map_or("cli", |it| it.interface()).into());

@@ -15,6 +15,9 @@ pub enum Input {
 }
 
 pub trait Client {
+    /// What `PHP_SAPI` is.
+    fn interface(&self) -> &'static str;
+
     /// The path of the script to run.
     fn script(&self) -> &[u8];
 

@@ -27,6 +27,8 @@ pub struct Exchange {
     connection: RefCell<Option<Socket>>,
     waiting: RefCell<Vec<u8>>,
     stage: Cell<Stage>,
+    /// Whether the request came through our own front, which has checked the script.
+    is_vetted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +45,7 @@ pub fn current() -> Option<&'static Exchange> {
     CURRENT.get()
 }
 
-/// Gives the connection back if it is to be kept. `is_vetted` says that the front has checked the script.
+/// Gives the connection back if it is to be kept.
 pub fn respond(connection: Socket, message: Message, site: &Site, is_vetted: bool) -> Option<Socket> {
     let script = os_path(message.param("SCRIPT_FILENAME")).to_owned();
     let read = match () {
@@ -53,7 +55,7 @@ pub fn respond(connection: Socket, message: Message, site: &Site, is_vetted: boo
     };
     let (variables, refusal) = read.map_or_else(|status| (Variables::default(), Some(status)), |read| (read, None));
     let (connection, waiting, stage) = (Some(connection).into(), RefCell::default(), Stage::BeforeHead.into());
-    let exchange = CURRENT.get_or_init(|| Exchange { message, variables, connection, waiting, stage });
+    let exchange = CURRENT.get_or_init(|| Exchange { message, variables, connection, waiting, stage, is_vetted });
     if let Some(status) = refusal {
         exchange.refuse(status);
     } else {
@@ -134,6 +136,11 @@ impl Exchange {
 }
 
 impl Client for Exchange {
+    /// Applications go by it to know who routes the paths.
+    fn interface(&self) -> &'static str {
+        if self.is_vetted { "cli-server" } else { "fpm-fcgi" }
+    }
+
     fn script(&self) -> &[u8] {
         self.message.param("SCRIPT_FILENAME")
     }
