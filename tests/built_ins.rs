@@ -77,8 +77,12 @@ fn no_name_is_registered_twice() {
 }
 
 /// The php that `names/list.php` ran on was built without these.
-const UNLISTED: [Package; 3] =
-    [Package::named("sengi-ext-gd"), Package::named("sengi-ext-mysqli"), Package::named("sengi-ext-pdo_mysql")];
+const UNLISTED: [Package; 4] = [
+    Package::SERVER,
+    Package::named("sengi-ext-gd"),
+    Package::named("sengi-ext-mysqli"),
+    Package::named("sengi-ext-pdo_mysql"),
+];
 
 /// `names/php.txt` has what PHP 8.5's `ReflectionExtension` lists: on each line an extension, a kind and some names.
 #[test]
@@ -97,11 +101,16 @@ fn only_the_known_names_of_php_are_missing() {
         let mut words = line.split(' ');
         let (extension, kind) = (words.next().unwrap(), words.next().unwrap());
         for name in words {
-            if !provided.remove(&(kind, name.to_owned())) {
+            let key = if kind == "function" { name.to_lowercase() } else { name.to_owned() };
+            if !provided.remove(&(kind, key)) {
                 missing += &format!("{extension} {kind} {name}\n");
             }
         }
     }
     expect_file!["names/missing.txt"].assert_eq(&missing);
-    assert_eq!(provided, BTreeSet::new(), "PHP does not have these");
+    assert_eq!(
+        provided,
+        [("function", "ob_iconv_handler".into())].into(),
+        "PHP has that only as a handler, and not the others"
+    );
 }

@@ -52,7 +52,8 @@ fn runs_add_up_and_explain_says_what_stays_generic() {
 fn a_stale_or_damaged_profile_gives_a_warning() {
     let folder = trained(&[]);
     let path = |name| folder.0.path().join(name);
-    fs::write(path("a.php"), PROGRAM.replace("<?php", "<?php\n\nfunction unused() {}")).unwrap();
+    fs::write(path("a.php"), PROGRAM.replace("<?php", "<?php\n\n// Everything moves down.").replace("10,", "10 + 0,"))
+        .unwrap();
     assert_eq!(compile_with_profile(&folder), "");
     fs::write(path("a.php"), PROGRAM.replace("return $x + $x;", "return abs($x) * 2;")).unwrap();
     assert!(compile_with_profile(&folder).contains("is stale"));

@@ -11,8 +11,8 @@ const FOLDING: &str = "const N = 4; if (N > 3) { echo N * 2; } else { echo 'neve
 const GLOBALS: &str = "$sum = $argc; $sum += 2; echo $sum;";
 const SHAPES: &str = "function first(array $a) { foreach ($a as $x) return $x; } echo first([1]), first([0.5]);";
 const TYPES: &str = "function f(int $n): float { $unused = $n & 1; return is_int($n) ? 1.5 * 2 * $n : 0.0; }";
-const CALLS: &str =
-    "function pair(int $n) { return [$n, 7]; } function f(int $n) { while ($n < 9) $n = pair($n)[1] | $n; return $n; }";
+const CALLS: &str = "function pair(int $n, int $k) { return [$n, $k & 3]; }
+    function f(int $n) { while ($n < 9) $n = pair($n, 7)[1] | $n; return $n; }";
 const LOOP: &str =
     "function f(string $s, int $n) { for ($i = 0; $i < strlen($s); $i++) $n ^= ord($s[$i]) + strlen($s); return $n; }";
 const ALLOCATING: &str = "function f(string $s) { $list = [$s, $s . '!']; return $list; }";
@@ -38,7 +38,7 @@ const SWITCH: &str = "function f(int $n) { return match ($n) { 1, 2 => 7, 3, 5 =
 const CHOICE: &str = "function f(int $n, int $m) { return $n < $m ? $n ^ 1 : $m; }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 const LARGE: &str = "function unused() { return 1; } function filler($a) { «8000 print $a + 1;» }";
-const CALLING: &str = "function f($a, $b, $c, $d, $e, $f, $g, $h) { «40 g($a, $b, $c, $d, $e, $f, $g, $h);» }";
+const CALLING: &str = "function f($a, $b, $c, $d, $e, $f, $g, $h) { «40 $a->g($b, $c, $d, $e, $f, $g, $h);» }";
 
 const CASES: &[(&str, &[&str])] = &[
     (FOLDING, &["lower-from-ast"]),

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use sengi_abi::declaration::{Declarations, Role};
 use sengi_abi::profile::{Observation, Profile, Sole};
-use sengi_dialects::print::{Show, Unnamed};
-use sengi_dialects::types::Shape;
+use sengi_abi::tag::Kinds;
 use sengi_passes::analysis::probes::Subject;
 use sengi_passes::chain::Guide;
 use sengi_passes::mir::apply_profile::Usage;
@@ -97,7 +96,7 @@ fn hot_spot(usage: &Usage, total: f64, declarations: &Declarations) -> Option<Ho
             _ => "a call's result".to_owned(),
         };
         let classes = if seen.values.class == Sole::Several { " of several classes" } else { "" };
-        let why = format!("{what} was {}{classes}", Shape::of(seen.values.kinds).show(&Unnamed));
+        let why = format!("{what} was {}{classes}", names_of(seen.values.kinds));
         GenericSite { line: *line, count: seen.count, why }
     };
     let mut generic: Vec<_> = frequent.map(describe).collect();
@@ -108,4 +107,9 @@ fn hot_spot(usage: &Usage, total: f64, declarations: &Declarations) -> Option<Ho
     };
     let file = declarations.unit(function.unit).path.to_string();
     Some(HotSpot { function: name, file, line: function.lines.0, calls: usage.calls, share: steps / total, generic })
+}
+
+/// As PHP spells a union.
+fn names_of(kinds: Kinds) -> String {
+    kinds.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join("|")
 }

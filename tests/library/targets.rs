@@ -74,7 +74,7 @@ impl Generator<'_> {
 
     fn place(&mut self) -> (Type, Value, i32) {
         let width = self.rng.choice([IntWidth::Bits8, IntWidth::Bits16, IntWidth::Bits32, IntWidth::Bits64]).unwrap();
-        let (index, scale) = (self.word(), self.rng.i64(..4));
+        let (index, scale) = (self.word(), self.rng.i64(0..4));
         let index = self.with(Operator::And, index, 3);
         let index = self.with(Operator::Shl, index, scale);
         let address =

@@ -31,7 +31,7 @@ fn check(instructions: impl Iterator<Item = Instruction>, fewest: usize) {
     let encoded = |instruction: Instruction| {
         let mut encoder = <AArch64 as Backend>::Encoder::default();
         encoder.instruction(&instruction);
-        (format!("{instruction}\n"), encoder.into_bytes())
+        (format!("{instruction}\n").replace('@', ""), encoder.into_bytes())
     };
     let ours: BTreeMap<_, _> = instructions.map(encoded).collect();
     assert!(ours.len() >= fewest, "there are only {} instructions", ours.len());

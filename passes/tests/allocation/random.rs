@@ -10,6 +10,7 @@ use sengi_dialects::{Block, Function, Selected, Value};
 use sengi_passes::machine::encode::{Survey, encode};
 use sengi_passes::machine::lay_out_frames::lay_out_frames;
 use sengi_passes::physical::allocation::Totals;
+use sengi_passes::physical::policy::Policy;
 use sengi_passes::physical::verify_allocation::verify_allocation;
 use sengi_passes::target::Backend;
 
@@ -118,29 +119,24 @@ impl<T: Backend> Generator<T> {
     }
 }
 
-#[test]
-fn random_functions_are_proven_repeatable_and_encodable() {
-    check_random_functions::<X86_64>();
-    check_random_functions::<AArch64>();
+fn checked_totals<T: Backend>(policy: Policy) -> impl Iterator<Item = Totals> {
+    (0..500).map(move |seed| {
+        let [allocation, again] = [(); 2].map(|()| allocated(random_function::<T>(seed), policy));
+        assert_eq!((allocation.seal, allocation.applied_policy()), (again.seal, policy), "seed {seed}");
+        encode(lay_out_frames(verify_allocation(allocation).unwrap()), Survey::None);
+        again.totals
+    })
 }
 
-fn check_random_functions<T: Backend>() {
+#[test]
+fn random_functions_are_proven_repeatable_and_encodable() {
     for policy in POLICIES {
-        let mut seen = Vec::new();
-        for seed in 0..500 {
-            let allocation = allocated(random_function::<T>(seed), policy);
-            assert_eq!(allocation.seal, allocated(random_function::<T>(seed), policy).seal, "seed {seed}");
-            assert_eq!(allocation.applied_policy(), policy, "seed {seed}");
-            seen.push(allocation.totals);
-            encode(lay_out_frames(verify_allocation(allocation).unwrap()), Survey::None);
-        }
+        let seen: Vec<_> = checked_totals::<X86_64>(policy).chain(checked_totals::<AArch64>(policy)).collect();
         let figures: [fn(&Totals) -> u64; 4] =
             [|it| it.registers, |it| it.spills, |it| it.immediates, |it| it.scratch_saves];
         for (index, figure) in figures.into_iter().enumerate() {
-            assert!(
-                seen.iter().filter(|totals| figure(totals) > 0).count() >= 20,
-                "{policy} rarely meets case {index}"
-            );
+            let count = seen.iter().filter(|totals| figure(totals) > 0).count();
+            assert!(count >= 20, "{policy} rarely meets case {index}");
         }
     }
 }

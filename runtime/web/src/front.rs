@@ -134,7 +134,11 @@ impl Front {
         let started = Instant::now();
         let line = (!self.is_quiet).then(|| format!("{} {}", request.method(), request.uri()));
         let path = rawurldecode(request.uri().path().as_bytes());
+        let fields = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+        let head = request.uri().path_and_query().map_or(0, |target| target.as_str().len()) + fields.sum::<usize>();
         let outcome = match self.site.resolve(&path) {
+            // The limit on the buffer holds only roughly.
+            _ if head > LARGEST_HEAD => Err(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE),
             _ if path.contains(&0) => Err(StatusCode::BAD_REQUEST),
             Target::Script(script) => self.gateway.run(request, ends, self.site, script).await,
             Target::File(file) => files::serve(&request, &file, self.site, self.max_age),

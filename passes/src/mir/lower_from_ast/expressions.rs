@@ -10,6 +10,7 @@ use sengi_dialects::site::SiteKind;
 
 use super::Lowerer;
 use super::constant_expressions::Access;
+use super::statements::with_lines_of_php;
 
 const SUPERGLOBALS: [&str; 8] = ["_GET", "_POST", "_COOKIE", "_FILES", "_SERVER", "_ENV", "_REQUEST", "_SESSION"];
 
@@ -203,10 +204,10 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::Match(written) => {
                 let subject = self.expression(written.subject);
                 let arm = |arm: &ast::MatchArm<'_, '_>| Arm {
-                    conditions: self.arm_conditions(arm.conditions.as_deref().unwrap_or_default(), subject.line),
+                    conditions: self.expressions(arm.conditions.as_deref().unwrap_or_default()),
                     body: self.expression(&arm.body),
                 };
-                let arms = written.arms.iter().map(arm).collect();
+                let arms = with_lines_of_php(written.arms.iter().map(arm).collect(), subject.line);
                 Kind::Match { subject, arms }
             }
             ExprKind::ErrorSuppress(value) => Kind::Silence(self.expression(value)),

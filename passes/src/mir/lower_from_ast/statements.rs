@@ -295,24 +295,13 @@ impl<'m> Lowerer<'_, 'm> {
                 let message = "Case statements followed by a semicolon (;) are deprecated, use a colon (:) instead";
                 self.report(Severity::Deprecation, message, case.span);
             }
-            let conditions = self.arm_conditions(case.value.as_slice(), subject.line);
+            let conditions = self.expressions(case.value.as_slice());
             let body = self.each(&case.body, Self::statement);
             Arm { conditions, body: self.node(body, self.line(case.span)) }
         };
-        let arms = written.body.cases.iter().map(arm).collect();
+        let arms = with_lines_of_php(written.body.cases.iter().map(arm).collect(), subject.line);
         self.frame().loops.pop();
         Kind::Switch { subject, arms }
-    }
-
-    /// PHP takes `null`, `true` and `false` to stand on the subject's line, as a warning about the subject shows.
-    pub(super) fn arm_conditions(&mut self, written: &[Expr<'_, '_>], subject_line: u32) -> Vec<Child<'m>> {
-        let mut conditions = self.expressions(written);
-        for condition in &mut conditions {
-            if let Kind::Literal(Literal::Null | Literal::Bool(_)) = condition.kind {
-                condition.line = subject_line;
-            }
-        }
-        conditions
     }
 
     fn continuation(&mut self, depth: u32, span: Span) -> Kind<'m> {
@@ -368,4 +357,16 @@ fn jump_depth(depth: Option<&Expr<'_, '_>>) -> u32 {
         Some(ExprKind::Parenthesized(inner)) => jump_depth(Some(inner)),
         _ => 1,
     }
+}
+
+/// If the first condition that suits no jump table is `null`, `true` or `false`, PHP takes it to stand on the subject's line,
+/// as a warning about the subject shows.
+pub(super) fn with_lines_of_php(mut arms: Vec<Arm<'_>>, subject_line: u32) -> Vec<Arm<'_>> {
+    let mut conditions = arms.iter_mut().flat_map(|arm| &mut arm.conditions);
+    if let Some(first) = conditions.find(|it| !matches!(it.kind, Kind::Literal(Literal::Int(_) | Literal::String(_))))
+        && matches!(first.kind, Kind::Literal(Literal::Null | Literal::Bool(_)))
+    {
+        first.line = subject_line;
+    }
+    arms
 }

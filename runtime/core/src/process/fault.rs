@@ -29,7 +29,13 @@ pub fn catch_stack_overflow() {
 }
 
 /// Any other fault happens again on return, and is then the system's to report.
-extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+    // One that a process has sent would not happen again.
+    if info.si_code <= 0 {
+        // SAFETY: no memory is involved, and the action is the default by now.
+        unsafe { libc::raise(signal) };
+        return;
+    }
     // SAFETY: a segmentation fault has an address.
     let address = unsafe { info.si_addr() } as usize;
     let registers = processor::interrupted(context);
