@@ -190,9 +190,8 @@ fn random_functions_give_the_same_on_both() {
     let parameters = pairs(|at| format!("unsigned long w{at}, double d{at}"), ", ");
     let sum = pairs(|at| format!("(w{at} << {at}) + (d{at} > 2) * {at}"), " + ");
     let call = |seed| {
-        format!(
-            "long f{seed}(long, long); printf(\"{seed} %016lx %016lx\\n\", f{seed}(5, -3), f{seed}(1L << 62, 77));\n"
-        )
+        let shown = |arguments| format!("printf(\"{seed} %016lx\\n\", f{seed}({arguments}));");
+        format!("long f{seed}(long, long); {} {}\n", shown("5, -3"), shown("1L << 62, 77"))
     };
     let c_source = format!(
         "#include <stdio.h>\nchar buffer[{BUFFER}];\nlong twenty({parameters}) {{ return {sum}; }}\nint main() {{ {} }}",

@@ -28,7 +28,8 @@ pub fn frame_locals(body: &mut Body<'_>, world: &World) {
     let has_lasting_frame = !function.flags.contains(FunctionFlags::GENERATOR) && function.role != Role::Script;
     let is_too_large = product > MOST_IN_VALUES;
     let gains_little = body.heat != Heat::Hot || census.is_mostly_calls();
-    if !is_too_large && !(has_lasting_frame && gains_little && product > WORTH_FRAMING) {
+    let is_smaller_so = has_lasting_frame && gains_little && product > WORTH_FRAMING;
+    if !is_too_large && !is_smaller_so {
         return;
     }
     for local in body.locals.iter_mut().filter(|local| is_private(local)) {

@@ -35,7 +35,7 @@ pub fn observe(key: u64, value: &Value) {
 fn note(values: &mut Values, value: &Value) {
     values.kinds |= Kinds::of(value.tag()) & Kinds::MIXED;
     if let Some(object) = value.as_object() {
-        values.class.add(&String::from_utf8_lossy(&object.class().name()));
+        values.class.add(&String::from_utf8_lossy(object.class().name()));
     }
 }
 

@@ -76,7 +76,10 @@ fn termination() -> io::Result<impl Future> {
 }
 
 pub fn wait_for_signal() -> io::Result<()> {
-    block_on(async { Ok(drop(termination()?.await)) })
+    block_on(async {
+        termination()?.await;
+        Ok(())
+    })
 }
 
 /// Returns once a signal has come and the requests that were under way have been answered.

@@ -52,8 +52,11 @@ pub fn setting(name: &str) -> &'static Setting {
     Setting::named(name.as_bytes()).expect("the core has the setting")
 }
 
+/// A name and a value.
+type Pair<'a> = (&'a [u8], &'a [u8]);
+
 /// The pairs of a query, a form or a `Cookie` header. A name without `=` has an empty value.
-fn pairs<'a>(text: &'a [u8], separators: &[u8]) -> Result<Vec<(&'a [u8], &'a [u8])>, Refusal> {
+fn pairs<'a>(text: &'a [u8], separators: &[u8]) -> Result<Vec<Pair<'a>>, Refusal> {
     let mut pairs = Vec::new();
     for pair in text.split(|byte| separators.contains(byte)).filter(|pair| !pair.is_empty()) {
         if pairs.len() as i64 == MOST_VARIABLES.int() {
