@@ -51,8 +51,10 @@ struct Record {
     passes: Vec<(&'static str, &'static str, Duration)>,
     /// By position among the program's functions.
     dumps: BTreeMap<usize, (String, Vec<Symbol>)>,
-    /// The pass whose output the dumps are.
+    /// The latest pass whose output is among them.
     dumped: Option<usize>,
+    /// Whether the functions have been numbered anew since.
+    is_renumbered: bool,
 }
 
 /// One compilation.
@@ -114,6 +116,7 @@ impl<'a> Run<'a> {
         items: Vec<T>,
         passes: impl Fn(Flow<'r, T>) -> Flow<'r, U> + Sync,
     ) -> Result<Vec<U>, Fault> {
+        self.record().is_renumbered = true;
         let take = |index, item| passes(Flow { run: self, index, value: Ok(item) }).end();
         self.plan.threads.map(items, take).into_iter().collect()
     }
@@ -130,14 +133,12 @@ impl<'a> Run<'a> {
         };
         if let Some(text) = self.text(pass, &value) {
             let mut record = self.record();
-            // Several passes give one dialect, and the last of them counts.
-            if record.dumped < Some(position) {
-                record.dumped = Some(position);
+            if std::mem::take(&mut record.is_renumbered) {
                 record.dumps.clear();
             }
-            if record.dumped == Some(position) {
-                record.dumps.insert(index, (text, value.symbols()));
-            }
+            // Several passes give one dialect, and the last that a function goes through counts.
+            record.dumped = record.dumped.max(Some(position));
+            record.dumps.insert(index, (text, value.symbols()));
         }
         if self.plan.verify && self.dump.is_none() {
             value.verify().map_err(|Violation(problem)| Fault { pass, function: value.name(), problem })?;
@@ -163,7 +164,7 @@ impl<'a> Run<'a> {
 
     /// Takes what has been noted so far.
     pub fn report(&self) -> Report {
-        let Record { passes, dumps, dumped } = std::mem::take(&mut *self.record());
+        let Record { passes, dumps, dumped, .. } = std::mem::take(&mut *self.record());
         let dump = dumped.map(|position| {
             let (texts, symbols): (Vec<_>, Vec<_>) = dumps.into_values().filter(|(text, _)| !text.is_empty()).unzip();
             if passes[position].1 == Low::NAME { text::document(texts, &symbols.concat()) } else { texts.join("\n") }

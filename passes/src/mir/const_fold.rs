@@ -7,10 +7,13 @@
 //!
 //! Nothing that would warn or throw is folded.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::ClassId;
 use sengi_abi::literal::{Literal, LiteralKey};
-use sengi_abi::operator::Comparison;
+use sengi_abi::numeric;
+use sengi_abi::operator::{BinaryOp, Comparison};
 use sengi_abi::scalar::{Number, arithmetic};
 use sengi_abi::tag::Tag;
 use sengi_dialects::mir::{ArrayElement, Body, ClassRef, Kind, Node};
@@ -47,11 +50,18 @@ fn fold(node: &mut Node<'_>, sites: &mut Sites, scope: Option<ClassId>, world: &
             }
             return;
         }
+        Kind::Silence(value) => value.kind.literal().cloned(),
+        Kind::And(left, right) => truths(left, right).map(|(left, right)| Literal::Bool(left && right)),
+        Kind::Or(left, right) => truths(left, right).map(|(left, right)| Literal::Bool(left || right)),
         kind => literal_of(kind),
     };
     if let Some(literal) = literal {
         node.fold(literal, sites);
     }
+}
+
+fn truths(left: &Node<'_>, right: &Node<'_>) -> Option<(bool, bool)> {
+    left.kind.literal()?.truth().zip(right.kind.literal()?.truth())
 }
 
 fn has_label(node: &Node<'_>) -> bool {
@@ -63,9 +73,7 @@ fn has_label(node: &Node<'_>) -> bool {
 /// The value of an operator whose operands are literals.
 pub fn literal_of(kind: &Kind<'_>) -> Option<Literal> {
     match kind {
-        Kind::Binary { op, left, right } => {
-            arithmetic(*op, left.kind.literal()?.as_number()?, right.kind.literal()?.as_number()?).map(Literal::from)
-        }
+        Kind::Binary { op, left, right } => binary(*op, left.kind.literal()?, right.kind.literal()?),
         Kind::Compare { op, left, right, swapped: false } => compare(*op, left.kind.literal()?, right.kind.literal()?),
         Kind::Compare { op, left, right, swapped: true } => compare(*op, right.kind.literal()?, left.kind.literal()?),
         Kind::Concat { parts, .. } => {
@@ -93,13 +101,49 @@ pub fn cast(to: Tag, literal: &Literal) -> Option<Literal> {
     }
 }
 
+fn binary(op: BinaryOp, left: &Literal, right: &Literal) -> Option<Literal> {
+    let is_bytewise = matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
+        && (left.tag(), right.tag()) == (Tag::String, Tag::String);
+    if is_bytewise {
+        return None;
+    }
+    arithmetic(op, operand(left)?, operand(right)?).map(Literal::from)
+}
+
+/// The number that arithmetic takes a literal for without a word.
+fn operand(literal: &Literal) -> Option<Number> {
+    match literal {
+        Literal::Null => Some(Number::Int(0)),
+        &Literal::Bool(holds) => Some(Number::Int(holds.into())),
+        Literal::String(text) => numeric::parse(text),
+        _ => literal.as_number(),
+    }
+}
+
+/// `<=>`, but not of two arrays, nor where a float would be spelled: that depends on a setting.
+fn order(left: &Literal, right: &Literal) -> Option<Ordering> {
+    Some(match (left, right) {
+        (Literal::String(left), Literal::String(right)) => numeric::compare_strings(left, right),
+        (Literal::Null, Literal::String(text)) => 0.cmp(&text.len()),
+        (Literal::String(text), Literal::Null) => text.len().cmp(&0),
+        (Literal::Null | Literal::Bool(_), _) | (_, Literal::Null | Literal::Bool(_)) => {
+            left.truth()?.cmp(&right.truth()?)
+        }
+        (Literal::Array(_), Literal::Array(_)) => return None,
+        (Literal::Array(_), _) => Ordering::Greater,
+        (_, Literal::Array(_)) => Ordering::Less,
+        _ => match operand(left).zip(operand(right)) {
+            Some((left, right)) => numeric::compare_numbers(left, right),
+            None => left.text()?.cmp(&right.text()?),
+        },
+    })
+}
+
 pub fn compare(op: Comparison, left: &Literal, right: &Literal) -> Option<Literal> {
-    let order = match (left.as_number(), right.as_number()) {
-        _ if op == Comparison::Identical && left.tag() != right.tag() => return Some(Literal::Bool(false)),
-        (Some(Number::Int(left)), Some(Number::Int(right))) => left.cmp(&right),
-        (Some(left), Some(right)) => left.to_float().partial_cmp(&right.to_float())?,
-        _ if op == Comparison::Identical && left.tag() != Tag::Array => return Some(Literal::Bool(left == right)),
-        _ => return None,
+    let order = match left.tag() {
+        tag if op == Comparison::Identical && tag != right.tag() => return Some(Literal::Bool(false)),
+        Tag::String if op == Comparison::Identical => return Some(Literal::Bool(left == right)),
+        _ => order(left, right)?,
     };
     Some(match op {
         Comparison::Equal | Comparison::Identical => Literal::Bool(order.is_eq()),

@@ -8,6 +8,7 @@
 //! with no kinds and grows by the transfer rules, along only those edges that the types so far leave open. So the
 //! result is the least solution, and the edges that were never opened are removed.
 
+use sengi_abi::entry::Entry;
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::Kinds;
@@ -110,7 +111,8 @@ fn forget_derived_types(
             if derive(inst, &func.values, ancestry).is_some() {
                 let ty = &mut func.values[inst.results[0]];
                 // What a reference is predicted to hold cannot be derived again.
-                *ty = if inst.get::<Read>().is_some() { Typing { proven: Shape::NEVER, ..*ty } } else { NOTHING };
+                *ty =
+                    if variable_read_by(&inst.op).is_some() { Typing { proven: Shape::NEVER, ..*ty } } else { NOTHING };
             }
         }
     }
@@ -120,6 +122,13 @@ fn forget_derived_types(
 fn close_edges(func: &mut Function<Ssa>, decided: Vec<(Block, Option<bool>)>) {
     for (block, truth) in decided {
         for inst in &mut func.blocks[block].insts {
+            // The cold form has no later pass that would drop the call.
+            if let Some(value) = variable_read_by(&inst.op)
+                && inst.get::<Runtime>().is_some()
+                && Kinds::MIXED.contains(func.values[value].proven.kinds)
+            {
+                inst.op = Narrow { value, shape: Shape::of(Kinds::MIXED) }.into();
+            }
             if !may_exit(inst, &func.values) {
                 inst.exit = None;
             }
@@ -169,13 +178,21 @@ fn derive(inst: &Inst<Ssa>, values: &Values<Typing>, ancestry: &dyn Ancestry) ->
             };
             Typing { proven: narrow(ty.proven), expected: narrow(ty.likely()) }
         }
-        _ if let Some(Read { variable, .. }) = inst.get() => {
-            let variable = values[*variable].proven;
+        _ if let Some(variable) = variable_read_by(&inst.op) => {
+            let variable = values[variable].proven;
             let indirect = Shape::of(rules::value_of(variable.kinds - Kinds::MIXED));
             Typing { proven: variable.only(Kinds::MIXED).join(indirect), expected: Shape::NEVER }
         }
         _ => return None,
     })
+}
+
+fn variable_read_by(op: &Op) -> Option<Value> {
+    match op {
+        Op::Read(Read { variable, .. }) => Some(*variable),
+        Op::Runtime(Runtime { entry: Entry::ReadVariable, operands }) => Some(operands[0]),
+        _ => None,
+    }
 }
 
 /// The operand and the shape of a `Narrow` or a `Guard`.

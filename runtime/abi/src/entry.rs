@@ -69,6 +69,10 @@ macro_rules! for_each_entry {
             undefined_variable(name: Text) -> Nothing, Runs;
             /// What a variable holds, which may be `Undef` or a reference.
             read_variable(content: Lent, name: Text) -> Mixed, Runs;
+            /// The same for a variable in memory.
+            read_slot(variable: Slot, name: Text) -> Mixed, Runs;
+            /// Warns if it is undefined.
+            expect_defined(variable: Slot, name: Text) -> Nothing, Runs;
             /// The value behind the result of a call. Letting go of a reference to it runs nothing.
             dereference(result: Owned) -> Mixed, Writes;
             /// The commonest `modify`: no keys, assigning, with no use for the result.

@@ -5,7 +5,7 @@
 //! | [`architecture`] | The processors |
 //! | [`tag`], [`layout`] | How values look in registers and in memory |
 //! | [`entry`] | The runtime functions that compiled code calls, and the calling convention |
-//! | [`operator`], [`scalar`] | Operators, and their meaning on numbers |
+//! | [`operator`], [`scalar`], [`numeric`] | Operators, and their meaning on numbers and numeric strings |
 //! | [`literal`], [`declaration`], [`slots`] | What a program declares, and where properties live |
 //! | [`module`], [`import`], [`relocation`], [`numbering`] | Compiled code that can be linked or loaded, and what it names outside itself |
 //! | [`program`] | How a compiled program describes itself to the runtime |
@@ -23,6 +23,7 @@ pub mod literal;
 pub mod manifest;
 pub mod module;
 pub mod numbering;
+pub mod numeric;
 pub mod operator;
 pub mod package;
 pub mod profile;

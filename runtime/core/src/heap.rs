@@ -4,7 +4,7 @@
 
 pub(crate) mod arena;
 pub(crate) mod check;
-mod chunks;
+pub(crate) mod chunks;
 #[cfg(test)]
 pub(crate) mod tests;
 

@@ -1,6 +1,8 @@
 //! `include` and its kin, and `eval`: finds the unit that is meant, compiled in or [late](late), and runs it.
 
 mod freshness;
+pub mod sightings;
+mod vigil;
 
 use std::cell::{LazyCell, RefCell};
 use std::ffi::OsStr;
@@ -90,20 +92,30 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
 
 /// The compiled file at a path.
 pub fn unit_at(path: &[u8]) -> Option<UnitId> {
-    let through_links = || UNITS.get(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.as_os_str().as_bytes());
-    UNITS.get(&*program::through_links(absolute(path))).or_else(through_links).copied()
+    unit_spelled(path).or_else(|| unit_through_links(path))
 }
 
-/// Where `include` looks for a path, in order.
-pub fn candidates(path: &[u8]) -> Vec<Vec<u8>> {
+fn unit_spelled(path: &[u8]) -> Option<UnitId> {
+    UNITS.get(path).or_else(|| UNITS.get(&*program::through_links(absolute(path)))).copied()
+}
+
+fn unit_through_links(path: &[u8]) -> Option<UnitId> {
+    UNITS.get(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.as_os_str().as_bytes()).copied()
+}
+
+/// Gives `look` each place where `include` looks for a path, until it answers.
+fn search<R>(path: &[u8], mut look: impl FnMut(&[u8]) -> Option<R>) -> Option<R> {
     if [&b"/"[..], b"./", b"../", b"file://"].iter().any(|start| path.starts_with(start)) {
-        return vec![path.to_vec()];
+        return look(path);
     }
-    let (folders, current) = (INCLUDE_PATH.text(), stack::location().file);
-    let beside = current.iter().rposition(|&byte| byte == b'/').map(|end| &current[..end]);
-    let folders =
-        folders.split(|&byte| byte == b':').filter(|folder| !folder.is_empty()).chain(beside).chain([&b"."[..]]);
-    folders.map(|folder| [folder, b"/", path].concat()).collect()
+    let mut look_in = |folder: &[u8]| look(&[folder, b"/", path].concat());
+    let folders = INCLUDE_PATH.text();
+    let listed = folders.split(|&byte| byte == b':').filter(|folder| !folder.is_empty()).find_map(&mut look_in);
+    listed.or_else(|| {
+        let current = stack::location().file;
+        let beside = current.iter().rposition(|&byte| byte == b'/').map(|end| &current[..end]);
+        beside.into_iter().chain([&b"."[..]]).find_map(look_in)
+    })
 }
 
 fn is_on_disk(path: &[u8]) -> bool {
@@ -112,28 +124,60 @@ fn is_on_disk(path: &[u8]) -> bool {
 
 /// Whether `include` would find a plain file.
 pub(crate) fn exists(path: &[u8]) -> bool {
-    candidates(path).iter().any(|path| unit_at(path).is_some() || is_on_disk(path))
+    search(path, |path| (is_on_disk(path) || unit_at(path).is_some()).then_some(())).is_some()
 }
 
-/// The compiled file that a path leads to, where that is plain without the stream layer.
-fn plainly_compiled(path: &[u8]) -> Option<UnitId> {
-    if !source::is_plain(path) || freshness::has_written() {
-        return None;
-    }
-    for candidate in candidates(path) {
-        let unit = unit_at(&candidate);
-        if unit.is_some() || is_on_disk(&candidate) {
-            return unit;
+/// What a path leads to, where that is plain without the stream layer.
+enum Found {
+    /// A compiled file, which may differ on the disk.
+    Compiled(UnitId),
+    Unchanged(UnitId),
+    Late {
+        source: Source,
+        was_compiled: bool,
+    },
+}
+
+impl Found {
+    fn path(&self) -> Str {
+        match self {
+            &Found::Compiled(unit) | &Found::Unchanged(unit) => program::unit_path(unit),
+            Found::Late { source, .. } => source.path.clone(),
         }
     }
-    None
+
+    fn into_unit(self) -> Throws<UnitId> {
+        match self {
+            Found::Compiled(unit) => compiled_or_changed(unit),
+            Found::Unchanged(unit) => Ok(unit),
+            Found::Late { source, was_compiled } => late::file(&source.path, &source.contents, was_compiled),
+        }
+    }
 }
 
-fn fetch(path: &Str, kind: IncludeKind) -> Throws<Fetched> {
-    let Some(unit) = plainly_compiled(path) else { return source::fetch(path, kind, &is_included) };
-    let (path, is_once) =
-        (program::unit_path(unit), matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce));
-    Ok(if is_once && is_included(&path) { Fetched::Known(path) } else { Fetched::Compiled(path) })
+fn find_plainly(path: &[u8]) -> Option<Found> {
+    if !source::is_plain(path) {
+        return None;
+    }
+    let seen = sightings::current();
+    // `Some(None)` ends the search, and leaves it to the stream layer.
+    let look = |candidate: &[u8]| {
+        // The including file may have come from a URL.
+        if candidate.windows(3).any(|part| part == b"://") {
+            return Some(None);
+        }
+        if let Some(known) = seen.as_ref().and_then(|seen| seen.code_at(candidate)) {
+            return known.map(Some);
+        }
+        if freshness::has_written() {
+            return Some(None);
+        }
+        match unit_spelled(candidate) {
+            Some(unit) => Some(Some(Found::Compiled(unit))),
+            None => is_on_disk(candidate).then(|| unit_through_links(candidate).map(Found::Compiled)),
+        }
+    };
+    search(path, look).flatten()
 }
 
 /// The unit for a file's text: the one that was compiled in if that has the same, and otherwise a late one.
@@ -164,11 +208,16 @@ pub(crate) fn include(
         warn(format_args!("{}(): Filename cannot contain null bytes", keyword(kind)))?;
         return fail(&path, kind);
     }
-    let unit = match fetch(&path, kind)? {
-        Fetched::Failed => return fail(&path, kind),
-        Fetched::Known(_) => return Ok(Value::TRUE),
-        Fetched::Source(source) => unit_for(source)?,
-        Fetched::Compiled(path) => compiled_or_changed(unit_at(&path).expect("the file was compiled in"))?,
+    let is_once = matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce);
+    let unit = match find_plainly(&path) {
+        Some(found) if is_once && is_included(&found.path()) => return Ok(Value::TRUE),
+        Some(found) => found.into_unit()?,
+        None => match source::fetch(&path, kind, &is_included)? {
+            Fetched::Failed => return fail(&path, kind),
+            Fetched::Known(_) => return Ok(Value::TRUE),
+            Fetched::Source(source) => unit_for(source)?,
+            Fetched::Compiled(path) => compiled_or_changed(unit_at(&path).expect("the file was compiled in"))?,
+        },
     };
     note_inclusion(unit, kind);
     run(unit, variables, scope, receiver)

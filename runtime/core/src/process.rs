@@ -82,6 +82,7 @@ pub fn prepare_to_serve() {
     include::prepare();
     crate::constant::prepare();
     crate::call::table::prepare();
+    crate::call::table::prepare_records();
     setting::apply_configured();
     time_limit::cancel();
 }

@@ -223,14 +223,15 @@ pub(crate) fn postpone(watch: Watch) {
     state(watch.lineage[0]).waiting.borrow_mut().push(watch);
 }
 
-/// The cells that have waited for a class.
-pub(crate) fn take_watches(id: ClassId) -> Vec<Watch> {
-    let mut watches = state(id).waiting.take();
-    if let Some(record) = class_records().get(id.index()) {
-        // SAFETY: the table holds the bytes of a list.
-        watches.extend(decode::<Vec<Watch>>(unsafe { items(record.watches) }));
-    }
-    watches
+/// The cells of late code that have waited for a class.
+pub(crate) fn take_postponed(id: ClassId) -> Vec<Watch> {
+    state(id).waiting.take()
+}
+
+/// The program's own cells for a class.
+pub(crate) fn watches(id: ClassId) -> Vec<Watch> {
+    // SAFETY: the table holds the bytes of a list.
+    class_records().get(id.index()).map_or(Vec::new(), |record| decode(unsafe { items(record.watches) }))
 }
 
 /// What the compiler has told the chain in this program, if that carries one.

@@ -93,6 +93,8 @@ impl Shared {
             ..Plan::default()
         };
         let run = Run::new(&plan, world);
+        // Folding takes less time than compiling what it removes.
+        let run = if plan.optimize { run } else { run.restricted_to(&["const-fold"]) };
         let code = chain::compile(&run, chain::finish_mir(run.start(module, Duration::ZERO))?)?;
         Ok(Compiled { module: assemble(&code), is_final: plan.optimize || !self.briefing.optimize })
     }

@@ -181,16 +181,16 @@ impl Builder<'_> {
                 self.runtime(Entry::CallParentHook, &operands)
             }
             Kind::Include { kind, path } => {
-                let (path, table) = (self.value(path), self.context.table.unwrap_or(self.undefined));
+                let path = self.value(path);
                 self.at(line);
-                let operands = [path, table, self.int(kind as u8), self.scope_pointer(), self.context.receiver];
-                self.runtime(Entry::Include, &operands)
+                let rest = [self.int(kind as u8), self.scope_pointer(), self.context.receiver];
+                self.run_in_scope(Entry::Include, path, &rest)
             }
             Kind::Eval(code) => {
-                let (code, table) = (self.value(code), self.context.table.unwrap_or(self.undefined));
+                let code = self.value(code);
                 self.at(line);
-                let operands = [code, table, self.scope_pointer(), self.context.receiver];
-                self.runtime(Entry::Eval, &operands)
+                let rest = [self.scope_pointer(), self.context.receiver];
+                self.run_in_scope(Entry::Eval, code, &rest)
             }
             Kind::Sequence { statements, value } => {
                 for statement in statements {

@@ -185,7 +185,7 @@ impl Builder<'_> {
         }
     }
 
-    fn keeps_arguments(&self) -> bool {
+    pub(super) fn keeps_arguments(&self) -> bool {
         self.declaration.flags.contains(FunctionFlags::KEEPS_ARGUMENTS)
     }
 
@@ -207,13 +207,22 @@ impl Builder<'_> {
         self.save_scope(table);
     }
 
+    fn needs_table(&self, body: &Body<'_>) -> bool {
+        let mut needs = self.keeps_arguments() || body.locals.iter().any(|local| local.storage == Storage::Named);
+        body.for_nodes(|node| needs |= names_variables(node, self.id, self.world));
+        needs
+    }
+
     fn enter_scope(&mut self, body: &Body<'_>, arguments: &[Value]) {
-        let mut needs_table = self.keeps_arguments() || body.locals.iter().any(|local| local.storage == Storage::Named);
-        body.for_nodes(|node| needs_table |= names_variables(node, self.id, self.world));
-        self.context.table = match self.declaration.role {
-            Role::Script => Some(arguments[0]),
-            _ => needs_table.then(|| self.runtime(Entry::NewScope, &[])),
-        };
+        if self.declaration.role == Role::Script {
+            self.context.table = Some(arguments[0]);
+        } else if self.can_lend_variables(body) {
+            let scope = self.variables.declare(proven(Kinds::UNDEF | Kinds::OPAQUE));
+            self.set(scope, self.undefined);
+            self.context.lending_scope = Some(scope);
+        } else if self.needs_table(body) {
+            self.context.table = Some(self.runtime(Entry::NewScope, &[]));
+        }
         self.declare_locals(body);
         for position in 0..self.declaration.signature.parameters.len() {
             self.initialize_local(Local(position), arguments.get(position).copied().unwrap_or(self.undefined));

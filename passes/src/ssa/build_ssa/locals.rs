@@ -136,6 +136,10 @@ impl Builder<'_> {
         })
     }
 
+    pub(super) fn named_locals(&self) -> Vec<(Local, Bytes)> {
+        self.locals.iter().enumerate().filter_map(|(index, local)| Some((Local(index), local.name.clone()?))).collect()
+    }
+
     pub(super) fn is_temporary(&self, local: Local) -> bool {
         self.locals[local.0].name.is_none()
     }
@@ -164,10 +168,32 @@ impl Builder<'_> {
     }
 
     pub(super) fn read_local(&mut self, local: Local, reading: Reading) -> Value {
+        let expected = self.locals[local.0].expected;
+        if reading == Reading::Loud
+            && let Some(operands) = self.slot_for_runtime(local)
+        {
+            let value = self.runtime(Entry::ReadSlot, &operands);
+            return self.expect(value, expected);
+        }
         let variable = self.raw_local(local);
         let name = self.locals[local.0].name.clone().filter(|_| reading == Reading::Loud);
-        let expected = self.locals[local.0].expected;
         self.look_through(variable, name, expected)
+    }
+
+    /// The slot and the name of a variable in memory, where looking at it is left to the runtime.
+    fn slot_for_runtime(&mut self, local: Local) -> Option<[Value; 2]> {
+        if !self.is_frugal() || matches!(self.locals[local.0].home, Home::Variable(_)) {
+            return None;
+        }
+        let name = self.locals[local.0].name.clone()?;
+        Some([self.slot_of(local), self.text(name)])
+    }
+
+    fn warn_if_undefined(&mut self, local: Local) {
+        match self.slot_for_runtime(local) {
+            Some(operands) => self.runtime(Entry::ExpectDefined, &operands),
+            None => self.read_local(local, Reading::Loud),
+        };
     }
 
     pub(super) fn look_through(&mut self, variable: Value, name: Option<Bytes>, expected: Shape) -> Value {
@@ -228,7 +254,8 @@ impl Builder<'_> {
         }
         self.release_framed(&mut waiting);
         let surplus = self.context.arguments.map(|(surplus, _)| self.get(surplus));
-        for value in self.context.table.into_iter().chain(surplus) {
+        let lent_to = self.context.lending_scope.map(|scope| self.get(scope));
+        for value in self.context.table.into_iter().chain(lent_to).chain(surplus) {
             self.push(EndLifetime { value });
         }
     }
@@ -244,6 +271,9 @@ impl Builder<'_> {
 
     /// Leaves a later [`Self::end_locals`] no variable to keep alive.
     pub(super) fn forget_locals(&mut self) {
+        if let Some(scope) = self.context.lending_scope {
+            self.set(scope, self.undefined);
+        }
         for index in 0..self.locals.len() {
             if let Home::Variable(variable) = self.locals[index].home {
                 self.set(variable, self.undefined);
@@ -259,7 +289,7 @@ impl Builder<'_> {
             Home::Variable(variable) => variable,
             Home::Slot(_) | Home::Frame(_) => {
                 if warns {
-                    self.read_local(local, Reading::Loud);
+                    self.warn_if_undefined(local);
                 }
                 let slot = self.slot_of(local);
                 return self.modify_at(slot, keys, write);

@@ -40,6 +40,7 @@ mod construction;
 mod expressions;
 mod frame;
 mod generators;
+mod lending;
 mod locals;
 mod methods;
 mod mirrors;
@@ -89,6 +90,7 @@ pub fn build_ssa(FinalBody(mut body): FinalBody<'_>, callees: &Callees, world: &
             receiver: null_pointer,
             scope: Class::None,
             table: None,
+            lending_scope: None,
             frame: None,
             arguments: None,
         },
@@ -116,6 +118,8 @@ struct Context {
     scope: Class,
     /// The scope that holds the named variables.
     table: Option<Value>,
+    /// The scope that they are [lent](lending) to instead, which is `Undef` until it is needed.
+    lending_scope: Option<Variable>,
     /// A generator's frame.
     frame: Option<Value>,
     /// The surplus arguments, and how many arguments there are in all.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use sengi_abi::scalar::integer_key;
 
 use crate::Str;
-use crate::value::decimal;
+use crate::value::numeric;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -37,7 +37,7 @@ fn spelled_int(bytes: &[u8]) -> Option<i64> {
     #[inline(never)]
     fn parse(bytes: &[u8]) -> Option<i64> {
         match bytes {
-            [b'1'..=b'9', ..] if bytes.len() <= 18 => decimal::parse_short(bytes),
+            [b'1'..=b'9', ..] if bytes.len() <= 18 => numeric::parse_short(bytes),
             _ => integer_key(bytes),
         }
     }

@@ -40,6 +40,13 @@ pub(crate) fn prepare() {
     }
 }
 
+/// Does for a server what each request would do for the built-ins that it calls.
+pub(crate) fn prepare_records() {
+    for builtin in builtins() {
+        builtin.function();
+    }
+}
+
 fn find_builtin(name: &[u8]) -> Option<&'static Builtin> {
     let known = FOUND.borrow().get_folded(name).copied();
     if known.is_some() || IS_COMPLETE.get() {

@@ -89,8 +89,17 @@ pub(super) fn declare_builtin(id: ClassId) -> Option<Class> {
 fn publish(id: ClassId, class: Class) {
     program::linked(id).set(Some(class));
     watch::announce(class);
-    for waiting in program::take_watches(id) {
+    for waiting in program::take_postponed(id) {
         watch::keep(waiting);
+    }
+    if let Some(prepared) = program::prepared(id).get().filter(|prepared| prepared.class == class) {
+        for upheld in &prepared.watches {
+            watch::keep_upheld(upheld, class);
+        }
+        return prepared.registration.complete(class);
+    }
+    for own in program::watches(id) {
+        watch::keep(own);
     }
     table::register(class.name(), class);
 }
@@ -139,7 +148,7 @@ fn build(id: ClassId) -> Throws<Built> {
             class: prepared.class,
             bases,
             obligations: (&prepared.obligations).into(),
-            is_sound: prepared.is_sound,
+            is_sound: prepared.is_sound(),
         },
         None => {
             let (class, obligations) = assemble(id, &bases);

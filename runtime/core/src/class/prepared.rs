@@ -6,11 +6,13 @@
 use std::cell::Cell;
 
 use sengi_abi::declaration::{ClassId, TraitRule};
-use sengi_abi::program::{decode, encode};
+use sengi_abi::program::{Watch, decode, encode};
 use serde::{Deserialize, Serialize};
 
 use super::link::{self, Bases};
-use super::verify::Obligation;
+use super::table::Registration;
+use super::verify::{self, Obligation};
+use super::watch;
 use crate::global::leak;
 use crate::process::lessons;
 use crate::{Class, Global, program};
@@ -19,8 +21,18 @@ pub(crate) struct Prepared {
     pub(super) class: Class,
     pub(super) bases: Bases,
     pub(super) obligations: Vec<Obligation>,
-    /// Whether verifying it says nothing and asks about no other class, and so can be left out.
-    pub(super) is_sound: bool,
+    /// The obligations that depend on other classes, if verifying it says nothing once those are met.
+    doubts: Option<Vec<Obligation>>,
+    pub(super) registration: Registration,
+    /// The cells of the program whose facts it upholds.
+    pub(super) watches: Vec<Watch>,
+}
+
+impl Prepared {
+    /// Whether verifying it can be left out.
+    pub(super) fn is_sound(&self) -> bool {
+        self.doubts.as_ref().is_some_and(|doubts| verify::are_met(self.class, doubts))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +53,12 @@ pub(crate) fn note_incident() {
 
 pub(super) fn incidents() -> usize {
     INCIDENTS.get()
+}
+
+/// Does some work, and says whether it had incidents, which do not count.
+pub(super) fn apart<R>(work: impl FnOnce() -> R) -> (R, bool) {
+    let (before, result) = (incidents(), work());
+    (result, INCIDENTS.replace(before) != before)
 }
 
 /// Says that a class has been linked and verified.
@@ -77,7 +95,12 @@ fn learn(argument: &[u8]) {
     if let Some(bases) = bases_of(&lesson) {
         program::prepared(lesson.id).get_or_init(|| {
             let (class, obligations) = link::assemble(lesson.id, &bases);
-            leak(Prepared { class, bases, obligations, is_sound: lesson.is_sound })
+            let is_doubtful = |obligation: &Obligation| apart(|| verify::are_met(class, &[*obligation])).1;
+            let doubts = lesson.is_sound.then(|| obligations.iter().copied().filter(is_doubtful).collect());
+            let mut watches = program::watches(lesson.id);
+            watches.retain(|watch| watch::upholds(class, &watch.fact, class));
+            let registration = Registration::of(class.name());
+            leak(Prepared { class, bases, obligations, doubts, registration, watches })
         });
     }
 }

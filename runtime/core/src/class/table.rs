@@ -16,8 +16,7 @@ static CLASSES: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(Nam
 static SPELLED: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
 pub(crate) static AUTOLOADERS: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
 /// The cells for the lowercase names that only late code has.
-static LATE_CELLS: Global<RefCell<NameTable<&'static Cell<Option<Class>>>>> =
-    Global::new(RefCell::new(NameTable::new()));
+static LATE_CELLS: Global<RefCell<NameTable<ClassCell>>> = Global::new(RefCell::new(NameTable::new()));
 /// The lowercase names that are being autoloaded.
 static LOADING: Global<RefCell<Vec<Str>>> = Global::new(RefCell::new(Vec::new()));
 
@@ -85,15 +84,17 @@ pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
     Ok(None)
 }
 
-/// The cell that compiled code has for a lowercase name.
-fn cell_named(key: &[u8]) -> Option<&'static Cell<Option<Class>>> {
+type ClassCell = &'static Cell<Option<Class>>;
+
+/// The cell that the program's code has for a lowercase name.
+fn compiled_cell(key: &[u8]) -> Option<ClassCell> {
     let index = program::overview().class_names.binary_search_by(|other| (**other).cmp(key));
-    index.ok().map(|index| &program::class_cells()[index]).or_else(|| LATE_CELLS.borrow().get(key).copied())
+    index.ok().map(|index| &program::class_cells()[index])
 }
 
 /// The address of that cell, for late code. `reserve` gives room for a new one.
 pub(crate) fn import_cell(key: &[u8], reserve: impl FnOnce() -> Address) -> Address {
-    let cell = cell_named(key).unwrap_or_else(|| {
+    let cell = compiled_cell(key).or_else(|| LATE_CELLS.borrow().get(key).copied()).unwrap_or_else(|| {
         let cell = watch::cell_at(reserve());
         cell.set(CLASSES.borrow().get(key).copied());
         LATE_CELLS.borrow_mut().insert(key, cell);
@@ -102,13 +103,30 @@ pub(crate) fn import_cell(key: &[u8], reserve: impl FnOnce() -> Address) -> Addr
     cell.as_ptr() as Address
 }
 
-pub(crate) fn register(name: &Str, class: Class) {
-    let key = name.lowercase();
-    if let Some(cell) = cell_named(&key) {
-        cell.set(Some(class));
+/// What is the same each time that a class gets a name.
+pub(super) struct Registration {
+    name: Str,
+    key: Str,
+    cell: Option<ClassCell>,
+}
+
+impl Registration {
+    pub(super) fn of(name: &Str) -> Registration {
+        let key = name.lowercase();
+        Registration { name: name.clone(), cell: compiled_cell(&key), key }
     }
-    CLASSES.borrow_mut().insert(key, class);
-    SPELLED.borrow_mut().insert(name, class);
+
+    pub(super) fn complete(&self, class: Class) {
+        if let Some(cell) = self.cell.or_else(|| LATE_CELLS.borrow().get(&self.key).copied()) {
+            cell.set(Some(class));
+        }
+        CLASSES.borrow_mut().insert(&self.key, class);
+        SPELLED.borrow_mut().insert(&self.name, class);
+    }
+}
+
+pub(crate) fn register(name: &Str, class: Class) {
+    Registration::of(name).complete(class);
 }
 
 /// Every class under each of its names, the built-in ones first. An alias is lowercase.

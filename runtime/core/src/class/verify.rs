@@ -51,6 +51,10 @@ pub(super) fn is_decidable(class: Class, obligations: &[Obligation]) -> bool {
     obligations.iter().all(|&obligation| !matches!(Verifier(class).types_agree(obligation), Verdict::Unknown(_)))
 }
 
+pub(super) fn are_met(class: Class, obligations: &[Obligation]) -> bool {
+    obligations.iter().all(|&obligation| matches!(Verifier(class).types_agree(obligation), Verdict::Yes))
+}
+
 pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
     let verifier = Verifier(class);
     let mut open = Vec::new();
@@ -60,7 +64,8 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
             super::prepared::note_incident();
             verifier.check_clash(clash)?;
         }
-        match verifier.types_agree(obligation) {
+        // A prepared class asks this again in each request.
+        match super::prepared::apart(|| verifier.types_agree(obligation)).0 {
             Verdict::Yes => {}
             Verdict::No => verifier.report_mismatch(obligation, None)?,
             Verdict::Unknown(names) => open.push((obligation, names)),

@@ -2,6 +2,7 @@
 //!
 //! A cell is set when its class is linked, if the fact holds then, and cleared for good when a subclass breaks it.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ptr;
 
@@ -15,7 +16,7 @@ use crate::{Class, program};
 #[derive(Default)]
 pub(super) struct Watchers {
     descendants: RefCell<Vec<Class>>,
-    breakable: RefCell<Vec<Watch>>,
+    breakable: RefCell<Vec<Cow<'static, Watch>>>,
 }
 
 pub(super) fn cell_at(address: Address) -> &'static Cell<Option<Class>> {
@@ -26,12 +27,23 @@ pub(super) fn cell_at(address: Address) -> &'static Cell<Option<Class>> {
 /// Starts to keep a cell, now or when its class is linked.
 pub(crate) fn keep(watch: Watch) {
     let Some(class) = program::linked(watch.lineage[0]).get() else { return program::postpone(watch) };
+    let descendants = class.0.watchers.descendants.borrow();
+    if descendants.iter().chain([&class]).all(|&below| upholds(below, &watch.fact, class)) {
+        set(Cow::Owned(watch), class);
+    }
+}
+
+/// The same for a class that has just been linked, and is known to uphold the fact.
+pub(super) fn keep_upheld(watch: &'static Watch, class: Class) {
+    set(Cow::Borrowed(watch), class);
+}
+
+fn set(watch: Cow<'static, Watch>, class: Class) {
     let mut ancestors = class.0.ancestors.iter().rev();
     let has_lineage = watch.lineage[1..]
         .iter()
         .all(|&id| ancestors.next().copied().is_some_and(|ancestor| program::linked(id).get() == Some(ancestor)));
-    let descendants = class.0.watchers.descendants.borrow();
-    if has_lineage && descendants.iter().chain([&class]).all(|&below| upholds(below, &watch.fact, class)) {
+    if has_lineage {
         cell_at(watch.address).set(Some(class));
         if watch.fact != ClassFact::Linked {
             class.0.watchers.breakable.borrow_mut().push(watch);
@@ -54,7 +66,7 @@ pub(super) fn announce(class: Class) {
 }
 
 /// Whether a class leaves a fact about itself or an ancestor true.
-fn upholds(class: Class, fact: &ClassFact, subject: Class) -> bool {
+pub(super) fn upholds(class: Class, fact: &ClassFact, subject: Class) -> bool {
     match fact {
         ClassFact::Linked => true,
         ClassFact::PlainProperties => !hooks_a_plain_property(class),

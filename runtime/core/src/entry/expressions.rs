@@ -6,6 +6,7 @@ use sengi_abi::operator::BinaryOp;
 use super::Cache;
 use crate::call::Definition;
 use crate::error::{self, handler};
+use crate::value::slot::Slot;
 use crate::value::{compare as comparison, counted, decimal, operator};
 use crate::{Array, Object, Str, StrBuilder, Thrown, Throws, Value, View, constant as constants, output};
 
@@ -33,6 +34,20 @@ pub fn undefined_variable(name: &Str) -> Throws<()> {
 #[inline(always)]
 pub fn read_variable(content: &Value, name: &Str) -> Throws<Value> {
     if content.is_undef() { undefined_variable(name).map(|()| Value::NULL) } else { Ok(content.dereferenced()) }
+}
+
+#[inline(always)]
+pub fn read_slot(variable: &Slot, name: &Str) -> Throws<Value> {
+    if variable.is_undef() {
+        undefined_variable(name).map(|()| Value::NULL)
+    } else {
+        Ok(variable.peek(Value::dereferenced))
+    }
+}
+
+#[inline(always)]
+pub fn expect_defined(variable: &Slot, name: &Str) -> Throws<()> {
+    if variable.is_undef() { undefined_variable(name) } else { Ok(()) }
 }
 
 #[inline(always)]

@@ -6,7 +6,9 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::{ptr, slice};
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+use std::slice;
 
 use super::{GRANULE, HEAP, LARGEST_SMALL, SIZES};
 use crate::Global;
@@ -53,6 +55,13 @@ static CHUNKS: Global<Chunks> = Global::new(Chunks {
 /// The bytes that the chunks take.
 pub(super) fn footprint() -> usize {
     CHUNKS.count.get() * CHUNK
+}
+
+/// Where the chunks are.
+pub(crate) fn ranges() -> impl Iterator<Item = Range<usize>> {
+    // SAFETY: every chunk starts with the next.
+    let chunks = std::iter::successors(NonNull::new(CHUNKS.first.get()), |chunk| unsafe { chunk.cast().read() });
+    chunks.map(|chunk| chunk.addr().get()..chunk.addr().get() + CHUNK)
 }
 
 /// Whether enough is on the free lists, or with `counts_spans` in spans too, for a sweep to pay.

@@ -33,7 +33,7 @@ pub(super) fn has_written() -> bool {
     HAS_WRITTEN.get()
 }
 
-fn os_path(path: &[u8]) -> &Path {
+pub(super) fn os_path(path: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(path))
 }
 

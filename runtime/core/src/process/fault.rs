@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::{mem, ptr};
 
 use crate::error::fatal;
-use crate::heap::check;
+use crate::heap::{check, chunks};
 use crate::object::ids;
 use crate::{processor, stack};
 
@@ -85,7 +85,7 @@ fn segments(permission: u32) -> impl Iterator<Item = Range<usize>> {
     loaded.map(|header| header.p_vaddr as usize..(header.p_vaddr + header.p_memsz) as usize)
 }
 
-/// The executable's writable segments, and the C library's heap, which has what was allocated before the check began.
+/// The executable's writable segments, and the two heaps that have what was allocated before the check began.
 fn roots() -> Vec<&'static [usize]> {
     // SAFETY: segments are mapped where their headers say, and the heap is in one piece.
     let words = |segment: Range<usize>| unsafe {
@@ -93,7 +93,7 @@ fn roots() -> Vec<&'static [usize]> {
     };
     // SAFETY: the calls only ask.
     let (end, size) = unsafe { (libc::sbrk(0) as usize, libc::mallinfo2().arena) };
-    segments(libc::PF_W).chain(std::iter::once(end - size..end)).map(words).collect()
+    segments(libc::PF_W).chain(std::iter::once(end - size..end)).chain(chunks::ranges()).map(words).collect()
 }
 
 pub fn check_for_leaks() {

@@ -19,7 +19,7 @@ use corosensei::stack::{DefaultStack, Stack};
 
 use self::checkpoint::Checkpoint;
 use super::lessons::Journal;
-use crate::{Global, heap, late};
+use crate::{Global, heap, include, late};
 
 /// Learning takes at most one part in so many of a worker's time, should requests never run out of new things.
 const LEARNING_SHARE: u32 = 8;
@@ -37,6 +37,31 @@ pub fn is_retired() -> bool {
     IS_RETIRED.get()
 }
 
+/// A flag that is not rewound.
+pub(crate) struct LastingFlag(&'static Cell<bool>);
+
+impl LastingFlag {
+    /// A checkpoint leaves shared memory alone.
+    pub fn new() -> io::Result<LastingFlag> {
+        let (rights, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+        // SAFETY: a new mapping aliases nothing and is never unmapped, and its zeroes are `false`.
+        unsafe {
+            match libc::mmap(std::ptr::null_mut(), 1, rights, flags, -1, 0) {
+                libc::MAP_FAILED => Err(io::Error::last_os_error()),
+                page => Ok(LastingFlag(&*page.cast())),
+            }
+        }
+    }
+
+    pub fn get(&self) -> bool {
+        self.0.get()
+    }
+
+    pub fn set(&self, value: bool) {
+        self.0.set(value);
+    }
+}
+
 /// What follows a round.
 pub enum Next {
     /// Another, which gets this descriptor.
@@ -50,6 +75,7 @@ pub enum Next {
 pub fn repeat(round: &dyn Fn(Option<OwnedFd>) -> Next) -> io::Result<()> {
     heap::keep_in_one_piece();
     late::reserve_memory();
+    include::sightings::start();
     super::fault::catch_stack_overflow();
     let mut stack = DefaultStack::new(super::STACK_SIZES[0])?;
     let (mut journal, mut checkpoint) = (Journal::new(), Checkpoint::new(stack.limit().get()..stack.base().get())?);

@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+pub use sengi_abi::numeric::{UNCOMPARABLE, compare_numbers as numbers, compare_strings as strings};
+
 use super::{float, numeric};
 use crate::error::{E_NOTICE, error, report};
 use crate::{Array, Number, Object, Str, Throws, Value, View};
-
-/// What values that do not compare give, so that `<`, `>` and `==` are all false.
-pub const UNCOMPARABLE: Ordering = Greater;
 
 const TOO_DEEP: &str = "Nesting level too deep - recursive dependency?";
 
@@ -50,34 +49,6 @@ pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
             Ok(left == right || (may_be_numbers && strings(left, right) == Equal))
         }
         _ => Ok(compare(left, right)? == Equal),
-    }
-}
-
-#[inline]
-pub fn numbers(left: Number, right: Number) -> Ordering {
-    match (left, right) {
-        (Number::Int(left), Number::Int(right)) => left.cmp(&right),
-        _ => left.to_float().partial_cmp(&right.to_float()).unwrap_or(UNCOMPARABLE),
-    }
-}
-
-/// Two strings: as numbers if both are numeric, and otherwise as bytes.
-#[inline]
-pub fn strings(left: &[u8], right: &[u8]) -> Ordering {
-    let whole = |text| numeric::prefix(text).filter(|prefix| prefix.is_whole);
-    let Some((first, second)) = whole(left).and_then(|first| Some((first, whole(right)?))) else {
-        return left.cmp(right);
-    };
-    match (first.number, second.number) {
-        // Floats cannot tell these apart.
-        (Number::Float(a), Number::Float(b))
-            if a == b && ((first.overflows && second.overflows) || a.is_infinite()) =>
-        {
-            left.cmp(right)
-        }
-        (Number::Int(_), Number::Float(huge)) if second.overflows => 0_f64.total_cmp(&huge),
-        (Number::Float(huge), Number::Int(_)) if first.overflows => huge.total_cmp(&0.0),
-        (first, second) => numbers(first, second),
     }
 }
 

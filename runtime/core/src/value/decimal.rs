@@ -44,32 +44,10 @@ pub fn spell(int: i64, length: usize, mut put: impl FnMut(usize, u8)) {
     put(end - 1, ones);
 }
 
-/// The number that up to eighteen bytes spell, if they are all digits.
-#[inline]
-pub fn parse_short(digits: &[u8]) -> Option<i64> {
-    if !(1..=18).contains(&digits.len()) {
-        return None;
-    }
-    let (words, tail) = digits.as_chunks::<8>();
-    let head = words.iter().try_fold(0, |number, word| Some(number * 100_000_000 + parse_eight(*word)?))?;
-    tail.iter().try_fold(head, |number, &byte| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0')))
-}
-
-/// Joins neighbouring digits, then neighbouring pairs, then the two halves.
-#[inline(always)]
-fn parse_eight(word: [u8; 8]) -> Option<i64> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let digits = u64::from_le_bytes(word) ^ (EACH * b'0' as u64);
-    if (digits.wrapping_add(EACH * 6) | digits) & (EACH * 0xF0) != 0 {
-        return None;
-    }
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
-    let halves = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
-    Some(((halves & 0xFFFF) * 10_000 + (halves >> 32)) as i64)
-}
-
 #[cfg(test)]
 mod tests {
+    use sengi_abi::numeric::parse_short;
+
     use super::*;
 
     #[test]

@@ -33,7 +33,7 @@ pub fn code(failure: &io::Error) -> i32 {
 
 /// The text in a buffer, up to its NUL.
 fn text_in(buffer: &[libc::c_char]) -> Vec<u8> {
-    buffer.iter().map(|byte| byte.cast_unsigned()).take_while(|&byte| byte != 0).collect()
+    buffer.iter().map(|byte| byte.to_ne_bytes()[0]).take_while(|&byte| byte != 0).collect()
 }
 
 /// `strerror`.

@@ -3,10 +3,12 @@
 use std::sync::LazyLock;
 
 use sengi_core::call::table;
+use sengi_core::process::lessons;
 use sengi_core::{Array, OrFalse, Str, builtin, constant};
 
 /// An extension is there if something of it is linked in.
 static LOADED: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
+    lessons::note(|_| _ = LazyLock::force(&LOADED), &[]);
     let of_classes = sengi_core::builtin::prelude_files().map(|file| file.extension());
     let mut names: Vec<_> = table::builtins().map(|builtin| builtin.extension()).chain(of_classes).collect();
     names.sort_unstable();

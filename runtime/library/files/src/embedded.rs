@@ -4,6 +4,7 @@ use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use sengi_core::process::lessons;
 use sengi_core::{Global, Str, program};
 
 use crate::path;
@@ -26,6 +27,7 @@ pub enum Embedded {
 }
 
 static FILES: Global<LazyCell<BTreeMap<&'static [u8], Embedded>>> = Global::new(LazyCell::new(|| {
+    lessons::note(|_| _ = LazyCell::force(&FILES), &[]);
     let overview = program::overview();
     let links = overview.links.iter().map(|(link, _)| (&**link, Embedded::Directory));
     let code = overview.units.iter().filter(|unit| !unit.is_prelude).map(|unit| (&*unit.path, Embedded::Code));

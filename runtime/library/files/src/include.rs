@@ -10,9 +10,10 @@ use crate::{Stream, path, settings};
 sengi_core::register!(STREAM_LAYER, StreamLayer, StreamLayer { is_plain, fetch });
 
 fn is_plain(path: &[u8]) -> bool {
-    let is_url = |path: &[u8]| registry::scheme_of(path).is_some();
-    let searches_urls = !path.starts_with(b"/") && path::candidates(path).iter().any(|candidate| is_url(candidate));
-    registry::has_plain_files() && !basedir::is_in_effect() && !is_url(path) && !searches_urls
+    let is_url = registry::scheme_of(path).is_some();
+    let searches_urls =
+        !path.starts_with(b"/") && memchr::memmem::find(&include::INCLUDE_PATH.text(), b"://").is_some();
+    registry::has_plain_files() && !basedir::is_in_effect() && !is_url && !searches_urls
 }
 
 fn is_compiled(path: &Str) -> bool {

@@ -4,6 +4,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::{env, fs, io};
 
 use sengi_core::error::argument_error;
+use sengi_core::include::sightings::{self, Sighting, sighting};
+use sengi_core::process::rewind;
 use sengi_core::setting::Setting;
 use sengi_core::{Array, OrFalse, Path, Str, Throws, Value, basedir, builtin, constants, include, settings, stack};
 
@@ -51,8 +53,12 @@ pub fn absolute(path: &[u8]) -> Option<Vec<u8>> {
 
 /// The real path of something that exists, on the disk or in the executable.
 pub fn resolve(path: &[u8]) -> Option<Str> {
-    let on_disk = fs::canonicalize(os_path(path)).ok().map(|real| real.into_os_string().into_vec());
-    on_disk.or_else(|| embedded::find(path).and_then(|_| embedded::real_path(path))).map(Str::from)
+    let on_disk = match sighting(path) {
+        Some(Sighting::File(real)) => Some(real),
+        Some(Sighting::Absent) => None,
+        None => fs::canonicalize(os_path(path)).ok().map(|real| real.into_os_string().into_vec().into()),
+    };
+    on_disk.or_else(|| embedded::find(path).and_then(|_| embedded::real_path(path)).map(Str::from))
 }
 
 /// The entries of an include path. The colon of a URL's scheme does not end one.
@@ -158,6 +164,7 @@ fn getcwd() -> OrFalse<Vec<u8>> {
 
 fn or_warn_with_number(result: io::Result<()>) -> Throws<bool> {
     status::forget_cached();
+    sightings::note_move();
     match result {
         Ok(()) => Ok(true),
         Err(failure) => refuse(format_args!("{} (errno {})", reason(&failure), failure.raw_os_error().unwrap_or(0))),
@@ -171,6 +178,7 @@ fn chdir(directory: Path) -> Throws<bool> {
 
 #[builtin]
 fn chroot(directory: Path) -> Throws<bool> {
+    rewind::retire();
     or_warn_with_number(std::os::unix::fs::chroot(directory.as_std()).and_then(|()| env::set_current_dir("/")))
 }
 

@@ -8,6 +8,7 @@ use std::os::unix::fs::MetadataExt;
 
 use rustix::fs::{Access, StatVfs};
 use sengi_core::error::{argument_error, warning};
+use sengi_core::include::sightings::{Sighting, sighting};
 use sengi_core::{Array, Global, OrFalse, Path, Str, Throws, Value, basedir, builtin, constants};
 
 use crate::embedded::{self, Embedded};
@@ -239,7 +240,13 @@ fn permits(url: &Str, access: Access) -> Throws<bool> {
             return Ok(false);
         }
         let is_embedded = || (access == Access::EXISTS || access == Access::READ_OK) && embedded::find(path).is_some();
-        return Ok(rustix::fs::access(os_path(&as_file(path)), access).is_ok() || is_embedded());
+        let path = as_file(path);
+        let is_on_disk = match sighting(&path) {
+            Some(Sighting::Absent) => false,
+            Some(Sighting::File(_)) if access == Access::EXISTS => true,
+            _ => rustix::fs::access(os_path(&path), access).is_ok(),
+        };
+        return Ok(is_on_disk || is_embedded());
     }
     Ok(quietly(url)?.is_some_and(|status| {
         let is_owner = status.field("uid") == i64::from(rustix::process::getuid().as_raw());

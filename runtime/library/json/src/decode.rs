@@ -1,8 +1,7 @@
 //! Turns JSON text into values.
 
 use sengi_core::error::argument_error;
-use sengi_core::value::decimal;
-use sengi_core::value::numeric::leading_digits;
+use sengi_core::value::numeric::{self, leading_digits};
 use sengi_core::{Array, Class, Object, Str, StrBuilder, Throws, Value, builtin, bytes, constants};
 use sengi_strings::recent_keys::RecentKeys;
 use sengi_strings::short_float;
@@ -167,7 +166,7 @@ impl<'a> Parser<'a> {
             end = digits_from(end + 2);
         }
         self.rest = &text[end..];
-        if let Some(size) = decimal::parse_short(&text[sign..end]).filter(|&size| size != 0 || sign == 0) {
+        if let Some(size) = numeric::parse_short(&text[sign..end]).filter(|&size| size != 0 || sign == 0) {
             return Ok(if sign == 0 { size } else { -size }.into());
         }
         if end > whole

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use sengi_core::process::lessons;
+
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +36,7 @@ impl Entities {
 }
 
 static HTML5: LazyLock<Entities> = LazyLock::new(|| {
+    lessons::note(|_| _ = LazyLock::force(&HTML5), &[]);
     let by_name: FxHashMap<_, _> = entities::ENTITIES
         .iter()
         .filter_map(|entity| {
@@ -47,6 +50,7 @@ static HTML5: LazyLock<Entities> = LazyLock::new(|| {
 });
 
 static HTML4: LazyLock<Entities> = LazyLock::new(|| {
+    lessons::note(|_| _ = LazyLock::force(&HTML4), &[]);
     Entities::with_names(include_str!("html4.txt"), |name| match name {
         // HTML5 gave these two a new meaning.
         "lang" => ('\u{2329}', None),
