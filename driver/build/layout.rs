@@ -79,7 +79,7 @@ impl Groups {
         // The C start-up code hands the unwind tables to these if they exist, and a program mostly has no such tables.
         let mut script = String::from("__register_frame_info = 0;\n__deregister_frame_info = 0;\n");
         // Nothing of a group may run unasked. OpenSSL has such code, and runs it again when it is first used.
-        script += "SECTIONS { /DISCARD/ : { */deps/*.rlib:*(.init) } } INSERT AFTER .text;\n";
+        script += "SECTIONS { /DISCARD/ : { */deps/*.rlib:*(.init .init_array) } } INSERT AFTER .text;\n";
         for (prefix, inputs, predecessor) in KINDS {
             script += "SECTIONS {\n";
             for (number, libraries) in self.0.values().enumerate() {

@@ -122,7 +122,7 @@ pub fn load_with_prelude_of(
     // A setting can name a function, as `output_handler` does.
     let named = named_packages(loader.module, &loader.declarations, &library)
         .filter(|_| options.settings.is_empty() && options.site.is_none());
-    let awaits_signals = awaits_signals(loader.module, &library);
+    let awaits_signals = awaits_signals(loader.module);
     if awaits_signals {
         poll_signals(loader.module);
     }

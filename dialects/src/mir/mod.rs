@@ -5,6 +5,7 @@
 
 use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::manifest::BuiltinFlags;
 use typed_arena::Arena;
 
 use crate::function::Heat;
@@ -119,6 +120,8 @@ pub struct Body<'m> {
     /// For each parameter.
     pub defaults: Vec<Option<Child<'m>>>,
     pub code: Child<'m>,
+    /// The flags of the built-ins that its source calls by name, all together. It saves a search for the rare ones.
+    pub called_builtins: BuiltinFlags,
     /// `Tepid` for a body that is expected to run once or never, which gets the cold form. Otherwise `Hot`.
     pub heat: Heat,
     /// Of its calls.

@@ -9,6 +9,7 @@ use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::{BuiltinDeclaration, BuiltinFlags, Manifest};
 use sengi_abi::package::Package;
 use sengi_abi::tag::Kinds;
+use sengi_dialects::mir::{Callee, ClassRef};
 use sengi_dialects::php::{Builtin, EscapeRoute, Use};
 use sengi_dialects::types::Shape;
 
@@ -62,6 +63,17 @@ impl Library {
     pub fn function(&self, lowercase: &[u8], from_prelude: bool) -> Option<BuiltinId> {
         let is_visible = |&id: &BuiltinId| from_prelude || !self[id].flags.contains(BuiltinFlags::HIDDEN);
         self.functions.get(lowercase).copied().filter(is_visible)
+    }
+
+    /// The built-in function or static method that a call names, whether or not the program hides it.
+    pub fn named_by(&self, callee: &Callee<'_>) -> Option<BuiltinId> {
+        match callee {
+            Callee::Function(name) => self.function(&name.global().lowercase(), false),
+            Callee::Static { class: ClassRef::Named(class), name } => {
+                self.method(&class.lowercase(), name.kind.string()?)
+            }
+            _ => None,
+        }
     }
 
     /// What the built-in function of this name is to the compiler.

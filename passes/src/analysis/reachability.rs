@@ -30,7 +30,7 @@ pub fn likely_reached(module: &Module<'_>, world: &World) -> Vec<bool> {
     for body in &module.bodies {
         bodies[body.function.index()] = Some(body);
     }
-    for script in declarations.units.iter().filter_map(|unit| unit.script) {
+    for &script in declarations.units.iter().flat_map(|unit| unit.script.iter().chain(&unit.sequels)) {
         search.reach(script);
     }
     let mut orphans = None;

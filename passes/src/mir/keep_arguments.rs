@@ -23,10 +23,10 @@ const MOST_CALLERS: usize = 32;
 const IGNORE_ARGS: (&str, i64) = ("DEBUG_BACKTRACE_IGNORE_ARGS", 2);
 
 pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, library: &Library) {
-    let readers = module.bodies.iter().filter(|body| reads_frames(body, library));
+    let candidates = || module.bodies.iter().filter(|body| body.called_builtins.contains(BuiltinFlags::READS_FRAMES));
+    let readers = candidates().filter(|body| reads_frames(body, library));
     let mut frontier: Vec<_> = readers.map(|body| body.function).collect();
-    let suspenders: Vec<_> =
-        module.bodies.iter().filter(|body| suspends(body, library)).map(|body| body.function).collect();
+    let suspenders: Vec<_> = candidates().filter(|body| suspends(body, library)).map(|body| body.function).collect();
     let names_header = |body: &&Body<'_>| {
         body.locals.iter().any(|local| local.name.as_ref().is_some_and(|name| *name == *RESPONSE_HEADER))
     };
@@ -65,8 +65,8 @@ fn reads_frames(body: &Body<'_>, library: &Library) -> bool {
     };
     let mut reads = false;
     body.for_nodes(|node| {
-        if let Kind::Call { callee: Callee::Function(name), arguments, .. } = &node.kind
-            && let Some(id) = library.function(&name.global().lowercase(), false)
+        if let Kind::Call { callee: callee @ Callee::Function(_), arguments, .. } = &node.kind
+            && let Some(id) = library.named_by(callee)
         {
             reads |= library[id].flags.contains(BuiltinFlags::READS_FRAMES) && !arguments.first().is_some_and(declines);
         }
@@ -78,8 +78,8 @@ fn reads_frames(body: &Body<'_>, library: &Library) -> bool {
 fn suspends(body: &Body<'_>, library: &Library) -> bool {
     let mut suspends = false;
     body.for_nodes(|node| {
-        if let Kind::Call { callee: Callee::Static { class: ClassRef::Named(class), name }, .. } = &node.kind
-            && let Some(id) = name.kind.string().and_then(|name| library.method(&class.lowercase(), name))
+        if let Kind::Call { callee: callee @ Callee::Static { .. }, .. } = &node.kind
+            && let Some(id) = library.named_by(callee)
         {
             suspends |= library[id].flags.contains(BuiltinFlags::READS_FRAMES);
         }

@@ -18,7 +18,7 @@ use crate::analysis::world::{Reach, World};
 const BUDGET: usize = 200_000;
 
 pub fn localize_globals(module: &mut Module<'_>, world: &World) {
-    if world.reach == Reach::Open {
+    if world.reach == Reach::Open || !world.declarations.units[0].sequels.is_empty() {
         return;
     }
     let Some(shared) = named_globals(module) else { return };

@@ -11,22 +11,11 @@
 use sengi_abi::entry::NO_TICKS;
 use sengi_abi::manifest::BuiltinFlags;
 use sengi_abi::operator::Comparison;
-use sengi_dialects::mir::{Callee, Kind, Module, Node, Nodes};
-
-use crate::analysis::library::Library;
+use sengi_dialects::mir::{Kind, Module, Node, Nodes};
 
 /// Whether a program names the built-in that makes handlers run unasked.
-pub fn awaits_signals(module: &Module<'_>, library: &Library) -> bool {
-    let mut awaits = false;
-    for body in &module.bodies {
-        body.for_nodes(|node| {
-            if let Kind::Call { callee: Callee::Function(name), .. } = &node.kind {
-                let builtin = library.function(&name.global().lowercase(), false);
-                awaits |= builtin.is_some_and(|id| library[id].flags.contains(BuiltinFlags::INTERRUPTS));
-            }
-        });
-    }
-    awaits
+pub fn awaits_signals(module: &Module<'_>) -> bool {
+    module.bodies.iter().any(|body| body.called_builtins.contains(BuiltinFlags::INTERRUPTS))
 }
 
 pub fn poll_signals(module: &mut Module<'_>) {

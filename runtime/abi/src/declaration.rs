@@ -396,6 +396,8 @@ pub struct UnitDeclaration {
     pub halt_offset: Option<i64>,
     /// `None` if the file has an error, which is then the last notice.
     pub script: Option<FunctionId>,
+    /// The further parts of a very long script, which run in order after it. Only the last part may `return`.
+    pub sequels: Vec<FunctionId>,
     pub notices: Vec<Notice>,
     /// Its top-level functions, which including it declares before its code runs.
     pub functions: Vec<FunctionId>,

@@ -85,7 +85,7 @@ macro_rules! records {
 
 records! {
     Declarations: units, functions, classes;
-    UnitDeclaration: script, functions, classes;
+    UnitDeclaration: script, sequels, functions, classes;
     FunctionDeclaration: unit, class, signature, annotations;
     ClassDeclaration: unit, constants, properties, methods, annotations;
     PropertyDeclaration: default, get_hook, set_hook, annotations;

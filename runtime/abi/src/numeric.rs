@@ -25,7 +25,7 @@ fn is_space(byte: &u8) -> bool {
 #[inline(always)]
 fn split(text: &[u8]) -> Option<(&str, &[u8], bool)> {
     let text = &text[text.iter().take_while(|byte| is_space(byte)).count()..];
-    let digits = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits = |from: usize| from + leading_digits(&text[from..]);
     let sign = |at: usize| at + usize::from(matches!(text.get(at), Some(b'+' | b'-')));
     let integer_end = digits(sign(0));
     let mut end = if text.get(integer_end) == Some(&b'.') { digits(integer_end + 1) } else { integer_end };
@@ -36,6 +36,13 @@ fn split(text: &[u8]) -> Option<(&str, &[u8], bool)> {
         end = digits(sign(end + 1));
     }
     Some((str::from_utf8(&text[..end]).ok()?, &text[end..], end == integer_end))
+}
+
+#[inline(always)]
+fn leading_digits(text: &[u8]) -> usize {
+    let (words, _) = text.as_chunks::<8>();
+    let whole = 8 * words.iter().take_while(|&&word| digits_of(word).is_some()).count();
+    whole + text[whole..].iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 /// Whether the first byte leaves it open that a text is numeric.
@@ -82,14 +89,18 @@ pub fn parse_short(digits: &[u8]) -> Option<i64> {
     tail.iter().try_fold(head, |number, &byte| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0')))
 }
 
+/// The value of each of eight bytes, if they are all digits.
+#[inline(always)]
+fn digits_of(word: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let digits = u64::from_le_bytes(word) ^ (EACH * b'0' as u64);
+    ((digits.wrapping_add(EACH * 6) | digits) & (EACH * 0xF0) == 0).then_some(digits)
+}
+
 /// Joins neighbouring digits, then neighbouring pairs, then the two halves.
 #[inline(always)]
 fn parse_eight(word: [u8; 8]) -> Option<i64> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let digits = u64::from_le_bytes(word) ^ (EACH * b'0' as u64);
-    if (digits.wrapping_add(EACH * 6) | digits) & (EACH * 0xF0) != 0 {
-        return None;
-    }
+    let digits = digits_of(word)?;
     let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
     let halves = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
     Some(((halves & 0xFFFF) * 10_000 + (halves >> 32)) as i64)

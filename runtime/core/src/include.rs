@@ -315,7 +315,11 @@ fn run(id: UnitId, variables: &Value, scope: Option<Class>, receiver: Receiver) 
     if let Some(constant) = running.as_ref().and_then(late::Running::constant) {
         return Ok(constant);
     }
-    program::function(script, scope).call_stored(receiver, [variables.clone()]).map(Value::into_dereferenced)
+    let mut result = Value::NULL;
+    for &part in [&script].into_iter().chain(&unit.sequels) {
+        result = program::function(part, scope).call_stored(receiver, [variables.clone()])?;
+    }
+    Ok(result.into_dereferenced())
 }
 
 #[cfg(test)]

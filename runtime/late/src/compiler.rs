@@ -23,11 +23,11 @@ use sengi_passes::threads::Threads;
 use crate::cache::Cache;
 use crate::unit::LateUnit;
 
-/// How long a program may spend on optimising loops that have not proved hot, besides a quarter of its time. A loop
+/// How long a program may spend on optimising loops that have not proved hot, besides a quarter of the time that it has run. A loop
 /// cannot change its code while it runs, so one that is only entered once has to be guessed at.
 const ADVANCE: Duration = Duration::from_millis(20);
 /// Roughly what optimising costs for each node of `mir`.
-const TIME_PER_NODE: Duration = Duration::from_micros(15);
+const TIME_PER_NODE: Duration = Duration::from_micros(25);
 
 pub struct Chain(Rc<Shared>);
 
@@ -39,6 +39,8 @@ pub struct Shared {
     started: Instant,
     /// The time that has gone into optimising on a guess.
     guessed: Cell<Duration>,
+    /// And into the chain at all.
+    busy: Cell<Duration>,
 }
 
 impl Default for Chain {
@@ -49,13 +51,14 @@ impl Default for Chain {
             library: Default::default(),
             started: Instant::now(),
             guessed: Cell::default(),
+            busy: Cell::default(),
         }))
     }
 }
 
 impl Compiler for Chain {
     fn read(&self, text: Text) -> (Declarations, Box<dyn Unit>) {
-        let (declarations, unit) = LateUnit::read(text, self.0.clone());
+        let (declarations, unit) = self.0.while_busy(|| LateUnit::read(text, self.0.clone()));
         (declarations, Box::new(unit))
     }
 
@@ -71,12 +74,19 @@ pub enum Tier {
 }
 
 impl Shared {
+    /// Does work that does not count as the program's running.
+    pub fn while_busy<R>(&self, work: impl FnOnce() -> R) -> R {
+        let (started, result) = (Instant::now(), work());
+        self.busy.set(self.busy.get() + started.elapsed());
+        result
+    }
+
     pub fn lower<'m>(&self, file: &SourceFile, nodes: &'m Nodes<'m>) -> (Module<'m>, World) {
         let library = self.library.get_or_init(|| Arc::new(Library::new(decode(&self.briefing.manifest))));
         let (mut module, mut declarations) = (Module::new(nodes), Declarations::default());
         // The diagnostics that a program gets to see are among the unit's notices.
         lower_from_ast(file, library, &mut declarations, &mut module);
-        if self.briefing.awaits_signals || awaits_signals(&module, library) {
+        if self.briefing.awaits_signals || awaits_signals(&module) {
             poll_signals(&mut module);
         }
         keep_arguments(&mut module, &mut declarations, library);
@@ -102,7 +112,8 @@ impl Shared {
     /// Says whether there is time to optimise so many nodes on a guess, and if so counts it as spent.
     pub fn affords(&self, nodes: usize) -> bool {
         let total = self.guessed.get() + TIME_PER_NODE * nodes as u32;
-        let affords = self.briefing.optimize && total <= ADVANCE + self.started.elapsed() / 4;
+        let affords =
+            self.briefing.optimize && total <= ADVANCE + self.started.elapsed().saturating_sub(self.busy.get()) / 4;
         if affords {
             self.guessed.set(total);
         }

@@ -147,10 +147,10 @@ impl Unit for LateUnit {
         {
             return Ok(Compiled { module: decode(&stored.module), is_final: stored.is_final });
         }
-        let compiled = match occasion {
+        let compiled = self.shared.clone().while_busy(|| match occasion {
             Occasion::FirstCall => self.compile_first(function),
             Occasion::Hot => self.compile_hot(function),
-        };
+        });
         let compiled = compiled.map_err(|fault| fault.to_string())?;
         if let Some(entry) = &self.entry {
             entry

@@ -1,10 +1,11 @@
 //! Lowers everything that has a body: scripts, functions, methods, closures and initializers.
 
 use php_ast::resolve::NameContext;
-use php_ast::{self as ast, Comment, Expr, ExprKind, Param, Span, StmtKind, TypeHint};
+use php_ast::{self as ast, Comment, Expr, ExprKind, Param, Span, TypeHint};
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::*;
 use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::manifest::BuiltinFlags;
 use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
@@ -34,6 +35,7 @@ pub(super) struct Frame {
     pub flags: FunctionFlags,
     /// Whether something can name its variables at run time.
     pub exposes_variables: bool,
+    pub called_builtins: BuiltinFlags,
     pub statics: Vec<(Bytes, Option<Literal>)>,
     /// The loops around the current statement, innermost last: `true` for a `switch`.
     pub loops: Vec<bool>,
@@ -113,6 +115,7 @@ impl<'m> Lowerer<'_, 'm> {
                 FunctionFlags::DYNAMIC_SCOPE | FunctionFlags::SAVES_CONTEXT
             },
             exposes_variables: role == Role::Script,
+            called_builtins: BuiltinFlags::empty(),
             statics: Vec::new(),
             loops: Vec::new(),
             sites: Sites::default(),
@@ -193,6 +196,7 @@ impl<'m> Lowerer<'_, 'm> {
             locals,
             defaults,
             code,
+            called_builtins: frame.called_builtins,
             heat: Heat::Hot,
             tally: Tally::None,
             returns: Type::NEVER,
@@ -285,15 +289,6 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::Name(name) => self.global_name(name, NameContext::Const).name,
             _ => self.source.bytes(self.source.slice(default.span)),
         }
-    }
-
-    pub(super) fn script(&mut self, program: &ast::Program<'_, '_>, file_size: usize) -> FunctionId {
-        self.unit.halt_offset = program.stmts.iter().find_map(|statement| match statement.kind {
-            StmtKind::HaltCompiler(rest) => Some((file_size - self.source.bytes(rest).len()) as i64),
-            _ => None,
-        });
-        let header = Header::bare("{main}".into(), Role::Script, program.span);
-        self.function(header, |this, _| Some(this.top_level(&program.stmts, 1)))
     }
 
     pub(super) fn named_function(&mut self, function: &ast::FunctionDecl<'_, '_>, span: Span) -> FunctionId {

@@ -27,6 +27,7 @@ mod functions;
 mod imports;
 mod names;
 mod parser_errors;
+mod script;
 mod source;
 mod spelling;
 mod statements;
@@ -104,6 +105,7 @@ pub fn lower_from_ast(
             strict_types: false,
             halt_offset: None,
             script: None,
+            sequels: Vec::new(),
             notices: Vec::new(),
             functions: Vec::new(),
             classes: Vec::new(),
@@ -130,7 +132,7 @@ pub fn lower_from_ast(
 
     let refusal = parser_errors::first_refusal(&parsed.errors, &source);
     if refusal.as_ref().is_none_or(|refusal| refusal.is_while_compiling) {
-        lowerer.unit.script = Some(lowerer.script(&parsed.program, file.contents.len()));
+        lowerer.script(&parsed.program, file.contents.len());
     }
     if let Some(Refusal { severity, message, span, .. }) = refusal {
         // What comes before it is said first, and an error in the same place was put in better words.
@@ -144,7 +146,7 @@ pub fn lower_from_ast(
     let Lowerer { mut unit, mut diagnostics, .. } = lowerer;
     if let Some(error) = diagnostics.iter().position(Diagnostic::is_error) {
         diagnostics.truncate(error + 1);
-        (unit.script, unit.functions, unit.classes) = Default::default();
+        (unit.script, unit.sequels, unit.functions, unit.classes) = Default::default();
         declarations.functions.truncate(sizes.0);
         declarations.classes.truncate(sizes.1);
         module.bodies.truncate(sizes.2);
@@ -229,6 +231,12 @@ impl<'m> Lowerer<'_, 'm> {
 
     /// Operators on literals are worked out on the spot, as PHP does, so that constant tables are data.
     fn node(&mut self, kind: Kind<'m>, line: u32) -> Child<'m> {
+        if let Kind::Call { callee, .. } = &kind
+            && let Some(builtin) = self.library.named_by(callee)
+        {
+            let flags = self.library[builtin].flags;
+            self.frame().called_builtins |= flags;
+        }
         let node = self.module.nodes.alloc(Node::new(kind, line));
         if let Some(literal) = literal_of(&node.kind) {
             node.fold(literal, &mut self.frame().sites);

@@ -11,12 +11,12 @@ use super::imports::Symbol;
 
 impl<'m> Lowerer<'_, 'm> {
     /// Statements outside any function or control structure, whose declarations are hoisted.
-    pub(super) fn top_level(&mut self, statements: &[Stmt<'_, '_>], line: u32) -> Child<'m> {
+    fn top_level(&mut self, statements: &[Stmt<'_, '_>], line: u32) -> Child<'m> {
         let statements = statements.iter().map(|statement| self.top_statement(statement)).collect();
         self.node(Kind::Block(statements), line)
     }
 
-    fn top_statement(&mut self, statement: &Stmt<'_, '_>) -> Child<'m> {
+    pub(super) fn top_statement(&mut self, statement: &Stmt<'_, '_>) -> Child<'m> {
         self.resolver.observe_stmt(statement);
         let line = self.line(statement.span);
         match &statement.kind {

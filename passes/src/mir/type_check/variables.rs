@@ -54,6 +54,7 @@ impl Checker<'_> {
         for (index, (local, uses)) in body.locals.iter().zip(uses).enumerate() {
             let parameter = function.signature.parameters.get(index);
             let is_outer = |name: &Bytes| match function.role {
+                Role::Script if !self.world.declarations.unit(function.unit).sequels.is_empty() => true,
                 Role::Script => self.survey.writes_any_global || self.survey.shared_globals.contains(name),
                 _ => function.captures.contains(name),
             };

@@ -38,6 +38,8 @@ struct Chunks {
     spans: [Cell<*mut Span>; SIZES],
     /// The bytes on those lists.
     spare: Cell<usize>,
+    /// The bytes that are free but on no list.
+    set_aside: Cell<usize>,
     /// Whether a span may be a whole chunk.
     may_have_empty: Cell<bool>,
 }
@@ -49,6 +51,7 @@ static CHUNKS: Global<Chunks> = Global::new(Chunks {
     left: Cell::new(0),
     spans: [const { Cell::new(ptr::null_mut()) }; _],
     spare: Cell::new(0),
+    set_aside: Cell::new(0),
     may_have_empty: Cell::new(false),
 });
 
@@ -68,8 +71,24 @@ pub(crate) fn ranges() -> impl Iterator<Item = Range<usize>> {
 fn is_much_idle(counts_spans: bool) -> bool {
     let in_use = HEAP.used.get().saturating_sub(HEAP.large.get());
     let in_spans = if counts_spans { 0 } else { CHUNKS.spare.get() };
-    let idle = (CHUNKS.count.get() * ROOM).saturating_sub(in_use + in_spans + CHUNKS.left.get());
+    let idle =
+        (CHUNKS.count.get() * ROOM).saturating_sub(in_use + in_spans + CHUNKS.left.get() + CHUNKS.set_aside.get());
     idle > (footprint() / IDLE_SHARE).max(2 * CHUNK)
+}
+
+/// Forgets all that is free, so that the next blocks come from new chunks. The gaps between what a server keeps lie on
+/// many pages, and a request that used them would have each of those to load and to be put back.
+pub(crate) fn set_gaps_aside() {
+    for list in &HEAP.free {
+        list.set(ptr::null_mut());
+    }
+    for list in &CHUNKS.spans {
+        list.set(ptr::null_mut());
+    }
+    CHUNKS.left.set(0);
+    CHUNKS.spare.set(0);
+    let in_use = HEAP.used.get().saturating_sub(HEAP.large.get());
+    CHUNKS.set_aside.set((CHUNKS.count.get() * ROOM).saturating_sub(in_use));
 }
 
 /// A block of a size that is small and rounded.

@@ -84,6 +84,7 @@ pub fn repeat(round: &dyn Fn(Option<OwnedFd>) -> Next) -> io::Result<()> {
     heap::settle_books();
     checkpoint.take()?;
     loop {
+        heap::chunks::set_gaps_aside();
         // SAFETY: the last round gave the descriptor up, and it was kept open.
         let given = carried.map(|descriptor| unsafe { OwnedFd::from_raw_fd(descriptor) });
         let Next::Again(kept) = journal.during(|| corosensei::on_stack(&mut stack, || round(given))) else {

@@ -34,16 +34,18 @@ fn has_element_as_property(value: &Value, name: &Str) -> Throws<bool> {
     }
 }
 
-#[builtin(frameless, extension = "Core")]
+#[builtin(frameless, extension = "Core", reads_caller)]
 fn property_exists(#[shown("")] object_or_class: &Value, property: &Str) -> Throws<bool> {
     let Some(class) = subject(object_or_class)? else { return Ok(false) };
     let declared = class.property(property).filter(|found| !found.is_hidden());
-    Ok(declared.is_some_and(|found| found.visibility() != Visibility::Private || found.class == class)
-        || object_or_class
-            .as_object()
-            .map(Object::listed_dynamic_properties)
-            .transpose()?
-            .is_some_and(|dynamic| dynamic.contains(property))
+    let is_callers = |owner: Class| object_or_class.as_object().is_some() && stack::caller_scope() == Some(owner);
+    Ok(declared.is_some_and(|found| {
+        found.visibility() != Visibility::Private || found.class == class || is_callers(found.class)
+    }) || object_or_class
+        .as_object()
+        .map(Object::listed_dynamic_properties)
+        .transpose()?
+        .is_some_and(|dynamic| dynamic.contains(property))
         || has_element_as_property(object_or_class, property)?)
 }
 
