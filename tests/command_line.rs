@@ -341,6 +341,26 @@ fn the_physical_dump_shows_the_policy_and_its_seal() {
 }
 
 #[test]
+fn the_dump_of_a_dialect_has_the_cold_functions_too() {
+    let source =
+        format!("<?php function idle($a) {{ {} }} for ($i = 0; $i < $argc; $i++);", "print $a + 1;".repeat(8000));
+    let dump = text(&Folder::with(&[("a.php", &source)]).sengi("dump a.php --dialect=low").stdout);
+    assert!(dump.contains("\nlow idle#") && dump.contains("\nlow {main}#"));
+}
+
+#[test]
+fn a_very_long_script_runs_in_parts() {
+    let steps = "$n += 2; $last = __LINE__;\n".repeat(6000);
+    let long = format!("<?php namespace A; $n = 0;\n{steps} if ($n > 0) return [$n, $last, __NAMESPACE__];\n{steps}");
+    let folder =
+        Folder::with(&[("long.php", &long), ("a.php", "<?php echo json_encode(require $argv[1] ?? 'long.php'), $n;")]);
+    fs::copy(folder.0.path().join("long.php"), folder.0.path().join("late.txt")).unwrap();
+    for command in ["run a.php", "run a.php late.txt"] {
+        assert_eq!(text(&folder.sengi(command).stdout), r#"[12000,6001,"A"]12000"#, "{command}");
+    }
+}
+
+#[test]
 fn a_build_names_the_missing_functions_once() {
     let output = Folder::with(&[("a.php", "<?php if ($argc > 5) { no_such(); no_such(); }")]).sengi("compile a.php");
     assert_eq!(text(&output.stderr), "warning: these functions do not exist, and fail if called: no_such\n");

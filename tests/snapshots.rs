@@ -30,6 +30,8 @@ const TEMPORARY: &str = "function f(int $n) { while ($n >>= 1) echo \"<$n>\"; }"
 const COUNTING: &str = "final class V { public float $x; public V $a; function dot(V $o) { return $this->x * $o->x; }
     function f(V $v) { while ($v->dot($this->a) < 1) $v = $v->a; } } for (;;) (new V)->f(new V);";
 const ROWS: &str = "function f(array $a, int $n) { while ($n < $a[0]) $n |= 1; }";
+const SUMMING: &str = "for ($n = 1; $n < 9; $n |= $n << 1); eval('');";
+const DIGITS: &str = "function f(int $n) { while ($n > 9) $n = intdiv($n, 10); return $n; }";
 const UNTYPED: &str = "function f($a, $n) { while ($n < 9) { $k = $a[$n]; $n = $k + 1; } } for (;;) f([1, 2], 0);";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
 const DEAD_CALL: &str = "function f(int $n) { if ($n % 1) var_dump($n); }";
@@ -38,7 +40,7 @@ const SWITCH: &str = "function f(int $n) { return match ($n) { 1, 2 => 7, 3, 5 =
 const CHOICE: &str = "function f(int $n, int $m) { return $n < $m ? $n ^ 1 : $m; }";
 const ARITHMETIC: &str = "function f(int $n) { return $n % 10 < 3 ? $n % 10 * 1.0 : 0.5; }";
 const LARGE: &str = "function unused() { return 1; } function filler($a) { «8000 print $a + 1;» }";
-const CALLING: &str = "function f($a, $b, $c, $d, $e, $f, $g, $h) { «40 $a->g($b, $c, $d, $e, $f, $g, $h);» }";
+const CALLING: &str = "function f($a, $b, $c, $d, $e, $f, $g, $h) { «2400 $a->g($b, $c, $d, $e, $f, $g, $h);» }";
 
 const CASES: &[(&str, &[&str])] = &[
     (FOLDING, &["lower-from-ast"]),
@@ -62,6 +64,7 @@ const CASES: &[(&str, &[&str])] = &[
     (RECURSION, &["split-results"]),
     (LOOP, &["specialize", "refine-specialized", "simplify-specialized", "fold-specialized", "dead-code-specialized"]),
     (UNTYPED, &["shorten-specialized"]),
+    (SUMMING, &["forward-slots"]),
     (ROWS, &["peel-loops"]),
     (LOOP, &["cse", "ranges", "hoist"]),
     (OBJECT, &["classify-escapes", "promote"]),
@@ -69,6 +72,7 @@ const CASES: &[(&str, &[&str])] = &[
     (TEMPORARY, &["infer-lifetimes", "infer-alloc-kind", "apply-memory-mode"]),
     (ALLOCATING, &["infer-ownership", "insert-memory-ops"]),
     (COUNTING, &["elide-refcounts"]),
+    (CHOICE, &["elide-checks"]),
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),
@@ -77,6 +81,7 @@ const CASES: &[(&str, &[&str])] = &[
     (TAGS, &["decide-tests", "simplify-decided", "dead-code-low"]),
     (SWITCH, &["form-switches"]),
     (CHOICE, &["convert-ifs"]),
+    (DIGITS, &["hoist-low"]),
     (ARITHMETIC, &["select-instructions"]),
     (ARITHMETIC, &["order-blocks", "allocate", "verify-allocation", "lay-out-frames", "peephole", "encode"]),
 ];

@@ -70,6 +70,7 @@ pub mod ssa {
     pub mod build_ssa;
     pub mod classify_escapes;
     pub mod fold_rules;
+    pub mod forward_slots;
     pub mod infer_encodings;
     pub mod infer_lifetimes;
     pub mod inline_known_closures;
@@ -92,6 +93,7 @@ pub mod escape {
 }
 
 pub mod memops {
+    pub mod elide_checks;
     pub mod elide_refcounts;
     pub mod insert_memory_ops;
     pub mod lower_generators;

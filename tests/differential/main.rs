@@ -14,13 +14,15 @@ mod containers;
 mod execution;
 mod lifetimes;
 mod suspension;
+mod tables;
 
-const WRITERS: [fn(u64) -> String; 5] = [
+const WRITERS: [fn(u64) -> String; 6] = [
     lifetimes::Generator::program,
     arithmetic::Generator::program,
     aliasing::Generator::program,
     suspension::Generator::program,
     containers::Generator::program,
+    tables::Generator::program,
 ];
 const MODES: [&str; 3] = ["--alloc-policy=tail-bank", "--memory=rc", "--memory=arena"];
 
@@ -51,7 +53,7 @@ fn check(seed: u64) -> Option<String> {
 
 #[test]
 fn random_programs_agree() {
-    let seeds = env::var("SEEDS").unwrap_or("0..75".into());
+    let seeds = env::var("SEEDS").unwrap_or("0..90".into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range");
     let failures =
         (first.parse().unwrap()..end.parse().unwrap()).filter_map(check).inspect(|failure| eprintln!("{failure}"));

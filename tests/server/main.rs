@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
 
 use expect_test::expect;
 
@@ -180,6 +182,38 @@ fn an_edit_shows_in_the_next_request() {
     }
     fs::write(server.path("public/act.php"), "<?php function descend() {} echo 'edited';").unwrap();
     assert_eq!(server.get("/act.php").text(), "edited");
+}
+
+#[test]
+fn no_change_on_the_way_to_a_file_goes_unseen() {
+    type Change = fn(&Path) -> io::Result<()>;
+    let changes: [(&str, Change); 6] = [
+        ("2 one", |folder| fs::write(folder.join("one/release.php"), "<?php return 2;")),
+        ("3 one", |folder| fs::write(folder.join("other-name"), "<?php return 3;")),
+        ("0 two", |folder| fs::rename(folder.join("next"), folder.join("current"))),
+        ("none", |folder| fs::remove_file(folder.join("one/release.php"))),
+        ("none", |folder| fs::rename(folder.join("one"), folder.join("old"))),
+        ("0 one", |folder| fs::rename(folder.join("two/release.php"), folder.join("one/release.php"))),
+    ];
+    for (expected, change) in changes {
+        let server = Server::start(&[]);
+        let folder = server.path("storage");
+        for (release, link, version) in [("one", "current", 1), ("two", "next", 0)] {
+            fs::create_dir(folder.join(release)).unwrap();
+            fs::write(folder.join(release).join("release.php"), format!("<?php return {version};")).unwrap();
+            std::os::unix::fs::symlink(release, folder.join(link)).unwrap();
+        }
+        fs::hard_link(folder.join("one/release.php"), folder.join("other-name")).unwrap();
+        // The worker learns between requests, and pauses after it has.
+        for _ in 0..8 {
+            assert_eq!(server.get("/act.php/release").text(), "1 one");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        change(&folder).unwrap();
+        for _ in 0..3 {
+            assert_eq!(server.get("/act.php/release").text(), expected);
+        }
+    }
 }
 
 #[test]

@@ -267,13 +267,8 @@ impl<'r, T: Inspect> Flow<'r, T> {
 impl<'m, State: ModuleState> Flow<'_, Module<'m, State>> {
     /// An optional pass that adds no nodes, and so can take the bodies in parallel.
     pub(super) fn each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync) -> Self {
-        if self.run.wants(pass) { self.always_each_body(pass, work) } else { self }
-    }
-
-    /// The same for one that always runs.
-    pub(super) fn always_each_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync) -> Self {
         let threads = self.run.plan.threads;
-        self.always_in_place(pass, |module| {
+        self.in_place(pass, |module| {
             threads.map(module.bodies.iter_mut().collect(), |_, body| on_body(body, &work));
         })
     }

@@ -25,7 +25,8 @@ use crate::low::{
 use crate::machine::encode::{Code, Survey, encode};
 use crate::machine::{lay_out_frames::lay_out_frames, peephole::peephole};
 use crate::memops::{
-    elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops, lower_generators::lower_generators,
+    elide_checks::elide_checks, elide_refcounts::elide_refcounts, insert_memory_ops::insert_memory_ops,
+    lower_generators::lower_generators,
 };
 use crate::mir::frame_locals::frame_locals;
 use crate::mir::infer_effects::{Final, infer_effects};
@@ -46,8 +47,8 @@ use crate::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
 use crate::ssa::split_results::{SplitResults, split_results};
 use crate::ssa::stage::{Built, Inlined, Staged};
 use crate::ssa::{classify_escapes::classify_escapes, infer_encodings::infer_encodings, promote::promote};
+use crate::ssa::{forward_slots::forward_slots, shorten_lifetimes::shorten_lifetimes, use_encodings::use_encodings};
 use crate::ssa::{peel_loops::peel_loops, ranges::ranges, refine_types::refine_types, specialize::specialize};
-use crate::ssa::{shorten_lifetimes::shorten_lifetimes, use_encodings::use_encodings};
 use crate::target::Backend;
 use crate::{low, mir, ssa};
 
@@ -79,7 +80,7 @@ pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, F
         .either("monomorphize", |module| monomorphize(module, world), Copied::none)
         .in_place("demote-char-locals", |module| demote_char_locals(module, world))
         .either("reflect-analysis", |module| reflect_analysis(module, world), Reflected::everything)
-        .always_each_body("frame-locals", |body| frame_locals(body, world))
+        .always_in_place("frame-locals", |module| frame_locals(module, world))
         .then("infer-effects", |module| infer_effects(module, world))
         .end()
 }
@@ -150,6 +151,7 @@ pub fn optimize<'r>(flow: Flow<'r, Staged<Inlined>>, neighbours: &Neighbours) ->
             .editing("refine-specialized", |func| refine_types(func, classes))
             .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"])
             .editing("shorten-specialized", shorten_lifetimes)
+            .editing("forward-slots", |func| forward_slots(func, classes))
             .editing("peel-loops", peel_loops)
             .editing("cse", cse)
             .editing("ranges", ranges)
@@ -179,6 +181,7 @@ pub fn to_memops(flow: Flow<'_, WithLifetimes<Escape>>) -> Flow<'_, Function<Mem
     flow.then("infer-ownership", infer_ownership)
         .then("insert-memory-ops", insert_memory_ops)
         .optionally("elide-refcounts", elide_refcounts)
+        .optionally("elide-checks", elide_checks)
         .inserting(&plan.insertions.memops)
 }
 
@@ -202,6 +205,7 @@ pub fn optimize_low<'r>(flow: Flow<'r, Function<Low>>) -> Flow<'r, Function<Low>
             .then("dead-code-low", dead_code)
             .then("form-switches", form_switches)
             .then("convert-ifs", convert_ifs)
+            .then("hoist-low", |func| hoist(func, low::fold_rules::is_constant))
     };
     flow.when_optimizing(optimized, |func| func).inserting(&plan.insertions.low)
 }

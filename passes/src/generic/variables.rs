@@ -51,6 +51,10 @@ impl<D: Branching> Variables<D> {
         Variable(self.types.len() as u32 - 1)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.types.is_empty()
+    }
+
     pub fn write(&mut self, variable: Variable, at: Point, value: Value) {
         let writes = self.writes.entry((variable, at.block)).or_default();
         writes.insert(writes.partition_point(|&(index, _)| index as usize <= at.index), (at.index as u32, value));

@@ -23,6 +23,12 @@ impl Fold<Low> for Rules {
             Op::Compute(Compute { op, left, right }) if op.width() == Width::Word => {
                 compute(editor, op, left, right, inst.exit.is_some())
             }
+            // A test against zero is shorter than any other.
+            Op::Holds(Holds { condition: Condition::BelowOrEqual, left, right })
+                if known(editor, right) == Some(0) && known(editor, left).is_none() =>
+            {
+                Some(editor.emit(Holds { condition: Condition::Equal, left, right }, Width::Word))
+            }
             Op::Holds(Holds { condition, left, right }) => {
                 let holds = known(editor, left)
                     .zip(known(editor, right))
@@ -60,6 +66,11 @@ fn word(editor: &mut Editor<Low>, bits: i64) -> Value {
 
 pub(super) fn emit(editor: &mut Editor<Low>, op: Operator, left: Value, right: Value) -> Value {
     editor.emit(Compute { op, left, right }, Width::Word)
+}
+
+/// Nothing else is worth a register through a loop that the passes on `ssa` have not already moved.
+pub fn is_constant(op: &Op) -> bool {
+    matches!(op, Op::Bits(_))
 }
 
 pub(super) fn emit_with(editor: &mut Editor<Low>, op: Operator, left: Value, right: i64) -> Value {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use sengi_abi::declaration::FunctionId;
-use sengi_abi::module::TEXT_ALIGNMENT;
 use sengi_abi::program::Position;
 use sengi_abi::relocation::Field;
 use sengi_dialects::function::{Convention, Entity, Heat, Origin, Table};
@@ -83,7 +82,7 @@ enum Gap<'f, T: Backend> {
 impl<T: Backend> Gap<'_, T> {
     fn size(&self, address: usize) -> usize {
         match *self {
-            Gap::Label { is_aligned: true, .. } => address.next_multiple_of(TEXT_ALIGNMENT) - address,
+            Gap::Label { is_aligned: true, .. } => address.next_multiple_of(T::LOOP_ALIGNMENT) - address,
             Gap::Label { .. } => 0,
             Gap::Table(targets) => 4 * targets.len(),
             Gap::Jump { flag, reach, .. } => T::Encoder::jump_size(flag, reach),

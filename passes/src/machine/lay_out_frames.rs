@@ -55,6 +55,8 @@ pub fn lay_out_frames<T: Backend>(verified: Verified<T>) -> Function<Machine<T>>
             (writer.results, writer.exit, writer.cursor.origin) = (inst.results, inst.exit, inst.origin);
             T::spell(&mut writer, inst.op);
         }
+        // This is where a function is largest.
+        writer.cursor.func[block].insts.shrink_to_fit();
     }
     writer.cursor.func
 }

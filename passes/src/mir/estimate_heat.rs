@@ -5,27 +5,24 @@
 
 use sengi_abi::declaration::Role;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Body, Module};
+use sengi_dialects::mir::Module;
 
+use crate::analysis::census::is_large;
 use crate::analysis::reachability::likely_reached;
 use crate::analysis::world::World;
 
-/// In nodes. A smaller program is optimised whole in about a second.
-const SMALLEST_PROGRAM: usize = 20_000;
-/// A larger function has been generated, and the optimiser's time grows faster than its size.
+/// In nodes. A larger function has been generated, and the optimiser's time grows faster than its size.
 const LARGEST_HOT_BODY: usize = 20_000;
 
 pub fn estimate_heat(module: &mut Module<'_>, world: &World) {
-    let is_own = |body: &Body<'_>| !world.declarations.unit_of(body.function).is_prelude;
-    let sizes: Vec<_> = module.bodies.iter().map(|body| if is_own(body) { body.size() } else { 0 }).collect();
-    if sizes.iter().sum::<usize>() < SMALLEST_PROGRAM {
+    if !is_large(module, world) {
         return;
     }
     let is_reached = likely_reached(module, world);
-    for (body, size) in module.bodies.iter_mut().zip(sizes) {
+    for body in &mut module.bodies {
         let runs_once = matches!(world.declarations.function(body.function).role, Role::Script | Role::Initializer);
         let is_idle = if runs_once { !body.has_loop() } else { !is_reached[body.function.index()] };
-        if is_own(body) && (is_idle || size > LARGEST_HOT_BODY) {
+        if !world.declarations.unit_of(body.function).is_prelude && (is_idle || body.size() > LARGEST_HOT_BODY) {
             body.heat = Heat::Tepid;
         }
     }

@@ -7,9 +7,9 @@
 use sengi_abi::declaration::{FunctionFlags, Role};
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Body, Storage, Variable};
+use sengi_dialects::mir::{Body, Module, Storage, Variable};
 
-use crate::analysis::census::Census;
+use crate::analysis::census::{Census, is_large};
 use crate::analysis::world::World;
 
 /// The product of variables and nodes past which a function that has little to gain from types is smaller so.
@@ -17,7 +17,14 @@ const WORTH_FRAMING: usize = 3_000;
 /// The product past which any function takes seconds to compile.
 const MOST_IN_VALUES: usize = 200_000;
 
-pub fn frame_locals(body: &mut Body<'_>, world: &World) {
+pub fn frame_locals<State>(module: &mut Module<'_, State>, world: &World) {
+    let is_large = is_large(module, world);
+    for body in &mut module.bodies {
+        frame_locals_of(body, is_large, world);
+    }
+}
+
+fn frame_locals_of(body: &mut Body<'_>, is_in_large_program: bool, world: &World) {
     let function = world.declarations.function(body.function);
     let is_private = |local: &Variable| local.name.is_some() && local.storage == Storage::Private;
     let census = Census::of(body);
@@ -27,7 +34,7 @@ pub fn frame_locals(body: &mut Body<'_>, world: &World) {
     // A generator has a new frame each time that it is resumed.
     let has_lasting_frame = !function.flags.contains(FunctionFlags::GENERATOR) && function.role != Role::Script;
     let is_too_large = product > MOST_IN_VALUES;
-    let gains_little = body.heat != Heat::Hot || census.is_mostly_calls();
+    let gains_little = body.heat != Heat::Hot || (is_in_large_program && census.is_mostly_calls());
     let is_smaller_so = has_lasting_frame && gains_little && product > WORTH_FRAMING;
     if !is_too_large && !is_smaller_so {
         return;

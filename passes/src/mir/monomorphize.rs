@@ -13,12 +13,12 @@ use sengi_dialects::types::Type;
 
 use super::infer_types::{Summaries, Typed, infer_body, likely_callee, settle};
 use super::proofs::inspects_arguments;
-use crate::analysis::census::Census;
+use crate::analysis::census::{Census, is_large};
 use crate::analysis::world::World;
 
 /// In nodes. A larger function spends little of its time on being called.
 const LARGEST_COPY: usize = 1500;
-/// The same for one that mostly calls others, whose copy would save little but its own call.
+/// The same, in a large program, for one that mostly calls others, whose copy would save little but its own call.
 const LARGEST_CALLING_COPY: usize = 120;
 /// A call that a profile has counted so often is taken to be hot.
 const FEWEST_HOT_CALLS: u64 = 50;
@@ -45,8 +45,9 @@ pub fn monomorphize<'m>(module: Module<'m, Typed>, world: &World) -> Module<'m, 
 }
 
 fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) {
-    let count = module.bodies.len();
-    let originals = module.bodies.iter().enumerate().map(|(index, body)| (body.function, survey(index, body, world)));
+    let (count, is_large) = (module.bodies.len(), is_large(module, world));
+    let originals =
+        module.bodies.iter().enumerate().map(|(index, body)| (body.function, survey(index, body, is_large, world)));
     let originals: FxHashMap<_, _> = originals.collect();
     let budget = BASE_BUDGET + originals.values().map(|original| original.size).sum::<usize>() / 4;
     let mut planner = Planner { world, originals, budget, planned: Vec::new(), first_id: count };
@@ -95,14 +96,14 @@ fn is_loop(node: &Node<'_>) -> bool {
     matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. })
 }
 
-fn survey(index: usize, body: &Body<'_>, world: &World) -> Original {
+fn survey(index: usize, body: &Body<'_>, is_in_large_program: bool, world: &World) -> Original {
     let mut repeats = false;
     body.for_nodes(|node| {
         let recurses = |callee| likely_callee(callee, body.function, world) == Some(body.function);
         repeats |= is_loop(node) || matches!(&node.kind, Kind::Call { callee, .. } if recurses(callee));
     });
     let census = Census::of(body);
-    let largest = if census.is_mostly_calls() { LARGEST_CALLING_COPY } else { LARGEST_COPY };
+    let largest = if is_in_large_program && census.is_mostly_calls() { LARGEST_CALLING_COPY } else { LARGEST_COPY };
     Original {
         body: index,
         size: census.nodes,

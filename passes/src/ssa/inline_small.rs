@@ -27,6 +27,8 @@ use crate::generic::editor::split_block;
 
 /// In instructions that are not cold. A larger callee spends more on its work than on being called.
 const LARGEST_CALLEE: usize = 80;
+/// One so small is also inlined into itself, once. That saves every other call, and most calls of a tree are of leaves.
+const LARGEST_RECURSIVE: usize = 48;
 /// Past this, the allocator's time grows faster than the gain.
 pub(super) const LARGEST_CALLER: usize = 1500;
 /// Deep enough for a method that calls a helper that builds an object.
@@ -121,7 +123,10 @@ fn first_inlinable_call<'a>(
     inlinable: &'a Inlinable,
 ) -> Option<(usize, &'a Candidate)> {
     let mut calls = insts.iter().enumerate().filter_map(|(index, inst)| Some((index, inlinable.callee_of(&inst.op)?)));
-    calls.find(|(_, callee)| callee.size <= budget && !chain.contains(&callee.func.name))
+    calls.find(|(_, callee)| {
+        let enclosing = if callee.size <= LARGEST_RECURSIVE { &chain[1..] } else { chain };
+        callee.size <= budget && !enclosing.contains(&callee.func.name)
+    })
 }
 
 /// Makes the exits of some calls end the lifetimes of the temporaries that wait for them.

@@ -2,7 +2,7 @@
 //! and on offsets into strings.
 //!
 //! A value's range is the least that its operation's rule allows, except that a bound which moves at a loop's header
-//! goes at once to the extreme. Where a value is used, the comparisons on the way there narrow it further.
+//! goes at once to zero or the extreme. Where a value is used, the comparisons on the way there narrow it further.
 
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{BinaryOp, Comparison};
@@ -28,6 +28,7 @@ struct Range {
 }
 
 const ANY: Range = Range { least: i64::MIN as i128, most: i64::MAX as i128 };
+const NATURAL: Range = Range { least: 0, ..ANY };
 
 impl Range {
     fn spanning(bounds: impl IntoIterator<Item = i128>) -> Range {
@@ -102,11 +103,20 @@ pub fn ranges(mut func: Function<Ssa>) -> Function<Ssa> {
     for &block in &graph.order {
         let room = Vec::with_capacity(func[block].insts.len());
         for mut inst in std::mem::replace(&mut func[block].insts, room) {
-            if let Some(constant) = ranges.relax(&mut inst, block) {
+            let mut emit = |op: Op| {
                 let value = func.values.alloc(Typing::WORD);
-                func[block].insts.push(Inst::new(Const { value: Literal::Int(constant) }, inst.origin).defining(value));
-                if let Op::Apply(Apply { operands, .. }) = &mut inst.op {
-                    operands[1] = value;
+                func[block].insts.push(Inst::new(op, inst.origin).defining(value));
+                value
+            };
+            let is_natural = ranges.divides_natural(&inst.op, block);
+            let constant = ranges.relax(&mut inst.op, &mut inst.exit, block);
+            if let Op::Apply(Apply { operands, .. }) = &mut inst.op {
+                if let Some(constant) = constant {
+                    operands[1] = emit(Const { value: Literal::Int(constant) }.into());
+                } else if is_natural {
+                    // The mask changes nothing, and tells `low` that there is no sign to correct for.
+                    let right = emit(Const { value: Literal::Int(i64::MAX) }.into());
+                    operands[0] = emit(Binary { op: BinaryOp::BitAnd, left: operands[0], right }.into());
                 }
             }
             func[block].insts.push(inst);
@@ -177,7 +187,8 @@ impl Ranges {
                     let arriving = self.at(argument, block);
                     let old = self.known[parameter].unwrap_or(arriving);
                     let goes_back = graph.rank(*target) <= graph.rank(block);
-                    let wider = if goes_back { ANY } else { arriving };
+                    let widest = if arriving.least >= 0 { NATURAL } else { ANY };
+                    let wider = if goes_back { widest } else { arriving };
                     let new = Range {
                         least: if arriving.least < old.least { wider.least } else { old.least },
                         most: if arriving.most > old.most { wider.most } else { old.most },
@@ -215,10 +226,19 @@ impl Ranges {
         if range.fits() { range } else { ANY }
     }
 
+    /// Whether it divides what is not negative by a constant.
+    fn divides_natural(&self, op: &Op, block: Block) -> bool {
+        let Op::Apply(Apply { op: Primitive::Checked(BinaryOp::Mod) | Primitive::Quotient, operands }) = op else {
+            return false;
+        };
+        let (dividend, divisor) = (self.at(operands[0], block), self.at(operands[1], block));
+        dividend.least >= 0 && divisor.least == divisor.most && divisor.least > 1
+    }
+
     /// Takes an operation's check away, or makes it a cheaper one. Gives the constant that is then its second operand.
-    fn relax(&self, inst: &mut Inst<Ssa>, block: Block) -> Option<i64> {
+    fn relax(&self, op: &mut Op, exit: &mut Option<Block>, block: Block) -> Option<i64> {
         use BinaryOp::*;
-        let Op::Apply(Apply { op, operands }) = &mut inst.op else { return None };
+        let Op::Apply(Apply { op, operands }) = op else { return None };
         let [left, right] = operands[..] else { return None };
         let (first, second) = (self.at(left, block), self.at(right, block));
         let is_power =
@@ -239,7 +259,7 @@ impl Ranges {
             Primitive::Byte if second.least >= 0 && self.orders_at(block).any(is_measured) => (Primitive::Byte, None),
             _ => return None,
         };
-        (*op, inst.exit) = (cheaper, None);
+        (*op, *exit) = (cheaper, None);
         constant
     }
 }

@@ -3,6 +3,7 @@
 //! Selection, block order, the allocator and its verifier, frames, the sizing of jumps and landmarks exist once, and ask
 //! this trait for the rest.
 
+use sengi_dialects::pattern::Source;
 use sengi_dialects::target::Target;
 use sengi_dialects::verify::Violation;
 use sengi_dialects::word::Operator;
@@ -19,6 +20,10 @@ pub mod x86_64;
 pub trait Backend: Target {
     /// Whether arithmetic and comparisons can read memory.
     const HAS_MEMORY_OPERANDS: bool;
+    /// In bytes, of the start of a hot loop.
+    const LOOP_ALIGNMENT: usize;
+    /// By how many bits an address can shift its index.
+    const LARGEST_SHIFT: i32;
     /// Whether its runtime has [detours](sengi_abi::entry#detours).
     const HAS_DETOURS: bool;
     /// Whether arithmetic leaves its result where the left operand was.
@@ -31,6 +36,11 @@ pub trait Backend: Target {
     type Encoder: Encoder<Self>;
 
     fn banks(policy: Policy) -> &'static Banks<Self::Register>;
+
+    /// Whether a constant takes so long to make that a loop should have it in a register.
+    fn is_costly(_: &Source) -> bool {
+        false
+    }
 
     /// The registers in which an operator is cheapest.
     fn wishes(_: Operator) -> Wishes<Self::Register> {

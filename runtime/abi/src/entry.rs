@@ -53,6 +53,8 @@ macro_rules! for_each_entry {
             free(header: Word) -> Nothing, Runs;
             /// Releases any value, where code size matters more than speed.
             release(value: Owned) -> Nothing, Runs;
+            /// Adds a count to any value, likewise.
+            retain(value: Lent) -> Nothing, Writes;
             /// Gives an array that nothing else holds, by copying it if need be.
             cow(array: Owned) -> Array, Writes;
             /// Tells the collector of a reference that is being put in an array, and so may close a cycle.
@@ -247,6 +249,8 @@ macro_rules! for_each_entry {
             too_few_arguments(function_id: Word, arguments: Slot, count: Word) -> Nothing, Runs;
             /// Moves the arguments from position `first` on, if any, into a list.
             surplus_arguments(arguments: Slot, count: Word, first: Word) -> Array, Writes;
+            /// Both of those, for a function with so many parameters that are `required` and `fixed`. It gives null for no surplus.
+            count_arguments(function_id: Word, arguments: Slot, count: Word, required: Word, fixed: Word) -> Mixed, Runs;
             /// Checks the list that a variadic parameter received, and adds the named arguments that no parameter took.
             bind_variadic(list: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Array, Runs;
             /// The array for a built-in that takes its caller's arguments: the first `count` parameters, then the surplus.

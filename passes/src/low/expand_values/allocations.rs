@@ -63,10 +63,22 @@ impl Expander<'_> {
             }
             (Allocation::Reference, _) => {
                 let content = self.get(operands[0]);
-                (Entry::NewReference, self.pair(content).to_vec())
+                return self.reference_to(content);
             }
         };
         self.call_entry(entry, &words)
+    }
+
+    /// A variable that is passed by reference in a loop is one already from the second round on.
+    fn reference_to(&mut self, content: Boxed) -> Boxed {
+        let mut paths = self.paths(Kinds::REF);
+        if content.kinds.contains(Kinds::REF) {
+            paths.attempt(self, |this, next| this.require(content, Kinds::REF, next));
+        }
+        paths.or_else(self, |this| {
+            let words = this.pair(content);
+            this.call_entry(Entry::NewReference, &words)
+        })
     }
 
     fn store_constant(&mut self, access: Access, block: Value, offset: usize, bits: i64) {
@@ -191,11 +203,13 @@ impl Expander<'_> {
         let mut paths = self.paths(Kinds::ARRAY);
         paths.always_attempt(self, |this, next| {
             this.require_unique(array.payload, next);
+            this.hand_view_on(array);
             array
         });
         paths.otherwise(self, |this| {
             let words = this.pair(array);
-            this.call_entry(Entry::Cow, &words)
+            let copy = this.call_entry(Entry::Cow, &words);
+            this.renew_view(copy)
         })
     }
 

@@ -13,11 +13,12 @@ use super::Expander;
 use super::boxed::Boxed;
 use super::paths::Paths;
 
-const STORAGE: usize = offset_of!(Header, shape);
-const LENGTH: usize = offset_of!(ArrayLayout, length);
+pub(super) const STORAGE: usize = offset_of!(Header, shape);
+pub(super) const LENGTH: usize = offset_of!(ArrayLayout, length);
+pub(super) const DATA: usize = offset_of!(ArrayLayout, data);
 
 /// The storage that an array of such elements is likely to have.
-fn likely_storage(elements: Kinds) -> Storage {
+pub(super) fn likely_storage(elements: Kinds) -> Storage {
     elements.single().map_or(Storage::Values, Storage::packing)
 }
 
@@ -30,22 +31,26 @@ pub(super) fn element_access(storage: Storage) -> (Tag, Access) {
 }
 
 impl Expander<'_> {
-    fn address_in(&mut self, array: Value, index: Value, storage: Storage) -> Value {
-        let data = self.fetch(Access::Word, array, offset_of!(ArrayLayout, data));
+    fn address_in(&mut self, data: Value, index: Value, storage: Storage) -> Value {
         let offset = self.compute_with(Operator::Shl, index, storage.element_size().ilog2().into());
         self.compute(Operator::Add, data, offset)
     }
 
     /// Exits unless the array has this storage and this index.
-    fn element_address(&mut self, array: Value, index: Value, storage: Storage, exit: Block) -> Value {
-        self.require_field(Access::Byte, array, STORAGE, storage as i64, exit);
-        let end = if storage == Storage::Sparse { offset_of!(ArrayLayout, used) } else { LENGTH };
-        let end = self.fetch(Access::Word, array, end);
-        self.require_below(index, end, exit);
-        self.address_in(array, index, storage)
+    fn element_address(&mut self, array: Boxed, index: Value, storage: Storage, exit: Block) -> Value {
+        let [limit, data] = match array.view.filter(|view| view.storage == storage) {
+            Some(view) => self.words_of(view),
+            None => {
+                self.require_field(Access::Byte, array.payload, STORAGE, storage as i64, exit);
+                let end = if storage == Storage::Sparse { offset_of!(ArrayLayout, used) } else { LENGTH };
+                [end, DATA].map(|offset| self.fetch(Access::Word, array.payload, offset))
+            }
+        };
+        self.require_below(index, limit, exit);
+        self.address_in(data, index, storage)
     }
 
-    fn packed_element(&mut self, array: Value, index: Value, storage: Storage, exit: Block) -> Boxed {
+    fn packed_element(&mut self, array: Boxed, index: Value, storage: Storage, exit: Block) -> Boxed {
         let address = self.element_address(array, index, storage, exit);
         if storage == Storage::Values {
             return self.load_boxed(address, 0, Kinds::MIXED | Kinds::REF);
@@ -61,7 +66,7 @@ impl Expander<'_> {
 
     /// Exits unless the array has an element of these kinds at the index, in the storage that suits them.
     pub(super) fn packed_probe(&mut self, array: Boxed, index: Boxed, kinds: Kinds, exit: Block) -> Boxed {
-        let element = self.packed_element(array.payload, index.payload, likely_storage(kinds), exit);
+        let element = self.packed_element(array, index.payload, likely_storage(kinds), exit);
         self.require(element, kinds, exit)
     }
 
@@ -84,9 +89,12 @@ impl Expander<'_> {
         let is_indexing =
             (container.likely, key.likely) == (Kinds::ARRAY, Kinds::INT) && self.known_bits(key.payload).is_none();
         for &storage in storages.iter().chain(is_indexing.then_some(&Storage::Sparse)) {
+            if storage == Storage::Sparse {
+                paths.step_aside(self);
+            }
             paths.attempt(self, |this, next| {
                 let (array, index) = (this.require(container, Kinds::ARRAY, next), this.require(key, Kinds::INT, next));
-                let element = this.packed_element(array.payload, index.payload, storage, next);
+                let element = this.packed_element(array, index.payload, storage, next);
                 accept(this, element, next)
             });
         }
@@ -180,20 +188,20 @@ impl Expander<'_> {
 
     /// Assigns at the end of a path of packed arrays, over nothing that needs releasing. The first is unique, and it
     /// exits unless the others are.
-    pub(super) fn assign_packed(&mut self, mut array: Value, keys: &[Boxed], value: Boxed, exit: Block) {
+    pub(super) fn assign_packed(&mut self, mut array: Boxed, keys: &[Boxed], value: Boxed, exit: Block) {
         for (depth, &key) in keys.iter().enumerate() {
             if depth + 1 == keys.len() {
                 return self.assign_element(array, key, value, exit);
             }
             let index = self.require(key, Kinds::INT, exit).payload;
             let inner = self.packed_element(array, index, Storage::Values, exit);
-            array = self.require(inner, Kinds::ARRAY, exit).payload;
-            self.require_unique(array, exit);
+            array = self.require(inner, Kinds::ARRAY, exit);
+            self.require_unique(array.payload, exit);
         }
     }
 
     /// Overwrites an element of a unique, sparse array that needs no releasing.
-    pub(super) fn assign_sparse(&mut self, array: Value, index: Boxed, value: Boxed, exit: Block) {
+    pub(super) fn assign_sparse(&mut self, array: Boxed, index: Boxed, value: Boxed, exit: Block) {
         let index = self.require(index, Kinds::INT, exit).payload;
         let address = self.element_address(array, index, Storage::Sparse, exit);
         let old = self.load_boxed(address, 0, Kinds::VARIABLE);
@@ -201,18 +209,20 @@ impl Expander<'_> {
         self.store_boxed(address, 0, value);
     }
 
-    fn assign_element(&mut self, array: Value, key: Boxed, value: Boxed, exit: Block) {
+    fn assign_element(&mut self, array: Boxed, key: Boxed, value: Boxed, exit: Block) {
         let storage = likely_storage(value.likely);
         let (tag, access) = element_access(storage);
         let value = if storage == Storage::Values { value } else { self.require(value, Kinds::of(tag), exit) };
         let address = if key.kinds == Kinds::UNDEF {
+            let array = array.payload;
             self.require_field(Access::Byte, array, STORAGE, storage as i64, exit);
             let length = self.fetch(Access::Word, array, LENGTH);
             let capacity = self.fetch(Access::Half, array, offset_of!(ArrayLayout, capacity));
             self.require_below(length, capacity, exit);
             let longer = self.compute_with(Operator::Add, length, 1);
             self.store(Access::Word, array, LENGTH, longer);
-            self.address_in(array, length, storage)
+            let data = self.fetch(Access::Word, array, DATA);
+            self.address_in(data, length, storage)
         } else {
             let index = self.require(key, Kinds::INT, exit).payload;
             let address = self.element_address(array, index, storage, exit);

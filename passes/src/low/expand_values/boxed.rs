@@ -14,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Expander;
 use super::emitter::Emitter;
+use super::views::View;
 use crate::low::symbols::{Payload, payload};
 
 /// The tag is a constant if there is one kind. The payload is a float exactly if that kind is float.
@@ -23,6 +24,7 @@ pub struct Boxed {
     pub likely: Kinds,
     pub tag: Value,
     pub payload: Value,
+    pub view: Option<View>,
 }
 
 /// The words that carry a value of these kinds across an edge or a direct call.
@@ -38,7 +40,7 @@ pub fn widths(kinds: Kinds) -> &'static [Width] {
 
 impl Emitter {
     pub fn boxed(&mut self, tag: Tag, payload: Value) -> Boxed {
-        Boxed { kinds: Kinds::of(tag), likely: Kinds::of(tag), tag: self.bits(tag as i64), payload }
+        Boxed { kinds: Kinds::of(tag), likely: Kinds::of(tag), tag: self.bits(tag as i64), payload, view: None }
     }
 
     pub fn absent(&mut self, tag: Tag) -> Boxed {
@@ -64,7 +66,7 @@ impl Emitter {
     pub fn assemble(&mut self, kinds: Kinds, words: &[Value]) -> Boxed {
         let tag = kinds.single().unwrap_or(Tag::Undef);
         match *words {
-            [tag, payload] => Boxed { kinds, likely: kinds, tag, payload },
+            [tag, payload] => Boxed { kinds, likely: kinds, tag, payload, view: None },
             [payload] => self.boxed(tag, payload),
             _ => Boxed { kinds, ..self.absent(tag) },
         }
@@ -102,6 +104,7 @@ impl Emitter {
         let words = self.flatten(boxed, kinds);
         Boxed {
             likely: if boxed.likely.intersects(kinds) { boxed.likely & kinds } else { kinds },
+            view: boxed.view,
             ..self.assemble(kinds, &words)
         }
     }

@@ -12,10 +12,12 @@ use sengi_dialects::word::{Access, Condition, Conversion, Definition, Operator, 
 use sengi_dialects::{Block, Function, Inst, Low, Value};
 
 use crate::generic::editor::Cursor;
+use crate::generic::variables::{self, Variables};
 
 pub struct Emitter {
     cursor: Cursor<Low>,
     prologue: Vec<Inst<Low>>,
+    variables: Variables<Low>,
     constants: FxHashMap<(Width, i64), Value>,
     known: FxHashMap<Value, i64>,
     addresses: FxHashMap<Symbol, Value>,
@@ -41,11 +43,12 @@ impl DerefMut for Emitter {
 }
 
 impl Emitter {
-    pub fn new(func: Function<Low>) -> Emitter {
+    pub fn new(func: Function<Low>, variables: Variables<Low>) -> Emitter {
         let (constants, known, addresses, imports) = Default::default();
         Emitter {
             cursor: Cursor::new(func),
             prologue: Vec::new(),
+            variables,
             constants,
             known,
             addresses,
@@ -56,6 +59,10 @@ impl Emitter {
     }
 
     pub fn finish(mut self) -> Function<Low> {
+        if !self.variables.is_empty() {
+            let unwritten = self.bits(0);
+            std::mem::take(&mut self.variables).finish(&mut self.cursor.func, unwritten);
+        }
         if let Some((scratch, count)) = self.scratch {
             let alloc = Alloc { size: (count * size_of::<RawValue>()) as u32, pinned: false };
             self.prologue.push(Inst::new(alloc, Origin::new(0)).defining(scratch));
@@ -68,6 +75,19 @@ impl Emitter {
         let mut func = self.cursor.func;
         func.blocks[func.entry].insts.splice(..0, self.prologue);
         func
+    }
+
+    pub fn declare_variable(&mut self) -> variables::Variable {
+        self.variables.declare(Width::Word)
+    }
+
+    pub fn read_variable(&mut self, variable: variables::Variable) -> Value {
+        let here = self.cursor.here();
+        self.variables.read(&mut self.cursor.func, variable, here)
+    }
+
+    pub fn write_variable(&mut self, variable: variables::Variable, value: Value) {
+        self.variables.write(variable, self.cursor.here(), value);
     }
 
     pub fn define_early(&mut self, op: impl Into<Op>, width: Width) -> Value {

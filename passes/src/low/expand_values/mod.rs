@@ -13,7 +13,7 @@ use sengi_abi::layout::{
 };
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::{Results, Table, Values};
+use sengi_dialects::function::{Heat, Results, Table, Values};
 use sengi_dialects::graph::Graph;
 use sengi_dialects::low::{self, Lower};
 use sengi_dialects::php::{Presence, Typing};
@@ -25,7 +25,9 @@ use self::boxed::Boxed;
 use self::emitter::Emitter;
 use self::pinned::Pinned;
 pub use self::pinned::mirror_offset;
+use self::views::View;
 use crate::analysis::world::World;
+use crate::generic::variables::{self, Variables};
 use crate::ssa::split_results::MOST_PARTS;
 
 mod allocations;
@@ -40,21 +42,25 @@ mod objects;
 mod operators;
 mod paths;
 mod pinned;
+mod views;
 mod writes;
 
 pub fn expand_values(mut func: Function<Resumable>, world: &World) -> Function<Low> {
-    let order = Graph::of(&func).order;
+    let (graph, mut variables) = (Graph::of(&func), Variables::default());
+    let (views, order) = (views::plan(&func, &graph, &mut variables), graph.order);
     let (expanded, parameters) = (func.per_value(None), func.per_block(Vec::new()));
     let (pinned, types) = (Pinned::of(&func), std::mem::take(&mut func.values));
     let (func, mut bodies) = func.reopen(Values::new());
     let mut expander = Expander {
-        emitter: Emitter::new(func),
+        emitter: Emitter::new(func, variables),
         world,
         pinned,
         framed: None,
         types,
         expanded,
+        views,
         parameters,
+        pending_after_write: None,
         literals: FxHashMap::default(),
         results: Results::new(),
         exit: None,
@@ -69,9 +75,17 @@ pub fn expand_values(mut func: Function<Resumable>, world: &World) -> Function<L
     }
     for block in order {
         expander.block = block;
+        if block == expander.func.entry {
+            expander.load_views(&expander.parameters[block].clone());
+        }
         for inst in std::mem::take(&mut bodies[block]) {
+            let hands_view_on = matches!(inst.op, Op::Cow(_) | Op::Modify(_));
+            expander.pending_after_write.take_if(|_| !matches!(inst.op, Op::CheckPending(_)));
             (expander.results, expander.exit, expander.origin) = (inst.results, inst.exit, inst.origin);
             expander.lower(inst.op);
+            if !hands_view_on {
+                expander.load_views(&expander.results.clone());
+            }
         }
     }
     expander.emitter.finish()
@@ -85,6 +99,9 @@ struct Expander<'a> {
     framed: Option<Value>,
     types: Values<Typing>,
     expanded: Table<Value, Option<Boxed>>,
+    views: Table<Value, Option<View>>,
+    /// The pending flag after the write that has just been lowered, whose fast paths need not look at it.
+    pending_after_write: Option<variables::Variable>,
     /// As they were before they became words.
     parameters: Table<Block, Vec<Value>>,
     /// The values that are the same on every run: constants, and `None` for pointers to classes.
@@ -111,7 +128,7 @@ impl std::ops::DerefMut for Expander<'_> {
 impl Expander<'_> {
     fn get(&self, value: Value) -> Boxed {
         let boxed = self.expanded[value].expect("definitions are expanded before their uses");
-        Boxed { likely: self.types[value].likely().kinds, ..boxed }
+        Boxed { likely: self.types[value].likely().kinds, view: self.views[value], ..boxed }
     }
 
     fn all(&self, values: &[Value]) -> Vec<Boxed> {
@@ -138,11 +155,51 @@ impl Expander<'_> {
         self.define(boxed);
     }
 
+    fn load_views(&mut self, values: &[Value]) {
+        for &value in values {
+            if let Some(view) = self.views[value] {
+                let array = self.get(value).payload;
+                self.load_view(view, array);
+            }
+        }
+    }
+
+    /// The words that a view of an array has, from the one that it has already if that is alike.
+    fn words_for(&mut self, view: View, array: Boxed) -> [Value; 2] {
+        match array.view.filter(|own| own.storage == view.storage) {
+            Some(own) => self.words_of(own),
+            None => self.look_at(array.payload, view.storage),
+        }
+    }
+
+    /// Gives the instruction's first result the view of an array, for the paths that leave its header alone.
+    fn hand_view_on(&mut self, array: Boxed) {
+        if let Some(view) = self.views[self.results[0]] {
+            let words = self.words_for(view, array);
+            self.set_view(view, words);
+        }
+    }
+
+    /// Gives it the view of an array whose header is new.
+    fn renew_view(&mut self, array: Boxed) -> Boxed {
+        if let Some(view) = self.views[self.results[0]] {
+            self.load_view(view, array.payload);
+        }
+        array
+    }
+
+    fn fetch_pending(&mut self) -> Value {
+        let flag = self.variable(Variable::Pending);
+        self.fetch(Access::Byte, flag, 0)
+    }
+
     /// Takes the instruction's exit if something is pending.
     fn check_pending(&mut self) {
         if let Some(exit) = self.exit {
-            let flag = self.variable(Variable::Pending);
-            let pending = self.fetch(Access::Byte, flag, 0);
+            let pending = match self.pending_after_write.take() {
+                Some(known) => self.read_variable(known),
+                None => self.fetch_pending(),
+            };
             self.exit_if(pending, exit);
         }
     }
@@ -159,10 +216,17 @@ impl Lower for Expander<'_> {
     }
 
     fn lower_jump(&mut self, Jump { target, arguments }: Jump) {
-        let mut words = Vec::new();
-        for (&argument, &parameter) in arguments.iter().zip(&self.parameters[target]) {
-            let boxed = self.get(argument);
+        let (mut words, mut views) = (Vec::new(), Vec::new());
+        for (position, &argument) in arguments.iter().enumerate() {
+            let (boxed, parameter) = (self.get(argument), self.parameters[target][position]);
             words.extend(self.emitter.flatten(boxed, self.types[parameter].proven.kinds));
+            if let Some(view) = self.views[parameter] {
+                views.push((view, self.words_for(view, boxed)));
+            }
+        }
+        // Two arrays may be changing places, so none is written before all are read.
+        for (view, words) in views {
+            self.set_view(view, words);
         }
         self.push(Jump { target, arguments: words });
     }
@@ -439,7 +503,14 @@ impl Lower for Expander<'_> {
 
     fn lower_retain(&mut self, Retain { value, .. }: Retain) {
         let boxed = self.get(value);
-        self.retain(boxed);
+        let runs_seldom = !self.inlines() && self.func[self.func.entry].heat == Heat::Tepid;
+        // A call is less code than the test of a tag, and has no branch to compile.
+        if runs_seldom && !Kinds::COUNTED.contains(boxed.kinds) && !boxed.kinds.contains(Kinds::ID) {
+            let words = self.pair(boxed);
+            self.call_entry(Entry::Retain, &words);
+        } else {
+            self.retain(boxed);
+        }
     }
 
     fn lower_release(&mut self, Release { value, .. }: Release) {

@@ -29,6 +29,14 @@ impl Expander<'_> {
 }
 
 impl Paths {
+    /// Has the attempts that follow laid out behind the usual code, if one has gone before.
+    pub fn step_aside(&self, this: &mut Expander<'_>) {
+        if self.join.is_some() {
+            let block = this.block;
+            this.func[block].heat = self.heat.min(Heat::Warm);
+        }
+    }
+
     /// Tries a fast path, where that is worth it.
     pub fn attempt<'w>(&mut self, this: &mut Expander<'w>, body: impl FnOnce(&mut Expander<'w>, Block) -> Boxed) {
         if self.heat >= Heat::Warm {

@@ -67,7 +67,7 @@ impl Expander<'_> {
         if !write.keys.is_empty() {
             let array = self.require(old, Kinds::ARRAY, exit);
             self.require_unique(array.payload, exit);
-            self.assign_packed(array.payload, &write.keys, write.operand, exit);
+            self.assign_packed(array, &write.keys, write.operand, exit);
         } else if let Some(op) = write.step() {
             let old = self.require(old, Kinds::INT, exit);
             let by = if let Action::Compound(_) = write.action {
@@ -87,14 +87,24 @@ impl Expander<'_> {
         self.absent(Tag::Null)
     }
 
+    /// Lets the check after this write skip the flag, unless the write goes through the runtime.
+    fn expect_nothing_pending(&mut self) {
+        if self.inlines() {
+            let (known, nothing) = (self.declare_variable(), self.bits(0));
+            self.write_variable(known, nothing);
+            self.pending_after_write = Some(known);
+        }
+    }
+
     /// Tries a write to the array in a variable, as one with holes.
     fn attempt_sparse(&mut self, paths: &mut Paths, write: &Write, content: impl FnOnce(&mut Self) -> Boxed) {
         if write.may_be_sparse() {
+            paths.step_aside(self);
             paths.attempt(self, |this, next| {
                 let content = content(this);
                 let array = this.require(content, Kinds::ARRAY, next);
                 this.require_unique(array.payload, next);
-                this.assign_sparse(array.payload, write.keys[0], write.operand, next);
+                this.assign_sparse(array, write.keys[0], write.operand, next);
                 array
             });
         }
@@ -167,8 +177,13 @@ impl Expander<'_> {
             this.store_boxed(scratch, offset, variable);
             let root = this.compute_with(Operator::Add, scratch, offset as i64);
             let result = this.write_by_runtime(root, &write);
+            if let Some(known) = this.pending_after_write {
+                let pending = this.fetch_pending();
+                this.write_variable(known, pending);
+            }
             let kinds = this.result_kinds(0);
-            (this.load_boxed(scratch, offset, kinds), result)
+            let content = this.load_boxed(scratch, offset, kinds);
+            (this.renew_view(content), result)
         };
         let through_reference = |this: &mut Self, next| {
             let reference = this.require(variable, Kinds::REF, next).payload;
@@ -180,6 +195,10 @@ impl Expander<'_> {
 
         // Only one of the two results can differ between the paths: a reference stays itself.
         if variable.kinds == Kinds::REF && write.action != Action::BindReference && write.has_fast_path() {
+            // Only what replaces the whole content can release something, and so run a destructor.
+            if !write.keys.is_empty() || write.step().is_some() {
+                self.expect_nothing_pending();
+            }
             let mut paths = self.paths(write.result);
             paths.attempt(self, through_reference);
             self.attempt_sparse(&mut paths, &write, |this| {
@@ -189,6 +208,8 @@ impl Expander<'_> {
             self.define(variable);
             self.define_nth(1, result);
         } else if write.result.is_empty() && write.has_fast_path() && !write.keys.is_empty() {
+            let is_appending = write.keys[0].kinds == Kinds::UNDEF;
+            self.expect_nothing_pending();
             let mut paths = self.paths(self.result_kinds(0));
             if variable.likely.contains(Kinds::ARRAY) {
                 paths.attempt(self, |this, next| {
@@ -196,10 +217,17 @@ impl Expander<'_> {
                     if !op.changes_array(|value| this.types[value].proven.kinds) {
                         this.require_unique(array.payload, next);
                     }
-                    this.assign_packed(array.payload, &write.keys, write.operand, next);
+                    this.assign_packed(array, &write.keys, write.operand, next);
+                    if is_appending {
+                        return this.renew_view(array);
+                    }
+                    this.hand_view_on(array);
                     array
                 });
-                self.attempt_sparse(&mut paths, &write, |_| variable);
+                self.attempt_sparse(&mut paths, &write, |this| {
+                    this.hand_view_on(variable);
+                    variable
+                });
             }
             let content = paths.otherwise(self, |this| by_runtime(this).0);
             self.define(content);

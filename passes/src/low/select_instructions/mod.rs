@@ -3,7 +3,7 @@
 //! Blocks and instructions are taken last to first. A pattern absorbs the definitions of its operands where it can,
 //! and otherwise asks for them in registers; a definition that nothing has asked for by its turn is dropped.
 
-use sengi_dialects::function::Table;
+use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::graph::Graph;
 use sengi_dialects::pattern::{Address, Base, Relation, Source, Test};
 use sengi_dialects::selected::{self, Lower};
@@ -11,6 +11,7 @@ use sengi_dialects::word::{Access, Condition, Operator, Symbol, Width};
 use sengi_dialects::{Block, Effect, Function, Low, Selected, Value, low};
 
 use self::detours::Detours;
+use crate::analysis::loops::Loops;
 use crate::generic::editor::Boundary;
 use crate::target::Backend;
 
@@ -39,17 +40,21 @@ enum Shape {
 type Stretch = (Block, u32);
 
 pub fn select_instructions<T: Backend>(mut func: Function<Low>) -> Function<Selected<T>> {
-    let order = Graph::of(&func).order;
+    let graph = Graph::of(&func);
+    let (depth, order) = ((!func.is_cold).then(|| Loops::of(&func, &graph).depth), graph.order);
     let (shapes, uses) = survey(&mut func, &order);
     let detours = Detours::of::<T>(&func);
     let (wanted, values) = (func.per_value(false), std::mem::take(&mut func.values));
     let (func, mut bodies) = func.reopen(values);
     let stretch = (func.entry, 0);
-    let mut selector = Selector { boundary: Boundary::new(func), shapes, uses, wanted, stretch, detours };
+    let mut selector =
+        Selector { boundary: Boundary::new(func), shapes, uses, wanted, stretch, detours, is_in_loop: false };
     for &block in order.iter().rev() {
         let effects: Vec<_> =
             bodies[block].iter().map(|inst| inst.effect(&selector.boundary.cursor.func.values)).collect();
         selector.boundary.cursor.block = block;
+        selector.is_in_loop =
+            selector.boundary.cursor.heat() == Heat::Hot && depth.as_ref().is_some_and(|depth| depth[block] > 0);
         selector.stretch = (block, effects.iter().filter(|&&effect| effect >= Effect::Writes).count() as u32);
         for (inst, effect) in std::mem::take(&mut bodies[block]).into_iter().zip(effects).rev() {
             selector.stretch.1 -= u32::from(effect >= Effect::Writes);
@@ -126,6 +131,8 @@ struct Selector<T: Backend> {
     uses: Table<Value, u32>,
     wanted: Table<Value, bool>,
     stretch: Stretch,
+    /// Whether the block is hot and in one.
+    is_in_loop: bool,
 }
 
 impl<T: Backend> Selector<T> {
@@ -166,6 +173,9 @@ impl<T: Backend> Selector<T> {
     /// A constant, a register or memory.
     fn operand(&mut self, value: Value) -> Source {
         match self.shapes[value] {
+            Shape::Constant(ref constant) if self.is_in_loop && T::is_costly(constant) => {
+                Source::Value(self.register(value))
+            }
             _ if !T::HAS_MEMORY_OPERANDS => self.simple(value),
             Shape::Constant(Source::Float(bits)) => {
                 Source::Memory(Access::Float, Address::at(Base::Symbol(Symbol::holding(bits)), 0))
@@ -190,9 +200,17 @@ impl<T: Backend> Selector<T> {
         {
             return self.address(base, offset + more);
         }
+        // Without displacements beside an index, a sum that has several uses is better made once.
+        if !T::HAS_MEMORY_OPERANDS && self.uses[value] > 1 {
+            return self.base(value, offset);
+        }
+        self.sum(value, offset)
+    }
+
+    fn sum(&mut self, value: Value, offset: i32) -> Address {
         let Shape::Arithmetic(Operator::Add, base, index) = self.shapes[value] else { return self.base(value, offset) };
         let (index, scale) = match self.with_constant(index, Operator::Shl) {
-            Some((index, shift @ 0..=3)) => (index, 1 << shift),
+            Some((index, shift)) if (0..=T::LARGEST_SHIFT).contains(&shift) => (index, 1 << shift),
             _ => (index, 1),
         };
         Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
@@ -305,9 +323,10 @@ impl<T: Backend> Lower for Selector<T> {
             return self.define_constant();
         }
         let is_address = |value| matches!(self.shapes[value], Shape::Constant(Source::Address(_)));
-        let is_scaled = self.uses[right] == 1 && matches!(self.with_constant(right, Operator::Shl), Some((_, 1..=3)));
+        let shift = self.with_constant(right, Operator::Shl).map(|(_, shift)| shift);
+        let is_scaled = self.uses[right] == 1 && shift.is_some_and(|shift| (1..=T::LARGEST_SHIFT).contains(&shift));
         if op == Operator::Add && (is_address(left) || is_scaled) && self.boundary.exit.is_none() {
-            let source = Source::Address(self.address(self.boundary.results[0], 0));
+            let source = Source::Address(self.sum(self.boundary.results[0], 0));
             return self.boundary.finish(selected::Move { source });
         }
         let (mut left, mut right) = (self.operand(left), self.operand(right));

@@ -38,6 +38,12 @@ pub(super) fn is_temporary(node: &Node<'_>) -> bool {
 
 impl Builder<'_> {
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
+        // A pass holds a block twice while it lowers it, and one of a million instructions takes a gigabyte.
+        const LONGEST_BLOCK: usize = 4096;
+        if self.here().index > LONGEST_BLOCK {
+            let next = self.sibling();
+            self.continue_in(next);
+        }
         let expected = node.ty.shape();
         let value = self.value_or_reference(node);
         self.dereferenced(value, expected)

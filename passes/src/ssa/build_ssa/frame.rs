@@ -117,20 +117,15 @@ impl Builder<'_> {
         let signature = &self.declaration.signature;
         let (required, fixed) =
             (signature.required(), signature.parameters.len() - usize::from(signature.variadic().is_some()));
-        // Like any built-in, a method of the prelude also minds having too many.
-        let is_builtin = self.world.declarations.units[self.declaration.unit.index()].is_prelude
-            && self.declaration.role == Role::Method
-            && self.declaration.visibility == Visibility::Public;
-        let (least, most) = (self.int(required), self.int(fixed));
-        let limits = [(required > 0, count, least), (is_builtin && signature.variadic().is_none(), most, count)];
-        for (_, low, high) in limits.into_iter().filter(|(applies, ..)| *applies) {
-            let is_wrong = self.compare(Comparison::Less, low, high);
-            self.when(is_wrong, true, Heat::Cold, |this| {
-                let id = this.own_id();
-                this.runtime(Entry::TooFewArguments, &[id, base, count]);
-                this.unwind();
-            });
-        }
+        let is_inspected = inspects_arguments(body, self.world);
+        let is_plain = signature.variadic().is_none() && !is_inspected && !self.is_builtin_method();
+        let counted = if is_plain && self.is_frugal() {
+            let operands = vec![self.own_id(), base, count, self.int(required), self.int(fixed)];
+            Some(self.op(Runtime { entry: Entry::CountArguments, operands }, proven(Kinds::NULL | Kinds::ARRAY)))
+        } else {
+            self.check_count(base, count, required, fixed);
+            None
+        };
         let mut arguments = Vec::new();
         for (position, parameter) in signature.parameters[..fixed].iter().enumerate() {
             let kinds = if parameter.passing == Passing::Value { Kinds::MIXED } else { Kinds::REF };
@@ -147,17 +142,8 @@ impl Builder<'_> {
             });
         }
 
-        let first = self.int(fixed);
-        let has_surplus = self.compare(Comparison::Less, first, count);
-        let collect = |this: &mut Self| this.runtime(Entry::SurplusArguments, &[base, count, first]);
-        let has_none = self.not(has_surplus);
-        let is_inspected = inspects_arguments(body, self.world);
-        let surplus = if signature.variadic().is_some() || is_inspected {
-            self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect)
-        } else {
-            // They only have to live as long as the call.
-            self.choose(has_none, |this| this.undefined, Heat::Tepid, collect)
-        };
+        let surplus = counted
+            .unwrap_or_else(|| self.take_surplus(base, count, fixed, signature.variadic().is_some() || is_inspected));
         arguments.extend(signature.variadic().map(|_| surplus));
         if is_inspected || signature.variadic().is_none() {
             let variable = self.variables.declare(proven(self.kinds(surplus)));
@@ -165,6 +151,41 @@ impl Builder<'_> {
             self.context.arguments = Some((variable, count));
         }
         arguments
+    }
+
+    fn is_builtin_method(&self) -> bool {
+        self.world.declarations.unit(self.declaration.unit).is_prelude
+            && self.declaration.role == Role::Method
+            && self.declaration.visibility == Visibility::Public
+    }
+
+    fn check_count(&mut self, base: Value, count: Value, required: usize, fixed: usize) {
+        // Like any built-in, a method of the prelude also minds having too many.
+        let has_most = self.is_builtin_method() && self.declaration.signature.variadic().is_none();
+        let (least, most) = (self.int(required), self.int(fixed));
+        for (applies, low, high) in [(required > 0, count, least), (has_most, most, count)] {
+            if applies {
+                let is_wrong = self.compare(Comparison::Less, low, high);
+                self.when(is_wrong, true, Heat::Cold, |this| {
+                    let id = this.own_id();
+                    this.runtime(Entry::TooFewArguments, &[id, base, count]);
+                    this.unwind();
+                });
+            }
+        }
+    }
+
+    /// The arguments that no parameter takes. Unless they are wanted, they only have to live as long as the call.
+    fn take_surplus(&mut self, base: Value, count: Value, fixed: usize, is_wanted: bool) -> Value {
+        let first = self.int(fixed);
+        let has_surplus = self.compare(Comparison::Less, first, count);
+        let collect = |this: &mut Self| this.runtime(Entry::SurplusArguments, &[base, count, first]);
+        let has_none = self.not(has_surplus);
+        if is_wanted {
+            self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect)
+        } else {
+            self.choose(has_none, |this| this.undefined, Heat::Tepid, collect)
+        }
     }
 
     fn establish_context(&mut self) {

@@ -339,7 +339,13 @@ impl Builder<'_> {
 
     /// Ends a path on which something is now pending, and gives a value for what follows to ignore.
     fn unwind(&mut self) -> Value {
-        let handler = self.handler;
+        let (handler, block) = (self.handler, self.block);
+        // The call that has thrown need not be asked whether it has.
+        if let Some(last) = self.func[block].insts.last_mut().filter(|last| last.results.is_empty())
+            && last.get::<Runtime>().is_some()
+        {
+            last.exit.take_if(|exit| *exit == handler);
+        }
         self.jump(handler);
         self.abandon();
         self.constant(Literal::Null)

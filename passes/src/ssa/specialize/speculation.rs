@@ -106,7 +106,9 @@ impl Copier<'_> {
                 let float = self.guard_likely(value);
                 self.checked(Primitive::Truncate, &[float])
             }
-            Op::Read(Read { variable, .. }) if !self.typing(variable).likely().may_be(Kinds::UNDEF) => {
+            Op::Read(Read { variable, ref name })
+                if name.is_some() || !self.typing(variable).likely().may_be(Kinds::UNDEF) =>
+            {
                 let variable = self.guard(variable, Shape::of(!Kinds::UNDEF));
                 let proven = Shape::of(rules::value_of(self.typing(variable).proven.kinds));
                 self.cursor.emit(Read { variable, name: None }, Typing { proven, expected: wanted })

@@ -1,8 +1,9 @@
 //! The back end for AArch64.
 
 use sengi_dialects::machine::{Execute, Lower};
+use sengi_dialects::pattern::Source;
 use sengi_dialects::target::aarch64::Register::{self, *};
-use sengi_dialects::target::aarch64::{Arithmetic, Direction, Instruction, Place};
+use sengi_dialects::target::aarch64::{Arithmetic, Direction, Instruction, Place, is_summand};
 use sengi_dialects::target::{AArch64, Target};
 use sengi_dialects::verify::{Violation, require};
 use sengi_dialects::{Function, Machine, physical};
@@ -36,6 +37,8 @@ const TAIL_BANK: Banks<Register> = Banks { homes: [&[X9, X10, X11, X12, X13], &[
 
 impl Backend for AArch64 {
     const HAS_MEMORY_OPERANDS: bool = false;
+    const LOOP_ALIGNMENT: usize = 8;
+    const LARGEST_SHIFT: i32 = 4;
     /// With ten callee-saved registers, little is saved around a call anyway.
     const HAS_DETOURS: bool = false;
     const OVERWRITES_LEFT: bool = false;
@@ -49,6 +52,14 @@ impl Backend for AArch64 {
         match policy {
             Policy::Full => &FULL,
             Policy::TailBank => &TAIL_BANK,
+        }
+    }
+
+    fn is_costly(constant: &Source) -> bool {
+        match *constant {
+            Source::Integer(number) => !is_summand(number.unsigned_abs()),
+            Source::Float(_) => true,
+            _ => false,
         }
     }
 

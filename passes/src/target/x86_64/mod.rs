@@ -47,6 +47,8 @@ const fn spare(policy: Policy) -> Register {
 
 impl Backend for X86_64 {
     const HAS_MEMORY_OPERANDS: bool = true;
+    const LOOP_ALIGNMENT: usize = sengi_abi::module::TEXT_ALIGNMENT;
+    const LARGEST_SHIFT: i32 = 3;
     const HAS_DETOURS: bool = true;
     const OVERWRITES_LEFT: bool = true;
     const STAGING: Register = Xmm14;

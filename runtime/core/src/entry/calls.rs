@@ -203,6 +203,20 @@ pub fn too_few_arguments(function_id: FunctionId, arguments: Memory, count: usiz
     checks::too_few_arguments(definition, count)
 }
 
+#[inline(always)]
+pub fn count_arguments(
+    function_id: FunctionId,
+    arguments: Memory,
+    count: usize,
+    required: usize,
+    fixed: usize,
+) -> Throws<Value> {
+    if count < required {
+        return Err(too_few_arguments(function_id, arguments, count));
+    }
+    Ok(if count > fixed { surplus_arguments(arguments, count, fixed) } else { Value::NULL })
+}
+
 pub fn surplus_arguments(arguments: Memory, count: usize, first: usize) -> Value {
     if count <= first {
         return Array::new().into();

@@ -18,6 +18,10 @@ pub fn free(header: usize) {
 
 pub fn release(_value: Value) {}
 
+pub fn retain(value: &Value) {
+    std::mem::forget(value.clone());
+}
+
 pub fn echo(value: &Value) -> Throws<()> {
     match value.view() {
         View::String(text) => output::write(text),

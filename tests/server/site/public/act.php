@@ -37,6 +37,10 @@ switch ($_SERVER['PATH_INFO']) {
         require __DIR__ . '/../storage/plugin.php';
         echo plugin();
         break;
+    case '/release':
+        $path = __DIR__ . '/../storage/current/release.php';
+        echo file_exists($path) ? (include $path) . ' ' . basename(dirname(realpath($path))) : 'none';
+        break;
     case '/settings':
         echo json_encode([ini_get('memory_limit'), ini_get('precision'), defined('STDIN'), basename(dirname(__DIR__))]);
 }
