@@ -80,7 +80,7 @@ impl Generator {
             14 => format!("{}[] = {};", self.pick(TABLES), self.number()),
             15 => format!("unset({});", self.element()),
             16 => self.pick(&["[$a, $b] = [$b, $a];", "$b = $a;", "$rows[$j & 1] = $b;", "$a = $rows[0];"]).to_owned(),
-            17 => self.pick(&["array_pop($a);", "bump($b, $i);", "$x = $i / 2;", "$y = $undefined;"]).to_owned(),
+            17 => self.pick(&["array_pop($a);", "bump($b, $i);", "$x = $i / 2;", "$y = $undefined + 1;"]).to_owned(),
             18 => format!("$x = lend($x, {});", self.pick(EVALUATED)),
             _ => format!("if ({} > {}) {}", self.number(), self.0.u32(..6), self.statement()),
         }

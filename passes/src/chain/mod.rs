@@ -205,7 +205,7 @@ pub fn optimize_low<'r>(flow: Flow<'r, Function<Low>>) -> Flow<'r, Function<Low>
             .then("dead-code-low", dead_code)
             .then("form-switches", form_switches)
             .then("convert-ifs", convert_ifs)
-            .then("hoist-low", |func| hoist(func, low::fold_rules::is_constant))
+            .then("hoist-low", |func| hoist(func, low::fold_rules::is_worth_hoisting))
     };
     flow.when_optimizing(optimized, |func| func).inserting(&plan.insertions.low)
 }

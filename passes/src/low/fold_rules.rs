@@ -68,9 +68,9 @@ pub(super) fn emit(editor: &mut Editor<Low>, op: Operator, left: Value, right: V
     editor.emit(Compute { op, left, right }, Width::Word)
 }
 
-/// Nothing else is worth a register through a loop that the passes on `ssa` have not already moved.
-pub fn is_constant(op: &Op) -> bool {
-    matches!(op, Op::Bits(_))
+/// Constants and addresses. The passes on `ssa` have moved all else that is worth a register through a loop.
+pub fn is_worth_hoisting(op: &Op) -> bool {
+    matches!(op, Op::Bits(_) | Op::Compute(Compute { op: Operator::Add, .. }))
 }
 
 pub(super) fn emit_with(editor: &mut Editor<Low>, op: Operator, left: Value, right: i64) -> Value {

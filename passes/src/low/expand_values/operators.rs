@@ -307,8 +307,11 @@ impl Expander<'_> {
     }
 
     fn byte_at(&mut self, text: Value, index: Value) -> Value {
-        let address = self.compute(Operator::Add, text, index);
-        self.fetch(Access::Byte, address, size_of::<StringLayout>())
+        // In this order the first sum does not change in a loop over the text.
+        let header = self.bits(size_of::<StringLayout>() as i64);
+        let start = self.compute(Operator::Add, text, header);
+        let address = self.compute(Operator::Add, start, index);
+        self.fetch(Access::Byte, address, 0)
     }
 
     pub(super) fn checked_byte(&mut self, text: Value, index: Value, exit: Block) -> Value {

@@ -194,11 +194,15 @@ impl<T: Backend> Selector<T> {
         }
     }
 
+    /// The same address with a constant addend moved into the offset.
+    fn displaced(&self, value: Value, offset: i32) -> Option<(Value, i32)> {
+        let (base, more) = self.with_constant(value, Operator::Add)?;
+        ((i64::from(offset) + i64::from(more)).abs() < FARTHEST).then(|| (base, offset + more))
+    }
+
     fn address(&mut self, value: Value, offset: i32) -> Address {
-        if let Some((base, more)) = self.with_constant(value, Operator::Add)
-            && (i64::from(offset) + i64::from(more)).abs() < FARTHEST
-        {
-            return self.address(base, offset + more);
+        if let Some((base, offset)) = self.displaced(value, offset) {
+            return self.address(base, offset);
         }
         // Without displacements beside an index, a sum that has several uses is better made once.
         if !T::HAS_MEMORY_OPERANDS && self.uses[value] > 1 {
@@ -213,6 +217,7 @@ impl<T: Backend> Selector<T> {
             Some((index, shift)) if (0..=T::LARGEST_SHIFT).contains(&shift) => (index, 1 << shift),
             _ => (index, 1),
         };
+        let (base, offset) = self.displaced(base, offset).filter(|_| T::HAS_MEMORY_OPERANDS).unwrap_or((base, offset));
         Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
     }
 
