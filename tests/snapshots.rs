@@ -31,6 +31,7 @@ const COUNTING: &str = "final class V { public float $x; public V $a; function d
     function f(V $v) { while ($v->dot($this->a) < 1) $v = $v->a; } } for (;;) (new V)->f(new V);";
 const ROWS: &str = "function f(array $a, int $n) { while ($n < $a[0]) $n |= 1; }";
 const SUMMING: &str = "for ($n = 1; $n < 9; $n |= $n << 1); eval('');";
+const HALVING: &str = "function f(int $n) { return $n ? f($n >> 1) : 0; }";
 const DIGITS: &str = "function f(int $n) { while ($n > 9) $n = intdiv($n, 10); return $n; }";
 const UNTYPED: &str = "function f($a, $n) { while ($n < 9) { $k = $a[$n]; $n = $k + 1; } } for (;;) f([1, 2], 0);";
 const GENERATOR: &str = "function f(string $s) { yield 1; echo $s; }";
@@ -72,7 +73,7 @@ const CASES: &[(&str, &[&str])] = &[
     (TEMPORARY, &["infer-lifetimes", "infer-alloc-kind", "apply-memory-mode"]),
     (ALLOCATING, &["infer-ownership", "insert-memory-ops"]),
     (COUNTING, &["elide-refcounts"]),
-    (CHOICE, &["elide-checks"]),
+    (HALVING, &["elide-checks"]),
     (GENERATOR, &["lower-generators"]),
     (ARITHMETIC, &["expand-values", "fold-low"]),
     (GENERATOR, &["simplify-low"]),

@@ -39,6 +39,9 @@ struct Slot {
     content: Variable,
 }
 
+/// The slot that each value is the address of.
+type SlotOf = Table<Value, Option<Slot>>;
+
 pub fn forward_slots(func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ssa> {
     let calls = |wanted: Entry| func.insts().any(|inst| inst.get::<Runtime>().is_some_and(|call| call.entry == wanted));
     // With one table, a name tells a slot.
@@ -81,12 +84,8 @@ fn is_hot(func: &Function<Ssa>, block: Block) -> bool {
     func[block].heat == Heat::Hot
 }
 
-/// The slots, and the one that each value is the address of. `None` if a name is computed, or a value may be either of two.
-fn find_slots(
-    func: &Function<Ssa>,
-    graph: &Graph,
-    variables: &mut Variables<Ssa>,
-) -> Option<(Vec<Slot>, Table<Value, Option<Slot>>)> {
+/// `None` if a name is computed, or a value may be either of two.
+fn find_slots(func: &Function<Ssa>, graph: &Graph, variables: &mut Variables<Ssa>) -> Option<(Vec<Slot>, SlotOf)> {
     let texts: FxHashMap<_, _> =
         func.insts().filter_map(|inst| Some((*inst.results.first()?, &inst.get::<Const>()?.value))).collect();
     let (mut slots, mut by_name, mut slot_of) = (Vec::new(), FxHashMap::default(), func.per_value(None));
@@ -121,7 +120,7 @@ fn find_slots(
 }
 
 /// Whether an instruction may change a slot in a way that this pass does not follow.
-fn may_disturb(inst: &Inst<Ssa>, func: &Function<Ssa>, slot_of: &Table<Value, Option<Slot>>) -> bool {
+fn may_disturb(inst: &Inst<Ssa>, func: &Function<Ssa>, slot_of: &SlotOf) -> bool {
     match inst.op {
         Op::Exchange(Exchange { base, .. }) => {
             slot_of[base].is_none() && func.values[base].proven.kinds != Kinds::OBJECT
@@ -132,7 +131,7 @@ fn may_disturb(inst: &Inst<Ssa>, func: &Function<Ssa>, slot_of: &Table<Value, Op
 }
 
 /// The blocks of the hot loops in which nothing does.
-fn quiet_loops(func: &Function<Ssa>, graph: &Graph, slot_of: &Table<Value, Option<Slot>>) -> Table<Block, bool> {
+fn quiet_loops(func: &Function<Ssa>, graph: &Graph, slot_of: &SlotOf) -> Table<Block, bool> {
     let mut is_quiet = func.per_block(false);
     for nest in Loops::of(func, graph).all.iter().filter(|nest| is_hot(func, nest.header)) {
         let hot = || nest.blocks.iter().copied().filter(|&block| is_hot(func, block));
@@ -149,7 +148,7 @@ struct Forwarder {
     cursor: Cursor<Ssa>,
     variables: Variables<Ssa>,
     slots: Vec<Slot>,
-    slot_of: Table<Value, Option<Slot>>,
+    slot_of: SlotOf,
     is_exit: Table<Block, bool>,
     substitution: Substitution,
 }
