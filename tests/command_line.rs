@@ -411,8 +411,8 @@ fn colour_is_for_a_terminal_that_wants_it() {
         let length = screen.read(&mut shown).unwrap();
         text(&shown[..length])
     };
-    assert!(on_terminal(&[]).contains("\x1b["));
-    for plain in [on_terminal(&[("NO_COLOR", "1")]), text(&folder.sengi("compile a.php").stderr)] {
+    assert!(on_terminal(&[("TERM", "xterm")]).contains("\x1b["));
+    for plain in [on_terminal(&[("TERM", "xterm"), ("NO_COLOR", "1")]), text(&folder.sengi("compile a.php").stderr)] {
         assert!(plain.starts_with("error: syntax error") && !plain.contains('\x1b'), "{plain}");
     }
 }

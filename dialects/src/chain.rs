@@ -190,7 +190,7 @@ dialects! {
         + Fork { test: Test, yes: Block, no: Block }
         + ExitWhen { test: Test }
         + SetWhen { test: Test }
-        + MoveWhen { test: Test, yes: Source, no: Source }
+        + MoveWhen { test: Box<Test>, yes: Source, no: Source }
         + Move { source: Source }
         + Alu { op: Operator, left: Source, right: Source }
         + Unary { op: Conversion, source: Source }

@@ -3,6 +3,7 @@
 //! An instruction may have a *side exit*, a block that it leaves for when it throws or its guard fails, so a block
 //! has one way in and several ways out. Only a jump passes arguments, so no other edge ever needs splitting.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -209,7 +210,7 @@ pub struct BlockData<D: Dialect> {
 }
 
 /// How a function that was written in PHP is called. Both ways follow System V.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Convention {
     /// Through its [generic entry](sengi_abi::entry), by anyone.
     #[default]
@@ -343,6 +344,28 @@ impl<D: Dialect> Function<D> {
         let Function { name, convention, is_cold, entry, lent, frame_size, origins, sites, .. } = self;
         let func = Function { name, convention, is_cold, entry, lent, frame_size, blocks, values, origins, sites };
         (func, Table(bodies, PhantomData))
+    }
+}
+
+/// It covers all that a pass can see, and so can stand for the function in a cache.
+impl<D: Dialect<Op: Hash, Type: Hash>> Hash for Function<D> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Function { name, convention, is_cold, entry, lent, frame_size, blocks, values, origins, sites } = self;
+        (name, convention, is_cold, entry, lent, frame_size, sites).hash(state);
+        (blocks.len(), values.len(), origins.len()).hash(state);
+        for (_, BlockData { parameters, insts, heat }) in blocks {
+            (parameters, heat, insts.len()).hash(state);
+            for inst @ Inst { op, results, exit, origin } in insts {
+                (op, results, exit, origin).hash(state);
+                inst.for_sites(|site| site.id().hash(state));
+            }
+        }
+        for (_, ty) in values {
+            ty.hash(state);
+        }
+        for (_, position) in origins {
+            position.hash(state);
+        }
     }
 }
 

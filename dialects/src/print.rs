@@ -47,6 +47,12 @@ impl Show for Site {
     }
 }
 
+impl<T: Show> Show for Box<T> {
+    fn show(&self, names: &dyn Names) -> String {
+        (**self).show(names)
+    }
+}
+
 impl<T: Show> Show for Option<T> {
     fn show(&self, names: &dyn Names) -> String {
         self.as_ref().map_or_else(|| "_".to_owned(), |item| item.show(names))

@@ -49,7 +49,7 @@ impl AllocSiteId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum SiteKind {
     String,
@@ -78,14 +78,14 @@ impl SiteKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SiteState {
     Live,
     Aliased(AllocSiteId),
     Retired,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct SiteRecord {
     pub kind: SiteKind,
     pub ty: Shape,
@@ -96,7 +96,7 @@ pub struct SiteRecord {
 }
 
 /// One function's part of the registry. It travels with the function, so that no pass needs a lock.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Sites(Vec<SiteRecord>);
 
 impl Sites {

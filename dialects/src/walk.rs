@@ -43,6 +43,27 @@ macro_rules! containers {
 
 containers!(Vec => Iterator::collect, Option => Iterator::last);
 
+impl<T, Item: Walk<T>> Walk<T> for Box<Item> {
+    fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a T))
+    where
+        T: 'a,
+    {
+        (**self).walk(visit);
+    }
+}
+
+impl<T, Item: WalkMut<T>> WalkMut<T> for Box<Item> {
+    fn walk_mut(&mut self, visit: &mut impl FnMut(&mut T)) {
+        (**self).walk_mut(visit);
+    }
+}
+
+impl<Forker, Item: DeepClone<Forker>> DeepClone<Forker> for Box<Item> {
+    fn deep_clone(&self, forker: &mut Forker) -> Self {
+        Box::new((**self).deep_clone(forker))
+    }
+}
+
 /// Implements the traits for plain data, in which there is nothing to find.
 macro_rules! data {
     ($($leaf:ty),* $(,)?) => {$(

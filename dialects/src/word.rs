@@ -1,12 +1,12 @@
 //! The vocabulary of `low`: words, floats, memory and symbols.
 
 use std::fmt::{self, Display, Formatter};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use strum::{Display, EnumString};
-
+use rustc_hash::FxBuildHasher;
 use sengi_abi::import::Import;
+use strum::{Display, EnumString};
 
 use crate::function::Values;
 use crate::low::*;
@@ -148,11 +148,20 @@ pub enum Definition {
 
 /// A name for an address. Symbols with one name are one symbol, so equal constants are merged.
 #[derive(Clone, Debug)]
-pub struct Symbol(Arc<(Box<str>, Definition)>);
+pub struct Symbol(Arc<SymbolData>);
+
+#[derive(Debug)]
+struct SymbolData {
+    name: Box<str>,
+    /// Of the name.
+    hash: u64,
+    definition: Definition,
+}
 
 impl Symbol {
     pub fn new(name: impl Into<Box<str>>, definition: Definition) -> Symbol {
-        Symbol(Arc::new((name.into(), definition)))
+        let name = name.into();
+        Symbol(Arc::new(SymbolData { hash: FxBuildHasher.hash_one(&name), name, definition }))
     }
 
     pub fn external(name: impl Into<Box<str>>) -> Symbol {
@@ -173,11 +182,11 @@ impl Symbol {
     }
 
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.0.name
     }
 
     pub fn definition(&self) -> &Definition {
-        &self.0.1
+        &self.0.definition
     }
 }
 
@@ -191,7 +200,7 @@ impl Eq for Symbol {}
 
 impl Hash for Symbol {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name().hash(state);
+        self.0.hash.hash(state);
     }
 }
 

@@ -22,6 +22,11 @@ pub struct Groups(BTreeMap<Names, Names>);
 /// What every program has.
 const CORE: &str = "sengi_core";
 
+/// The members of the C library that only packages use, as patterns. They form one more group, which every package needs.
+const NAME_LOOKUP: [&str; 5] = ["getaddrinfo.o", "getnameinfo.o", "ns_*.o", "nscd_*.o", "res_*.o"];
+/// Each has a variant for every kind of processor. The plain one also holds the code that chooses at start-up, so that code stays.
+const TRIGONOMETRY: [&str; 5] = ["e_asin", "e_atan2", "s_atan", "s_sin", "s_tan"];
+
 /// The prefix of a group's output section, the input sections that go there, and the linker's section that it follows.
 const KINDS: [(&str, &str, &str); 3] = [
     (".rodata", ".rodata .rodata.*", ".rodata"),
@@ -88,6 +93,7 @@ impl Groups {
                     libraries.iter().map(|name| format!("*/deps/lib{name}-*.rlib:*({inputs}) ")).collect();
                 _ = writeln!(script, "  {prefix}.group.{number} : {{ {patterns}}}");
             }
+            _ = writeln!(script, "  {prefix}.group.{} : {{ {} }}", self.0.len(), c_library_patterns(prefix));
             _ = writeln!(script, "}} INSERT AFTER {predecessor};");
         }
         script
@@ -103,6 +109,23 @@ impl Groups {
             }
             table += "\n";
         }
-        table
+        let packages: BTreeSet<_> =
+            self.0.keys().flatten().filter(|package| package.replace('-', "_") != CORE).collect();
+        for package in packages {
+            _ = write!(table, "{package} ");
+        }
+        table + "\n"
     }
+}
+
+/// The input sections of one kind that go to the C library's group.
+fn c_library_patterns(section: &str) -> String {
+    let variants = match section {
+        ".text" => "-*.o",
+        ".rodata" => "*.o",
+        _ => return String::new(),
+    };
+    let lookup = NAME_LOOKUP.map(|member| format!("*/libc.a:{member}({section}) "));
+    let trigonometry = TRIGONOMETRY.map(|member| format!("*/libm*.a:{member}{variants}({section}) "));
+    lookup.concat() + &trigonometry.concat()
 }

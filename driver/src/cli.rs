@@ -168,7 +168,7 @@ pub enum Action {
         /// The shell
         shell: clap_complete::Shell,
     },
-    /// Remove what `run` and compiled programs have cached
+    /// Remove what builds and compiled programs have cached
     #[command(after_help = "Example:\n  sengi clear-cache")]
     ClearCache,
     /// List the passes in order, each with the dialect that it gives
@@ -285,6 +285,7 @@ impl Flags {
         let mut options = self.back_end.options();
         options.optimize = self.level != "0";
         options.memory = self.memory;
+        options.cache = true;
         options.closed = self.closed;
         options.instrument = self.instrument;
         options.profile = self.profile.clone();

@@ -9,13 +9,14 @@ use sengi_dialects::{Escape, Function, Ssa};
 use sengi_passes::chain::{self, Dump, Observer, Plan, Report, Run, Stage, contained};
 use sengi_passes::mir::apply_profile::Usage;
 
+use crate::build_cache::BuildCache;
 use crate::debug::php::Mirrors;
 use crate::deep_stack::on_deep_stack;
 use crate::explain::Explainer;
 use crate::runtime::Runtime;
-use crate::{Error, Options, Output, Script, Target, analysis, link, profile, sizes, sources};
+use crate::{Error, Executable, Options, Output, Script, Target, analysis, link, profile, sizes, sources};
 
-pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Result<Output, Error> {
+pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Result<(Output, Executable), Error> {
     on_deep_stack(|| {
         // A dump needs no runtime.
         let runtime = Runtime::of(if dump.is_some() { Target::HOST } else { options.target })?;
@@ -36,13 +37,16 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
             mirrors: options.debug.then(Mutex::default),
             usages: OnceLock::new(),
         };
-        let run = Run::new(&plan, &world).dumping(dump).observed_by(&notes);
+        let cache = if dump.is_some() { None } else { BuildCache::open(&script.path, options, runtime) };
+        let run =
+            Run::new(&plan, &world).dumping(dump).observed_by(&notes).storing_in(cache.as_ref().map(|it| it as _));
         let module = chain::finish_mir(run.start(module, started.elapsed()))?;
         let reflected = module.state().reflected().classes().cloned();
         let code = chain::compile(&run, module);
 
         let Report { passes, dump: text } = run.report();
         let mut output = Output { passes, missing_functions, missing_classes, ..Output::default() };
+        let mut executable = Executable::default();
         match dump {
             // A dump is how one looks into a fault of a later pass.
             Some(dump) => {
@@ -51,9 +55,10 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
             None => {
                 let program =
                     link::Program { code: &code?, runtime, world: &world, loaded: &loaded, reflected, options };
-                output.executable = contained("link", "the program", || link::link(&program, &notes.take_mirrors()))??;
+                let link = || contained("link", "the program", || link::link(&program, &notes.take_mirrors()));
+                executable = rayon::join(link, || cache.as_ref().map(BuildCache::save)).0??;
                 if options.sizes {
-                    output.sizes = sizes::by_package(&program, output.executable.len());
+                    output.sizes = sizes::by_package(&program, executable.size());
                 }
             }
         }
@@ -61,7 +66,7 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
             loaded.warnings.extend(profile::staleness(path, usages));
             output.hot_spots = profile::hot_spots(usages, &world.declarations);
         }
-        Ok(Output {
+        let output = Output {
             diagnostics: loaded.diagnostics,
             allocations: notes.explainer.finish(),
             missing_files: loaded.missing_files,
@@ -74,7 +79,8 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
                 .collect(),
             ingredients: loaded.ingredients,
             ..output
-        })
+        };
+        Ok((output, executable))
     })
 }
 

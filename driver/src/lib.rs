@@ -19,6 +19,7 @@ use sengi_passes::machine::encode::Survey;
 use sengi_passes::ssa::build_ssa;
 
 mod analysis;
+mod build_cache;
 mod compile;
 mod debug;
 mod deep_stack;
@@ -37,6 +38,7 @@ pub mod tree;
 pub use analysis::analyze_files;
 pub use diagnostic::Diagnostic;
 pub use explain::{AllocationSite, Home};
+pub use link::executable::Executable;
 pub use profile::{GenericSite, HotSpot};
 pub use sengi_abi::architecture::Architecture as Target;
 pub use sengi_dialects as dialects;
@@ -100,6 +102,8 @@ pub struct Options {
     pub closed: bool,
     /// The optional extensions that the program may have, with those that they need. `None` stands for all.
     pub extensions: Option<Vec<String>>,
+    /// Whether to keep machine code in the user's cache folder, for the next build. The output is the same either way.
+    pub cache: bool,
     /// Passes of one's own. Code that is loaded at run time does not go through them.
     pub insertions: Insertions,
 }
@@ -128,6 +132,7 @@ impl Default for Options {
             site: None,
             closed: false,
             extensions: None,
+            cache: false,
             insertions: Insertions::default(),
         }
     }
@@ -201,7 +206,7 @@ impl From<Fault> for Error {
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Output {
-    /// Empty if a dump was asked for.
+    /// Empty if a dump was asked for, or the executable [in pieces](Script::compile_in_pieces).
     pub executable: Vec<u8>,
     /// The text of the stage that was asked for.
     pub dump: String,
@@ -248,12 +253,18 @@ impl Script {
 
     /// A script with an error still gives an executable, which reports the error as PHP does.
     pub fn compile(&self, options: &Options) -> Result<Output, Error> {
+        let (output, executable) = self.compile_in_pieces(options)?;
+        Ok(Output { executable: executable.to_vec(), ..output })
+    }
+
+    /// The same, but the executable comes beside the output. That saves a copy of the runtime, if it is only to be written.
+    pub fn compile_in_pieces(&self, options: &Options) -> Result<(Output, Executable), Error> {
         compile::compile(self, options, None)
     }
 
     /// The program as it is at one stage, without the prelude unless `with_prelude`.
     pub fn dump(&self, options: &Options, stage: &Stage, with_prelude: bool) -> Result<Output, Error> {
-        compile::compile(self, options, Some(Dump { stage, with_prelude }))
+        compile::compile(self, options, Some(Dump { stage, with_prelude })).map(|(output, _)| output)
     }
 
     /// What is certain to fail in the program's own files, without compiling it. Those under `vendor` or on the

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use sengi::low::{Module, Pass};
-use sengi::{Options, Output, Script, Site, Stage};
+use sengi::{Executable, Options, Output, Script, Site, Stage};
 
 use self::cli::{Action, Cli, Flags};
 use self::commands::analyze::analyze;
@@ -156,22 +156,24 @@ fn warn_of_missing(names: &[String], what: &str) {
     }
 }
 
-fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<Output, Failure> {
-    let compiled = checked(terminal::while_waiting("Compiling", || script.compile(options)), flags)?;
+fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<(Output, Executable), Failure> {
+    let (compiled, executable) =
+        terminal::while_waiting("Compiling", || script.compile_in_pieces(options)).map_err(failed)?;
+    let compiled = checked(Ok(compiled), flags)?;
     let files: Vec<_> = compiled.missing_files.iter().map(|path| path.display().to_string()).collect();
     compiled.warnings.iter().for_each(terminal::warning);
     warn_of_missing(&compiled.missing_functions, "functions do not exist, and fail if called");
     warn_of_missing(&compiled.missing_classes, "classes are in none of the compiled files");
     warn_of_missing(&files, "files are included, and do not exist");
-    Ok(compiled)
+    Ok((compiled, executable))
 }
 
 /// Compiles, writes the executable, and says so.
 fn produce(script: &Script, options: &Options, flags: &Flags, output: &Path, lists: bool) -> Result<(), Failure> {
     let started = Instant::now();
-    let compiled = compile(script, options, flags)?;
-    write_executable(output, &compiled)?;
-    let (count, megabytes) = (compiled.sources.len(), compiled.executable.len() as f64 / 1e6);
+    let (compiled, executable) = compile(script, options, flags)?;
+    output::write(output, &Vec::from_iter(executable.pieces()), Mode::Executable, &compiled.sources).map_err(failed)?;
+    let (count, megabytes) = (compiled.sources.len(), executable.size() as f64 / 1e6);
     let files = if count == 1 { "file" } else { "files" };
     terminal::progress(format!(
         "Wrote {} ({megabytes:.1} MB) from {count} {files} in {:.1?}",
@@ -223,10 +225,6 @@ fn default_output(file: &Path) -> PathBuf {
     file.extension().and(file.file_stem()).unwrap_or("a.out".as_ref()).into()
 }
 
-fn write_executable(path: &Path, compiled: &Output) -> Result<(), Failure> {
-    output::write(path, &compiled.executable, Mode::Executable, &compiled.sources).map_err(failed)
-}
-
 fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -> Result<(), Failure> {
     let text = String::from_utf8(read(file)?).map_err(|error| failed(format!("{}: {error}", file.display())))?;
     let mut module = Module::parse(file, &text, options).map_err(|error| match error {
@@ -238,7 +236,7 @@ fn opt(file: &Path, passes: &[Pass], object: Option<&Path>, options: &Options) -
     })?;
     passes.iter().try_for_each(|&pass| module.run(pass)).map_err(failed)?;
     let Some(path) = object else { return print(&module.to_string()) };
-    output::write(path, &module.object().map_err(failed)?, Mode::Data, &[file.to_owned()]).map_err(failed)
+    output::write(path, &[&module.object().map_err(failed)?], Mode::Data, &[file.to_owned()]).map_err(failed)
 }
 
 fn clear_cache() -> Result<(), Failure> {

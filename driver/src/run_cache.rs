@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use sengi::{Options, Output};
+use sengi::{Executable, Options, Output};
 use sengi_abi::literal::Bytes;
 use sengi_abi::module::digest;
 use sengi_abi::program::{decode, encode};
@@ -61,7 +61,7 @@ impl Entry {
         sources.iter().all(|(path, known)| digest_of(path) == Some(*known)).then_some(file)
     }
 
-    pub fn keep(&self, compiled: &Output) -> Option<()> {
+    pub fn keep(&self, compiled: &Output, executable: &Executable) -> Option<()> {
         if self.started.elapsed().ok()? < WORTH_KEEPING {
             return None;
         }
@@ -75,7 +75,7 @@ impl Entry {
             sources.push((path.as_os_str().as_bytes().into(), known));
         }
         let list = encode(&sources);
-        let contents = [&compiled.executable[..], &list, &list.len().to_le_bytes()].concat();
+        let contents = executable.pieces().chain([&list[..], &list.len().to_le_bytes()]).collect::<Vec<_>>().concat();
         self.folder.write(self.key, &[&contents, &digest(&contents).to_le_bytes()]).ok()?;
         self.folder.trim().ok()
     }

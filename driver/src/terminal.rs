@@ -3,19 +3,20 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use sengi::Diagnostic;
 
-fn takes_colour(stream: &impl IsTerminal) -> bool {
-    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|name| name != "dumb")
+fn takes_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
 }
 
 /// Each with its excerpt, as suits the stream.
-pub fn render(diagnostics: &[Diagnostic], stream: &impl IsTerminal) -> String {
+pub fn render(diagnostics: &[Diagnostic], stream: &impl RawStream) -> String {
     let has_colour = takes_colour(stream);
     diagnostics.iter().map(|it| if has_colour { format!("{it:#}\n\n") } else { format!("{it}\n\n") }).collect()
 }

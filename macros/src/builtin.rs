@@ -64,15 +64,15 @@ fn register(
     quote! {
         const _: () = {
             use ::sengi_core::abi::{behaviour as __behaviour, declaration as __declaration, manifest as __manifest};
-            use ::sengi_core::{builtin as __builtin, registry as __registry};
+            use ::sengi_core::builtin as __builtin;
 
             #entry
 
             static __RECORD: __builtin::Record = __builtin::Record::empty();
 
-            #[__registry::linkme::distributed_slice(__builtin::BUILTINS)]
-            #[linkme(crate = __registry::linkme)]
-            static __BUILTIN: __registry::Row<__builtin::Builtin> = __registry::Row::new(env!("CARGO_PKG_NAME"), __builtin::Builtin {
+            ::sengi_core::register!(__builtin::BUILTINS, &__builtin::Builtin, &__BUILTIN);
+
+            static __BUILTIN: __builtin::Builtin = __builtin::Builtin {
                 key: __manifest::builtin_key(#class, #name),
                 name: #name,
                 class: #class,
@@ -89,7 +89,7 @@ fn register(
                 line: line!(),
                 entry: __entry,
                 record: &__RECORD,
-            });
+            };
         };
     }
 }
@@ -103,7 +103,7 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
     let variables = parameters.iter().map(Parameter::variable);
     let receiver = has_receiver.then(|| quote!(__builtin::FromReceiver::from_receiver(&__receiver),));
     let deprecation = options.deprecated.as_ref().map(|_| {
-        quote!(if __BUILTIN.own().report_deprecation().is_err() {
+        quote!(if __BUILTIN.report_deprecation().is_err() {
             return ::sengi_core::Value::NULL;
         })
     });
@@ -121,7 +121,7 @@ fn entry(function: &ItemFn, has_receiver: bool, parameters: &[Parameter], option
                 #poll
                 return __builtin::finish(__result);
             }
-            __BUILTIN.own().coerce_and_call(__receiver, __arguments)
+            __BUILTIN.coerce_and_call(__receiver, __arguments)
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Effects: u8 {
         /// It makes a fresh heap value.
         const ALLOC = 1;

@@ -3,6 +3,8 @@
 //! Its types are *predictions*. Inference assumes that integers do not overflow and that elements exist, and it
 //! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
 
+use std::hash::{Hash, Hasher};
+
 use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::manifest::BuiltinFlags;
@@ -67,7 +69,13 @@ impl<'m, State> Module<'m, State> {
 
 /// A position in [`Module::bodies`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
-pub struct BodyId(pub usize);
+pub struct BodyId(pub u32);
+
+impl BodyId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// A position in [`Body::locals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
@@ -76,7 +84,7 @@ pub struct Local(pub usize);
 leaves!(BodyId, Local);
 
 /// Where a local variable lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// In SSA values: only this code can name it.
     Private,
@@ -89,7 +97,7 @@ pub enum Storage {
     Lent,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Variable {
     /// `None` for a temporary.
     pub name: Option<Bytes>,
@@ -110,7 +118,7 @@ pub enum Tally {
 }
 
 /// The code of one function, or of a specialised copy of one.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Body<'m> {
     pub function: FunctionId,
     /// Unique in the program.
@@ -150,6 +158,11 @@ impl<'m> Body<'m> {
         self.roots().for_each(|root| root.for_descendants(&mut visit));
     }
 
+    /// Whether it gets the cold form, which no optional pass is spent on.
+    pub fn is_cold(&self) -> bool {
+        self.heat != Heat::Hot
+    }
+
     /// The number of nodes.
     pub fn size(&self) -> usize {
         let mut size = 0;
@@ -172,21 +185,52 @@ impl<'m> Body<'m> {
     }
 }
 
+/// Most passes wait for memory more than they compute, so a node is kept small.
 #[derive(Debug)]
 pub struct Node<'m> {
     pub kind: Kind<'m>,
-    pub ty: Type,
     pub line: u32,
     /// Its own, without its children's.
     pub effects: Effects,
+    /// Cold code, which is most code, never gets one.
+    prediction: Option<Box<Prediction>>,
+}
+
+const _: () = assert!(size_of::<Node<'_>>() <= 88);
+
+/// What inference and a profile expect of a node.
+#[derive(Clone, Debug, Hash)]
+pub struct Prediction {
+    pub ty: Type,
     pub tally: Tally,
+}
+
+/// Unlike an operation's, it covers the site.
+impl Hash for Node<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Node { kind, line, effects, prediction } = self;
+        (kind, line, effects, prediction).hash(state);
+        kind.walk(&mut |site: &Site| site.id().hash(state));
+    }
 }
 
 pub type Child<'m> = &'m mut Node<'m>;
 
 impl<'m> Node<'m> {
     pub fn new(kind: Kind<'m>, line: u32) -> Node<'m> {
-        Node { kind, ty: Type::NEVER, line, effects: Effects::empty(), tally: Tally::None }
+        Node { kind, line, effects: Effects::empty(), prediction: None }
+    }
+
+    pub fn ty(&self) -> Type {
+        self.prediction.as_ref().map_or(Type::NEVER, |prediction| prediction.ty)
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.prediction.as_ref().map_or(Tally::None, |prediction| prediction.tally)
+    }
+
+    pub fn predict(&mut self) -> &mut Prediction {
+        self.prediction.get_or_insert_with(|| Box::new(Prediction { ty: Type::NEVER, tally: Tally::None }))
     }
 
     pub fn for_children<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
@@ -267,7 +311,7 @@ pub struct Copier<'a, 'm> {
 impl<'m> DeepClone<Copier<'_, 'm>> for Child<'m> {
     fn deep_clone(&self, copier: &mut Copier<'_, 'm>) -> Self {
         let kind = self.kind.deep_clone(copier);
-        copier.nodes.alloc(Node { kind, ..**self })
+        copier.nodes.alloc(Node { kind, prediction: self.prediction.clone(), ..**self })
     }
 }
 

@@ -10,7 +10,7 @@ use super::{BodyId, Child, Local};
 use crate::site::Site;
 use crate::walk::leaves;
 
-#[derive(Debug, Walk, strum::IntoStaticStr)]
+#[derive(Debug, Hash, Walk, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind<'m> {
     // Constants.
@@ -253,7 +253,7 @@ impl Kind<'_> {
 }
 
 /// The name of a function or a constant. Unqualified in a namespace, it falls back to the global one.
-#[derive(Clone, Debug, derive_more::Display)]
+#[derive(Clone, Debug, Hash, derive_more::Display)]
 #[display("{name}")]
 pub struct GlobalName {
     pub name: Bytes,
@@ -274,7 +274,7 @@ impl GlobalName {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum VariableTable {
     Local,
@@ -284,7 +284,7 @@ pub enum VariableTable {
 
 leaves!(GlobalName, VariableTable);
 
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub enum ClassRef<'m> {
     Named(Bytes),
     /// `self`.
@@ -303,23 +303,23 @@ impl ClassRef<'_> {
     }
 }
 
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub enum Callee<'m> {
-    Function(GlobalName),
+    Function(Box<GlobalName>),
     Value(Child<'m>),
     Method { object: Child<'m>, name: Child<'m> },
     Static { class: ClassRef<'m>, name: Child<'m> },
     New { site: Site, class: ClassRef<'m> },
 }
 
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub struct Argument<'m> {
     pub name: Option<Bytes>,
     pub spread: bool,
     pub value: Child<'m>,
 }
 
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub struct ArrayElement<'m> {
     pub key: Option<Child<'m>>,
     pub spread: bool,
@@ -327,14 +327,14 @@ pub struct ArrayElement<'m> {
 }
 
 /// An arm with no conditions is the default.
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub struct Arm<'m> {
     pub conditions: Vec<Child<'m>>,
     pub body: Child<'m>,
 }
 
 /// The body starts by taking `exception`, which is a temporary.
-#[derive(Debug, Walk)]
+#[derive(Debug, Hash, Walk)]
 pub struct Catch<'m> {
     pub classes: Vec<Bytes>,
     pub exception: Local,

@@ -87,7 +87,7 @@ impl Printer<'_, '_, '_> {
 
     fn node(&self, node: &Node<'_>) -> RcDoc<'static> {
         let mut ty =
-            if node.ty == Type::NEVER { String::new() } else { format!(": {}", node.ty.show(self.declarations)) };
+            if node.ty() == Type::NEVER { String::new() } else { format!(": {}", node.ty().show(self.declarations)) };
         if self.detail == Detail::Effects && !node.effects.is_empty() {
             ty += &format!(" {}", node.effects);
         }
@@ -123,7 +123,7 @@ impl Printer<'_, '_, '_> {
             Kind::Closure { function, .. } | Kind::DeclareFunction(function) => {
                 self.declarations.function(*function).name.to_string()
             }
-            Kind::Call { copy: Some(copy), .. } => self.bodies[copy.0].symbol.to_string(),
+            Kind::Call { copy: Some(copy), .. } => self.bodies[copy.index()].symbol.to_string(),
             Kind::Call { callee, .. } | Kind::Callable(callee) => match callee {
                 Callee::Function(name) => name.to_string(),
                 Callee::Value(_) => "value".to_owned(),

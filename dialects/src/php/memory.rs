@@ -146,7 +146,7 @@ pub enum MemoryMode {
 }
 
 /// What keeps an allocation on the heap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 pub enum Obstacle {
     #[display("{_0}")]
     Escapes(EscapeRoute, Origin),
@@ -167,7 +167,7 @@ pub enum Obstacle {
 }
 
 /// The decision about one site, for `sengi explain`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Placement {
     /// `None` if it was promoted.
     pub kind: Option<AllocationKind>,

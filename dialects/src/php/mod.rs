@@ -21,7 +21,7 @@ mod semantics;
 pub use memory::*;
 
 /// What is known about a value, and what is only likely.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Typing {
     /// Holds on every run. It decides how the value is represented.
     pub proven: Shape,

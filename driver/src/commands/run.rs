@@ -2,13 +2,13 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use sengi::{Options, Output, Target};
+use sengi::{Executable, Options, Target};
 
 use crate::cli::Flags;
 use crate::{Failure, compile, failed, report_figures, run_cache, script, site_at, terminal};
@@ -27,26 +27,27 @@ pub fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
     if let Some(executable) = entry.as_ref().and_then(run_cache::Entry::find) {
         drop(execute_file(&executable, command));
     }
-    let compiled = terminal::while_waiting("Compiling", || script(file).map(|script| script.compile(&options)))?
-        .map_err(failed)?;
+    let script = script(file)?;
+    let (compiled, executable) =
+        terminal::while_waiting("Compiling", || script.compile_in_pieces(&options)).map_err(failed)?;
     report_figures(&compiled, flags);
-    entry.and_then(|entry| entry.keep(&compiled));
-    become_program(&compiled, command)
+    entry.and_then(|entry| entry.keep(&compiled, &executable));
+    become_program(&executable, command)
 }
 
 /// A server compares each file with the disk when it is included, so it needs no help to pick up edits.
 pub fn serve(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
     let mut options = to_run_here(flags)?;
     options.settings.insert(0, ("display_errors".into(), "1".into()));
-    let compiled = compile(&site_at(command[0].as_ref(), &mut options)?, &options, flags)?;
-    become_program(&compiled, &[&["server".into(), "--any-script".into()], &command[1..]].concat())
+    let (_, executable) = compile(&site_at(command[0].as_ref(), &mut options)?, &options, flags)?;
+    become_program(&executable, &[&["server".into(), "--any-script".into()], &command[1..]].concat())
 }
 
 /// The program lives only in memory.
-fn become_program(compiled: &Output, command: &[OsString]) -> Result<(), Failure> {
+fn become_program(executable: &Executable, command: &[OsString]) -> Result<(), Failure> {
     let start = || {
-        let mut file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
-        file.write_all(&compiled.executable)?;
+        let file = File::from(rustix::fs::memfd_create("sengi", rustix::fs::MemfdFlags::CLOEXEC)?);
+        executable.write_to(&file)?;
         Err(execute_file(&file, command))
     };
     start().map_err(|error: io::Error| failed(format!("cannot start the program: {error}")))

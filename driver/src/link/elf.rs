@@ -4,6 +4,7 @@
 
 mod symbols;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use object::elf::*;
@@ -13,27 +14,28 @@ use sengi_abi::layout::Address;
 
 use self::symbols::{Strings, Symbols};
 use super::Segment;
+use super::executable::Executable;
 
 /// Each hole costs a mapping at start-up, which a smaller one is not worth.
 const SMALLEST_HOLE: usize = 32 << 10;
 /// The program headers must fit the page that is added for them.
 const MOST_HOLES: usize = 56;
 
-pub struct Image<'a> {
-    bytes: &'a [u8],
+pub struct Image {
+    bytes: &'static [u8],
     /// The size of the largest page that it may run on.
     page: usize,
     header: FileHeader64<Le>,
-    segments: &'a [ProgramHeader64<Le>],
-    sections: &'a [SectionHeader64<Le>],
+    segments: &'static [ProgramHeader64<Le>],
+    sections: &'static [SectionHeader64<Le>],
 }
 
 /// What a program adds to the image.
 pub struct Additions<'a> {
     /// How far the image's last segment is extended with zeroes.
     pub zeroed_end: Address,
-    pub text: &'a Segment,
-    pub data: &'a Segment,
+    pub text: Segment,
+    pub data: Segment,
     /// Each one's name, address and size.
     pub functions: &'a [(&'a str, Address, usize)],
     /// Sections that stay in the file. With any, the runtime keeps its symbols.
@@ -44,7 +46,7 @@ pub struct Additions<'a> {
 
 /// The executable so far.
 struct Writer {
-    file: Vec<u8>,
+    file: Executable,
     page: usize,
     loads: Vec<ProgramHeader64<Le>>,
 }
@@ -77,8 +79,8 @@ fn section(sh_name: U32<Le>, kind: u32, offset: usize, size: usize) -> SectionHe
     }
 }
 
-impl<'a> Image<'a> {
-    pub fn parse(bytes: &'a [u8], page: usize) -> Image<'a> {
+impl Image {
+    pub fn parse(bytes: &'static [u8], page: usize) -> Image {
         let parse = || {
             let header = *FileHeader64::<Le>::parse(bytes)?;
             let (segments, sections) = (header.program_headers(Le, bytes)?, header.section_headers(Le, bytes)?);
@@ -96,11 +98,11 @@ impl<'a> Image<'a> {
         self.loads().map(|segment| segment.p_vaddr(Le) + segment.p_memsz(Le)).max().unwrap_or(0) as Address
     }
 
-    fn contents(&self, section: usize) -> &'a [u8] {
+    fn contents(&self, section: usize) -> &'static [u8] {
         self.sections[section].data(Le, self.bytes).unwrap_or_default()
     }
 
-    fn name_of(&self, section: &SectionHeader64<Le>) -> &'a str {
+    fn name_of(&self, section: &SectionHeader64<Le>) -> &'static str {
         symbols::string_at(self.contents(self.header.e_shstrndx(Le).into()), section.sh_name(Le))
     }
 
@@ -127,23 +129,22 @@ impl<'a> Image<'a> {
     }
 
     /// `is_needed` is asked about each section, by name.
-    pub fn write(&self, is_needed: impl Fn(&str) -> bool, additions: &Additions<'_>) -> Vec<u8> {
+    pub fn write(&self, is_needed: impl Fn(&str) -> bool, mut additions: Additions<'_>) -> Executable {
         let holes = self.holes(&is_needed);
-        let capacity = self.bytes.len() + additions.text.bytes.len() + additions.data.bytes.len();
-        let mut writer = Writer { file: Vec::with_capacity(capacity), loads: Vec::new(), page: self.page };
-        writer.file.resize(self.page, 0);
+        let mut writer = Writer { file: Executable::default(), loads: Vec::new(), page: self.page };
+        writer.file.push(vec![0; self.page]);
         for segment in self.loads() {
             writer.copy(segment, segment.data(Le, self.bytes).unwrap_or_default(), &holes);
         }
         writer.extend_last(additions.zeroed_end);
         writer.make_room_for_headers();
         let (word, value) = additions.patch;
-        let offset = writer.offset_of(word);
-        writer.file[offset..][..8].copy_from_slice(&value.to_le_bytes());
-        writer.load(additions.text.address, &additions.text.bytes, PF_R | PF_X);
-        writer.load(additions.data.address, &additions.data.bytes, PF_R | PF_W);
+        writer.file.patch(writer.offset_of(word), &value.to_le_bytes());
+        for (segment, permission) in [(&mut additions.text, PF_X), (&mut additions.data, PF_W)] {
+            writer.load(segment.address, std::mem::take(&mut segment.bytes), PF_R | permission);
+        }
 
-        let sections = self.describe_sections(&mut writer, &holes, additions);
+        let sections = self.describe_sections(&mut writer, &holes, &additions);
         let segments = self.describe_segments(&writer);
         let section_headers = writer.append(bytes_of_slice(&sections), 8);
         let header = FileHeader64 {
@@ -154,7 +155,7 @@ impl<'a> Image<'a> {
             ..self.header
         };
         let headers = [bytes_of(&header), bytes_of_slice(&segments)].concat();
-        writer.file[..self.page][..headers.len()].copy_from_slice(&headers);
+        writer.file.patch(0, &headers);
         writer.file
     }
 
@@ -224,11 +225,12 @@ impl<'a> Image<'a> {
             symbols.add_function(name, sections.len() as u16, address, size);
         }
 
-        for (name, segment, flag) in
-            [(".text", additions.text, SHF_EXECINSTR), (".data.program", additions.data, SHF_WRITE)]
-        {
-            let header = section(names.add(name), SHT_PROGBITS, writer.offset_of(segment.address), segment.bytes.len());
-            let (sh_flags, sh_addr) = (U64::new(Le, (SHF_ALLOC | flag).into()), u64_of(segment.address));
+        // The program's own segments are the last two.
+        let own = &writer.loads[writer.loads.len() - 2..];
+        for ((name, flag), segment) in [(".text", SHF_EXECINSTR), (".data.program", SHF_WRITE)].into_iter().zip(own) {
+            let header =
+                section(names.add(name), SHT_PROGBITS, segment.p_offset(Le) as usize, segment.p_filesz(Le) as usize);
+            let (sh_flags, sh_addr) = (U64::new(Le, (SHF_ALLOC | flag).into()), segment.p_vaddr);
             sections.push(SectionHeader64 { sh_flags, sh_addr, sh_addralign: u64_of(32), ..header });
         }
         let mut unloaded =
@@ -252,31 +254,32 @@ impl<'a> Image<'a> {
 impl Writer {
     /// Gives the offset that the bytes get.
     fn append(&mut self, bytes: &[u8], alignment: usize) -> usize {
-        let offset = self.file.len().next_multiple_of(alignment);
-        self.file.resize(offset, 0);
-        self.file.extend_from_slice(bytes);
+        let offset = self.file.size().next_multiple_of(alignment);
+        self.file.push(vec![0; offset - self.file.size()]);
+        self.file.push(bytes.to_vec());
         offset
     }
 
     /// Adds a segment. Its offset and its address must lie equally far into their pages.
-    fn load(&mut self, address: Address, bytes: &[u8], permissions: u32) {
-        let padding = address.wrapping_sub(self.file.len()) % self.page;
-        self.file.resize(self.file.len() + padding, 0);
-        let offset = self.append(bytes, 1);
+    fn load(&mut self, address: Address, bytes: impl Into<Cow<'static, [u8]>>, permissions: u32) {
+        self.file.push(vec![0; address.wrapping_sub(self.file.size()) % self.page]);
+        let offset = self.file.size();
+        self.file.push(bytes);
+        let size = self.file.size() - offset;
         self.loads.push(ProgramHeader64 {
             p_type: U32::new(Le, PT_LOAD),
             p_flags: U32::new(Le, permissions),
             p_offset: u64_of(offset),
             p_vaddr: u64_of(address),
             p_paddr: u64_of(address),
-            p_filesz: u64_of(bytes.len()),
-            p_memsz: u64_of(bytes.len()),
+            p_filesz: u64_of(size),
+            p_memsz: u64_of(size),
             p_align: u64_of(self.page),
         });
     }
 
     /// Adds what is left of one of the image's segments.
-    fn copy(&mut self, segment: &ProgramHeader64<Le>, bytes: &[u8], holes: &[Range<Address>]) {
+    fn copy(&mut self, segment: &ProgramHeader64<Le>, bytes: &'static [u8], holes: &[Range<Address>]) {
         let (base, permissions) = (segment.p_vaddr(Le) as Address, segment.p_flags(Le));
         let mut start = base;
         for hole in holes.iter().filter(|hole| (base..base + bytes.len()).contains(&hole.start)) {

@@ -10,6 +10,7 @@ use sengi_passes::machine::assemble::assemble;
 use sengi_passes::machine::encode::Code;
 
 use self::elf::{Additions, Image};
+use self::executable::Executable;
 use self::imports::Imports;
 use self::numbering::Joined;
 use crate::debug::php::Mirrors;
@@ -20,6 +21,7 @@ use crate::{Error, Options};
 mod description;
 mod dwarf;
 mod elf;
+pub mod executable;
 mod imports;
 mod numbering;
 pub mod object;
@@ -65,7 +67,7 @@ struct Placed {
     at: Placement,
 }
 
-pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error> {
+pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Error> {
     let (description, packages) = (&**program.runtime.description, &program.loaded.packages);
     let (page, addresses) = (program.options.target.largest_page(), &description.addresses);
     let image = Image::parse(program.runtime.image, page);
@@ -125,11 +127,11 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Vec<u8>, Error
         |section: &str| packages.needs_section(section) && (program.options.debug || !UNWIND_TABLES.contains(&section));
     let additions = Additions {
         zeroed_end,
-        text: &text,
-        data: &data,
+        text,
+        data,
         functions: &functions,
         debug: &debug,
         patch: (addresses.program_pointer, header),
     };
-    Ok(image.write(is_needed, &additions))
+    Ok(image.write(is_needed, additions))
 }

@@ -68,6 +68,9 @@ impl Numbering for Counterparts<'_> {
 
     fn function(&self, id: FunctionId) -> FunctionId {
         let unit = self.seen.function(id).unit;
+        if unit.index() < self.own_units {
+            return id;
+        }
         let first =
             |among: &Declarations, unit| among.functions.partition_point(|function| function.unit < unit) as u32;
         FunctionId(id.0 - first(self.seen, unit) + first(self.all, self.unit(unit)))

@@ -13,6 +13,7 @@ use std::{env, fs};
 
 use rustc_hash::FxHashSet;
 use sengi_passes::analysis::file_paths::{Constants, FilePaths, Outline, Pattern, SOURCE_EXTENSIONS};
+use walkdir::WalkDir;
 
 use crate::{Error, Options};
 
@@ -313,35 +314,37 @@ impl<'a> Finder<'a> {
 
     /// Every file below a folder, in a fixed order.
     fn search(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        if let Ok(root) = folder.canonicalize() {
-            self.search_within(&root, folder, &mut FxHashSet::default(), &mut files);
-        }
-        files
-    }
-
-    fn search_within(
-        &mut self,
-        root: &Path,
-        folder: &Path,
-        visited: &mut FxHashSet<PathBuf>,
-        files: &mut Vec<PathBuf>,
-    ) {
-        let Ok(real) = folder.canonicalize() else { return };
-        if is_below_any(&real, &self.excluded) || !visited.insert(real) {
-            return self.note_links(folder);
-        }
-        let entries: BTreeSet<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-        for path in entries.into_iter().filter(|path| !is_hidden(path)) {
-            let leads_outside = |real: PathBuf| !real.starts_with(root) && !is_below_any(&real, &self.bounds);
-            if path.is_symlink() && path.canonicalize().is_ok_and(leads_outside) {
+        let Ok(root) = folder.canonicalize() else { return Vec::new() };
+        let (mut files, mut visited) = (Vec::new(), FxHashSet::default());
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let mut entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                // A link to a folder that it lies in is still a way to the files there.
+                Err(ref error) if let Some(link) = error.loop_ancestor().and(error.path()) => {
+                    self.note_links(link);
+                    continue;
+                }
+                Err(_) => continue,
+            };
+            let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+            let leads_outside = |real: PathBuf| !real.starts_with(&root) && !is_below_any(&real, &self.bounds);
+            let mut is_new = |real: PathBuf| !is_below_any(&real, &self.excluded) && visited.insert(real);
+            if entry.path_is_symlink() && path.canonicalize().is_ok_and(leads_outside) {
                 self.warnings.insert(format!("{} links to outside the project, and is not followed", path.display()));
-            } else if path.is_dir() {
-                self.search_within(root, &path, visited, files);
+            } else if !is_folder {
+                files.extend((entry.depth() > 0).then(|| path.to_owned()));
+            } else if path.canonicalize().is_ok_and(&mut is_new) {
+                continue;
             } else {
-                files.push(path);
+                self.note_links(path);
+            }
+            if is_folder {
+                entries.skip_current_dir();
             }
         }
+        files
     }
 
     fn add_unless_unlisted(&mut self, path: &Path, form: Form, reason: &str) {

@@ -94,8 +94,7 @@ impl Parameter {
     pub fn binding(&self) -> TokenStream {
         let Parameter { position, rust_type, .. } = self;
         let variable = self.variable();
-        let check =
-            self.checks_written.then(|| quote!(if !__BUILTIN.own().admits(#position, __value) { break 'exact }));
+        let check = self.checks_written.then(|| quote!(if !__BUILTIN.admits(#position, __value) { break 'exact }));
         let exact = quote! {
             match <#rust_type as __builtin::Argument>::exact(__value) { Some(exact) => exact, None => break 'exact }
         };

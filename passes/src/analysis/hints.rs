@@ -1,19 +1,20 @@
 //! What the source suggests that the program will define. It may define other things first, so these are only
 //! predictions, and hints for `sengi analyze`.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
 use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_dialects::mir::{Argument, Callee, GlobalName, Kind, Module};
 
 use super::library::Library;
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Hints {
     /// By name: the value, if there is one definition and it is a literal.
-    pub constants: FxHashMap<Bytes, Option<Literal>>,
+    pub constants: BTreeMap<Bytes, Option<Literal>>,
     /// The lowercase names that `class_alias` is seen to introduce.
-    pub aliases: FxHashSet<Bytes>,
+    pub aliases: BTreeSet<Bytes>,
     pub aliases_classes: bool,
     pub has_generators: bool,
 }

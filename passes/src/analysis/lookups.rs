@@ -23,11 +23,12 @@ pub fn named_packages(
 ) -> Option<BTreeSet<Package>> {
     let mut lookups = Lookups { library, packages: BTreeSet::new() };
     lookups.note_declarations(declarations)?;
-    let mut outcome = Some(());
     for body in &module.bodies {
+        let mut outcome = Some(());
         body.for_nodes(|node| outcome = outcome.and_then(|()| lookups.note(&node.kind)));
+        outcome?;
     }
-    outcome.map(|()| lookups.packages)
+    Some(lookups.packages)
 }
 
 /// Each method gives `None` for what may look up a computed name.

@@ -3,7 +3,8 @@
 //! Until then there is no handler, autoloader or alias, and no function has been called. So these declarations either take
 //! effect or end the program, and all other code can rely on them.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
 use sengi_abi::declaration::ClassId;
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_dialects::mir::{Declarations, Kind, Module, Node};
@@ -12,8 +13,8 @@ use super::library::Library;
 
 #[derive(Default)]
 pub struct Opening {
-    pub classes: FxHashSet<ClassId>,
-    pub constants: FxHashMap<Bytes, Literal>,
+    pub classes: BTreeSet<ClassId>,
+    pub constants: BTreeMap<Bytes, Literal>,
 }
 
 impl Opening {

@@ -5,7 +5,7 @@
 
 use sengi_abi::declaration::{Declarations, Role};
 use sengi_abi::module::digest;
-use sengi_dialects::mir::{Body, Callee, Kind, Node, Tally};
+use sengi_dialects::mir::{Body, Callee, Kind, Node, Prediction, Tally};
 use sengi_dialects::types::Type;
 
 /// What a probe looks at.
@@ -67,7 +67,8 @@ pub fn for_probes(body: &mut Body<'_>, declarations: &Declarations, mut visit: i
         visit(Probe { key: keys.next().unwrap_or_default(), subject, line, tally, ty });
     };
     let function = declarations.function(body.function);
-    probe(Subject::Body, function.lines.0, &mut body.code.tally, &mut body.code.ty);
+    let Prediction { tally, ty } = body.code.predict();
+    probe(Subject::Body, function.lines.0, tally, ty);
     for (position, local) in body.locals[..function.signature.parameters.len()].iter_mut().enumerate() {
         probe(Subject::Parameter(position), function.lines.0, &mut local.tally, &mut local.ty);
     }
@@ -77,7 +78,8 @@ pub fn for_probes(body: &mut Body<'_>, declarations: &Declarations, mut visit: i
 fn below(node: &mut Node<'_>, probe: &mut impl FnMut(Subject, u32, &mut Tally, &mut Type)) {
     let mut branch = |arm: &mut Node<'_>| {
         if subject_of(arm).is_none() {
-            probe(Subject::Branch, arm.line, &mut arm.tally, &mut arm.ty);
+            let (line, Prediction { tally, ty }) = (arm.line, arm.predict());
+            probe(Subject::Branch, line, tally, ty);
         }
     };
     match &mut node.kind {
@@ -87,7 +89,8 @@ fn below(node: &mut Node<'_>, probe: &mut impl FnMut(Subject, u32, &mut Tally, &
     }
     node.for_children_mut(|child| {
         if let Some(subject) = subject_of(child) {
-            probe(subject, child.line, &mut child.tally, &mut child.ty);
+            let (line, Prediction { tally, ty }) = (child.line, child.predict());
+            probe(subject, line, tally, ty);
         }
         below(child, probe);
     });

@@ -4,6 +4,8 @@
 //! greatest solution: all start confined, but those that escape in their own function, and any that is passed on to one
 //! that is not confined is struck out in turn. It holds of what a function means, so no later pass changes it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::layout::RawValue;
 use sengi_abi::tag::Kinds;
@@ -17,9 +19,10 @@ use super::whereabouts::{Callee, Parameter, Role, Trail, Whereabouts};
 use super::world::World;
 use crate::threads::Threads;
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Summaries {
-    confined: FxHashSet<Parameter>,
+    /// Each one's position and role.
+    confined: BTreeMap<Callee, BTreeSet<(usize, Role)>>,
 }
 
 impl Summaries {
@@ -38,11 +41,21 @@ impl Summaries {
         while let Some(need) = struck.pop() {
             struck.extend(dependants.get(need).into_iter().flatten().filter(|parameter| confined.remove(parameter)));
         }
-        Summaries { confined }
+        let mut summaries = Summaries::default();
+        for Parameter { callee, position, role } in confined {
+            summaries.confined.entry(callee).or_default().insert((position, role));
+        }
+        summaries
     }
 
-    pub fn confines(&self, parameter: &Parameter) -> bool {
-        self.confined.contains(parameter)
+    /// Only what it says of some callees.
+    pub fn about(&self, callees: &BTreeSet<Callee>) -> Summaries {
+        let known = callees.iter().filter_map(|callee| Some((callee.clone(), self.confined.get(callee)?.clone())));
+        Summaries { confined: known.collect() }
+    }
+
+    pub fn confines(&self, Parameter { callee, position, role }: &Parameter) -> bool {
+        self.confined.get(callee).is_some_and(|confined| confined.contains(&(*position, *role)))
     }
 
     /// The first way out of a trail, other than by being returned.

@@ -22,13 +22,13 @@ use crate::generic::dead_code::arguments_at;
 /// A value that goes through more names than this is taken to escape, which keeps huge functions linear.
 const MOST_NAMES: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Itself,
     Holder,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Callee {
     Generic(FunctionId),
     /// A specialised copy, by its symbol.
@@ -183,9 +183,9 @@ impl<'f, D: Php> Whereabouts<'f, D> {
     }
 }
 
-/// The parameters that a call passes a value to, if its callee is known at least by name.
-pub fn parameters<D: Php>(call: &Inst<D>, value: Value, role: Role) -> Option<Vec<Parameter>> {
-    let (callee, receiver, arguments) = match (call.get(), call.get()) {
+/// What a call reaches, if that is known at least by name, with its receiver and its arguments.
+pub fn callee_of<D: Php>(call: &Inst<D>) -> Option<(Callee, Option<&Value>, &[Value])> {
+    Some(match (call.get(), call.get()) {
         (Some(CallDirect { symbol, arguments, .. }), _) => (Callee::Direct(symbol.clone()), None, arguments),
         (_, Some(Call { target, receiver, arguments })) => match target {
             Target::Known(function, _) => (Callee::Generic(*function), Some(receiver), arguments),
@@ -193,7 +193,12 @@ pub fn parameters<D: Php>(call: &Inst<D>, value: Value, role: Role) -> Option<Ve
             Target::Record(_) => return None,
         },
         _ => return None,
-    };
+    })
+}
+
+/// The parameters that such a call passes a value to.
+pub fn parameters<D: Php>(call: &Inst<D>, value: Value, role: Role) -> Option<Vec<Parameter>> {
+    let (callee, receiver, arguments) = callee_of(call)?;
     let positions = receiver.into_iter().chain(arguments).enumerate().filter(|&(_, &passed)| passed == value);
     Some(positions.map(|(position, _)| Parameter { callee: callee.clone(), position, role }).collect())
 }

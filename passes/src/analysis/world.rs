@@ -12,10 +12,11 @@
 //! The passes on `mir` and `build-ssa` resolve names, and take the whole. Later ones take only
 //! [`Ancestry`](super::hierarchy::Ancestry) or [`Layouts`](super::hierarchy::Layouts).
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use sengi_abi::literal::{Bytes, Literal};
+use sengi_abi::module::digest_of;
 use sengi_dialects::mir::{Declarations, Module};
 
 use super::functions::Functions;
@@ -25,7 +26,7 @@ use super::library::Library;
 use super::opening::Opening;
 
 /// Whether code can arrive at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// It can, and may declare anything.
     Open,
@@ -40,7 +41,7 @@ pub struct World {
     pub classes: Hierarchy,
     pub functions: Functions,
     /// Those of the program's own whose values are proved.
-    pub constants: FxHashMap<Bytes, Literal>,
+    pub constants: BTreeMap<Bytes, Literal>,
     pub hints: Hints,
 }
 
@@ -58,5 +59,12 @@ impl World {
             library,
             reach,
         }
+    }
+
+    /// Changes with whatever one body can learn of the rest of the program, given the library.
+    pub fn digest(&self) -> u128 {
+        // The indices of classes and functions follow from the rest.
+        let World { declarations, library: _, reach, classes, functions: _, constants, hints } = self;
+        digest_of(&(declarations, reach, classes.opening(), constants, hints))
     }
 }

@@ -1,9 +1,11 @@
 //! What happens around each pass: timing, verifying, dumping, and naming it in an error.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use sengi_abi::module::digest_of;
 use sengi_dialects::function::Convention;
 use sengi_dialects::mir::{self, Body, Module, Nodes};
 use sengi_dialects::verify::Violation;
@@ -12,8 +14,9 @@ use sengi_dialects::{Dialect, Function, Low, Ssa, text};
 
 use super::fault::{Fault, contained, on_body};
 use super::inspect::{Inspect, ModuleState};
-use super::plan::{Insertion, MirInsertion, Observer, Plan};
+use super::plan::{Insertion, MirInsertion, Observer, Plan, Store};
 use crate::analysis::world::World;
+use crate::machine::encode::Code;
 
 /// A point in the chain.
 #[derive(Clone, Debug)]
@@ -67,13 +70,15 @@ pub struct Run<'a> {
     dump: Option<Dump<'a>>,
     /// The optional passes that run, if not all or none.
     chosen: Option<&'a [&'a str]>,
+    /// With the digest of the world.
+    store: Option<(&'a dyn Store, u128)>,
     record: Mutex<Record>,
 }
 
 impl<'a> Run<'a> {
     /// A run that has not started.
     pub fn new(plan: &'a Plan, world: &'a World) -> Run<'a> {
-        Run { plan, world, observer: &(), dump: None, chosen: None, record: Mutex::default() }
+        Run { plan, world, observer: &(), dump: None, chosen: None, store: None, record: Mutex::default() }
     }
 
     /// Makes it keep a dump for its [`Report`]. A violation then does not stop it, since a dump is how one looks into that.
@@ -89,6 +94,18 @@ impl<'a> Run<'a> {
     /// Of the optional passes on `mir`, runs these and no others.
     pub fn restricted_to(self, passes: &'a [&'a str]) -> Run<'a> {
         Run { chosen: Some(passes), ..self }
+    }
+
+    /// Takes the code of unchanged functions from a store, and puts that of the others there. No pass and no observer sees the
+    /// former. The store must have served only runs with the same plan and library.
+    pub fn storing_in(self, store: Option<&'a dyn Store>) -> Run<'a> {
+        Run { store: store.map(|store| (store, self.world.digest())), ..self }
+    }
+
+    /// Whether a body has nothing to give to the others or to take from them. For a dump, all keep in step.
+    pub(super) fn goes_alone(&self, body: &Body<'_>) -> bool {
+        let is_prelude = self.world.declarations.unit_of(body.function).is_prelude;
+        (body.is_cold() || !self.plan.optimize) && !is_prelude && self.dump.is_none()
     }
 
     fn wants(&self, pass: &str) -> bool {
@@ -116,7 +133,7 @@ impl<'a> Run<'a> {
         items: Vec<T>,
         passes: impl Fn(Flow<'r, T>) -> Flow<'r, U> + Sync,
     ) -> Result<Vec<U>, Fault> {
-        self.record().is_renumbered = true;
+        self.record().is_renumbered |= !items.is_empty();
         let take = |index, item| passes(Flow { run: self, index, value: Ok(item) }).end();
         self.plan.threads.map(items, take).into_iter().collect()
     }
@@ -254,7 +271,25 @@ impl<'r, T: Inspect> Flow<'r, T> {
         Flow { value: self.value.inspect(look), ..self }
     }
 
-    fn map<U>(self, convert: impl FnOnce(T) -> U) -> Flow<'r, U> {
+    /// Works something out from what the last pass gave. After a fault, nothing will need it.
+    pub(super) fn peek<R: Default>(&self, look: impl FnOnce(&T) -> R) -> R {
+        self.value.as_ref().map(look).unwrap_or_default()
+    }
+
+    /// Runs the rest of the chain, unless the store has its result. `given` is all that those passes take besides the world.
+    pub(super) fn unless_stored(self, given: &impl Hash, passes: impl FnOnce(Self) -> Flow<'r, Code>) -> Flow<'r, Code>
+    where
+        T: Hash,
+    {
+        let (Some((store, world)), Ok(value)) = (self.run.store, &self.value) else { return passes(self) };
+        let key = digest_of(&(world, T::DIALECT, value, given));
+        match store.find(key) {
+            Some(code) => self.map(|_| code),
+            None => passes(self).inspect(|code| store.keep(key, code)),
+        }
+    }
+
+    pub(super) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Flow<'r, U> {
         Flow { run: self.run, index: self.index, value: self.value.map(convert) }
     }
 
@@ -273,10 +308,19 @@ impl<'m, State: ModuleState> Flow<'_, Module<'m, State>> {
         })
     }
 
-    /// One that does add nodes.
-    pub(super) fn each_growing_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>, &'m Nodes<'m>)) -> Self {
+    /// The same for one that cold bodies do without.
+    pub(super) fn each_hot_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>) + Sync) -> Self {
+        self.each_body(pass, |body| {
+            if !body.is_cold() {
+                work(body);
+            }
+        })
+    }
+
+    /// Such a pass that does add nodes.
+    pub(super) fn each_growing_hot_body(self, pass: &'static str, work: impl Fn(&mut Body<'m>, &'m Nodes<'m>)) -> Self {
         self.in_place(pass, |module| {
-            for body in &mut module.bodies {
+            for body in module.bodies.iter_mut().filter(|body| !body.is_cold()) {
                 on_body(body, |body| work(body, module.nodes));
             }
         })

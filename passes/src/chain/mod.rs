@@ -10,7 +10,8 @@ use sengi_dialects::{Escape, Function, Low, Machine, MemOps, Ssa};
 pub use self::fault::{Fault, contained};
 pub use self::flow::{Dump, Flow, Report, Run, Stage};
 pub use self::inspect::Inspect;
-pub use self::plan::{Guide, Insertion, Insertions, MirInsertion, Observer, Plan};
+pub use self::neighbours::Neighbours;
+pub use self::plan::{Guide, Insertion, Insertions, MirInsertion, Observer, Plan, Store};
 use crate::analysis::summaries::Summaries;
 use crate::escape::apply_memory_mode::apply_memory_mode;
 use crate::escape::{infer_alloc_kind::infer_alloc_kind, infer_ownership::infer_ownership};
@@ -40,7 +41,7 @@ use crate::mir::{
 };
 use crate::physical::{allocate::allocate, verify_allocation::verify_allocation};
 use crate::selected::order_blocks::order_blocks;
-use crate::ssa::build_ssa::{build_ssa, take_apart};
+use crate::ssa::build_ssa::{Callees, FinalBody, build_ssa, take_apart};
 use crate::ssa::infer_lifetimes::{WithLifetimes, infer_lifetimes};
 use crate::ssa::inline_known_closures::{SmallClosures, inline_known_closures};
 use crate::ssa::inline_small::{Inlinable, drop_uncalled, inline_small};
@@ -55,15 +56,32 @@ use crate::{low, mir, ssa};
 mod fault;
 mod flow;
 mod inspect;
+mod neighbours;
 mod plan;
 
 /// The machine code of every function that the module needs.
+///
+/// Hot functions wait for each other once, in [`inline`]. Any other goes all the way at once, while it is in the processor's cache.
 pub fn compile(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Code>, Fault> {
-    let (functions, neighbours) = inline(run, build(run, module)?)?;
-    run.each(functions, |func| {
-        let placed = to_escape(optimize(func, &neighbours), &neighbours);
-        to_code(optimize_low(to_low(to_memops(placed))))
-    })
+    let (bodies, callees) = take_apart(module, run.world, run.plan.form);
+    let (alone, together) = bodies.into_iter().partition(|body| run.goes_alone(body.body()));
+
+    let (functions, neighbours) = inline(run, run.each(together, |body| to_ssa(body, &callees))?)?;
+    let mut code = run.each(functions, |func| {
+        let neighbours = func.peek(|func| neighbours.around(func.func()));
+        func.unless_stored(&neighbours, |func| finish(func, &neighbours))
+    })?;
+    code.extend(run.each(alone, |body| {
+        let declaration = body.peek(|body| Some(run.world.declarations.function(body.body().function)));
+        body.unless_stored(&declaration.map(|own| (&own.name, own.lines)), |body| {
+            finish(to_ssa(body, &callees).map(Staged::without_inlining), &Neighbours::default())
+        })
+    })?);
+    Ok(code)
+}
+
+fn finish<'r>(func: Flow<'r, Staged<Inlined>>, neighbours: &Neighbours) -> Flow<'r, Code> {
+    to_code(optimize_low(to_low(to_memops(to_escape(optimize(func, neighbours), neighbours)))))
 }
 
 /// The passes over the whole module, which come before [`compile`].
@@ -72,11 +90,11 @@ pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, F
     tell_heat(flow.inserting_on_mir(&plan.insertions.mir))
         .each_body("const-fold", |body| mir::const_fold::const_fold(body, world))
         .in_place("localize-globals", |module| localize_globals(module, world))
-        .each_body("dead-store", |body| dead_store(body, world))
+        .each_hot_body("dead-store", |body| dead_store(body, world))
         .in_place("inline-closures", |module| inline_closures(module, world))
-        .each_growing_body("fuse-split-join", |body, nodes| fuse_split_join(body, nodes, world))
+        .each_growing_hot_body("fuse-split-join", |body, nodes| fuse_split_join(body, nodes, world))
         .either("infer-types", |module| infer_types(module, world), |module| Typed::blank(module, world))
-        .each_body("narrow-returns", |body| narrow_returns(body, world))
+        .each_hot_body("narrow-returns", |body| narrow_returns(body, world))
         .either("monomorphize", |module| monomorphize(module, world), Copied::none)
         .in_place("demote-char-locals", |module| demote_char_locals(module, world))
         .either("reflect-analysis", |module| reflect_analysis(module, world), Reflected::everything)
@@ -100,26 +118,19 @@ fn tell_heat<'r, 'm>(flow: Flow<'r, Module<'m>>) -> Flow<'r, Module<'m>> {
 
 /// Every body in `ssa`.
 pub fn build(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Staged<Built>>, Fault> {
-    let (world, plan) = (run.world, run.plan);
-    let (bodies, callees) = take_apart(module, world, plan.form);
-    run.each(bodies, |body| {
-        body.then("build-ssa", |body| build_ssa(body, &callees, world, plan.form))
-            .inspect(|func| run.observer.written(func.func()))
-            .then("refine-types", |func| func.edit(|func| refine_types(func, &world.classes)))
-            .simplified(["simplify-cfg", "fold", "dead-code"])
-            .inserting(&plan.insertions.built)
-            .inspect(|func| run.observer.built(func.func()))
-    })
+    let (bodies, callees) = take_apart(module, run.world, run.plan.form);
+    run.each(bodies, |body| to_ssa(body, &callees))
 }
 
-/// What a function may assume of the others in its module.
-pub struct Neighbours {
-    /// Which arguments each keeps.
-    pub summaries: Summaries,
-    /// Those that give their results in parts.
-    pub split: SplitResults,
-    /// The closures that are worth inlining where they turn out to be known.
-    pub closures: SmallClosures,
+fn to_ssa<'r>(body: Flow<'r, FinalBody<'_>>, callees: &Callees) -> Flow<'r, Staged<Built>> {
+    let run = body.run();
+    let (world, plan) = (run.world, run.plan);
+    body.then("build-ssa", |body| build_ssa(body, callees, world, plan.form))
+        .inspect(|func| run.observer.written(func.func()))
+        .then("refine-types", |func| func.edit(|func| refine_types(func, &world.classes)))
+        .simplified(["simplify-cfg", "fold", "dead-code"])
+        .inserting(&plan.insertions.built)
+        .inspect(|func| run.observer.built(func.func()))
 }
 
 /// The last step for which functions wait for each other. Those that nothing calls any more are left out.

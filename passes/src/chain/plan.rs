@@ -10,7 +10,7 @@ use sengi_dialects::php::MemoryMode;
 use sengi_dialects::{Escape, Function, Low, MemOps, Ssa};
 
 use crate::analysis::world::World;
-use crate::machine::encode::Survey;
+use crate::machine::encode::{Code, Survey};
 use crate::mir::apply_profile::Usage;
 use crate::physical::policy::Policy;
 use crate::ssa::build_ssa::Form;
@@ -95,6 +95,14 @@ pub struct Insertions {
     pub low: Vec<Insertion<Function<Low>>>,
 }
 
+impl Insertions {
+    /// Whether the chain is Sengi's alone.
+    pub fn is_empty(&self) -> bool {
+        let Insertions { mir, built, ssa, escape, memops, low } = self;
+        mir.len() + built.len() + ssa.len() + escape.len() + memops.len() + low.len() == 0
+    }
+}
+
 /// A named piece of work.
 pub struct Named<Work: ?Sized> {
     pub(super) name: &'static str,
@@ -149,3 +157,12 @@ pub trait Observer: Sync {
 }
 
 impl Observer for () {}
+
+/// Keeps machine code from one run to the next, by a digest of all that it was made from.
+pub trait Store: Sync {
+    /// What was kept under a key, if it is still there.
+    fn find(&self, key: u128) -> Option<Code>;
+
+    /// Offers what was not found.
+    fn keep(&self, key: u128, code: &Code);
+}

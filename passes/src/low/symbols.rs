@@ -1,21 +1,17 @@
 //! The constants that code brings along as static data.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::mem::offset_of;
 
 use sengi_abi::layout::*;
 use sengi_abi::literal::{Bytes, Literal, LiteralKey, is_list};
+use sengi_abi::module::digest_of;
 use sengi_abi::tag::Tag;
 use sengi_dialects::word::{Definition, Symbol};
 
 /// Named for its content, so that equal constants in different functions become one.
 fn content_name(kind: &str, content: &impl Hash) -> String {
-    let digest = |salt: u8| {
-        let mut hasher = DefaultHasher::new();
-        (salt, content).hash(&mut hasher);
-        hasher.finish()
-    };
-    format!("{kind}.{:016x}{:016x}", digest(0), digest(1))
+    format!("{kind}.{:032x}", digest_of(content))
 }
 
 #[derive(Default)]

@@ -28,6 +28,7 @@ pub fn assemble<'a>(functions: impl IntoIterator<Item = &'a Code>) -> Module {
         }
     }
     assembler.add_veneers(&placed[unserved..]);
+    assembler.module.relocations.reserve(placed.iter().map(|(code, _)| code.relocations.len()).sum());
     for (code, start) in placed {
         for relocation in &code.relocations {
             assembler.refer(relocation.field, start + relocation.offset, &relocation.symbol, relocation.addend);
@@ -42,8 +43,10 @@ pub fn assemble<'a>(functions: impl IntoIterator<Item = &'a Code>) -> Module {
 #[derive(Default)]
 struct Assembler<'a> {
     module: Module,
-    /// By symbol: a base, and an offset from it.
-    places: FxHashMap<&'a str, (Base, usize)>,
+    /// Where each function starts, by name.
+    starts: FxHashMap<&'a str, usize>,
+    /// A base, and an offset from it.
+    places: FxHashMap<&'a Symbol, (Base, usize)>,
     /// Where each is, and what it leads to.
     veneers: Vec<(usize, &'a Symbol)>,
 }
@@ -55,7 +58,7 @@ impl<'a> Assembler<'a> {
         let start = append(&mut module.text, &code.bytes, TEXT_ALIGNMENT);
         let range = start..module.text.len();
         module.routines.push(Routine { name: code.name.to_string(), range, entry_of: code.entry_of });
-        self.places.insert(&code.name, (Base::Text, start));
+        self.starts.insert(&code.name, start);
 
         let first = module.positions.len() as u32;
         for &(offset, position) in &code.call_sites {
@@ -91,10 +94,11 @@ impl<'a> Assembler<'a> {
 
     /// Data is laid down when it is first referred to.
     fn place_of(&mut self, symbol: &'a Symbol) -> (Base, usize) {
-        if let Some(&place) = self.places.get(symbol.name()) {
+        if let Some(&place) = self.places.get(symbol) {
             return place;
         }
         let place = match symbol.definition() {
+            _ if let Some(&start) = self.starts.get(symbol.name()) => (Base::Text, start),
             Definition::External => panic!("{symbol} is not defined"),
             Definition::Imported(import) => {
                 self.module.imports.push(import.clone());
@@ -116,7 +120,7 @@ impl<'a> Assembler<'a> {
                 (Base::Data, start)
             }
         };
-        self.places.insert(symbol.name(), place);
+        self.places.insert(symbol, place);
         place
     }
 }

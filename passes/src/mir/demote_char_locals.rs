@@ -37,7 +37,7 @@ pub fn demote_char_locals(module: &mut Module<'_, Copied>, world: &World) {
     if world.library.provider(Intrinsic::IsInt).is_none() {
         return;
     }
-    for body in &mut module.bodies {
+    for body in module.bodies.iter_mut().filter(|body| !body.is_cold()) {
         demote_in(body, module.nodes, world);
     }
 }
@@ -57,7 +57,7 @@ fn demote_in<'m>(body: &mut Body<'m>, nodes: &'m Nodes<'m>, world: &World) {
         let Some((local, mention)) = mention(rewriter, node) else { return };
         let tally = &mut tallies[local.0];
         match mention {
-            Mention::Store(value) if is_statement && value.ty.kinds() == Kinds::STRING => {
+            Mention::Store(value) if is_statement && value.ty().kinds() == Kinds::STRING => {
                 tally.is_stored = true;
                 tally.may_be_no_string |= proofs.shape(value).kinds != Kinds::STRING;
             }
@@ -118,7 +118,7 @@ fn mention<'n, 'm>(rewriter: &Rewriter<'_, 'm>, node: &'n mut Node<'m>) -> Optio
 fn demote<'m>(rewriter: &Rewriter<'_, 'm>, node: &mut Node<'m>, demoted: &[bool]) {
     let int = |kind| {
         let node = rewriter.node(kind);
-        node.ty = Type::of(Kinds::INT);
+        node.predict().ty = Type::of(Kinds::INT);
         node
     };
     match mention(rewriter, node).filter(|(local, _)| demoted[local.0]) {
@@ -128,8 +128,8 @@ fn demote<'m>(rewriter: &Rewriter<'_, 'm>, node: &mut Node<'m>, demoted: &[bool]
         }
         Some((_, Mention::Compare(literals))) => {
             for literal in literals {
-                (literal.kind, literal.ty) =
-                    (Kind::Literal(Literal::Int(byte(literal).map_or(-1, i64::from))), Type::of(Kinds::INT));
+                literal.kind = Kind::Literal(Literal::Int(byte(literal).map_or(-1, i64::from)));
+                literal.predict().ty = Type::of(Kinds::INT);
             }
         }
         Some((local, Mention::Ord)) => {

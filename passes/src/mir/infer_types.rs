@@ -207,7 +207,7 @@ pub fn likely_class(object: &Node<'_>, method: &Bytes, caller: FunctionId, world
     if let Kind::This = object.kind {
         return world.declarations.function(caller).scope();
     }
-    object.ty.shape().class().or_else(|| match world.functions.likely_methods(method) {
+    object.ty().shape().class().or_else(|| match world.functions.likely_methods(method) {
         [only] => world.declarations.function(*only).scope(),
         _ => None,
     })
@@ -241,8 +241,10 @@ impl Inference<'_> {
     }
 
     fn node(&mut self, node: &mut Node<'_>) -> Type {
+        if matches!(node.kind, Kind::Literal(_)) && node.ty() != Type::NEVER {
+            return node.ty();
+        }
         match &mut node.kind {
-            Kind::Literal(_) if node.ty != Type::NEVER => return node.ty,
             Kind::Foreach { subject, key, value, body } => {
                 let subject = self.node(subject);
                 let opaque = if subject.shape().may_be(Kinds::OBJECT) { Type::UNKNOWN } else { Type::NEVER };
@@ -253,10 +255,10 @@ impl Inference<'_> {
             _ => node.for_children_mut(|child| _ = self.node(child)),
         }
         let predicted = self.rule(&node.kind);
-        if !is_measured(node.tally) || node.ty == Type::NEVER {
-            node.ty = predicted;
+        if !is_measured(node.tally()) || node.ty() == Type::NEVER {
+            node.predict().ty = predicted;
         }
-        node.ty
+        node.ty()
     }
 
     fn rule(&mut self, kind: &Kind<'_>) -> Type {
@@ -270,73 +272,77 @@ impl Inference<'_> {
             Kind::Local(local) | Kind::Take(local) => self.locals[local.0],
             Kind::This => self.class.map_or(Type::of(Kinds::OBJECT), |class| Shape::object(class).into()),
             Kind::Element { container, .. } | Kind::ListElement { container, .. } => {
-                let others = if container.ty.shape().may_be(Kinds::OBJECT) { Type::UNKNOWN } else { Type::NEVER };
-                container.ty.element().join(container.ty.only(Kinds::STRING)).join(others)
+                let others = if container.ty().shape().may_be(Kinds::OBJECT) { Type::UNKNOWN } else { Type::NEVER };
+                container.ty().element().join(container.ty().only(Kinds::STRING)).join(others)
             }
             Kind::Property { .. } | Kind::StaticProperty { .. } => {
                 self.property(kind).map_or(Type::UNKNOWN, |(key, declared)| {
                     conform(self.summaries.properties.get(&key).copied().unwrap_or(Type::NEVER), declared)
                 })
             }
-            Kind::Quietly(value) | Kind::ShortCircuit(value) => value.ty.join(Type::of(Kinds::NULL)),
+            Kind::Quietly(value) | Kind::ShortCircuit(value) => value.ty().join(Type::of(Kinds::NULL)),
             Kind::ByteOf(_) => Type::of(Kinds::INT),
             Kind::CopyElement { target, source, .. } => {
-                target.ty.join(Type::array(source.ty.shape().keys.join(Keys::Ints), source.ty.element()))
+                target.ty().join(Type::array(source.ty().shape().keys.join(Keys::Ints), source.ty().element()))
             }
             Kind::Within { call: value, .. }
             | Kind::Reference(value)
             | Kind::Silence(value)
             | Kind::NullSafe(value)
-            | Kind::Sequence { value, .. } => value.ty,
+            | Kind::Sequence { value, .. } => value.ty(),
             Kind::Store { place, action, value } => self.store(place, *action, value.as_deref()),
             Kind::CoalesceStore { place, value } => {
-                self.write(place, value.ty);
-                place.ty.only(!Kinds::NULL).join(value.ty)
+                self.write(place, value.ty());
+                place.ty().only(!Kinds::NULL).join(value.ty())
             }
             Kind::Static { local, initial, .. } => {
-                self.widen(*local, initial.ty);
+                self.widen(*local, initial.ty());
                 Type::NEVER
             }
 
-            Kind::Binary { op, left, right } => binary(*op, left.ty, right.ty),
+            Kind::Binary { op, left, right } => binary(*op, left.ty(), right.ty()),
             Kind::Concat { .. } | Kind::ClassName(_) => Type::of(Kinds::STRING),
             Kind::Compare { op, .. } => Type::of(rules::comparison(*op)),
             Kind::Not(_) | Kind::And(..) | Kind::Or(..) | Kind::Isset(_) | Kind::InstanceOf { .. } => {
                 Type::of(Kinds::BOOL)
             }
             Kind::BitNot(_) => Type::of(Kinds::INT),
-            Kind::Cast { to, value } if value.ty.shape().is(Kinds::of(*to)) && value.ty != Type::NEVER => value.ty,
+            Kind::Cast { to, value } if value.ty().shape().is(Kinds::of(*to)) && value.ty() != Type::NEVER => {
+                value.ty()
+            }
             Kind::Cast { to, .. } => Shape::from(*to).into(),
-            Kind::Ternary { condition, then, otherwise } => then.as_ref().unwrap_or(condition).ty.join(otherwise.ty),
-            Kind::Coalesce(left, right) => left.ty.only(!Kinds::NULL).join(right.ty),
-            Kind::Match { arms, .. } => arms.iter().fold(Type::NEVER, |ty, arm| ty.join(arm.body.ty)),
+            Kind::Ternary { condition, then, otherwise } => {
+                then.as_ref().unwrap_or(condition).ty().join(otherwise.ty())
+            }
+            Kind::Coalesce(left, right) => left.ty().only(!Kinds::NULL).join(right.ty()),
+            Kind::Match { arms, .. } => arms.iter().fold(Type::NEVER, |ty, arm| ty.join(arm.body.ty())),
 
             Kind::Array { elements, .. } => {
                 elements.iter().fold(Type::array(Keys::None, Type::NEVER), |ty, element| {
-                    let keys = element.key.as_ref().map_or(Keys::List, |key| keys_of(key.ty, Keys::Ints));
+                    let keys = element.key.as_ref().map_or(Keys::List, |key| keys_of(key.ty(), Keys::Ints));
                     ty.join(if element.spread {
-                        element.value.ty.only(Kinds::ARRAY)
+                        element.value.ty().only(Kinds::ARRAY)
                     } else {
-                        Type::array(keys, element.value.ty)
+                        Type::array(keys, element.value.ty())
                     })
                 })
             }
             Kind::Closure { function, captures, .. } => {
                 for (name, capture) in self.world.declarations.function(*function).captures.iter().zip(captures) {
                     let value = if let Kind::Quietly(value) = &capture.kind { value } else { capture };
-                    self.summarize(Self::capture_key(*function, name), value.ty);
+                    self.summarize(Self::capture_key(*function, name), value.ty());
                 }
                 Type::of(Kinds::OBJECT)
             }
             Kind::Callable(_) => Type::of(Kinds::OBJECT),
-            Kind::Clone { object, .. } => object.ty.only(Kinds::OBJECT),
+            Kind::Clone { object, .. } => object.ty().only(Kinds::OBJECT),
             Kind::Call { callee, arguments, copy } => {
                 let result = self.call(callee, arguments);
                 let copied = copy.filter(|_| !matches!(callee, Callee::New { .. }));
-                copied.and_then(|copy| self.summaries.copies.get(&copy.0).copied()).unwrap_or(result)
+                copied.and_then(|copy| self.summaries.copies.get(&copy.index()).copied()).unwrap_or(result)
             }
             Kind::Return(value) => {
-                self.returns = self.returns.join(value.as_ref().map_or(Type::of(Kinds::NULL), |value| value.ty));
+                self.returns = self.returns.join(value.as_ref().map_or(Type::of(Kinds::NULL), |value| value.ty()));
                 Type::NEVER
             }
             Kind::Try { catches, .. } => {
@@ -369,7 +375,7 @@ impl Inference<'_> {
     /// Where a property's type is summarised, and what it is declared to hold.
     fn property(&self, place: &Kind<'_>) -> Option<((Option<ClassId>, Bytes), Shape)> {
         let (class, name) = match place {
-            Kind::Property { object, name, .. } => (object.ty.shape().class(), name.kind.string()?),
+            Kind::Property { object, name, .. } => (object.ty().shape().class(), name.kind.string()?),
             Kind::StaticProperty { class: ClassRef::Static, name } => (self.class, name.kind.string()?),
             Kind::StaticProperty { class, name } => {
                 (self.world.classes.likely_referent(class, self.class), name.kind.string()?)
@@ -390,12 +396,12 @@ impl Inference<'_> {
         if let (Kind::Local(local), Some(Kind::Closure { function, .. })) = (&place.kind, value.map(|it| &it.kind)) {
             self.closures.insert(*local, *function);
         }
-        let operand = value.map_or(Type::NEVER, |value| value.ty);
+        let operand = value.map_or(Type::NEVER, |value| value.ty());
         let stored = match action {
             Action::Assign | Action::BindReference => operand,
-            Action::Compound(op) => binary(op, place.ty, operand),
+            Action::Compound(op) => binary(op, place.ty(), operand),
             Action::Unset => return Type::NEVER,
-            _ => Type::of(rules::step(place.ty.kinds(), Outlook::Usual) - Kinds::NULL),
+            _ => Type::of(rules::step(place.ty().kinds(), Outlook::Usual) - Kinds::NULL),
         };
         self.write(place, stored);
         stored
@@ -405,12 +411,12 @@ impl Inference<'_> {
         match &place.kind {
             Kind::Local(local) => self.widen(*local, ty),
             Kind::Element { container, .. }
-                if container.ty.kinds().single().is_some_and(|tag| tag > Tag::Null && tag != Tag::Array) => {}
+                if container.ty().kinds().single().is_some_and(|tag| tag > Tag::Null && tag != Tag::Array) => {}
             Kind::Element { container, key } => {
                 // Writing at an int key usually overwrites an element or adds the next one.
                 self.write(
                     container,
-                    Type::array(key.as_ref().map_or(Keys::List, |key| keys_of(key.ty, Keys::List)), ty),
+                    Type::array(key.as_ref().map_or(Keys::List, |key| keys_of(key.ty(), Keys::List)), ty),
                 );
             }
             kind => self.property(kind).into_iter().for_each(|(key, _)| self.summarize(key, ty)),
@@ -438,7 +444,7 @@ impl Inference<'_> {
         for &function in candidates.iter().take(MOST_CANDIDATES) {
             let positional = arguments.iter().take_while(|argument| argument.name.is_none() && !argument.spread);
             for (known, argument) in self.summaries.arguments[function.index()].iter_mut().zip(positional) {
-                self.summaries.changed |= grow(known, argument.value.ty);
+                self.summaries.changed |= grow(known, argument.value.ty());
             }
             result = result.join(self.summaries.results[function.index()]);
         }
@@ -456,8 +462,8 @@ impl Inference<'_> {
     /// The declared result, made sharper for the built-ins whose result follows their arguments.
     fn builtin(&mut self, id: BuiltinId, arguments: &[Argument<'_>]) -> Type {
         let builtin = &self.world.library[id];
-        let argument = |index: usize| arguments.get(index).map_or(Type::NEVER, |argument| argument.value.ty);
-        let all = || arguments.iter().fold(Type::NEVER, |ty, argument| ty.join(argument.value.ty));
+        let argument = |index: usize| arguments.get(index).map_or(Type::NEVER, |argument| argument.value.ty());
+        let all = || arguments.iter().fold(Type::NEVER, |ty, argument| ty.join(argument.value.ty()));
         let list = |element| Type::array(Keys::List, element);
         match builtin.behaviour.predicts {
             Some(Prediction::ListOfLastArgument) => list(argument(arguments.len().saturating_sub(1))),

@@ -32,7 +32,7 @@ pub fn inline_closures(module: &mut Module<'_>, world: &World) {
     if small.is_empty() {
         return;
     }
-    for body in &mut module.bodies {
+    for body in module.bodies.iter_mut().filter(|body| !body.is_cold()) {
         rewrite(body, module.nodes, world, |rewriter, node| _ = unroll(rewriter, node, &small));
     }
 }

@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::{FunctionFlags, FunctionId, Passing, Role};
 use sengi_abi::tag::Kinds;
-use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Argument, Body, BodyId, Callee, ClassRef, Kind, Module, Node, Tally};
 use sengi_dialects::print::Show;
 use sengi_dialects::types::Type;
@@ -46,10 +45,9 @@ pub fn monomorphize<'m>(module: Module<'m, Typed>, world: &World) -> Module<'m, 
 
 fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) {
     let (count, is_large) = (module.bodies.len(), is_large(module, world));
-    let originals =
-        module.bodies.iter().enumerate().map(|(index, body)| (body.function, survey(index, body, is_large, world)));
-    let originals: FxHashMap<_, _> = originals.collect();
-    let budget = BASE_BUDGET + originals.values().map(|original| original.size).sum::<usize>() / 4;
+    let hot = module.bodies.iter().enumerate().filter(|(_, body)| !body.is_cold());
+    let originals = hot.map(|(index, body)| (body.function, survey(index, body, is_large, world))).collect();
+    let budget = BASE_BUDGET + module.bodies.iter().map(Body::size).sum::<usize>() / 4;
     let mut planner = Planner { world, originals, budget, planned: Vec::new(), first_id: count };
 
     // Copies are appended, and so get their turn.
@@ -57,13 +55,14 @@ fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) 
     while let Some(body) = module.bodies.get_mut(index) {
         // The prelude's generic entries are compiled already.
         let is_precompiled = body.specialized.is_none() && world.declarations.unit_of(body.function).is_prelude;
-        if !is_precompiled && body.heat == Heat::Hot {
+        if !is_precompiled && !body.is_cold() {
             planner.visit(body.code, body.function, body.specialized.is_some());
         }
         while let Some((function, arguments)) = planner.planned.get(module.bodies.len() - count) {
-            let original = &module.bodies[planner.originals[function].body];
-            let mut copy = original
-                .deep_clone(symbol(original, arguments, module.bodies.len() - count, world).into(), module.nodes);
+            let Original { body, copies, .. } = &planner.originals[function];
+            let (original, earlier) =
+                (&module.bodies[*body], copies.partition_point(|&copy| count + copy < module.bodies.len()));
+            let mut copy = original.deep_clone(symbol(original, arguments, earlier, world).into(), module.nodes);
             for local in &mut copy.locals {
                 local.ty = Type::NEVER;
             }
@@ -107,13 +106,14 @@ fn survey(index: usize, body: &Body<'_>, is_in_large_program: bool, world: &Worl
     Original {
         body: index,
         size: census.nodes,
-        is_promising: body.heat == Heat::Hot && census.nodes <= largest,
+        is_promising: census.nodes <= largest,
         repeats,
         inspects_arguments: inspects_arguments(body, world),
         copies: Vec::new(),
     }
 }
 
+/// `number` counts the copies of this function alone, so that a copy of another renames none.
 fn symbol(original: &Body<'_>, arguments: &[Type], number: usize, world: &World) -> String {
     let describe = |(position, ty): (usize, &Type)| {
         let text = ty.show(&*world.declarations);
@@ -123,7 +123,7 @@ fn symbol(original: &Body<'_>, arguments: &[Type], number: usize, world: &World)
     let symbol = original.symbol.to_string();
     let name = symbol.rsplit_once('#').map_or(&*symbol, |(name, _)| name);
     let shapes = arguments.iter().enumerate().map(describe).collect::<Vec<_>>().join("$");
-    format!("{name}$mono${shapes}#{number}")
+    format!("{name}$mono${shapes}#{}.{number}", original.function)
 }
 
 struct Planner<'a> {
@@ -142,7 +142,7 @@ impl Planner<'_> {
         }
         let is_hot = is_hot || is_loop(node);
         node.for_children_mut(|child| self.visit(child, caller, is_hot));
-        let is_hot = if let Tally::Counted(count) = node.tally { count >= FEWEST_HOT_CALLS } else { is_hot };
+        let is_hot = if let Tally::Counted(count) = node.tally() { count >= FEWEST_HOT_CALLS } else { is_hot };
         if let Kind::Call { callee, arguments, copy } = &mut node.kind {
             let function = likely_callee(callee, caller, self.world);
             // Only once its constructor is inlined can an object be promoted.
@@ -162,7 +162,7 @@ impl Planner<'_> {
         let shapes = self.shapes(function, arguments)?;
         let original = self.originals.get_mut(&function).filter(|original| !original.inspects_arguments)?;
         if let Some(&made) = original.copies.iter().find(|&&copy| self.planned[copy].1 == shapes) {
-            return Some(BodyId(self.first_id + made));
+            return Some(BodyId((self.first_id + made) as u32));
         }
         let is_worthwhile = (is_hot || original.repeats) && original.is_promising;
         if !is_worthwhile || original.copies.len() == MOST_COPIES_OF_ONE {
@@ -171,7 +171,7 @@ impl Planner<'_> {
         self.budget = self.budget.checked_sub(original.size)?;
         original.copies.push(self.planned.len());
         self.planned.push((function, shapes));
-        Some(BodyId(self.first_id + self.planned.len() - 1))
+        Some(BodyId((self.first_id + self.planned.len() - 1) as u32))
     }
 
     /// The types to copy a function for, if a direct entry can serve this call.
@@ -184,7 +184,7 @@ impl Planner<'_> {
             && arguments.iter().all(|argument| argument.name.is_none() && !argument.spread);
         let shape = |(argument, parameter): (&Argument<'_>, &sengi_abi::declaration::Parameter)| {
             let declared = self.world.classes.likely_shape(parameter.declared.as_ref());
-            match argument.value.ty {
+            match argument.value.ty() {
                 ty if parameter.passing != Passing::Value => ty,
                 ty if ty.kinds().single().is_some() && (declared.may_be(ty.kinds()) || ty.kinds() == Kinds::INT) => ty,
                 _ => declared.into(),

@@ -92,7 +92,8 @@ impl<'m> Rewriter<'_, 'm> {
     /// The caller has made sure that it [can call](Self::can_call) the intrinsic.
     pub fn call_intrinsic(&self, intrinsic: Intrinsic, arguments: impl IntoIterator<Item = Child<'m>>) -> Child<'m> {
         let builtin = self.world.library.provider(intrinsic).expect("the intrinsic can be called");
-        self.call(Callee::Function(GlobalName::qualified(self.world.library[builtin].name.clone())), arguments)
+        let name = GlobalName::qualified(self.world.library[builtin].name.clone());
+        self.call(Callee::Function(Box::new(name)), arguments)
     }
 
     /// Runs the statements, and then gives `fast` if a temporary passes a test such as `is_array`, or else what the

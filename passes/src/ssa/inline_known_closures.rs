@@ -4,7 +4,9 @@
 //! The closure's generic entry is turned into one that takes its receiver, scope, captures and arguments as values.
 //! Its frame then saves no context, so it must not call anything that asks for that.
 
+use std::collections::BTreeMap;
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::{FunctionDeclaration, FunctionId, Modifiers, Role, Signature};
@@ -34,8 +36,8 @@ const LARGEST_CLOSURE: usize = 120;
 const MOST_ROUNDS: usize = 2;
 
 /// The closures that can be inlined.
-#[derive(Default)]
-pub struct SmallClosures(FxHashMap<FunctionId, Function<Ssa>>);
+#[derive(Default, Hash)]
+pub struct SmallClosures(BTreeMap<FunctionId, Arc<Function<Ssa>>>);
 
 impl SmallClosures {
     pub fn among(functions: &[Staged<Inlined>], world: &World) -> SmallClosures {
@@ -47,9 +49,29 @@ impl SmallClosures {
                 && !func.is_cold
                 && warm_size(func) <= LARGEST_CLOSURE
                 && !func.insts().any(|it| needs_frame(it, func, declaration, world));
-            fits.then(|| (id, func.deep_clone()))
+            fits.then(|| (id, Arc::new(func.deep_clone())))
         };
         SmallClosures(functions.iter().map(Staged::func).filter_map(candidate).collect())
+    }
+
+    /// Only those that a function makes, and that those make in turn.
+    pub fn made_by(&self, func: &Function<Ssa>) -> SmallClosures {
+        let (mut made, mut makers) = (BTreeMap::new(), vec![func]);
+        while let Some(maker) = makers.pop() {
+            for inst in maker.insts() {
+                if let Op::New(New { what: Allocation::Closure(id), .. }) = inst.op
+                    && let Some(closure) = self.0.get(&id)
+                    && made.insert(id, closure.clone()).is_none()
+                {
+                    makers.push(closure);
+                }
+            }
+        }
+        SmallClosures(made)
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Function<Ssa>> {
+        self.0.values().map(Arc::as_ref)
     }
 }
 

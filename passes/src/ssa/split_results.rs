@@ -7,6 +7,8 @@
 //! No PHP code runs while the area is in use: the callee has ended its variables' lifetimes by then, and the caller ends
 //! the receiver's afterwards.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use sengi_abi::layout::RawValue;
 use sengi_abi::literal::Bytes;
@@ -27,7 +29,7 @@ use crate::generic::editor::{Cursor, split_block};
 /// The result area has room for so many.
 pub const MOST_PARTS: usize = 9;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 struct Parts {
     what: Allocation,
     types: Vec<Typing>,
@@ -50,8 +52,8 @@ struct Returned {
 }
 
 /// The copies that return parts, by symbol.
-#[derive(Default)]
-pub struct SplitResults(FxHashMap<Bytes, Parts>);
+#[derive(Default, Hash)]
+pub struct SplitResults(BTreeMap<Bytes, Parts>);
 
 impl SplitResults {
     pub fn among(functions: &[Staged<Built>], summaries: &Summaries, layouts: &dyn Layouts) -> SplitResults {
@@ -74,6 +76,12 @@ impl SplitResults {
         }
         let wanted = functions().flat_map(|func| survey.results_kept_local(func, &known));
         SplitResults(wanted.map(|symbol| (symbol.clone(), known[&symbol].clone())).collect())
+    }
+
+    /// Only what it says of some copies.
+    pub fn about<'a>(&self, symbols: impl Iterator<Item = &'a [u8]>) -> SplitResults {
+        let known = symbols.filter_map(|symbol| self.0.get_key_value(symbol));
+        SplitResults(known.map(|(symbol, parts)| (symbol.clone(), parts.clone())).collect())
     }
 }
 

@@ -9,6 +9,7 @@
 //!
 //! The clean-ups, such as `dead-code`, keep whichever state they find.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use sengi_dialects::{Function, Ssa};
@@ -38,6 +39,12 @@ impl<State> Staged<State> {
     /// Leaves the optimising passes. What follows them takes any function.
     pub fn finish(self) -> Function<Ssa> {
         self.0
+    }
+}
+
+impl<State> Hash for Staged<State> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 

@@ -3,6 +3,8 @@
 //!
 //! Class and function names are fully resolved and have no leading backslash.
 
+mod interface;
+
 use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
@@ -124,7 +126,7 @@ impl Display for DeclaredType {
 }
 
 /// A constant expression.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Initializer {
     Literal(Literal),
     /// A function of the role [`Role::Initializer`] computes it, without arguments and with a dynamic scope.
@@ -146,7 +148,7 @@ pub struct Annotations {
     pub attributes: Vec<Attribute>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Visibility {
     #[default]
@@ -156,7 +158,7 @@ pub enum Visibility {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Modifiers: u8 {
         const STATIC = 1;
         /// Also set on the members of an interface.
@@ -172,7 +174,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Passing {
     #[default]
     Value,
@@ -181,7 +183,7 @@ pub enum Passing {
     PreferReference,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct DefaultValue {
     /// The expression's source, with the name resolved if it is one constant.
     pub text: Bytes,
@@ -189,7 +191,7 @@ pub struct DefaultValue {
     pub value: Option<Initializer>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: Bytes,
     pub declared: Option<DeclaredType>,
@@ -201,7 +203,7 @@ pub struct Parameter {
     pub annotations: Annotations,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub parameters: Vec<Parameter>,
     pub returns: Option<DeclaredType>,
@@ -231,7 +233,7 @@ impl Signature {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     Function,
     /// A method, or a property hook, which is named like `$size::get`.
@@ -245,7 +247,7 @@ pub enum Role {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct FunctionFlags: u8 {
         const GENERATOR = 1;
         /// `self` is the scope of the function record that it is called with, as in closures, trait methods, scripts
@@ -282,7 +284,7 @@ pub struct FunctionDeclaration {
     pub annotations: Annotations,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct PropertyDeclaration {
     pub name: Bytes,
     pub declared: Option<DeclaredType>,
@@ -298,14 +300,14 @@ pub struct PropertyDeclaration {
     pub annotations: Annotations,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum ConstantValue {
     Plain(Initializer),
     /// An enum case, with its backing value.
     Case(Option<Initializer>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ConstantDeclaration {
     pub name: Bytes,
     pub value: ConstantValue,
@@ -315,7 +317,7 @@ pub struct ConstantDeclaration {
     pub annotations: Annotations,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum TraitRule {
     /// `from::method insteadof excluded`.
     Prefer { from: Bytes, method: Bytes, excluded: Vec<Bytes> },
@@ -323,7 +325,7 @@ pub enum TraitRule {
     Alias { from: Option<Bytes>, method: Bytes, alias: Option<Bytes>, visibility: Option<Visibility>, is_final: bool },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum ClassKind {
     Class,

@@ -46,7 +46,7 @@ pub struct Directory {
     pub variables: [*const (); Variable::COUNT],
     pub entries: [*const (); Entry::COUNT],
     pub detours: [*const (); Entry::COUNT],
-    /// The size of a row in the table of built-ins, and where in one the descriptor, its key and its entry are.
+    /// The size of a row in the table of built-ins, where in one the address of its descriptor is, and where in that the key and the entry are.
     pub row_size: usize,
     pub descriptor_offset: usize,
     pub key_offset: usize,
@@ -83,7 +83,7 @@ pub struct BuiltinAddresses {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct BuiltinFlags: u16 {
         /// Given the right number of arguments, all of their declared kinds, it runs no PHP code, reports nothing,
         /// throws nothing and changes nothing. It keeps no argument, except as or inside its result.

@@ -5,6 +5,7 @@
 //! [renumbered](crate::numbering).
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -110,4 +111,11 @@ pub struct PreludePart {
 /// Tells texts apart. It is no defence against someone who can choose them.
 pub fn digest(bytes: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes)
+}
+
+/// The same for anything that can be hashed.
+pub fn digest_of(value: &impl Hash) -> u128 {
+    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
 }

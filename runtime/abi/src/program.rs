@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::declaration::{BuiltinId, ClassId, FunctionId, UnitDeclaration};
@@ -192,6 +191,6 @@ pub fn encode(record: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(record).expect("records hold only sized data")
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
     postcard::from_bytes(bytes).expect("the record comes from the same build")
 }

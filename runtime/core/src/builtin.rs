@@ -21,12 +21,13 @@ pub use crate::call::Receiver;
 use crate::{Global, Value};
 
 crate::table! {
-    pub static BUILTINS: Builtin;
+    /// A row only points to its built-in, which so lies in the pages of its own crate.
+    pub static BUILTINS: &'static Builtin;
 }
 
 /// Every built-in of this program, in the order that the linker chose.
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
-    crate::registry::present(&BUILTINS)
+    crate::registry::present(&BUILTINS).copied()
 }
 
 /// The function of that name, in any case. It may be hidden.

@@ -28,7 +28,7 @@ macro_rules! self_contained {
 
 /// By id.
 fn builtins() -> Vec<(Package, &'static Builtin)> {
-    let mut builtins: Vec<_> = rows(&BUILTINS).collect();
+    let mut builtins: Vec<_> = rows(&BUILTINS).map(|(package, &builtin)| (package, builtin)).collect();
     builtins.sort_by_cached_key(|(_, builtin)| (builtin.class, builtin.name.to_ascii_lowercase()));
     builtins
 }
@@ -53,10 +53,10 @@ pub(crate) static DIRECTORY: Global<Directory> = Global::new(Directory {
     ],
     entries: entry::ADDRESSES,
     detours: entry::DETOURS,
-    row_size: size_of::<Row<Builtin>>(),
-    descriptor_offset: Row::<Builtin>::ITEM_OFFSET,
-    key_offset: Row::<Builtin>::ITEM_OFFSET + offset_of!(Builtin, key),
-    entry_offset: Row::<Builtin>::ITEM_OFFSET + offset_of!(Builtin, entry),
+    row_size: size_of::<Row<&Builtin>>(),
+    descriptor_offset: Row::<&Builtin>::ITEM_OFFSET,
+    key_offset: offset_of!(Builtin, key),
+    entry_offset: offset_of!(Builtin, entry),
 });
 
 /// All but [`Manifest::prelude_methods`], which takes a parser.

@@ -112,7 +112,7 @@ fn compiling<R>(work: impl FnOnce() -> R) -> R {
         DefaultStack::new(STACK_SIZE).unwrap_or_else(|cause| fatal(format_args!("Cannot compile: {cause}")))
     });
     IS_COMPILING.set(true);
-    let result = heap::off_the_books(|| corosensei::on_stack(&mut stack, work));
+    let result = heap::off_the_books(|| heap::check::trusting(|| corosensei::on_stack(&mut stack, work)));
     IS_COMPILING.set(false);
     // A worker would copy a stack that it kept into its checkpoints.
     if crate::program::document_root().is_none() {

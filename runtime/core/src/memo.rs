@@ -11,21 +11,26 @@ use crate::{Class, Global, Str};
 /// is dropped at no particular time.
 pub struct Memo<K, V, const LINES: usize>(Global<RefCell<[Line<K, V>; LINES]>>);
 
-type Line<K, V> = Option<(K, V)>;
+/// Unlike a `None`, an empty one is zeroes, which take no room in the executable.
+#[repr(u8)]
+enum Line<K, V> {
+    Empty,
+    Filled(K, V),
+}
 
 impl<K, V: Clone, const LINES: usize> Memo<K, V, LINES> {
     pub const fn empty() -> Self {
-        Memo(Global::new(RefCell::new([const { None }; LINES])))
+        Memo(Global::new(RefCell::new([const { Line::Empty }; LINES])))
     }
 
     #[inline(always)]
     pub fn get(&self, hash: u64, is_key: impl FnOnce(&K) -> bool) -> Option<V> {
-        let lines = self.0.borrow();
-        lines[first_bucket(hash, LINES)].as_ref().filter(|(key, _)| is_key(key)).map(|(_, answer)| answer.clone())
+        let Line::Filled(key, answer) = &self.0.borrow()[first_bucket(hash, LINES)] else { return None };
+        is_key(key).then(|| answer.clone())
     }
 
     pub fn put(&self, hash: u64, key: K, answer: V) {
-        self.0.borrow_mut()[first_bucket(hash, LINES)] = Some((key, answer));
+        self.0.borrow_mut()[first_bucket(hash, LINES)] = Line::Filled(key, answer);
     }
 
     #[inline(always)]

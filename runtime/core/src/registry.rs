@@ -22,11 +22,6 @@ impl<T> Row<T> {
     pub const fn new(package: &str, item: T) -> Row<T> {
         Row { package: Package::named(package), item }
     }
-
-    /// For the crate that has added the row.
-    pub const fn own(&self) -> &T {
-        &self.item
-    }
 }
 
 /// The items of the crates that this program has.

@@ -21,21 +21,22 @@ fn word_at(bytes: &[u8], offset: usize) -> usize {
 pub fn read(image: &[u8], manifest: &Manifest) -> Result<(Architecture, Addresses), Box<dyn Error>> {
     let file = ElfFile64::<LittleEndian>::parse(image)?;
     let start = file.symbol_by_name(DIRECTORY_SYMBOL).ok_or("the image has no directory")?.address();
-    let directory = file.segments().find_map(|it| it.data_range(start, size_of::<Directory>() as u64).ok()?);
-    let directory = directory.ok_or("the directory is in no segment")?;
+    let bytes_at = |start: u64, size: usize| {
+        let bytes = file.segments().find_map(|segment| segment.data_range(start, size as u64).ok()?);
+        bytes.ok_or("a record is in no segment")
+    };
+    let directory = bytes_at(start, size_of::<Directory>())?;
     let word = |offset: usize| word_at(directory, offset);
     let words = |start: usize, end: usize| (start..end).step_by(WORD).map(word).collect();
 
     let table = file.section_by_name(BUILTINS_SECTION).ok_or("the image has no built-ins")?;
     let row_size = word(offset_of!(Directory, row_size));
     let mut by_key = FxHashMap::default();
-    for (row, address) in table.data()?.chunks(row_size).zip((table.address() as Address..).step_by(row_size)) {
-        let entry = word_at(row, word(offset_of!(Directory, entry_offset)));
-        let descriptor = address + word(offset_of!(Directory, descriptor_offset));
-        by_key.insert(
-            word_at(row, word(offset_of!(Directory, key_offset))) as u64,
-            BuiltinAddresses { entry, descriptor },
-        );
+    for row in table.data()?.chunks(row_size) {
+        let descriptor = word_at(row, word(offset_of!(Directory, descriptor_offset)));
+        let field = |offset| bytes_at((descriptor + word(offset)) as u64, WORD).map(|bytes| word_at(bytes, 0));
+        let (key, entry) = (field(offset_of!(Directory, key_offset))?, field(offset_of!(Directory, entry_offset))?);
+        by_key.insert(key as u64, BuiltinAddresses { entry, descriptor });
     }
     // Taking each out makes two with one key an error.
     let builtins = manifest.builtins.iter().map(|builtin| {

@@ -86,14 +86,14 @@ impl LateUnit {
         let (module, world) = self.shared.lower(&self.file, &nodes);
         let heading = (Declarations::clone(&world.declarations), outline(&module));
         if heading.0.are_transient() && heading.1.constant.is_none() && !module.bodies.is_empty() {
-            self.ready = Some(self.compile_whole(module, &world));
+            self.ready = Some(self.compile_whole(module, &world, &heading.1));
         }
         heading
     }
 
-    fn compile_whole(&self, module: Module<'_>, world: &World) -> Result<Compiled, Fault> {
-        let size = module.bodies.iter().map(Body::size).sum();
-        let is_promising = module.bodies.iter().any(Body::has_loop) && self.shared.affords(size);
+    fn compile_whole(&self, module: Module<'_>, world: &World, outline: &Outline) -> Result<Compiled, Fault> {
+        let is_promising =
+            !outline.looping.is_empty() && self.shared.affords(module.bodies.iter().map(Body::size).sum());
         self.shared.compile(module, world, if is_promising { Tier::Optimized } else { Tier::Cold })
     }
 
@@ -104,7 +104,7 @@ impl LateUnit {
         if self.is_transient {
             let nodes = Nodes::new();
             let (module, world) = self.shared.lower(&self.file, &nodes);
-            return self.compile_whole(module, &world);
+            return self.compile_whole(module, &world, &self.outline);
         }
         if self.kept.is_none() {
             self.read_and_keep();

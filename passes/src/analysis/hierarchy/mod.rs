@@ -5,6 +5,7 @@
 //! `obj<C>` is an instance of whatever was linked from that declaration, or of a subclass, and `obj<=C>` is one of
 //! exactly that class, whose lineage the runtime has confirmed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -68,11 +69,11 @@ pub struct Hierarchy {
     /// The names of the properties that have a hook in some class.
     hooked: FxHashSet<Bytes>,
     /// Those of the program's [opening](super::opening).
-    opening: FxHashSet<ClassId>,
+    opening: BTreeSet<ClassId>,
 }
 
 impl Hierarchy {
-    pub fn new(declarations: Arc<Declarations>, library: Arc<Library>, opening: FxHashSet<ClassId>) -> Hierarchy {
+    pub fn new(declarations: Arc<Declarations>, library: Arc<Library>, opening: BTreeSet<ClassId>) -> Hierarchy {
         let mut this = Hierarchy {
             declarations: declarations.clone(),
             library,
@@ -97,6 +98,10 @@ impl Hierarchy {
         }
         this.lay_out_classes();
         this
+    }
+
+    pub(super) fn opening(&self) -> &BTreeSet<ClassId> {
+        &self.opening
     }
 
     /// Whether the program or the prelude has a class of this name anywhere.

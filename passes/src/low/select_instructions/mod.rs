@@ -365,7 +365,7 @@ impl<T: Backend> Lower for Selector<T> {
             return self.boundary.finish(selected::SetWhen { test });
         }
         let (yes, no) = (self.simple(yes), self.simple(no));
-        self.boundary.finish(selected::MoveWhen { test, yes, no });
+        self.boundary.finish(selected::MoveWhen { test: Box::new(test), yes, no });
     }
 
     fn lower_fetch(&mut self, low::Fetch { access, address, offset }: low::Fetch) {

@@ -17,7 +17,7 @@ pub(super) fn positional(value: Child<'_>) -> Argument<'_> {
 }
 
 pub(super) fn global_function<'m>(name: &str) -> Callee<'m> {
-    Callee::Function(GlobalName::qualified(name))
+    Callee::Function(Box::new(GlobalName::qualified(name)))
 }
 
 impl<'m> Lowerer<'_, 'm> {
@@ -121,7 +121,7 @@ impl<'m> Lowerer<'_, 'm> {
         if name.fallback.is_none() && matches!(&*global, b"call_user_func" | b"call_user_func_array") {
             self.frame().flags |= FunctionFlags::FORWARDS_DIRECTLY;
         }
-        Callee::Function(name)
+        Callee::Function(Box::new(name))
     }
 
     fn note_native_call(&mut self, class: &ClassRef<'m>) {

@@ -12,7 +12,9 @@ use super::Lowerer;
 use super::functions::Header;
 
 /// In nodes. Nobody writes a longer top level by hand.
-const LONGEST_PART: usize = 20_000;
+const LONGEST_FIRST_PART: usize = 20_000;
+/// The dialects of a part of this size fit the second-level cache.
+const LONGEST_SEQUEL: usize = 1_500;
 
 impl<'m> Lowerer<'_, 'm> {
     pub(super) fn script(&mut self, program: &Program<'_, '_>, file_size: usize) {
@@ -33,7 +35,8 @@ impl<'m> Lowerer<'_, 'm> {
 
     fn part_of_script(&mut self, rest: &mut &[Stmt<'_, '_>]) -> Child<'m> {
         let (mut statements, mut size, mut is_last) = (Vec::new(), 0, false);
-        while (size < LONGEST_PART || is_last)
+        let longest = if self.unit.script.is_none() { LONGEST_FIRST_PART } else { LONGEST_SEQUEL };
+        while (size < longest || is_last)
             && let Some(written) = rest.split_off_first()
         {
             let statement = self.top_statement(written);

@@ -110,7 +110,7 @@ pub fn type_check(
 
 /// Only the calls of functions that do not exist, which is cheap enough for every build.
 pub fn unknown_functions(module: &Module<'_>, world: &World) -> Vec<Finding> {
-    let mut checker = Checker::new(world, Extent::Program);
+    let mut checker = Checker { gives_hints: false, ..Checker::new(world, Extent::Program) };
     checker.for_bodies(
         module,
         |_| true,
@@ -128,7 +128,7 @@ pub fn unknown_functions(module: &Module<'_>, world: &World) -> Vec<Finding> {
 
 /// Only the uses of classes that do not exist, in the files that are asked about.
 pub fn unknown_classes(module: &Module<'_>, world: &World, is_wanted: impl Fn(UnitId) -> bool) -> Vec<Finding> {
-    let mut checker = Checker::new(world, Extent::Program);
+    let mut checker = Checker { gives_hints: false, ..Checker::new(world, Extent::Program) };
     checker.for_bodies(module, &is_wanted, |checker, body| {
         body.for_nodes(|node| match &node.kind {
             Kind::ClassConstant { class, .. }
@@ -158,6 +158,8 @@ fn suggestion<'a>(name: &Bytes, sigil: &str, known: impl Iterator<Item = &'a Byt
 struct Checker<'a> {
     world: &'a World,
     extent: Extent,
+    /// Whether a finding proposes a name, which takes a search through all of them.
+    gives_hints: bool,
     family: Family<'a>,
     survey: Survey,
     findings: Vec<Finding>,
@@ -185,6 +187,7 @@ impl<'a> Checker<'a> {
         Checker {
             world,
             extent,
+            gives_hints: true,
             family: Family::new(world),
             survey: Survey::default(),
             findings: Vec::new(),

@@ -41,16 +41,29 @@ impl Checker<'_> {
         if exists || self.state.standing != Standing::Plain || self.is_in_foreign_namespace(name) {
             return;
         }
-        let prelude = self.world.library.manifest.prelude.iter().flat_map(|file| &file.classes);
-        let known = self.world.declarations.classes.iter().map(|it| &it.name).chain(prelude);
-        // The likeliest mistake is a missing `use`.
-        let hint = match known.clone().find(|it| split(it).1.eq_ignore_ascii_case(split(name).1)) {
-            Some(namesake) if !self.may_be_declared_elsewhere(name, "") => format!("; did you mean \\{namesake}?"),
-            _ => suggestion(name, "", known),
-        };
+        let hint = if self.gives_hints { self.class_hint(name) } else { String::new() };
         if !self.may_be_declared_elsewhere(name, &hint) {
             self.report(Problem::new(Fault::UnknownClass, name, format!("Class \"{name}\" not found{hint}")));
         }
+    }
+
+    fn class_hint(&self, name: &Bytes) -> String {
+        let prelude = self.world.library.manifest.prelude.iter().flat_map(|file| &file.classes);
+        let known = self.world.declarations.classes.iter().map(|it| &it.name).chain(prelude);
+        // The likeliest mistake is a missing `use`.
+        match known.clone().find(|it| split(it).1.eq_ignore_ascii_case(split(name).1)) {
+            Some(namesake) if !self.may_be_declared_elsewhere(name, "") => format!("; did you mean \\{namesake}?"),
+            _ => suggestion(name, "", known),
+        }
+    }
+
+    fn function_hint(&self, name: &GlobalName) -> String {
+        let builtins = self.world.library.manifest.builtins.iter().filter(|it| it.class.is_none()).map(|it| &it.name);
+        let functions = self.world.declarations.functions.iter().filter(|it| it.role == Role::Function);
+        let declared = functions.map(|it| &it.name);
+        let hints =
+            [suggestion(name.global(), "", builtins.chain(declared.clone())), suggestion(&name.name, "", declared)];
+        hints.into_iter().find(|hint| !hint.is_empty()).unwrap_or_default()
     }
 
     /// Whether a library names something in a namespace where it has no class, and which is therefore another's.
@@ -83,13 +96,7 @@ impl Checker<'_> {
         match resolved {
             Some(Resolved::Builtin(id)) => self.note_question(&world.library[id].name),
             None if !world.functions.declares(&name.name) && !world.functions.declares(global) => {
-                let builtins =
-                    world.library.manifest.builtins.iter().filter(|it| it.class.is_none()).map(|it| &it.name);
-                let declared =
-                    || world.declarations.functions.iter().filter(|it| it.role == Role::Function).map(|it| &it.name);
-                let hints =
-                    [suggestion(global, "", builtins.chain(declared())), suggestion(&name.name, "", declared())];
-                let hint = hints.into_iter().find(|hint| !hint.is_empty()).unwrap_or_default();
+                let hint = if self.gives_hints { self.function_hint(name) } else { String::new() };
                 if !self.is_in_foreign_namespace(global) && !self.may_be_declared_elsewhere(global, &hint) {
                     let message = format!("Call to undefined function {name}(){hint}");
                     self.report(Problem::new(Fault::UnknownFunction, global, message));

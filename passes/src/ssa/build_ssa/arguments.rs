@@ -43,7 +43,7 @@ enum Source {
 
 impl Builder<'_> {
     pub(super) fn evaluate_argument(&mut self, node: Child<'_>) -> Evaluated {
-        let (expected, call) = (node.ty.shape(), self.origin);
+        let (expected, call) = (node.ty().shape(), self.origin);
         let source = match node.kind {
             _ if node.kind.is_place() => Source::Place(self.prepare(node, Reading::Loud)),
             Kind::Call { .. } => Source::Result(self.value_or_reference(node)),

@@ -52,6 +52,15 @@ impl Builder<'_> {
             && builtin.signature.reference_mask() & ((1 << count) - 1) == 0
     }
 
+    /// Whether PHP compiles such a call to an operation, and not to a call.
+    pub(super) fn is_operator(&self, id: BuiltinId, count: usize) -> bool {
+        let has_opcode = |it| {
+            matches!(it, Intrinsic::StringLength | Intrinsic::Count | Intrinsic::KeyExists)
+                || tested_kinds(it).is_some()
+        };
+        self.is_frameless(id, count) || self.world.library[id].behaviour.intrinsic.is_some_and(has_opcode)
+    }
+
     pub(super) fn call_builtin(&mut self, id: BuiltinId, mut arguments: Vec<Value>, site: CallSite) -> Value {
         let declaration = &self.world.library[id];
         let intrinsic = declaration.behaviour.intrinsic;

@@ -12,6 +12,7 @@ use crate::analysis::world::World;
 use crate::mir::infer_effects::Final;
 
 /// A body of a module that has been through all the passes on `mir`.
+#[derive(Hash)]
 pub struct FinalBody<'m>(pub(super) Body<'m>);
 
 impl<'m> FinalBody<'m> {
@@ -57,7 +58,7 @@ impl Callees {
     }
 
     pub(super) fn copy(&self, copy: BodyId) -> Option<&DirectEntry> {
-        self.copies[copy.0].as_ref()
+        self.copies[copy.index()].as_ref()
     }
 
     pub(super) fn narrowed_result(&self, function: FunctionId) -> Option<Shape> {

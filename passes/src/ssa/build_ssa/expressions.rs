@@ -5,7 +5,7 @@ use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{ArrayElement, Child, Kind, Node};
+use sengi_dialects::mir::{ArrayElement, Callee, Child, Kind, Node};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Allocation, Primitive, Typing};
 use sengi_dialects::site::{Site, SiteKind};
@@ -15,18 +15,6 @@ use sengi_dialects::{Block, Value};
 
 use super::places::Reading;
 use super::{Builder, Join, Operand, proven};
-use crate::analysis::library::Library;
-
-/// PHP puts the operands of a commutative operator in descending order of this, and its messages show it.
-fn standing(operand: &Kind<'_>, library: &Library) -> u8 {
-    match operand {
-        Kind::Literal(_) => 0,
-        Kind::Constant(name) if name.fallback.is_none() && library.constant(&name.name).flatten().is_some() => 0,
-        Kind::Call { .. } | Kind::Include { .. } | Kind::Yield { .. } => 2,
-        Kind::Local(_) => 3,
-        _ => 1,
-    }
-}
 
 /// Whether an expression's value may have no other holder.
 pub(super) fn is_temporary(node: &Node<'_>) -> bool {
@@ -37,6 +25,25 @@ pub(super) fn is_temporary(node: &Node<'_>) -> bool {
 }
 
 impl Builder<'_> {
+    /// PHP puts the operands of a commutative operator in descending order of this, and its messages show it.
+    fn standing(&self, operand: &Node<'_>) -> u8 {
+        let library = &self.world.library;
+        match &operand.kind {
+            Kind::Literal(_) => 0,
+            Kind::Constant(name) if name.fallback.is_none() && library.constant(&name.name).flatten().is_some() => 0,
+            Kind::Call { callee: callee @ Callee::Function(name), arguments, .. }
+                if name.fallback.is_none()
+                    && library.named_by(callee).is_some_and(|id| self.is_operator(id, arguments.len())) =>
+            {
+                1
+            }
+            Kind::Call { .. } | Kind::Include { .. } | Kind::Yield { .. } => 2,
+            Kind::Silence(value) if matches!(value.kind, Kind::Call { .. }) => self.standing(value),
+            Kind::Local(_) => 3,
+            _ => 1,
+        }
+    }
+
     pub(super) fn value(&mut self, node: Child<'_>) -> Value {
         // A pass holds a block twice while it lowers it, and one of a million instructions takes a gigabyte.
         const LONGEST_BLOCK: usize = 4096;
@@ -44,7 +51,7 @@ impl Builder<'_> {
             let next = self.sibling();
             self.continue_in(next);
         }
-        let expected = node.ty.shape();
+        let expected = node.ty().shape();
         let value = self.value_or_reference(node);
         self.dereferenced(value, expected)
     }
@@ -66,7 +73,7 @@ impl Builder<'_> {
 
     /// Only a call, perhaps at the end of a sequence, and a `Reference` can give a reference.
     pub(super) fn value_or_reference(&mut self, node: Child<'_>) -> Value {
-        let (line, expected, tally) = (node.line, node.ty.shape(), node.tally);
+        let (line, expected, tally) = (node.line, node.ty().shape(), node.tally());
         self.at(line);
         if node.kind.is_place() {
             let place = self.prepare(node, Reading::Loud);
@@ -120,16 +127,13 @@ impl Builder<'_> {
 
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
-                let swaps =
-                    commutes && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library);
+                let swaps = commutes && self.standing(left) < self.standing(right);
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
-                let swaps = swapped
-                    || (commutes
-                        && standing(&left.kind, &self.world.library) < standing(&right.kind, &self.world.library));
+                let swaps = swapped || (commutes && self.standing(left) < self.standing(right));
                 self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {

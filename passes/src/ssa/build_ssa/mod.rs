@@ -61,7 +61,7 @@ pub enum Form {
 
 pub fn build_ssa(FinalBody(mut body): FinalBody<'_>, callees: &Callees, world: &World, form: Form) -> Staged<Built> {
     let declaration = world.declarations.function(body.function);
-    let is_cold = body.heat != Heat::Hot;
+    let is_cold = body.is_cold();
     let runs_seldom = is_cold || form == Form::Cold || matches!(declaration.role, Role::Script | Role::Initializer);
     let mut func = Function::new(body.symbol.to_string().into(), if runs_seldom { Heat::Tepid } else { Heat::Hot });
     func.is_cold = is_cold;
@@ -181,7 +181,9 @@ fn proven(kinds: Kinds) -> Typing {
 
 impl Builder<'_> {
     fn result_of(&self, function: FunctionId) -> Shape {
-        self.callees.narrowed_result(function).unwrap_or_else(|| self.world.classes.result_of(function))
+        // Cold code depends on no other body, so it stays the same when one changes.
+        let narrowed = if self.func.is_cold { None } else { self.callees.narrowed_result(function) };
+        narrowed.unwrap_or_else(|| self.world.classes.result_of(function))
     }
 
     /// Builds what a built-in does, at the position of a call of it.

@@ -47,7 +47,12 @@ impl Builder<'_> {
         self.choose(is_predicted, |_| predicted, Heat::Cold, bind)
     }
 
-    pub(super) fn call_function(&mut self, name: GlobalName, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
+    pub(super) fn call_function(
+        &mut self,
+        name: Box<GlobalName>,
+        arguments: Vec<Argument<'_>>,
+        site: CallSite,
+    ) -> Value {
         let is_proved = self.world.functions.proved(&name, self.id).is_some();
         let likely = self.world.functions.likely(&name, self.id).and_then(|callee| match callee {
             // A built-in may need its caller's variables, which only a direct call gives it.

@@ -85,7 +85,7 @@ pub struct Place {
 
 impl Builder<'_> {
     pub(super) fn prepare(&mut self, node: Child<'_>, reading: Reading) -> Place {
-        let (line, expected, tally) = (node.line, node.ty.shape(), node.tally);
+        let (line, expected, tally) = (node.line, node.ty().shape(), node.tally());
         let is_in_constant =
             matches!(node.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::ClassConstant { .. } | Kind::Array { .. });
         let is_in_temporary = super::expressions::is_temporary(node);

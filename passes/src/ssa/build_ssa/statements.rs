@@ -53,7 +53,10 @@ impl Builder<'_> {
         let line = node.line;
         self.at(line);
         self.mark_statement(&node.kind);
-        self.observe(std::mem::replace(&mut node.tally, Tally::None), self.undefined);
+        if let probe @ Tally::Probe(_) = node.tally() {
+            node.predict().tally = Tally::None;
+            self.observe(probe, self.undefined);
+        }
         match node.take() {
             Kind::Block(statements) => statements.into_iter().for_each(|statement| self.statement(statement)),
             Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
@@ -155,7 +158,7 @@ impl Builder<'_> {
         }
         let is_block = matches!(branch.kind, Kind::Block(_));
         let is_shunned =
-            is_block && matches!((branch.tally, other.tally), (Tally::Counted(0), Tally::Counted(CONVINCING..)));
+            is_block && matches!((branch.tally(), other.tally()), (Tally::Counted(0), Tally::Counted(CONVINCING..)));
         if throws(branch) || is_shunned { self.func.add_block(Heat::Cold) } else { self.sibling() }
     }
 
@@ -181,9 +184,9 @@ impl Builder<'_> {
 
     fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>, line: u32) {
         let by_reference = matches!(subject.kind, Kind::Reference(_));
-        let (keys, element) = (Shape::of(subject.ty.shape().keys.kinds()), subject.ty.element().shape());
-        let predicted = subject.ty.shape();
-        let is_array = !by_reference && subject.ty.kinds() == Kinds::ARRAY;
+        let (keys, element) = (Shape::of(subject.ty().shape().keys.kinds()), subject.ty().element().shape());
+        let predicted = subject.ty().shape();
+        let is_array = !by_reference && subject.ty().kinds() == Kinds::ARRAY;
         let subject = if by_reference { self.value_or_reference(subject) } else { self.value(subject) };
         self.at(line);
         let iteration = self.runtime(Entry::BeginIteration, &[subject]);

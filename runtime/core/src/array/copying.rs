@@ -37,8 +37,8 @@ impl Array {
         let mut copy = ArrayData { head, data, capacity: capacity as u32, ..*old };
         // SAFETY: the new block has room for all that is in use. The values get their counts below.
         unsafe { ptr::copy_nonoverlapping(old.data, data, old.end() * storage.element_size()) };
+        copy.head.mark(old.head.flags.get() & ascent::KNOWN);
         if old.is_hash() {
-            copy.head.mark(old.head.flags.get() & ascent::KNOWN);
             copy.copy_index(old);
             for entry in copy.entries_mut() {
                 entry.key.as_ref().inspect(|key| key.0.head().retain());

@@ -6,7 +6,8 @@ use std::ops::Deref;
 use sengi_abi::layout::Storage;
 
 use super::hash::Entry;
-use super::{Array, ArrayData, AsKey, Key, KeyRef, Lent, lend_from, write_to};
+use super::storage::{lend_from, write_to};
+use super::{Array, ArrayData, AsKey, Key, KeyRef, Lent};
 use crate::Value;
 
 /// An element as it is stored, which may be a reference. Its array still owns it.

@@ -1,12 +1,17 @@
 //! Sparse storage: a list that starts past zero or has lost elements keeps each at the position that is its key.
 //!
-//! It lasts for as long as PHP would keep such a list: while int keys are added in ascending order without large gaps.
+//! It lasts while int keys are added in ascending order and fill enough of the positions, and at least for as long as PHP
+//! would [keep such a list](super::ascent).
 
 use sengi_abi::layout::Storage;
 
 use super::ascent::has_room;
 use super::{Array, ArrayData, FIRST_HASH_CAPACITY, Lent};
+use crate::value::counted::Flags;
 use crate::{Tag, Value};
+
+/// With more positions for each element, a hash is smaller.
+const MOST_SPREAD: usize = 3;
 
 impl ArrayData {
     #[inline(always)]
@@ -66,7 +71,9 @@ impl Array {
     #[inline(never)]
     pub(super) fn add_past_gap(&mut self, key: i64, value: Value) {
         let (end, highest) = (self.0.end(), self.next_key().unwrap_or(i64::MAX).max(0));
-        if key < end as i64 || !has_room(key as u64, self.len(), highest as u64) {
+        let is_list_to_php = !self.0.head.has(Flags::SCATTERED) && has_room(key as u64, self.len(), highest as u64);
+        let is_dense = key as usize / MOST_SPREAD < self.len();
+        if key < end as i64 || !(is_list_to_php || is_dense) {
             return self.add_entry(value, None, key as u64);
         }
         let (data, position) = (self.unique(), key as usize);
@@ -80,7 +87,14 @@ impl Array {
                 elements.write(Value::from_parts(Tag::Undef, position as u64));
             }
         }
-        (data.length, data.used, data.next_key) = (data.length + 1, position + 1, key + 1);
+        data.length += 1;
+        data.used = position + 1;
+        if !is_list_to_php {
+            data.head.mark(Flags::SCATTERED);
+            data.next_key = data.next_key.max(key + 1);
+            return;
+        }
+        data.next_key = key + 1;
         if data.length == data.used {
             data.head.shape.set(Storage::Values as u8);
         }

@@ -34,6 +34,8 @@ struct Label {
 enum State {
     Live,
     Freed,
+    /// Freed, but neither poisoned nor kept waiting.
+    Idle,
     Reached,
 }
 
@@ -44,6 +46,7 @@ struct Range {
     oldest_freed: Cell<usize>,
     latest_freed: Cell<usize>,
     quarantined: Cell<usize>,
+    is_trusting: Cell<bool>,
     /// By the logarithm of the size.
     reusable: [Cell<usize>; 64],
 }
@@ -64,6 +67,14 @@ pub(crate) fn keep(block: usize) {
         // Only the scan for leaks reads the list.
         std::hint::black_box(&KEPT);
     }
+}
+
+/// Runs safe Rust that touches no value. What it frees is reused at once, since watching that would only cost time.
+pub(crate) fn trusting<R>(work: impl FnOnce() -> R) -> R {
+    let earlier = RANGE.is_trusting.replace(true);
+    let result = work();
+    RANGE.is_trusting.set(earlier);
+    result
 }
 
 /// Blocks from before this call are neither checked nor reused.
@@ -124,8 +135,13 @@ pub(super) fn free(block: *mut u8) {
     if !contains(block) {
         return;
     }
-    if std::mem::replace(&mut label_at(block).state, State::Freed) == State::Freed {
+    if matches!(std::mem::replace(&mut label_at(block).state, State::Freed), State::Freed | State::Idle) {
         fail("double free");
+    }
+    if RANGE.is_trusting.get() {
+        let label = label_at(block);
+        (label.state, label.next) = (State::Idle, RANGE.reusable[label.size.ilog2() as usize].replace(block));
+        return;
     }
     words_at(block).fill(POISON);
     match RANGE.latest_freed.replace(block) {
@@ -160,6 +176,7 @@ pub(crate) fn verify(roots: &[&[usize]], ignored: usize) {
     while address < end {
         match label_at(address).state {
             State::Freed => check_poison(address),
+            State::Idle => {}
             _ => blocks.push(address),
         }
         address += label_at(address).size + size_of::<Label>();

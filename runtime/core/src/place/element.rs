@@ -32,20 +32,11 @@ fn missing(key: &Value) -> Throws<Value> {
 fn read_otherwise(container: &Value, key: &Value, reading: Reading) -> Throws<Value> {
     match container.view() {
         View::Array(_) => {
-            read(container, &key.converted_key()?.ok_or_else(|| illegal_key(key, reading))?.into(), reading)
+            read(container, &key.converted_key()?.ok_or_else(|| illegal_offset(key, "array"))?.into(), reading)
         }
         View::String(text) => string_offset::read(text, key, reading),
         _ if reading == Reading::Quiet => Ok(Value::NULL),
         _ => warn(format_args!("Trying to access array offset on {}", container.value_name())).map(|()| Value::NULL),
-    }
-}
-
-fn illegal_key(key: &Value, reading: Reading) -> crate::Thrown {
-    match reading {
-        Reading::Loud => illegal_offset(key, "array"),
-        Reading::Quiet => {
-            type_error(format_args!("Cannot access offset of type {} in isset or empty", key.type_name()))
-        }
     }
 }
 
@@ -72,6 +63,11 @@ pub fn isset(container: &Value, key: &Value) -> Throws<bool> {
 fn isset_otherwise(container: &Value, key: &Value) -> Throws<bool> {
     match container.view() {
         View::String(text) => string_offset::isset(text, key),
-        _ => Ok(!read_otherwise(container, key, Reading::Quiet)?.is_null()),
+        View::Array(_) => {
+            let illegal =
+                || type_error(format_args!("Cannot access offset of type {} in isset or empty", key.type_name()));
+            Ok(!read(container, &key.converted_key()?.ok_or_else(illegal)?.into(), Reading::Quiet)?.is_null())
+        }
+        _ => Ok(false),
     }
 }

@@ -208,7 +208,8 @@ pub(crate) fn summary(value: &Value) -> Option<Str> {
     })
 }
 
-fn escape(byte: u8) -> String {
+/// A byte of a string, as a trace and Reflection show it.
+pub fn escape(byte: u8) -> String {
     match byte {
         b'\n' | b'\r' | b'\t' | b'\\' => byte.escape_ascii().to_string(),
         0x0B => "\\v".into(),

@@ -29,7 +29,7 @@ bitflags::bitflags! {
         const EMPTIED = 1 << 6;
         /// A hash that has had an element removed, and that PHP [would store as a list](crate::array::ascent).
         const ASCENDING = 1 << 7;
-        /// The same, which PHP would not.
+        /// Such a hash, or a sparse array, which PHP would not.
         const SCATTERED = 1 << 9;
         /// An array that had several holders when the collector's search began.
         const SHARED = 1 << 10;

@@ -1,5 +1,6 @@
 //! Default values and the arguments of attributes, spelled much as code would.
 
+use sengi_core::stack::trace::escape;
 use sengi_core::value::float;
 use sengi_core::{Value, View};
 
@@ -26,16 +27,5 @@ pub fn literal(value: &Value) -> String {
             None => format!("object({})", object.class()),
         },
         _ => "NULL".to_owned(),
-    }
-}
-
-fn escape(byte: u8) -> String {
-    match byte {
-        b'\n' | b'\r' | b'\t' | b'\\' => byte.escape_ascii().to_string(),
-        0x0B => "\\v".into(),
-        0x0C => "\\f".into(),
-        0x1B => "\\e".into(),
-        b' '..=b'~' => char::from(byte).into(),
-        _ => format!("\\x{byte:02X}"),
     }
 }
