@@ -8,6 +8,7 @@ use expect_test::expect;
 use tempfile::TempDir;
 
 mod analysis;
+mod caches;
 mod manual;
 mod profiles;
 

@@ -23,7 +23,9 @@ pub struct Groups(BTreeMap<Names, Names>);
 const CORE: &str = "sengi_core";
 
 /// The members of the C library that only packages use, as patterns. They form one more group, which every package needs.
-const NAME_LOOKUP: [&str; 5] = ["getaddrinfo.o", "getnameinfo.o", "ns_*.o", "nscd_*.o", "res_*.o"];
+const NAME_LOOKUP: [&str; 8] =
+    ["getaddrinfo.o", "gethst*.o", "getnameinfo.o", "ifaddrs.o", "ns_*.o", "nscd_*.o", "res_*.o", "resolv_*.o"];
+const FLOAT_PARSING: [&str; 4] = ["strtod_l.o", "strtof128_l.o", "strtof_l.o", "strtold_l.o"];
 /// Each has a variant for every kind of processor. The plain one also holds the code that chooses at start-up, so that code stays.
 const TRIGONOMETRY: [&str; 5] = ["e_asin", "e_atan2", "s_atan", "s_sin", "s_tan"];
 
@@ -125,7 +127,8 @@ fn c_library_patterns(section: &str) -> String {
         ".rodata" => "*.o",
         _ => return String::new(),
     };
-    let lookup = NAME_LOOKUP.map(|member| format!("*/libc.a:{member}({section}) "));
+    let general: String =
+        NAME_LOOKUP.iter().chain(&FLOAT_PARSING).map(|member| format!("*/libc.a:{member}({section}) ")).collect();
     let trigonometry = TRIGONOMETRY.map(|member| format!("*/libm*.a:{member}{variants}({section}) "));
-    lookup.concat() + &trigonometry.concat()
+    general + &trigonometry.concat()
 }

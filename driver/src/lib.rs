@@ -104,6 +104,8 @@ pub struct Options {
     pub extensions: Option<Vec<String>>,
     /// Whether to keep machine code in the user's cache folder, for the next build. The output is the same either way.
     pub cache: bool,
+    /// Whether the program may take most of the runtime from the compiler's own file. It then runs only while that is unchanged.
+    pub borrows_runtime: bool,
     /// Passes of one's own. Code that is loaded at run time does not go through them.
     pub insertions: Insertions,
 }
@@ -133,6 +135,7 @@ impl Default for Options {
             closed: false,
             extensions: None,
             cache: false,
+            borrows_runtime: false,
             insertions: Insertions::default(),
         }
     }

@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use sengi::{Executable, Options, Output};
 use sengi_abi::literal::Bytes;
 use sengi_abi::module::digest;
-use sengi_abi::program::{decode, encode};
+use sengi_abi::program::{decode, encode, identity_of};
 use sengi_cache::Folder;
 
 /// What compiles faster than this is not worth the room of its executable.
@@ -40,9 +40,10 @@ impl Entry {
         if options.closed || options.profile.is_some() || !options.embed.is_empty() || !script.is_file() {
             return None;
         }
-        let compiler = fs::metadata(std::env::current_exe().ok()?).ok()?;
+        let compiler = std::env::current_exe().ok()?;
         let (real, here) = (script.canonicalize().ok()?, std::env::current_dir().ok()?);
-        let identity = format!("{:?}", (compiler.len(), compiler.modified().ok()?, script, real, here, options));
+        let identity =
+            format!("{:?}", (identity_of(&fs::metadata(&compiler).ok()?), compiler, script, real, here, options));
         Some(Entry {
             folder: Folder::named("run", LARGEST_FOLDER)?,
             key: digest(identity.as_bytes()),

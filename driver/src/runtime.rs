@@ -21,11 +21,12 @@ pub struct Runtime {
 }
 
 static ENCODED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.description"));
-static OWN: Runtime = Runtime {
-    image: include_bytes!(concat!(env!("OUT_DIR"), "/runtime.image")),
-    digest: env!("RUNTIME_DIGEST"),
-    description: &DESCRIPTION,
-};
+/// Bytes that start at a page, of any size that a target has, so that a program can map them.
+#[repr(C, align(65536))]
+struct Aligned<T: ?Sized>(T);
+
+static IMAGE: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/runtime.image")));
+static OWN: Runtime = Runtime { image: &IMAGE.0, digest: env!("RUNTIME_DIGEST"), description: &DESCRIPTION };
 
 #[cfg(feature = "aarch64")]
 static AARCH64: Runtime = {

@@ -1,6 +1,7 @@
 //! Finds the files of a program, starting from its script, and lowers each as it is found.
 
 mod finder;
+mod real_paths;
 mod root;
 
 use std::fs;

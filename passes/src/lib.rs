@@ -10,7 +10,7 @@ pub mod threads;
 /// Questions about a program or a function. They change nothing.
 pub mod analysis {
     pub mod allocs;
-    pub mod census;
+    pub mod bulk;
     pub mod dependencies;
     pub mod file_paths;
     pub mod functions;

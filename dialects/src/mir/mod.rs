@@ -4,6 +4,7 @@
 //! cannot see what reflection does to a property. Nothing relies on them: they say which guards are worth trying.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use sengi_abi::declaration::{ClassId, FunctionId};
 use sengi_abi::literal::{Bytes, Literal};
@@ -18,11 +19,13 @@ use crate::types::{Shape, Type};
 use crate::walk::{DeepClone, Walk, WalkMut, leaves};
 
 mod effects;
+mod inventory;
 mod node;
 mod print;
 mod verify;
 
 pub use effects::Effects;
+pub use inventory::Inventory;
 pub use node::*;
 pub use print::{Detail, print, print_classes, print_signatures};
 pub use sengi_abi::declaration::Declarations;
@@ -130,6 +133,7 @@ pub struct Body<'m> {
     pub code: Child<'m>,
     /// The flags of the built-ins that its source calls by name, all together. It saves a search for the rare ones.
     pub called_builtins: BuiltinFlags,
+    pub inventory: Arc<Inventory>,
     /// `Tepid` for a body that is expected to run once or never, which gets the cold form. Otherwise `Hot`.
     pub heat: Heat,
     /// Of its calls.
@@ -163,25 +167,12 @@ impl<'m> Body<'m> {
         self.heat != Heat::Hot
     }
 
-    /// The number of nodes.
-    pub fn size(&self) -> usize {
-        let mut size = 0;
-        self.for_nodes(|_| size += 1);
-        size
-    }
-
-    pub fn has_loop(&self) -> bool {
-        let mut found = false;
-        self.for_nodes(|node| found |= matches!(node.kind, Kind::Loop { .. } | Kind::Foreach { .. }));
-        found
-    }
-
     pub fn deep_clone(&self, symbol: Bytes, nodes: &'m Nodes<'m>) -> Body<'m> {
         let mut sites = Sites::default();
         let mut copier = Copier { nodes, forker: Forker { from: &self.sites, into: &mut sites } };
         let (defaults, code) = (self.defaults.deep_clone(&mut copier), self.code.deep_clone(&mut copier));
         let (locals, specialized) = (self.locals.clone(), self.specialized.clone());
-        Body { symbol, locals, defaults, code, specialized, sites, ..*self }
+        Body { symbol, locals, defaults, code, specialized, sites, inventory: self.inventory.clone(), ..*self }
     }
 }
 

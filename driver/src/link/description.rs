@@ -7,7 +7,7 @@ use sengi_abi::import::Cell;
 use sengi_abi::layout::Address;
 use sengi_abi::module::digest;
 use sengi_abi::package::Package;
-use sengi_abi::program::{Briefing, EmbeddedFile, Overview, Root, Table, Watch, encode};
+use sengi_abi::program::{Briefing, EmbeddedFile, Loan, Overview, Root, Table, Watch, encode};
 
 use super::imports::Imports;
 use super::{Placed, Program, Segment};
@@ -21,6 +21,7 @@ pub(super) fn describe(
     is_present: &[bool],
     modules: &[Placed],
     imports: &Imports<'_>,
+    loan: Option<&Loan>,
     data: &mut Segment,
 ) -> Address {
     let functions = function_records(program, &declarations, is_present, imports, data);
@@ -52,6 +53,7 @@ pub(super) fn describe(
         text,
         data.blob(&program.options.site.as_ref().map(document_root).unwrap_or_default()),
         data.blob(&briefing),
+        data.blob(&loan.map(encode).unwrap_or_default()),
     ];
     data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
 }

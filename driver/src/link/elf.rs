@@ -11,6 +11,7 @@ use object::elf::*;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{LittleEndian as Le, U16, U32, U64, bytes_of, bytes_of_slice};
 use sengi_abi::layout::Address;
+use sengi_abi::program::LentSegment;
 
 use self::symbols::{Strings, Symbols};
 use super::Segment;
@@ -91,6 +92,24 @@ impl Image {
 
     fn loads(&self) -> impl Iterator<Item = &ProgramHeader64<Le>> {
         self.segments.iter().filter(|segment| segment.p_type(Le) == PT_LOAD)
+    }
+
+    pub fn bytes(&self) -> &'static [u8] {
+        self.bytes
+    }
+
+    /// The segments that are never written, for an image that lies at an offset in some file. That must be at a page.
+    pub fn lend(&self, offset: usize) -> Option<Vec<LentSegment>> {
+        let lend = |segment: &ProgramHeader64<Le>| {
+            let (start, before) = (segment.p_vaddr(Le) as Address, segment.p_vaddr(Le) as Address % self.page);
+            LentSegment {
+                addresses: start - before..start + segment.p_filesz(Le) as usize,
+                offset: offset + segment.p_offset(Le) as usize - before,
+                is_code: segment.p_flags(Le) & PF_X != 0,
+            }
+        };
+        let constant = self.loads().filter(|segment| segment.p_flags(Le) & PF_W == 0);
+        offset.is_multiple_of(self.page).then(|| constant.map(lend).collect())
     }
 
     /// The first address that the runtime does not use.

@@ -23,10 +23,13 @@ mod dwarf;
 mod elf;
 pub mod executable;
 mod imports;
+mod loan;
 mod numbering;
 pub mod object;
 
 const UNWIND_TABLES: [&str; 3] = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
+/// How the names start of the sections that are constant, and are not the core's.
+const LENT_SECTIONS: [&str; 2] = [".rodata.group.", ".text.group."];
 
 /// What the chain has made of a program.
 pub struct Program<'a> {
@@ -102,7 +105,8 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
         text.patch(at.text, &module.text);
         data.patch(at.data, &module.data);
     }
-    let header = description::describe(program, declarations, &is_present, &placed, &imports, &mut data);
+    let loan = if program.options.borrows_runtime { loan::offer(&image) } else { None };
+    let header = description::describe(program, declarations, &is_present, &placed, &imports, loan.as_ref(), &mut data);
     // Code holds addresses as signed 32-bit numbers, and late code needs the upper half of those.
     if data.end() >= 1 << 30 {
         return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 1 });
@@ -122,9 +126,12 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
                 .map(|routine| (&*routine.name, part.at.text + routine.range.start, routine.range.len()))
         })
         .collect();
-    // Nothing unwinds, so only a debugger reads those.
-    let is_needed =
-        |section: &str| packages.needs_section(section) && (program.options.debug || !UNWIND_TABLES.contains(&section));
+    let is_needed = |section: &str| {
+        let is_lent = loan.is_some() && LENT_SECTIONS.iter().any(|prefix| section.starts_with(prefix));
+        // Nothing unwinds, so only a debugger reads those.
+        let is_idle = !program.options.debug && UNWIND_TABLES.contains(&section);
+        packages.needs_section(section) && !is_lent && !is_idle
+    };
     let additions = Additions {
         zeroed_end,
         text,

@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 use sengi_passes::analysis::file_paths::{Constants, FilePaths, Outline, Pattern, SOURCE_EXTENSIONS};
 use walkdir::WalkDir;
 
+use super::real_paths::RealPaths;
 use crate::{Error, Options};
 
 /// A file that went into a program. Displays as its form, its path and its reason.
@@ -70,6 +71,7 @@ pub struct Finder<'a> {
     has_computed_include: bool,
     followed: FxHashSet<(Outline, PathBuf)>,
 
+    real_paths: RealPaths,
     seen: FxHashSet<(PathBuf, Form)>,
     pending: VecDeque<PathBuf>,
     pub ingredients: Vec<Ingredient>,
@@ -128,6 +130,7 @@ impl<'a> Finder<'a> {
             mentions: Vec::new(),
             has_computed_include: false,
             followed: FxHashSet::default(),
+            real_paths: RealPaths::default(),
             seen: FxHashSet::from_iter([(script.to_owned(), Form::Code)]),
             pending: VecDeque::new(),
             ingredients: vec![Ingredient { path: script.to_owned(), form: Form::Code, reason: "the script".into() }],
@@ -276,9 +279,10 @@ impl<'a> Finder<'a> {
             // It may be meant to follow `__DIR__`.
             candidates.extend(path.strip_prefix("/").map(|rest| folder.join(rest)));
             for candidate in candidates {
-                if candidate
-                    .canonicalize()
-                    .is_ok_and(|real| real.starts_with(folder) || is_below_any(&real, &self.bounds))
+                if self
+                    .real_paths
+                    .of_file(&candidate)
+                    .is_some_and(|real| real.starts_with(folder) || is_below_any(&real, &self.bounds))
                 {
                     let reason = format!("named by a string in {}", mention.file.display());
                     self.add_unless_unlisted(&candidate, Form::Code, &reason);
@@ -348,14 +352,16 @@ impl<'a> Finder<'a> {
     }
 
     fn add_unless_unlisted(&mut self, path: &Path, form: Form, reason: &str) {
-        if self.unlisted.is_empty() || path.canonicalize().is_ok_and(|real| !is_below_any(&real, &self.unlisted)) {
+        if self.unlisted.is_empty()
+            || self.real_paths.of_file(path).is_some_and(|real| !is_below_any(&real, &self.unlisted))
+        {
             self.add(path, form, reason);
         }
     }
 
     fn add(&mut self, path: &Path, form: Form, reason: &str) {
-        let Ok(real) = path.canonicalize() else { return };
-        if !real.is_file() || is_below_any(&real, &self.excluded) {
+        let Some(real) = self.real_paths.of_file(path) else { return };
+        if is_below_any(&real, &self.excluded) {
             return;
         }
         if path != real {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sengi_abi::declaration::{ClassDeclaration, DeclaredType, Signature};
 use sengi_abi::manifest::BuiltinFlags;
-use sengi_dialects::mir::{Body, Callee, ClassRef, Kind};
+use sengi_dialects::mir::{Body, Callee, Kind};
 
 use super::library::Library;
 
@@ -40,16 +40,9 @@ impl<'a> NamedPrelude<'a> {
     }
 
     pub fn note_body(&mut self, body: &Body<'_>) {
-        body.for_nodes(|node| {
-            let class = match &node.kind {
-                Kind::ClassConstant { class, .. } | Kind::StaticProperty { class, .. } => class,
-                Kind::Call { callee: Callee::Static { class, .. } | Callee::New { class, .. }, .. } => class,
-                _ => return,
-            };
-            if let ClassRef::Named(name) = class {
-                self.note_name(name);
-            }
-        });
+        for name in body.inventory.classes() {
+            self.note_name(name);
+        }
     }
 
     fn note_type(&mut self, declared: &Option<DeclaredType>) {

@@ -4,8 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::declaration::FunctionFlags;
 use sengi_abi::literal::{Bytes, Literal};
-use sengi_dialects::mir::{Argument, Callee, GlobalName, Kind, Module};
+use sengi_dialects::mir::{Argument, Body, Callee, Declarations, GlobalName, Kind, Module};
 
 use super::library::Library;
 
@@ -20,9 +21,15 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn of(module: &Module<'_>, library: &Library) -> Hints {
-        let mut hints = Hints::default();
-        for body in &module.bodies {
+    pub fn of(module: &Module<'_>, declarations: &Declarations, library: &Library) -> Hints {
+        let has_generators = declarations.functions.iter().any(|it| it.flags.contains(FunctionFlags::GENERATOR));
+        let mut hints = Hints { has_generators, ..Hints::default() };
+        let declares = |name: &GlobalName| {
+            matches!(library.intrinsic_named(name.global()), Some(Intrinsic::Define | Intrinsic::AliasClass))
+        };
+        let has_any =
+            |body: &&Body<'_>| body.inventory.declares_constants || body.inventory.functions.iter().any(declares);
+        for body in module.bodies.iter().filter(has_any) {
             body.for_nodes(|node| match &node.kind {
                 // One with attributes may be deprecated.
                 Kind::DeclareConstant { name, value, annotated } => {
@@ -31,7 +38,6 @@ impl Hints {
                 Kind::Call { callee: Callee::Function(name), arguments, .. } => {
                     hints.note_call(library.intrinsic_named(name.global()), arguments);
                 }
-                Kind::Yield { .. } | Kind::YieldFrom(_) => hints.has_generators = true,
                 _ => {}
             });
         }

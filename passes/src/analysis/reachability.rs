@@ -58,15 +58,7 @@ fn supertypes(class: &ClassDeclaration) -> impl Iterator<Item = &Bytes> {
 /// The classes that no code instantiates, calls or extends by name.
 fn unnamed_classes(module: &Module<'_>, declarations: &Declarations) -> Vec<ClassId> {
     let mut named: FxHashSet<_> = declarations.classes.iter().flat_map(supertypes).collect();
-    for body in &module.bodies {
-        body.for_nodes(|node| {
-            if let Kind::Call { callee: Callee::New { class, .. } | Callee::Static { class, .. }, .. } = &node.kind
-                && let ClassRef::Named(name) = class
-            {
-                named.insert(name);
-            }
-        });
-    }
+    named.extend(module.bodies.iter().flat_map(|body| &body.inventory.called_classes));
     declarations.class_ids().filter(|(_, class)| !named.contains(&class.name)).map(|(id, _)| id).collect()
 }
 

@@ -54,7 +54,7 @@ impl World {
             classes: Hierarchy::new(declarations.clone(), library.clone(), opening.classes),
             constants: opening.constants,
             functions: Functions::new(declarations.clone(), library.clone(), reach),
-            hints: Hints::of(module, &library),
+            hints: Hints::of(module, &declarations, &library),
             declarations,
             library,
             reach,

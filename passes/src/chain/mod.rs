@@ -99,7 +99,7 @@ pub fn finish_mir<'m>(flow: Flow<'_, Module<'m>>) -> Result<Module<'m, Final>, F
         .in_place("demote-char-locals", |module| demote_char_locals(module, world))
         .either("reflect-analysis", |module| reflect_analysis(module, world), Reflected::everything)
         .always_in_place("frame-locals", |module| frame_locals(module, world))
-        .then("infer-effects", |module| infer_effects(module, world))
+        .then("infer-effects", |module| infer_effects(module, world, plan.threads))
         .end()
 }
 

@@ -7,7 +7,7 @@ use sengi_abi::declaration::Role;
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::Module;
 
-use crate::analysis::census::is_large;
+use crate::analysis::bulk::is_large;
 use crate::analysis::reachability::likely_reached;
 use crate::analysis::world::World;
 
@@ -21,8 +21,9 @@ pub fn estimate_heat(module: &mut Module<'_>, world: &World) {
     let is_reached = likely_reached(module, world);
     for body in &mut module.bodies {
         let runs_once = matches!(world.declarations.function(body.function).role, Role::Script | Role::Initializer);
-        let is_idle = if runs_once { !body.has_loop() } else { !is_reached[body.function.index()] };
-        if !world.declarations.unit_of(body.function).is_prelude && (is_idle || body.size() > LARGEST_HOT_BODY) {
+        let is_idle = if runs_once { !body.inventory.has_loop } else { !is_reached[body.function.index()] };
+        if !world.declarations.unit_of(body.function).is_prelude && (is_idle || body.inventory.nodes > LARGEST_HOT_BODY)
+        {
             body.heat = Heat::Tepid;
         }
     }

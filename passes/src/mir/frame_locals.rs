@@ -9,7 +9,7 @@ use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{Body, Module, Storage, Variable};
 
-use crate::analysis::census::{Census, is_large};
+use crate::analysis::bulk::is_large;
 use crate::analysis::world::World;
 
 /// The product of variables and nodes past which a function that has little to gain from types is smaller so.
@@ -27,14 +27,14 @@ pub fn frame_locals<State>(module: &mut Module<'_, State>, world: &World) {
 fn frame_locals_of(body: &mut Body<'_>, is_in_large_program: bool, world: &World) {
     let function = world.declarations.function(body.function);
     let is_private = |local: &Variable| local.name.is_some() && local.storage == Storage::Private;
-    let census = Census::of(body);
+    let inventory = &body.inventory;
     let variables = body.locals.iter().filter(|local| is_private(local)).count();
     // Each variable's release is code too, even if no node names it.
-    let product = census.nodes.max(variables) * variables;
+    let product = inventory.nodes.max(variables) * variables;
     // A generator has a new frame each time that it is resumed.
     let has_lasting_frame = !function.flags.contains(FunctionFlags::GENERATOR) && function.role != Role::Script;
     let is_too_large = product > MOST_IN_VALUES;
-    let gains_little = body.heat != Heat::Hot || (is_in_large_program && census.is_mostly_calls());
+    let gains_little = body.heat != Heat::Hot || (is_in_large_program && inventory.is_mostly_calls());
     let is_smaller_so = has_lasting_frame && gains_little && product > WORTH_FRAMING;
     if !is_too_large && !is_smaller_so {
         return;

@@ -13,6 +13,7 @@ use sengi_dialects::mir::{Body, Callee, Effects, Kind, Module, Node, Storage, Va
 use super::reflect_analysis::Reflected;
 use crate::analysis::functions::Resolved;
 use crate::analysis::world::World;
+use crate::threads::Threads;
 
 /// The state of a module whose nodes all have their effects. No pass may change it any more, and `build-ssa` takes it.
 pub struct Final {
@@ -25,11 +26,9 @@ impl Final {
     }
 }
 
-pub fn infer_effects<'m>(module: Module<'m, Reflected>, world: &World) -> Module<'m, Final> {
+pub fn infer_effects<'m>(module: Module<'m, Reflected>, world: &World, threads: Threads) -> Module<'m, Final> {
     module.advance(|module, reflected| {
-        for body in &mut module.bodies {
-            annotate_body(body, world);
-        }
+        threads.map(module.bodies.iter_mut().collect(), |_, body| annotate_body(body, world));
         Final { reflected }
     })
 }

@@ -26,7 +26,7 @@ pub fn inline_closures(module: &mut Module<'_>, world: &World) {
             && !function.flags.contains(FunctionFlags::GENERATOR)
             && !function.signature.returns_reference
             && function.signature.reference_mask() == 0
-            && body.size() <= LARGEST_CLOSURE
+            && body.inventory.nodes <= LARGEST_CLOSURE
     };
     let small: FxHashSet<_> = module.bodies.iter().filter(is_small).map(|body| body.function).collect();
     if small.is_empty() {

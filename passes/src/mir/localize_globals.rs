@@ -24,7 +24,7 @@ pub fn localize_globals(module: &mut Module<'_>, world: &World) {
     let Some(shared) = named_globals(module) else { return };
     let script = world.declarations.units[0].script;
     let Some(body) = module.bodies.iter_mut().find(|body| Some(body.function) == script) else { return };
-    if body.locals.len() * body.size() > BUDGET || exposes_variables(body, world) {
+    if body.locals.len() * body.inventory.nodes > BUDGET || exposes_variables(body, world) {
         return;
     }
     let is_shared = |local: &Variable| local.name.as_ref().is_none_or(|name| shared.contains(name));

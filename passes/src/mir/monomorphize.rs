@@ -12,7 +12,7 @@ use sengi_dialects::types::Type;
 
 use super::infer_types::{Summaries, Typed, infer_body, likely_callee, settle};
 use super::proofs::inspects_arguments;
-use crate::analysis::census::{Census, is_large};
+use crate::analysis::bulk::is_large;
 use crate::analysis::world::World;
 
 /// In nodes. A larger function spends little of its time on being called.
@@ -47,7 +47,7 @@ fn add_copies(module: &mut Module<'_>, mut summaries: Summaries, world: &World) 
     let (count, is_large) = (module.bodies.len(), is_large(module, world));
     let hot = module.bodies.iter().enumerate().filter(|(_, body)| !body.is_cold());
     let originals = hot.map(|(index, body)| (body.function, survey(index, body, is_large, world))).collect();
-    let budget = BASE_BUDGET + module.bodies.iter().map(Body::size).sum::<usize>() / 4;
+    let budget = BASE_BUDGET + module.bodies.iter().map(|body| body.inventory.nodes).sum::<usize>() / 4;
     let mut planner = Planner { world, originals, budget, planned: Vec::new(), first_id: count };
 
     // Copies are appended, and so get their turn.
@@ -101,12 +101,12 @@ fn survey(index: usize, body: &Body<'_>, is_in_large_program: bool, world: &Worl
         let recurses = |callee| likely_callee(callee, body.function, world) == Some(body.function);
         repeats |= is_loop(node) || matches!(&node.kind, Kind::Call { callee, .. } if recurses(callee));
     });
-    let census = Census::of(body);
-    let largest = if is_in_large_program && census.is_mostly_calls() { LARGEST_CALLING_COPY } else { LARGEST_COPY };
+    let inventory = &body.inventory;
+    let largest = if is_in_large_program && inventory.is_mostly_calls() { LARGEST_CALLING_COPY } else { LARGEST_COPY };
     Original {
         body: index,
-        size: census.nodes,
-        is_promising: census.nodes <= largest,
+        size: inventory.nodes,
+        is_promising: inventory.nodes <= largest,
         repeats,
         inspects_arguments: inspects_arguments(body, world),
         copies: Vec::new(),

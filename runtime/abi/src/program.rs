@@ -1,5 +1,8 @@
 //! How a compiled program describes itself to the runtime inside it.
 
+use std::fs::Metadata;
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +47,8 @@ pub struct ProgramHeader {
     pub document_root: Table,
     /// The bytes of the encoded [`Briefing`], in a program that carries the chain.
     pub briefing: Table,
+    /// The bytes of the encoded [`Loan`], in a program that has one.
+    pub loan: Table,
 }
 
 #[repr(C)]
@@ -60,6 +65,29 @@ pub struct Watch {
     pub lineage: Arc<[ClassId]>,
     pub fact: ClassFact,
     pub address: Address,
+}
+
+/// The runtime's code and constants, for a program that has only those of the core in its own file. It maps them from the compiler's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loan {
+    pub lender: Bytes,
+    /// Of the lender, by [`identity_of`].
+    pub identity: [u64; 5],
+    pub segments: Vec<LentSegment>,
+}
+
+/// It starts at a page.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LentSegment {
+    pub addresses: Range<Address>,
+    /// In the lender.
+    pub offset: usize,
+    pub is_code: bool,
+}
+
+/// Changes when a file is replaced or written to.
+pub fn identity_of(file: &Metadata) -> [u64; 5] {
+    [file.dev(), file.ino(), file.size(), file.mtime() as u64, file.mtime_nsec() as u64]
 }
 
 /// What the chain inside a program is told by the compiler that put it there.

@@ -63,6 +63,7 @@ tables! {
     text: text, u8;
     document_root_bytes: document_root, u8;
     briefing_bytes: briefing, u8;
+    loan_bytes: loan, u8;
     class_cells: class_cells, Cell<Option<Class>>;
     call_sites: call_sites, CallSite;
     positions: positions, Position;

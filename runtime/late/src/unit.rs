@@ -92,8 +92,8 @@ impl LateUnit {
     }
 
     fn compile_whole(&self, module: Module<'_>, world: &World, outline: &Outline) -> Result<Compiled, Fault> {
-        let is_promising =
-            !outline.looping.is_empty() && self.shared.affords(module.bodies.iter().map(Body::size).sum());
+        let is_promising = !outline.looping.is_empty()
+            && self.shared.affords(module.bodies.iter().map(|body| body.inventory.nodes).sum());
         self.shared.compile(module, world, if is_promising { Tier::Optimized } else { Tier::Cold })
     }
 
@@ -110,8 +110,8 @@ impl LateUnit {
             self.read_and_keep();
         }
         let Trees { nodes, bodies, world } = self.kept.as_mut().expect("the trees are kept");
-        let size_of = |company: &FxHashSet<FunctionId>| company.iter().map(|id| bodies[id].size()).sum();
-        let company = bodies[&function].has_loop().then(|| company_of(function, |id| bodies.get(&id), world));
+        let size_of = |company: &FxHashSet<FunctionId>| company.iter().map(|id| bodies[id].inventory.nodes).sum();
+        let company = bodies[&function].inventory.has_loop.then(|| company_of(function, |id| bodies.get(&id), world));
         let (chosen, tier) = match company.filter(|company| self.shared.affords(size_of(company))) {
             Some(company) => (company, Tier::Optimized),
             None => (FxHashSet::from_iter([function]), Tier::Cold),
@@ -177,7 +177,8 @@ fn may_declare(text: &[u8]) -> bool {
 }
 
 fn outline(module: &Module<'_>) -> Outline {
-    let mut looping: Vec<_> = module.bodies.iter().filter(|body| body.has_loop()).map(|body| body.function).collect();
+    let mut looping: Vec<_> =
+        module.bodies.iter().filter(|body| body.inventory.has_loop).map(|body| body.function).collect();
     looping.sort_unstable();
     let constant = if let [only] = &module.bodies[..] { returned_literal(only) } else { None };
     Outline { constant, looping }
@@ -206,10 +207,10 @@ fn company_of<'a, 'm: 'a>(
         let Some(body) = body_of(id).filter(|_| !chosen.contains(&id)) else { continue };
         if id != root {
             // A generator may have frames already, which fit only the code that made them.
-            if body.size() > room || world.declarations.function(id).flags.contains(FunctionFlags::GENERATOR) {
+            if body.inventory.nodes > room || world.declarations.function(id).flags.contains(FunctionFlags::GENERATOR) {
                 continue;
             }
-            room -= body.size();
+            room -= body.inventory.nodes;
         }
         chosen.insert(id);
         body.for_nodes(|node| match &node.kind {

@@ -10,7 +10,7 @@ use sengi_abi::operator::Action;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::Tally;
-use sengi_dialects::mir::{Body, Child, Kind, Local, Storage, Variable};
+use sengi_dialects::mir::{Body, Child, Inventory, Kind, Local, Storage, Variable};
 use sengi_dialects::site::{Site, SiteKind, Sites};
 use sengi_dialects::types::Type;
 
@@ -190,6 +190,7 @@ impl<'m> Lowerer<'_, 'm> {
         };
         let symbol = format!("{}#{function}", label.replace("\\\\", "\\")).into();
         let (locals, sites) = (frame.locals, frame.sites);
+        let inventory = Inventory::of(defaults.iter().flatten().chain([&code]).map(|root| &**root)).into();
         let mut body = Body {
             function,
             symbol,
@@ -197,6 +198,7 @@ impl<'m> Lowerer<'_, 'm> {
             defaults,
             code,
             called_builtins: frame.called_builtins,
+            inventory,
             heat: Heat::Hot,
             tally: Tally::None,
             returns: Type::NEVER,

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use bumpalo::Bump;
+use memchr::memmem;
 use php_ast::visitor::{Visitor, walk_expr};
 use php_ast::{Expr, ExprKind, StringPart};
 use php_lexer::{Lexer, TokenKind};
@@ -31,8 +32,11 @@ impl SourceText {
         protect_heredoc_quotes(&mut text);
         flatten_else_if(&mut text);
         let raw = text.as_bytes();
-        let ends_line = |&at: &usize| raw[at] == b'\n' || (raw[at] == b'\r' && raw.get(at + 1) != Some(&b'\n'));
-        let line_starts = [0].into_iter().chain((0..raw.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
+        let ends_line = |&at: &usize| raw[at] == b'\n' || raw.get(at + 1) != Some(&b'\n');
+        let line_starts = [0]
+            .into_iter()
+            .chain(memchr::memchr2_iter(b'\n', b'\r', raw).filter(ends_line).map(|at| at as u32 + 1))
+            .collect();
         SourceText { text, escaped, line_starts }
     }
 
@@ -79,7 +83,7 @@ fn lengthen_open_tags(text: String) -> String {
             !has_name || !matches!(rest.get(3), None | Some(b' ' | b'\t' | b'\n' | b'\r'))
         }
     };
-    if !text.match_indices("<?").any(|(at, _)| is_short(at)) {
+    if !memmem::find_iter(text.as_bytes(), "<?").any(is_short) {
         return text;
     }
     let (mut lengthened, mut done) = (String::new(), 0);
@@ -108,7 +112,7 @@ fn end_of_code(text: &str, start: usize) -> usize {
 fn flatten_else_if(text: &mut String) {
     /// A text with fewer cannot get near the limit, and is left as it was written.
     const FEW: usize = 128;
-    if text.matches("else").count() < FEW {
+    if memmem::find_iter(text.as_bytes(), "else").count() < FEW {
         return;
     }
     let (mut lexer, mut previous, mut gaps) = (Lexer::new(text), None, Vec::new());

@@ -10,7 +10,7 @@
 use rustc_hash::FxHashSet;
 use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, UnitId};
 use sengi_abi::literal::Bytes;
-use sengi_dialects::mir::{Body, Callee, Kind, Module};
+use sengi_dialects::mir::{Body, Module};
 
 use self::family::Family;
 use self::flow::{Standing, State};
@@ -108,37 +108,31 @@ pub fn type_check(
     checker.finish()
 }
 
-/// Only the calls of functions that do not exist, which is cheap enough for every build.
+/// Only the calls of functions that do not exist, which is cheap enough for every build. The findings have no lines.
 pub fn unknown_functions(module: &Module<'_>, world: &World) -> Vec<Finding> {
     let mut checker = Checker { gives_hints: false, ..Checker::new(world, Extent::Program) };
     checker.for_bodies(
         module,
         |_| true,
         |checker, body| {
-            body.for_nodes(|node| {
-                if let Kind::Call { callee: Callee::Function(name), .. } = &node.kind {
-                    checker.line = node.line;
-                    checker.function_named(name);
-                }
-            });
+            for name in &body.inventory.functions {
+                checker.function_named(name);
+            }
         },
     );
     checker.finish()
 }
 
-/// Only the uses of classes that do not exist, in the files that are asked about.
+/// The same for the uses of classes that do not exist, in the files that are asked about.
 pub fn unknown_classes(module: &Module<'_>, world: &World, is_wanted: impl Fn(UnitId) -> bool) -> Vec<Finding> {
     let mut checker = Checker { gives_hints: false, ..Checker::new(world, Extent::Program) };
     checker.for_bodies(module, &is_wanted, |checker, body| {
-        body.for_nodes(|node| match &node.kind {
-            Kind::ClassConstant { class, .. }
-            | Kind::StaticProperty { class, .. }
-            | Kind::Call { callee: Callee::New { class, .. } | Callee::Static { class, .. }, .. } => {
-                checker.require_class(class)
-            }
-            Kind::Call { callee: Callee::Function(name), .. } => checker.note_question(name.global()),
-            _ => {}
-        });
+        for name in body.inventory.classes() {
+            checker.class_name(name);
+        }
+        for name in &body.inventory.functions {
+            checker.note_question(name.global());
+        }
     });
     for class in world.declarations.classes.iter().filter(|class| is_wanted(class.unit)) {
         checker.supertypes(class);

@@ -36,7 +36,7 @@ impl Checker<'_> {
         }
     }
 
-    fn class_name(&mut self, name: &Bytes) {
+    pub(super) fn class_name(&mut self, name: &Bytes) {
         let exists = self.world.classes.declares(name) || self.world.hints.aliases.contains(&name.lowercase());
         if exists || self.state.standing != Standing::Plain || self.is_in_foreign_namespace(name) {
             return;
