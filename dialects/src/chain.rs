@@ -64,10 +64,10 @@ dialects! {
         + Modify { variable: Value, keys: Vec<Value>, action: Action, operand: Value }
         /// Writes through the variable at an address.
         + ModifyAt { slot: Value, keys: Vec<Value>, action: Action, operand: Value }
-        + GetProperty { object: Value, name: Bytes, scope: Class, quietly: bool, slot: Option<Slot> }
+        + GetProperty { object: Value, name: Bytes, scope: Class, quietly: bool, slot: Option<Box<Slot>> }
         + ModifyProperty {
             object: Value, name: Bytes, scope: Class, keys: Vec<Value>, action: Action, operand: Value,
-            slot: Option<Slot>
+            slot: Option<Box<Slot>>
         }
 
         /// The address or the number that the linker gives an import.

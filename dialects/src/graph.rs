@@ -34,8 +34,8 @@ impl Graph {
         }
         let mut predecessors = func.per_block(SmallVec::new());
         let mut rank = func.per_block(UNREACHED);
-        let mut order = Vec::new();
-        let mut steps = vec![Step::Enter(func.entry)];
+        let (mut order, mut steps) = (Vec::with_capacity(func.blocks.len()), Vec::with_capacity(func.blocks.len()));
+        steps.push(Step::Enter(func.entry));
         while let Some(step) = steps.pop() {
             match step {
                 Step::Leave(block) => order.push(block),

@@ -34,6 +34,7 @@ pub struct BuildCache {
     earlier: Vec<u8>,
     /// Where each record is in `earlier`.
     records: FxHashMap<u128, Range<usize>>,
+    symbols: stored::Shared,
     used: Mutex<Used>,
 }
 
@@ -54,10 +55,17 @@ impl BuildCache {
         let identity = format!("{:?}", (runtime.digest, std::path::absolute(script).ok()?, options));
         let (folder, name) = (Folder::named("build", LARGEST_FOLDER)?, digest(identity.as_bytes()));
         let earlier = read(&folder, name).unwrap_or_default();
-        Some(BuildCache { folder, name, records: records_in(&earlier), earlier, used: Mutex::default() })
+        Some(BuildCache {
+            folder,
+            name,
+            records: records_in(&earlier),
+            earlier,
+            symbols: Mutex::default(),
+            used: Mutex::default(),
+        })
     }
 
-    pub fn save(&self) {
+    pub fn save(self) {
         let Used { found, added } = &*self.used();
         let count = found.len() + added.len();
         if count < FEWEST_FUNCTIONS || added.len() * STALE_SHARE < count {
@@ -79,7 +87,7 @@ impl Store for BuildCache {
     fn find(&self, key: u128) -> Option<Code> {
         let record = self.records.get(&key)?;
         self.used().found.push(record.clone());
-        Some(stored::decode(&self.earlier[record.clone()][KEY + LENGTH..]))
+        Some(stored::decode(&self.earlier[record.clone()][KEY + LENGTH..], &self.symbols))
     }
 
     fn keep(&self, key: u128, code: &Code) {

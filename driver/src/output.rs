@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{FallocateFlags, fallocate};
+
 /// The permissions of a new file, before the umask.
 #[derive(Clone, Copy)]
 pub enum Mode {
@@ -47,6 +49,8 @@ fn replace(path: &Path, pieces: &[&[u8]], mode: Mode) -> io::Result<()> {
     let folder = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
     let permissions = Permissions::from_mode(mode as u32);
     let mut file = tempfile::Builder::new().prefix(".sengi-").permissions(permissions).tempfile_in(folder)?;
+    // Otherwise ext4 writes the whole file out before it renames it. Not every file system can do this, or needs it.
+    fallocate(&file, FallocateFlags::empty(), 0, pieces.iter().map(|piece| piece.len() as u64).sum()).ok();
     write_all(&mut file, pieces)?;
     file.persist(path)?;
     Ok(())

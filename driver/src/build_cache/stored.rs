@@ -1,6 +1,7 @@
 //! A function's [`Code`] as bytes. Its symbols, which point to each other, become a table.
 
 use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use sengi_abi::declaration::FunctionId;
@@ -75,21 +76,12 @@ pub fn encode(Code { name, entry_of, bytes, relocations, call_sites, positions, 
     program::encode(&StoredCode { name, entry_of: *entry_of, bytes, symbols, relocations, call_sites, positions })
 }
 
-pub fn decode(encoded: &[u8]) -> Code {
+/// The symbols that have been decoded, by name. Most are named by many functions.
+pub type Shared = Mutex<FxHashMap<Box<str>, Symbol>>;
+
+pub fn decode(encoded: &[u8], shared: &Shared) -> Code {
     let stored: StoredCode<'_> = program::decode(encoded);
-    let mut symbols: Vec<Symbol> = Vec::with_capacity(stored.symbols.len());
-    for (name, definition) in stored.symbols {
-        let definition = match definition {
-            StoredDefinition::External => Definition::External,
-            StoredDefinition::Imported(import) => Definition::Imported(import),
-            StoredDefinition::Data { bytes, pointers } => {
-                let pointers = pointers.into_iter().map(|(offset, target)| (offset, symbols[target].clone())).collect();
-                Definition::Data { bytes: bytes.to_vec(), pointers }
-            }
-            StoredDefinition::Zeroed(size) => Definition::Zeroed(size),
-        };
-        symbols.push(Symbol::new(name, definition));
-    }
+    let symbols = symbols_of(stored.symbols, &mut shared.lock().unwrap_or_else(PoisonError::into_inner));
     let relocation = |(offset, number, addend, field): (_, Number, _, _)| Relocation {
         offset,
         symbol: symbols[number].clone(),
@@ -105,4 +97,27 @@ pub fn decode(encoded: &[u8]) -> Code {
         positions: stored.positions.into_owned(),
         landmarks: Vec::new(),
     }
+}
+
+fn symbols_of(stored: Vec<(&str, StoredDefinition<'_>)>, shared: &mut FxHashMap<Box<str>, Symbol>) -> Vec<Symbol> {
+    let mut symbols: Vec<Symbol> = Vec::with_capacity(stored.len());
+    for (name, definition) in stored {
+        if let Some(known) = shared.get(name) {
+            symbols.push(known.clone());
+            continue;
+        }
+        let definition = match definition {
+            StoredDefinition::External => Definition::External,
+            StoredDefinition::Imported(import) => Definition::Imported(import),
+            StoredDefinition::Data { bytes, pointers } => {
+                let pointers = pointers.into_iter().map(|(offset, target)| (offset, symbols[target].clone())).collect();
+                Definition::Data { bytes: bytes.to_vec(), pointers }
+            }
+            StoredDefinition::Zeroed(size) => Definition::Zeroed(size),
+        };
+        let symbol = Symbol::new(name, definition);
+        shared.insert(name.into(), symbol.clone());
+        symbols.push(symbol);
+    }
+    symbols
 }

@@ -84,7 +84,8 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
         at.zeroed = zeroed_end.next_multiple_of(DATA_ALIGNMENT);
         zeroed_end = at.zeroed + module.zeroed;
     }
-    let mut text = Segment { address: zeroed_end.next_multiple_of(page), bytes: Vec::new() };
+    let text_size = placed.iter().map(|part| part.module.text.len() + TEXT_ALIGNMENT).sum();
+    let mut text = Segment { address: zeroed_end.next_multiple_of(page), bytes: Vec::with_capacity(text_size) };
     for Placed { module, at } in &mut placed {
         at.text = text.append(&module.text, TEXT_ALIGNMENT);
     }

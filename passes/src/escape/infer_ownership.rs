@@ -158,6 +158,9 @@ impl Standings {
 
     fn endangered_views(&self, func: &Function<Escape>, graph: &Graph) -> Vec<Value> {
         let view = |value| Some(self.original(value)).filter(|&value| matches!(self.0[value], Standing::View(_)));
+        if func.values.iter().all(|(value, _)| !matches!(self.0[value], Standing::View(_))) {
+            return Vec::new();
+        }
         let live_in = live_in_through(func, graph, view);
         let owners_live_in = live_in_through(func, graph, |value| self.mortal_owner(value, func));
         let (mut live, mut owners, mut endangered) = (ValueSet::new(func), ValueSet::new(func), Vec::new());

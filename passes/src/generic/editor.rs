@@ -82,7 +82,9 @@ impl<D: Dialect> Cursor<D> {
     }
 
     pub fn emit_exiting(&mut self, op: impl Into<D::Op>, ty: D::Type, exit: Option<Block>) -> Value {
-        self.emit_all(op, [ty], exit)[0]
+        let result = self.func.values.alloc(ty);
+        self.append(Inst::new(op, self.origin).defining(result).exiting(exit));
+        result
     }
 
     pub fn emit_all(
@@ -91,8 +93,11 @@ impl<D: Dialect> Cursor<D> {
         types: impl IntoIterator<Item = D::Type>,
         exit: Option<Block>,
     ) -> Results {
-        let results: Results = types.into_iter().map(|ty| self.func.values.alloc(ty)).collect();
-        self.append(Inst { op: op.into(), results: results.clone(), exit, origin: self.origin });
+        let mut results = Results::new();
+        for ty in types {
+            results.push(self.func.values.alloc(ty));
+        }
+        self.append(Inst { op: op.into(), results: Results::from_slice(&results), exit, origin: self.origin });
         results
     }
 }

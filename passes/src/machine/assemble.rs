@@ -18,6 +18,8 @@ const VENEER_INTERVAL: usize = 64 << 20;
 
 pub fn assemble<'a>(functions: impl IntoIterator<Item = &'a Code>) -> Module {
     let mut assembler = Assembler::default();
+    let functions = Vec::from_iter(functions);
+    assembler.module.text.reserve(functions.iter().map(|code| code.bytes.len() + TEXT_ALIGNMENT).sum());
     let mut placed = Vec::new();
     let mut unserved = 0;
     for code in functions {

@@ -11,7 +11,7 @@ use sengi_abi::layout::{GeneratorFrame, RESUME, RawValue};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::function::{Entity, Origin, Table};
+use sengi_dialects::function::{Entity, Origin, Results, Table};
 use sengi_dialects::graph::{Graph, Point};
 use sengi_dialects::php::{Provenance, Typing};
 use sengi_dialects::resumable::*;
@@ -41,7 +41,7 @@ pub fn lower_generators(mut func: Function<MemOps>) -> Function<Resumable> {
         lowerer.boundary.cursor.func[block].parameters.clone().into_iter().for_each(|it| lowerer.define(it, it));
         for mut inst in std::mem::take(&mut bodies[block]) {
             inst.map_operands(|value| lowerer.current(value));
-            let results = inst.results.clone();
+            let results = Results::from_slice(&inst.results);
             let op = lowerer.boundary.begin(inst);
             lowerer.lower(op);
             results.into_iter().for_each(|result| lowerer.define(result, result));

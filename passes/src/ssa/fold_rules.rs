@@ -335,17 +335,20 @@ impl Folder<'_, '_> {
 
     /// Improves an instruction that stays.
     fn sharpen(&mut self, inst: &mut Inst<Ssa>) {
-        let is_open = |slot: &Option<Slot>| slot.is_none_or(|slot| slot.watch.is_some());
+        let is_open = |slot: &Option<Box<Slot>>| slot.as_ref().is_none_or(|slot| slot.watch.is_some());
         match &mut inst.op {
             // A sharper type of the object may make the watch needless.
             Op::GetProperty(GetProperty { object, name, scope, quietly, slot }) if is_open(slot) => {
-                *slot = self.slot(*object, name, scope);
-                if let Some(slot) = slot.filter(|_| !*quietly && self.tag(*object) == Some(Tag::Object)) {
+                *slot = self.slot(*object, name, scope).map(Box::new);
+                if let Some(slot) = slot
+                    && !*quietly
+                    && self.tag(*object) == Some(Tag::Object)
+                {
                     self.editor.func.values[inst.results[0]].proven = slot.gives;
                 }
             }
             Op::ModifyProperty(ModifyProperty { object, name, scope, slot, .. }) if is_open(slot) => {
-                *slot = self.slot(*object, name, scope)
+                *slot = self.slot(*object, name, scope).map(Box::new)
             }
             // The runtime writes an int's digits straight into the result.
             Op::New(New { what: Allocation::String, operands, .. }) => {

@@ -176,8 +176,8 @@ impl Expander<'_> {
 
     pub(super) fn get_property(&mut self, op: GetProperty) -> Boxed {
         let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
-        paths.attempt(self, |this, next| match op.slot {
-            Some(slot) => {
+        paths.attempt(self, |this, next| match op.slot.as_deref() {
+            Some(&slot) => {
                 let object = this.object_with_slot(object, slot, next);
                 this.copy_out(object, slot.offset as usize, next)
             }

@@ -252,9 +252,9 @@ impl Expander<'_> {
     pub(super) fn modify_property(&mut self, op: ModifyProperty) {
         let (object, write) = (self.get(op.object), self.write(&op.keys, op.action, op.operand, 0));
         let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
-        match op.slot {
+        match op.slot.as_deref() {
             _ if !write.has_fast_path() => {}
-            Some(slot) => {
+            Some(&slot) => {
                 if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
                     paths.attempt(self, |this, next| {
                         let object = this.object_with_slot(object, slot, next);
@@ -280,7 +280,7 @@ impl Expander<'_> {
         }
         if write.is_plain_assignment()
             && write.keys.len() == 1
-            && op.slot.is_none_or(|slot| slot.overwrites.may_be(Kinds::ARRAY))
+            && op.slot.as_ref().is_none_or(|slot| slot.overwrites.may_be(Kinds::ARRAY))
         {
             paths.attempt(self, |this, next| this.assign_in_slot(&op, cache, &write, next));
         }
@@ -301,8 +301,8 @@ impl Expander<'_> {
     /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
     fn assign_in_slot(&mut self, op: &ModifyProperty, cache: Value, write: &Write, exit: Block) -> Boxed {
         let object = self.get(op.object);
-        let slot = match op.slot {
-            Some(slot) => {
+        let slot = match op.slot.as_deref() {
+            Some(&slot) => {
                 let object = self.object_with_slot(object, slot, exit);
                 self.compute_with(Operator::Add, object, slot.offset.into())
             }
