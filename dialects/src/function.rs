@@ -321,6 +321,16 @@ impl<D: Dialect> Function<D> {
         self.blocks[block].parameters.clear();
     }
 
+    /// Gives back the room that editing has left unused, before the function is kept for long.
+    pub fn shrink_to_fit(&mut self) {
+        for (_, block) in &mut self.blocks {
+            // In place, the allocator would keep a block that is up to twice as large.
+            let mut exact = Vec::with_capacity(block.insts.len());
+            exact.append(&mut block.insts);
+            block.insts = exact;
+        }
+    }
+
     pub fn deep_clone(&self) -> Self {
         let mut sites = Sites::default();
         let mut forker = Forker { from: &self.sites, into: &mut sites };

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use sengi_abi::module::digest;
+use sengi_abi::module::{digest, digest_of_parts};
 use sengi_cache::Folder;
 use sengi_passes::chain::Store;
 use sengi_passes::machine::encode::Code;
@@ -72,8 +72,10 @@ impl BuildCache {
             return;
         }
         let found = found.iter().map(|record| &self.earlier[record.clone()]);
-        let records = found.chain(added.iter().map(Vec::as_slice)).collect::<Vec<_>>().concat();
-        if self.folder.write(self.name, &[&records, &digest(&records).to_le_bytes()]).is_ok() {
+        let mut records: Vec<_> = found.chain(added.iter().map(Vec::as_slice)).collect();
+        let checksum = digest_of_parts(&records).to_le_bytes();
+        records.push(&checksum);
+        if self.folder.write(self.name, &records).is_ok() {
             self.folder.trim().ok();
         }
     }

@@ -38,6 +38,7 @@ pub fn compile(script: &Script, options: &Options, dump: Option<Dump<'_>>) -> Re
                 output.sizes = sizes::by_package(&program, executable.size());
             }
         }
+        rayon::spawn(|| drop((code, world)));
         let Loaded { diagnostics, missing_files, warnings, ingredients, .. } = loaded;
         let sources =
             ingredients.iter().map(|ingredient| ingredient.path.clone()).chain(options.profile.clone()).collect();

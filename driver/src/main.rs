@@ -29,14 +29,14 @@ mod run_cache;
 mod terminal;
 mod wildcard;
 
-/// The passes make and drop many small vectors on every thread.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: sengi_allocator::Allocator = sengi_allocator::Allocator;
 
 /// Why a command failed, unless diagnostics have said so already.
 type Failure = Option<Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
+    sengi_allocator::keep_freed_memory();
     // A panic in a pass comes back as an error that names the pass.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

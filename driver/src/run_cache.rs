@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use sengi::{Executable, Options, Output};
 use sengi_abi::literal::Bytes;
-use sengi_abi::module::digest;
+use sengi_abi::module::{digest, digest_of_parts};
 use sengi_abi::program::{decode, encode, identity_of};
 use sengi_cache::Folder;
 
@@ -76,8 +76,11 @@ impl Entry {
             sources.push((path.as_os_str().as_bytes().into(), known));
         }
         let list = encode(&sources);
-        let contents = executable.pieces().chain([&list[..], &list.len().to_le_bytes()]).collect::<Vec<_>>().concat();
-        self.folder.write(self.key, &[&contents, &digest(&contents).to_le_bytes()]).ok()?;
+        let length = list.len().to_le_bytes();
+        let mut parts: Vec<_> = executable.pieces().chain([&list[..], &length]).collect();
+        let checksum = digest_of_parts(&parts).to_le_bytes();
+        parts.push(&checksum);
+        self.folder.write(self.key, &parts).ok()?;
         self.folder.trim().ok()
     }
 }

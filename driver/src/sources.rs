@@ -59,7 +59,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     // A device or a pipe tells no size, and may never end.
     let size = fs::File::open(path).and_then(|file| match file.metadata()?.len() {
         size if size > LARGEST => Ok(size),
-        _ => Ok(file.take(LARGEST + 1).read_to_end(&mut contents)? as u64),
+        size => {
+            contents.reserve(size as usize + 1);
+            Ok(file.take(LARGEST + 1).read_to_end(&mut contents)? as u64)
+        }
     });
     match size.map_err(|source| Error::Unreadable { path: path.to_owned(), source })? {
         0..=LARGEST => Ok(contents),

@@ -66,7 +66,8 @@ pub fn compile(run: &Run<'_>, module: Module<'_, Final>) -> Result<Vec<Code>, Fa
     let (bodies, callees) = take_apart(module, run.world, run.plan.form);
     let (alone, together) = bodies.into_iter().partition(|body| run.goes_alone(body.body()));
 
-    let (functions, neighbours) = inline(run, run.each(together, |body| to_ssa(body, &callees))?)?;
+    let (functions, neighbours) =
+        inline(run, run.each(together, |body| to_ssa(body, &callees).map(Staged::compacted))?)?;
     let mut code = run.each(functions, |func| {
         let neighbours = func.peek(|func| neighbours.around(func.func()));
         func.unless_stored(&neighbours, |func| finish(func, &neighbours))
@@ -142,6 +143,7 @@ pub fn inline(run: &Run<'_>, built: Vec<Staged<Built>>) -> Result<(Vec<Staged<In
     let inlinable = Inlinable::among(candidates);
     let mut inlined = run.each(built, |func| {
         func.either("inline-small", |func| inline_small(func, &inlinable), Staged::<Built>::without_inlining)
+            .map(Staged::compacted)
     })?;
     let closures = SmallClosures::among(if plan.optimize { &inlined } else { &[] }, world);
     inlined.retain(|func| !run.is_precompiled(func.func()));

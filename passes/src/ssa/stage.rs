@@ -36,6 +36,12 @@ impl<State> Staged<State> {
         Staged::new(pass(self.0))
     }
 
+    /// For one that is about to wait for all the others.
+    pub fn compacted(mut self) -> Staged<State> {
+        self.0.shrink_to_fit();
+        self
+    }
+
     /// Leaves the optimising passes. What follows them takes any function.
     pub fn finish(self) -> Function<Ssa> {
         self.0

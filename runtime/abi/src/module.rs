@@ -113,6 +113,15 @@ pub fn digest(bytes: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes)
 }
 
+/// The same for a text in parts.
+pub fn digest_of_parts(parts: &[&[u8]]) -> u128 {
+    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+    for part in parts {
+        hasher.update(part);
+    }
+    hasher.digest128()
+}
+
 /// The same for anything that can be hashed.
 pub fn digest_of(value: &impl Hash) -> u128 {
     let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();

@@ -1,12 +1,14 @@
 //! A folder in the user's cache that holds code. So nobody else may write there, and a file appears whole or not at all.
 
 use std::fs::{self, DirBuilder, File, Metadata};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
 /// Turns every cache off, whatever its value.
 const SWITCH: &str = "SENGI_NO_CACHE";
+/// A file may come in thousands of small parts.
+const BUFFER_SIZE: usize = 256 << 10;
 
 pub struct Folder {
     path: PathBuf,
@@ -42,11 +44,12 @@ impl Folder {
 
     /// The file may be executed.
     pub fn write(&self, key: u128, parts: &[&[u8]]) -> io::Result<()> {
-        let mut file =
-            tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o700)).tempfile_in(&self.path)?;
+        let file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o700)).tempfile_in(&self.path)?;
+        let mut writer = BufWriter::with_capacity(BUFFER_SIZE, file.as_file());
         for part in parts {
-            file.write_all(part)?;
+            writer.write_all(part)?;
         }
+        writer.into_inner()?;
         file.persist(self.path_of(key))?;
         Ok(())
     }

@@ -70,6 +70,7 @@ pub struct ClassData {
     id: sengi_abi::declaration::ClassId,
     declaration: &'static ClassDeclaration,
     used_traits: Box<[Class]>,
+    is_lasting: bool,
     members: OnceCell<Members>,
     /// For its `__call` and its `__callStatic`.
     pub(crate) trampolines: [RefCell<NameTable<&'static Function>>; 2],
@@ -214,6 +215,11 @@ impl Class {
             return Some(hidden);
         }
         self.method(name).filter(|method| !is_hidden(method))
+    }
+
+    /// Whether it was linked outside a server's requests, and so outlives them.
+    pub(crate) fn is_lasting(self) -> bool {
+        self.0.is_lasting
     }
 
     /// The class itself if it is built in, or the nearest such ancestor.

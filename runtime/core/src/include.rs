@@ -73,11 +73,7 @@ pub(crate) fn keyword_of(unit: UnitId) -> &'static str {
 /// Nothing climbs out of a [sealed root](program::sealed_root).
 pub fn absolute(path: &[u8]) -> Vec<u8> {
     let path = path.strip_prefix(b"file://").unwrap_or(path);
-    let base = if path.starts_with(b"/") {
-        Vec::new()
-    } else {
-        std::env::current_dir().unwrap_or_default().into_os_string().into_vec()
-    };
+    let base = if path.starts_with(b"/") { Vec::new() } else { sightings::working_folder().unwrap_or_default() };
     let mut parts = Vec::new();
     for part in base.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
         match part {
@@ -286,7 +282,7 @@ fn run(id: UnitId, variables: &Value, scope: Option<Class>, receiver: Receiver) 
     // A handler only hears of deprecations once the file's declarations exist.
     let postpones = unit.script.is_some() && crate::error::handler::HANDLER.borrow().is_some();
     let declare = || {
-        unit.functions.iter().for_each(|&function| table::declare(function));
+        table::declare_all(id);
         unit.classes.iter().try_for_each(|&class| link::hoist(class))
     };
     if postpones {

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use sengi_abi::declaration::FunctionId;
+use sengi_abi::declaration::{FunctionId, UnitId};
 use sengi_abi::manifest::BuiltinFlags;
 
 use crate::builtin::{self, Builtin};
@@ -10,10 +10,13 @@ use crate::error::E_COMPILE_ERROR;
 use crate::error::handler::fatal_at;
 use crate::global::leak;
 use crate::name_table::NameTable;
+use crate::process::lessons;
 use crate::stack::Location;
-use crate::{Function, Global, program};
+use crate::{Function, Global, Str, program};
 
 static DECLARED: Global<RefCell<NameTable<&'static Function>>> = Global::new(RefCell::new(NameTable::new()));
+/// The lowercase names that some namespace has a function of.
+static HIDDEN_SOMEWHERE: Global<RefCell<NameTable<()>>> = Global::new(RefCell::new(NameTable::new()));
 /// The built-ins that have been looked up.
 static FOUND: Global<RefCell<NameTable<&'static Builtin>>> = Global::new(RefCell::new(NameTable::new()));
 
@@ -89,15 +92,71 @@ impl Function {
     }
 }
 
-pub(crate) fn declare(id: FunctionId) {
-    let function = leak(program::function(id, None));
-    let key = function.name().lowercase();
-    let earlier = DECLARED.borrow().get(&key).copied();
-    if earlier.is_some() || find_builtin(&key).is_some() {
-        let place =
-            earlier.and_then(Function::location).map(|at| format!(" (previously declared in {}:{})", at.file, at.line));
-        let message = format_args!("Cannot redeclare function {}(){}", function.name(), place.unwrap_or_default());
-        fatal_at(E_COMPILE_ERROR, &message, function.location().unwrap_or_else(crate::stack::location));
+/// What is the same each time that a function is declared.
+struct Registration {
+    function: Function,
+    key: Str,
+    is_builtins_name: bool,
+    /// The rest of its key, if that has a namespace.
+    hides: Option<Str>,
+}
+
+impl Registration {
+    fn of(id: FunctionId) -> Registration {
+        let function = program::function(id, None);
+        let key = function.name().lowercase();
+        let hides = key.iter().rposition(|&byte| byte == b'\\').map(|end| Str::new(&key[end + 1..]));
+        Registration { is_builtins_name: find_builtin(&key).is_some(), function, key, hides }
     }
-    DECLARED.borrow_mut().insert(key, function);
+
+    fn complete(&'static self) {
+        let Registration { function, key, is_builtins_name, hides } = self;
+        let earlier = DECLARED.borrow().get(key).copied();
+        if earlier.is_some() || *is_builtins_name {
+            let place = earlier
+                .and_then(Function::location)
+                .map(|at| format!(" (previously declared in {}:{})", at.file, at.line));
+            let message = format_args!("Cannot redeclare function {}(){}", function.name(), place.unwrap_or_default());
+            fatal_at(E_COMPILE_ERROR, &message, function.location().unwrap_or_else(crate::stack::location));
+        }
+        DECLARED.borrow_mut().add(key, function);
+        if let Some(name) = hides {
+            HIDDEN_SOMEWHERE.borrow_mut().insert(name, ());
+        }
+    }
+}
+
+pub(crate) fn declare(id: FunctionId) {
+    leak(Registration::of(id)).complete();
+}
+
+/// In a server, by unit: the registrations of its top-level functions.
+static PREPARED: Global<RefCell<Vec<Option<&'static [Registration]>>>> = Global::new(RefCell::new(Vec::new()));
+
+/// Declares the top-level functions of a file.
+pub(crate) fn declare_all(id: UnitId) {
+    let prepared = PREPARED.borrow().get(id.index()).copied().flatten();
+    if let Some(registrations) = prepared {
+        return registrations.iter().for_each(Registration::complete);
+    }
+    let functions = &program::unit(id).functions;
+    for &function in functions {
+        declare(function);
+    }
+    if !functions.is_empty() && id.index() < program::overview().units.len() {
+        lessons::note(prepare_unit, &id.0.to_ne_bytes());
+    }
+}
+
+fn prepare_unit(id: &[u8]) {
+    let id = UnitId(lessons::number(id));
+    let registrations = Vec::from_iter(program::unit(id).functions.iter().copied().map(Registration::of));
+    let mut prepared = PREPARED.borrow_mut();
+    prepared.resize(program::overview().units.len(), None);
+    prepared[id.index()] = Some(registrations.leak());
+}
+
+/// The built-in that a name means in every namespace, as long as none has a function of that name. It must be lowercase.
+pub(crate) fn unhidden_builtin(name: &Str) -> Option<&'static Builtin> {
+    if HIDDEN_SOMEWHERE.borrow().get(name).is_some() { None } else { FOUND.borrow().get(name).copied() }
 }

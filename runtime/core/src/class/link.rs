@@ -14,6 +14,7 @@ use super::{ClassData, Traits, attribute, inherit, prepared, table, verify, watc
 use crate::error::handler::fatal_at;
 use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
 use crate::global::leak;
+use crate::process::lessons;
 use crate::stack::Location;
 use crate::value::counted::Head;
 use crate::{Class, Global, Raw, Throws, program};
@@ -55,11 +56,9 @@ pub fn declare(id: ClassId) -> Throws<Class> {
 /// Declares a top-level class before its file runs, if PHP would.
 pub fn hoist(id: ClassId) -> Throws<()> {
     let declaration = program::class_declaration(id);
-    let has_parent = declaration.parent.as_ref().is_none_or(|parent| Class::loaded(parent).is_some());
     program::is_hoisted(id).set(false);
-    let has_interfaces =
-        !declaration.interfaces.is_empty() || declaration.kind == ClassKind::Enum || declares_to_string(declaration);
-    if !has_parent || has_interfaces || !declaration.traits.is_empty() {
+    let may_hoist = program::prepared(id).get().map_or_else(|| is_hoistable(declaration), |it| it.is_hoistable);
+    if !may_hoist || declaration.parent.as_ref().is_some_and(|parent| Class::loaded(parent).is_none()) {
         return Ok(());
     }
     refuse_redeclaration(declaration);
@@ -70,6 +69,12 @@ pub fn hoist(id: ClassId) -> Throws<()> {
         built.verify()?;
     }
     Ok(())
+}
+
+/// Whether it builds on nothing but a parent.
+pub(super) fn is_hoistable(declaration: &ClassDeclaration) -> bool {
+    let names_others = !declaration.interfaces.is_empty() || !declaration.traits.is_empty();
+    !names_others && declaration.kind != ClassKind::Enum && !declares_to_string(declaration)
 }
 
 /// Such a class implements `Stringable` without saying so.
@@ -186,6 +191,7 @@ pub(super) fn assemble(id: ClassId, bases: &Bases) -> (Class, Vec<verify::Obliga
         id,
         declaration,
         used_traits: bases.traits[..].into(),
+        is_lasting: !lessons::are_wanted(),
         members: OnceCell::new(),
         trampolines: Default::default(),
         cases_by_value: OnceCell::new(),

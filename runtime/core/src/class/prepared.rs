@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use sengi_abi::declaration::{ClassId, TraitRule};
+use sengi_abi::declaration::{ClassDeclaration, ClassId, ConstantValue, Initializer, TraitRule};
 use sengi_abi::program::{Watch, decode, encode};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,7 @@ pub(crate) struct Prepared {
     pub(super) obligations: Vec<Obligation>,
     /// The obligations that depend on other classes, if verifying it says nothing once those are met.
     doubts: Option<Vec<Obligation>>,
+    pub(super) is_hoistable: bool,
     pub(super) registration: Registration,
     /// The cells of the program whose facts it upholds.
     pub(super) watches: Vec<Watch>,
@@ -100,9 +101,23 @@ fn learn(argument: &[u8]) {
             let mut watches = program::watches(lesson.id);
             watches.retain(|watch| watch::upholds(class, &watch.fact, class));
             let registration = Registration::of(class.name());
-            leak(Prepared { class, bases, obligations, doubts, registration, watches })
+            if lesson.is_sound && has_only_literals(class) {
+                class.initialize().ok();
+            }
+            let is_hoistable = link::is_hoistable(class.declaration());
+            leak(Prepared { class, bases, obligations, doubts, is_hoistable, registration, watches })
         });
     }
+}
+
+/// Whether its constants and defaults can be worked out without running code.
+fn has_only_literals(class: Class) -> bool {
+    let is_literal = |value: &Initializer| matches!(value, Initializer::Literal(_));
+    let ClassDeclaration { constants, properties, .. } = class.declaration();
+    let mut bases = class.parent().into_iter().chain(class.interfaces().iter().chain(class.used_traits()).copied());
+    constants.iter().all(|constant| matches!(&constant.value, ConstantValue::Plain(value) if is_literal(value)))
+        && properties.iter().flat_map(|property| &property.default).all(is_literal)
+        && bases.all(has_only_literals)
 }
 
 /// `None` while one of them has not been prepared.

@@ -6,7 +6,7 @@ use sengi_abi::layout::A_BUILTIN;
 
 use super::Memory;
 use super::calls::find_function;
-use crate::call::Code;
+use crate::call::{Code, table};
 use crate::constant::{self, Constant};
 use crate::{Function, Str, Throws, Value};
 
@@ -32,6 +32,11 @@ pub fn bind_function(
 ) -> Throws<Option<&'static Function>> {
     // SAFETY: compiled code passes the binding of a function's name.
     let binding = unsafe { binding_at::<Function>(binding) };
+    // Nearly all are so, and this way reads neither the long name nor the function.
+    if binding.found.get().is_none() && predicted as i64 == A_BUILTIN && table::unhidden_builtin(fallback).is_some() {
+        binding.is_predicted.set(1);
+        return Ok(None);
+    }
     let found = binding.found.get().map_or_else(|| find_function(name, fallback, None), Ok)?;
     let is_predicted = match found.definition().code {
         Code::Compiled(id, _) => id.index() == predicted,

@@ -1,10 +1,11 @@
 //! Inline caches. A site that sees many classes falls back on a [`MemberMemo`](crate::memo::MemberMemo).
 
 use std::cell::Cell;
-use std::ptr;
+use std::{ptr, slice};
 
+use crate::process::lessons;
 use crate::value::slot::Slot;
-use crate::{Class, Object};
+use crate::{Class, Object, program};
 
 /// A [`Cache`](sengi_abi::layout::Cache).
 #[repr(C)]
@@ -41,6 +42,24 @@ impl Cache {
     }
 
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.class.get().is_none() && self.member.get().is_null()
+    }
+
+    /// Has a server start later requests with what is in it now. That must follow from its class and its scope alone.
+    #[cold]
+    pub fn note_lesson(&self) {
+        let is_compiled = ptr::from_ref(self).addr() < program::text().as_ptr().addr();
+        let is_lasting =
+            self.class.get().is_some_and(Class::is_lasting) && self.scope.get().is_none_or(Class::is_lasting);
+        if is_compiled && is_lasting {
+            // SAFETY: a cache is plain words.
+            let contents = unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), size_of::<Cache>()) };
+            lessons::note(learn, &[&ptr::from_ref(self).addr().to_ne_bytes(), contents].concat());
+        }
+    }
+
+    #[inline(always)]
     pub fn is_undeclared(&self, class: Class, scope: Option<Class>) -> bool {
         self.undeclaring.get() == Some(class) && self.scope.get() == scope
     }
@@ -73,4 +92,10 @@ impl Cache {
         // SAFETY: the caller's promise.
         unsafe { self.member.get().cast::<T>().as_ref() }
     }
+}
+
+fn learn(argument: &[u8]) {
+    let (address, contents) = argument.split_first_chunk().expect("it starts with an address");
+    // SAFETY: the cache is the program's own, and all that its contents point to is older than the request that noted them.
+    unsafe { ptr::copy_nonoverlapping(contents.as_ptr(), usize::from_ne_bytes(*address) as *mut u8, contents.len()) }
 }

@@ -9,6 +9,7 @@ use crate::call::callable::CallableData;
 use crate::call::{Code, Receiver, arguments as binding, method, table};
 use crate::error::error;
 use crate::memo::{MemberMemo, Mention};
+use crate::process::lessons;
 use crate::types::{Context, function as checks};
 use crate::value::slot::Slot;
 use crate::{Array, Callable, Class, Function, Key, Str, Thrown, Throws, Value, program, stack};
@@ -33,7 +34,13 @@ fn remember(
     if let Some(cache) = cache
         && !function.is_transient()
     {
+        // A site that sees several classes would have something to teach in every request.
+        let is_news = lessons::are_wanted() && cache.is_empty();
         cache.fill(class, scope, ptr::from_ref(function).cast(), function);
+        // Any other kind is made when it is first asked for.
+        if is_news && matches!(function.definition().code, Code::Compiled(..) | Code::Builtin(_)) {
+            cache.note_lesson();
+        }
     }
     function
 }
@@ -278,6 +285,6 @@ pub fn discarded_call(function: &Function) -> Throws<()> {
 }
 
 pub fn static_variable(function_id: FunctionId, function: Option<&'static Function>, index: usize) -> &'static Slot {
-    let definition = program::definition(function_id);
-    &function.filter(|_| definition.has_dynamic_scope()).map_or_else(|| definition.statics(), Function::statics)[index]
+    let own = function.filter(|function| function.definition().has_dynamic_scope());
+    &own.map_or_else(|| program::definition(function_id).statics(), Function::statics)[index]
 }

@@ -11,6 +11,7 @@ use crate::object::lookup::{self, Found};
 use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
 use crate::place::{Change, Place, quick};
+use crate::process::lessons;
 use crate::{Class, Key, Object, Str, Throws, Value};
 
 #[inline(always)]
@@ -34,8 +35,12 @@ fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<
     {
         let is_writable = property.is_freely_writable_from(scope);
         let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);
+        let is_news = lessons::are_wanted() && cache.is_empty();
         cache.fill(Some(class), scope, slot_offset(slot) as *const (), property);
         cache.accepts.set(if is_writable { accepted.bits().into() } else { 0 });
+        if is_news {
+            cache.note_lesson();
+        }
     }
     found
 }

@@ -1,7 +1,7 @@
 //! What a server's worker has seen at the paths of PHP files, so that it need not ask the disk in every request.
 //!
-//! Sightings are [`lessons`]. They are relied on only while the [`Vigil`] has no news, and it is asked each time, so
-//! an edit counts at once. Any change drops them all.
+//! Sightings are [`lessons`]. They are relied on only while the [`Vigil`] has no news, and it is asked again in each request
+//! and each millisecond, so an edit counts at once. Any change drops them all.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind};
@@ -13,7 +13,7 @@ use sengi_abi::declaration::UnitId;
 use sengi_abi::module::digest;
 use sengi_abi::program::{decode, encode};
 
-use super::freshness::{is_foreign, os_path};
+use super::freshness::{has_written, is_foreign, os_path};
 use super::vigil::{News, Step, Vigil};
 use super::{Found, unit_at};
 use crate::process::lessons;
@@ -26,6 +26,9 @@ const MOST_SIGHTINGS: usize = 8192;
 const LONGEST_TEXT: usize = 1 << 20;
 /// Nothing reports a new mount. This is how long PHP keeps a resolved path.
 const LIFE: Duration = Duration::from_secs(120);
+
+/// A request includes hundreds of files, and asking costs more than the rest of that. No other process gets much done in this time.
+const PAUSE: Duration = Duration::from_millis(1);
 
 #[derive(Clone)]
 pub enum Sighting {
@@ -55,6 +58,8 @@ struct Memory {
 
 static MEMORY: Global<RefCell<Option<Memory>>> = Global::new(RefCell::new(None));
 static HAS_NOTED_OUTDATED: Global<Cell<bool>> = Global::new(Cell::new(false));
+/// When this request last heard that there is no news.
+static ASKED: Global<Cell<Option<Instant>>> = Global::new(Cell::new(None));
 static WORKING_FOLDER: Global<RefCell<Option<Vec<u8>>>> = Global::new(RefCell::new(None));
 
 /// A worker that the system gives no means to watch has no sightings.
@@ -78,6 +83,18 @@ pub fn note_move() {
     WORKING_FOLDER.take();
 }
 
+/// A server asks the system once in each request.
+pub(super) fn working_folder() -> Option<Vec<u8>> {
+    if let Some(known) = &*WORKING_FOLDER.borrow() {
+        return Some(known.clone());
+    }
+    let current = std::env::current_dir().ok()?.into_os_string().into_vec();
+    if lessons::are_wanted() {
+        WORKING_FOLDER.replace(Some(current.clone()));
+    }
+    Some(current)
+}
+
 /// Proof that the sightings held a moment ago.
 pub(super) struct Current(());
 
@@ -86,10 +103,16 @@ pub(super) fn current() -> Option<Current> {
     if !lessons::are_wanted() || rewind::is_retired() || HAS_NOTED_OUTDATED.get() {
         return None;
     }
-    let memory = MEMORY.borrow();
+    let (memory, now) = (MEMORY.borrow(), Instant::now());
     let memory = memory.as_ref()?;
+    if !has_written() && ASKED.get().is_some_and(|asked| now - asked < PAUSE) {
+        return Some(Current(()));
+    }
     let changed = match memory.vigil.news() {
-        News::Nothing if !memory.is_outdated.get() && memory.since.elapsed() < LIFE => return Some(Current(())),
+        News::Nothing if !memory.is_outdated.get() && now - memory.since < LIFE => {
+            ASKED.set(Some(now));
+            return Some(Current(()));
+        }
         News::Changed(step) => Some(step),
         News::Nothing | News::Unknown => None,
     };
@@ -142,11 +165,7 @@ impl Current {
         let joined;
         let mut absolute = path;
         if !path.starts_with(b"/") {
-            let mut folder = WORKING_FOLDER.borrow_mut();
-            if folder.is_none() {
-                *folder = Some(std::env::current_dir().ok()?.into_os_string().into_vec());
-            }
-            joined = [folder.as_deref()?, b"/", path].concat();
+            joined = [&working_folder()?, &b"/"[..], path].concat();
             absolute = &joined;
         }
         let memory = MEMORY.borrow();
