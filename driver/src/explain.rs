@@ -131,8 +131,10 @@ impl<'a> Explainer<'a> {
             notes.copied.insert(id);
             return;
         }
-        for (_, record) in func.sites.iter().filter(|(_, record)| record.placement.is_some()) {
-            notes.written.insert(((id, record.line), self.describe(record)), None);
+        for (_, record) in func.sites.iter() {
+            if let Some(placement) = record.placement {
+                notes.written.insert(((id, record.line), self.describe(record)), placement.at.map(|(_, heat)| heat));
+            }
         }
         for (_, block) in &func.blocks {
             for inst in &block.insts {

@@ -55,6 +55,11 @@ pub use sources::{Form, Ingredient};
 #[doc = include_str!("../../docs/library.md")]
 struct Manual;
 
+/// About half a minute on two cores. A tool that spends its time in cold code takes two and a half times as long.
+const HOT_NODES_IN_A_TOOL: usize = 600_000;
+/// A request runs most of its code once, and waits for memory, so there the cold form is nearly as fast.
+const HOT_NODES_IN_A_SITE: usize = 200_000;
+
 /// How to compile.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -148,6 +153,7 @@ impl Options {
             architecture: self.target,
             survey: if self.debug { Survey::Landmarks } else { Survey::None },
             guide: if self.instrument { Guide::Probes } else { Guide::Source },
+            hot_budget: if self.site.is_some() { HOT_NODES_IN_A_SITE } else { HOT_NODES_IN_A_TOOL },
             optimize: self.optimize,
             form: if self.optimize { build_ssa::Form::Fast } else { build_ssa::Form::Mirrored },
             verify: self.verify,

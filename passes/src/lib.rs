@@ -13,6 +13,7 @@ pub mod analysis {
     pub mod bulk;
     pub mod dependencies;
     pub mod file_paths;
+    pub mod frequency;
     pub mod functions;
     pub mod hazards;
     pub mod hierarchy;

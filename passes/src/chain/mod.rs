@@ -109,7 +109,7 @@ fn tell_heat<'r, 'm>(flow: Flow<'r, Module<'m>>) -> Flow<'r, Module<'m>> {
     let run = flow.run();
     match &run.plan.guide {
         Guide::None => flow,
-        Guide::Source => flow.in_place("estimate-heat", |module| estimate_heat(module, run.world)),
+        Guide::Source => flow.in_place("estimate-heat", |module| estimate_heat(module, run.world, run.plan.hot_budget)),
         Guide::Probes => flow.always_in_place("place-probes", |module| place_probes(module, run.world)),
         Guide::Profile(profile) => flow.always_in_place("apply-profile", |module| {
             run.observer.profiled(apply_profile(module, profile, run.world));

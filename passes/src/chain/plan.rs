@@ -29,6 +29,8 @@ pub struct Plan {
     pub optimize: bool,
     /// What tells hot code from cold.
     pub guide: Guide,
+    /// How many nodes of `mir` a guess may take for hot. Each takes about 80 µs and 170 bytes, ten and three times what a cold one does.
+    pub hot_budget: usize,
     /// What functions are built for.
     pub form: Form,
     /// Whether every verifier runs after every pass.
@@ -52,6 +54,7 @@ impl Default for Plan {
             survey: Survey::None,
             optimize: true,
             guide: Guide::None,
+            hot_budget: usize::MAX,
             form: Form::Fast,
             verify: false,
             memory: MemoryMode::default(),

@@ -8,7 +8,7 @@ use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{ArrayElement, Callee, Child, Kind, Node};
 use sengi_dialects::php::rules::{self, Outlook};
 use sengi_dialects::php::{Allocation, Primitive, Typing};
-use sengi_dialects::site::{Site, SiteKind};
+use sengi_dialects::site::Site;
 use sengi_dialects::ssa::*;
 use sengi_dialects::types::Shape;
 use sengi_dialects::{Block, Value};
@@ -253,7 +253,7 @@ impl Builder<'_> {
         result
     }
 
-    fn convert(&mut self, to: Tag, value: Value, is_temporary: bool) -> Value {
+    pub(super) fn convert(&mut self, to: Tag, value: Value, is_temporary: bool) -> Value {
         let converted = self.cast(to, value);
         self.end_operand(value, is_temporary);
         converted
@@ -421,26 +421,6 @@ impl Builder<'_> {
     }
 
     /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
-    fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
-        const MOST_PARTS: usize = 32;
-        let mut parts = parts.into_iter();
-        let first: Vec<_> = parts.by_ref().take(2).map(|part| (is_temporary(part), self.operand(part))).collect();
-        let first: Vec<_> = first.into_iter().map(|(is_temporary, part)| (is_temporary, self.force(part))).collect();
-        let mut operands: Vec<_> =
-            first.into_iter().map(|(is_temporary, part)| self.convert(Tag::String, part, is_temporary)).collect();
-        for part in parts {
-            // Every part that is waiting is live, and has to be released if a later one throws.
-            if operands.len() == MOST_PARTS {
-                let line = self.func.sites.get(site.id()).line;
-                let site = self.func.sites.mint(SiteKind::String, line);
-                operands = vec![self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))];
-            }
-            let (is_temporary, value) = (is_temporary(part), self.value(part));
-            operands.push(self.convert(Tag::String, value, is_temporary));
-        }
-        self.op(New { site, what: Allocation::String, operands }, proven(Kinds::STRING))
-    }
-
     /// The longest start of the literal whose keys are known is allocated at once, and the rest is added to it.
     fn array(&mut self, site: Site, elements: Vec<ArrayElement<'_>>, line: u32) -> Value {
         const MOST_AT_ONCE: usize = 64;

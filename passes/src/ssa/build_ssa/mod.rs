@@ -36,6 +36,7 @@ mod callees;
 mod calls;
 mod cases;
 mod classes;
+mod concatenation;
 mod construction;
 mod expressions;
 mod frame;
