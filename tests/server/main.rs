@@ -171,6 +171,13 @@ fn termination_waits_for_what_is_in_flight() {
 }
 
 #[test]
+fn a_server_that_could_not_replace_its_workers_ends_with_an_error() {
+    let mut server = Server::start(&[]);
+    server.kill_supervisor();
+    assert_eq!(server.exit_code(), Some(1));
+}
+
+#[test]
 fn an_edit_shows_in_the_next_request() {
     let server = Server::start(&[]);
     for version in 0..4 {

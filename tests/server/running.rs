@@ -125,6 +125,11 @@ impl Server {
         kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
     }
 
+    pub fn kill_supervisor(&self) {
+        let only_child = fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.child.id())).unwrap();
+        kill_process(Pid::from_raw(only_child.trim().parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    }
+
     pub fn exit_code(&mut self) -> Option<i32> {
         self.child.wait().unwrap().code()
     }

@@ -160,6 +160,7 @@ pub(crate) fn evaluated(code: &Str, place: Location) -> Throws<UnitId> {
     let key = Key { file: place.file.as_bytes().into(), line: Some(place.line), digest: digest(code), names };
     find_or_read(key, || {
         let path = [place.file.as_bytes(), format!("({}) : eval()'d code", place.line).as_bytes()].concat();
+        lessons::note_eval();
         Ok(read(compiler(format_args!("use eval():"))?, path.into(), code, true, part::class_count()))
     })
 }

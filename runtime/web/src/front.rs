@@ -20,7 +20,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rustix::process::{self, Resource, Rlimit};
+use rustix::process::{self, Resource, Rlimit, WaitId, WaitIdOptions};
 use sengi_url::percent::rawurldecode;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::signal::unix::{SignalKind, signal};
@@ -75,9 +75,22 @@ fn termination() -> io::Result<impl Future> {
     Ok(async move { until(terminate.recv(), interrupt.recv()).await })
 }
 
+/// The same, or the end of the supervisor, which is this process's only child. Without it no worker would be replaced.
+fn termination_or_loss() -> io::Result<impl Future> {
+    let (termination, mut loss) = (termination()?, signal(SignalKind::child())?);
+    let lost = async move {
+        // The signal also comes when the child is stopped or continued.
+        let has_ended = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        while process::waitid(WaitId::All, has_ended).is_ok_and(|status| status.is_none()) {
+            loss.recv().await;
+        }
+    };
+    Ok(until(termination, lost))
+}
+
 pub fn wait_for_signal() -> io::Result<()> {
     block_on(async {
-        termination()?.await;
+        termination_or_loss()?.await;
         Ok(())
     })
 }
@@ -91,7 +104,7 @@ pub fn serve(listener: std::net::TcpListener, door: Door, site: &'static Site, o
     let front = &*Box::leak(Box::new(Front { site, gateway, max_age: options.max_age, is_quiet: options.is_quiet }));
     block_on(async {
         let (listener, (ending, _)) = (TcpListener::from_std(listener)?, watch::channel(()));
-        let mut termination = pin!(termination()?);
+        let mut termination = pin!(termination_or_loss()?);
         while let Some(accepted) = until(termination.as_mut(), listener.accept()).await {
             match accepted {
                 Ok((stream, client)) => drop(spawn_local(front.converse(stream, client, ending.subscribe()))),

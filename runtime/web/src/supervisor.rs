@@ -95,8 +95,11 @@ impl Pool {
     /// Waits for the workers to finish what they have.
     pub fn finish(self) -> io::Result<()> {
         drop(self.lifeline);
-        rustix::io::retry_on_intr(|| process::waitpid(self.supervisor, WaitOptions::empty()))?;
-        Ok(())
+        let ended = rustix::io::retry_on_intr(|| process::waitpid(self.supervisor, WaitOptions::empty()))?;
+        match ended.and_then(|(_, status)| status.terminating_signal()) {
+            Some(signal) => Err(io::Error::other(format!("the workers' supervisor was ended by signal {signal}"))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -207,7 +207,7 @@ impl Callable {
         resolve_callback(value, false)
     }
 
-    /// The check for the type `callable`, which reports no deprecations.
+    /// Whether it would resolve. No deprecation is reported.
     pub(crate) fn is_callable(value: &Value) -> bool {
         value.as_object().is_some_and(Object::is_closure)
             || resolve_callback(value, true).is_ok_and(|callable| callable.is_ok())

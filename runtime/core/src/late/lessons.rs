@@ -1,5 +1,6 @@
 //! Lets the late files that a request has included, and the code that they got, outlive it.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -8,9 +9,27 @@ use sengi_abi::literal::Bytes;
 use sengi_abi::program::{decode, encode};
 
 use super::part::Part;
-use super::{Key, Occasion, tiers, with_known};
-use crate::Str;
+use super::{Key, Occasion, Text, tiers, with_known};
 use crate::process::lessons;
+use crate::{Global, Str};
+
+/// Whether the chain has been through a text, and so has built its tables.
+static IS_WARM: Global<Cell<bool>> = Global::new(Cell::new(false));
+
+/// The text of an `eval` is the request's own, so only the chain's start-up is kept of it.
+pub(super) fn note_eval() {
+    if lessons::are_wanted() && !IS_WARM.replace(true) {
+        lessons::note(warm_up, &[]);
+    }
+}
+
+fn warm_up(_: &[u8]) {
+    let Some(compiler) = super::COMPILER.get() else { return };
+    let contents = "return $a + 1;".into();
+    let text = Text { path: "".into(), contents, is_eval: true, short_open_tag: false, first_anonymous: 0 };
+    super::compiling(|| drop(compiler.read(text)));
+    IS_WARM.set(true);
+}
 
 pub(super) fn note_file(path: &Str, was_compiled: bool) {
     if lessons::are_wanted() && path.starts_with(b"/") {

@@ -6,7 +6,7 @@ use super::{Context, Type, coerce_for_builtin};
 use crate::call::Definition;
 use crate::error::{argument_count_error, throw_new, type_error};
 use crate::stack::{self, Location};
-use crate::{Raw, Str, Thrown, Throws, Value};
+use crate::{Callable, Raw, Str, Thrown, Throws, Value, View};
 
 /// Coerces a value, or what a reference holds unless properties constrain that.
 fn conform(value: &Value, coerce: impl FnOnce(&Value) -> Throws<Option<Value>>) -> Throws<Option<Value>> {
@@ -20,10 +20,23 @@ fn conform(value: &Value, coerce: impl FnOnce(&Value) -> Throws<Option<Value>>) 
     }
 }
 
+/// Whether a value has the type as it is. A deprecated form of callable is reported here, but by a built-in only when it calls it.
+#[inline]
+fn admits(declared: &Type, value: &Value, definition: &Definition, context: Context) -> Throws<bool> {
+    let value = value.dereferenced();
+    let is_name = declared.has(Keywords::CALLABLE)
+        && matches!(value.view(), View::String(_) | View::Array(_))
+        && !value.is_among(declared.accepted);
+    if is_name && !definition.is_internal() {
+        return Ok(Callable::resolve(&value)?.is_ok());
+    }
+    Ok(declared.admits(&value, context))
+}
+
 #[inline]
 pub fn check_argument(value: Value, definition: &Definition, position: usize, context: Context) -> Throws<Value> {
     match definition.parameter_type(position) {
-        Some(declared) if !declared.admits(&value.dereferenced(), context) => {
+        Some(declared) if !admits(declared, &value, definition, context)? => {
             coerce_argument(&value, definition, declared, position, context)
         }
         _ => Ok(value),
@@ -49,7 +62,7 @@ fn coerce_argument(
         let label = format!("{}(): Argument #{}{name}", running_name(), position + 1);
         if definition.is_internal()
             && declared.has(Keywords::CALLABLE)
-            && let Ok(Err(why)) = crate::Callable::resolve(value)
+            && let Ok(Err(why)) = Callable::resolve(value)
         {
             let or_null = if declared.has(Keywords::NULL) { " or null" } else { "" };
             return type_error(format_args!("{label} must be a valid callback{or_null}, {why}"));
@@ -90,7 +103,7 @@ pub fn check_result(value: Value, definition: &Definition, context: Context) -> 
     match value.is_undef() {
         true if declared.has(Keywords::VOID) => Ok(Value::NULL),
         true => Err(mismatch("none".into())),
-        false if declared.admits(&value.dereferenced(), context) => Ok(value),
+        false if admits(declared, &value, definition, context)? => Ok(value),
         false => conform(&value, |value| declared.coerce(value, definition.is_strict()))?
             .ok_or_else(|| mismatch(value.value_name())),
     }
