@@ -162,7 +162,9 @@ impl<D: Dialect> Inst<D> {
 
     /// The exit first, then a terminator's targets.
     pub fn for_successors(&self, mut visit: impl FnMut(Block)) {
-        self.exit.into_iter().for_each(&mut visit);
+        if let Some(exit) = self.exit {
+            visit(exit);
+        }
         self.op.walk(&mut |&block: &Block| visit(block));
     }
 

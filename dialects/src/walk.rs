@@ -23,13 +23,13 @@ macro_rules! containers {
     ($($container:ident => $clone:expr),*) => {$(
         impl<T, Item: Walk<T>> Walk<T> for $container<Item> {
             fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a T)) where T: 'a {
-                self.iter().for_each(|item| item.walk(visit));
+                for item in self.iter() { item.walk(visit); }
             }
         }
 
         impl<T, Item: WalkMut<T>> WalkMut<T> for $container<Item> {
             fn walk_mut(&mut self, visit: &mut impl FnMut(&mut T)) {
-                self.iter_mut().for_each(|item| item.walk_mut(visit));
+                for item in self.iter_mut() { item.walk_mut(visit); }
             }
         }
 

@@ -72,7 +72,9 @@ fn generate(
     let missing_classes = analysis::missing_classes(&module, &world, options);
 
     let mut plan = Plan { emits_prelude: with_prelude, ..options.plan() };
-    if let Some(path) = options.profile.as_ref().filter(|_| !options.instrument) {
+    if let Some(path) = &options.profile
+        && !options.instrument
+    {
         plan.guide = profile::read(path, &mut loaded.warnings)?;
     }
     let notes = Notes {

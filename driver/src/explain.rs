@@ -223,11 +223,13 @@ impl<'a> Explainer<'a> {
         let usual = forks.iter().filter(|fork| fork.heat >= usual_heat && !fork.is_fallback);
         let (inlined, own): (Vec<_>, Vec<_>) = usual.partition(|fork| fork.call.is_some());
         for fork in &inlined {
-            fork.call
-                .into_iter()
-                .for_each(|call| say(call, format!("{what} of line {}", line.1), fork.home, fork.why.clone()));
+            if let Some(call) = fork.call {
+                say(call, format!("{what} of line {}", line.1), fork.home, fork.why.clone());
+            }
         }
-        own.iter().for_each(|fork| say(*line, what.clone(), fork.home, fork.why.clone()));
+        for fork in own.iter() {
+            say(*line, what.clone(), fork.home, fork.why.clone());
+        }
         let is_on_heap_elsewhere = forks.iter().any(|fork| fork.is_fallback && fork.home == Home::Heap);
         let caveat =
             if is_on_heap_elsewhere { ", unless its function is called through the generic entry" } else { "" };

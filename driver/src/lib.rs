@@ -58,7 +58,7 @@ struct Manual;
 /// About half a minute on two cores. A tool that spends its time in cold code takes two and a half times as long.
 const HOT_NODES_IN_A_TOOL: usize = 600_000;
 /// A request runs most of its code once, and waits for memory, so there the cold form is nearly as fast.
-const HOT_NODES_IN_A_SITE: usize = 200_000;
+const HOT_NODES_IN_A_SITE: usize = 120_000;
 
 /// How to compile.
 #[derive(Clone, Debug)]

@@ -40,7 +40,9 @@ fn main() -> ExitCode {
     // A panic in a pass comes back as an error that names the pass.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        std::env::var_os("RUST_BACKTRACE").into_iter().for_each(|_| report(panic))
+        if std::env::var_os("RUST_BACKTRACE").is_some() {
+            report(panic);
+        }
     }));
     let outside_passes = |panic: Box<dyn Any + Send>| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -49,7 +51,9 @@ fn main() -> ExitCode {
     match std::panic::catch_unwind(|| execute(Cli::parse().action)).unwrap_or_else(outside_passes) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            failure.into_iter().for_each(terminal::error);
+            if let Some(failure) = failure {
+                terminal::error(failure);
+            }
             ExitCode::FAILURE
         }
     }
@@ -131,8 +135,10 @@ fn report_figures(output: &Output, flags: &Flags) {
     for (part, size) in &output.sizes {
         terminal::report(format_args!("{:9.2} MB  {part}\n", *size as f64 / 1e6));
     }
-    for (pass, _, time) in output.passes.iter().filter(|_| flags.timings) {
-        terminal::report(format_args!("{pass:24}{:9.2} ms\n", time.as_secs_f64() * 1000.0));
+    if flags.timings {
+        for (pass, _, time) in &output.passes {
+            terminal::report(format_args!("{pass:24}{:9.2} ms\n", time.as_secs_f64() * 1000.0));
+        }
     }
 }
 
@@ -161,7 +167,9 @@ fn compile(script: &Script, options: &Options, flags: &Flags) -> Result<(Output,
         terminal::while_waiting("Compiling", || script.compile_in_pieces(options)).map_err(failed)?;
     let compiled = checked(Ok(compiled), flags)?;
     let files: Vec<_> = compiled.missing_files.iter().map(|path| path.display().to_string()).collect();
-    compiled.warnings.iter().for_each(terminal::warning);
+    for warning in &compiled.warnings {
+        terminal::warning(warning);
+    }
     warn_of_missing(&compiled.missing_functions, "functions do not exist, and fail if called");
     warn_of_missing(&compiled.missing_classes, "classes are in none of the compiled files");
     warn_of_missing(&files, "files are included, and do not exist");

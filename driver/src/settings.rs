@@ -19,9 +19,9 @@ struct AtStartup;
 impl Names for AtStartup {
     fn constant(&self, name: &[u8]) -> Option<Vec<u8>> {
         let is_early = [&b"E_"[..], b"PHP_", b"PEAR_", b"DEFAULT_"].iter().any(|prefix| name.starts_with(prefix));
-        match DESCRIPTION.library.constant(name).flatten().filter(|_| is_early) {
-            Some(Literal::Int(value)) => Some(value.to_string().into_bytes()),
-            Some(Literal::String(text)) => Some(text.to_vec()),
+        match DESCRIPTION.library.constant(name).flatten() {
+            Some(Literal::Int(value)) if is_early => Some(value.to_string().into_bytes()),
+            Some(Literal::String(text)) if is_early => Some(text.to_vec()),
             // Being deprecated, it has no value that the compiler may use.
             _ => (name == b"E_STRICT").then(|| b"2048".to_vec()),
         }

@@ -124,8 +124,8 @@ pub fn load_with_prelude_of(
         || options.site.is_some()
         || loader.module.bodies.iter().any(|body| may_load_code(body, &library));
     // A setting can name a function, as `output_handler` does.
-    let named = named_packages(loader.module, &loader.declarations, &library)
-        .filter(|_| options.settings.is_empty() && options.site.is_none());
+    let names_all = options.settings.is_empty() && options.site.is_none();
+    let named = if names_all { named_packages(loader.module, &loader.declarations, &library) } else { None };
     let awaits_signals = awaits_signals(loader.module);
     if awaits_signals {
         poll_signals(loader.module);
@@ -159,9 +159,10 @@ pub fn load_with_prelude_of(
 }
 
 fn root_of(options: &Options, ingredients: &[Ingredient]) -> Result<Option<Root>, Error> {
-    let Some(project) = options.root.as_ref().filter(|_| options.site.is_none()) else {
-        return Ok(options.site.as_ref().map(|site| Root::at(&site.project)));
-    };
+    if let Some(site) = &options.site {
+        return Ok(Some(Root::at(&site.project)));
+    }
+    let Some(project) = &options.root else { return Ok(None) };
     let project = project.canonicalize().map_err(|source| Error::Unreadable { path: project.clone(), source })?;
     Ok(Some(Root::around(&project, ingredients.iter().map(|ingredient| &*ingredient.path))))
 }
@@ -204,8 +205,12 @@ impl Loader<'_, '_> {
         }
 
         let mut paths = FilePaths::default();
-        self.declarations.classes[classes..].iter().for_each(|class| paths.note_class(class));
-        self.module.bodies[bodies..].iter().for_each(|body| paths.note_body(body));
+        for class in self.declarations.classes[classes..].iter() {
+            paths.note_class(class);
+        }
+        for body in self.module.bodies[bodies..].iter() {
+            paths.note_body(body);
+        }
         Ok(paths)
     }
 

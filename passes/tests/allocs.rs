@@ -195,7 +195,11 @@ fn promotion_refuses_what_is_out_of_bounds_overlaps_escapes_or_is_pinned() {
         |it| _ = [Access::Half, Access::Word].map(|access| it.load(access, it.alloc, 0)),
         |it| _ = [0, 7].map(|offset| it.load(Access::Word, it.alloc, offset)),
         |it| it.store(Access::Word, 0, it.alloc),
-        |it| it.cursor.func.insts_mut().for_each(|inst| inst.op = Alloc { size: 16, pinned: true }.into()),
+        |it| {
+            for inst in it.cursor.func.insts_mut() {
+                inst.op = Alloc { size: 16, pinned: true }.into();
+            }
+        },
     ];
     for body in refused {
         assert_eq!(function(&promoted(body), &Unnamed), function(&Case::build(body), &Unnamed));

@@ -159,7 +159,9 @@ impl<'m> Body<'m> {
     }
 
     pub fn for_nodes<'a>(&'a self, mut visit: impl FnMut(&'a Node<'m>)) {
-        self.roots().for_each(|root| root.for_descendants(&mut visit));
+        for root in self.roots() {
+            root.for_descendants(&mut visit);
+        }
     }
 
     /// Whether it gets the cold form, which no optional pass is spent on.

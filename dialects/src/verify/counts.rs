@@ -30,9 +30,13 @@ struct Checker<'a> {
 
 pub fn check(func: &Function<MemOps>, graph: &Graph) -> Verdict {
     let mut provenance = func.per_value(Provenance::Owned);
-    func[func.entry].parameters[..func.lent].iter().for_each(|&lent| provenance[lent] = Provenance::Static);
+    for &lent in &func[func.entry].parameters[..func.lent] {
+        provenance[lent] = Provenance::Static;
+    }
     for inst in func.insts() {
-        inst.results.iter().for_each(|&result| provenance[result] = inst.op.form().provenance());
+        for &result in &inst.results {
+            provenance[result] = inst.op.form().provenance();
+        }
     }
     let mut checker = Checker { func, provenance, arrivals: func.per_block(None), is_done: func.per_block(false) };
     graph.order.iter().try_for_each(|&block| {
@@ -79,8 +83,10 @@ impl Checker<'_> {
         let mut dead = None;
         inst.for_operands(|value| dead = dead.or(Some(value).filter(|&value| !self.is_alive(value, counts))));
         dead.map_or(Ok(()), |value| Err(Violation(format!("{value} is used after its release"))))?;
-        if let Op::Retain(Retain { value, .. }) = inst.op {
-            counts.entry(self.original(value)).or_insert(Some(0)).iter_mut().for_each(|count| *count += 1);
+        if let Op::Retain(Retain { value, .. }) = inst.op
+            && let Some(count) = counts.entry(self.original(value)).or_insert(Some(0))
+        {
+            *count += 1;
         }
         for value in inst.op.form().consumed().into_iter().filter(|&value| self.is_counted(value)) {
             match counts.get_mut(&self.original(value)) {

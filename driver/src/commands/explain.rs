@@ -13,7 +13,9 @@ pub fn explain(file: &Path, json: bool, filter: &SiteFilter, flags: &Flags) -> R
     options.explain = true;
     let Output { allocations: mut sites, hot_spots, warnings, .. } = checked(script(file)?.compile(&options), flags)?;
     if options.profile.is_some() {
-        warnings.iter().for_each(terminal::warning);
+        for warning in &warnings {
+            terminal::warning(warning);
+        }
         return explain_time(&hot_spots, json, filter);
     }
     sites.retain(|site| filter.admits(site));

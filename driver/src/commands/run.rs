@@ -24,7 +24,7 @@ pub fn run(command: &[OsString], flags: &Flags) -> Result<(), Failure> {
     let (file, mut options) = (Path::new(&command[0]), to_run_here(flags)?);
     // A debugger looks for the runtime in the program's own file.
     options.borrows_runtime = !options.debug;
-    let entry = run_cache::Entry::of(file, &options).filter(|_| !flags.timings);
+    let entry = if flags.timings { None } else { run_cache::Entry::of(file, &options) };
     // Where the cache's disk forbids executing, the program is compiled after all.
     if let Some(executable) = entry.as_ref().and_then(run_cache::Entry::find) {
         drop(execute_file(&executable, command));

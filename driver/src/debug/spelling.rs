@@ -93,6 +93,8 @@ impl Spellings {
 
     /// Completes a record that was added empty, so that it could be pointed to.
     pub fn complete(&mut self, ty: DebugType, record: Record) {
-        ty.0.into_iter().zip([record]).for_each(|(index, record)| self.all[index] = Spelling::Record(record));
+        if let Some(index) = ty.0 {
+            self.all[index] = Spelling::Record(record);
+        }
     }
 }

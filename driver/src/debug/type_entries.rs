@@ -77,8 +77,12 @@ impl UnitWriter<'_> {
             Spelling::Record(Record { name, size, members, choices }) => {
                 self.set_name(entry, name);
                 self.set(entry, [byte_size(*size)]);
-                members.iter().for_each(|member| _ = self.write_member(member, entry));
-                choices.iter().for_each(|choice| self.write_choice(choice, entry));
+                for member in members.iter() {
+                    self.write_member(member, entry);
+                }
+                for choice in choices.iter() {
+                    self.write_choice(choice, entry);
+                }
             }
         }
     }
@@ -99,7 +103,9 @@ impl UnitWriter<'_> {
         for (value, members) in variants {
             let variant = self.add(part, DW_TAG_variant, []);
             self.set(variant, value.map(|value| (DW_AT_discr_value, Udata(value))));
-            members.iter().for_each(|member| _ = self.write_member(member, variant));
+            for member in members.iter() {
+                self.write_member(member, variant);
+            }
         }
     }
 }

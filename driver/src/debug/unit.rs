@@ -24,7 +24,9 @@ pub fn sections(description: &Description, placed: &Placed<'_>, target: Target) 
     let mut writer = UnitWriter::new(description, placed.last().map_or(0, |(start, code)| start + code.bytes.len()));
     writer.write_types(&description.types);
     writer.write_globals();
-    placed.iter().for_each(|&(start, code)| writer.write_function(start, code, target));
+    for &(start, code) in placed.iter() {
+        writer.write_function(start, code, target);
+    }
 
     let (mut sections, mut written) = (Sections::new(Section::default()), Vec::new());
     let result = writer.dwarf.write(&mut sections).and_then(|()| {
@@ -91,7 +93,9 @@ impl<'a> UnitWriter<'a> {
     }
 
     pub fn set(&mut self, entry: UnitEntryId, attributes: impl IntoIterator<Item = (DwAt, AttributeValue)>) {
-        attributes.into_iter().for_each(|(name, value)| self.dwarf.unit.get_mut(entry).set(name, value));
+        for (name, value) in attributes {
+            self.dwarf.unit.get_mut(entry).set(name, value);
+        }
     }
 
     pub fn set_name(&mut self, entry: UnitEntryId, name: &str) {

@@ -37,7 +37,9 @@ impl DebugTypes<'_> {
             return known;
         }
         let spelled = self.of_type_with(ty, &[]);
-        self.spellings.iter_mut().for_each(|spellings| _ = spellings.defaults.insert(ty, spelled));
+        if let Some(spellings) = &mut self.spellings {
+            spellings.defaults.insert(ty, spelled);
+        }
         spelled
     }
 

@@ -113,7 +113,9 @@ impl Module {
         };
         self.add_data(Symbol::new(name, definition))?;
         let ty = self.debug_types().or_default(spelled, ty);
-        self.description.iter_mut().for_each(|it| it.globals.push(Global { name: name.to_owned(), ty }));
+        if let Some(description) = &mut self.description {
+            description.globals.push(Global { name: name.to_owned(), ty });
+        }
         Ok(())
     }
 
@@ -162,7 +164,9 @@ impl Module {
         }
         self.claim(&func.name)?;
         let callee = self.contents.functions.len() as u32;
-        func.origins.iter_mut().for_each(|(_, position)| position.callee = callee);
+        for (_, position) in &mut func.origins {
+            position.callee = callee;
+        }
         if let Some((description, (_, start))) = self.description.as_mut().zip(func.origins.iter().next()) {
             let routine = Routine { name: func.name.to_string(), file: 0, line: start.line, result };
             description.routines.insert(callee, routine);

@@ -178,7 +178,9 @@ impl<'a> Finder<'a> {
     pub fn next_file(&mut self) -> Option<PathBuf> {
         if self.pending.is_empty() {
             let open = std::mem::take(&mut self.open_includes);
-            open.iter().for_each(|include| self.follow(include));
+            for include in open.iter() {
+                self.follow(include);
+            }
             self.open_includes = open;
         }
         if self.pending.is_empty() && self.has_computed_include {
@@ -239,7 +241,9 @@ impl<'a> Finder<'a> {
 
     fn include(&mut self, path: &Path, file: &Path, reason: &str, may_be_absent: bool) {
         let candidates = self.candidates(path, file);
-        candidates.iter().for_each(|candidate| self.add(candidate, Form::Code, reason));
+        for candidate in candidates.iter() {
+            self.add(candidate, Form::Code, reason);
+        }
         // The program may set an include path or a wrapper of its own, which a relative path or a URL goes through.
         if path.is_absolute() && !may_be_absent && !path.is_file() {
             self.missing.insert(path.to_owned());

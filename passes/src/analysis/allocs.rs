@@ -132,7 +132,9 @@ pub fn load_width(access: Access) -> Option<SlotWidth> {
 pub fn def_counts(func: &Function<Low>) -> Table<Value, u32> {
     let mut counts = func.per_value(0);
     let parameters = func.blocks.iter().flat_map(|(_, block)| &block.parameters);
-    parameters.chain(func.insts().flat_map(|inst| &inst.results)).for_each(|&value| counts[value] += 1);
+    for &value in parameters.chain(func.insts().flat_map(|inst| &inst.results)) {
+        counts[value] += 1;
+    }
     counts
 }
 

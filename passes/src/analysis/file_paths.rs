@@ -204,7 +204,11 @@ impl FilePaths {
             {
                 self.mentioned.extend(Pattern::of(Piece::Text(text.clone())));
             }
-            Literal::Array(elements) => elements.iter().for_each(|(_, value)| self.note_literal(value)),
+            Literal::Array(elements) => {
+                for (_, value) in elements.iter() {
+                    self.note_literal(value);
+                }
+            }
             _ => {}
         }
     }

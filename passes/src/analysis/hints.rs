@@ -33,7 +33,7 @@ impl Hints {
             body.for_nodes(|node| match &node.kind {
                 // One with attributes may be deprecated.
                 Kind::DeclareConstant { name, value, annotated } => {
-                    hints.define(name, value.kind.literal().filter(|_| annotated.is_none()))
+                    hints.define(name, if annotated.is_none() { value.kind.literal() } else { None })
                 }
                 Kind::Call { callee: Callee::Function(name), arguments, .. } => {
                     hints.note_call(library.intrinsic_named(name.global()), arguments);

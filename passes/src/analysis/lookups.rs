@@ -52,9 +52,11 @@ impl Lookups<'_> {
             if takes_callable(&function.signature) || is_callable(&function.signature.returns) {
                 return None;
             }
-            let builtin =
-                self.library.function(&function.name.lowercase(), false).filter(|_| function.role == Role::Function);
-            self.packages.extend(builtin.map(|id| self.library[id].package));
+            if function.role == Role::Function
+                && let Some(id) = self.library.function(&function.name.lowercase(), false)
+            {
+                self.packages.insert(self.library[id].package);
+            }
         }
         for class in &declarations.classes {
             for name in [&class.name].into_iter().chain(&class.parent).chain(&class.interfaces).chain(&class.traits) {

@@ -23,7 +23,7 @@ impl Loop {
     /// The one block that enters the loop, if it does so by a jump.
     pub fn preheader<D: Branching>(&self, func: &Function<D>, graph: &Graph) -> Option<Block> {
         let mut entries = graph.predecessors[self.header].iter().filter(|from| !self.contains(from.block, graph));
-        let only = entries.next().filter(|_| entries.next().is_none())?;
+        let (Some(only), None) = (entries.next(), entries.next()) else { return None };
         func[only.block].insts[only.index].get::<Jump>().map(|_| only.block)
     }
 }
@@ -67,7 +67,9 @@ impl Loops {
                 }
             }
             blocks.sort_unstable_by_key(|&block| graph.rank(block));
-            blocks.iter().for_each(|&block| loops.depth[block] += 1);
+            for &block in &blocks {
+                loops.depth[block] += 1;
+            }
             loops.all.push(Loop { header, blocks, depth: loops.depth[header] });
         }
         loops

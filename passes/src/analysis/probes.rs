@@ -83,7 +83,11 @@ fn below(node: &mut Node<'_>, probe: &mut impl FnMut(Subject, u32, &mut Tally, &
         }
     };
     match &mut node.kind {
-        Kind::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|arm| branch(arm)),
+        Kind::If { then, otherwise, .. } => {
+            for arm in [then, otherwise] {
+                branch(arm);
+            }
+        }
         Kind::Loop { body, .. } | Kind::Foreach { body, .. } => branch(body),
         _ => {}
     }

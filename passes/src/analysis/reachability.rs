@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
         }
         for function in functions {
             let declaration = self.world.declarations.function(function);
-            let class = declaration.class.filter(|_| declaration.role == Role::Method);
+            let class = if declaration.role == Role::Method { declaration.class } else { None };
             if class.is_none_or(|class| self.is_used[class.index()]) {
                 self.reach(function);
             }

@@ -135,8 +135,10 @@ impl SmallValues {
             for (index, inst) in func[block].insts.iter().enumerate() {
                 let here = Point { block, index };
                 inst.for_operands(|value| {
-                    if this.constant(value).is_none() {
-                        this.at(value, here).single().into_iter().for_each(|number| found(here, value, number));
+                    if this.constant(value).is_none()
+                        && let Some(number) = this.at(value, here).single()
+                    {
+                        found(here, value, number);
                     }
                 });
                 this.pass(inst, here);

@@ -79,7 +79,9 @@ impl<'f, D: Php> Whereabouts<'f, D> {
             }
             for (index, inst) in func[block].insts.iter().enumerate() {
                 let here = Point { block, index };
-                inst.results.iter().for_each(|&result| definitions[result] = Some(Definition::Result(here)));
+                for &result in &inst.results {
+                    definitions[result] = Some(Definition::Result(here));
+                }
                 inst.for_operands(|value| {
                     if func.values[value].proven.may_be(Kinds::COUNTED) && uses[value].last() != Some(&here) {
                         uses[value].push(here);
@@ -100,7 +102,10 @@ impl<'f, D: Php> Whereabouts<'f, D> {
     pub fn sources(&self, value: Value, heat: Heat) -> Option<Vec<&'f Inst<D>>> {
         let (mut seen, mut pending, mut sources) = (FxHashSet::default(), vec![value], Vec::new());
         while let Some(value) = pending.pop() {
-            match self.definitions[value].filter(|_| seen.len() < MOST_NAMES)? {
+            if seen.len() >= MOST_NAMES {
+                return None;
+            }
+            match self.definitions[value]? {
                 _ if !seen.insert(value) => {}
                 Definition::Parameter(block, _) if block == self.func.entry => return None,
                 Definition::Parameter(block, position) => {
@@ -149,7 +154,9 @@ impl<'f, D: Php> Whereabouts<'f, D> {
                             && let Some(holders) = self.instances(object.unwrap_or_else(|| inst.results[0])) =>
                     {
                         pending.extend(holders.into_iter().map(|holder| (holder, Role::Holder)));
-                        pending.extend(results(role).filter(|_| object.is_some()));
+                        if object.is_some() {
+                            pending.extend(results(role));
+                        }
                     }
                     Use::Calls if let Some(parameters) = parameters(inst, value, role) => {
                         trail.calls.extend(parameters.into_iter().map(|parameter| (parameter, inst.origin)));

@@ -46,7 +46,7 @@ pub fn apply_memory_mode(
 /// Settles each kind, and gives the strings and arrays that it takes off the heap.
 fn place(func: &mut Function<Escape>, lifetimes: &Lifetimes, mode: MemoryMode) -> Vec<Value> {
     let mut transient = Vec::new();
-    for (_, block) in func.blocks.iter_mut() {
+    for (_, block) in &mut func.blocks {
         for inst in &mut block.insts {
             let at = Some((inst.origin, block.heat));
             match &mut inst.op {

@@ -110,7 +110,9 @@ fn unique_arrays(func: &Function<Escape>, graph: &Graph, standings: &Standings, 
             });
             if let Op::Jump(Jump { target, arguments }) = &inst.op {
                 let pairs = arguments.iter().zip(&func[*target].parameters);
-                pairs.for_each(|(&argument, &parameter)| receivers[standings.original(argument)].push(parameter));
+                for (&argument, &parameter) in pairs {
+                    receivers[standings.original(argument)].push(parameter);
+                }
             }
         }
     }
@@ -134,10 +136,9 @@ impl Standings {
         let mut standing = func.per_value(Standing::Free);
         for &block in &graph.order {
             let lent = if block == func.entry { func.lent } else { 0 };
-            func[block].parameters[lent..]
-                .iter()
-                .filter(|&&it| is_counted(it))
-                .for_each(|&it| standing[it] = Standing::Owner);
+            for &it in func[block].parameters[lent..].iter().filter(|&&it| is_counted(it)) {
+                standing[it] = Standing::Owner;
+            }
             for inst in &func[block].insts {
                 for &result in inst.results.iter().filter(|&&result| is_counted(result)) {
                     standing[result] = match inst.op.form().provenance() {

@@ -1,5 +1,11 @@
 //! Replaces instructions by simpler ones, and decides the branches whose condition is known.
 //!
+//! ```text
+//! v2 = mul v1, 1
+//! v3 = add 2, 3        =>   v3 = const 5
+//! branch true, b1, b2       jump b1
+//! ```
+//!
 //! The rules are the dialect's. The blocks that this cuts off are removed.
 
 use sengi_dialects::ssa::{Branch, Jump};

@@ -1,5 +1,11 @@
 //! Reuses the result of an instruction for an equal one that it dominates.
 //!
+//! ```text
+//! v3 = add v1, v2        v3 = add v1, v2
+//! v4 = add v1, v2   =>
+//! v5 = mul v3, v4        v5 = mul v3, v3
+//! ```
+//!
 //! A pure instruction is the same wherever it stands, and if it has an exit, the first having passed shows that the
 //! second would. One that reads memory is the same only within an *epoch*, a stretch of code in which nothing is
 //! written. Equal strings and arrays become one, and their sites are aliased; making an object is a write.
@@ -33,9 +39,8 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
 
     for &block in &graph.order {
         let (edges, agreed) = arrivals[block];
-        let mut epoch = agreed
-            .filter(|_| edges + quiet_latches[block] == graph.predecessors[block].len())
-            .or_else(|| epochs.next());
+        let has_seen_all = edges + quiet_latches[block] == graph.predecessors[block].len();
+        let mut epoch = if has_seen_all && agreed.is_some() { agreed } else { epochs.next() };
         for index in 0..func[block].insts.len() {
             func[block].insts[index].map_operands(|value| substitution.resolve(value));
             let inst = &func[block].insts[index];
@@ -66,10 +71,9 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
             match candidates.iter().rev().take(MOST_CANDIDATES).find(serves) {
                 Some(at) => {
                     let earlier = &func[at.block].insts[at.index].results;
-                    inst.results
-                        .iter()
-                        .zip(earlier)
-                        .for_each(|(&result, &earlier)| substitution.replace(result, earlier));
+                    for (&result, &earlier) in inst.results.iter().zip(earlier) {
+                        substitution.replace(result, earlier);
+                    }
                     let mut survivor = None;
                     func[at.block].insts[at.index].for_sites(|site| survivor = Some(site.id()));
                     redundant[block].push((index, survivor));

@@ -1,5 +1,11 @@
 //! Removes instructions whose results are unused and which have no effect and no exit.
 //!
+//! ```text
+//! v2 = add v1, v1
+//! v3 = mul v2, v2   =>
+//! return v1              return v1
+//! ```
+//!
 //! Block parameters count as instructions, so a dead loop counter goes too.
 //! Unreachable blocks are left to `simplify_cfg`.
 
@@ -41,9 +47,9 @@ fn mark_live<D: Branching>(func: &Function<D>, graph: &Graph) -> Table<Value, bo
         }
         for (index, inst) in func[block].insts.iter().enumerate() {
             if !is_root(inst, func) {
-                inst.results
-                    .iter()
-                    .for_each(|&result| definitions[result] = Some(Definition::Result(Point { block, index })));
+                for &result in &inst.results {
+                    definitions[result] = Some(Definition::Result(Point { block, index }));
+                }
             } else if inst.get::<Jump>().is_none() {
                 inst.for_operands(|value| pending.push(value));
             }
@@ -52,7 +58,10 @@ fn mark_live<D: Branching>(func: &Function<D>, graph: &Graph) -> Table<Value, bo
 
     let mut live = func.per_value(false);
     while let Some(value) = pending.pop() {
-        match definitions[value].filter(|_| !live[value]) {
+        if live[value] {
+            continue;
+        }
+        match definitions[value] {
             Some(Definition::Result(at)) => func[at.block].insts[at.index].for_operands(|value| pending.push(value)),
             Some(Definition::Parameter(block, position)) => pending.extend(arguments_at(func, graph, block, position)),
             None => {}

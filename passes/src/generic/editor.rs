@@ -38,7 +38,9 @@ impl Substitution {
 
     pub fn apply<D: Dialect>(&mut self, func: &mut Function<D>) {
         if !self.0.is_empty() {
-            func.insts_mut().for_each(|inst| inst.map_operands(|value| self.resolve(value)));
+            for inst in func.insts_mut() {
+                inst.map_operands(|value| self.resolve(value));
+            }
         }
     }
 }
@@ -152,7 +154,9 @@ impl<D: Dialect> Editor<D> {
         let func = &self.cursor.func;
         self.definitions.grow(None, func.values.len());
         for (index, inst) in func[start.block].insts.iter().enumerate().skip(start.index) {
-            inst.results.iter().for_each(|&result| self.definitions[result] = Some(Point { index, ..start }));
+            for &result in &inst.results {
+                self.definitions[result] = Some(Point { index, ..start });
+            }
         }
     }
 
@@ -168,7 +172,9 @@ impl<D: Dialect> Editor<D> {
 
     /// Deletes an instruction, and has its users take these values for its results.
     pub fn replace(&mut self, inst: Inst<D>, values: &[Value]) {
-        inst.results.iter().zip(values).for_each(|(&result, &value)| self.substitution.replace(result, value));
+        for (&result, &value) in inst.results.iter().zip(values) {
+            self.substitution.replace(result, value);
+        }
         self.func.discard(inst);
     }
 }

@@ -1,5 +1,11 @@
 //! Moves computations out of the loops in which their operands do not change.
 //!
+//! ```text
+//! b0: jump b1                 b0: v3 = xor v1, v2
+//! b1: v3 = xor v1, v2    =>       jump b1
+//!     branch …, b1, b2        b1: branch …, b1, b2
+//! ```
+//!
 //! Only what is pure, has no exit and is safe to run on any path moves. It goes to the end of the one block that
 //! enters the loop; a loop with several is left alone.
 
@@ -16,14 +22,20 @@ pub fn hoist<D: Branching>(mut func: Function<D>, may_run_anywhere: impl Fn(&D::
         let Some(entry) = nest.preheader(&func, &graph) else { continue };
         let mut hoisted = Vec::new();
         for &block in &nest.blocks {
-            func[block].parameters.iter().for_each(|&parameter| varies_in[parameter] = Some(nest.header));
+            for &parameter in &func[block].parameters {
+                varies_in[parameter] = Some(nest.header);
+            }
             let is_hot = func[block].heat == Heat::Hot;
             let mut insts = std::mem::take(&mut func[block].insts);
             hoisted.extend(insts.extract_if(.., |inst: &mut Inst<D>| {
                 let mut moves = is_hot && inst.exit.is_none() && may_run_anywhere(&inst.op);
                 inst.for_operands(|value| moves &= varies_in[value] != Some(nest.header));
                 moves = moves && inst.effect(&func.values) == Effect::Pure;
-                inst.results.iter().filter(|_| !moves).for_each(|&result| varies_in[result] = Some(nest.header));
+                if !moves {
+                    for &result in &inst.results {
+                        varies_in[result] = Some(nest.header);
+                    }
+                }
                 moves
             }));
             func[block].insts = insts;

@@ -1,5 +1,11 @@
 //! Tidies the graph: skips empty blocks, drops unreachable ones and parameters that never vary, and joins a block
 //! to its only predecessor.
+//!
+//! ```text
+//! b0:     jump b1, (v1)        b0: return v1
+//! b1(v2): jump b2, ()     =>
+//! b2:     return v2
+//! ```
 
 use sengi_dialects::graph::Graph;
 use sengi_dialects::ssa::{Branch, Jump};
@@ -18,7 +24,9 @@ pub fn simplify_cfg<D: Branching>(mut func: Function<D>) -> Function<D> {
 
 pub fn remove_unreachable<D: Branching>(func: &mut Function<D>) -> Graph {
     let graph = Graph::of(func);
-    func.block_ids().filter(|&block| !graph.reaches(block)).for_each(|block| func.remove_block(block));
+    for block in func.block_ids().filter(|&block| !graph.reaches(block)) {
+        func.remove_block(block);
+    }
     graph
 }
 

@@ -91,7 +91,9 @@ impl<D: Branching> Variables<D> {
     /// Removes the unreachable blocks and resolves every read. A variable that was never written is `unwritten`.
     pub fn finish(mut self, func: &mut Function<D>, unwritten: Value) {
         let graph = Graph::of(func);
-        func.block_ids().filter(|&block| !graph.reaches(block)).for_each(|block| func.remove_block(block));
+        for block in func.block_ids().filter(|&block| !graph.reaches(block)) {
+            func.remove_block(block);
+        }
         let mut substitution = Substitution::default();
         let mut merges = Vec::new();
         while let Some((variable, block, value)) = self.unresolved.pop() {

@@ -1,5 +1,12 @@
 //! Replaces a chain of branches that compare one word with constants by a binary search among its cases. Where those
 //! lie close together the search ends early, in a `Switch`.
+//!
+//! ```text
+//! b0: branch v1 == 1, b5, b1
+//! b1: branch v1 == 2, b5, b2        b0: v2 = sub v1, 1
+//! b2: branch v1 == 3, b6, b3   =>       switch v2, (b5, b5, b6, b9, b6, b7), b9
+//! …
+//! ```
 
 use sengi_dialects::function::{Heat, Table};
 use sengi_dialects::graph::Graph;
@@ -57,7 +64,11 @@ pub fn form_switches(func: Function<Low>) -> Function<Low> {
 
 fn links(func: &Function<Low>) -> Table<Block, Option<Link>> {
     let mut definitions = func.per_value(None);
-    func.insts().for_each(|inst| inst.results.iter().for_each(|&result| definitions[result] = Some(&inst.op)));
+    for inst in func.insts() {
+        for &result in &inst.results {
+            definitions[result] = Some(&inst.op);
+        }
+    }
     let constant = |value| if let Op::Bits(Bits { bits, .. }) = definitions[value]? { Some(*bits) } else { None };
     let link = |block: Block| {
         let &Branch { condition, yes, no } = func[block].insts.last()?.get()?;
@@ -70,7 +81,9 @@ fn links(func: &Function<Low>) -> Table<Block, Option<Link>> {
         }
     };
     let mut links = func.per_block(None);
-    func.block_ids().filter(|&block| func[block].heat != Heat::Cold).for_each(|block| links[block] = link(block));
+    for block in func.block_ids().filter(|&block| func[block].heat != Heat::Cold) {
+        links[block] = link(block);
+    }
     links
 }
 
@@ -109,7 +122,9 @@ fn search(cursor: &mut Cursor<Low>, subject: Value, cases: &[Case], otherwise: B
         }
     } else if greatest.abs_diff(least) < MOST_ENTRIES_PER_CASE * cases.len() as u64 {
         let mut targets = vec![otherwise; greatest.abs_diff(least) as usize + 1];
-        cases.iter().for_each(|&(number, target)| targets[number.abs_diff(least) as usize] = target);
+        for &(number, target) in cases {
+            targets[number.abs_diff(least) as usize] = target;
+        }
         let right = word(cursor, least);
         let index = cursor.emit(Compute { op: Operator::Sub, left: subject, right }, Width::Word);
         cursor.push(Switch { index, targets, otherwise });

@@ -1,5 +1,12 @@
 //! Replaces local stack allocs by SSA values, one variable for each offset that is accessed.
 //!
+//! ```text
+//! v1 = alloc 16
+//! store v1, 8, v2    =>
+//! v3 = fetch v1, 8
+//! ret (v3)                ret (v2)
+//! ```
+//!
 //! An alloc stays if an access is out of its bounds, if two overlap without covering the same bytes, or if it is
 //! pinned, since stack walks read those. What is loaded before any store is zero.
 
@@ -22,7 +29,9 @@ pub fn promote_allocs(Classified { mut func, classes }: Classified) -> Function<
     let mut promoted: FxHashSet<_> = classes.iter().filter(|it| is_promotable(&it.1)).map(|it| it.0).collect();
     if !promoted.is_empty() {
         let pinned = func.insts().filter(|inst| inst.get::<Alloc>().is_some_and(|alloc| alloc.pinned));
-        pinned.for_each(|inst| _ = promoted.remove(&inst.results[0]));
+        for inst in pinned {
+            promoted.remove(&inst.results[0]);
+        }
     }
     if promoted.is_empty() {
         return func;

@@ -131,7 +131,9 @@ fn hash_table(elements: &[(LiteralKey, Literal)], capacity: usize) -> Blob {
         if !buckets.is_empty() {
             let probes = (first_bucket(hash, buckets.len())..).map(|bucket| bucket & (buckets.len() - 1));
             let free = probes.take(buckets.len()).find(|&bucket| buckets[bucket] == 0);
-            free.into_iter().for_each(|bucket| buckets[bucket] = number);
+            if let Some(bucket) = free {
+                buckets[bucket] = number;
+            }
         }
     }
     data.bytes.resize(capacity * size_of::<HashEntry>(), 0);

@@ -168,7 +168,9 @@ struct Fixed<'f, T: Backend> {
 fn encode_fixed<T: Backend>(func: &Function<Machine<T>>, survey: Survey) -> Fixed<'_, T> {
     let mut starts_loop = func.per_block(false);
     for (block, data) in func.blocks.iter().filter(|(_, data)| data.heat == Heat::Hot) {
-        data.insts.iter().for_each(|inst| inst.for_successors(|target| starts_loop[target] |= target <= block));
+        for inst in &data.insts {
+            inst.for_successors(|target| starts_loop[target] |= target <= block);
+        }
     }
     let (mut encoder, mut surveyor) =
         (T::Encoder::default(), (survey == Survey::Landmarks).then(|| Surveyor::new(func)));

@@ -1,6 +1,12 @@
 //! Removes needless jumps: to a jump, to the next instruction, and over another jump. A loop that ends by jumping to
 //! its test gets a copy of a short test instead, and so takes one branch a round. Neighbouring instructions
 //! are fused where the target can.
+//!
+//! ```text
+//! b0: jump_if less b1        b0: jump_if greater_or_equal b2
+//!     jump_to b2        =>   b1: …
+//! b1: …
+//! ```
 
 use sengi_dialects::function::{Entity, Heat};
 use sengi_dialects::machine::{Execute, JumpIf, JumpTo, Op};
@@ -14,13 +20,17 @@ const LONGEST_TEST: usize = 12;
 
 pub fn peephole<T: Backend>(mut func: Function<Machine<T>>) -> Function<Machine<T>> {
     thread_jumps(&mut func);
-    func.block_ids().for_each(|block| repeat_loop_test(&mut func, block));
+    for block in func.block_ids() {
+        repeat_loop_test(&mut func, block);
+    }
     let mut next = None;
     for block in func.block_ids().rev() {
         if !func[block].insts.is_empty() {
             fuse_neighbours(&mut func[block].insts);
             fall_through(&mut func[block].insts, next);
-            next = Some(block).filter(|_| !func[block].insts.is_empty()).or(next);
+            if !func[block].insts.is_empty() {
+                next = Some(block);
+            }
         }
     }
     func
@@ -32,7 +42,7 @@ fn final_jump<T: Backend>(insts: &[Inst<Machine<T>>]) -> Option<Block> {
 
 /// Empties the blocks that only jump, once nothing leads to them.
 fn thread_jumps<T: Backend>(func: &mut Function<Machine<T>>) {
-    let forward = |&block: &Block| final_jump(&func[block].insts).filter(|_| func[block].insts.len() == 1);
+    let forward = |&block: &Block| if func[block].insts.len() == 1 { final_jump(&func[block].insts) } else { None };
     let targets: Vec<_> = func
         .block_ids()
         .map(|it| std::iter::successors(Some(it), forward).take(LONGEST_CHAIN).last().unwrap_or(it))
@@ -42,7 +52,9 @@ fn thread_jumps<T: Backend>(func: &mut Function<Machine<T>>) {
         inst.map_successors(|block| targets[block.index()]);
         inst.for_successors(|block| is_reached[block] = true);
     }
-    func.block_ids().skip(1).filter(|&block| !is_reached[block]).for_each(|block| func.remove_block(block));
+    for block in func.block_ids().skip(1).filter(|&block| !is_reached[block]) {
+        func.remove_block(block);
+    }
 }
 
 fn repeat_loop_test<T: Backend>(func: &mut Function<Machine<T>>, latch: Block) {

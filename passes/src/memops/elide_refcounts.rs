@@ -1,5 +1,11 @@
 //! Removes a retain and the release that undoes it, where nothing between them could free the value.
 //!
+//! ```text
+//! retain v1
+//! v2 = get_property v1, x   =>   v2 = get_property v1, x
+//! release v1
+//! ```
+//!
 //! The value was alive without that count when it was retained, and only a write or giving a count away could change that.
 //! The two must lie on one *trace*, a run of hot blocks that each have one way in. What leaves the trace between them
 //! still expects the count, and gets it on the way.
@@ -20,14 +26,18 @@ pub fn elide_refcounts(mut func: Function<MemOps>) -> Function<MemOps> {
             continue;
         }
         let blocks: Vec<_> = std::iter::successors(Some(start), |&block| continuation(&func, &graph, block)).collect();
-        blocks.iter().for_each(|&block| is_traced[block] = true);
+        for &block in &blocks {
+            is_traced[block] = true;
+        }
         let points = |&block: &Block| (0..func[block].insts.len()).map(move |index| Point { block, index });
         let trace: Vec<_> = blocks.iter().flat_map(points).collect();
         for [retain, release] in redundant_pairs(&func, &trace) {
-            trace[retain..=release]
-                .windows(2)
-                .for_each(|step| retain_on_leaving(&mut func, trace[retain], step[0], step[1].block));
-            [trace[retain], trace[release]].into_iter().for_each(|at| redundant[at.block].push(at.index));
+            for step in trace[retain..=release].windows(2) {
+                retain_on_leaving(&mut func, trace[retain], step[0], step[1].block);
+            }
+            for at in [trace[retain], trace[release]] {
+                redundant[at.block].push(at.index);
+            }
         }
     }
     for &block in graph.order.iter().filter(|&&block| !redundant[block].is_empty()) {
@@ -67,7 +77,11 @@ fn redundant_pairs(func: &Function<MemOps>, trace: &[Point]) -> Vec<[usize; 2]> 
 fn retain_on_leaving(func: &mut Function<MemOps>, retain: Point, at: Point, next: Block) {
     let Op::Retain(Retain { value, flavor }) = func[retain.block].insts[retain.index].op else { return };
     let (inst, mut away) = (&func[at.block].insts[at.index], None);
-    inst.for_successors(|target| away = Some(target).filter(|&target| target != next || next == at.block).or(away));
+    inst.for_successors(|target| {
+        if target != next || next == at.block {
+            away = Some(target);
+        }
+    });
     let (Some(target), origin) = (away, inst.origin) else { return };
     let landing = func.add_block(func[target].heat.min(Heat::Warm));
     let jump = Jump { target, arguments: Vec::new() };

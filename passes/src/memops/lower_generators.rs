@@ -1,5 +1,12 @@
 //! Turns a generator into a state machine.
 //!
+//! ```text
+//! yield v1, resuming at b1        save v2
+//! b1: echo v2                =>   return
+//!                                 b1: v3 = restore
+//!                                     echo v3
+//! ```
+//!
 //! A `Yield` saves the live values in the heap frame and returns. The entry tells a resumption from a call by the
 //! argument count, and goes to the block that takes them back. The values that own a count are saved first, and only
 //! those are counted in the frame, so the runtime can trace them.
@@ -38,13 +45,17 @@ pub fn lower_generators(mut func: Function<MemOps>) -> Function<Resumable> {
         Lowerer { boundary: Boundary::new(func), suspensions, resumptions: Vec::new(), variables, variable_of };
     for block in blocks {
         lowerer.boundary.cursor.block = block;
-        lowerer.boundary.cursor.func[block].parameters.clone().into_iter().for_each(|it| lowerer.define(it, it));
+        for it in lowerer.boundary.cursor.func[block].parameters.clone() {
+            lowerer.define(it, it);
+        }
         for mut inst in std::mem::take(&mut bodies[block]) {
             inst.map_operands(|value| lowerer.current(value));
             let results = Results::from_slice(&inst.results);
             let op = lowerer.boundary.begin(inst);
             lowerer.lower(op);
-            results.into_iter().for_each(|result| lowerer.define(result, result));
+            for result in results {
+                lowerer.define(result, result);
+            }
         }
     }
     if is_generator { lowerer.dispatch(prologue) } else { lowerer.boundary.cursor.func }
@@ -82,12 +93,16 @@ fn find_suspensions(func: &mut Function<MemOps>, prologue: &[Inst<MemOps>]) -> V
     }
     let mut provenance = func.per_value(Provenance::Owned);
     for inst in func.insts() {
-        inst.results.iter().for_each(|&result| provenance[result] = inst.op.form().provenance());
+        for &result in &inst.results {
+            provenance[result] = inst.op.form().provenance();
+        }
     }
     // The entry's parameters arrive anew, but for the arguments, which are long gone.
     let mut is_renewed = func.per_value(false);
     let renewed = prologue.iter().flat_map(|inst| &inst.results).chain(&func[func.entry].parameters[..2]);
-    renewed.for_each(|&value| is_renewed[value] = true);
+    for &value in renewed {
+        is_renewed[value] = true;
+    }
     let live = live_in_through(func, &Graph::of(func), |value| (!is_renewed[value]).then_some(value));
     let suspension = |(block, targets): (Block, [Option<Block>; 2])| {
         let saved: BTreeSet<_> = targets.into_iter().flatten().flat_map(|target| &live[target]).copied().collect();
@@ -126,7 +141,9 @@ fn saved_offset(index: usize) -> u32 {
 impl Lowerer {
     fn define(&mut self, original: Value, value: Value) {
         let here = self.boundary.cursor.here();
-        self.variable_of[original].into_iter().for_each(|variable| self.variables.write(variable, here, value));
+        if let Some(variable) = self.variable_of[original] {
+            self.variables.write(variable, here, value);
+        }
     }
 
     fn current(&mut self, value: Value) -> Value {

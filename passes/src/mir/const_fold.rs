@@ -159,7 +159,10 @@ fn array(elements: &[ArrayElement<'_>]) -> Option<Literal> {
     let is_keyed = elements.iter().any(|element| element.key.is_some());
     let mut next = None;
     for element in elements {
-        let value = element.value.kind.literal().filter(|_| !element.spread)?.clone();
+        if element.spread {
+            return None;
+        }
+        let value = element.value.kind.literal()?.clone();
         let key = match &element.key {
             Some(key) => key.kind.literal()?.as_key()?,
             None => LiteralKey::Int(next.unwrap_or(0)),

@@ -1,6 +1,11 @@
 //! Keeps a byte instead of a string in a variable that only holds `$s[$i]`, and is only compared with literals of one
 //! byte or given to `ord`.
 //!
+//! ```text
+//! $c = $s[$i];           $c = the byte of $s[$i];
+//! if ($c === ',')   =>   if ($c === 44)
+//! ```
+//!
 //! A string of any other length becomes -1, which equals no byte. Reading past the end gives the empty string, so that
 //! is what -1 stands for in `ord`. Loose comparison is the same as strict only between strings that are not numeric.
 

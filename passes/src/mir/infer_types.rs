@@ -144,7 +144,9 @@ pub(super) fn infer_body(body: &mut Body<'_>, index: usize, summaries: &mut Summ
         }
     }
 
-    body.locals.iter_mut().zip(inference.locals).for_each(|(local, ty)| local.ty = ty);
+    for (local, ty) in body.locals.iter_mut().zip(inference.locals) {
+        local.ty = ty;
+    }
     body.returns = match function.flags.contains(FunctionFlags::GENERATOR) {
         true => Type::of(Kinds::OBJECT),
         false if inference.returns == Type::NEVER && !has_return(body) => Type::of(Kinds::NULL),
@@ -249,7 +251,9 @@ impl Inference<'_> {
                 let subject = self.node(subject);
                 let opaque = if subject.shape().may_be(Kinds::OBJECT) { Type::UNKNOWN } else { Type::NEVER };
                 self.widen(*value, subject.element().join(opaque));
-                key.iter().for_each(|&key| self.widen(key, Type::of(subject.shape().keys.kinds()).join(opaque)));
+                if let Some(key) = *key {
+                    self.widen(key, Type::of(subject.shape().keys.kinds()).join(opaque));
+                }
                 self.node(body);
             }
             _ => node.for_children_mut(|child| _ = self.node(child)),
@@ -338,7 +342,7 @@ impl Inference<'_> {
             Kind::Clone { object, .. } => object.ty().only(Kinds::OBJECT),
             Kind::Call { callee, arguments, copy } => {
                 let result = self.call(callee, arguments);
-                let copied = copy.filter(|_| !matches!(callee, Callee::New { .. }));
+                let copied = if matches!(callee, Callee::New { .. }) { None } else { *copy };
                 copied.and_then(|copy| self.summaries.copies.get(&copy.index()).copied()).unwrap_or(result)
             }
             Kind::Return(value) => {
@@ -346,7 +350,9 @@ impl Inference<'_> {
                 Type::NEVER
             }
             Kind::Try { catches, .. } => {
-                catches.iter().for_each(|catch| self.widen(catch.exception, Type::of(Kinds::OBJECT)));
+                for catch in catches {
+                    self.widen(catch.exception, Type::of(Kinds::OBJECT));
+                }
                 Type::NEVER
             }
             Kind::Variable { .. } | Kind::Globals | Kind::Include { .. } | Kind::ParentHook { .. } | Kind::Eval(_) => {
@@ -419,7 +425,11 @@ impl Inference<'_> {
                     Type::array(key.as_ref().map_or(Keys::List, |key| keys_of(key.ty(), Keys::List)), ty),
                 );
             }
-            kind => self.property(kind).into_iter().for_each(|(key, _)| self.summarize(key, ty)),
+            kind => {
+                if let Some((key, _)) = self.property(kind) {
+                    self.summarize(key, ty);
+                }
+            }
         }
     }
 

@@ -55,7 +55,10 @@ fn unroll<'m>(rewriter: &mut Rewriter<'_, 'm>, node: &mut Node<'m>, small: &FxHa
     if !matches!(arguments[closure].value.kind, Kind::Closure { function, .. } if small.contains(&function)) {
         return None;
     }
-    let builtin = rewriter.world.library.provider(intrinsic).filter(|_| rewriter.can_call(&[Intrinsic::IsArray]))?;
+    if !rewriter.can_call(&[Intrinsic::IsArray]) {
+        return None;
+    }
+    let builtin = rewriter.world.library.provider(intrinsic)?;
     let (held, stores): (Vec<_>, Vec<_>) = arguments.iter_mut().map(|it| rewriter.evaluate_early(it.value)).unzip();
     let [key, value, result] = [(); 3].map(|()| rewriter.temporary());
     let locals = Loop { closure: held[closure], array: held[array], key, result };

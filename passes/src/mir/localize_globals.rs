@@ -80,7 +80,9 @@ fn may_hold_objects(body: &Body<'_>, mut tainted: Vec<bool>, world: &World) -> V
                 Kind::Reference(place) => taint(place),
                 Kind::Static { local, .. } => tainted[local.0] = true,
                 Kind::Call { callee, arguments, .. } if may_take_references(callee, body.function, world) => {
-                    arguments.iter().for_each(|argument| taint(argument.value));
+                    for argument in arguments {
+                        taint(argument.value);
+                    }
                 }
                 _ => {}
             }

@@ -1,5 +1,10 @@
 //! Copies a function for each shape of arguments that its hot callers are predicted to pass, as `f$mono$p0_vec_int`.
 //!
+//! ```text
+//! first([1]);          first$mono$p0_vec_int([1]);
+//! first([0.5]);   =>   first$mono$p0_vec_float([0.5]);
+//! ```
+//!
 //! A copy has a direct entry: its arguments arrive in registers, unboxed where their kind is fixed, and it can be
 //! inlined. The call tests its arguments and falls back to the generic entry, so a wrong prediction costs only time.
 

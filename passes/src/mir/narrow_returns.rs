@@ -1,5 +1,9 @@
 //! Proves what a function returns, where that says more than its declaration does, as it will if there is none.
 //!
+//! ```text
+//! function size($a) { return count($a); }   =>   function size($a): int { … }
+//! ```
+//!
 //! Its callers then test no tags, and a specialised copy returns a bare word. What its arrays hold stays a prediction.
 
 use sengi_abi::declaration::{FunctionFlags, Role};

@@ -112,7 +112,10 @@ fn is_understood(node: &Node<'_>, names: &mut Vec<Bytes>, world: &World) -> bool
 fn ancestry(mut names: Vec<Bytes>, world: &World) -> Option<BTreeSet<ClassId>> {
     let mut classes = BTreeSet::new();
     while let Some(name) = names.pop() {
-        let id = world.classes.likely_class(&name).filter(|_| !is_reflector(&name))?;
+        if is_reflector(&name) {
+            return None;
+        }
+        let id = world.classes.likely_class(&name)?;
         if classes.insert(id) {
             let class = world.declarations.class(id);
             names.extend(class.parent.iter().chain(&class.interfaces).chain(&class.traits).cloned());

@@ -89,7 +89,11 @@ pub fn lanes_by_block<'r, D: Dialect, T: Backend>(
     regions: &'r [Region<T>],
 ) -> Table<Block, &'r Lanes<T>> {
     let mut lanes = func.per_block(const { &Lanes(Vec::new()) });
-    regions.iter().for_each(|region| region.blocks.iter().for_each(|&block| lanes[block] = &region.lanes));
+    for region in regions {
+        for &block in &region.blocks {
+            lanes[block] = &region.lanes;
+        }
+    }
     lanes
 }
 

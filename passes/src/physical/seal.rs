@@ -52,10 +52,14 @@ impl Evidence {
     ) -> Evidence {
         let mut bytes = Evidence(Vec::with_capacity(24 * func.size()));
         (&func.name, func.entry, func.frame_size, widths.len(), func.blocks.len()).hash(&mut bytes);
-        widths.iter().for_each(|(_, width)| width.hash(&mut bytes));
+        for (_, width) in widths {
+            width.hash(&mut bytes);
+        }
         for (_, block) in &func.blocks {
             (block.parameters.len(), block.insts.len()).hash(&mut bytes);
-            block.parameters.iter().for_each(|parameter| parameter.hash(&mut bytes));
+            for parameter in &block.parameters {
+                parameter.hash(&mut bytes);
+            }
             for inst in &block.insts {
                 write_op(&inst.op, &mut bytes);
                 (&inst.results, inst.exit).hash(&mut bytes);
@@ -81,9 +85,13 @@ impl Evidence {
         } = allocation;
         let mut bytes = Evidence(Vec::with_capacity(256 + 8 * func.values.len()));
         (&func.name, input, policy, T::ARCHITECTURE, T::banks(*policy), T::BYTES_PER_OPERATION).hash(&mut bytes);
-        Limit::VARIANTS.iter().for_each(|limit| limit.most().hash(&mut bytes));
+        for limit in Limit::VARIANTS {
+            limit.most().hash(&mut bytes);
+        }
         (fallback, refusal, regions, preserved, slots, totals).hash(&mut bytes);
-        func.values.iter().for_each(|(_, home)| home.hash(&mut bytes));
+        for (_, home) in &func.values {
+            home.hash(&mut bytes);
+        }
         for inst in func.insts() {
             match &inst.op {
                 Op::Edge(Edge { moves, .. }) | Op::Epilogue(Epilogue { moves, .. }) => moves.hash(&mut bytes),

@@ -64,7 +64,9 @@ fn cool<T: Backend>(func: &mut Function<Selected<T>>, graph: &Graph) {
     for &block in &graph.order {
         let hottest = graph.predecessors[block].iter().map(|from| func[from.block].heat).max();
         let has_tepid_way_in = graph.predecessors[block].iter().any(|from| func[from.block].heat == Heat::Tepid);
-        if let Some(heat) = hottest.filter(|_| !has_tepid_way_in) {
+        if let Some(heat) = hottest
+            && !has_tepid_way_in
+        {
             func[block].heat = func[block].heat.min(heat);
         }
     }
@@ -73,7 +75,9 @@ fn cool<T: Backend>(func: &mut Function<Selected<T>>, graph: &Graph) {
 /// Reverse postorder, except that a loop's header is followed at once by the rest of the loop.
 fn with_loops_whole<T: Backend>(func: &Function<Selected<T>>, graph: &Graph, loops: &Loops) -> Vec<Block> {
     let mut headed = func.per_block(&[][..]);
-    loops.all.iter().for_each(|nest| headed[nest.header] = &nest.blocks[..]);
+    for nest in &loops.all {
+        headed[nest.header] = &nest.blocks[..];
+    }
     let (mut order, mut is_placed) = (Vec::with_capacity(graph.order.len()), func.per_block(false));
     let mut open = vec![graph.order.iter()];
     while let Some(innermost) = open.last_mut() {
@@ -91,15 +95,21 @@ fn with_loops_whole<T: Backend>(func: &Function<Selected<T>>, graph: &Graph, loo
 
 fn renumber<T: Backend>(func: &mut Function<Selected<T>>, order: &[Block]) {
     let (mut positions, mut names) = (func.per_block(func.entry), func.per_value(None));
-    order.iter().enumerate().for_each(|(position, &block)| positions[block] = Block::new(position));
+    for (position, &block) in order.iter().enumerate() {
+        positions[block] = Block::new(position);
+    }
     let (mut blocks, widths) = (std::mem::take(&mut func.blocks), std::mem::take(&mut func.values));
     let mut rename = |value| *names[value].get_or_insert_with(|| func.values.alloc(widths[value]));
     for &block in order {
         let BlockData { parameters, insts, heat } = &mut blocks[block];
-        parameters.iter_mut().for_each(|parameter| *parameter = rename(*parameter));
+        for parameter in parameters.iter_mut() {
+            *parameter = rename(*parameter);
+        }
         for inst in insts.iter_mut() {
             inst.map_operands(&mut rename);
-            inst.results.iter_mut().for_each(|result| *result = rename(*result));
+            for result in &mut inst.results {
+                *result = rename(*result);
+            }
             inst.map_successors(|successor| positions[successor]);
         }
         func.blocks.alloc(BlockData {

@@ -109,8 +109,10 @@ impl Escapes {
                 template.iter().position(|(known, _)| Some(known) == self.keys[*key].as_ref())?
             }
             (Op::Read(_), Allocation::Reference) => 0,
-            (Op::Modify(Modify { action, .. }), Allocation::Reference) => {
-                Some(0).filter(|_| !matches!(action, Action::MakeReference | Action::BindReference))?
+            (Op::Modify(Modify { action, .. }), Allocation::Reference)
+                if !matches!(action, Action::MakeReference | Action::BindReference) =>
+            {
+                0
             }
             _ => return None,
         };
@@ -342,7 +344,10 @@ impl<'a> Classifier<'a> {
         // The value that an access goes through is its first operand.
         let mut accessed = self.escapes.access(&inst.op).is_some() || self.escapes.extra_state(&inst.op).is_some();
         inst.for_operands(|value| {
-            let Some(layout) = self.escapes.layout(value).filter(|_| !std::mem::take(&mut accessed)) else { return };
+            let Some(layout) = self.escapes.layout(value) else { return };
+            if std::mem::take(&mut accessed) {
+                return;
+            }
             match &inst.op {
                 Op::Jump(_) | Op::EndLifetime(_) | Op::Apply(Apply { op: Primitive::Length, .. }) => {}
                 Op::Dismantle(Dismantle { what, .. }) if *what == layout.what && inst.results.len() == layout.parts => {

@@ -66,12 +66,16 @@ fn encodings(func: &Function<Ssa>) -> Encodings {
     let count = if is_asked { func.values.len() } else { 0 };
     let mut table = Table::filled(Encoding::Ascii, count);
     if is_asked {
-        func[func.entry].parameters.iter().for_each(|&parameter| table[parameter] = Encoding::Bytes);
+        for &parameter in &func[func.entry].parameters {
+            table[parameter] = Encoding::Bytes;
+        }
         let (order, mut changed) = (Graph::of(func).order, true);
         while std::mem::take(&mut changed) {
             for inst in order.iter().flat_map(|&block| &func[block].insts) {
                 let encoding = derive(inst, &table, func);
-                inst.results.iter().for_each(|&result| table[result] = encoding);
+                for &result in &inst.results {
+                    table[result] = encoding;
+                }
                 let Op::Jump(Jump { target, arguments }) = &inst.op else { continue };
                 for (&argument, &parameter) in arguments.iter().zip(&func[*target].parameters) {
                     changed |= table[argument] > table[parameter];

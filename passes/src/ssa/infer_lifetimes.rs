@@ -133,7 +133,9 @@ fn scopes(func: &Function<Ssa>, graph: &Graph) -> Table<Block, Scope> {
     let mut scopes = func.per_block(Scope::Call);
     for nest in Loops::of(func, graph).all {
         if let Some(before) = nest.preheader(func, graph) {
-            nest.blocks.iter().for_each(|&block| scopes[block] = Scope::Round { header: nest.header, before });
+            for &block in &nest.blocks {
+                scopes[block] = Scope::Round { header: nest.header, before };
+            }
         }
     }
     scopes

@@ -1,6 +1,11 @@
 //! Inlines a small closure where it is called in the function that makes it, as it often is once that function's
 //! callees are inlined.
 //!
+//! ```text
+//! $add = fn ($x) => $x + $n;        $add = fn ($x) => $x + $n;
+//! $y = $add(2);                =>   $y = 2 + $n;
+//! ```
+//!
 //! The closure's generic entry is turned into one that takes its receiver, scope, captures and arguments as values.
 //! Its frame then saves no context, so it must not call anything that asks for that.
 
@@ -221,7 +226,7 @@ fn with_direct_entry(closure: &Function<Ssa>, captures: usize, count: usize) -> 
         inst.op == LoadWord { base: record, offset: offset_of!(FunctionPrefix, captures) as u32 }.into()
     };
     let captured = func.insts().find(is_captures).map(|inst| inst.results[0]);
-    for (_, block) in func.blocks.iter_mut() {
+    for (_, block) in &mut func.blocks {
         block.insts.retain(|inst| inst.get::<SaveContext>().is_none());
         for inst in &mut block.insts {
             let nth = |values: &[Value], offset: u32| values.get(offset as usize / size_of::<RawValue>()).copied();

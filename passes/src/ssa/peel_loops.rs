@@ -1,5 +1,10 @@
 //! Puts a copy of a small loop's first round in front of it, if the loop has a guard that tests the same every round.
 //!
+//! ```text
+//! loop { guard v1, int; work }   =>   guard v1, int; work
+//!                                     loop { guard v1, int; work }
+//! ```
+//!
 //! A guard cannot simply move, since its exit belongs to its place. But its copy now dominates it, so `cse` removes it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,7 +52,9 @@ fn is_worthwhile(func: &Function<Ssa>, nest: &Loop) -> bool {
     insts().any(|inst| {
         let mut is_invariant = inst.effect(&func.values) <= if is_quiet { Effect::Reads } else { Effect::Pure };
         inst.for_operands(|value| is_invariant &= !varying.contains(&value));
-        varying.extend(inst.results.iter().filter(|_| !is_invariant));
+        if !is_invariant {
+            varying.extend(&inst.results);
+        }
         is_invariant && inst.exit.is_some() && inst.op.form().is_guard()
     })
 }
@@ -56,7 +63,9 @@ fn peel(func: &mut Function<Ssa>, nest: &Loop, before: Block) -> Peeled {
     let mut targets: FxHashMap<_, _> =
         nest.blocks.iter().map(|&block| (block, func.add_block(func[block].heat))).collect();
     let (firsts, sites) = (targets.clone(), func.sites.clone());
-    func[before].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|header| firsts[&header]));
+    if let Some(jump) = func[before].insts.last_mut() {
+        jump.map_successors(|header| firsts[&header]);
+    }
 
     // The first round's ways back meet in a block of their own, so that the loop still has one way in.
     let entrance = func.add_block(Heat::Hot);
@@ -102,7 +111,9 @@ fn merge_definitions(func: &mut Function<Ssa>, peeled: &[Peeled]) {
         for (index, inst) in insts.iter_mut().enumerate() {
             let here = Point { block, index };
             for value in defined.drain(..) {
-                variable_of[value].into_iter().for_each(|(variable, _)| variables.write(variable, here, value));
+                if let Some((variable, _)) = variable_of[value] {
+                    variables.write(variable, here, value);
+                }
             }
             inst.map_operands(|value| match variable_of[value] {
                 Some((variable, inside)) if !inside.contains(&block) => variables.read(func, variable, here),

@@ -1,6 +1,11 @@
 //! Bounds each int, and removes the checks that the bounds make needless: for overflow, on divisors and shift counts,
 //! and on offsets into strings.
 //!
+//! ```text
+//! v2 = and v1, 255                 v2 = and v1, 255      ; 0 to 255
+//! v3 = add v2, 1 else b1      =>   v3 = add v2, 1        ; cannot overflow
+//! ```
+//!
 //! A value's range is the least that its operation's rule allows, except that a bound which moves at a loop's header
 //! goes at once to zero or the extreme. Where a value is used, the comparisons on the way there narrow it further.
 

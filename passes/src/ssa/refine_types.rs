@@ -104,10 +104,14 @@ fn forget_derived_types(
     let mut definitions = func.per_value(None);
     for &block in &graph.order {
         if block != func.entry {
-            func.blocks[block].parameters.iter().for_each(|&parameter| func.values[parameter] = NOTHING);
+            for &parameter in &func.blocks[block].parameters {
+                func.values[parameter] = NOTHING;
+            }
         }
         for (index, inst) in func.blocks[block].insts.iter().enumerate() {
-            inst.results.iter().for_each(|&result| definitions[result] = Some(Point { block, index }));
+            for &result in &inst.results {
+                definitions[result] = Some(Point { block, index });
+            }
             if derive(inst, &func.values, ancestry).is_some() {
                 let ty = &mut func.values[inst.results[0]];
                 // What a reference is predicted to hold cannot be derived again.

@@ -64,7 +64,7 @@ fn release_inert_early(func: &mut Function<Ssa>, graph: &Graph) {
     if !is_nothing_passed {
         return;
     }
-    for (value, ty) in func.values.iter_mut() {
+    for (value, ty) in &mut func.values {
         if keepers.contains(value) {
             ty.proven = ty.proven.join(Tag::Undef.into());
         }
@@ -303,7 +303,7 @@ fn drop_needless_ends(func: &mut Function<Ssa>, graph: &Graph, verdicts: &Table<
             inst.for_successors(|successor| {
                 arrives_unchecked[successor] |= is_unchecked;
                 let (edges, agreed) = arrivals[successor];
-                arrivals[successor] = (edges + 1, Some(epoch).filter(|_| edges == 0 || agreed == Some(epoch)));
+                arrivals[successor] = (edges + 1, (edges == 0 || agreed == Some(epoch)).then_some(epoch));
             });
         }
         func.retain(block, |index, _| is_kept[index]);

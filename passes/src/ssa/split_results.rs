@@ -1,5 +1,10 @@
 //! Has a function that returns a fresh tuple or object hand over its parts instead.
 //!
+//! ```text
+//! callee: return [$a, $b];        callee: area = $a, $b; return Undef;
+//! caller: $pair = f();       =>   caller: f(); $pair = [area.0, area.1];
+//! ```
+//!
 //! The callee dismantles its result into the result area and returns `Undef`, and the caller builds it again. Both
 //! allocations are then local, and usually go. A result that cannot be dismantled is returned as it is, and the caller
 //! takes a cold path, so the choice of functions is only a prediction.
@@ -107,7 +112,10 @@ impl Survey<'_> {
                 Op::New(New { what, operands, .. }) => {
                     let likely = operands.iter().map(|&it| func.values[it].likely());
                     let is_free = !what.kind().has_identity() || self.stays_local(&whereabouts, source.results[0]);
-                    let types = part_types(what, likely, self.layouts).filter(|_| is_free)?;
+                    if !is_free {
+                        return None;
+                    }
+                    let types = part_types(what, likely, self.layouts)?;
                     returned.built.push(Parts { what: what.clone(), types });
                 }
                 Op::CallDirect(CallDirect { symbol, .. }) if self.stays_local(&whereabouts, source.results[0]) => {

@@ -28,7 +28,9 @@ fn check(widths: &[Width], next: fn(&[Value]) -> Vec<Source>, expected: Expect) 
 fn rotated(state: &[Value], cycles: &[&[usize]]) -> Vec<Source> {
     let mut next = state.to_vec();
     for cycle in cycles {
-        cycle.iter().zip(cycle.iter().cycle().skip(1)).for_each(|(&to, &from)| next[to] = state[from]);
+        for (&to, &from) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+            next[to] = state[from];
+        }
     }
     sources(&next)
 }

@@ -26,8 +26,12 @@ fn regions(sizes: &[usize]) -> Function<Selected> {
 fn long_lives(values: usize, blocks: usize, padding: u64) -> Function<Selected> {
     let mut builder = Builder::new();
     let values = builder.load(&vec![Word; values]);
-    (0..blocks).for_each(|_| builder.next_block());
-    (0..padding).for_each(|_| builder.tick());
+    for _ in 0..blocks {
+        builder.next_block();
+    }
+    for _ in 0..padding {
+        builder.tick();
+    }
     builder.store(&values);
     builder.finish()
 }

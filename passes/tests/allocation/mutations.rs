@@ -109,8 +109,16 @@ fn provenance() {
             (FOREIGN, |it| it.func.name = "other".into()),
             (FOREIGN, |it| it.func.frame_size += 8),
             (FOREIGN, |it| call(it).arguments.reverse()),
-            (FOREIGN, |it| it.widths.iter_mut().for_each(|(_, width)| *width = Word)),
-            (FOREIGN, |it| it.func.blocks.iter_mut().for_each(|(_, block)| block.insts.truncate(16))),
+            (FOREIGN, |it| {
+                for (_, width) in &mut it.widths {
+                    *width = Word;
+                }
+            }),
+            (FOREIGN, |it| {
+                for (_, block) in &mut it.func.blocks {
+                    block.insts.truncate(16);
+                }
+            }),
         ],
     );
 }
@@ -168,7 +176,9 @@ fn values_that_interfere_cannot_share_a_home() {
     for (position, other) in [(3, 4), (15, 14), (3, 15), (15, 3)] {
         let mut allocation = allocated(sample(), Policy::Full);
         let [old, new] = [position, other].map(|it| allocation.func.values[state(&allocation)[it]]);
-        allocation.func.values.iter_mut().skip(1).filter(|it| *it.1 == old).for_each(|(_, home)| *home = new);
+        for (_, home) in allocation.func.values.iter_mut().skip(1).filter(|it| *it.1 == old) {
+            *home = new;
+        }
         let complaint = complaint(allocation);
         assert!(complaint.contains(&format!("is not in {new}")), "{complaint}");
     }
@@ -252,7 +262,9 @@ fn preservation_and_clobbers() {
             ("the caller's rbx is not in kept0", |it| drop(schedules(it).next().unwrap().remove(0))),
             ("the caller's rbx is not in rbx", |it| {
                 let restores_rbx = |step: &Step| matches!(step, Step::Copy { from: Location::Kept(0), .. });
-                schedules(it).for_each(|steps| steps.retain(|step| !restores_rbx(step)));
+                for steps in schedules(it) {
+                    steps.retain(|step| !restores_rbx(step));
+                }
             }),
             ("kept0 cannot take", |it| {
                 cycle(it).push(Step::Materialize { to: Location::Kept(0), source: Source::Integer(0) })

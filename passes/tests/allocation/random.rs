@@ -74,7 +74,9 @@ impl<T: Backend> Generator<T> {
 
     fn fill(&mut self, block: Block) {
         self.builder.enter(block);
-        (0..self.rng.usize(..10)).for_each(|_| self.inst());
+        for _ in 0..self.rng.usize(..10) {
+            self.inst();
+        }
         match self.rng.u8(..8) {
             0 => {
                 let values: Vec<_> = self.widths(2).into_iter().map(|width| self.value(width)).collect();

@@ -12,11 +12,9 @@ pub fn evaluate(func: &Function<Low>, inputs: &[i64]) -> Vec<Vec<i64>> {
     let (mut words, mut trace) = (func.per_value(None), Vec::new());
     let (mut block, mut passed) = (func.entry, inputs.to_vec());
     'blocks: loop {
-        func[block]
-            .parameters
-            .iter()
-            .zip(passed.drain(..))
-            .for_each(|(&parameter, word)| words[parameter] = Some(word));
+        for (&parameter, word) in func[block].parameters.iter().zip(passed.drain(..)) {
+            words[parameter] = Some(word);
+        }
         for inst in &func[block].insts {
             let word = |value| -> i64 { words[value].expect("it is defined") };
             let (result, target) = match inst.op {
@@ -49,7 +47,9 @@ pub fn evaluate(func: &Function<Low>, inputs: &[i64]) -> Vec<Vec<i64>> {
                 block = target;
                 continue 'blocks;
             }
-            inst.results.iter().for_each(|&value| words[value] = Some(result));
+            for &value in &inst.results {
+                words[value] = Some(result);
+            }
         }
     }
 }

@@ -25,10 +25,14 @@ pub fn random_function(seed: u64) -> Function<Low> {
     let mut this = Generator { blocks: vec![cursor.block], cursor, rng: Rng::with_seed(seed), open };
     for _ in 0..this.rng.usize(3..14) {
         let block = this.cursor.sibling();
-        (0..this.rng.usize(..3)).for_each(|_| _ = this.cursor.func.add_parameter(block, Width::Word));
+        for _ in 0..this.rng.usize(..3) {
+            this.cursor.func.add_parameter(block, Width::Word);
+        }
         this.blocks.push(block);
     }
-    (0..this.blocks.len()).for_each(|position| this.fill(position));
+    for position in 0..this.blocks.len() {
+        this.fill(position);
+    }
     this.choose_operands();
     this.cursor.func
 }

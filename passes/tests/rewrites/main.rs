@@ -23,7 +23,9 @@ fn rewritten(func: &Function<Low>, pass: fn(Function<Low>) -> Function<Low>, inp
     let after = pass(func.deep_clone());
     let both = || function(func, &Unnamed) + &function(&after, &Unnamed);
     verify(&after).unwrap_or_else(|violation| panic!("{violation}\n{}", both()));
-    inputs.iter().for_each(|it| assert_eq!(evaluate(&after, it), evaluate(func, it), "given {it:?}\n{}", both()));
+    for it in inputs {
+        assert_eq!(evaluate(&after, it), evaluate(func, it), "given {it:?}\n{}", both());
+    }
     after
 }
 

@@ -201,6 +201,8 @@ pub struct Parameter {
     pub variadic: bool,
     pub modifiers: Modifiers,
     pub annotations: Annotations,
+    /// How far below its function's first line it stands. That stays the same when the function moves.
+    pub lines_below: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -455,6 +457,11 @@ impl Declarations {
 }
 
 impl FunctionDeclaration {
+    /// The line that errors about an argument have.
+    pub fn line_of_parameter(&self, position: usize) -> u32 {
+        self.lines.0 + self.signature.parameters.get(position).map_or(0, |parameter| parameter.lines_below)
+    }
+
     /// The class whose private members it can see, if that is the same on every call.
     pub fn scope(&self) -> Option<ClassId> {
         self.class.filter(|_| !self.flags.contains(FunctionFlags::DYNAMIC_SCOPE))

@@ -61,6 +61,14 @@ pub fn throw_new(class: &str, message: impl Display) -> Thrown {
     throw(new_exception(class, &message, 0))
 }
 
+/// The same for another line of the running function than the one that its code is at.
+#[cold]
+pub(crate) fn throw_on_line(class: &str, message: impl Display, line: u32) -> Thrown {
+    let exception = new_exception(class, &message, 0);
+    exception.slot(exception::LINE).set(i64::from(line).into());
+    throw(exception)
+}
+
 #[cold]
 pub fn throw_with_code(class: &str, message: impl Display, code: i64) -> Thrown {
     throw(new_exception(class, &message, code))

@@ -24,7 +24,9 @@ impl Speller<'_> {
             (0..declarations.classes.len() as u32).map(|id| Names::class(declarations, ClassId(id))).collect();
         let unqualified = |name: &'_ String| name.rsplit('\\').next().unwrap_or_default().to_owned();
         let mut namesakes = FxHashMap::<_, usize>::default();
-        names.iter().for_each(|name| *namesakes.entry(unqualified(name)).or_default() += 1);
+        for name in names.iter() {
+            *namesakes.entry(unqualified(name)).or_default() += 1;
+        }
         for name in &names {
             let name = Some(unqualified(name)).filter(|it| namesakes[it] == 1).unwrap_or_else(|| name.clone());
             let record = self.types.add(Spelling::Record(Record::default()));

@@ -20,7 +20,9 @@ pub fn counters(func: &Function<Ssa>) -> Table<Value, bool> {
                 inst.for_operands(|operand| derive(operand, inst.results[0]));
             }
             Op::Jump(Jump { target, ref arguments }) => {
-                arguments.iter().zip(&func[target].parameters).for_each(|(&from, &to)| derive(from, to));
+                for (&from, &to) in arguments.iter().zip(&func[target].parameters) {
+                    derive(from, to);
+                }
             }
             _ => {}
         }

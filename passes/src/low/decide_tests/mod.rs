@@ -1,5 +1,11 @@
 //! Removes the tests of small words whose outcome is known: everywhere, or for those who come by some edge.
 //!
+//! ```text
+//! b0:     jump b1, (3)                b0: jump b2
+//! b1(v1): v2 = holds equal, v1, 3  =>
+//!         branch v2, b2, b3
+//! ```
+//!
 //! Expanding one operation at a time tests a tag again that has just been tested, and makes truths only to branch on
 //! them. Here an operand that can be only one number becomes that constant, and an edge into tests that it would
 //! decide is *threaded* past them. What is left over is for `simplify_cfg` and `dead_code`.
@@ -60,7 +66,9 @@ impl Constants {
 
     fn drop_decided_tests(&self, func: &mut Function<Low>) {
         let mut truths = func.per_value(None);
-        self.all().for_each(|(number, value)| truths[value] = Some(number != 0));
+        for (number, value) in self.all() {
+            truths[value] = Some(number != 0);
+        }
         for (_, block) in &mut func.blocks {
             let mut has_left = false;
             block.insts.retain_mut(|inst| {

@@ -24,7 +24,9 @@ pub fn reroute(func: &mut Function<Low>, threads: &[Thread]) -> Vec<Copied> {
         return Vec::new();
     }
     let mut uses = func.per_value(0);
-    func.insts().for_each(|inst| inst.for_operands(|value| uses[value] += 1));
+    for inst in func.insts() {
+        inst.for_operands(|value| uses[value] += 1);
+    }
 
     let (mut tails, mut copies) = (FxHashMap::default(), Vec::new());
     for thread in threads {
@@ -46,7 +48,9 @@ pub fn reroute(func: &mut Function<Low>, threads: &[Thread]) -> Vec<Copied> {
     }
 
     let mut is_needed = func.per_value(false);
-    copies.iter().for_each(|copied| is_needed[copied.original] |= copied.uses < uses[copied.original]);
+    for copied in &copies {
+        is_needed[copied.original] |= copied.uses < uses[copied.original];
+    }
     copies.retain(|copied| is_needed[copied.original]);
     copies
 }
@@ -97,7 +101,9 @@ pub fn merge_copies(func: &mut Function<Low>, copies: &[Copied], unwritten: Valu
     for block in func.block_ids() {
         let write = |variables: &mut Variables<Low>, values: &[Value], index| {
             let defined = values.iter().filter_map(|&value| Some((written[value]?, value)));
-            defined.for_each(|(variable, value)| variables.write(variable, Point { block, index }, value));
+            for (variable, value) in defined {
+                variables.write(variable, Point { block, index }, value);
+            }
         };
         write(&mut variables, &func[block].parameters, 0);
         let mut insts = std::mem::take(&mut func[block].insts);

@@ -70,7 +70,9 @@ fn follow(
 ) -> Option<Thread> {
     let (first, mut traveller) =
         (&func[from.block].insts[from.index], Traveller { values, from, learnt: SmallVec::new() });
-    first.get().into_iter().for_each(|jump| traveller.jump(jump, func));
+    if let Some(jump) = first.get() {
+        traveller.jump(jump, func);
+    }
     if let Some((test, holds)) = values.test_on_edge(first, join) {
         traveller.learnt.push((test.subject, traveller.possible(test.subject) & test.side(holds)));
     }
@@ -86,7 +88,7 @@ fn follow(
                 traveller.outcome(condition).map(|holds| start_of(if holds { yes } else { no }))
             }
             Op::ExitIf(ExitIf { condition }) => {
-                traveller.outcome(condition).map(|holds| inst.exit.filter(|_| holds).map_or(next, start_of))
+                traveller.outcome(condition).map(|holds| if holds { inst.exit.map_or(next, start_of) } else { next })
             }
             Op::Jump(ref jump) => {
                 traveller.jump(jump, func);

@@ -168,10 +168,9 @@ impl Emitter {
     /// Puts values in the scratch memory, and gives its address.
     pub fn spill(&mut self, values: &[Boxed]) -> Value {
         let scratch = self.scratch(values.len());
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(index, &boxed)| self.store_boxed(scratch, index * size_of::<RawValue>(), boxed));
+        for (index, &boxed) in values.iter().enumerate() {
+            self.store_boxed(scratch, index * size_of::<RawValue>(), boxed);
+        }
         scratch
     }
 
@@ -189,7 +188,9 @@ impl Emitter {
         if boxed.kinds.intersects(Kinds::COUNTED) {
             let after = self.enter_if_counted(boxed);
             self.push(Adjust { address: boxed.payload, by: 1 });
-            after.into_iter().for_each(|after| self.continue_in(after));
+            if let Some(after) = after {
+                self.continue_in(after);
+            }
         }
         boxed
     }

@@ -1,5 +1,11 @@
 //! Spells PHP values out as words, and PHP operations as loads, stores and calls into the runtime.
 //!
+//! ```text
+//! v2: int = guard v1, int else b1   =>   v4 = holds not_equal, v1.tag, INT
+//!                                        exit_if v4 else b1
+//!                                        v2 = v1.payload
+//! ```
+//!
 //! A value whose kind is proven is a bare word or float, and any other is a tag and a payload. An operation tries
 //! its common cases inline and calls the runtime for the rest. In code that is cold or runs once, it only calls.
 
@@ -316,7 +322,9 @@ impl Lower for Expander<'_> {
             this.load_boxed(reference.payload, offset_of!(ReferenceLayout, value), Kinds::MIXED)
         });
         let value = paths.otherwise(self, |this| {
-            if let Some(name) = name.filter(|_| variable.kinds.contains(Kinds::UNDEF)) {
+            if let Some(name) = name
+                && variable.kinds.contains(Kinds::UNDEF)
+            {
                 let name = this.literal(&Literal::String(name));
                 this.call_entry(Entry::UndefinedVariable, &[name.payload]);
             }

@@ -107,7 +107,9 @@ impl Expander<'_> {
         }
 
         let mut paths = self.paths(self.result_kinds(0));
-        if let Some(op) = integer_operator(op).filter(|_| (left.likely & right.likely).contains(Kinds::INT)) {
+        if let Some(op) = integer_operator(op)
+            && (left.likely & right.likely).contains(Kinds::INT)
+        {
             paths.attempt(self, |this, next| {
                 let [left, right] = [left, right].map(|it| this.require(it, Kinds::INT, next).payload);
                 let result = this.checked(op, left, right, next);

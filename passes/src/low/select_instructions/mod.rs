@@ -1,5 +1,12 @@
 //! Matches `low` to patterns: immediates, addressing modes, memory operands and fused comparisons.
 //!
+//! ```text
+//! v2 = add v1, 8
+//! v3 = fetch v2, 0        =>   branch [v1 + 8] < 5, b1, b2
+//! v4 = holds less, v3, 5
+//! branch v4, b1, b2
+//! ```
+//!
 //! Blocks and instructions are taken last to first. A pattern absorbs the definitions of its operands where it can,
 //! and otherwise asks for them in registers; a definition that nothing has asked for by its turn is dropped.
 
@@ -81,7 +88,7 @@ fn survey(func: &mut Function<Low>, order: &[Block]) -> (Table<Value, Shape>, Ta
         for inst in &func[block].insts {
             inst.for_operands(|value| uses[value] += 1);
             writes += u32::from(inst.effect(&func.values) >= Effect::Writes);
-            let Some(&result) = inst.results.first().filter(|_| inst.exit.is_none()) else { continue };
+            let (Some(&result), None) = (inst.results.first(), inst.exit) else { continue };
             shapes[result] = match inst.op {
                 low::Op::Bits(low::Bits { width: Width::Word, bits }) => Shape::Constant(Source::Integer(bits)),
                 low::Op::Bits(low::Bits { bits, .. }) => Shape::Constant(Source::Float(bits)),

@@ -1,5 +1,13 @@
 //! Makes ownership explicit. Each owner holds one count from its definition to its last use, on every path.
 //!
+//! ```text
+//! v2 = concat …              v2 = concat …
+//!                            retain v2
+//! v3 = new list (v2)    =>   v3 = new list (v2)
+//! echo v2                    echo v2
+//!                            release v2
+//! ```
+//!
 //! A use that consumes a value takes the owner's count if this is the last use, and otherwise gets a retain. An
 //! owner that dies is released after its last use, or on the edge along which it is no longer live. `EndLifetime`
 //! is only a use, and so becomes the release if it is the last.
@@ -57,7 +65,9 @@ fn with_counts(mut func: Function<Escape>, ownership: &Ownership) -> Function<Me
     for (&block, (unused, plans)) in graph.order.iter().zip(plans) {
         inserter.boundary.cursor.block = block;
         inserter.boundary.cursor.origin = bodies[block][0].origin;
-        unused.into_iter().for_each(|parameter| inserter.release(parameter));
+        for parameter in unused {
+            inserter.release(parameter);
+        }
         for (inst, plan) in std::mem::take(&mut bodies[block]).into_iter().zip(plans.into_iter().rev()) {
             inserter.inst(inst, plan);
         }
@@ -96,8 +106,12 @@ impl Planner<'_> {
         }
         let mut dying = Few::new();
         inst.for_successors(|successor| {
-            let only_there = self.live_in[successor].iter().filter(|&&owner| self.live.insert(owner));
-            dying.extend(only_there.copied().filter(|_| !inst.is_terminator()));
+            for &owner in self.live_in[successor].iter() {
+                let is_live_only_there = self.live.insert(owner);
+                if is_live_only_there && !inst.is_terminator() {
+                    dying.push(owner);
+                }
+            }
         });
         let kept_for_exit = dying.len();
 
@@ -185,14 +199,22 @@ impl Inserter {
         let is_terminator = inst.is_terminator();
         let mut op = self.boundary.begin(inst);
         self.ended = plan.ended;
-        plan.retained_before.into_iter().for_each(|value| self.retain(value));
+        for value in plan.retained_before {
+            self.retain(value);
+        }
         let (before, after) =
             if is_terminator { (plan.released_after, Few::new()) } else { (Few::new(), plan.released_after) };
-        before.into_iter().for_each(|value| self.release(value));
+        for value in before {
+            self.release(value);
+        }
         self.prepare(&mut op, plan.separates, plan.fails);
         self.lower(op);
-        plan.retained_after.into_iter().for_each(|value| self.retain(value));
-        after.into_iter().for_each(|value| self.release(value));
+        for value in plan.retained_after {
+            self.retain(value);
+        }
+        for value in after {
+            self.release(value);
+        }
     }
 
     fn prepare(&mut self, op: &mut escape::Op, separates: bool, fails: bool) {

@@ -38,7 +38,10 @@ impl<'m> Lowerer<'_, 'm> {
     /// A statement that throws if a constant expression makes a closure of a method that only `__callStatic` has.
     pub(super) fn refuse_magic_callable(&mut self, callee: &Callee<'m>, line: u32) -> Option<Child<'m>> {
         let Callee::Static { class, name } = callee else { return None };
-        let method = name.kind.string().filter(|_| self.is_in_constant())?;
+        if !self.is_in_constant() {
+            return None;
+        }
+        let method = name.kind.string()?;
         let mut has_method = |method: Bytes| {
             let class = match class {
                 ClassRef::Named(name) => Kind::Literal(Literal::String(name.clone())),

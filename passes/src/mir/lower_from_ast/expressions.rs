@@ -213,8 +213,11 @@ impl<'m> Lowerer<'_, 'm> {
             ExprKind::ErrorSuppress(value) => Kind::Silence(self.expression(value)),
 
             ExprKind::Array(elements) => {
+                // As a constant it has nothing else to take its line from.
+                let first_line = elements.first().map_or(line, |first| self.line(first.span));
                 let elements = elements.iter().map(|element| self.array_element(element)).collect();
-                Kind::Array { site: self.site(SiteKind::Array, line), elements }
+                let site = self.site(SiteKind::Array, line);
+                return self.node(Kind::Array { site, elements }, first_line);
             }
             ExprKind::Closure(closure) => self.closure(closure, span),
             ExprKind::ArrowFunction(arrow) => self.arrow_function(arrow, span),
@@ -484,9 +487,13 @@ impl<'m> Lowerer<'_, 'm> {
         let kept = self.keep(source, &mut statements);
         let mut value = self.node(Kind::Take(kept), line);
         if let ExprKind::Array(elements) = &target.kind {
+            // An element is read on the line of its key, or else on that of the target before it.
+            let mut previous_line = line;
             for (element, position) in
                 elements.iter().zip(0..).filter(|(it, _)| !matches!(it.value().kind, ExprKind::Omit))
             {
+                let line = element.key.as_ref().map_or(previous_line, |key| self.line(key.span));
+                previous_line = self.line(element.value().span);
                 let container = self.node(Kind::Local(kept), line);
                 let key = match &element.key {
                     Some(key) => self.expression(key),

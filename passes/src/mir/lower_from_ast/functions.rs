@@ -132,7 +132,7 @@ impl<'m> Lowerer<'_, 'm> {
     ) -> FunctionId {
         self.enter(header.name.clone(), header.role);
         self.frame().returns_reference = header.returns_reference;
-        let (parameters, defaults) = self.parameters(header.parameters);
+        let (parameters, defaults) = self.parameters(header.parameters, self.line(header.span));
         let returns = header.returns.map(|hint| self.declared_type(hint));
         let is_void = returns.as_ref().is_some_and(|ty| ty.keywords == Keywords::VOID);
         if header.returns_reference && (is_void || header.name.ends_with(b"::set")) {
@@ -208,16 +208,19 @@ impl<'m> Lowerer<'_, 'm> {
             effects: None,
         };
         if frame.exposes_variables {
-            body.locals
-                .iter_mut()
-                .filter(|local| local.name.is_some())
-                .for_each(|local| local.storage = Storage::Named);
+            for local in body.locals.iter_mut().filter(|local| local.name.is_some()) {
+                local.storage = Storage::Named;
+            }
         }
         self.module.bodies.push(body);
         function
     }
 
-    fn parameters(&mut self, parameters: &[Param<'_, '_>]) -> (Vec<Parameter>, Vec<Option<Child<'m>>>) {
+    fn parameters(
+        &mut self,
+        parameters: &[Param<'_, '_>],
+        first_line: u32,
+    ) -> (Vec<Parameter>, Vec<Option<Child<'m>>>) {
         for parameter in parameters {
             self.local(self.source.bytes(parameter.name.or_error()));
         }
@@ -225,12 +228,17 @@ impl<'m> Lowerer<'_, 'm> {
         let lower = |(index, parameter): (usize, &Param<'_, '_>)| {
             let required_after =
                 last_required.filter(|&last| last > index).map(|last| parameters[last].name.or_error());
-            self.parameter(parameter, required_after)
+            self.parameter(parameter, required_after, first_line)
         };
         parameters.iter().enumerate().map(lower).unzip()
     }
 
-    fn parameter(&mut self, parameter: &Param<'_, '_>, required_after: Option<&str>) -> (Parameter, Option<Child<'m>>) {
+    fn parameter(
+        &mut self,
+        parameter: &Param<'_, '_>,
+        required_after: Option<&str>,
+        first_line: u32,
+    ) -> (Parameter, Option<Child<'m>>) {
         let name = self.source.bytes(parameter.name.or_error());
         let mut declared = parameter.type_hint.as_ref().map(|hint| self.declared_type(hint));
         // Whether `"parent::method"` or `[A::class, 'method']` is callable depends on `$this`.
@@ -280,8 +288,14 @@ impl<'m> Lowerer<'_, 'm> {
             variadic: parameter.variadic,
             modifiers: modifiers(&parameter.modifiers) | promoted,
             annotations: self.annotations(&parameter.attributes, parameter.doc_comment.as_ref()),
+            lines_below: self.line_of_parameter(parameter).saturating_sub(first_line),
         };
         (lowered, code)
+    }
+
+    /// Its attributes and modifiers do not count. One without a type can only be missing, and then it ends with its name.
+    fn line_of_parameter(&self, parameter: &Param<'_, '_>) -> u32 {
+        parameter.type_hint.as_ref().map_or_else(|| self.lines(parameter.span).1, |hint| self.line(hint.span))
     }
 
     /// A built-in's default shows as it is declared.
@@ -335,7 +349,9 @@ impl<'m> Lowerer<'_, 'm> {
         let names: Vec<_> = closure.use_vars.iter().map(|it| self.source.bytes(it.name.or_error())).collect();
         let function = self.function(header, |this, declaration| {
             declaration.captures = names.clone();
-            names.iter().for_each(|name| _ = this.local(name.clone()));
+            for name in &names {
+                this.local(name.clone());
+            }
             Some(this.block(closure.body))
         });
         let capture = |(variable, name): (&ast::ClosureUseVar<'_>, Bytes)| {

@@ -155,7 +155,11 @@ impl<'m> Lowerer<'_, 'm> {
                 self.add_type(inner, declared);
                 declared.keywords |= Keywords::NULL;
             }
-            TypeHintKind::Union(members) => members.iter().for_each(|member| self.add_type(member, declared)),
+            TypeHintKind::Union(members) => {
+                for member in members.iter() {
+                    self.add_type(member, declared);
+                }
+            }
             TypeHintKind::Intersection(members) => {
                 let names = members.iter().flat_map(|member| self.declared_type(member).classes).flatten();
                 declared.classes.push(names.collect());

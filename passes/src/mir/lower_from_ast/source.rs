@@ -145,7 +145,9 @@ fn protect_heredoc_quotes(text: &mut String) {
     let _ = finder.visit_program(&php_rs_parser::parse_arena(&arena, text).program);
     let mut backslashes = finder.backslashes;
     backslashes.sort_unstable();
-    backslashes.into_iter().rev().for_each(|offset| text.insert(offset, '\\'));
+    for offset in backslashes.into_iter().rev() {
+        text.insert(offset, '\\');
+    }
 }
 
 struct HeredocQuotes<'a> {

@@ -51,7 +51,10 @@ impl Checker<'_> {
             return false;
         }
         let any_object = Keywords::MIXED | Keywords::OBJECT | Keywords::CALLABLE | Keywords::STATIC;
-        let Some(instance) = instance.filter(|_| !declared.keywords.intersects(any_object)) else { return true };
+        let Some(instance) = instance else { return true };
+        if declared.keywords.intersects(any_object) {
+            return true;
+        }
         let fits = |class| {
             (takes_text && self.family.may_have_method(class, "__toString"))
                 || declared.classes.iter().any(|names| names.iter().all(|name| self.may_be_instance(class, name)))

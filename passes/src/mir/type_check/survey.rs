@@ -71,7 +71,7 @@ impl Survey {
                 self.writes_any_global |= name.kind.string().is_none()
             }
             Kind::Property { object, name, .. } => {
-                let own = class.filter(|_| matches!(object.kind, Kind::This));
+                let own = if matches!(object.kind, Kind::This) { class } else { None };
                 let Some(name) = name.kind.string() else { return self.extensible.extend(own) };
                 let declares = |class| world.declarations.class(class).properties.iter().any(|it| it.name == *name);
                 if !own.is_some_and(declares) {

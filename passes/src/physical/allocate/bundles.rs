@@ -30,7 +30,9 @@ impl<T: Backend> Bundles<T> {
     /// Every value starts in a bundle of its own.
     pub fn of(func: &Function<Selected<T>>, Lifetimes { lives, mut edges, .. }: Lifetimes<T>) -> Bundles<T> {
         let mut homes = func.per_value(None);
-        arrivals(func).for_each(|(parameter, location)| homes[parameter] = Some(location));
+        for (parameter, location) in arrivals(func) {
+            homes[parameter] = Some(location);
+        }
         edges.sort_by_key(|edge| Reverse(edge.2));
         Bundles { lives, apart: edges, parents: func.per_value(None), homes, count: func.values.len() }
     }
@@ -85,7 +87,9 @@ impl<T: Backend> Bundles<T> {
 
     pub fn into_homes(self, func: &Function<Selected<T>>) -> Values<Location<T>> {
         let mut homes = Values::with_capacity(func.values.len());
-        func.values.iter().for_each(|(value, _)| _ = homes.alloc(self.home(value).expect("every bundle is settled")));
+        for (value, _) in &func.values {
+            homes.alloc(self.home(value).expect("every bundle is settled"));
+        }
         homes
     }
 }

@@ -29,7 +29,11 @@ impl Occupancy {
     pub fn take(&mut self, ranges: &[Range]) {
         let words = ranges.last().map_or(0, |range| range.1.div_ceil(64));
         self.0.resize(self.0.len().max(words as usize), 0);
-        ranges.iter().for_each(|&range| masks(range).for_each(|(word, mask)| self.0[word] |= mask));
+        for &range in ranges {
+            for (word, mask) in masks(range) {
+                self.0[word] |= mask;
+            }
+        }
     }
 }
 

@@ -52,7 +52,9 @@ pub fn plan<T: Backend>(mut lifetimes: Lifetimes<T>, func: &Function<Selected<T>
         let life = &bundles.lives[bundle];
         let mut preferred = Registers::default();
         let shared = life.partners.iter().filter_map(|&partner| bundles.home(partner)?.register());
-        shared.chain(life.hint).for_each(|register| preferred.insert(register));
+        for register in shared.chain(life.hint) {
+            preferred.insert(register);
+        }
         if let Some(register) = packer.choose(life, preferred, T::banks(Policy::Full).of(func.values[bundle])) {
             packer.occupy(register, life);
             bundles.settle(bundle, Location::Register(register));
@@ -132,7 +134,10 @@ impl<T: Backend> Packer<T> {
 
     fn occupy(&mut self, register: T::Register, life: &Life<T>) {
         self.occupied[register.number()].take(&life.ranges);
-        for &range in life.ranges.iter().filter(|_| !Registers::<T>::callee_saved().contains(register)) {
+        if Registers::<T>::callee_saved().contains(register) {
+            return;
+        }
+        for &range in &life.ranges {
             let mut stored_in = None;
             for call in self.calls_within(range) {
                 let (saved, block) = (&mut self.saves.around[call], self.calls[call].block);

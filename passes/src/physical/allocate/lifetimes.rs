@@ -86,7 +86,9 @@ impl<T: Backend> Lifetimes<T> {
         }
 
         let mut found = scan.found;
-        func.values.iter().for_each(|(value, _)| found.lives[value].ranges.reverse());
+        for (value, _) in &func.values {
+            found.lives[value].ranges.reverse();
+        }
         found.calls.reverse();
         found
     }
@@ -120,7 +122,9 @@ impl<T: Backend> Scan<'_, T> {
             self.position -= 2;
             inst.for_successors(|successor| {
                 if last_successor.replace(successor) != Some(successor) {
-                    live_in[successor].iter().for_each(|&value| self.extend(value, self.position + 2));
+                    for &value in &live_in[successor] {
+                        self.extend(value, self.position + 2);
+                    }
                 }
             });
             self.define(&inst.results);
@@ -155,7 +159,9 @@ impl<T: Backend> Scan<'_, T> {
 
     /// Of two values that are live at once, one is live where the other is defined, so each pair is counted here.
     fn define(&mut self, values: &[Value]) {
-        values.iter().for_each(|&value| self.extend(value, self.position + 2));
+        for &value in values {
+            self.extend(value, self.position + 2);
+        }
         for &value in values {
             self.live.remove(value);
             let others = &mut self.pressure[self.func.values[value] as usize];
@@ -193,7 +199,9 @@ impl<T: Backend> Scan<'_, T> {
 
     fn prefer_each(&mut self, sources: &[Source], locations: impl Iterator<Item = Location<T>>) {
         let placed = sources.iter().zip(locations).filter_map(|(source, location)| Some((source.value()?, location)));
-        placed.for_each(|(value, location)| self.prefer(value, location));
+        for (value, location) in placed {
+            self.prefer(value, location);
+        }
     }
 
     fn note_preferences(&mut self, inst: &Inst<Selected<T>>) {
@@ -202,7 +210,9 @@ impl<T: Backend> Scan<'_, T> {
         match &inst.op {
             Op::Goto(Goto { target, .. }) if self.block == func.entry => {
                 let received = func[*target].parameters.iter().zip(arrivals(func));
-                received.for_each(|(&parameter, (_, location))| self.prefer(parameter, location));
+                for (&parameter, (_, location)) in received {
+                    self.prefer(parameter, location);
+                }
             }
             Op::Goto(Goto { target, arguments }) => {
                 let passed = arguments.iter().zip(&func[*target].parameters);
@@ -216,7 +226,9 @@ impl<T: Backend> Scan<'_, T> {
                 self.found.calls.push(Call { position: self.position, block: self.block, frequency: self.frequency });
                 self.prefer_each(arguments, argument_locations(arguments.iter().map(width), Location::Outgoing));
                 let returned = result_locations(inst.results.iter().map(|&result| func.values[result]));
-                inst.results.iter().zip(returned).for_each(|(&result, location)| self.prefer(result, location));
+                for (&result, location) in inst.results.iter().zip(returned) {
+                    self.prefer(result, location);
+                }
             }
             Op::Alu(Alu { op, left, right }) => {
                 let Wishes { result, right: for_right } = T::wishes(*op);
@@ -224,13 +236,17 @@ impl<T: Backend> Scan<'_, T> {
                     return self.prefer(inst.results[0], Location::Register(register));
                 }
                 let overwritten = [left.value(), right.value().filter(|_| op.commutes())];
-                overwritten.into_iter().flatten().for_each(|operand| self.pair(operand, inst.results[0]));
+                for operand in overwritten.into_iter().flatten() {
+                    self.pair(operand, inst.results[0]);
+                }
                 if let Some((value, register)) = right.value().zip(for_right) {
                     self.prefer(value, Location::Register(register));
                 }
             }
             Op::MoveWhen(MoveWhen { yes, no, .. }) => {
-                [yes, no].into_iter().filter_map(Source::value).for_each(|operand| self.pair(operand, inst.results[0]));
+                for operand in [yes, no].into_iter().filter_map(Source::value) {
+                    self.pair(operand, inst.results[0]);
+                }
             }
             _ => {}
         }

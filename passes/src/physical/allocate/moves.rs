@@ -54,7 +54,9 @@ impl<T: Backend> Scheduler<T> {
     pub fn finish(&mut self) -> Schedule<T> {
         let mut targets = std::mem::take(&mut self.targets);
         let mut steps = Vec::with_capacity(targets.len() + self.constants.len());
-        targets.iter().for_each(|&target| self.unwind(target, &mut steps));
+        for &target in &targets {
+            self.unwind(target, &mut steps);
+        }
         for target in targets.drain(..) {
             if let Some((from, width)) = self.cell(target).incoming {
                 let scratch = T::banks(self.policy).cycle[width as usize];
@@ -94,9 +96,9 @@ mod tests {
 
     fn scheduled(policy: Policy, moves: &[(Register, Register)]) -> String {
         let mut scheduler = Scheduler::<X86_64>::new(policy);
-        moves
-            .iter()
-            .for_each(|&(to, from)| scheduler.copy(Location::Register(to), Location::Register(from), to.width()));
+        for &(to, from) in moves {
+            scheduler.copy(Location::Register(to), Location::Register(from), to.width());
+        }
         scheduler.finish().to_string()
     }
 

@@ -32,7 +32,9 @@ fn calls<T: Backend>(func: &Function<Selected<T>>, block: Block) -> bool {
 /// block that jumps on. That landing is on the same side of the region's border as the block that leads to it.
 pub fn add_landings<T: Backend>(Ordered { func, frequency }: &mut Ordered<T>) {
     let mut is_calling = func.per_block(false);
-    func.block_ids().for_each(|block| is_calling[block] = calls(func, block));
+    for block in func.block_ids() {
+        is_calling[block] = calls(func, block);
+    }
     for block in func.block_ids() {
         let mut insts = std::mem::take(&mut func[block].insts);
         let mut landings = FxHashMap::default();
@@ -64,8 +66,10 @@ pub fn plan<T: Backend>(lifetimes: Lifetimes<T>, func: &Function<Selected<T>>, w
     for Region { locations, lanes, refusal, .. } in &regions {
         totals.locations = totals.locations.strict_add(locations.len() as u64);
         totals.registers = totals.registers.strict_add(lanes.0.len() as u64);
-        let degrees = locations.iter().filter(|_| refusal.is_none()).map(|demand| u64::from(demand.degree));
-        totals.interference_pairs = totals.interference_pairs.strict_add(degrees.fold(0, u64::strict_add) / 2);
+        if refusal.is_none() {
+            let degrees = locations.iter().map(|demand| u64::from(demand.degree));
+            totals.interference_pairs = totals.interference_pairs.strict_add(degrees.fold(0, u64::strict_add) / 2);
+        }
     }
     totals.spills = totals.locations.strict_sub(totals.registers);
     totals.work = work.strict_add(totals.interference_pairs);
@@ -112,10 +116,14 @@ fn share_lanes<T: Backend>(blocks: Vec<Block>, func: &Function<Selected<T>>, hom
     let (mut occurrences, mut pressure) = (FxHashMap::<_, u32>::default(), [0; 2]);
     let mut mention = |value: Value| *occurrences.entry(locate(value)).or_default() += 1;
     for &block in &blocks {
-        func[block].parameters.iter().copied().for_each(&mut mention);
+        for &parameter in &func[block].parameters {
+            mention(parameter);
+        }
         for inst in &func[block].insts {
             inst.for_operands(&mut mention);
-            inst.results.iter().copied().for_each(&mut mention);
+            for &result in &inst.results {
+                mention(result);
+            }
             if let Some(Goto { target, arguments }) = inst.get() {
                 let moved = arguments.iter().filter_map(Source::value).chain(func[*target].parameters.iter().copied());
                 let sizes = bank_sizes(moved.map(locate).collect::<FxHashSet<_>>());
@@ -139,12 +147,14 @@ fn share_lanes<T: Backend>(blocks: Vec<Block>, func: &Function<Selected<T>>, hom
     let refusal = Limit::Locations.check(locations.len() as u64).err();
     let mut free = [Width::Word, Width::Float].map(|width| T::banks(Policy::TailBank).of(width).iter());
     let lane = |&Demand { location, .. }: &Demand| Some((location, *free[location.width as usize].next()?));
-    let lanes = Lanes(locations.iter().filter(|_| refusal.is_none()).filter_map(lane).collect());
+    let lanes = Lanes(if refusal.is_none() { locations.iter().filter_map(lane).collect() } else { Vec::new() });
     Region { blocks, locations, pressure, lanes, refusal }
 }
 
 fn bank_sizes(locations: impl IntoIterator<Item = FrameLocation>) -> [u32; 2] {
     let mut sizes = [0; 2];
-    locations.into_iter().for_each(|location| sizes[location.width as usize] += 1);
+    for location in locations {
+        sizes[location.width as usize] += 1;
+    }
     sizes
 }

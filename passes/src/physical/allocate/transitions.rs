@@ -26,7 +26,9 @@ pub fn add_moves<T: Backend>(
 ) -> Function<Physical<T>> {
     let lanes = lanes_by_block(&func, &plan.regions);
     let mut is_used = Table::filled(false, widths.len());
-    func.insts().for_each(|inst| inst.for_operands(|value| is_used[value] = true));
+    for inst in func.insts() {
+        inst.for_operands(|value| is_used[value] = true);
+    }
     let (func, mut bodies) = func.reopen(std::mem::take(&mut plan.homes));
     let mut mover = Mover {
         boundary: Boundary::new(func),
@@ -94,7 +96,9 @@ impl<'a, T: Backend> Mover<'a, T> {
                 return None;
             }
             inst.for_operands(|value| {
-                self.boundary.cursor.func.values[value].register().into_iter().for_each(|it| needed.insert(it))
+                if let Some(it) = self.boundary.cursor.func.values[value].register() {
+                    needed.insert(it);
+                }
             });
         }
         Some(needed)
@@ -119,7 +123,9 @@ impl<'a, T: Backend> Mover<'a, T> {
 
     fn schedule(&mut self) -> Schedule<T> {
         let schedule = self.scheduler.finish();
-        schedule.0.iter().for_each(|step| count(step, self.totals));
+        for step in &schedule.0 {
+            count(step, self.totals);
+        }
         schedule
     }
 }
@@ -145,22 +151,30 @@ impl<T: Backend> Lower<T> for Mover<'_, T> {
     fn lower_goto(&mut self, Goto { target, arguments }: Goto) {
         let block = self.boundary.cursor.block;
         if block == self.boundary.cursor.func.entry {
-            self.kept().for_each(|(register, kept)| self.scheduler.copy(kept, register, Width::Word));
+            for (register, kept) in self.kept() {
+                self.scheduler.copy(kept, register, Width::Word);
+            }
         }
         for (position, argument) in arguments.iter().enumerate() {
             self.deliver(self.place_in(target, self.boundary.cursor.func[target].parameters[position]), argument);
         }
         if self.lanes[block] != self.lanes[target] {
             let crossing = self.live_in[target].iter();
-            crossing.for_each(|&value| self.deliver(self.place_in(target, value), &Source::Value(value)));
+            for &value in crossing {
+                self.deliver(self.place_in(target, value), &Source::Value(value));
+            }
         }
         let moves = self.schedule();
         self.boundary.finish(Edge { target, arguments, moves });
     }
 
     fn lower_leave(&mut self, Leave { values }: Leave) {
-        result_locations(self.widths_of(&values)).zip(&values).for_each(|(to, value)| self.deliver(to, value));
-        self.kept().for_each(|(register, kept)| self.scheduler.copy(register, kept, Width::Word));
+        for (to, value) in result_locations(self.widths_of(&values)).zip(&values) {
+            self.deliver(to, value);
+        }
+        for (register, kept) in self.kept() {
+            self.scheduler.copy(register, kept, Width::Word);
+        }
         let moves = self.schedule();
         self.boundary.finish(Epilogue { values, moves });
     }
@@ -172,7 +186,9 @@ impl<T: Backend> Lower<T> for Mover<'_, T> {
             self.scheduler.copy(self.saves.slot(register), Location::Register(register), register.width());
         }
         let places = argument_locations(self.widths_of(&arguments), Location::Outgoing);
-        places.zip(&arguments).for_each(|(to, argument)| self.deliver(to, argument));
+        for (to, argument) in places.zip(&arguments) {
+            self.deliver(to, argument);
+        }
         if callee.symbol().is_none() {
             self.deliver(Location::Register(T::CALLEE), &callee);
         }
@@ -185,7 +201,7 @@ impl<T: Backend> Lower<T> for Mover<'_, T> {
                 self.scheduler.copy(self.place(result), from, widths[result]);
             }
         }
-        let needed = self.needed.filter(|_| self.boundary.exit.is_none()).unwrap_or(saved.restored);
+        let needed = if self.boundary.exit.is_none() { self.needed.unwrap_or(saved.restored) } else { saved.restored };
         self.unrestored = saved.restored.without(needed);
         for register in saved.restored.within(needed).iter() {
             self.scheduler.copy(Location::Register(register), self.saves.slot(register), register.width());

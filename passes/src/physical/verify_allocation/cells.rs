@@ -71,7 +71,9 @@ impl<'a, T: Backend> Cells<'a, T> {
         }
         self.now += 1;
         self.written[location.index()] = Some((token, self.now));
-        location.register().into_iter().for_each(|register| self.full.insert(register));
+        if let Some(register) = location.register() {
+            self.full.insert(register);
+        }
     }
 
     pub fn destroy(&mut self, registers: Registers<T>) {

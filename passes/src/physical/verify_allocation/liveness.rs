@@ -43,7 +43,9 @@ impl Liveness {
                 pairs[block] = walk.through(block, &live_in);
                 if walk.added.len() > live_in[block].len() {
                     live_in[block].clone_from(&walk.added);
-                    predecessors[block].iter().for_each(|&predecessor| is_stale[predecessor] = true);
+                    for &predecessor in &predecessors[block] {
+                        is_stale[predecessor] = true;
+                    }
                     any_stale = true;
                 }
             }
@@ -111,7 +113,9 @@ impl<T: Backend> Walk<'_, T> {
             inst.for_successors(|successor| {
                 // What an exit needs cannot be defined between two ways to it, or the replay finds it missing.
                 if last_successor.replace(successor) != Some(successor) {
-                    live_in[successor].iter().for_each(|&value| self.add(value));
+                    for &value in &live_in[successor] {
+                        self.add(value);
+                    }
                 }
             });
             pairs = pairs.strict_add(self.define(&inst.results));
@@ -135,7 +139,9 @@ impl<T: Backend> Walk<'_, T> {
 
     /// Values that are written together interfere, whether they are used or not.
     fn define(&mut self, values: &[Value]) -> u64 {
-        values.iter().for_each(|&value| self.add(value));
+        for &value in values {
+            self.add(value);
+        }
         let retire = |&value: &Value| {
             self.seen[value] = 0;
             *self.count_of(value) -= 1;

@@ -75,7 +75,9 @@ fn check_homes<T: Backend>(allocation: &Allocation<T>) -> Verdict {
     let parameters = &func[func.entry].parameters;
     let mut arrivals = func.per_value(None);
     let places = argument_locations(parameters.iter().map(|&parameter| widths[parameter]), Location::Incoming);
-    parameters.iter().zip(places).for_each(|(&parameter, place)| arrivals[parameter] = Some(place));
+    for (&parameter, place) in parameters.iter().zip(places) {
+        arrivals[parameter] = Some(place);
+    }
 
     let has_registers = allocation.applied_policy() == Policy::Full && refusal.is_none();
     let mut is_used = [false; MOST_REGISTERS];

@@ -31,7 +31,8 @@ pub fn check<T: Backend>(allocation: &Allocation<T>, totals: &mut Totals) -> Ver
         require(region.refusal == refusal, || format!("the refusal of {first}'s region is wrong"))?;
 
         let (mut lanes, mut pairs) = (Vec::new(), 0_u64);
-        for (rank, Demand { location, .. }) in demands.iter().enumerate().filter(|_| refusal.is_none()) {
+        let granted = if refusal.is_none() { &demands[..] } else { &[] };
+        for (rank, Demand { location, .. }) in granted.iter().enumerate() {
             let is_free = |register: &&_| lanes.iter().all(|(_, taken)| taken != *register);
             let lane = T::banks(Policy::TailBank).of(location.width).iter().find(is_free);
             lanes.extend(lane.map(|&register| (*location, register)));
@@ -52,13 +53,17 @@ pub fn check<T: Backend>(allocation: &Allocation<T>, totals: &mut Totals) -> Ver
 /// The blocks of each region, by its first. It unites the ends of every edge that has both in regions.
 fn components<T: Backend>(func: &Function<Physical<T>>) -> BTreeMap<Block, Vec<Block>> {
     let mut parents: Table<Block, Option<Block>> = func.per_block(None);
-    func.block_ids().filter(|&block| block != func.entry).for_each(|block| parents[block] = Some(block));
+    for block in func.block_ids().filter(|&block| block != func.entry) {
+        parents[block] = Some(block);
+    }
     for (block, data) in
         func.blocks.iter().filter(|(_, it)| it.insts.iter().any(|inst| inst.get::<Dispatch<T>>().is_some()))
     {
         parents[block] = None;
         let forks = data.insts.iter().filter(|inst| inst.get::<Edge<T>>().is_none());
-        forks.for_each(|inst| inst.for_successors(|landing| parents[landing] = None));
+        for inst in forks {
+            inst.for_successors(|landing| parents[landing] = None);
+        }
     }
     for (block, data) in &func.blocks {
         for inst in &data.insts {
@@ -71,7 +76,9 @@ fn components<T: Backend>(func: &Function<Physical<T>>) -> BTreeMap<Block, Vec<B
     }
     let mut components = BTreeMap::<_, Vec<_>>::new();
     for block in func.block_ids() {
-        root(&mut parents, block).into_iter().for_each(|first| components.entry(first).or_default().push(block));
+        if let Some(first) = root(&mut parents, block) {
+            components.entry(first).or_default().push(block);
+        }
     }
     components
 }
@@ -94,7 +101,9 @@ fn demands<T: Backend>(region: &Region<T>, allocation: &Allocation<T>) -> Vec<De
     let mut mentioned = Vec::new();
     for data in region.blocks.iter().map(|&block| &allocation.func[block]) {
         mentioned.extend(data.parameters.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)));
-        data.insts.iter().for_each(|inst| inst.for_operands(|value| mentioned.push(value)));
+        for inst in &data.insts {
+            inst.for_operands(|value| mentioned.push(value));
+        }
     }
     let mut keys: Vec<_> = mentioned.into_iter().filter_map(|value| key(value, allocation)).collect();
     keys.sort_unstable();

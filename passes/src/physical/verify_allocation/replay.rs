@@ -68,7 +68,9 @@ impl<'a, T: Backend> Replay<'a, T> {
         let data = &self.allocation.func[block];
         self.block = block;
         self.cells.clear();
-        self.live_in[block].iter().chain(&data.parameters).for_each(|&value| self.define(block, value));
+        for &value in self.live_in[block].iter().chain(&data.parameters) {
+            self.define(block, value);
+        }
         data.insts.iter().try_for_each(|inst| self.inst(inst))
     }
 
@@ -81,7 +83,9 @@ impl<'a, T: Backend> Replay<'a, T> {
                 let mut missing = None;
                 inst.for_operands(|value| missing = missing.or(self.missing(self.block, &[value])));
                 self.expect_in_place(self.block, missing.as_slice())?;
-                inst.results.iter().for_each(|&result| self.define(self.block, result));
+                for &result in &inst.results {
+                    self.define(self.block, result);
+                }
             }
         }
         self.cells.destroy(self.temporaries);
@@ -93,19 +97,25 @@ impl<'a, T: Backend> Replay<'a, T> {
     fn edge(&mut self, Edge { target, arguments, moves }: &'a Edge<T>) -> Verdict {
         let func = &self.allocation.func;
         let kept = self.kept().take(if self.block == func.entry { usize::MAX } else { 0 });
-        kept.clone().for_each(|(token, register, _)| self.cells.write(register, token));
+        for (token, register, _) in kept.clone() {
+            self.cells.write(register, token);
+        }
         self.run(moves)?;
         kept.into_iter().try_for_each(|(token, _, kept)| self.expect(kept, token))?;
 
         let parameters = &func[*target].parameters;
         ensure(arguments.len() == parameters.len(), "an edge has the wrong number of arguments")?;
         self.expect_placed(parameters.iter().map(|&parameter| self.place(*target, parameter)), arguments)?;
-        parameters.iter().for_each(|&parameter| self.define(*target, parameter));
+        for &parameter in parameters {
+            self.define(*target, parameter);
+        }
         self.expect_in_place(*target, parameters)
     }
 
     fn epilogue(&mut self, Epilogue { values, moves }: &'a Epilogue<T>) -> Verdict {
-        self.kept().for_each(|(token, _, kept)| self.cells.write(kept, token));
+        for (token, _, kept) in self.kept() {
+            self.cells.write(kept, token);
+        }
         self.run(moves)?;
         self.kept().try_for_each(|(token, register, _)| self.expect(register, token))?;
         self.expect_placed(result_locations(values.iter().map(|value| self.width(value.into()))), values)
@@ -124,8 +134,12 @@ impl<'a, T: Backend> Replay<'a, T> {
         }
         self.cells.call();
         let returned = result_locations(results.iter().map(|&result| self.allocation.widths[result]));
-        results.iter().zip(returned).for_each(|(&result, location)| self.cells.write(location, Token::Value(result)));
-        results.iter().for_each(|&result| self.note_slot(self.allocation.func.values[result]));
+        for (&result, location) in results.iter().zip(returned) {
+            self.cells.write(location, Token::Value(result));
+        }
+        for &result in results {
+            self.note_slot(self.allocation.func.values[result]);
+        }
         self.run(after)
     }
 

@@ -134,7 +134,8 @@ impl<'a> Builder<'a> {
                 this.pass_to(function, site.references, position, &argument)
             };
             let can_differ = (site.references.possible | bet.mask) & mask_bit(position) != 0;
-            let value = self.won_or_lost(bet.is_won.filter(|_| can_differ), as_predicted, as_found);
+            let is_won = if can_differ { bet.is_won } else { None };
+            let value = self.won_or_lost(is_won, as_predicted, as_found);
             progress.push(Progress::Passed(value, shape));
         }
         progress

@@ -97,7 +97,10 @@ impl Builder<'_> {
 
     /// What `func_get_args` gives: the parameters as they are now, and then the surplus.
     fn current_arguments(&mut self) -> Option<Value> {
-        let (surplus, count) = self.context.arguments.filter(|_| self.declaration.role != Role::Script)?;
+        if self.declaration.role == Role::Script {
+            return None;
+        }
+        let (surplus, count) = self.context.arguments?;
         let parameters = self.declaration.signature.parameters.iter().filter(|parameter| !parameter.variadic);
         let mut operands: Vec<_> =
             (0..parameters.count()).map(|it| self.read_local(Local(it), Reading::Quiet)).collect();

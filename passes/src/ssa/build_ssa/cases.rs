@@ -23,11 +23,14 @@ impl Builder<'_> {
             self.inside(arm.body, Construct::Loop { after, next: after, held });
         }
         self.continue_in(after);
-        held.into_iter().for_each(|it| self.end_lifetime(it));
+        if let Some(subject) = held {
+            self.end_lifetime(subject);
+        }
     }
 
     pub(super) fn match_arms(&mut self, subject: Child<'_>, mut arms: Vec<Arm<'_>>) -> Value {
-        let (origin, (subject, held)) = (self.origin, self.subject(subject, Comparison::Identical, &arms));
+        let line = self.line_of_unhandled(subject, &arms);
+        let (subject, held) = self.subject(subject, Comparison::Identical, &arms);
         let mut join = Join::new(self);
         let (blocks, default) = self.dispatch(subject, Comparison::Identical, &mut arms);
         match default {
@@ -35,7 +38,7 @@ impl Builder<'_> {
             None => {
                 let unhandled = self.func.add_block(Heat::Cold);
                 self.continue_in(unhandled);
-                self.origin = origin;
+                self.at(line);
                 let subject = match subject {
                     Operand::Ready(value) => value,
                     Operand::Local(local) => self.read_local(local, Reading::Quiet),
@@ -51,7 +54,9 @@ impl Builder<'_> {
             join.arrive(self, value);
         }
         let result = join.finish(self);
-        held.into_iter().for_each(|it| self.end_lifetime(it));
+        if let Some(subject) = held {
+            self.end_lifetime(subject);
+        }
         result
     }
 

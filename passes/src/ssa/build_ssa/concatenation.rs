@@ -15,8 +15,12 @@ const MOST_PARTS: usize = 32;
 
 impl Builder<'_> {
     pub(super) fn concat(&mut self, site: Site, parts: Vec<Child<'_>>) -> Value {
+        let line = parts.iter().take(2).map(|part| self.line_after(part)).max();
         let mut parts = parts.into_iter();
         let first: Vec<_> = parts.by_ref().take(2).map(|part| (is_temporary(part), self.operand(part))).collect();
+        if let Some(line) = line {
+            self.at(line);
+        }
         let first: Vec<_> = first.into_iter().map(|(is_temporary, part)| (is_temporary, self.force(part))).collect();
         let rest = parts.as_slice();
         if self.func.is_cold && rest.len() < MOST_PARTS && rest.iter().all(|part| part.kind.literal().is_some()) {

@@ -39,7 +39,7 @@ impl Builder<'_> {
         let pointer = self.class_pointer(class);
         self.at(site.line);
         self.func.sites.describe(&allocation, likely.map_or(any.proven, Shape::object));
-        let is_won = likely.filter(|_| !is_proved).map(|class| self.is_linked_as_laid_out(class));
+        let is_won = if is_proved { None } else { likely.map(|class| self.is_linked_as_laid_out(class)) };
         let instantiate =
             |this: &mut Self, site: Site| this.op(New { site, what: Allocation::Object, operands: vec![pointer] }, any);
         let defaults = likely.and_then(|class| Some((class, classes.plain_defaults(class)?)));

@@ -92,6 +92,7 @@ impl Builder<'_> {
             return join.finish(self);
         }
 
+        let line_after = self.line_after(node);
         match node.take() {
             Kind::Literal(literal) => self.constant(literal),
             Kind::Constant(name) => self.named_constant(&name, expected),
@@ -128,13 +129,13 @@ impl Builder<'_> {
             Kind::Binary { op, left, right } => {
                 let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
                 let swaps = commutes && self.standing(left) < self.standing(right);
-                self.on_pair(left, right, swaps, line, |this, [left, right]| this.binary(op, left, right))
+                self.on_pair(left, right, swaps, |this, [left, right]| this.binary(op, left, right))
             }
             Kind::Concat { site, parts } => self.concat(site, parts),
             Kind::Compare { op, left, right, swapped } => {
                 let commutes = matches!(op, Comparison::Equal | Comparison::Identical);
                 let swaps = swapped || (commutes && self.standing(left) < self.standing(right));
-                self.on_pair(left, right, swaps, line, |this, [left, right]| this.compare(op, left, right))
+                self.on_pair(left, right, swaps, |this, [left, right]| this.compare(op, left, right))
             }
             Kind::Not(value) => {
                 let truth = self.truth(value);
@@ -169,7 +170,7 @@ impl Builder<'_> {
             }
             Kind::Match { subject, arms } => self.match_arms(subject, arms),
 
-            Kind::Array { site, elements } => self.array(site, elements, line),
+            Kind::Array { site, elements } => self.array(site, elements),
             Kind::Closure { site, function, captures } => self.closure(site, function, captures),
             Kind::Clone { object, changes } => {
                 let object = self.value(object);
@@ -182,6 +183,7 @@ impl Builder<'_> {
                 let site = self.call_site(&callee, copy, line, expected);
                 let result = self.call(callee, arguments, site);
                 self.observe(tally, result);
+                self.at(line_after);
                 result
             }
             Kind::Callable(callee) => self.first_class_callable(callee, line),
@@ -217,8 +219,8 @@ impl Builder<'_> {
                 let operands = vec![self.value(value)];
                 self.emit(Apply { op: Primitive::OnlyByte, operands }, proven(Kinds::INT))
             }
-            Kind::Yield { key, value } => self.yield_element(key, value, line),
-            Kind::YieldFrom(source) => self.yield_from(source, line),
+            Kind::Yield { key, value } => self.yield_element(key, value, line_after),
+            Kind::YieldFrom(source) => self.yield_from(source, line_after),
             statement => {
                 node.kind = statement;
                 self.statement(node);
@@ -240,9 +242,9 @@ impl Builder<'_> {
         left: Child<'_>,
         right: Child<'_>,
         swaps: bool,
-        line: u32,
         operator: impl FnOnce(&mut Self, [Value; 2]) -> Value,
     ) -> Value {
+        let line = self.line_after(left).max(self.line_after(right));
         let mut are_temporary = [is_temporary(left), is_temporary(right)];
         are_temporary.rotate_left(swaps.into());
         let operands = self.pair(left, right, swaps, line);
@@ -392,7 +394,10 @@ impl Builder<'_> {
         value: Option<Child<'_>>,
         is_wanted: bool,
     ) -> Value {
-        let line = place.line;
+        let line = match (&place.kind, action, &value) {
+            (Kind::Local(_), Action::Compound(_), Some(value)) => self.line_after(value),
+            _ => place.line,
+        };
         let place = self.prepare(place, Reading::Loud);
         let Some(value) = value else {
             let result = self.write_place(&place, action, None, is_wanted);
@@ -420,9 +425,8 @@ impl Builder<'_> {
         result
     }
 
-    /// `a . b . c` converts `a` and `b` once it has both, and each later part as soon as it has that.
     /// The longest start of the literal whose keys are known is allocated at once, and the rest is added to it.
-    fn array(&mut self, site: Site, elements: Vec<ArrayElement<'_>>, line: u32) -> Value {
+    fn array(&mut self, site: Site, elements: Vec<ArrayElement<'_>>) -> Value {
         const MOST_AT_ONCE: usize = 64;
         let listed =
             elements.iter().take(MOST_AT_ONCE).take_while(|element| element.key.is_none() && !element.spread).count();
@@ -442,7 +446,6 @@ impl Builder<'_> {
             _ => this.value(value),
         };
         let operands = elements.by_ref().take(count).map(|element| element_value(self, element.value)).collect();
-        self.at(line);
         let ty = Typing::exactly(what.shape());
         let mut array = self.op(New { site, what, operands }, ty);
         for ArrayElement { key, spread, value } in elements {

@@ -248,7 +248,9 @@ impl Builder<'_> {
         for position in 0..self.declaration.signature.parameters.len() {
             self.initialize_local(Local(position), arguments.get(position).copied().unwrap_or(self.undefined));
         }
-        if let Some(table) = self.context.table.filter(|_| self.keeps_arguments()) {
+        if let Some(table) = self.context.table
+            && self.keeps_arguments()
+        {
             self.keep_arguments(table);
         }
         if !self.declaration.captures.is_empty() {
@@ -284,7 +286,7 @@ impl Builder<'_> {
                     },
                 );
             }
-            self.at(self.declaration.lines.0);
+            self.at(self.declaration.line_of_parameter(position));
             if parameter.variadic {
                 let operands = [value, self.own_id(), self.scope_pointer(), self.context.receiver];
                 value = self.runtime(Entry::BindVariadic, &operands);
@@ -375,6 +377,7 @@ impl Builder<'_> {
     pub(super) fn return_statement(&mut self, node: Option<Child<'_>>, line: u32) {
         let by_reference = self.declaration.signature.returns_reference && self.context.frame.is_none();
         let is_this = node.as_ref().is_some_and(|node| matches!(node.kind, Kind::This));
+        let line = node.as_ref().map_or(line, |node| self.line_after(node));
         let mut value = match node {
             Some(node) if by_reference => {
                 self.reference(node, Some("Only variable references should be returned by reference"))

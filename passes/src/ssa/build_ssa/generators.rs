@@ -61,6 +61,8 @@ impl Builder<'_> {
             this.forget_locals();
         });
         // For one that a `catch` goes on with, this is not the last use.
-        iterations.into_iter().for_each(|value| self.push(EndLifetime { value }));
+        for value in iterations {
+            self.push(EndLifetime { value });
+        }
     }
 }

@@ -176,7 +176,7 @@ impl Builder<'_> {
             return self.expect(value, expected);
         }
         let variable = self.raw_local(local);
-        let name = self.locals[local.0].name.clone().filter(|_| reading == Reading::Loud);
+        let name = if reading == Reading::Loud { self.locals[local.0].name.clone() } else { None };
         self.look_through(variable, name, expected)
     }
 

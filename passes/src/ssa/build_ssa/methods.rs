@@ -60,7 +60,10 @@ impl Builder<'_> {
     ) -> Option<Likely> {
         let (classes, scope) = (&self.world.classes, self.static_scope());
         let written = |function: FunctionId, class: Option<ClassId>| {
-            let mask = self.mask_if_callable(function, arguments, site).filter(|_| !self.is_static(function))?;
+            if self.is_static(function) {
+                return None;
+            }
+            let mask = self.mask_if_callable(function, arguments, site)?;
             Some(Likely { method: Method::Written(function), mask, class })
         };
         let is_own = matches!(object.kind, Kind::This) && self.has_this();

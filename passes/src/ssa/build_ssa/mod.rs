@@ -1,5 +1,11 @@
 //! Turns a `mir` tree into blocks. Evaluation order, throw exits and the ends of lifetimes all become explicit here.
 //!
+//! ```text
+//! $a = f();   =>   v2 = call f else b9
+//!                  end_lifetime v1          ; what $a held
+//!                  check_pending else b9
+//! ```
+//!
 //! Private locals become SSA variables, which may hold `Undef` or a reference as PHP's do. Where a cheap test
 //! separates a common case from a rare one, as for a declared type, both are spelled out, and types fold the rest.
 
@@ -42,6 +48,7 @@ mod expressions;
 mod frame;
 mod generators;
 mod lending;
+mod lines;
 mod locals;
 mod methods;
 mod mirrors;

@@ -91,6 +91,7 @@ impl Builder<'_> {
         let is_in_temporary = super::expressions::is_temporary(node);
         let root = match node.take() {
             Kind::Element { container, key } => {
+                let line = key.as_ref().map_or(line, |key| self.line_after(key));
                 let mut place = self.prepare(container, reading);
                 place.steps.push((Step::Key(key.map(|key| self.operand(key))), line, expected, tally));
                 return place;
@@ -368,7 +369,9 @@ impl Builder<'_> {
         }
         let is_this = matches!(node.kind, Kind::This);
         let value = self.value_or_reference(node);
-        if let Some(notice) = notice.filter(|_| !is_this) {
+        if let Some(notice) = notice
+            && !is_this
+        {
             let is_reference = self.is(value, Kinds::REF);
             self.when(is_reference, false, Heat::Cold, |this| this.notice(notice));
         }

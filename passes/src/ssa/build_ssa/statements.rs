@@ -58,7 +58,11 @@ impl Builder<'_> {
             self.observe(probe, self.undefined);
         }
         match node.take() {
-            Kind::Block(statements) => statements.into_iter().for_each(|statement| self.statement(statement)),
+            Kind::Block(statements) => {
+                for statement in statements {
+                    self.statement(statement);
+                }
+            }
             Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
             Kind::Echo(value) => {
                 let value = self.value(value);
@@ -114,7 +118,7 @@ impl Builder<'_> {
                 self.jump(test);
                 self.block = after;
             }
-            Kind::Foreach { subject, key, value, body } => self.foreach(subject, key, value, body, line),
+            Kind::Foreach { subject, key, value, body } => self.foreach(subject, key, value, body),
             Kind::Switch { subject, arms } => self.switch(subject, arms),
             Kind::Break(depth) => self.leave_loops(depth, false),
             Kind::Continue(depth) => self.leave_loops(depth, true),
@@ -182,7 +186,8 @@ impl Builder<'_> {
         *self.labels.entry(label).or_insert_with(|| self.cursor.func.add_block(heat))
     }
 
-    fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>, line: u32) {
+    fn foreach(&mut self, subject: Child<'_>, key: Option<Local>, value: Local, body: Child<'_>) {
+        let line = self.line_after(subject);
         let by_reference = matches!(subject.kind, Kind::Reference(_));
         let (keys, element) = (Shape::of(subject.ty().shape().keys.kinds()), subject.ty().element().shape());
         let predicted = subject.ty().shape();
@@ -240,9 +245,17 @@ impl Builder<'_> {
         let (handler, heat) = (self.handler, self.heat());
         for index in (kept..self.constructs.len()).rev() {
             match &self.constructs[index] {
-                Construct::Loop { held, .. } => { *held }.into_iter().for_each(|it| self.end_lifetime(it)),
+                Construct::Loop { held, .. } => {
+                    if let Some(value) = *held {
+                        self.end_lifetime(value);
+                    }
+                }
                 &Construct::Try { outer_handler } => self.handler = outer_handler,
-                &Construct::Waiting(values) => values.into_iter().for_each(|it| self.end_lifetime(it)),
+                &Construct::Waiting(values) => {
+                    for value in values {
+                        self.end_lifetime(value);
+                    }
+                }
                 &Construct::Finally(Finally { outer_handler, result: waiting, .. }) => {
                     self.set(waiting, result);
                     self.through_finally(index, self.undefined);
@@ -314,7 +327,9 @@ impl Builder<'_> {
             labels.extend(if let Kind::Label(label) = &node.kind { Some(label.clone()) } else { None })
         };
         body.for_descendants(&mut note_label);
-        catches.iter().for_each(|catch| catch.body.for_descendants(&mut note_label));
+        for catch in &catches {
+            catch.body.for_descendants(&mut note_label);
+        }
         let (entry, index) = (self.sibling(), self.constructs.len());
         let (way, suspended) = (
             self.variables.declare(proven(Kinds::INT | Kinds::UNDEF)),

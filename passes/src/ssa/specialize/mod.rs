@@ -62,11 +62,9 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
     let mut variable_of = func.per_value(None);
     for &block in &graph.order[1..] {
         let results = func[block].insts.iter().flat_map(|inst| &inst.results);
-        func[block]
-            .parameters
-            .iter()
-            .chain(results)
-            .for_each(|&it| variable_of[it] = Some(variables.declare(func.values[it])));
+        for &it in func[block].parameters.iter().chain(results) {
+            variable_of[it] = Some(variables.declare(func.values[it]));
+        }
     }
     let mut fast = func.per_block(None);
     for &block in &graph.order[1..] {
@@ -94,7 +92,9 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
             |target| headers.iter().position(|(header, inside)| *header == target && !inside.contains(&block));
         copier.copy_block(block, &|target| entrance(target).map(|index| entrances[index]));
     }
-    headers.iter().for_each(|(header, _)| _ = copier.resume_at(Point { block: *header, index: 0 }));
+    for (header, _) in &headers {
+        copier.resume_at(Point { block: *header, index: 0 });
+    }
     let parameters: Vec<_> = headers.iter().map(|(header, _)| copier.cursor.func[*header].parameters.clone()).collect();
     copier.rewire_original(&graph.order[1..]);
     for (((header, _), entrance), parameters) in headers.iter().zip(entrances).zip(parameters) {
@@ -104,7 +104,9 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
 
     let Copier { cursor: Cursor { mut func, .. }, variables, fast, .. } = copier;
     let entry = func.entry;
-    func[entry].insts.last_mut().into_iter().for_each(|jump| jump.map_successors(|it| fast[it].unwrap_or(it)));
+    if let Some(jump) = func[entry].insts.last_mut() {
+        jump.map_successors(|it| fast[it].unwrap_or(it));
+    }
     variables.finish(&mut func, undefined);
     func
 }
@@ -124,7 +126,9 @@ fn kernels(func: &Function<Ssa>, loops: &Loops) -> Table<Block, bool> {
         let mut usual =
             nest.blocks.iter().filter(|&&block| func[block].heat == Heat::Hot).flat_map(|&block| &func[block].insts);
         if !usual.any(|inst| matches!(inst.op, Op::Call(_) | Op::CallDirect(_) | Op::Yield(_))) {
-            nest.blocks.iter().for_each(|&block| is_kernel[block] = true);
+            for &block in &nest.blocks {
+                is_kernel[block] = true;
+            }
         }
     }
     is_kernel
@@ -147,7 +151,9 @@ fn share_constants(func: &mut Function<Ssa>) -> (Block, Value) {
     let start = func.entry;
     let is_constant = |inst: &mut Inst<Ssa>| matches!(inst.op, Op::Const(_) | Op::Undefined(_));
     let mut constants = Vec::new();
-    func.blocks.iter_mut().for_each(|(_, block)| constants.extend(block.insts.extract_if(.., is_constant)));
+    for (_, block) in &mut func.blocks {
+        constants.extend(block.insts.extract_if(.., is_constant));
+    }
     let origin = func[start].insts[0].origin;
     func.entry = func.add_block(func[start].heat);
     let (entry, mut copies) = (func.entry, Vec::new());
@@ -212,10 +218,9 @@ impl Copier<'_> {
     /// Turns a jump's arguments into writes of its target's parameters.
     fn pass_arguments(&mut self, inst: &mut Inst<Ssa>, parameters: impl Fn(&Self, Block) -> Vec<Value>) {
         if let Op::Jump(Jump { target, arguments }) = &mut inst.op {
-            parameters(self, *target)
-                .into_iter()
-                .zip(arguments.drain(..))
-                .for_each(|(parameter, it)| self.write(parameter, it));
+            for (parameter, it) in parameters(self, *target).into_iter().zip(arguments.drain(..)) {
+                self.write(parameter, it);
+            }
         }
     }
 
@@ -232,7 +237,9 @@ impl Copier<'_> {
 
             let (originals, start) = (inst.results.clone(), self.cursor.here().index);
             let results = self.speculate(inst);
-            originals.iter().zip(&results).for_each(|(&original, &result)| self.write(original, result));
+            for (&original, &result) in originals.iter().zip(&results) {
+                self.write(original, result);
+            }
             let func = &self.cursor.func;
             if func[fast].insts[start..].iter().any(|inst| inst.effect(&func.values) >= Effect::Writes) {
                 self.checkpoint.index = index + 1;
@@ -247,7 +254,9 @@ impl Copier<'_> {
     /// Splits the original at the checkpoints in use, and has it read and write the variables too.
     fn rewire_original(&mut self, blocks: &[Block]) {
         let mut parameters = self.cursor.func.per_block(Vec::new());
-        blocks.iter().for_each(|&block| parameters[block] = std::mem::take(&mut self.cursor.func[block].parameters));
+        for &block in blocks {
+            parameters[block] = std::mem::take(&mut self.cursor.func[block].parameters);
+        }
         for &block in blocks {
             let heat = self.cursor.func[block].heat.min(Heat::Warm);
             self.cursor.func[block].heat = heat;
@@ -262,7 +271,9 @@ impl Copier<'_> {
                 self.pass_arguments(&mut inst, |_, target| parameters[target].clone());
                 let results = inst.results.clone();
                 self.cursor.append(inst);
-                results.into_iter().for_each(|result| self.write(result, result));
+                for result in results {
+                    self.write(result, result);
+                }
             }
         }
     }
@@ -280,7 +291,9 @@ impl Copier<'_> {
         let guarded: Vec<_> = live.into_iter().map(guard).collect();
         let exit = self.bail_out();
         self.cursor.emit_all(Reentry {}, [], exit);
-        guarded.into_iter().for_each(|(value, guarded)| self.write(value, guarded));
+        for (value, guarded) in guarded {
+            self.write(value, guarded);
+        }
         self.cursor.jump(entrance);
     }
 }

@@ -139,14 +139,18 @@ impl Writer<X86_64> {
             operand = self.spare().into();
         }
         let shelter = if operand.uses(self.spare()) { X::XMM15 } else { self.spare() };
-        let shelter = Some(shelter).filter(|_| self.result() != X::RDX.into());
-        shelter.into_iter().for_each(|shelter| self.copy(shelter.into(), X::RDX.into()));
+        let shelter = (self.result() != X::RDX.into()).then_some(shelter);
+        if let Some(shelter) = shelter {
+            self.copy(shelter.into(), X::RDX.into());
+        }
         if op != Operator::MulHigh {
             self.plain(Code::Cqo);
         }
         self.emit(if op == Operator::MulHigh { Code::Imul_rm64 } else { Code::Idiv_rm64 }, &[operand]);
         self.copy(self.result(), if op == Operator::Div { X::RAX } else { X::RDX }.into());
-        shelter.into_iter().for_each(|shelter| self.copy(X::RDX.into(), shelter.into()));
+        if let Some(shelter) = shelter {
+            self.copy(X::RDX.into(), shelter.into());
+        }
     }
 
     pub(super) fn unary(&mut self, Unary { op, source }: Unary) {

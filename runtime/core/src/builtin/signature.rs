@@ -51,6 +51,7 @@ impl ParameterSpec {
             value: value.map(Initializer::Literal),
         };
         Parameter {
+            lines_below: 0,
             name: self.name.into(),
             declared: declared(self.inferred, self.written),
             default: match self.default {

@@ -167,7 +167,8 @@ impl Function {
             refuses_named.then(|| format!("{}() does not accept unknown named parameters", self.qualified_name()))
         });
         let Some(problem) = problem else { return Ok(()) };
-        let line = self.definition.declaration().map_or(0, |declaration| declaration.lines.0);
+        let first_skipped = list.iter().position(Value::is_undef).unwrap_or_default();
+        let line = self.definition.declaration().map_or(0, |declaration| declaration.line_of_parameter(first_skipped));
         Err(stack::as_if_inside(self, receiver, line, || throw_new("ArgumentCountError", problem)))
     }
 

@@ -4,7 +4,7 @@ use sengi_abi::declaration::Keywords;
 
 use super::{Context, Type, coerce_for_builtin};
 use crate::call::Definition;
-use crate::error::{argument_count_error, throw_new, type_error};
+use crate::error::{argument_count_error, throw_on_line, type_error};
 use crate::stack::{self, Location};
 use crate::{Callable, Raw, Str, Thrown, Throws, Value, View};
 
@@ -120,5 +120,6 @@ pub fn too_few_arguments(definition: &Definition, count: usize) -> Thrown {
     let (name, bound) = (running_name(), if required == fixed { "exactly" } else { "at least" });
     let message =
         format_args!("Too few arguments to function {name}(), {count} passed{site} and {bound} {required} expected");
-    throw_new("ArgumentCountError", message)
+    let line = definition.declaration().map_or(0, |declaration| declaration.line_of_parameter(count));
+    throw_on_line("ArgumentCountError", message, line)
 }
