@@ -5,7 +5,7 @@ use quote::format_ident;
 use syn::LitStr;
 use syn::parse::Parser;
 
-const FLAGS: [&str; 14] = [
+const FLAGS: [&str; 15] = [
     "pure",
     "reads_caller",
     "borrows",
@@ -14,6 +14,7 @@ const FLAGS: [&str; 14] = [
     "includes",
     "interrupts",
     "frameless",
+    "operation",
     "gives_copy",
     "sees_discarding",
     "takes_scope",

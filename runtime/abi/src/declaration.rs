@@ -261,8 +261,6 @@ bitflags::bitflags! {
         const USES_THIS = 1 << 3;
         /// A stack walk can find its arguments as well as its context.
         const KEEPS_ARGUMENTS = 1 << 4;
-        /// It names `call_user_func` in a way that PHP compiles to a plain call, to which `strict_types` applies.
-        const FORWARDS_DIRECTLY = 1 << 5;
     }
 }
 

@@ -116,6 +116,8 @@ bitflags::bitflags! {
         const INTERRUPTS = 1 << 12;
         /// A method that asks whether its result is used.
         const SEES_DISCARDING = 1 << 13;
+        /// Where PHP is sure of its name and no optional argument is given, it is an operation, which traces do not show.
+        const OPERATION = 1 << 14;
     }
 }
 

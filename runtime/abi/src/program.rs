@@ -190,15 +190,19 @@ impl Position {
 pub enum Callee {
     Function(FunctionId),
     Builtin(BuiltinId),
+    /// A built-in for which PHP has [no frame](crate::manifest::BuiltinFlags::OPERATION) here.
+    Operation(BuiltinId),
 }
 
 impl Callee {
     const BUILTIN: u32 = 1 << 31;
+    const OPERATION: u32 = 1 << 30;
 
     pub fn code(self) -> u32 {
         match self {
             Callee::Function(function) => function.0,
             Callee::Builtin(builtin) => builtin.0 | Callee::BUILTIN,
+            Callee::Operation(builtin) => builtin.0 | Callee::OPERATION,
         }
     }
 
@@ -207,8 +211,9 @@ impl Callee {
     }
 
     pub fn from_code(code: u32) -> Callee {
-        match code & Callee::BUILTIN {
+        match code & (Callee::BUILTIN | Callee::OPERATION) {
             0 => Callee::Function(FunctionId(code)),
+            Callee::OPERATION => Callee::Operation(BuiltinId(code & !Callee::OPERATION)),
             _ => Callee::Builtin(BuiltinId(code & !Callee::BUILTIN)),
         }
     }

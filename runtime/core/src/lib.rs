@@ -53,7 +53,7 @@
 //!
 //! | In `#[builtin(…)]` | Means |
 //! |---|---|
-//! | `pure`, `reads_caller`, `borrows`, `reads_frames`, `includes`, `interrupts`, `returns_resource`, `frameless`, `gives_copy`, `sees_discarding`, `self_contained`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
+//! | `pure`, `reads_caller`, `borrows`, `reads_frames`, `includes`, `interrupts`, `returns_resource`, `frameless`, `operation`, `gives_copy`, `sees_discarding`, `self_contained`, `hidden` | See [`BuiltinFlags`](abi::manifest::BuiltinFlags) |
 //! | `name = "…"`, `alias = "…"` | The PHP name, and further ones. `Class::method` is added to a prelude class |
 //! | `returns = "array\|string"` | The declared result, where Rust says `Value` or `Object`; `""` is none |
 //! | `intrinsic = Abs`, `predicts = AnElement`, `text = Ascii` | What the optimiser may make of it; see [`abi::behaviour`] |

@@ -7,7 +7,6 @@ pub mod trace;
 
 use std::cell::Cell;
 
-use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::{FunctionFlags, Parameter, Role};
 use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET, SAVED_SCOPE_OFFSET};
 use sengi_abi::program::{Callee, Position};
@@ -93,12 +92,14 @@ pub struct Frame {
     pub line: u32,
     /// The frame pointer, if the receiver and the function are saved there.
     context: Option<usize>,
+    /// Whether it is a built-in that PHP has compiled into an operation, without a frame.
+    is_operation: bool,
 }
 
 impl Frame {
     /// A generator that waits in `yield from`. Its receiver and function lie before `context`, as in a frame.
     pub(crate) fn waiting(definition: &'static Definition, line: u32, context: usize) -> Frame {
-        Frame { definition, line, context: Some(context) }
+        Frame { definition, line, context: Some(context), is_operation: false }
     }
 
     pub fn definition(&self) -> &'static Definition {
@@ -181,18 +182,6 @@ impl Frame {
         }
     }
 
-    /// Whether it is one of the built-ins that PHP compiles into a plain call, where it can be sure of the name.
-    fn only_forwards(&self) -> bool {
-        self.context.is_none() && matches!(self.definition.name.as_bytes(), b"call_user_func" | b"call_user_func_array")
-    }
-
-    /// The same for those that PHP compiles into an operation of their own.
-    fn is_operator(&self) -> bool {
-        let Code::Builtin(builtin) = self.definition.code else { return false };
-        self.is_called_by_name()
-            && matches!(builtin.behaviour.intrinsic, Some(Intrinsic::Count | Intrinsic::StringLength))
-    }
-
     /// Whether it is `Closure::__invoke`, which leaves the closure the line of its own call.
     pub(crate) fn is_invoker(&self) -> bool {
         matches!(self.definition.code, Code::Builtin(builtin) if builtin.name == "__invoke")
@@ -201,10 +190,6 @@ impl Frame {
     /// Whether it is a built-in that compiled code has called by its name, and not as a callback.
     pub fn is_called_by_name(&self) -> bool {
         self.context.is_none()
-    }
-
-    fn is_outside_namespaces(&self) -> bool {
-        !self.name().contains(&b'\\')
     }
 
     /// Whether it is the top level of a file, and not of a function or of `eval`.
@@ -277,7 +262,7 @@ impl Frames {
                 return self.next_waiting();
             };
             let line = function.definition().declaration().map_or(0, |_| *(saved(LINE_OFFSET) as *const u32));
-            Some(Frame { definition: function.definition(), line, context: Some(self.pointer) })
+            Some(Frame { definition: function.definition(), line, context: Some(self.pointer), is_operation: false })
         }
     }
 }
@@ -309,13 +294,14 @@ impl Iterator for Frames {
         let compiled = program::positions().get(self.position as usize).copied();
         let position = compiled.unwrap_or_else(|| late::position(self.position));
         self.position = position.caller;
-        let definition = match Callee::from_code(position.callee) {
+        let callee = Callee::from_code(position.callee);
+        let definition = match callee {
             Callee::Function(id) => program::definition(id),
-            Callee::Builtin(id) => program::builtins()[id.index()].function().definition(),
+            Callee::Builtin(id) | Callee::Operation(id) => program::builtins()[id.index()].function().definition(),
         };
         let saves = definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::SAVES_CONTEXT));
         let context = (saves && position.caller == Position::OUTERMOST).then_some(self.pointer);
-        Some(Frame { definition, line: position.line, context })
+        Some(Frame { definition, line: position.line, context, is_operation: matches!(callee, Callee::Operation(_)) })
     }
 }
 
@@ -365,11 +351,7 @@ pub fn visible_frames() -> impl Iterator<Item = Frame> + Clone {
         {
             frame = caller;
         }
-        if frames.peek().is_some_and(|caller| caller.only_forwards() || caller.is_operator())
-            && frames.clone().nth(1).is_some_and(|it| it.is_outside_namespaces())
-        {
-            frames.next();
-        }
+        frames.next_if(|caller| caller.is_operation);
         Some(frame)
     })
 }
@@ -406,10 +388,5 @@ pub(crate) fn is_strict() -> bool {
 
 /// Whether the innermost frame was called with `strict_types`.
 pub fn is_caller_strict() -> bool {
-    let mut frames = frames();
-    let forwards =
-        |it: &Frame| it.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::FORWARDS_DIRECTLY));
-    let caller =
-        frames.nth(1).and_then(|it| if it.only_forwards() { frames.next().filter(forwards) } else { Some(it) });
-    caller.is_some_and(|frame| frame.definition.is_strict())
+    frames().skip(1).find(|frame| !frame.is_operation).is_some_and(|frame| frame.definition.is_strict())
 }

@@ -118,9 +118,6 @@ impl<'m> Lowerer<'_, 'm> {
                 self.needs_context();
             }
         }
-        if name.fallback.is_none() && matches!(&*global, b"call_user_func" | b"call_user_func_array") {
-            self.frame().flags |= FunctionFlags::FORWARDS_DIRECTLY;
-        }
         Callee::Function(Box::new(name))
     }
 

@@ -4,6 +4,7 @@ use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::declaration::{BuiltinId, Passing, Role};
 use sengi_abi::entry::Entry;
 use sengi_abi::manifest::BuiltinFlags;
+use sengi_abi::program::Callee;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
 use sengi_dialects::mir::{Argument, Local};
@@ -52,13 +53,19 @@ impl Builder<'_> {
             && builtin.signature.reference_mask() & ((1 << count) - 1) == 0
     }
 
-    /// Whether PHP compiles such a call to an operation, and not to a call.
-    pub(super) fn is_operator(&self, id: BuiltinId, count: usize) -> bool {
+    /// Whether PHP keeps the result of such a call as it does an operator's.
+    pub(super) fn ranks_as_operator(&self, id: BuiltinId, count: usize) -> bool {
         let has_opcode = |it| {
             matches!(it, Intrinsic::StringLength | Intrinsic::Count | Intrinsic::KeyExists)
                 || tested_kinds(it).is_some()
         };
         self.is_frameless(id, count) || self.world.library[id].behaviour.intrinsic.is_some_and(has_opcode)
+    }
+
+    fn is_operation(&self, id: BuiltinId, count: usize) -> bool {
+        let builtin = &self.world.library[id];
+        let has_no_option = count <= builtin.signature.required().max(1) || builtin.signature.variadic().is_some();
+        builtin.flags.contains(BuiltinFlags::OPERATION) && has_no_option
     }
 
     pub(super) fn call_builtin(&mut self, id: BuiltinId, mut arguments: Vec<Value>, site: CallSite) -> Value {
@@ -91,8 +98,13 @@ impl Builder<'_> {
         if let Some(site) = &constructs {
             self.func.sites.describe(site, proven);
         }
+        let callee = if site.is_sure_of_name && self.is_operation(id, arguments.len()) {
+            Callee::Operation(id)
+        } else {
+            Callee::Builtin(id)
+        };
         let call = CallBuiltin { builtin, site: constructs, receiver, arguments };
-        self.within(id, |this| this.op(call, Typing { proven, expected: site.expected }))
+        self.within(callee, |this| this.op(call, Typing { proven, expected: site.expected }))
     }
 
     /// What `func_get_args` gives: the parameters as they are now, and then the surplus.

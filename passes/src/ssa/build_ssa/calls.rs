@@ -31,6 +31,8 @@ pub(super) struct CallSite {
     pub references: References,
     /// Whether the call is a statement of its own, which a function may mind.
     pub is_discarded: bool,
+    /// Whether it names a function that no namespace could hide.
+    pub is_sure_of_name: bool,
 }
 
 /// A callee that was found at run time.
@@ -59,7 +61,14 @@ pub(super) fn are_simple(arguments: &[Argument<'_>], mask: u64) -> bool {
 
 impl Builder<'_> {
     pub(super) fn call_site(&self, callee: &Callee<'_>, copy: Option<BodyId>, line: u32, expected: Shape) -> CallSite {
-        CallSite { copy, line, expected, references: references(callee, self.id, self.world), is_discarded: false }
+        CallSite {
+            copy,
+            line,
+            expected,
+            references: references(callee, self.id, self.world),
+            is_discarded: false,
+            is_sure_of_name: matches!(callee, Callee::Function(name) if name.fallback.is_none()),
+        }
     }
 
     pub(super) fn call(&mut self, callee: Callee<'_>, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {

@@ -3,6 +3,7 @@
 use sengi_abi::entry::Entry;
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::{Action, BinaryOp, Comparison};
+use sengi_abi::program;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
 use sengi_dialects::mir::{ArrayElement, Callee, Child, Kind, Node};
@@ -33,7 +34,7 @@ impl Builder<'_> {
             Kind::Constant(name) if name.fallback.is_none() && library.constant(&name.name).flatten().is_some() => 0,
             Kind::Call { callee: callee @ Callee::Function(name), arguments, .. }
                 if name.fallback.is_none()
-                    && library.named_by(callee).is_some_and(|id| self.is_operator(id, arguments.len())) =>
+                    && library.named_by(callee).is_some_and(|id| self.ranks_as_operator(id, arguments.len())) =>
             {
                 1
             }
@@ -210,7 +211,7 @@ impl Builder<'_> {
                 }
                 self.value_or_reference(value)
             }
-            Kind::Within { builtin, call } => self.within(builtin, |this| this.value(call)),
+            Kind::Within { builtin, call } => self.within(program::Callee::Builtin(builtin), |this| this.value(call)),
             Kind::CopyElement { target, source, key } => {
                 let operands = [target, source, key].map(|operand| self.value(operand));
                 self.runtime(Entry::CopyElement, &operands)

@@ -12,7 +12,7 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use sengi_abi::declaration::{BuiltinId, ClassId, FunctionDeclaration, FunctionId, Role};
+use sengi_abi::declaration::{ClassId, FunctionDeclaration, FunctionId, Role};
 use sengi_abi::entry::{Entry, Outcome};
 use sengi_abi::import::Import;
 use sengi_abi::literal::{Bytes, Literal};
@@ -195,13 +195,9 @@ impl Builder<'_> {
     }
 
     /// Builds what a built-in does, at the position of a call of it.
-    fn within(&mut self, builtin: BuiltinId, build: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn within(&mut self, builtin: Callee, build: impl FnOnce(&mut Self) -> Value) -> Value {
         let caller = self.origin;
-        let position = Position {
-            callee: Callee::Builtin(builtin).code(),
-            caller: caller.index() as u32,
-            ..self.func.origins[caller]
-        };
+        let position = Position { callee: builtin.code(), caller: caller.index() as u32, ..self.func.origins[caller] };
         self.origin = self.func.origins.alloc(position);
         self.is_within_builtin = true;
         let result = build(self);

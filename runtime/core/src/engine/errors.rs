@@ -113,7 +113,7 @@ fn debug_print_backtrace(#[default(0)] options: i64, #[default(0)] limit: i64) -
     Ok(())
 }
 
-#[builtin(reads_caller)]
+#[builtin(operation, reads_caller)]
 fn get_called_class() -> Throws<Str> {
     let class = stack::caller().and_then(|frame| frame.called_class());
     Ok(class.ok_or_else(|| error::error("get_called_class() must be called from within a class"))?.name().clone())

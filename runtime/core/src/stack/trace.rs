@@ -49,7 +49,7 @@ pub fn capture(options: Options) -> Array {
     while let Some(frame) = frames.next().filter(|_| options.limit != Some(trace.len())) {
         // What the prelude does in place of a statement calls from that statement's line.
         let is_hook = |frame: &Frame| frame.definition.is_hidden();
-        if is_hook(&frame) {
+        if is_hook(&frame) || frame.is_operation {
             continue;
         }
         frames.next_if(is_hook);

@@ -13,7 +13,7 @@ constants! {
     const COUNT_RECURSIVE: i64 = 1;
 }
 
-#[builtin(alias = "sizeof", intrinsic = Count, borrows)]
+#[builtin(operation, alias = "sizeof", intrinsic = Count, borrows)]
 fn count(#[php("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode: i64) -> Throws<i64> {
     match (value.view(), mode) {
         (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
@@ -31,7 +31,7 @@ fn count_recursively(array: &Array) -> Throws<i64> {
     array.guard_recursion(count).unwrap_or_else(|| warning("Recursion detected").map(|()| 0))
 }
 
-#[builtin(frameless, alias = "key_exists", intrinsic = KeyExists)]
+#[builtin(operation, frameless, alias = "key_exists", intrinsic = KeyExists)]
 fn array_key_exists(#[shown("")] key: &Value, array: &Array) -> Throws<bool> {
     Ok(match key.view() {
         View::Int(int) => array.contains(int),

@@ -32,7 +32,7 @@ fn is_callable(
     Ok(is_callable)
 }
 
-#[builtin(named_variadic)]
+#[builtin(operation, named_variadic)]
 fn call_user_func(callback: &Callable, args: &[Value]) -> Throws<Value> {
     let named = take_named_arguments();
     if named.is_empty() {
@@ -43,7 +43,7 @@ fn call_user_func(callback: &Callable, args: &[Value]) -> Throws<Value> {
     callback.call_with(arguments)
 }
 
-#[builtin]
+#[builtin(operation)]
 fn call_user_func_array(callback: &Callable, args: &Array) -> Throws<Value> {
     callback.call_with(args.clone())
 }

@@ -5,7 +5,7 @@ use sengi_core::{Array, Class, Object, OrFalse, Str, Throws, Value, View, builti
 
 use crate::{class_of, required_class};
 
-#[builtin(self_contained, extension = "Core", reads_caller)]
+#[builtin(operation, self_contained, extension = "Core", reads_caller)]
 fn get_class(#[optional] object: Option<&Object>) -> Throws<Str> {
     if let Some(object) = object {
         return Ok(object.class().name().clone());

@@ -18,7 +18,7 @@ pub fn clamped_range(size: usize, offset: i64, length: Option<i64>) -> Range<usi
     start..length.map_or(size, |length| start + clamp(length, size - start))
 }
 
-#[builtin(pure, extension = "Core", intrinsic = StringLength)]
+#[builtin(operation, pure, extension = "Core", intrinsic = StringLength)]
 fn strlen(string: &[u8]) -> usize {
     string.len()
 }

@@ -81,7 +81,7 @@ fn boolval(value: &Value) -> Throws<bool> {
     value.to_bool()
 }
 
-#[builtin(self_contained)]
+#[builtin(operation, self_contained)]
 fn strval(value: &Value) -> Throws<Str> {
     value.to_str()
 }
