@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::measurement::{Measurement, geometric_mean};
-use crate::workbench::{JIT, Workbench, material};
+use crate::workbench::{INCLUDE_PATH, JIT, Workbench, material};
 
 const GROUPS: [&str; 6] = ["compute", "alloc", "app", "idioms", "builtins", "libraries"];
 const CONTENDERS: [&str; 5] = ["Sengi", "trained", "php", "JIT", "C"];
@@ -41,10 +41,10 @@ fn contenders(bench: &Workbench, script: &Path) -> Vec<Command> {
     let neighbours = fs::read_to_string(material("neighbours.php")).unwrap();
     bench.write("crowded.php", &(fs::read_to_string(script).unwrap() + neighbours.trim_start_matches("<?php")));
 
-    bench.compile("crowded.php", "plain", &[]);
-    bench.compile("crowded.php", "instrumented", &["--instrument"]);
+    bench.compile("crowded.php", "plain", &[INCLUDE_PATH]);
+    bench.compile("crowded.php", "instrumented", &[INCLUDE_PATH, "--instrument"]);
     Measurement::of(bench.executable("instrumented").env("SENGI_PROFILE", "profile"));
-    bench.compile("crowded.php", "trained", &["--profile", "profile"]);
+    bench.compile("crowded.php", "trained", &[INCLUDE_PATH, "--profile", "profile"]);
     let mut commands = vec![
         bench.executable("plain"),
         bench.executable("trained"),

@@ -12,6 +12,7 @@ use crate::measurement::Measurement;
 
 /// Where Debian installs PHP's libraries.
 pub const LIBRARIES: &str = "/usr/share/php";
+pub const INCLUDE_PATH: &str = "-dinclude_path=.:/usr/share/php";
 pub const JIT: [&str; 3] = ["-dopcache.enable_cli=1", "-dopcache.jit=tracing", "-dopcache.jit_buffer_size=128M"];
 
 /// The path of one of the benchmark's own files.
@@ -75,12 +76,11 @@ impl Workbench {
 
     pub fn php(&self, settings: &[&str], script: &str) -> Command {
         let mut command = self.command(env::var_os("PHP").expect("`PHP` names the php to compare with"));
-        command.arg("-n").arg(format!("-dinclude_path=.:{LIBRARIES}")).args(settings).arg(script);
+        command.arg("-n").arg(INCLUDE_PATH).args(settings).arg(script);
         command
     }
 
     pub fn compile(&self, script: &str, executable: &str, flags: &[&str]) -> Measurement {
-        let include_path = format!("include_path=.:{LIBRARIES}");
-        Measurement::of(self.sengi().args(["compile", script, "-o", executable, "-d", &include_path]).args(flags))
+        Measurement::of(self.sengi().args(["compile", script, "-o", executable]).args(flags))
     }
 }
