@@ -5,6 +5,7 @@
 //!
 //! The core does not depend on the chain. Its package adds a [`Compiler`] to [`COMPILERS`].
 
+mod clock;
 mod lessons;
 mod loader;
 mod memory;
@@ -22,6 +23,7 @@ use sengi_abi::declaration::{Declarations, FunctionId, UnitId};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::module::{Module, digest};
 
+pub use self::clock::running_time;
 pub(crate) use self::memory::{code_pages, holds_code_at, reserve_memory};
 use self::part::Part;
 pub(crate) use self::part::{Running, part_of_class, part_of_function, part_of_unit};
@@ -87,6 +89,7 @@ crate::table! {
 pub(crate) fn install() {
     let Some(make) = crate::registry::present(&COMPILERS).next() else { return };
     COMPILER.get_or_init(make);
+    clock::start();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if IS_COMPILING.replace(false) {
@@ -112,7 +115,8 @@ fn compiling<R>(work: impl FnOnce() -> R) -> R {
         DefaultStack::new(STACK_SIZE).unwrap_or_else(|cause| fatal(format_args!("Cannot compile: {cause}")))
     });
     IS_COMPILING.set(true);
-    let result = heap::off_the_books(|| heap::check::trusting(|| corosensei::on_stack(&mut stack, work)));
+    let work = || heap::off_the_books(|| heap::check::trusting(|| corosensei::on_stack(&mut stack, work)));
+    let result = clock::paused(work);
     IS_COMPILING.set(false);
     // A worker would copy a stack that it kept into its checkpoints.
     if crate::program::document_root().is_none() {

@@ -3,11 +3,11 @@
 use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sengi_abi::declaration::Declarations;
 use sengi_abi::program::{Briefing, decode};
-use sengi_core::late::{Compiled, Compiler, Text, Unit};
+use sengi_core::late::{Compiled, Compiler, Text, Unit, running_time};
 use sengi_core::program;
 use sengi_dialects::mir::{Module, Nodes};
 use sengi_passes::analysis::library::Library;
@@ -36,11 +36,8 @@ pub struct Shared {
     pub briefing: LazyCell<Briefing>,
     pub cache: LazyCell<Cache>,
     library: std::cell::OnceCell<Arc<Library>>,
-    started: Instant,
     /// The time that has gone into optimising on a guess.
     guessed: Cell<Duration>,
-    /// And into the chain at all.
-    busy: Cell<Duration>,
 }
 
 impl Default for Chain {
@@ -49,16 +46,14 @@ impl Default for Chain {
             briefing: LazyCell::new(program::briefing),
             cache: LazyCell::new(Cache::default),
             library: Default::default(),
-            started: Instant::now(),
             guessed: Cell::default(),
-            busy: Cell::default(),
         }))
     }
 }
 
 impl Compiler for Chain {
     fn read(&self, text: Text) -> (Declarations, Box<dyn Unit>) {
-        let (declarations, unit) = self.0.while_busy(|| LateUnit::read(text, self.0.clone()));
+        let (declarations, unit) = LateUnit::read(text, self.0.clone());
         (declarations, Box::new(unit))
     }
 
@@ -74,13 +69,6 @@ pub enum Tier {
 }
 
 impl Shared {
-    /// Does work that does not count as the program's running.
-    pub fn while_busy<R>(&self, work: impl FnOnce() -> R) -> R {
-        let (started, result) = (Instant::now(), work());
-        self.busy.set(self.busy.get() + started.elapsed());
-        result
-    }
-
     pub fn lower<'m>(&self, file: &SourceFile, nodes: &'m Nodes<'m>) -> (Module<'m>, World) {
         let library = self.library.get_or_init(|| Arc::new(Library::new(decode(&self.briefing.manifest))));
         let (mut module, mut declarations) = (Module::new(nodes), Declarations::default());
@@ -112,8 +100,7 @@ impl Shared {
     /// Says whether there is time to optimise so many nodes on a guess, and if so counts it as spent.
     pub fn affords(&self, nodes: usize) -> bool {
         let total = self.guessed.get() + TIME_PER_NODE * nodes as u32;
-        let affords =
-            self.briefing.optimize && total <= ADVANCE + self.started.elapsed().saturating_sub(self.busy.get()) / 4;
+        let affords = self.briefing.optimize && total <= ADVANCE + running_time() / 4;
         if affords {
             self.guessed.set(total);
         }

@@ -147,10 +147,10 @@ impl Unit for LateUnit {
         {
             return Ok(Compiled { module: decode(&stored.module), is_final: stored.is_final });
         }
-        let compiled = self.shared.clone().while_busy(|| match occasion {
+        let compiled = match occasion {
             Occasion::FirstCall => self.compile_first(function),
             Occasion::Hot => self.compile_hot(function),
-        });
+        };
         let compiled = compiled.map_err(|fault| fault.to_string())?;
         if let Some(entry) = &self.entry {
             entry
@@ -204,7 +204,10 @@ fn company_of<'a, 'm: 'a>(
     };
     let (mut chosen, mut pending, mut room) = (FxHashSet::default(), VecDeque::from([root]), MOST_COMPANY);
     while let Some(id) = pending.pop_front() {
-        let Some(body) = body_of(id).filter(|_| !chosen.contains(&id)) else { continue };
+        if chosen.contains(&id) {
+            continue;
+        }
+        let Some(body) = body_of(id) else { continue };
         if id != root {
             // A generator may have frames already, which fit only the code that made them.
             if body.inventory.nodes > room || world.declarations.function(id).flags.contains(FunctionFlags::GENERATOR) {

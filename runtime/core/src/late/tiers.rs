@@ -12,15 +12,21 @@ use sengi_abi::numbering::Renumber;
 
 use super::loader::Loaded;
 use super::part::{Part, part_of_function};
-use super::{Compiled, Occasion, compiling};
+use super::{Compiled, Occasion, compiling, running_time};
 use crate::call::{Code, GenericEntry, Receiver};
 use crate::error::fatal;
-use crate::{Function, Value, heap};
+use crate::{Function, Global, Value, heap};
 
-/// Optimising a function takes a few milliseconds, so that is how long it must have run first.
-const HOT: Duration = Duration::from_millis(3);
+/// A function must first run for about as long as optimising it takes: this, and more for each byte of its cold code.
+const LEAST_PRICE: Duration = Duration::from_millis(3);
+const PRICE_PER_BYTE: Duration = Duration::from_micros(4);
+/// That price is a guess, and the time of a call counts for its callers too. So all optimising together may take only this
+/// long, and half as long as the program has run.
+const ADVANCE: Duration = Duration::from_millis(100);
 /// What a call without a loop is taken to lose by being cold. Timing it would cost about as much.
 const CALL: Duration = Duration::from_nanos(300);
+
+static TIME_OPTIMIZING: Global<Cell<Duration>> = Global::new(Cell::new(Duration::ZERO));
 
 #[derive(Default)]
 pub(super) struct Progress {
@@ -28,6 +34,7 @@ pub(super) struct Progress {
     is_final: Cell<bool>,
     has_loop: Cell<bool>,
     spent: Cell<Duration>,
+    price: Cell<Duration>,
 }
 
 /// The generic entry that every late function starts with.
@@ -41,8 +48,9 @@ unsafe extern "C" fn enter(function: &Function, receiver: Receiver, arguments: *
     let progress = part.progress(id);
     if progress.entry.get().is_none() {
         compile(part, id, Occasion::FirstCall);
-    } else if !progress.is_final.get() && progress.spent.get() > HOT {
-        compile(part, id, Occasion::Hot);
+    } else if !progress.is_final.get() && progress.spent.get() > progress.price.get() {
+        progress.spent.set(Duration::ZERO);
+        optimize_if_affordable(part, id);
     }
     let entry = progress.entry.get().expect("the compiler gives the entry that it was asked for");
     // SAFETY: the call is passed on as it came.
@@ -55,10 +63,18 @@ unsafe extern "C" fn enter(function: &Function, receiver: Receiver, arguments: *
     if !progress.has_loop.get() {
         return call();
     }
-    let started = Instant::now();
+    let started = running_time();
     let result = call();
-    progress.spent.set(progress.spent.get() + started.elapsed());
+    progress.spent.set(progress.spent.get() + running_time().saturating_sub(started));
     result
+}
+
+fn optimize_if_affordable(part: &'static Part, id: FunctionId) {
+    if TIME_OPTIMIZING.get() <= ADVANCE + running_time() / 2 {
+        let started = Instant::now();
+        compile(part, id, Occasion::Hot);
+        TIME_OPTIMIZING.set(TIME_OPTIMIZING.get() + started.elapsed());
+    }
 }
 
 /// Gives a function the code that the occasion calls for, unless it has that.
@@ -89,6 +105,7 @@ fn compile(part: &'static Part, id: FunctionId, occasion: Occasion) {
         let (progress, definition) = (part.progress(id), part.definition(id));
         let is_generator = definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::GENERATOR));
         progress.entry.set(Some(entry));
+        progress.price.set(LEAST_PRICE + PRICE_PER_BYTE * routine.range.len() as u32);
         progress.has_loop.set(compiler.has_loop(part.local(id)));
         // A generator is resumed through its definition, with no record to tell `enter` which it is.
         if is_final || is_generator {
