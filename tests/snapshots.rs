@@ -79,7 +79,7 @@ const CASES: &[(&str, &[&str])] = &[
     (GENERATOR, &["simplify-low"]),
     (DEAD_CALL, &["classify-allocs", "promote-allocs"]),
     (ARITHMETIC, &["cse-low"]),
-    (TAGS, &["decide-tests", "simplify-decided", "dead-code-low"]),
+    (TAGS, &["decide-tests", "simplify-decided", "fold-decided", "dead-code-low"]),
     (SWITCH, &["form-switches"]),
     (CHOICE, &["convert-ifs"]),
     (DIGITS, &["hoist-low"]),

@@ -106,8 +106,8 @@ dialects! {
         + CheckPending {}
         /// Puts the function and the receiver where a stack walk finds them.
         + SaveContext { function: Value, receiver: Value }
-        /// Puts the scope that holds the arguments there too, or takes it away with a null pointer.
-        + SaveScope { scope: Value }
+        /// Puts the address of the kept arguments there too, or takes it away with a null pointer.
+        + SaveArguments { address: Value }
         /// Copies what a variable now holds into a slot of the frame, for a debugger. If `indirect`, the value is the
         /// address of the variable.
         + Mirror { value: Value, slot: u32, name: Bytes, indirect: bool }

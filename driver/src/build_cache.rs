@@ -1,17 +1,16 @@
 //! Keeps the machine code of a program's functions from one build to the next.
 //!
-//! There is a file for each script and set of options, which holds what its last build used, and a checksum. The chain works out
+//! There is a file for each script and set of options, which holds what its last build used. The chain works out
 //! the keys, so a build is the same with the cache and without it. Whatever goes wrong costs only time.
 
 mod stored;
 
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use sengi_abi::module::{digest, digest_of_parts};
+use sengi_abi::module::digest;
 use sengi_cache::Folder;
 use sengi_passes::chain::Store;
 use sengi_passes::machine::encode::Code;
@@ -54,7 +53,7 @@ impl BuildCache {
         // The runtime holds the chain, so its digest stands for the compiler's.
         let identity = format!("{:?}", (runtime.digest, std::path::absolute(script).ok()?, options));
         let (folder, name) = (Folder::named("build", LARGEST_FOLDER)?, digest(identity.as_bytes()));
-        let earlier = read(&folder, name).unwrap_or_default();
+        let earlier = folder.read(name).map(|(_, records)| records).unwrap_or_default();
         Some(BuildCache {
             folder,
             name,
@@ -72,9 +71,7 @@ impl BuildCache {
             return;
         }
         let found = found.iter().map(|record| &self.earlier[record.clone()]);
-        let mut records: Vec<_> = found.chain(added.iter().map(Vec::as_slice)).collect();
-        let checksum = digest_of_parts(&records).to_le_bytes();
-        records.push(&checksum);
+        let records: Vec<_> = found.chain(added.iter().map(Vec::as_slice)).collect();
         if self.folder.write(self.name, &records).is_ok() {
             self.folder.trim().ok();
         }
@@ -97,16 +94,6 @@ impl Store for BuildCache {
         let record = [&key.to_le_bytes()[..], &(encoded.len() as u32).to_le_bytes(), &encoded].concat();
         self.used().added.push(record);
     }
-}
-
-/// The records, if they are whole.
-fn read(folder: &Folder, name: u128) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    folder.open(name)?.read_to_end(&mut bytes).ok()?;
-    let (records, checksum) = bytes.split_last_chunk()?;
-    let is_whole = digest(records) == u128::from_le_bytes(*checksum);
-    bytes.truncate(records.len());
-    is_whole.then_some(bytes)
 }
 
 fn records_in(bytes: &[u8]) -> FxHashMap<u128, Range<usize>> {

@@ -1,18 +1,17 @@
 //! Keeps what `sengi run` has compiled, so that the next run of the same program starts at once.
 //!
-//! An entry is the executable, followed by the list of its files with a digest of each, that list's length and a checksum. It is named
+//! An entry is the executable, followed by the list of its files with a digest of each, and that list's length. It is named
 //! for the compiler, the script, the options and the folder that relative paths start from. A file that the program would
 //! gain by now is missing from it, and is then compiled when it is included. Whatever goes wrong costs only time.
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use sengi::{Executable, Options, Output};
 use sengi_abi::literal::Bytes;
-use sengi_abi::module::{digest, digest_of_parts};
+use sengi_abi::module::digest;
 use sengi_abi::program::{decode, encode, identity_of};
 use sengi_cache::Folder;
 
@@ -53,11 +52,8 @@ impl Entry {
 
     /// The executable, if it is whole and none of its files has changed.
     pub fn find(&self) -> Option<File> {
-        let (mut file, mut bytes) = (self.folder.open(self.key)?, Vec::new());
-        file.read_to_end(&mut bytes).ok()?;
-        let (contents, checksum) = bytes.split_last_chunk()?;
-        let (contents, length) =
-            Some(contents).filter(|all| digest(all) == u128::from_le_bytes(*checksum))?.split_last_chunk()?;
+        let (file, bytes) = self.folder.read(self.key)?;
+        let (contents, length) = bytes.split_last_chunk()?;
         let sources: Sources = decode(&contents[contents.len() - usize::from_le_bytes(*length)..]);
         sources.iter().all(|(path, known)| digest_of(path) == Some(*known)).then_some(file)
     }
@@ -77,9 +73,7 @@ impl Entry {
         }
         let list = encode(&sources);
         let length = list.len().to_le_bytes();
-        let mut parts: Vec<_> = executable.pieces().chain([&list[..], &length]).collect();
-        let checksum = digest_of_parts(&parts).to_le_bytes();
-        parts.push(&checksum);
+        let parts: Vec<_> = executable.pieces().chain([&list[..], &length]).collect();
         self.folder.write(self.key, &parts).ok()?;
         self.folder.trim().ok()
     }

@@ -230,7 +230,7 @@ semantics! {
     }
     CheckPending |_, _| { guard |_|: true; effect: Effect::Reads; }
     SaveContext |_, _| { effect: Effect::Writes; }
-    SaveScope |_, _| { effect: Effect::Writes; }
+    SaveArguments |_, _| { effect: Effect::Writes; }
     Mirror |_, _| { effect: Effect::Writes; }
     Waypoint |_, _| { effect: Effect::Writes; }
     FrameSize |_, _| {}

@@ -215,6 +215,7 @@ pub fn optimize_low<'r>(flow: Flow<'r, Function<Low>>) -> Flow<'r, Function<Low>
             .then("cse-low", cse)
             .then("decide-tests", decide_tests)
             .then("simplify-decided", simplify_cfg)
+            .then("fold-decided", |func| simplify_cfg(const_fold(func, &low::fold_rules::Rules)))
             .then("dead-code-low", dead_code)
             .then("form-switches", form_switches)
             .then("convert-ifs", convert_ifs)

@@ -50,7 +50,7 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
             }
             inst.for_successors(|successor| {
                 let (edges, agreed) = arrivals[successor];
-                arrivals[successor] = (edges + 1, epoch.filter(|_| edges == 0 || agreed == epoch));
+                arrivals[successor] = (edges + 1, if edges == 0 || agreed == epoch { epoch } else { None });
             });
             // An array is identical to itself whatever it holds, but two that hold `NAN` are not.
             let has_identity = inst.op.form().allocation().is_some_and(|(_, what, _)| *what != Allocation::String);
@@ -59,7 +59,7 @@ pub fn cse<D: Branching>(mut func: Function<D>) -> Function<D> {
             }
 
             let here = Point { block, index };
-            let key = (FxBuildHasher.hash_one(&inst.op), epoch.filter(|_| effect == Effect::Reads));
+            let key = (FxBuildHasher.hash_one(&inst.op), if effect == Effect::Reads { epoch } else { None });
             let candidates = seen.entry(key).or_default();
             let serves = |at: &&Point| {
                 let earlier = &func[at.block].insts[at.index];

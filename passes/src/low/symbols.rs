@@ -132,7 +132,7 @@ fn hash_table(elements: &[(LiteralKey, Literal)], capacity: usize) -> Blob {
             let probes = (first_bucket(hash, buckets.len())..).map(|bucket| bucket & (buckets.len() - 1));
             let free = probes.take(buckets.len()).find(|&bucket| buckets[bucket] == 0);
             if let Some(bucket) = free {
-                buckets[bucket] = number;
+                buckets[bucket] = bucket_mark(hash, buckets.len()) | number;
             }
         }
     }

@@ -102,7 +102,7 @@ pub fn encode<T: Backend>(func: Function<Machine<T>>, survey: Survey) -> Code {
     let call_sites = calls.into_iter().map(|(end, origin, gaps)| ((end + shift(gaps)) as u32, origin.index() as u32));
     let landmarks = landmarks.into_iter().map(|(it, gaps)| Landmark { offset: it.offset + shift(gaps), ..it });
     Code {
-        entry_of: func.declaration().filter(|_| func.convention == Convention::Generic),
+        entry_of: if func.convention == Convention::Generic { func.declaration() } else { None },
         bytes,
         relocations: relocations.collect(),
         call_sites: call_sites.collect(),

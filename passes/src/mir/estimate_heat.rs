@@ -4,9 +4,11 @@
 //! costs only speed, so it errs towards heat. Only where that leaves more than a build can afford, the functions that seem to
 //! run least get the cold form too. A profile replaces all of it.
 
-use sengi_abi::declaration::Role;
+use rustc_hash::FxHashSet;
+use sengi_abi::behaviour::Intrinsic;
+use sengi_abi::declaration::{FunctionId, Role};
 use sengi_dialects::function::Heat;
-use sengi_dialects::mir::{Body, Module};
+use sengi_dialects::mir::{Body, Callee, GlobalName, Kind, Module};
 
 use crate::analysis::bulk::is_large;
 use crate::analysis::frequency::frequencies;
@@ -34,7 +36,12 @@ pub fn estimate_heat(module: &mut Module<'_>, world: &World, budget: usize) {
 }
 
 fn keep_within(mut budget: usize, module: &mut Module<'_>, world: &World) {
-    let is_candidate = |body: &&mut Body<'_>| !body.is_cold() && !world.declarations.unit_of(body.function).is_prelude;
+    let autoloaders = autoloaders(module, world);
+    let is_candidate = |body: &&mut Body<'_>| {
+        !body.is_cold()
+            && !world.declarations.unit_of(body.function).is_prelude
+            && !autoloaders.contains(&body.function)
+    };
     let candidates: Vec<_> = module.bodies.iter_mut().filter(is_candidate).collect();
     if candidates.iter().map(|body| body.inventory.nodes).sum::<usize>() <= budget {
         return;
@@ -48,4 +55,22 @@ fn keep_within(mut budget: usize, module: &mut Module<'_>, world: &World) {
             body.heat = Heat::Tepid;
         }
     }
+}
+
+/// The closures that are registered as such. Each is asked for every class, though no code is seen to call it.
+fn autoloaders(module: &Module<'_>, world: &World) -> FxHashSet<FunctionId> {
+    let registers =
+        |name: &GlobalName| world.library.intrinsic_named(name.global()) == Some(Intrinsic::RegisterAutoloader);
+    let mut autoloaders = FxHashSet::default();
+    for body in module.bodies.iter().filter(|body| body.inventory.functions.iter().any(registers)) {
+        body.for_nodes(|node| {
+            if let Kind::Call { callee: Callee::Function(name), arguments, .. } = &node.kind
+                && registers(name)
+                && let Some(&Kind::Closure { function, .. }) = arguments.first().map(|argument| &argument.value.kind)
+            {
+                autoloaders.insert(function);
+            }
+        });
+    }
+    autoloaders
 }

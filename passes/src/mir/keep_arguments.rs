@@ -2,7 +2,7 @@
 //! of those near a `Fiber::suspend`.
 //!
 //! Calls keep no records, so a frame shows those only if its function puts them where a stack walk finds them. That
-//! makes it several times slower, so it is asked only of a function that reads frames, and of those that may call it
+//! makes it slower, and much so for all its variables, so it is asked only of a function that reads frames, and of those that may call it
 //! within a few steps. Going by names is enough here, since a frame that is missed only shows less, or keeps a cycle
 //! until the program ends.
 
@@ -40,9 +40,11 @@ pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, 
         frontier = frontier.iter().flat_map(|&callee| callers.of_function(callee)).collect();
         frontier.retain(|&caller| chosen.insert(caller));
     }
-    chosen
-        .extend(suspenders.iter().flat_map(|&suspender| callers.of_function(suspender).into_iter().chain([suspender])));
-    chosen.extend(receivers);
+    let mut laid_open: FxHashSet<_> = receivers.into_iter().collect();
+    for suspender in suspenders {
+        laid_open.extend(callers.of_function(suspender).into_iter().chain([suspender]));
+    }
+    chosen.extend(&laid_open);
     for body in module.bodies.iter_mut().filter(|body| chosen.contains(&body.function)) {
         let function = &mut declarations.functions[body.function.index()];
         // A generator's frame on the stack is a new one each time that it is resumed.
@@ -52,8 +54,14 @@ pub fn keep_arguments(module: &mut Module<'_>, declarations: &mut Declarations, 
             continue;
         }
         function.flags |= FunctionFlags::KEEPS_ARGUMENTS | FunctionFlags::SAVES_CONTEXT;
-        for local in body.locals.iter_mut().filter(|local| local.name.is_some()) {
-            local.storage = Storage::Named;
+        if laid_open.contains(&body.function) {
+            for local in body.locals.iter_mut().filter(|local| local.name.is_some()) {
+                local.storage = Storage::Named;
+            }
+        }
+        let parameters = &mut body.locals[..function.signature.parameters.len()];
+        for parameter in parameters.iter_mut().filter(|parameter| parameter.storage == Storage::Private) {
+            parameter.storage = Storage::Framed;
         }
     }
 }

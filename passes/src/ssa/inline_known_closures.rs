@@ -85,7 +85,7 @@ fn needs_frame(inst: &Inst<Ssa>, func: &Function<Ssa>, declaration: &FunctionDec
     inst.for_operands(|value| uses_record |= value == func[func.entry].parameters[0]);
     match &inst.op {
         Op::SaveContext(_) | Op::LoadWord(_) => false,
-        Op::Yield(_) | Op::SaveScope(_) | Op::FramedSlot(_) => true,
+        Op::Yield(_) | Op::SaveArguments(_) | Op::FramedSlot(_) => true,
         Op::CallBuiltin(CallBuiltin { builtin, .. }) => {
             declaration.class.is_some() && world.library[builtin.id].flags.contains(BuiltinFlags::READS_CALLER)
         }

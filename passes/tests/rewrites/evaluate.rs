@@ -25,7 +25,7 @@ pub fn evaluate(func: &Function<Low>, inputs: &[i64]) -> Vec<Vec<i64>> {
                 }
                 Op::Holds(Holds { condition, left, right }) => (holds(condition, word(left), word(right)).into(), None),
                 Op::Select(Select { condition, yes, no }) => (word(if word(condition) != 0 { yes } else { no }), None),
-                Op::ExitIf(ExitIf { condition }) => (0, inst.exit.filter(|_| word(condition) != 0)),
+                Op::ExitIf(ExitIf { condition }) => (0, if word(condition) != 0 { inst.exit } else { None }),
                 Op::Branch(Branch { condition, yes, no }) => (0, Some(if word(condition) != 0 { yes } else { no })),
                 Op::Switch(Switch { index, ref targets, otherwise }) => {
                     (0, Some(targets.get(word(index) as usize).copied().unwrap_or(otherwise)))

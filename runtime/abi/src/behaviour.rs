@@ -55,6 +55,8 @@ pub enum Intrinsic {
     Define,
     /// Gives a class the name in its second argument.
     AliasClass,
+    /// Has its first argument called for each class that is missing.
+    RegisterAutoloader,
     /// The directory of a path.
     Dirname,
     /// The same file by another path.

@@ -249,7 +249,9 @@ macro_rules! for_each_entry {
             too_few_arguments(function_id: Word, arguments: Slot, count: Word) -> Nothing, Runs;
             /// Moves the arguments from position `first` on, if any, into a list.
             surplus_arguments(arguments: Slot, count: Word, first: Word) -> Array, Writes;
-            /// Both of those, for a function with so many parameters that are `required` and `fixed`. It gives null for no surplus.
+            /// The same where they are not wanted. It gives some value that keeps them alive.
+            hold_surplus(arguments: Slot, count: Word, first: Word) -> Mixed, Writes;
+            /// Throws for too few or else holds the surplus, for a function with so many parameters that are `required` and `fixed`.
             count_arguments(function_id: Word, arguments: Slot, count: Word, required: Word, fixed: Word) -> Mixed, Runs;
             /// Checks the list that a variadic parameter received, and adds the named arguments that no parameter took.
             bind_variadic(list: Owned, function_id: Word, scope: Class, receiver: Receiver) -> Array, Runs;
@@ -265,7 +267,7 @@ macro_rules! for_each_entry {
             deprecated_call(function_id: Word, scope: Class) -> Nothing, Runs;
             /// Says that a function is about to be called for a result that is not used.
             discarded_call(function: Function) -> Nothing, Runs;
-            /// A `static` variable, `Undef` until it is initialised. The function is only valid if its scope is dynamic.
+            /// A `static` variable, `Undef` until it is initialised. The function is null unless its scope is dynamic.
             static_variable(function_id: Word, function: Function, index: Word) -> Slot, Writes;
 
             /// A table of variables by name. Releasing it releases them in the order that they were first named.

@@ -43,6 +43,8 @@ pub enum Variable {
     Arena,
     /// The [`ObjectIds`](crate::layout::ObjectIds).
     Ids,
+    /// The [`HeapPrefix`](crate::layout::HeapPrefix).
+    Heap,
 }
 
 /// A word that starts as zero, and that the runtime sets while something is so.

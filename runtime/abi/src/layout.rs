@@ -43,8 +43,6 @@ pub const TRANSIENT: u16 = 1 << 14;
 pub const FRAME_STRING_SIZE: usize = 128;
 /// The `kind` of a class, which tells it from an object where either can be a receiver.
 pub const CLASS_KIND: u8 = 0x80;
-/// The `shape` of a class that another extends or implements.
-pub const INHERITED_SHAPE: u8 = 1;
 /// The `shape` of an object that is laid out as a [`CallablePrefix`].
 pub const CLOSURE_SHAPE: u8 = 1;
 
@@ -140,17 +138,37 @@ pub struct HashEntry {
 
 /// The number of `u32` buckets behind a hash's entries. Small hashes have none and are scanned.
 ///
-/// A bucket holds an entry's position plus one, or zero. Probing is linear from [`first_bucket`].
+/// A bucket is zero, or holds an entry's position plus one and its [`bucket_mark`]. Probing is linear from [`first_bucket`].
 #[inline]
 pub const fn bucket_count(capacity: usize) -> usize {
     if capacity <= 8 { 0 } else { capacity * 2 }
 }
 
+#[inline]
+const fn scattered(hash: u64) -> u64 {
+    hash.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
 /// Where probing starts for a [`HashEntry::hash`]. The top bits of the product spread dense keys best.
 #[inline]
 pub const fn first_bucket(hash: u64, buckets: usize) -> usize {
-    ((hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) as u128 * buckets as u128) >> 64) as usize
+    ((scattered(hash) as u128 * buckets as u128) >> 64) as usize
 }
+
+/// More of the hash, in the bits of a bucket that no position needs. A search reads no entry that has another mark.
+#[inline]
+pub const fn bucket_mark(hash: u64, buckets: usize) -> u32 {
+    scattered(hash) as u32 & (buckets as u32).wrapping_neg()
+}
+
+/// Whether a string starts as an integer key would.
+#[inline]
+pub fn may_spell_int(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'0'..=b'9' | b'-', ..])
+}
+
+/// The bit of a string's hash that is set unless the string [may spell an int](may_spell_int).
+pub const HASH_OF_NAME: u32 = 1;
 
 /// The hash of a string key. Never zero.
 #[inline]
@@ -165,7 +183,8 @@ pub fn hash_bytes(bytes: &[u8]) -> u32 {
         Some(&word) => u64::from_be_bytes(word) & !(u64::MAX << (8 * tail.len())),
         None => tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
-    (mix(state, last) as u32).max(1)
+    let hash = mix(state, last) as u32;
+    if may_spell_int(bytes) { (hash & !HASH_OF_NAME).max(2) } else { hash | HASH_OF_NAME }
 }
 
 /// A PHP reference.
@@ -184,6 +203,18 @@ pub struct ReceiverPrefix {
     pub class: Address,
 }
 
+/// A class. Each has a table of its *kin*: itself, its ancestors and its interfaces, every one in the place that it has in
+/// all such tables. So `instanceof` is one comparison.
+#[repr(C)]
+pub struct ClassPrefix {
+    pub receiver: ReceiverPrefix,
+    /// The offset of that place from the start of any class. The word there is null, a class, or [`SEVERAL_KIN`].
+    pub place: usize,
+}
+
+/// Stands in a place that several kin of a class share. Only the runtime can then tell.
+pub const SEVERAL_KIN: Address = 1;
+
 /// An object. One [`RawValue`] follows for each of its class's [slots](crate::slots).
 #[repr(C)]
 pub struct ObjectLayout {
@@ -193,6 +224,21 @@ pub struct ObjectLayout {
     pub size: u32,
     /// Its dynamic properties and native state, or null.
     pub extra: Address,
+}
+
+/// The sizes of the heap's blocks are multiples of this.
+pub const GRANULE: usize = 16;
+/// The largest block that comes from a free list.
+pub const LARGEST_SMALL: usize = 1024;
+
+/// The heap. Compiled code takes an object's block from a free list itself, unless `used` has reached `watermark`.
+#[repr(C)]
+pub struct HeapPrefix {
+    /// The bytes in use.
+    pub used: usize,
+    pub watermark: usize,
+    /// By size in granules. A free block starts with the address of the next one.
+    pub free: [Address; LARGEST_SMALL / GRANULE + 1],
 }
 
 /// The table that gives objects their ids. The latest id to be given back is the first to be taken again.
@@ -320,13 +366,20 @@ pub const RESUME: usize = usize::MAX;
 pub const SAVED_RECEIVER_OFFSET: isize = -8;
 /// Where it keeps its function, which is only meaningful if its scope is dynamic.
 pub const SAVED_FUNCTION_OFFSET: isize = -16;
-/// Where a function that [keeps its arguments] has the address of the scope that holds them, or null.
+/// Where a function that [keeps its arguments] has the address of its [`KeptArguments`], or null.
 ///
 /// [keeps its arguments]: crate::declaration::FunctionFlags::KEEPS_ARGUMENTS
-pub const SAVED_SCOPE_OFFSET: isize = -24;
-/// The variables of that scope which hold the number of arguments, and the list of those that no parameter took.
-pub const KEPT_COUNT: &str = "\0count";
-pub const KEPT_SURPLUS: &str = "\0surplus";
+pub const SAVED_ARGUMENTS_OFFSET: isize = -24;
+
+/// The first values in the frame of such a function. Its parameters follow, unless they are in the scope.
+#[repr(C)]
+pub struct KeptArguments {
+    /// The scope that holds its variables, or `Undef`.
+    pub scope: RawValue,
+    pub count: RawValue,
+    /// The list of the arguments that no parameter took.
+    pub surplus: RawValue,
+}
 
 /// The variable that the `http://` wrapper sets in its caller, which therefore keeps its variables as it would arguments.
 pub const RESPONSE_HEADER: &str = "http_response_header";

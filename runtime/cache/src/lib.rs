@@ -1,9 +1,11 @@
 //! A folder in the user's cache that holds code. So nobody else may write there, and a file appears whole or not at all.
 
 use std::fs::{self, DirBuilder, File, Metadata};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
+
+use sengi_abi::module::{digest, digest_of_parts};
 
 /// Turns every cache off, whatever its value.
 const SWITCH: &str = "SENGI_NO_CACHE";
@@ -37,18 +39,27 @@ impl Folder {
         self.path.join(format!("{key:032x}"))
     }
 
-    pub fn open(&self, key: u128) -> Option<File> {
+    /// A file and what was written to it, if that is whole.
+    pub fn read(&self, key: u128) -> Option<(File, Vec<u8>)> {
         // The folder may have been swapped since it was checked, so the open file is checked too.
-        File::open(self.path_of(key)).ok().filter(|file| file.metadata().is_ok_and(|found| is_private(&found)))
+        let mut file =
+            File::open(self.path_of(key)).ok().filter(|file| file.metadata().is_ok_and(|found| is_private(&found)))?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        let (contents, checksum) = bytes.split_last_chunk()?;
+        let is_whole = digest(contents) == u128::from_le_bytes(*checksum);
+        bytes.truncate(contents.len());
+        is_whole.then_some((file, bytes))
     }
 
-    /// The file may be executed.
+    /// The checksum comes last, since the file may be executed.
     pub fn write(&self, key: u128, parts: &[&[u8]]) -> io::Result<()> {
         let file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o700)).tempfile_in(&self.path)?;
         let mut writer = BufWriter::with_capacity(BUFFER_SIZE, file.as_file());
         for part in parts {
             writer.write_all(part)?;
         }
+        writer.write_all(&digest_of_parts(parts).to_le_bytes())?;
         writer.into_inner()?;
         file.persist(self.path_of(key))?;
         Ok(())

@@ -4,6 +4,7 @@
 
 mod ascent;
 mod copying;
+mod glance;
 mod hash;
 mod iter;
 mod key;
@@ -448,11 +449,13 @@ unsafe fn free_with_elements(array: *mut ArrayData) {
         }
         if record.is_hash() {
             for entry in record.entries() {
-                release_held(&entry.value);
+                release_held(&entry.value, 0);
                 drop(ptr::read(&entry.key));
             }
         } else {
-            record.values().iter().for_each(|value| release_held(value));
+            for value in record.values() {
+                release_held(value, 0);
+            }
         }
         free_blocks(array);
     }

@@ -3,6 +3,7 @@
 mod constant;
 mod enumeration;
 mod inherit;
+mod kin;
 pub mod known;
 pub(crate) mod link;
 mod magic;
@@ -51,26 +52,26 @@ bitflags::bitflags! {
     }
 }
 
-/// Starts with a [`ReceiverPrefix`](sengi_abi::layout::ReceiverPrefix).
+/// Starts with a [`ClassPrefix`](sengi_abi::layout::ClassPrefix).
 #[repr(C)]
 pub struct ClassData {
     head: Head,
     itself: Cell<Option<Class>>,
+    place: usize,
     traits: Cell<Traits>,
     slot_count: Cell<usize>,
     /// What new objects start with, once the class's constant expressions have been evaluated.
     defaults: OnceCell<Box<[Value]>>,
+    kin: kin::Kin,
     /// From the root down to the parent.
     ancestors: Box<[Class]>,
-    /// The bit that stands for an interface in [`Self::interface_bits`].
-    interface_number: Option<u32>,
-    interface_bits: Box<[u64]>,
     interfaces: Box<[Class]>,
     name: Str,
     id: sengi_abi::declaration::ClassId,
     declaration: &'static ClassDeclaration,
     used_traits: Box<[Class]>,
     is_lasting: bool,
+    starts_initialized: Cell<bool>,
     members: OnceCell<Members>,
     /// For its `__call` and its `__callStatic`.
     pub(crate) trampolines: [RefCell<NameTable<&'static Function>>; 2],
@@ -183,18 +184,6 @@ impl Class {
         &self.0.used_traits
     }
 
-    /// Whether it is, extends or implements the other.
-    #[inline(always)]
-    pub fn is_subclass_of(self, other: Class) -> bool {
-        self == other
-            || match other.0.interface_number {
-                Some(bit) => {
-                    self.0.interface_bits.get(bit as usize / 64).is_some_and(|word| word >> (bit % 64) & 1 != 0)
-                }
-                None => self.0.ancestors.get(other.0.ancestors.len()) == Some(&other),
-            }
-    }
-
     /// Whether code in that scope sees what is protected in this class.
     pub fn is_related_to(self, scope: Option<Class>) -> bool {
         scope.is_some_and(|scope| scope.is_subclass_of(self) || self.is_subclass_of(scope))
@@ -220,6 +209,11 @@ impl Class {
     /// Whether it was linked outside a server's requests, and so outlives them.
     pub(crate) fn is_lasting(self) -> bool {
         self.0.is_lasting
+    }
+
+    /// Whether a server has worked out its constants and defaults ahead of the requests.
+    pub(crate) fn starts_initialized(self) -> bool {
+        self.0.starts_initialized.get()
     }
 
     /// The class itself if it is built in, or the nearest such ancestor.
@@ -261,6 +255,11 @@ impl Class {
     #[inline(always)]
     pub(crate) fn slot_count(self) -> usize {
         self.0.slot_count.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot_properties(self) -> &'static [&'static Property] {
+        &self.0.slot_properties
     }
 
     pub(crate) fn slot_property(self, slot: usize) -> &'static Property {

@@ -24,6 +24,7 @@ crate::settings! {
 
 /// The least growth between two runs. Garbage of this size is still in the processor's cache when it is freed.
 const LEAST_STEP: usize = 1 << 20;
+pub(crate) const FIRST_WATERMARK: usize = 3 * LEAST_STEP;
 
 /// How many bytes of growth pay for looking at one live value, which keeps the total work linear.
 const BYTES_PER_VISIT: usize = 16;
@@ -35,10 +36,9 @@ pub(crate) enum Extent {
 }
 
 pub(crate) struct State {
-    /// The usage at which the next run starts.
+    /// The usage at which the next run starts. Places where no PHP code may run go by the [watermark](heap::watermark),
+    /// which is higher, so that the others come first.
     threshold: Cell<usize>,
-    /// The same for places where no PHP code may run. It is higher, so that the others come first.
-    quiet_threshold: Cell<usize>,
     /// The usage from which that run is a full one.
     full_threshold: Cell<usize>,
     step: Cell<usize>,
@@ -49,7 +49,6 @@ pub(crate) struct State {
 
 pub(crate) static STATE: Global<State> = Global::new(State {
     threshold: Cell::new(2 * LEAST_STEP),
-    quiet_threshold: Cell::new(3 * LEAST_STEP),
     full_threshold: Cell::new(8 * LEAST_STEP),
     step: Cell::new(LEAST_STEP),
     is_running: Cell::new(false),
@@ -116,7 +115,7 @@ fn within_limit(growth: usize, share: usize) -> usize {
 fn postpone() {
     let step = within_limit(STATE.step.get(), 4);
     STATE.threshold.set(heap::usage() + step);
-    STATE.quiet_threshold.set(heap::usage() + 2 * step);
+    heap::set_watermark(heap::usage() + 2 * step);
 }
 
 /// How many small objects there is room for between two runs, which is the unit that `gc_status` has.
@@ -128,9 +127,10 @@ pub(crate) fn objects_per_run() -> usize {
 /// Brings the next runs forward if a new `memory_limit` needs that.
 pub(crate) fn heed_limit() {
     let latest = heap::usage().saturating_add(heap::headroom() / 2);
-    for threshold in [&STATE.threshold, &STATE.quiet_threshold, &STATE.full_threshold] {
+    for threshold in [&STATE.threshold, &STATE.full_threshold] {
         threshold.set(threshold.get().min(latest));
     }
+    heap::set_watermark(heap::watermark().min(latest));
 }
 
 /// For a place where destructors may run.
@@ -146,7 +146,7 @@ pub(crate) fn collect_if_due() -> Throws<()> {
 /// For a place where no PHP code may run. Garbage that has destructors waits for the next of the other places.
 #[inline(always)]
 pub(crate) fn collect_quietly_if_due() {
-    if heap::usage() >= STATE.quiet_threshold.get() {
+    if heap::has_reached_watermark() {
         run_when_due(false);
     }
 }

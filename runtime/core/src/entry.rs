@@ -1,7 +1,8 @@
 //! The functions that compiled code calls.
 //!
 //! The [table](sengi_abi::for_each_entry) generates a C function for each row, which converts its words and calls
-//! the Rust function of the same name. So a signature that differs from the table does not compile.
+//! the Rust function of the same name. So a signature that differs from the table does not compile. The commonest have
+//! [`shortcuts`] in front of that.
 
 mod bindings;
 mod cache;
@@ -12,6 +13,7 @@ mod elements;
 mod expressions;
 mod memory;
 mod properties;
+mod shortcuts;
 
 use std::mem::ManuallyDrop;
 
@@ -162,16 +164,29 @@ impl<T: Into<Value>> Give<Value> for Throws<T> {
 
 macro_rules! define_entries {
     ($($(#[$doc:meta])* $name:ident($($parameter:ident: $mode:ident),*) -> $outcome:ident, $effect:ident;)*) => {
-        mod raw {
+        mod general {
             use super::*;
 
             $(
+                #[inline(never)]
                 pub extern "C" fn $name($($parameter: passed::$mode),*) -> returned!($outcome) {
                     $(let mut $parameter = ManuallyDrop::new($parameter);)*
                     Give::give(super::$name($(Take::take(&mut $parameter)),*))
                 }
             )*
         }
+
+        /// What compiled code calls.
+        mod raw {
+            pub(super) use super::general::*;
+            pub(super) use super::shortcuts::{
+                array_find, array_find_named, assign_element, concat, isset_element, read_element, read_element_quietly,
+                read_list_element, read_property,
+            };
+        }
+
+        // A shortcut has the signature of its entry.
+        const _: () = { $(let _ = [general::$name, raw::$name];)* };
 
         crate::processor::detours! {
             $($name: 0 $(+ sengi_abi::entry::Mode::$mode.words())*, sengi_abi::entry::Outcome::$outcome.words();)*

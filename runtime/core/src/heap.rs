@@ -12,21 +12,24 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr;
 
+use sengi_abi::layout::{GRANULE, HeapPrefix, LARGEST_SMALL};
+
 use crate::Global;
 use crate::error::fatal;
 pub(crate) use crate::processor::prefetch;
 
-const GRANULE: usize = 16;
-const LARGEST_SMALL: usize = 1024;
 const SIZES: usize = LARGEST_SMALL / GRANULE + 1;
 
-struct Heap {
-    /// By size in granules. A free block starts with the next one.
+/// Starts with a [`HeapPrefix`].
+#[repr(C)]
+pub(crate) struct Heap {
+    used: Cell<usize>,
+    /// When `used` gets there, the collector wants to run. It includes `unbilled`.
+    watermark: Cell<usize>,
     free: [Cell<*mut u8>; SIZES],
     /// Blocks below this size are recycled. Checking the heap makes it zero, which keeps a test off the fast paths.
     recycled_below: Cell<usize>,
-    used: Cell<usize>,
-    /// The part of that which is in large blocks.
+    /// The part of `used` which is in large blocks.
     large: Cell<usize>,
     /// The most that chunks and large blocks have taken together.
     largest_footprint: Cell<usize>,
@@ -36,10 +39,13 @@ struct Heap {
     unbilled: Cell<usize>,
 }
 
-static HEAP: Global<Heap> = Global::new(Heap {
+const _: () = assert!(std::mem::offset_of!(Heap, recycled_below) == size_of::<HeapPrefix>());
+
+pub(crate) static HEAP: Global<Heap> = Global::new(Heap {
+    used: Cell::new(0),
+    watermark: Cell::new(crate::collector::FIRST_WATERMARK),
     free: [const { Cell::new(ptr::null_mut()) }; _],
     recycled_below: Cell::new(LARGEST_SMALL + 1),
-    used: Cell::new(0),
     large: Cell::new(0),
     largest_footprint: Cell::new(0),
     peak: Cell::new(0),
@@ -84,20 +90,36 @@ pub(crate) const fn rounded(size: usize) -> usize {
 /// A block of at least one byte. Running out of memory is a fatal error.
 #[inline(always)]
 pub(crate) fn allocate(size: usize) -> *mut u8 {
-    if size <= LARGEST_SMALL {
-        let list = &HEAP.free[rounded(size) / GRANULE];
-        let block = list.get();
-        if !block.is_null() {
-            // SAFETY: `free` wrote the link.
-            let next = unsafe { block.cast::<*mut u8>().read() };
-            list.set(next);
-            // After a large structure was freed, the list leads through cold memory.
-            prefetch(next);
-            HEAP.used.set(HEAP.used.get() + rounded(size));
-            return block;
-        }
+    recycle(size).unwrap_or_else(|| allocate_fresh(size))
+}
+
+/// A block, if one can be had without a call.
+#[inline(always)]
+pub(crate) fn allocate_at_hand(size: usize) -> Option<*mut u8> {
+    if size > LARGEST_SMALL {
+        return None;
     }
-    allocate_fresh(size)
+    recycle(size).or_else(|| {
+        let block = chunks::cut_from_open_span(rounded(size))?;
+        HEAP.used.set(HEAP.used.get() + rounded(size));
+        Some(block)
+    })
+}
+
+#[inline(always)]
+fn recycle(size: usize) -> Option<*mut u8> {
+    if size > LARGEST_SMALL {
+        return None;
+    }
+    let list = &HEAP.free[rounded(size) / GRANULE];
+    let block = ptr::NonNull::new(list.get())?;
+    // SAFETY: `free` wrote the link.
+    let next = unsafe { block.cast::<*mut u8>().read() };
+    list.set(next);
+    // After a large structure was freed, the list leads through cold memory.
+    prefetch(next);
+    HEAP.used.set(HEAP.used.get() + rounded(size));
+    Some(block.as_ptr())
 }
 
 #[inline(never)]
@@ -224,6 +246,20 @@ pub fn usage() -> usize {
     HEAP.used.get().saturating_sub(HEAP.unbilled.get())
 }
 
+/// The [`usage`] at which the collector wants to run even where no PHP code may.
+pub(crate) fn watermark() -> usize {
+    HEAP.watermark.get().saturating_sub(HEAP.unbilled.get())
+}
+
+pub(crate) fn set_watermark(usage: usize) {
+    HEAP.watermark.set(usage.saturating_add(HEAP.unbilled.get()));
+}
+
+#[inline(always)]
+pub(crate) fn has_reached_watermark() -> bool {
+    HEAP.used.get() >= HEAP.watermark.get()
+}
+
 pub(crate) fn peak_usage() -> usize {
     HEAP.peak.set(HEAP.peak.get().max(HEAP.used.get()));
     HEAP.peak.get().saturating_sub(HEAP.unbilled.get())
@@ -239,7 +275,8 @@ pub fn set_limit(limit: Option<usize>) {
 
 /// Changes how much of the memory in use is not the program's.
 fn set_unbilled(bytes: usize) {
-    let earlier = HEAP.unbilled.replace(bytes);
+    let (mark, earlier) = (watermark(), HEAP.unbilled.replace(bytes));
+    set_watermark(mark);
     if HEAP.limit.get() != usize::MAX {
         HEAP.limit.set((HEAP.limit.get() - earlier).saturating_add(bytes));
     }

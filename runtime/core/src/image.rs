@@ -50,6 +50,7 @@ pub(crate) static DIRECTORY: Global<Directory> = Global::new(Directory {
         (&raw const BYTE_STRINGS).cast(),
         (&raw const heap::arena::CURRENT).cast(),
         (&raw const object::ids::TABLE).cast(),
+        (&raw const heap::HEAP).cast(),
     ],
     entries: entry::ADDRESSES,
     detours: entry::DETOURS,

@@ -1,10 +1,11 @@
 //! `include` and its kin, and `eval`: finds the unit that is meant, compiled in or [late](late), and runs it.
 
 mod freshness;
+mod history;
 pub mod sightings;
 mod vigil;
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
@@ -13,6 +14,8 @@ use sengi_abi::module::digest;
 use sengi_abi::operator::IncludeKind;
 
 pub use self::freshness::note_write;
+pub use self::history::included_files;
+pub(crate) use self::history::is_included;
 use crate::call::{Receiver, table};
 use crate::class::link;
 use crate::error::handler::{fatal_at, report_at};
@@ -35,26 +38,15 @@ crate::settings! {
 static UNITS: Global<LazyCell<NameTable<UnitId>>> = Global::new(LazyCell::new(|| {
     let mut table = NameTable::new();
     let units = program::overview().units.iter().zip(0..).filter(|(unit, _)| !unit.is_prelude);
-    units.for_each(|(unit, id)| table.insert(&*unit.path, UnitId(id)));
+    for (unit, id) in units {
+        table.insert(&*unit.path, UnitId(id));
+    }
     table
 }));
-
-/// In the order of first inclusion.
-static INCLUDED: Global<RefCell<NameTable<()>>> = Global::new(RefCell::new(NameTable::new()));
-/// By unit id: how each file was included last.
-static KINDS: Global<RefCell<NameTable<IncludeKind>>> = Global::new(RefCell::new(NameTable::new()));
 
 pub(crate) fn prepare() {
     LazyCell::force(&UNITS);
     freshness::compare_always();
-}
-
-pub fn included_files() -> Vec<Str> {
-    INCLUDED.borrow().iter().map(|(path, ())| path).collect()
-}
-
-pub(crate) fn is_included(path: &Str) -> bool {
-    INCLUDED.borrow().get(path).is_some()
 }
 
 fn keyword(kind: IncludeKind) -> &'static str {
@@ -62,11 +54,7 @@ fn keyword(kind: IncludeKind) -> &'static str {
 }
 
 pub(crate) fn keyword_of(unit: UnitId) -> &'static str {
-    if program::unit(unit).is_eval {
-        "eval"
-    } else {
-        KINDS.borrow().get(unit.index()).map_or("include", |&kind| keyword(kind))
-    }
+    if program::unit(unit).is_eval { "eval" } else { history::latest_kind(unit).map_or("include", keyword) }
 }
 
 /// The path from the root, without `.` and `..`. The file system is not asked, since the files may be gone.
@@ -135,10 +123,10 @@ enum Found {
 }
 
 impl Found {
-    fn path(&self) -> Str {
+    fn is_included(&self) -> bool {
         match self {
-            &Found::Compiled(unit) | &Found::Unchanged(unit) => program::unit_path(unit),
-            Found::Late { source, .. } => source.path.clone(),
+            &Found::Compiled(unit) | &Found::Unchanged(unit) => history::latest_kind(unit).is_some(),
+            Found::Late { source, .. } => is_included(&source.path),
         }
     }
 
@@ -159,7 +147,7 @@ fn find_plainly(path: &[u8]) -> Option<Found> {
     // `Some(None)` ends the search, and leaves it to the stream layer.
     let look = |candidate: &[u8]| {
         // The including file may have come from a URL.
-        if candidate.windows(3).any(|part| part == b"://") {
+        if crate::bytes::find(candidate, b"://").is_some() {
             return Some(None);
         }
         if let Some(known) = seen.as_ref().and_then(|seen| seen.code_at(candidate)) {
@@ -206,7 +194,7 @@ pub(crate) fn include(
     }
     let is_once = matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce);
     let unit = match find_plainly(&path) {
-        Some(found) if is_once && is_included(&found.path()) => return Ok(Value::TRUE),
+        Some(found) if is_once && found.is_included() => return Ok(Value::TRUE),
         Some(found) => found.into_unit()?,
         None => match source::fetch(&path, kind, &is_included)? {
             Fetched::Failed => return fail(&path, kind),
@@ -215,13 +203,8 @@ pub(crate) fn include(
             Fetched::Compiled(path) => compiled_or_changed(unit_at(&path).expect("the file was compiled in"))?,
         },
     };
-    note_inclusion(unit, kind);
+    history::note(unit, kind);
     run(unit, variables, scope, receiver)
-}
-
-fn note_inclusion(unit: UnitId, kind: IncludeKind) {
-    INCLUDED.borrow_mut().insert(program::unit_path(unit), ());
-    KINDS.borrow_mut().insert(unit.index(), kind);
 }
 
 /// Runs the script that the command line asks for.
@@ -239,7 +222,7 @@ pub(crate) fn run_main(globals: &Value) -> Throws<Value> {
             );
         }
     };
-    note_inclusion(unit, IncludeKind::Require);
+    history::note(unit, IncludeKind::Require);
     run(unit, globals, None, Receiver::NONE)
 }
 

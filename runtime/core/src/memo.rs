@@ -1,10 +1,11 @@
 //! Answers that are costly to work out and never change.
 
 use std::cell::RefCell;
-use std::ptr;
+use std::{mem, ptr};
 
 use sengi_abi::layout::first_bucket;
 
+use crate::process::lessons;
 use crate::{Class, Global, Str};
 
 /// Remembers recent answers, one for each line that keys hash to. No key or answer may hold an object, since either
@@ -31,6 +32,10 @@ impl<K, V: Clone, const LINES: usize> Memo<K, V, LINES> {
 
     pub fn put(&self, hash: u64, key: K, answer: V) {
         self.0.borrow_mut()[first_bucket(hash, LINES)] = Line::Filled(key, answer);
+    }
+
+    fn is_vacant(&self, hash: u64) -> bool {
+        matches!(self.0.borrow()[first_bucket(hash, LINES)], Line::Empty)
     }
 
     #[inline(always)]
@@ -60,7 +65,18 @@ impl Mention<'_> {
         let address = |class: Class| ptr::from_ref(class.data()) as u64;
         address(self.class) + (self.scope.map_or(0, address) << 8) + u64::from(self.name.key_hash())
     }
+
+    /// Does something with the mention that [`MemberMemo::teach`] gave a lesson as its argument.
+    pub fn recall(argument: &[u8], work: impl FnOnce(Mention)) {
+        let (classes, name) = argument.split_first_chunk().expect("it starts with two classes");
+        // SAFETY: those are the words that `teach` wrote, of classes that last.
+        let [class, scope] = unsafe { mem::transmute::<Classes, [Option<Class>; 2]>(*classes) };
+        work(Mention { class: class.expect("only the scope may be missing"), name: &name.into(), scope });
+    }
 }
+
+/// The bytes of a class and a scope.
+type Classes = [u8; 2 * size_of::<Class>()];
 
 /// What the names of members have meant lately. It backs the inline caches, and serves computed names too.
 pub(crate) struct MemberMemo<V>(Memo<(Class, Option<Class>, Str), V, 2048>);
@@ -74,6 +90,20 @@ impl<V: Copy> MemberMemo<V> {
     pub fn get(&self, mention: Mention) -> Option<V> {
         let Mention { class, name, scope } = mention;
         self.0.get(mention.hash(), |key| key.0 == class && key.1 == scope && key.2 == *name)
+    }
+
+    /// Has a server look a name up ahead of later requests, unless that would only push another out.
+    pub fn teach(&self, mention: Mention, learn: lessons::Learn) {
+        let Mention { class, name, scope } = mention;
+        if lessons::are_wanted()
+            && class.is_lasting()
+            && scope.is_none_or(Class::is_lasting)
+            && self.0.is_vacant(mention.hash())
+        {
+            // SAFETY: a class is a pointer.
+            let classes = unsafe { mem::transmute::<[Option<Class>; 2], Classes>([Some(class), scope]) };
+            lessons::note(learn, &[&classes[..], name].concat());
+        }
     }
 
     #[cold]

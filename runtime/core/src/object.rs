@@ -193,15 +193,18 @@ impl Object {
 
     #[inline(always)]
     fn extra(&self) -> Option<&Extra> {
-        // SAFETY: the pointer is null or owns a box, which is only dropped once nothing can use the object.
+        // SAFETY: the pointer is null or owns a block, which is only freed once nothing can use the object.
         unsafe { self.0.extra.get().as_ref() }
     }
 
+    #[inline]
     fn ensure_extra(&self) -> &Extra {
         if self.extra().is_none() {
             let extra =
                 Extra { dynamic: Slot::new(Array::new().into()), native: OnceCell::new(), cursor: Cell::new(0) };
-            self.0.extra.set(Box::into_raw(Box::new(extra)));
+            self.0.extra.set(crate::heap::allocate(size_of::<Extra>()).cast());
+            // SAFETY: the block is new.
+            unsafe { self.0.extra.get().write(extra) };
         }
         // SAFETY: as for `extra`, and it is not null now.
         unsafe { &*self.0.extra.get() }
@@ -263,10 +266,15 @@ impl Object {
     #[inline]
     pub fn native_or<T: Native>(&self, make: impl FnOnce() -> T) -> &T {
         self.native().unwrap_or_else(|| {
-            let state = make();
-            self.ensure_extra().native.get_or_init(|| Box::new(state));
+            self.set_native(make());
             self.native().expect("a class keeps one type of native state")
         })
+    }
+
+    /// Gives the object its native state, unless it has one.
+    #[inline]
+    pub fn set_native(&self, state: impl Native) {
+        drop(self.ensure_extra().native.set(Box::new(state)));
     }
 
     /// Calls a method whatever its visibility, or `__call`, or throws.

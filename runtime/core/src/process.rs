@@ -79,6 +79,7 @@ pub fn at_end(work: Epilogue) {
 
 /// Does what all requests share, and what a server needs before it can read one.
 pub fn prepare_to_serve() {
+    crate::processor::detect_features();
     late::install();
     include::prepare();
     crate::constant::prepare();

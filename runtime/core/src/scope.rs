@@ -5,8 +5,6 @@ use std::os::unix::ffi::OsStringExt;
 use std::rc::Rc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS};
-
 use crate::name_table::NameTable;
 use crate::place::{Change, Place};
 use crate::process::client::{Input, client};
@@ -123,7 +121,6 @@ impl Scope {
         self.variables
             .borrow()
             .iter()
-            .filter(|(name, _)| *name != *KEPT_COUNT && *name != *KEPT_SURPLUS)
             .filter_map(|(name, variable)| Some((name, variable.slot.peek(Value::copied_element).defined()?)))
             .collect()
     }

@@ -5,8 +5,10 @@ mod quantity;
 use std::cell::{Cell, RefCell};
 
 pub use self::quantity::{Quantity, quantity};
+use crate::memo::Memo;
 use crate::{Global, Str, Throws};
 pub use sengi_abi::ini::is_on;
+use sengi_abi::layout::hash_bytes;
 
 crate::constants! {
     const INI_USER: i64 = 1;
@@ -98,7 +100,14 @@ impl Setting {
     }
 
     pub fn named(name: &[u8]) -> Option<&'static Setting> {
-        all().find(|setting| setting.name.as_bytes() == name)
+        // Libraries keep asking for settings that PHP no longer has, so that answer is kept too.
+        static FOUND: Memo<Str, Option<&'static Setting>, 32> = Memo::empty();
+        let hash = hash_bytes(name).into();
+        FOUND.get(hash, |known| known.as_bytes() == name).unwrap_or_else(|| {
+            let setting = all().find(|setting| setting.name.as_bytes() == name);
+            FOUND.put(hash, name.into(), setting);
+            setting
+        })
     }
 
     pub fn get(&self) -> Option<Str> {

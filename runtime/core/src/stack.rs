@@ -3,21 +3,24 @@
 //! Frame pointers chain through compiled code and the runtime alike. A return address is either a call site of
 //! compiled code, whose position lists the frames inlined there, or the one in [`enter_builtin`], or of no interest.
 
+mod kept;
 pub mod trace;
 
 use std::cell::Cell;
 
-use sengi_abi::declaration::{FunctionFlags, Parameter, Role};
-use sengi_abi::layout::{KEPT_COUNT, KEPT_SURPLUS, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET, SAVED_SCOPE_OFFSET};
+use sengi_abi::declaration::{FunctionFlags, Role};
+use sengi_abi::layout::{SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET};
 use sengi_abi::program::{Callee, Position};
 
+pub use self::kept::set_in_caller;
+pub(crate) use self::kept::trace_suspended;
 use crate::builtin::Arguments;
 use crate::call::{Code, Definition, Receiver};
 use crate::iteration::generator::Generator;
 use crate::memo::Memo;
 pub(crate) use crate::processor::frame_pointer;
 use crate::processor::{sengi_builtin_return, sengi_enter_builtin};
-use crate::{Array, Class, Function, Global, Key, Object, Str, Value, class, late, program};
+use crate::{Class, Function, Global, Object, Str, Value, late, program};
 
 /// Calls a built-in so that a walk finds it.
 #[inline]
@@ -112,7 +115,7 @@ impl Frame {
     }
 
     fn function(&self) -> Option<&Function> {
-        let is_saved = self.definition.declaration().is_none_or(|it| it.flags.contains(FunctionFlags::DYNAMIC_SCOPE));
+        let is_saved = self.definition.declaration().is_none() || self.definition.has_dynamic_scope();
         self.saved::<Option<&Function>>(SAVED_FUNCTION_OFFSET).filter(|_| is_saved)?
     }
 
@@ -127,31 +130,6 @@ impl Frame {
 
     pub fn this(&self) -> Option<Object> {
         self.receiver().object().filter(|_| !self.definition.is_static()).cloned()
-    }
-
-    /// The arguments as they now are, if the function keeps them or has no parameters.
-    pub fn arguments(&self) -> Option<Array> {
-        let parameters = &self.definition.signature.parameters;
-        if !self.definition.declaration()?.flags.contains(FunctionFlags::KEEPS_ARGUMENTS) {
-            return parameters.is_empty().then(Array::new);
-        }
-        let saved = self.saved::<Receiver>(SAVED_SCOPE_OFFSET)?;
-        let scope = saved.scope()?;
-        let count = scope.get(&KEPT_COUNT.into())?.as_int()? as usize;
-        let current = |parameter: &Parameter| scope.get(&(&parameter.name).into());
-        let fixed = parameters.iter().filter(|parameter| !parameter.variadic).take(count);
-        let mut arguments =
-            Array::list(fixed.map(|parameter| shown(current(parameter).unwrap_or_default(), Some(parameter))));
-        let variadic = self.definition.signature.variadic();
-        for argument in scope.get(&KEPT_SURPLUS.into()).and_then(Value::into_array).unwrap_or_default().values() {
-            arguments.push(shown(argument, variadic));
-        }
-        for (key, argument) in variadic.and_then(current).and_then(Value::into_array).unwrap_or_default().iter() {
-            if let Key::String(name) = key {
-                arguments.insert(name, shown(argument, variadic));
-            }
-        }
-        Some(arguments)
     }
 
     /// A closure that was inlined has saved no receiver, but has a `$this` unless it is static.
@@ -206,16 +184,6 @@ impl Frame {
         let declaration = self.definition.declaration().filter(|_| !self.definition.is_internal())?;
         Some(Location { file: program::unit_path(declaration.unit), line: self.line.into() })
     }
-}
-
-/// An argument as a trace has it, which keeps a secret to itself.
-fn shown(argument: Value, parameter: Option<&Parameter>) -> Value {
-    if parameter.is_none_or(|parameter| class::attribute(&parameter.annotations, "SensitiveParameter").is_none()) {
-        return argument;
-    }
-    let wrapper = Class::builtin("SensitiveParameterValue").instantiate_builtin();
-    wrapper.set_field("value", argument);
-    wrapper.into()
 }
 
 #[derive(Clone)]
@@ -299,7 +267,7 @@ impl Iterator for Frames {
             Callee::Function(id) => program::definition(id),
             Callee::Builtin(id) | Callee::Operation(id) => program::builtins()[id.index()].function().definition(),
         };
-        let saves = definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::SAVES_CONTEXT));
+        let saves = definition.flags.contains(FunctionFlags::SAVES_CONTEXT);
         let context = (saves && position.caller == Position::OUTERMOST).then_some(self.pointer);
         Some(Frame { definition, line: position.line, context, is_operation: matches!(callee, Callee::Operation(_)) })
     }
@@ -309,34 +277,6 @@ impl Iterator for Frames {
 #[inline(always)]
 pub fn frames() -> Frames {
     Frames { pointer: frame_pointer(), position: Position::OUTERMOST, waiting: None }
-}
-
-/// Shows the collector the variables of the frames on a suspended stack, as far as their functions keep them in a scope.
-///
-/// # Safety
-/// `innermost` is the pointer of a frame on that stack, and `outermost` that of one of its callers.
-pub(crate) unsafe fn trace_suspended(innermost: usize, outermost: usize, tracer: &mut crate::Tracer) {
-    let base = BASE.replace(outermost);
-    for frame in (Frames { pointer: innermost, position: Position::OUTERMOST, waiting: None }) {
-        let keeps = frame.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::KEEPS_ARGUMENTS));
-        if let Some(saved) = keeps.then(|| frame.saved::<Receiver>(SAVED_SCOPE_OFFSET)).flatten()
-            && let Some(scope) = saved.scope()
-        {
-            crate::value::opaque::OpaqueState::trace(scope, tracer);
-        }
-    }
-    BASE.set(base);
-}
-
-/// Sets a variable of the code that has called a built-in, if that has kept its variables where they can be found.
-pub fn set_in_caller(name: &str, value: Value) -> crate::Throws<()> {
-    let Some(frame) = frames().find(|frame| !frame.definition.is_internal()) else { return Ok(()) };
-    if frame.role() == Role::Script {
-        return crate::scope::Scope::global().set(&name.into(), value);
-    }
-    let keeps = frame.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::KEEPS_ARGUMENTS));
-    let saved = keeps.then(|| frame.saved::<Receiver>(SAVED_SCOPE_OFFSET)).flatten();
-    saved.as_ref().and_then(Receiver::scope).map_or(Ok(()), |scope| scope.set(&name.into(), value))
 }
 
 /// The frames that PHP would have. A method of the prelude stands for the built-ins and prelude code that it calls.

@@ -62,11 +62,13 @@ impl Type {
     /// Whether the value has the type as it is.
     #[inline]
     pub fn admits(&self, value: &Value, context: Context) -> bool {
+        self.admits_at_once(value) || self.admits_otherwise(value, context)
+    }
+
+    #[inline(always)]
+    fn admits_at_once(&self, value: &Value) -> bool {
         value.is_among(self.accepted)
-            || value
-                .as_object()
-                .is_some_and(|object| self.known.get().is_some_and(|known| object.is_instance_of(known)))
-            || self.admits_otherwise(value, context)
+            || value.as_object().zip(self.known.get()).is_some_and(|(object, known)| object.is_instance_of(known))
     }
 
     fn admits_otherwise(&self, value: &Value, context: Context) -> bool {

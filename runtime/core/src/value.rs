@@ -113,7 +113,10 @@ impl Value {
     #[inline(always)]
     pub(crate) fn head(&self) -> Option<&Head> {
         // SAFETY: a counted payload points at a header, which this value keeps alive.
-        (self.tag as u64 >= Word::String as u64).then(|| unsafe { &*(self.payload as *const Head) })
+        (self.tag as u64 >= Word::String as u64).then(|| unsafe {
+            std::hint::assert_unchecked(self.payload != 0);
+            &*(self.payload as *const Head)
+        })
     }
 
     /// The count and the address of a counted value, which tell shared and recursive ones.

@@ -1,11 +1,10 @@
 //! Keeps compiled late code between runs, in the user's cache folder.
 //!
-//! A file is named for a digest of the text, the compiler and everything else that the code depends on, and starts with a
-//! digest of its own contents. So whatever goes wrong with the folder costs time and nothing else, and errors are dropped.
+//! A file is named for a digest of the text, the compiler and everything else that the code depends on.
+//! Whatever goes wrong with the folder costs time and nothing else, and errors are dropped.
 
 use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::rc::Rc;
 
 use sengi_abi::declaration::{Declarations, FunctionId};
@@ -104,13 +103,9 @@ impl Cache {
 }
 
 fn read(folder: &Folder, key: u128) -> Option<Entry> {
-    let mut bytes = Vec::new();
-    folder.open(key)?.read_to_end(&mut bytes).ok()?;
-    let (checksum, contents) = bytes.split_first_chunk()?;
-    (u128::from_le_bytes(*checksum) == digest(contents)).then(|| decode(contents))
+    Some(decode(&folder.read(key)?.1))
 }
 
 fn write(entry: &Entry, folder: &Folder) -> std::io::Result<()> {
-    let contents = encode(entry);
-    folder.write(entry.key, &[&digest(&contents).to_le_bytes(), &contents])
+    folder.write(entry.key, &[&encode(entry)])
 }

@@ -42,7 +42,7 @@ impl Hierarchy {
 
     /// A shape whose every value has a declared type. Proved.
     pub fn accepted_shape(&self, declared: &DeclaredType) -> Shape {
-        let name = only_class(declared).filter(|_| declared.classes[0].len() == 1);
+        let name = if matches!(&declared.classes[..], [only] if only.len() == 1) { only_class(declared) } else { None };
         let objects = name.and_then(|name| self.likely_class(name)).map_or(Shape::NEVER, Shape::object);
         Shape::of(declared.accepted()).join(objects)
     }

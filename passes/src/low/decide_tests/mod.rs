@@ -19,10 +19,12 @@ use sengi_dialects::{Function, Inst, Low, Value};
 use crate::analysis::small_values::{Possible, SmallValues};
 use crate::generic::simplify_cfg::remove_unreachable;
 
+mod branches;
 mod rerouting;
 mod threads;
 
 pub fn decide_tests(mut func: Function<Low>) -> Function<Low> {
+    branches::take_early(&mut func);
     let (graph, mut known) = (Graph::of(&func), Vec::new());
     let values = SmallValues::of(&func, &graph, |at, value, number| known.push((at, value, number)));
     let threads = threads::find(&func, &graph, &values);

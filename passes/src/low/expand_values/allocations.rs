@@ -8,10 +8,10 @@ use sengi_abi::import::{Cell, Import, Variable};
 use sengi_abi::layout::*;
 use sengi_abi::literal::{Literal, LiteralKey, is_list};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::Value;
 use sengi_dialects::php::{Allocation, AllocationKind};
 use sengi_dialects::resumable::Dismantle;
 use sengi_dialects::word::{Access, Operator};
+use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::arrays::element_access;
@@ -96,20 +96,45 @@ impl Expander<'_> {
         );
     }
 
+    /// Takes a block from the [heap](HeapPrefix)'s free list for a small size. It exits if there is none, or the collector is due.
+    fn recycle(&mut self, size: usize, exit: Block) -> Value {
+        const USED: usize = offset_of!(HeapPrefix, used);
+        let (heap, list) =
+            (self.variable(Variable::Heap), offset_of!(HeapPrefix, free) + size / GRANULE * size_of::<Address>());
+        let [used, watermark, block] =
+            [USED, offset_of!(HeapPrefix, watermark), list].map(|offset| self.fetch(Access::Word, heap, offset));
+        self.require_below(used, watermark, exit);
+        self.exit_unless(block, exit);
+        let (next, used) = (self.fetch(Access::Word, block, 0), self.compute_with(Operator::Add, used, size as i64));
+        self.store(Access::Word, heap, list, next);
+        self.store(Access::Word, heap, USED, used);
+        block
+    }
+
+    /// Writes all of an object but its slots.
+    fn start_object(&mut self, block: Value, size: usize, class: Value, id: Value) -> Boxed {
+        self.store_header(block, Header { count: 1, kind: Tag::Object as u8, shape: 0, flags: 0 });
+        self.store(Access::Word, block, offset_of!(ReceiverPrefix, class), class);
+        let id_and_size = self.compute_with(Operator::Or, id, (size as i64) << u32::BITS);
+        self.store(Access::Word, block, offset_of!(ObjectLayout, id), id_and_size);
+        self.store_constant(Access::Word, block, offset_of!(ObjectLayout, extra), 0);
+        self.list_object(id, block);
+        self.boxed(Tag::Object, block)
+    }
+
     fn instance(&mut self, class: ClassId, id: Value, slots: &[Value], kind: AllocationKind) -> Boxed {
         let (class, id) = (self.read_cell(Cell::declared(class)), self.get(id).payload);
         let object = if kind == AllocationKind::NoRefcount {
             let block = self.frame_room(slot_offset(slots.len()));
-            self.store_header(block, Header { count: 1, kind: Tag::Object as u8, shape: 0, flags: 0 });
-            self.store(Access::Word, block, offset_of!(ReceiverPrefix, class), class);
-            // The size, which is zero, shares the id's word.
-            self.store(Access::Word, block, offset_of!(ObjectLayout, id), id);
-            self.store_constant(Access::Word, block, offset_of!(ObjectLayout, extra), 0);
-            self.list_object(id, block);
-            block
+            self.start_object(block, 0, class, id).payload
         } else {
+            let (size, mut paths) = (slot_offset(slots.len()), self.paths(Kinds::OBJECT));
+            paths.attempt(self, |this, next| {
+                let block = this.recycle(size, next);
+                this.start_object(block, size, class, id)
+            });
             let count = self.bits(slots.len() as i64);
-            self.call_entry(Entry::NewInstance, &[class, count, id]).payload
+            paths.otherwise(self, |this| this.call_entry(Entry::NewInstance, &[class, count, id])).payload
         };
         for (slot, value) in self.all(slots).into_iter().enumerate() {
             self.store_boxed(object, slot_offset(slot), value);

@@ -64,10 +64,19 @@ impl Expander<'_> {
         self.boxed(tag, word)
     }
 
-    /// Exits unless the array has an element of these kinds at the index, in the storage that suits them.
+    /// Exits unless the array has an element of these kinds at the index, in the storage that suits them or in a sparse one.
     pub(super) fn packed_probe(&mut self, array: Boxed, index: Boxed, kinds: Kinds, exit: Block) -> Boxed {
-        let element = self.packed_element(array, index.payload, likely_storage(kinds), exit);
-        self.require(element, kinds, exit)
+        let probe = |this: &mut Self, storage, miss| {
+            let element = this.packed_element(array, index.payload, storage, miss);
+            this.require(element, kinds, exit)
+        };
+        // A constant index is mostly that of a tuple.
+        if self.known_bits(index.payload).is_some() {
+            return probe(self, likely_storage(kinds), exit);
+        }
+        let mut paths = self.paths(kinds);
+        paths.always_attempt(self, |this, next| probe(this, likely_storage(kinds), next));
+        paths.otherwise(self, |this| probe(this, Storage::Sparse, exit))
     }
 
     /// Tries the packed storages that suit the `likely` elements. `accept` finishes each attempt.

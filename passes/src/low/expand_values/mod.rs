@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use sengi_abi::entry::Entry;
 use sengi_abi::import::Variable;
 use sengi_abi::layout::{
-    Arena, RawValue, ReferenceLayout, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET, SAVED_SCOPE_OFFSET,
+    Arena, RawValue, ReferenceLayout, SAVED_ARGUMENTS_OFFSET, SAVED_FUNCTION_OFFSET, SAVED_RECEIVER_OFFSET,
 };
 use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
@@ -404,8 +404,8 @@ impl Lower for Expander<'_> {
         self.define_word(Tag::Id, id);
     }
 
-    fn lower_save_scope(&mut self, SaveScope { scope }: SaveScope) {
-        let ((base, offset), word) = (self.pinned(SAVED_SCOPE_OFFSET), self.get(scope).payload);
+    fn lower_save_arguments(&mut self, SaveArguments { address }: SaveArguments) {
+        let ((base, offset), word) = (self.pinned(SAVED_ARGUMENTS_OFFSET), self.get(address).payload);
         self.store(Access::Word, base, offset, word);
     }
 

@@ -2,22 +2,31 @@
 
 use std::mem::offset_of;
 
-use sengi_abi::declaration::ClassId;
+use sengi_abi::declaration::{ClassId, Visibility};
 use sengi_abi::entry::Entry;
 use sengi_abi::import::{Cell, ClassFact};
-use sengi_abi::layout::{Cache, Header, ReceiverPrefix};
-use sengi_abi::literal::Literal;
+use sengi_abi::layout::{Cache, ClassPrefix, ReceiverPrefix, SEVERAL_KIN};
+use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
 use sengi_dialects::php::{Class, Slot};
 use sengi_dialects::resumable::GetProperty;
+use sengi_dialects::types::Shape;
 use sengi_dialects::word::{Access, Condition, Operator};
 use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
 use super::paths::Paths;
-use crate::analysis::hierarchy::{Ancestry, Layouts};
+use crate::analysis::hierarchy::Layouts;
+
+/// Where a property is found without a cache.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub slot: Slot,
+    /// The class that the object has to be tested to be an instance of, unless its type says so.
+    bet: Option<ClassId>,
+}
 
 impl Expander<'_> {
     /// Null if the class has not been declared.
@@ -73,38 +82,64 @@ impl Expander<'_> {
         let mut paths = self.paths(Kinds::BOOL);
         paths.unless_impossible(self, value, Kinds::OBJECT, |this, object| {
             let (actual, wanted) = (this.class_of(object.payload), this.class_pointer(class));
-            let is_exact = this.holds(Condition::Equal, actual, wanted);
             if class.id().is_some_and(|class| this.world.classes.is_final(class)) {
+                let is_exact = this.holds(Condition::Equal, actual, wanted);
                 return this.boxed(Tag::Bool, is_exact);
             }
             let mut paths = this.paths(Kinds::BOOL);
-            paths.attempt(this, |this, next| {
-                this.exit_unless(is_exact, next);
-                this.truth(true)
-            });
-            let likely =
-                if let Class::Named(name) = class { this.world.classes.likely_class(name) } else { class.id() };
-            if likely.is_some_and(|class| this.world.classes.is_likely_leaf(class)) {
-                paths.attempt(this, |this, next| this.unless_inherited(wanted, next));
-            }
+            paths.attempt(this, |this, several| this.look_among_kin(actual, wanted, several));
             paths.otherwise(this, |this| this.call_entry(Entry::IsSubclass, &[actual, wanted]))
         });
         paths.or_else(self, |this| this.truth(false))
     }
 
-    /// Gives false for a class that is not declared or has no subclass, and otherwise exits.
-    fn unless_inherited(&mut self, class: Value, exit: Block) -> Boxed {
-        let (declared, after) = (self.sibling(), self.sibling());
-        self.branch(class, declared, after);
-        self.block = declared;
-        self.require_field(Access::Byte, class, offset_of!(Header, shape), 0, exit);
-        self.continue_in(after);
-        self.truth(false)
+    /// What a class has in the place of another among its [kin](ClassPrefix).
+    fn kin_in_place_of(&mut self, class: Value, other: Value) -> Value {
+        let place = self.fetch(Access::Word, other, offset_of!(ClassPrefix, place));
+        let address = self.compute(Operator::Add, class, place);
+        self.fetch(Access::Word, address, 0)
+    }
+
+    /// Whether a class is a subclass of one that may be null. It exits if the table cannot tell.
+    fn look_among_kin(&mut self, actual: Value, wanted: Value, exit: Block) -> Boxed {
+        let mut paths = self.paths(Kinds::BOOL);
+        paths.always_attempt(self, |this, unrelated| {
+            this.exit_unless(wanted, unrelated);
+            let kin = this.kin_in_place_of(actual, wanted);
+            let (related, other, is_it) = (this.sibling(), this.sibling(), this.holds(Condition::Equal, kin, wanted));
+            this.branch(is_it, related, other);
+            this.block = other;
+            let is_shared = this.holds_for(Condition::Equal, kin, SEVERAL_KIN as i64);
+            this.exit_if(is_shared, exit);
+            this.jump(unrelated);
+            this.block = related;
+            this.truth(true)
+        });
+        paths.or_else(self, |this| this.truth(false))
+    }
+
+    /// Where the types give no slot, it bets on the class that declares the property if that has subclasses, of which a cache
+    /// would hold only one.
+    pub(super) fn place_of(&self, known: Option<&Slot>, name: &Bytes, scope: &Class) -> Option<Place> {
+        if known.is_some() || !self.inlines() {
+            return known.map(|&slot| Place { slot, bet: None });
+        }
+        let classes = &self.world.classes;
+        let inner = scope.id().and_then(|scope| classes.likely_property(scope, name));
+        let inner = inner.filter(|(_, property)| property.visibility != Visibility::Public).map(|(owner, _)| owner);
+        let owner = inner.or_else(|| classes.likely_owner(name)).filter(|&owner| !classes.is_likely_leaf(owner))?;
+        Some(Place { slot: classes.slot(Shape::object(owner), name, scope)?, bet: Some(owner) })
     }
 
     /// The object in which a slot can be used. It exits for any other value, and if the slot's watch fails.
-    pub(super) fn object_with_slot(&mut self, object: Boxed, slot: Slot, exit: Block) -> Value {
+    pub(super) fn object_with_slot(&mut self, object: Boxed, Place { slot, bet }: Place, exit: Block) -> Value {
         let object = self.require(object, Kinds::OBJECT, exit).payload;
+        if let Some(owner) = bet {
+            let (actual, wanted) = (self.class_of(object), self.read_cell(Cell::declared(owner)));
+            self.exit_unless(wanted, exit);
+            let kin = self.kin_in_place_of(actual, wanted);
+            self.require_equal(kin, wanted, exit);
+        }
         if let Some(class) = slot.watch {
             let cell = self.world.classes.cell(class, ClassFact::PlainProperties);
             let holds = self.read_cell(cell);
@@ -176,10 +211,10 @@ impl Expander<'_> {
 
     pub(super) fn get_property(&mut self, op: GetProperty) -> Boxed {
         let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
-        paths.attempt(self, |this, next| match op.slot.as_deref() {
-            Some(&slot) => {
-                let object = this.object_with_slot(object, slot, next);
-                this.copy_out(object, slot.offset as usize, next)
+        paths.attempt(self, |this, next| match this.place_of(op.slot.as_deref(), &op.name, &op.scope) {
+            Some(place) => {
+                let object = this.object_with_slot(object, place, next);
+                this.copy_out(object, place.slot.offset as usize, next)
             }
             None => {
                 let slot = this.cached_slot(object, &op.scope, cache, next);

@@ -1,8 +1,8 @@
 //! The part of a frame that others find from the frame pointer: the saved context, and below it the mirrors.
 
-use sengi_abi::layout::{RawValue, SAVED_FUNCTION_OFFSET, SAVED_SCOPE_OFFSET};
+use sengi_abi::layout::{RawValue, SAVED_ARGUMENTS_OFFSET, SAVED_FUNCTION_OFFSET};
 use sengi_dialects::low::Alloc;
-use sengi_dialects::resumable::{Mirror, SaveScope};
+use sengi_dialects::resumable::{Mirror, SaveArguments};
 use sengi_dialects::word::Width;
 use sengi_dialects::{Function, Resumable, Value};
 
@@ -11,7 +11,7 @@ use super::Expander;
 /// Where a mirror's [`RawValue`] is, from the frame pointer.
 pub fn mirror_offset(slot: u32) -> isize {
     // The lowest saved word, rounded down to a whole value.
-    (SAVED_SCOPE_OFFSET & -16) - (slot as isize + 1) * size_of::<RawValue>() as isize
+    (SAVED_ARGUMENTS_OFFSET & -16) - (slot as isize + 1) * size_of::<RawValue>() as isize
 }
 
 pub(super) struct Pinned {
@@ -23,8 +23,8 @@ pub(super) struct Pinned {
 impl Pinned {
     pub fn of(func: &Function<Resumable>) -> Pinned {
         let last = func.insts().filter_map(|inst| Some(inst.get::<Mirror>()?.slot)).max();
-        let saves_scope = func.insts().any(|inst| inst.get::<SaveScope>().is_some());
-        let context = if saves_scope { SAVED_SCOPE_OFFSET & -16 } else { SAVED_FUNCTION_OFFSET };
+        let saves_arguments = func.insts().any(|inst| inst.get::<SaveArguments>().is_some());
+        let context = if saves_arguments { SAVED_ARGUMENTS_OFFSET & -16 } else { SAVED_FUNCTION_OFFSET };
         Pinned { start: last.map_or(context, mirror_offset), alloc: None }
     }
 }

@@ -15,6 +15,7 @@ use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
+use super::objects::Place;
 use super::paths::Paths;
 use crate::analysis::hierarchy::Ancestry;
 
@@ -252,12 +253,13 @@ impl Expander<'_> {
     pub(super) fn modify_property(&mut self, op: ModifyProperty) {
         let (object, write) = (self.get(op.object), self.write(&op.keys, op.action, op.operand, 0));
         let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
-        match op.slot.as_deref() {
+        let place = self.place_of(op.slot.as_deref(), &op.name, &op.scope);
+        match place {
             _ if !write.has_fast_path() => {}
-            Some(&slot) => {
+            Some(place @ Place { slot, .. }) => {
                 if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
                     paths.attempt(self, |this, next| {
-                        let object = this.object_with_slot(object, slot, next);
+                        let object = this.object_with_slot(object, place, next);
                         if replaceable.contains(Kinds::UNDEF) {
                             // An empty slot of an object with extra state may be a lazy one's, or be left to `__set`.
                             this.require_field(Access::Word, object, offset_of!(ObjectLayout, extra), 0, next);
@@ -280,9 +282,9 @@ impl Expander<'_> {
         }
         if write.is_plain_assignment()
             && write.keys.len() == 1
-            && op.slot.as_ref().is_none_or(|slot| slot.overwrites.may_be(Kinds::ARRAY))
+            && place.is_none_or(|place| place.slot.overwrites.may_be(Kinds::ARRAY))
         {
-            paths.attempt(self, |this, next| this.assign_in_slot(&op, cache, &write, next));
+            paths.attempt(self, |this, next| this.assign_in_slot(&op, place, cache, &write, next));
         }
         let result = paths.otherwise(self, |this| {
             let name = this.literal(&Literal::String(op.name.clone())).payload;
@@ -299,12 +301,19 @@ impl Expander<'_> {
     }
 
     /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
-    fn assign_in_slot(&mut self, op: &ModifyProperty, cache: Value, write: &Write, exit: Block) -> Boxed {
+    fn assign_in_slot(
+        &mut self,
+        op: &ModifyProperty,
+        place: Option<Place>,
+        cache: Value,
+        write: &Write,
+        exit: Block,
+    ) -> Boxed {
         let object = self.get(op.object);
-        let slot = match op.slot.as_deref() {
-            Some(&slot) => {
-                let object = self.object_with_slot(object, slot, exit);
-                self.compute_with(Operator::Add, object, slot.offset.into())
+        let slot = match place {
+            Some(place) => {
+                let object = self.object_with_slot(object, place, exit);
+                self.compute_with(Operator::Add, object, place.slot.offset.into())
             }
             None => {
                 let (slot, array) = (self.cached_slot(object, &op.scope, cache, exit), self.bits(Tag::Array as i64));

@@ -224,7 +224,10 @@ impl<T: Backend> Selector<T> {
             Some((index, shift)) if (0..=T::LARGEST_SHIFT).contains(&shift) => (index, 1 << shift),
             _ => (index, 1),
         };
-        let (base, offset) = self.displaced(base, offset).filter(|_| T::HAS_MEMORY_OPERANDS).unwrap_or((base, offset));
+        let (base, offset) = match self.displaced(base, offset) {
+            Some(displaced) if T::HAS_MEMORY_OPERANDS => displaced,
+            _ => (base, offset),
+        };
         Address { index: Some(self.register(index)), scale, ..self.base(base, offset) }
     }
 

@@ -275,7 +275,7 @@ impl<'m> Lowerer<'_, 'm> {
             }
         }
 
-        let default = parameter.default.as_ref().filter(|_| code.is_some()).map(|default| DefaultValue {
+        let default = parameter.default.as_ref().zip(code.as_ref()).map(|(default, _)| DefaultValue {
             text: self.default_text(default, &folded),
             value: Some(self.initializer(default)),
         });

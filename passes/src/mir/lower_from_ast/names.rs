@@ -109,7 +109,7 @@ impl<'m> Lowerer<'_, 'm> {
             MagicConstKind::Function => function.map(|frame| frame.name.clone()),
             MagicConstKind::Method => function.map(|frame| frame.full_name.clone()),
             MagicConstKind::Property => function.map_or(self.property.clone(), |frame| {
-                frame.hooked.clone().or(self.property.clone().filter(|_| frame.role == Role::Method))
+                frame.hooked.clone().or(if frame.role == Role::Method { self.property.clone() } else { None })
             }),
             _ => return self.unknown(span).take(),
         };

@@ -58,7 +58,7 @@ impl<'m> Lowerer<'_, 'm> {
         let text = self.source.slice(Span::new(span.start.saturating_sub(2), span.end));
         let is_braced =
             self.source.slice(span).starts_with("${") && !text.ends_with('{') && text.get(1..2) != Some("{");
-        let Some(inside) = text.strip_prefix("${").or_else(|| text.get(4..).filter(|_| is_braced)) else { return };
+        let Some(inside) = text.strip_prefix("${").or(if is_braced { text.get(4..) } else { None }) else { return };
         let after_name = inside.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
         let message = if after_name.len() < inside.len() && matches!(after_name.chars().next(), None | Some('[' | '}'))
         {

@@ -131,7 +131,11 @@ impl Checker<'_> {
         let is_null = |node: &Node<'_>| node.kind.literal() == Some(&Literal::Null);
         let (subject, state) = match &condition.kind {
             Kind::Compare { op: Comparison::Identical | Comparison::Equal, left, right, .. } => {
-                let subject = if is_null(left) { holder(right) } else { holder(left).filter(|_| is_null(right)) };
+                let subject = match (is_null(left), is_null(right)) {
+                    (true, _) => holder(right),
+                    (false, true) => holder(left),
+                    (false, false) => None,
+                };
                 (subject, &mut if_false)
             }
             Kind::Isset(place) => (holder(place), &mut self.state),

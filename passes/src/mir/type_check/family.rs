@@ -85,7 +85,10 @@ impl<'a> Family<'a> {
 
     /// The one class that a name can mean.
     pub fn named(&self, name: &Bytes) -> Option<ClassId> {
-        self.world.classes.likely_class(name).filter(|_| !self.world.hints.aliases.contains(&name.lowercase()))
+        if self.world.hints.aliases.contains(&name.lowercase()) {
+            return None;
+        }
+        self.world.classes.likely_class(name)
     }
 
     pub fn is_builtin(&self, class: ClassId) -> bool {

@@ -17,7 +17,8 @@ impl Checker<'_> {
             ClassRef::Named(name) => self.family.named(name).map(Instance::Exactly),
             ClassRef::Own => scope.map(Instance::Exactly),
             ClassRef::Parent => self.family.named(self.family.class(scope?).parent.as_ref()?).map(Instance::Exactly),
-            ClassRef::Static => scope.filter(|_| !self.questioned.contains(&b"this"[..])).map(Instance::Within),
+            ClassRef::Static if self.questioned.contains(&b"this"[..]) => None,
+            ClassRef::Static => scope.map(Instance::Within),
             ClassRef::Anonymous(class) => Some(Instance::Exactly(*class)),
             ClassRef::Dynamic(_) => None,
         }

@@ -81,7 +81,8 @@ impl<'a> Checker<'a> {
         let is_magic = || self.family.may_have_method(class, magic);
         match self.property_of(class, name) {
             Lookup::Found((owner, property)) if !self.is_hidden(property.visibility, owner) => {
-                self.write_problem(owner, property, access).filter(|_| !is_magic())
+                let problem = self.write_problem(owner, property, access)?;
+                (!is_magic()).then_some(problem)
             }
             Lookup::Unsure => None,
             _ if is_magic() => None,

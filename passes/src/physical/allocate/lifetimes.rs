@@ -235,7 +235,7 @@ impl<T: Backend> Scan<'_, T> {
                 if let Some(register) = result {
                     return self.prefer(inst.results[0], Location::Register(register));
                 }
-                let overwritten = [left.value(), right.value().filter(|_| op.commutes())];
+                let overwritten = [left.value(), if op.commutes() { right.value() } else { None }];
                 for operand in overwritten.into_iter().flatten() {
                     self.pair(operand, inst.results[0]);
                 }

@@ -93,7 +93,9 @@ impl Builder<'_> {
             return join.finish(self);
         }
 
-        let line_after = self.line_after(node);
+        // Only these ask, and the search goes down every last operand.
+        let is_call_or_yield = matches!(node.kind, Kind::Call { .. } | Kind::Yield { .. } | Kind::YieldFrom(_));
+        let line_after = if is_call_or_yield { self.line_after(node) } else { line };
         match node.take() {
             Kind::Literal(literal) => self.constant(literal),
             Kind::Constant(name) => self.named_constant(&name, expected),

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use sengi_abi::declaration::*;
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{FunctionPrefix, KEPT_COUNT, KEPT_SURPLUS, RawValue, ReceiverPrefix};
+use sengi_abi::layout::{FunctionPrefix, KeptArguments, RawValue, ReceiverPrefix};
 use sengi_abi::literal::Literal;
 use sengi_abi::operator::Comparison;
 use sengi_abi::tag::{Kinds, Tag};
@@ -47,6 +47,10 @@ fn receiver_shape(function: &FunctionDeclaration, instances: impl FnOnce(ClassId
 /// How a specialised copy of a method takes its receiver.
 pub fn direct_receiver(function: &FunctionDeclaration, classes: &Hierarchy) -> Option<Shape> {
     receiver_shape(function, |class| classes.likely_instances(class))
+}
+
+fn has_named_locals(body: &Body<'_>) -> bool {
+    body.locals.iter().any(|local| local.storage == Storage::Named)
 }
 
 fn value_offset(position: usize) -> u32 {
@@ -121,7 +125,7 @@ impl Builder<'_> {
         let is_plain = signature.variadic().is_none() && !is_inspected && !self.is_builtin_method();
         let counted = if is_plain && self.is_frugal() {
             let operands = vec![self.own_id(), base, count, self.int(required), self.int(fixed)];
-            Some(self.op(Runtime { entry: Entry::CountArguments, operands }, proven(Kinds::NULL | Kinds::ARRAY)))
+            Some(self.op(Runtime { entry: Entry::CountArguments, operands }, proven(Kinds::MIXED)))
         } else {
             self.check_count(base, count, required, fixed);
             None
@@ -179,7 +183,8 @@ impl Builder<'_> {
     fn take_surplus(&mut self, base: Value, count: Value, fixed: usize, is_wanted: bool) -> Value {
         let first = self.int(fixed);
         let has_surplus = self.compare(Comparison::Less, first, count);
-        let collect = |this: &mut Self| this.runtime(Entry::SurplusArguments, &[base, count, first]);
+        let entry = if is_wanted { Entry::SurplusArguments } else { Entry::HoldSurplus };
+        let collect = |this: &mut Self| this.runtime(entry, &[base, count, first]);
         let has_none = self.not(has_surplus);
         if is_wanted {
             self.choose(has_none, |this| this.constant(Literal::empty_array()), Heat::Warm, collect)
@@ -193,7 +198,7 @@ impl Builder<'_> {
         if self.declaration.flags.contains(FunctionFlags::SAVES_CONTEXT) {
             self.push(SaveContext { function, receiver });
         }
-        self.save_scope(self.null_pointer);
+        self.save_arguments(self.null_pointer);
         self.context.scope = match self.declaration.scope() {
             _ if self.declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE) => {
                 Class::Dynamic(self.load_word(function, offset_of!(FunctionPrefix, scope)))
@@ -211,25 +216,34 @@ impl Builder<'_> {
     }
 
     /// Tells a stack walk where the arguments are, or with null that they are not there, if the function keeps them.
-    pub(super) fn save_scope(&mut self, scope: Value) {
+    pub(super) fn save_arguments(&mut self, address: Value) {
         if self.keeps_arguments() {
-            self.push(SaveScope { scope });
+            self.push(SaveArguments { address });
         }
     }
 
-    /// Puts what the parameters do not tell of the arguments into the scope beside them.
-    fn keep_arguments(&mut self, table: Value) {
+    /// How many values at the start of the frame are the [`KeptArguments`].
+    pub(super) fn kept_values(&self) -> u32 {
+        if self.keeps_arguments() { (size_of::<KeptArguments>() / size_of::<RawValue>()) as u32 } else { 0 }
+    }
+
+    /// Puts what the parameters do not tell of the arguments into the frame before them.
+    fn keep_arguments(&mut self, body: &Body<'_>) {
         let Some((surplus, count)) = self.context.arguments else { return };
-        for (name, value) in [(KEPT_COUNT, count), (KEPT_SURPLUS, self.get(surplus))] {
-            let name = self.text(name);
-            let base = self.runtime(Entry::ScopeSlot, &[table, name]);
-            self.push(Exchange { base, offset: 0, value, old: Shape::NEVER });
+        let base = self.framed_slot(0);
+        let mut kept =
+            vec![(offset_of!(KeptArguments, count), count), (offset_of!(KeptArguments, surplus), self.get(surplus))];
+        if has_named_locals(body) {
+            kept.extend(self.context.table.map(|table| (offset_of!(KeptArguments, scope), table)));
         }
-        self.save_scope(table);
+        for (offset, value) in kept {
+            self.push(Exchange { base, offset: offset as u32, value, old: Shape::NEVER });
+        }
+        self.save_arguments(base);
     }
 
     fn needs_table(&self, body: &Body<'_>) -> bool {
-        let mut needs = self.keeps_arguments() || body.locals.iter().any(|local| local.storage == Storage::Named);
+        let mut needs = has_named_locals(body);
         body.for_nodes(|node| needs |= names_variables(node, self.id, self.world));
         needs
     }
@@ -248,10 +262,8 @@ impl Builder<'_> {
         for position in 0..self.declaration.signature.parameters.len() {
             self.initialize_local(Local(position), arguments.get(position).copied().unwrap_or(self.undefined));
         }
-        if let Some(table) = self.context.table
-            && self.keeps_arguments()
-        {
-            self.keep_arguments(table);
+        if self.keeps_arguments() {
+            self.keep_arguments(body);
         }
         if !self.declaration.captures.is_empty() {
             let base = self.load_word(self.context.function, offset_of!(FunctionPrefix, captures));
@@ -414,8 +426,8 @@ impl Builder<'_> {
     fn return_value(&mut self, value: Value) {
         // A `finally` on the way may assign to a variable that is returned by reference.
         let has_finally = self.constructs.iter().any(|construct| matches!(construct, Construct::Finally(_)));
-        let checked_again =
-            self.result_type().filter(|_| has_finally && self.declaration.signature.returns_reference).cloned();
+        let may_change = has_finally && self.declaration.signature.returns_reference;
+        let checked_again = if may_change { self.result_type().cloned() } else { None };
         self.leave_with_result(0, value, |this, mut value| {
             if let Some(declared) = &checked_again {
                 value = this.check_type(value, declared, None);

@@ -45,6 +45,7 @@ pub struct LocalState {
 
 impl Builder<'_> {
     pub(super) fn declare_locals(&mut self, body: &Body<'_>) {
+        self.framed = self.kept_values();
         let referenced = self.referenced_locals(body);
         for (local, is_referenced) in body.locals.iter().zip(referenced) {
             let is_plain = !is_referenced && local.storage != Storage::Named;
@@ -114,7 +115,7 @@ impl Builder<'_> {
         self.runtime(Entry::ScopeSlot, &operands)
     }
 
-    fn framed_slot(&mut self, index: u32) -> Value {
+    pub(super) fn framed_slot(&mut self, index: u32) -> Value {
         let count = self.framed;
         self.emit(FramedSlot { index, count }, Typing::WORD)
     }
@@ -233,9 +234,9 @@ impl Builder<'_> {
 
     /// Ends the lifetimes of all the function's variables in order, whatever their destructors throw.
     pub(super) fn end_locals(&mut self) {
-        self.save_scope(self.null_pointer);
+        self.save_arguments(self.null_pointer);
         // The framed ones go together, as far as no other comes between them.
-        let mut waiting = 0..0;
+        let mut waiting = 0..self.kept_values();
         for index in 0..self.locals.len() {
             match self.locals[index] {
                 LocalState { home: Home::Frame(position), .. } => waiting.end = position + 1,

@@ -30,8 +30,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn named_constant(&mut self, name: &GlobalName, expected: Shape) -> Value {
-        let likely = self.world.hints.likely_constant(name, &self.world.library);
-        let Some(literal) = likely.filter(|_| self.heat() == Heat::Hot || name.fallback.is_some()) else {
+        let is_worth_a_guess = self.heat() == Heat::Hot || name.fallback.is_some();
+        let likely = if is_worth_a_guess { self.world.hints.likely_constant(name, &self.world.library) } else { None };
+        let Some(literal) = likely else {
             let operands = self.lookup_names(name);
             let value = self.runtime(Entry::Constant, &operands);
             return self.expect(value, expected);

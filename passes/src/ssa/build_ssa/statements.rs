@@ -1,5 +1,6 @@
 //! Builds statements: control flow, and the paths that exceptions and jumps take through `finally`.
 
+use sengi_abi::declaration::FunctionFlags;
 use sengi_abi::entry::Entry;
 use sengi_abi::import::Import;
 use sengi_abi::literal::Bytes;
@@ -393,8 +394,23 @@ impl Builder<'_> {
     }
 
     fn static_variable(&mut self, local: Local, index: u32, initial: Child<'_>) {
-        let operands = [self.own_id(), self.context.function, self.int(index)];
+        let has_own = self.declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE);
+        let operands =
+            [self.own_id(), if has_own { self.context.function } else { self.null_pointer }, self.int(index)];
         let slot = self.runtime(Entry::StaticVariable, &operands);
+        let content = self.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));
+        let is_shared = self.is(content, Kinds::REF);
+        let operand = self.choose(
+            is_shared,
+            |this| this.narrow(content, Shape::of(Kinds::REF)),
+            Heat::Tepid,
+            |this| this.share_static(slot, initial),
+        );
+        self.write_local(local, Vec::new(), Write { action: Action::BindReference, operand, wanted: None });
+    }
+
+    /// Makes a `static` variable a reference, after giving it its first value if it has none.
+    fn share_static(&mut self, slot: Value, initial: Child<'_>) -> Value {
         let is_unset = |this: &mut Self| {
             let content = this.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));
             this.is(content, Kinds::UNDEF)
@@ -408,7 +424,6 @@ impl Builder<'_> {
             this.when(is_still_first, true, Heat::Tepid, |this| _ = this.modify_at(slot, Vec::new(), assign));
         });
         let share = Write { action: Action::MakeReference, operand: self.undefined, wanted: Some(Shape::NEVER) };
-        let operand = self.modify_at(slot, Vec::new(), share);
-        self.write_local(local, Vec::new(), Write { action: Action::BindReference, operand, wanted: None });
+        self.modify_at(slot, Vec::new(), share)
     }
 }

@@ -20,6 +20,7 @@ pub(super) const KNOWN: Flags = Flags::ASCENDING.union(Flags::SCATTERED);
 const LEAST_ROOM: u64 = 8;
 
 /// Whether a list of `count` elements, whose keys have been below `end`, stays one when it gets a higher key.
+#[inline(always)]
 pub(super) fn has_room(key: u64, count: usize, end: u64) -> bool {
     let room = end.max(LEAST_ROOM).checked_next_power_of_two().unwrap_or(0);
     key < room || (key / 2 < room && room / 2 < count as u64)

@@ -2,10 +2,11 @@
 
 use std::{mem, ptr, slice};
 
-use sengi_abi::layout::{Storage, bucket_count, first_bucket, hash_bytes};
+use sengi_abi::layout::{Storage, bucket_count, bucket_mark, first_bucket, hash_bytes};
 
 use super::{Array, ArrayData, FIRST_HASH_CAPACITY, Key, KeyRef, Lent, tracked};
 use crate::value::counted::Flags;
+use crate::value::string::Text;
 use crate::{Str, Value, bytes};
 
 /// A [`HashEntry`](sengi_abi::layout::HashEntry).
@@ -32,10 +33,13 @@ impl Entry {
 #[inline(always)]
 fn link(buckets: &mut [u32], hash: u64, position: usize) {
     let mut bucket = first_bucket(hash, buckets.len());
-    while buckets[bucket] != 0 {
+    // SAFETY: the bucket is masked to the index.
+    while unsafe { *buckets.get_unchecked(bucket) } != 0 {
         bucket = (bucket + 1) & (buckets.len() - 1);
     }
-    buckets[bucket] = position as u32 + 1;
+    let content = bucket_mark(hash, buckets.len()) | (position as u32 + 1);
+    // SAFETY: as above.
+    unsafe { *buckets.get_unchecked_mut(bucket) = content };
 }
 
 impl ArrayData {
@@ -86,7 +90,7 @@ impl ArrayData {
     }
 
     #[inline(always)]
-    fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<&Entry> {
+    pub(super) fn probe(&self, hash: u64, is_key: impl Fn(&Entry) -> bool) -> Option<&Entry> {
         let index = self.index();
         if index.is_empty() {
             for entry in self.entries() {
@@ -96,13 +100,20 @@ impl ArrayData {
             }
             return None;
         }
-        let mut bucket = first_bucket(hash, index.len());
+        let (mut bucket, mark) = (first_bucket(hash, index.len()), bucket_mark(hash, index.len()));
         loop {
-            // SAFETY: the bucket is masked to the index, and holds zero or one more than a position in use.
-            let entry =
-                unsafe { self.entries().get_unchecked((*index.cast::<u32>().add(bucket) as usize).checked_sub(1)?) };
-            if entry.hash == hash && is_key(entry) {
-                return Some(entry);
+            // SAFETY: the bucket is masked to the index.
+            let content = unsafe { *index.cast::<u32>().add(bucket) };
+            if content == 0 {
+                return None;
+            }
+            let number = (content ^ mark) as usize;
+            if number < index.len() {
+                // SAFETY: without its mark, a bucket holds one more than a position in use.
+                let entry = unsafe { self.entries().get_unchecked(number - 1) };
+                if entry.hash == hash && is_key(entry) {
+                    return Some(entry);
+                }
             }
             bucket = (bucket + 1) & (index.len() - 1);
         }
@@ -113,15 +124,9 @@ impl ArrayData {
         self.probe(int as u64, |entry| entry.key.is_none() && !entry.value.is_undef())
     }
 
-    /// Equal keys are mostly one string, so comparing their bytes stays out of line.
-    #[inline(always)]
-    fn find_string(&self, text: &Str) -> Option<&Entry> {
-        #[inline(never)]
-        fn is_spelled_alike(key: &[u8], text: &[u8]) -> bool {
-            bytes::same(key, text)
-        }
-        let is_key = |key: &Str| key.as_ptr() == text.as_ptr() || is_spelled_alike(key, text);
-        self.probe(text.key_hash().into(), |entry| entry.key.as_ref().is_some_and(is_key))
+    #[inline(never)]
+    fn find_string(&self, text: Text, hash: u32) -> Option<&Entry> {
+        self.probe(hash.into(), |entry| entry.key.as_ref().is_some_and(|key| key.is_spelled_like(&text)))
     }
 
     #[inline(never)]
@@ -133,7 +138,7 @@ impl ArrayData {
     pub(super) fn find_entry(&self, key: KeyRef) -> Option<&Entry> {
         match key {
             KeyRef::Int(int) => self.find_int(int),
-            KeyRef::String(text) => self.find_string(text),
+            KeyRef::String(text) => self.find_string(text.lend(), text.key_hash()),
             KeyRef::Bytes(bytes) => self.find_bytes(bytes),
         }
     }
@@ -146,7 +151,7 @@ impl ArrayData {
     /// # Safety
     /// The storage is a hash with room for one more entry.
     #[inline(always)]
-    unsafe fn push_entry(&mut self, entry: Entry) {
+    pub(super) unsafe fn push_entry(&mut self, entry: Entry) {
         let (position, hash) = (self.used, entry.hash);
         // SAFETY: the caller's promise.
         unsafe { self.data.cast::<Entry>().add(position).write(entry) };
@@ -231,15 +236,16 @@ impl ArrayData {
             return;
         }
         let next = |bucket: usize| (bucket + 1) & (count - 1);
+        let position_in = |content: u32| (content as usize & (count - 1)).checked_sub(1);
         let mut gap = first_bucket(self.entries()[position].hash, count);
-        while self.buckets()[gap] as usize != position + 1 {
+        while position_in(self.buckets()[gap]) != Some(position) {
             gap = next(gap);
         }
         let mut bucket = next(gap);
-        while let Some(other) = (self.buckets()[bucket] as usize).checked_sub(1) {
+        while let Some(other) = position_in(self.buckets()[bucket]) {
             let home = first_bucket(self.entries()[other].hash, count);
             if bucket.wrapping_sub(home) & (count - 1) >= bucket.wrapping_sub(gap) & (count - 1) {
-                self.buckets()[gap] = other as u32 + 1;
+                self.buckets()[gap] = self.buckets()[bucket];
                 gap = bucket;
             }
             bucket = next(bucket);

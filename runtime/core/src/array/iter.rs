@@ -211,14 +211,16 @@ impl Array {
         self.walk(|key, element| (key, element))
     }
 
-    /// Visits every element that could be counted, and the holes between them.
+    /// Every element that could be counted, and the holes between them.
     #[inline(always)]
-    pub(crate) fn for_each_stored(&self, visit: impl FnMut(&Value)) {
-        if !self.0.is_hash() {
-            self.0.values().iter().for_each(visit);
-        } else {
-            self.0.entries().iter().map(|entry| &entry.value).for_each(visit);
-        }
+    pub(crate) fn possibly_counted(&self) -> impl Iterator<Item = &Value> {
+        let (count, stride) = match self.0.is_hash() {
+            true => (self.0.used, size_of::<Entry>()),
+            false => (self.0.values().len(), size_of::<Value>()),
+        };
+        let data = self.0.data;
+        // SAFETY: so many values or entries are in use, and an entry starts with its value.
+        (0..count).map(move |position| unsafe { &*data.add(position * stride).cast() })
     }
 
     /// A list of the values.

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use sengi_abi::layout::may_spell_int;
 use sengi_abi::scalar::integer_key;
 
 use crate::Str;
@@ -41,7 +42,7 @@ fn spelled_int(bytes: &[u8]) -> Option<i64> {
             _ => integer_key(bytes),
         }
     }
-    if *bytes.first()? > b'9' { None } else { parse(bytes) }
+    if may_spell_int(bytes) { parse(bytes) } else { None }
 }
 
 pub trait AsKey {

@@ -232,6 +232,7 @@ impl Callable {
     }
 
     /// Whether both call the same function on the same receiver.
+    #[inline]
     pub fn is_same(&self, other: &Callable) -> bool {
         self.function().is_same(other.function()) && self.receiver() == other.receiver()
     }

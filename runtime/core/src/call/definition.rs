@@ -30,21 +30,25 @@ pub enum Code {
     Nothing,
 }
 
+/// What a call and a stack walk read comes first, on one line of the processor's cache.
+#[repr(C)]
 pub struct Definition {
-    pub name: Str,
-    pub code: Code,
-    pub signature: &'static Signature,
+    pub(super) entry: Cell<GenericEntry>,
+    pub(super) by_reference: u64,
+    pub(super) minds_discarding: bool,
+    is_prelude: bool,
+    is_hidden: bool,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
-    is_prelude: bool,
-    pub(super) entry: Cell<GenericEntry>,
-    pub(super) minds_discarding: bool,
+    pub(crate) flags: FunctionFlags,
+    pub code: Code,
+    pub name: Str,
     /// A built-in's, which its generic entry goes on to.
     pub(super) direct_entry: Option<DirectEntry>,
-    pub(super) by_reference: u64,
     pub(super) capture_count: usize,
-    pub(super) statics: OnceCell<Box<Statics>>,
     parameter_types: Box<[Option<Type>]>,
+    pub signature: &'static Signature,
+    pub(super) statics: OnceCell<Box<Statics>>,
     return_type: Option<Type>,
 }
 
@@ -56,13 +60,23 @@ impl Definition {
             Code::Magic { method, .. } => (Visibility::Public, method.definition.modifiers & Modifiers::STATIC, 0),
             Code::Nothing => Default::default(),
         };
+        let is_prelude = matches!(code, Code::Compiled(_, it) if program::unit(it.unit).is_prelude);
+        let is_hidden = match code {
+            Code::Builtin(it) => it.class.is_some() && it.flags.contains(BuiltinFlags::HIDDEN),
+            Code::Compiled(_, it) if is_prelude => {
+                class::is_hidden_name(&name) || class::attribute(&it.annotations, "Sengi\\Hidden").is_some()
+            }
+            _ => false,
+        };
         Definition {
             name,
             code,
             signature,
             visibility,
             modifiers,
-            is_prelude: matches!(code, Code::Compiled(_, it) if program::unit(it.unit).is_prelude),
+            is_prelude,
+            is_hidden,
+            flags: if let Code::Compiled(_, declaration) = code { declaration.flags } else { FunctionFlags::empty() },
             entry: Cell::new(entry),
             minds_discarding: match code {
                 Code::Compiled(_, declaration) => declaration.minds_discarding(),
@@ -124,7 +138,7 @@ impl Definition {
     }
 
     pub(crate) fn has_dynamic_scope(&self) -> bool {
-        self.declaration().is_some_and(|declaration| declaration.flags.contains(FunctionFlags::DYNAMIC_SCOPE))
+        self.flags.contains(FunctionFlags::DYNAMIC_SCOPE)
     }
 
     #[inline]
@@ -143,17 +157,10 @@ impl Definition {
         matches!(self.code, Code::Builtin(builtin) if builtin.class.is_none() && builtin.flags.contains(BuiltinFlags::HIDDEN))
     }
 
-    fn has_hidden_name(&self) -> bool {
-        self.is_prelude() && class::is_hidden_name(&self.name)
-    }
-
     /// Whether it is the prelude's own, which programs cannot list.
+    #[inline]
     pub fn is_hidden(&self) -> bool {
-        let is_marked = || match self.code {
-            Code::Builtin(builtin) => builtin.class.is_some() && builtin.flags.contains(BuiltinFlags::HIDDEN),
-            _ => self.annotations().is_some_and(|annotations| class::attribute(annotations, "Sengi\\Hidden").is_some()),
-        };
-        self.is_internal() && (is_marked() || self.has_hidden_name())
+        self.is_hidden
     }
 
     pub(crate) fn is_strict(&self) -> bool {

@@ -24,19 +24,24 @@ pub fn declared(class: Class, name: &[u8], scope: Option<Class>) -> Option<&'sta
     own.or(Some(method))
 }
 
+static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
+
 /// `$object->name()`.
 #[inline(always)]
 pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
-    static FOUND: MemberMemo<&'static Function> = MemberMemo::empty();
     let mention = Mention { class, name, scope };
-    if let Some(known) = FOUND.get(mention) {
-        return Ok(known);
-    }
-    let found = search(class, name, scope)?;
-    Ok(if found.is_transient() { found } else { FOUND.put(mention, found) })
+    FOUND.get(mention).map_or_else(|| search_and_remember(mention), Ok)
 }
 
 #[inline(never)]
+fn search_and_remember(mention: Mention) -> Throws<&'static Function> {
+    let found = search(mention.class, mention.name, mention.scope)?;
+    if matches!(found.definition.code, Code::Compiled(..) | Code::Builtin(_)) {
+        FOUND.teach(mention, |lesson| Mention::recall(lesson, |it| _ = find(it.class, it.name, it.scope)));
+    }
+    Ok(if found.is_transient() { found } else { FOUND.put(mention, found) })
+}
+
 fn search(class: Class, name: &Str, scope: Option<Class>) -> Throws<&'static Function> {
     match (declared(class, name, scope), class.magic.call) {
         (Some(method), _) if method.is_visible_from(scope) => Ok(method),

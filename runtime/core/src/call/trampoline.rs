@@ -79,6 +79,7 @@ impl Function {
     }
 
     /// Whether both are one function, or stand for the same name.
+    #[inline]
     pub(super) fn is_same(&self, other: &Function) -> bool {
         let is_alike = || self.scope == other.scope && self.is_static() == other.is_static();
         ptr::eq(self, other) || (self.is_transient() && is_alike() && self.name() == other.name())

@@ -2,7 +2,6 @@
 //!
 //! The class gets its name before it is verified, because comparing signatures may autoload classes that extend it.
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
 
@@ -10,7 +9,8 @@ use sengi_abi::declaration::{ClassDeclaration, ClassId, ClassKind, Modifiers};
 use sengi_abi::layout::CLASS_KIND;
 use sengi_abi::literal::Bytes;
 
-use super::{ClassData, Traits, attribute, inherit, prepared, table, verify, watch};
+use super::prepared::Prepared;
+use super::{ClassData, Traits, attribute, inherit, kin, prepared, table, verify, watch};
 use crate::error::handler::fatal_at;
 use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
 use crate::global::leak;
@@ -21,9 +21,6 @@ use crate::{Class, Global, Raw, Throws, program};
 
 /// The declarations that are waiting for what they build on.
 pub(super) static WAITING: Global<RefCell<Vec<&'static ClassDeclaration>>> = Global::new(RefCell::new(Vec::new()));
-
-/// How many interfaces have been given a number.
-static INTERFACES: Global<Cell<u32>> = Global::new(Cell::new(0));
 
 pub(super) fn refuse_at(location: Location, message: impl Display) -> ! {
     fatal_at(E_COMPILE_ERROR, &message, location)
@@ -41,30 +38,37 @@ pub(super) fn capitalized(kind: ClassKind) -> String {
 
 /// A class statement.
 pub fn declare(id: ClassId) -> Throws<Class> {
-    let is_anonymous = program::class_declaration(id).modifiers.contains(Modifiers::ANONYMOUS);
-    if let Some(class) = program::linked(id).get().filter(|_| is_anonymous || program::is_hoisted(id).get()) {
+    if let Some(class) = program::linked(id).get()
+        && (program::is_hoisted(id).get() || class.modifiers().contains(Modifiers::ANONYMOUS))
+    {
         return Ok(class);
     }
-    refuse_redeclaration(program::class_declaration(id));
+    refuse_redeclaration(id);
     let built = build(id)?;
-    refuse_redeclaration(built.class.declaration());
-    publish(id, built.class);
+    refuse_redeclaration(id);
+    publish(id, &built);
     built.verify()?;
-    Ok(built.class)
+    Ok(built.class())
 }
 
 /// Declares a top-level class before its file runs, if PHP would.
 pub fn hoist(id: ClassId) -> Throws<()> {
-    let declaration = program::class_declaration(id);
     program::is_hoisted(id).set(false);
-    let may_hoist = program::prepared(id).get().map_or_else(|| is_hoistable(declaration), |it| it.is_hoistable);
-    if !may_hoist || declaration.parent.as_ref().is_some_and(|parent| Class::loaded(parent).is_none()) {
+    let may_hoist = match program::prepared(id).get() {
+        Some(prepared) => prepared.may_hoist(),
+        None => {
+            let declaration = program::class_declaration(id);
+            is_hoistable(declaration)
+                && declaration.parent.as_ref().is_none_or(|parent| Class::loaded(parent).is_some())
+        }
+    };
+    if !may_hoist {
         return Ok(());
     }
-    refuse_redeclaration(declaration);
+    refuse_redeclaration(id);
     let built = build(id)?;
-    if built.is_sound || verify::is_decidable(built.class, &built.obligations) {
-        publish(id, built.class);
+    if verify::is_decidable(built.class(), built.open_obligations()) {
+        publish(id, &built);
         program::is_hoisted(id).set(true);
         built.verify()?;
     }
@@ -85,28 +89,31 @@ fn declares_to_string(declaration: &ClassDeclaration) -> bool {
 
 /// The prelude is trusted, so nothing is verified.
 pub(super) fn declare_builtin(id: ClassId) -> Option<Class> {
-    let class = pending::suspended(|| build(id)).ok()?.class;
-    publish(id, class);
-    prepared::note_builtin(class);
-    Some(class)
+    let built = pending::suspended(|| build(id)).ok()?;
+    publish(id, &built);
+    prepared::note_builtin(built.class());
+    Some(built.class())
 }
 
-fn publish(id: ClassId, class: Class) {
+fn publish(id: ClassId, built: &Built) {
+    let class = built.class();
     program::linked(id).set(Some(class));
-    watch::announce(class);
+    match built {
+        Built::Prepared(prepared) => {
+            watch::announce(class, Some(&prepared.effects));
+            prepared.name.give(class);
+        }
+        Built::Anew { .. } => {
+            watch::announce(class, None);
+            for own in program::watches(id) {
+                watch::keep(own);
+            }
+            table::register(class.name(), class);
+        }
+    }
     for waiting in program::take_postponed(id) {
         watch::keep(waiting);
     }
-    if let Some(prepared) = program::prepared(id).get().filter(|prepared| prepared.class == class) {
-        for upheld in &prepared.watches {
-            watch::keep_upheld(upheld, class);
-        }
-        return prepared.registration.complete(class);
-    }
-    for own in program::watches(id) {
-        watch::keep(own);
-    }
-    table::register(class.name(), class);
 }
 
 pub fn redeclaration(earlier: Class, name: &[u8]) -> String {
@@ -115,52 +122,71 @@ pub fn redeclaration(earlier: Class, name: &[u8]) -> String {
     format!("Cannot redeclare {} {}{place}", earlier.kind(), Raw(name))
 }
 
-fn refuse_redeclaration(declaration: &ClassDeclaration) {
-    if let Some(earlier) = Class::loaded(&declaration.name) {
-        refuse(declaration, redeclaration(earlier, earlier.name()));
+fn refuse_redeclaration(id: ClassId) {
+    let earlier = match program::prepared(id).get() {
+        Some(prepared) => prepared.name.class(),
+        None => Class::loaded(&program::class_declaration(id).name),
+    };
+    if let Some(earlier) = earlier {
+        refuse(program::class_declaration(id), redeclaration(earlier, earlier.name()));
     }
 }
 
 /// A class that has no name yet, and has not been verified.
-struct Built {
-    class: Class,
-    bases: Bases,
-    obligations: Cow<'static, [verify::Obligation]>,
-    /// Whether it is known to pass.
-    is_sound: bool,
+enum Built {
+    Prepared(&'static Prepared),
+    Anew { class: Class, bases: Bases, obligations: Vec<verify::Obligation> },
 }
 
 impl Built {
-    fn verify(&self) -> Throws<()> {
-        if self.is_sound && !verify::is_any_open() {
-            return Ok(());
+    fn class(&self) -> Class {
+        match *self {
+            Built::Prepared(prepared) => prepared.class,
+            Built::Anew { class, .. } => class,
         }
-        let before = prepared::incidents();
-        verify::verify(self.class, &self.obligations)?;
-        prepared::note(self.class, &self.bases, prepared::incidents() == before);
-        Ok(())
     }
+
+    /// Those that are not known to be met.
+    fn open_obligations(&self) -> &[verify::Obligation] {
+        match self {
+            Built::Prepared(prepared) => &prepared.doubts,
+            Built::Anew { obligations, .. } => obligations,
+        }
+    }
+
+    fn verify(&self) -> Throws<()> {
+        match self {
+            Built::Prepared(prepared) => verify::verify_types(prepared.class, &prepared.doubts),
+            Built::Anew { class, bases, obligations } => {
+                let (outcome, has_incidents) = prepared::apart(|| verify::verify(*class, obligations));
+                if outcome.is_ok() && !has_incidents {
+                    prepared::note(*class, bases);
+                }
+                outcome
+            }
+        }
+    }
+}
+
+/// Looks for what a declaration builds on, which may autoload it.
+fn while_waiting<R>(declaration: &'static ClassDeclaration, find: impl FnOnce() -> R) -> R {
+    WAITING.borrow_mut().push(declaration);
+    let found = find();
+    WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
+    found
 }
 
 fn build(id: ClassId) -> Throws<Built> {
     let declaration = program::class_declaration(id);
-    WAITING.borrow_mut().push(declaration);
-    let bases = Bases::find(declaration);
-    WAITING.borrow_mut().retain(|other| !std::ptr::eq(*other, declaration));
-    let bases = bases?;
-    let built = match program::prepared(id).get().filter(|prepared| prepared.bases == bases) {
-        Some(prepared) => Built {
-            class: prepared.class,
-            bases,
-            obligations: (&prepared.obligations).into(),
-            is_sound: prepared.is_sound(),
-        },
-        None => {
+    let built = match program::prepared(id).get() {
+        Some(prepared) if while_waiting(declaration, || prepared.finds_its_bases())? => Built::Prepared(prepared),
+        _ => {
+            let bases = while_waiting(declaration, || Bases::find(declaration))?;
             let (class, obligations) = assemble(id, &bases);
-            Built { class, bases, obligations: obligations.into(), is_sound: false }
+            Built::Anew { class, bases, obligations }
         }
     };
-    let class = built.class;
+    let class = built.class();
     for used in class.used_traits() {
         super::report_deprecated(
             format_args!("Trait {used} used by {class}"),
@@ -177,27 +203,31 @@ fn build(id: ClassId) -> Throws<Built> {
 pub(super) fn assemble(id: ClassId, bases: &Bases) -> (Class, Vec<verify::Obligation>) {
     let declaration = program::class_declaration(id);
     let interfaces = bases.all_interfaces(declaration);
+    let ancestors: Box<[Class]> =
+        bases.parent.iter().flat_map(|parent| parent.0.ancestors.iter().chain([parent])).copied().collect();
     let class = super::Class(leak(ClassData {
         head: Head::immortal(CLASS_KIND),
         itself: Cell::new(None),
         traits: Cell::new(Traits::empty()),
         slot_count: Cell::new(0),
         defaults: OnceCell::new(),
-        ancestors: bases.parent.iter().flat_map(|parent| parent.0.ancestors.iter().chain([parent])).copied().collect(),
-        interface_number: (declaration.kind == ClassKind::Interface).then(|| INTERFACES.replace(INTERFACES.get() + 1)),
-        interface_bits: bits_of(&interfaces),
+        place: kin::next_place(declaration.kind, ancestors.len()),
+        kin: Default::default(),
+        ancestors,
         interfaces: interfaces.into(),
         name: (&declaration.name).into(),
         id,
         declaration,
         used_traits: bases.traits[..].into(),
         is_lasting: !lessons::are_wanted(),
+        starts_initialized: Cell::new(false),
         members: OnceCell::new(),
         trampolines: Default::default(),
         cases_by_value: OnceCell::new(),
         watchers: Default::default(),
     }));
     class.0.itself.set(Some(class));
+    class.enter_kin();
     let (members, obligations) = inherit::gather(class);
     class.0.slot_count.set(members.slots.count());
     class.0.members.get_or_init(|| members);
@@ -205,16 +235,11 @@ pub(super) fn assemble(id: ClassId, bases: &Bases) -> (Class, Vec<verify::Obliga
     (class, obligations)
 }
 
-fn bits_of(interfaces: &[Class]) -> Box<[u64]> {
-    let mut words = Vec::new();
-    for bit in interfaces.iter().filter_map(|interface| interface.0.interface_number) {
-        words.resize(words.len().max(bit as usize / 64 + 1), 0);
-        words[bit as usize / 64] |= 1 << (bit % 64);
-    }
-    words.into()
+/// `kind` is what the name stands for, with a capital.
+pub(super) fn find_base(kind: &str, name: &Bytes) -> Throws<Class> {
+    Class::find(name)?.ok_or_else(|| error(format_args!("{kind} \"{}\" not found", Raw(name))))
 }
 
-#[derive(PartialEq)]
 pub(super) struct Bases {
     pub parent: Option<Class>,
     pub interfaces: Vec<Class>,
@@ -224,12 +249,9 @@ pub(super) struct Bases {
 impl Bases {
     fn find(declaration: &ClassDeclaration) -> Throws<Bases> {
         let own = crate::Str::from(&declaration.name).up_to_nul();
-        let find = |kind: &str, name: &Bytes| {
-            Class::find(name)?.ok_or_else(|| error(format_args!("{kind} \"{}\" not found", Raw(name))))
-        };
         let mut traits = Vec::new();
         for name in &declaration.traits {
-            match find("Trait", name)? {
+            match find_base("Trait", name)? {
                 used if used.kind() != ClassKind::Trait => {
                     return Err(error(format_args!("{own} cannot use {used} - it is not a trait")));
                 }
@@ -237,9 +259,9 @@ impl Bases {
                 used => traits.push(used),
             }
         }
-        let parent = declaration.parent.as_ref().map(|name| find("Class", name)).transpose()?;
+        let parent = declaration.parent.as_ref().map(|name| find_base("Class", name)).transpose()?;
         let interfaces =
-            declaration.interfaces.iter().map(|name| find("Interface", name)).collect::<Throws<Vec<_>>>()?;
+            declaration.interfaces.iter().map(|name| find_base("Interface", name)).collect::<Throws<Vec<_>>>()?;
         if let Some(problem) = parent.and_then(|parent| unfit_parent(declaration, &own, parent)) {
             refuse(declaration, problem);
         }

@@ -6,33 +6,78 @@
 use std::cell::Cell;
 
 use sengi_abi::declaration::{ClassDeclaration, ClassId, ConstantValue, Initializer, TraitRule};
-use sengi_abi::program::{Watch, decode, encode};
+use sengi_abi::literal::Bytes;
+use sengi_abi::program::{decode, encode};
 use serde::{Deserialize, Serialize};
 
 use super::link::{self, Bases};
-use super::table::Registration;
+use super::table::Name;
 use super::verify::{self, Obligation};
 use super::watch;
 use crate::global::leak;
 use crate::process::lessons;
-use crate::{Class, Global, program};
+use crate::{Class, Global, Throws, program};
 
 pub(crate) struct Prepared {
     pub(super) class: Class,
-    pub(super) bases: Bases,
-    pub(super) obligations: Vec<Obligation>,
-    /// The obligations that depend on other classes, if verifying it says nothing once those are met.
-    doubts: Option<Vec<Obligation>>,
-    pub(super) is_hoistable: bool,
-    pub(super) registration: Registration,
-    /// The cells of the program whose facts it upholds.
-    pub(super) watches: Vec<Watch>,
+    pub(super) name: &'static Name,
+    /// In the order in which PHP looks for them.
+    bases: Box<[Base]>,
+    is_hoistable: bool,
+    /// The obligations that each request has to decide. All the rest of verifying it passes without a word.
+    pub(super) doubts: Box<[Obligation]>,
+    pub(super) effects: watch::Effects,
+}
+
+struct Base {
+    name: &'static Name,
+    class: Class,
+    /// As [`link::find_base`] takes them.
+    kind: &'static str,
+    spelling: &'static Bytes,
 }
 
 impl Prepared {
-    /// Whether verifying it can be left out.
-    pub(super) fn is_sound(&self) -> bool {
-        self.doubts.as_ref().is_some_and(|doubts| verify::are_met(self.class, doubts))
+    pub(super) fn may_hoist(&self) -> bool {
+        self.is_hoistable && self.bases.iter().all(|parent| parent.name.class().is_some())
+    }
+
+    /// Whether the names of its bases mean what they did. It autoloads them, up to the first that does not.
+    pub(super) fn finds_its_bases(&self) -> Throws<bool> {
+        for base in &self.bases {
+            if base.name.class().map_or_else(|| link::find_base(base.kind, base.spelling), Ok)? != base.class {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn new(id: ClassId, bases: &Bases) -> Prepared {
+        let (class, mut doubts) = link::assemble(id, bases);
+        doubts.retain(|&obligation| !verify::is_beyond_doubt(class, obligation));
+        if has_only_literals(class) {
+            class.0.starts_initialized.set(class.initialize().is_ok());
+        }
+        let declaration = class.declaration();
+        let of_kind = |kind| {
+            move |(spelling, &class): (&'static Bytes, &Class)| Base {
+                name: Name::of(&spelling.into()),
+                class,
+                kind,
+                spelling,
+            }
+        };
+        let traits = declaration.traits.iter().zip(&bases.traits).map(of_kind("Trait"));
+        let parent = declaration.parent.iter().zip(&bases.parent).map(of_kind("Class"));
+        let interfaces = declaration.interfaces.iter().zip(&bases.interfaces).map(of_kind("Interface"));
+        Prepared {
+            class,
+            name: Name::of(class.name()),
+            bases: traits.chain(parent).chain(interfaces).collect(),
+            is_hoistable: link::is_hoistable(declaration),
+            doubts: doubts.into(),
+            effects: watch::Effects::of(class, program::watches(id)),
+        }
     }
 }
 
@@ -42,7 +87,6 @@ struct Lesson {
     parent: Option<ClassId>,
     interfaces: Vec<ClassId>,
     traits: Vec<ClassId>,
-    is_sound: bool,
 }
 
 /// Counts what makes the outcome of a verification depend on the request, or show in it.
@@ -52,18 +96,14 @@ pub(crate) fn note_incident() {
     INCIDENTS.set(INCIDENTS.get().wrapping_add(1));
 }
 
-pub(super) fn incidents() -> usize {
-    INCIDENTS.get()
-}
-
 /// Does some work, and says whether it had incidents, which do not count.
 pub(super) fn apart<R>(work: impl FnOnce() -> R) -> (R, bool) {
-    let (before, result) = (incidents(), work());
+    let (before, result) = (INCIDENTS.get(), work());
     (result, INCIDENTS.replace(before) != before)
 }
 
-/// Says that a class has been linked and verified.
-pub(super) fn note(class: Class, bases: &Bases, is_sound: bool) {
+/// Says that a class has been linked, and verified without an incident.
+pub(super) fn note(class: Class, bases: &Bases) {
     let id = class.0.id;
     // Late code has other ids in each request.
     let is_compiled = |class: &Class| class.0.id.index() < program::class_records().len();
@@ -72,12 +112,12 @@ pub(super) fn note(class: Class, bases: &Bases, is_sound: bool) {
     {
         return;
     }
-    if names_traits_plainly(class) {
+    if bases.traits.len() == class.declaration().traits.len() && names_traits_plainly(class) {
         let ids = |classes: &[Class]| classes.iter().map(|class| class.0.id).collect();
         let parent = bases.parent.map(|parent| parent.0.id);
         lessons::note(
             learn,
-            &encode(&Lesson { id, parent, interfaces: ids(&bases.interfaces), traits: ids(&bases.traits), is_sound }),
+            &encode(&Lesson { id, parent, interfaces: ids(&bases.interfaces), traits: ids(&bases.traits) }),
         );
     }
 }
@@ -94,19 +134,7 @@ fn names_traits_plainly(class: Class) -> bool {
 fn learn(argument: &[u8]) {
     let lesson: Lesson = decode(argument);
     if let Some(bases) = bases_of(&lesson) {
-        program::prepared(lesson.id).get_or_init(|| {
-            let (class, obligations) = link::assemble(lesson.id, &bases);
-            let is_doubtful = |obligation: &Obligation| apart(|| verify::are_met(class, &[*obligation])).1;
-            let doubts = lesson.is_sound.then(|| obligations.iter().copied().filter(is_doubtful).collect());
-            let mut watches = program::watches(lesson.id);
-            watches.retain(|watch| watch::upholds(class, &watch.fact, class));
-            let registration = Registration::of(class.name());
-            if lesson.is_sound && has_only_literals(class) {
-                class.initialize().ok();
-            }
-            let is_hoistable = link::is_hoistable(class.declaration());
-            leak(Prepared { class, bases, obligations, doubts, is_hoistable, registration, watches })
-        });
+        program::prepared(lesson.id).get_or_init(|| leak(Prepared::new(lesson.id, &bases)));
     }
 }
 

@@ -7,16 +7,15 @@ use sengi_abi::layout::Address;
 
 use super::{link, watch};
 use crate::error::{error, fatal, pending};
+use crate::global::leak;
 use crate::name_table::NameTable;
 use crate::{Callable, Class, Global, Raw, Str, Throws, program};
 
-/// By lowercase name, aliases included.
-static CLASSES: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
-/// The same by the names as they were declared, which is how nearly all are asked for.
-static SPELLED: Global<RefCell<NameTable<Class>>> = Global::new(RefCell::new(NameTable::new()));
+/// By their lowercase form, and as they were declared, which is how nearly all are asked for.
+static NAMES: Global<RefCell<NameTable<&'static Name>>> = Global::new(RefCell::new(NameTable::new()));
+/// Those that have a class, in the order that they got it.
+static GIVEN: Global<RefCell<Vec<&'static Name>>> = Global::new(RefCell::new(Vec::new()));
 pub(crate) static AUTOLOADERS: Global<RefCell<Vec<Callable>>> = Global::new(RefCell::new(Vec::new()));
-/// The cells for the lowercase names that only late code has.
-static LATE_CELLS: Global<RefCell<NameTable<ClassCell>>> = Global::new(RefCell::new(NameTable::new()));
 /// The lowercase names that are being autoloaded.
 static LOADING: Global<RefCell<Vec<Str>>> = Global::new(RefCell::new(Vec::new()));
 
@@ -30,8 +29,10 @@ impl Class {
     /// A class that needs no autoloading. The name may have any case and a leading backslash.
     pub fn loaded(name: &[u8]) -> Option<Class> {
         let name = name.strip_prefix(b"\\").unwrap_or(name);
-        let declared = SPELLED.borrow().get(name).copied().or_else(|| CLASSES.borrow().get_folded(name).copied());
-        declared.or_else(|| link::declare_builtin(prelude_class(name)?))
+        match Name::known(name) {
+            Some(known) => known.class(),
+            None => link::declare_builtin(prelude_class(name)?),
+        }
     }
 
     /// A class of the prelude.
@@ -70,7 +71,7 @@ pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
     while let Some(loader) = { AUTOLOADERS.borrow().get(next).cloned() } {
         loader.call([name.into()])?;
         // Where each package has a loader of its own, most calls declare nothing and move no loader.
-        let count = CLASSES.borrow().items().len();
+        let count = GIVEN.borrow().len();
         if known.replace(count) != Some(count)
             && let Some(class) = Class::loaded(name)
         {
@@ -86,47 +87,64 @@ pub(crate) fn autoload(name: &Str) -> Throws<Option<Class>> {
 
 type ClassCell = &'static Cell<Option<Class>>;
 
-/// The cell that the program's code has for a lowercase name.
-fn compiled_cell(key: &[u8]) -> Option<ClassCell> {
-    let index = program::overview().class_names.binary_search_by(|other| (**other).cmp(key));
-    index.ok().map(|index| &program::class_cells()[index])
+/// A name that a class has, or that late code or a [prepared](super::prepared) class expects one to get.
+pub(super) struct Name {
+    class: Cell<Option<Class>>,
+    /// Where compiled code looks for that.
+    cell: Cell<Option<ClassCell>>,
+    builtin: Option<ClassId>,
+    /// In lowercase.
+    key: Str,
 }
 
-/// The address of that cell, for late code. `reserve` gives room for a new one.
+impl Name {
+    fn known(spelling: &[u8]) -> Option<&'static Name> {
+        let names = NAMES.borrow();
+        names.get(spelling).or_else(|| names.get_folded(spelling)).copied()
+    }
+
+    pub(super) fn of(spelling: &Str) -> &'static Name {
+        let (key, mut names) = (spelling.lowercase(), NAMES.borrow_mut());
+        let name = names.get(&key).copied().unwrap_or_else(|| {
+            let index = program::overview().class_names.binary_search_by(|other| (**other).cmp(&key));
+            let cell = Cell::new(index.ok().map(|index| &program::class_cells()[index]));
+            let name = leak(Name { class: Cell::new(None), cell, builtin: prelude_class(&key), key: key.clone() });
+            names.add(&key, name);
+            name
+        });
+        names.insert(spelling, name);
+        name
+    }
+
+    #[inline]
+    pub(super) fn class(&self) -> Option<Class> {
+        self.class.get().or_else(|| link::declare_builtin(self.builtin?))
+    }
+
+    pub(super) fn give(&'static self, class: Class) {
+        if let Some(cell) = self.cell.get() {
+            cell.set(Some(class));
+        }
+        if self.class.replace(Some(class)).is_none() {
+            GIVEN.borrow_mut().push(self);
+        }
+    }
+}
+
+/// The address of the cell for a lowercase name, for late code. `reserve` gives room for a new one.
 pub(crate) fn import_cell(key: &[u8], reserve: impl FnOnce() -> Address) -> Address {
-    let cell = compiled_cell(key).or_else(|| LATE_CELLS.borrow().get(key).copied()).unwrap_or_else(|| {
+    let name = Name::known(key).unwrap_or_else(|| Name::of(&key.into()));
+    let cell = name.cell.get().unwrap_or_else(|| {
         let cell = watch::cell_at(reserve());
-        cell.set(CLASSES.borrow().get(key).copied());
-        LATE_CELLS.borrow_mut().insert(key, cell);
+        cell.set(name.class.get());
+        name.cell.set(Some(cell));
         cell
     });
     cell.as_ptr() as Address
 }
 
-/// What is the same each time that a class gets a name.
-pub(super) struct Registration {
-    name: Str,
-    key: Str,
-    cell: Option<ClassCell>,
-}
-
-impl Registration {
-    pub(super) fn of(name: &Str) -> Registration {
-        let key = name.lowercase();
-        Registration { name: name.clone(), cell: compiled_cell(&key), key }
-    }
-
-    pub(super) fn complete(&self, class: Class) {
-        if let Some(cell) = self.cell.or_else(|| LATE_CELLS.borrow().get(&self.key).copied()) {
-            cell.set(Some(class));
-        }
-        CLASSES.borrow_mut().insert(&self.key, class);
-        SPELLED.borrow_mut().insert(&self.name, class);
-    }
-}
-
 pub(crate) fn register(name: &Str, class: Class) {
-    Registration::of(name).complete(class);
+    Name::of(name).give(class);
 }
 
 /// Every class under each of its names, the built-in ones first. An alias is lowercase.
@@ -134,10 +152,11 @@ pub fn declared() -> Vec<(Str, Class)> {
     for (name, _) in &program::overview().prelude_classes {
         Class::loaded(name);
     }
-    let shown = |(key, &class): (Str, &Class)| {
-        (if class.name().lowercase() == key { class.name().clone() } else { key }, class)
+    let shown = |name: &&Name| {
+        let class = name.class.get().filter(|class| !class.is_hidden())?;
+        Some((if class.name().lowercase() == name.key { class.name() } else { &name.key }.clone(), class))
     };
-    let mut all: Vec<_> = CLASSES.borrow().iter().map(shown).filter(|(_, class)| !class.is_hidden()).collect();
+    let mut all: Vec<_> = GIVEN.borrow().iter().filter_map(shown).collect();
     all.sort_by_key(|(_, class)| !class.is_internal());
     all
 }

@@ -12,7 +12,7 @@ use sengi_abi::literal::{Bytes, Literal};
 
 use super::link::{capitalized, refuse_at};
 use super::variance::{Judge, Verdict, resolved};
-use super::{ClassConstant, Property, attribute};
+use super::{ClassConstant, Property, attribute, prepared};
 use crate::error::handler::report_at;
 use crate::error::{E_DEPRECATED, catch};
 use crate::stack::Location;
@@ -51,31 +51,53 @@ pub(super) fn is_decidable(class: Class, obligations: &[Obligation]) -> bool {
     obligations.iter().all(|&obligation| !matches!(Verifier(class).types_agree(obligation), Verdict::Unknown(_)))
 }
 
-pub(super) fn are_met(class: Class, obligations: &[Obligation]) -> bool {
-    obligations.iter().all(|&obligation| matches!(Verifier(class).types_agree(obligation), Verdict::Yes))
+/// Whether an obligation is met without a word, whatever other classes there are.
+pub(super) fn is_beyond_doubt(class: Class, obligation: Obligation) -> bool {
+    let verifier = Verifier(class);
+    let (verdict, asks_for_classes) = prepared::apart(|| verifier.types_agree(obligation));
+    let is_excused = || match obligation {
+        Obligation::Method(own, base) => binding(base).is_some_and(|base| {
+            may_change_result(own) && has_tentative_result(base) && verifier.signatures(own, base)[0] == Verdict::Yes
+        }),
+        _ => false,
+    };
+    !asks_for_classes && (verdict == Verdict::Yes || (verdict == Verdict::No && is_excused()))
 }
 
+/// Obligations, each with the classes that have to be loaded to tell whether it is met.
+type Open = Vec<(Obligation, Vec<Bytes>)>;
+
+/// What concerns types has no [incidents](prepared::note_incident), since a prepared class asks that again.
 pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
-    let verifier = Verifier(class);
-    let mut open = Vec::new();
+    let (verifier, mut open) = (Verifier(class), Open::new());
     for &obligation in obligations {
         verifier.check_modifiers(obligation);
         if let Obligation::SameValue(clash) = obligation {
-            super::prepared::note_incident();
+            prepared::note_incident();
             verifier.check_clash(clash)?;
         }
-        // A prepared class asks this again in each request.
-        match super::prepared::apart(|| verifier.types_agree(obligation)).0 {
-            Verdict::Yes => {}
-            Verdict::No => verifier.report_mismatch(obligation, None)?,
-            Verdict::Unknown(names) => open.push((obligation, names)),
-        }
+        prepared::apart(|| verifier.check_types(obligation, &mut open)).0?;
     }
     verifier.check_interfaces()?;
     verifier.check_abstract_methods(obligations);
     verifier.check_hooked_properties();
     verifier.check_enum();
     verifier.check_overrides(obligations);
+    prepared::apart(|| settle(class, open)).0
+}
+
+/// The same for a class that is known to pass all else without a word.
+pub(super) fn verify_types(class: Class, obligations: &[Obligation]) -> Throws<()> {
+    let mut open = Open::new();
+    for &obligation in obligations {
+        Verifier(class).check_types(obligation, &mut open)?;
+    }
+    settle(class, open)
+}
+
+/// Autoloads what is wanted, and then decides what has waited for it in this class or in its bases.
+fn settle(class: Class, open: Open) -> Throws<()> {
+    let verifier = Verifier(class);
     if open.is_empty() && !OPEN.borrow().iter().any(|&(base, _)| class.is_subclass_of(base)) {
         return Ok(());
     }
@@ -102,10 +124,6 @@ pub(super) fn verify(class: Class, obligations: &[Obligation]) -> Throws<()> {
 static OPEN: Global<RefCell<Vec<(Class, Obligation)>>> = Global::new(RefCell::new(Vec::new()));
 static WANTED: Global<RefCell<VecDeque<Bytes>>> = Global::new(RefCell::new(VecDeque::new()));
 
-pub(super) fn is_any_open() -> bool {
-    !OPEN.borrow().is_empty()
-}
-
 struct Verifier(Class);
 
 fn is_final(modifiers: Modifiers) -> bool {
@@ -130,6 +148,13 @@ fn has_tentative_result(method: &Function) -> bool {
     method.definition().is_internal()
         && !method.name().eq_ignore_ascii_case(b"__toString")
         && !method.scope().is_some_and(is_settled)
+}
+
+/// Whether a method gets no deprecation for that.
+fn may_change_result(method: &Function) -> bool {
+    let definition = method.definition();
+    definition.is_internal()
+        || definition.annotations().is_some_and(|it| attribute(it, "ReturnTypeWillChange").is_some())
 }
 
 impl Verifier {
@@ -188,6 +213,15 @@ impl Verifier {
                 (Some(first), Some(second)) => judge.is_subtype((first, own.class), (second, base.class)),
             },
         }
+    }
+
+    fn check_types(&self, obligation: Obligation, open: &mut Open) -> Throws<()> {
+        match self.types_agree(obligation) {
+            Verdict::Yes => {}
+            Verdict::No => self.report_mismatch(obligation, None)?,
+            Verdict::Unknown(names) => open.push((obligation, names)),
+        }
+        Ok(())
     }
 
     fn report_mismatch(&self, obligation: Obligation, missing: Option<&[u8]>) -> Throws<()> {
@@ -251,9 +285,7 @@ impl Verifier {
         if self.signatures(own, base)[0] == Verdict::No || !has_tentative_result(base) {
             refuse_at(location, format_args!("Declaration of {first} must be compatible with {second}"));
         }
-        if own.definition().is_internal()
-            || own.definition().annotations().is_some_and(|it| attribute(it, "ReturnTypeWillChange").is_some())
-        {
+        if may_change_result(own) {
             return Ok(());
         }
         let message = format!(

@@ -2,12 +2,11 @@
 //!
 //! A cell is set when its class is linked, if the fact holds then, and cleared for good when a subclass breaks it.
 
-use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 
 use sengi_abi::import::ClassFact;
-use sengi_abi::layout::{Address, INHERITED_SHAPE};
+use sengi_abi::layout::Address;
 use sengi_abi::program::Watch;
 
 use crate::{Class, program};
@@ -16,7 +15,33 @@ use crate::{Class, program};
 #[derive(Default)]
 pub(super) struct Watchers {
     descendants: RefCell<Vec<Class>>,
-    breakable: RefCell<Vec<Cow<'static, Watch>>>,
+    breakable: RefCell<Vec<Watch>>,
+    /// Of a prepared class, those that it has in every request.
+    standing: OnceCell<Box<[Watch]>>,
+}
+
+/// What linking a [prepared](super::prepared) class does to the program's own cells.
+pub(super) struct Effects {
+    upheld: Box<[Address]>,
+    broken: Box<[Address]>,
+}
+
+impl Effects {
+    /// `watches` are the program's for that class.
+    pub(super) fn of(class: Class, mut watches: Vec<Watch>) -> Effects {
+        watches.retain(|watch| has_lineage(class, watch) && upholds(class, &watch.fact, class));
+        let upheld = watches.iter().map(|watch| watch.address).collect();
+        watches.retain(|watch| watch.fact != ClassFact::Linked);
+        class.0.watchers.standing.get_or_init(|| watches.into());
+        Effects { upheld, broken: standing_broken_by(class).collect() }
+    }
+}
+
+fn standing_broken_by(class: Class) -> impl Iterator<Item = Address> {
+    class.0.ancestors.iter().flat_map(move |&ancestor| {
+        let standing = ancestor.0.watchers.standing.get().into_iter().flatten();
+        standing.filter(move |watch| !upholds(class, &watch.fact, ancestor)).map(|watch| watch.address)
+    })
 }
 
 pub(super) fn cell_at(address: Address) -> &'static Cell<Option<Class>> {
@@ -28,22 +53,8 @@ pub(super) fn cell_at(address: Address) -> &'static Cell<Option<Class>> {
 pub(crate) fn keep(watch: Watch) {
     let Some(class) = program::linked(watch.lineage[0]).get() else { return program::postpone(watch) };
     let descendants = class.0.watchers.descendants.borrow();
-    if descendants.iter().chain([&class]).all(|&below| upholds(below, &watch.fact, class)) {
-        set(Cow::Owned(watch), class);
-    }
-}
-
-/// The same for a class that has just been linked, and is known to uphold the fact.
-pub(super) fn keep_upheld(watch: &'static Watch, class: Class) {
-    set(Cow::Borrowed(watch), class);
-}
-
-fn set(watch: Cow<'static, Watch>, class: Class) {
-    let mut ancestors = class.0.ancestors.iter().rev();
-    let has_lineage = watch.lineage[1..]
-        .iter()
-        .all(|&id| ancestors.next().copied().is_some_and(|ancestor| program::linked(id).get() == Some(ancestor)));
-    if has_lineage {
+    if has_lineage(class, &watch) && descendants.iter().chain([&class]).all(|&below| upholds(below, &watch.fact, class))
+    {
         cell_at(watch.address).set(Some(class));
         if watch.fact != ClassFact::Linked {
             class.0.watchers.breakable.borrow_mut().push(watch);
@@ -51,10 +62,24 @@ fn set(watch: Cow<'static, Watch>, class: Class) {
     }
 }
 
-/// Tells the ancestors of a class that has just been linked. It has no instance yet.
-pub(super) fn announce(class: Class) {
-    for base in class.0.ancestors.iter().chain(class.interfaces()) {
-        base.0.head.shape.set(INHERITED_SHAPE);
+fn has_lineage(class: Class, watch: &Watch) -> bool {
+    let mut ancestors = class.0.ancestors.iter().rev();
+    watch.lineage[1..].iter().all(|&id| ancestors.next().is_some_and(|ancestor| ancestor.0.id == id))
+}
+
+/// Tells the ancestors of a class that has just been linked, and has no instance yet. A prepared one has its `effects`.
+pub(super) fn announce(class: Class, effects: Option<&Effects>) {
+    if let Some(Effects { upheld, broken }) = effects {
+        for &address in upheld {
+            cell_at(address).set(Some(class));
+        }
+        for &address in broken {
+            cell_at(address).set(None);
+        }
+    } else {
+        for address in standing_broken_by(class) {
+            cell_at(address).set(None);
+        }
     }
     for &ancestor in &class.0.ancestors {
         let watchers = &ancestor.0.watchers;
@@ -66,7 +91,7 @@ pub(super) fn announce(class: Class) {
 }
 
 /// Whether a class leaves a fact about itself or an ancestor true.
-pub(super) fn upholds(class: Class, fact: &ClassFact, subject: Class) -> bool {
+fn upholds(class: Class, fact: &ClassFact, subject: Class) -> bool {
     match fact {
         ClassFact::Linked => true,
         ClassFact::PlainProperties => !hooks_a_plain_property(class),

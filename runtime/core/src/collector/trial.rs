@@ -87,6 +87,9 @@ pub struct Tracer {
 impl Tracer {
     #[inline(always)]
     pub fn value(&mut self, value: &Value) {
+        if value.tag() < Tag::Array {
+            return;
+        }
         match value.as_array() {
             Some(array) => self.array(array),
             None => self.children.extend(Node::of(value)),
@@ -122,9 +125,10 @@ impl Tracer {
         callable.trace(self);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot(&mut self, slot: &Slot) {
-        slot.peek(|value| self.value(value));
+        // SAFETY: no PHP code runs during a search.
+        self.value(unsafe { &*slot.as_ptr() });
     }
 
     /// A value that is owned for as long as the key lives.
@@ -137,9 +141,16 @@ impl Tracer {
     }
 
     #[inline(always)]
+    fn elements(&mut self, array: &Array) {
+        for value in array.possibly_counted() {
+            self.value(value);
+        }
+    }
+
+    #[inline(always)]
     fn trace(&mut self, node: Node) {
         match node.lend().view() {
-            View::Array(array) => array.for_each_stored(|value| self.value(value)),
+            View::Array(array) => self.elements(array),
             View::Object(object) => object.trace(self),
             View::Reference(reference) => self.slot(reference.slot()),
             // SAFETY: the only other nodes are `Opaque`s.
@@ -149,7 +160,7 @@ impl Tracer {
             if let Some(array) = part.lend().as_array() {
                 self.part_count += 1;
                 self.element_count += array.len();
-                array.for_each_stored(|value| self.value(value));
+                self.elements(array);
             }
         }
     }
@@ -271,7 +282,9 @@ pub(super) fn find_garbage(extent: Extent) -> Garbage {
 /// What only cycles keep alive, with what is worth noting while each value is at hand.
 #[derive(Default)]
 pub(super) struct Garbage {
-    values: Vec<Value>,
+    /// Each with its id, so that sorting reads no object.
+    objects: Vec<(u32, Object)>,
+    others: Vec<Value>,
     /// Of arrays and objects. An object's table of dynamic properties counts as part of it.
     pub count: usize,
     pub awaits_destruction: bool,
@@ -283,22 +296,22 @@ pub(super) struct Garbage {
 impl Garbage {
     #[inline(always)]
     fn add(&mut self, value: Value) {
-        if let Some(object) = value.as_object() {
-            self.count += usize::from(object.has_only_slots() || object.dynamic_properties().is_empty());
-            self.awaits_destruction |= object.awaits_destruction();
-            self.is_watched |= object.0.head.has(Flags::WATCHED);
-        }
-        self.count += usize::from(value.tag() == Tag::Array);
-        self.values.push(value);
+        let Some(object) = value.as_object() else {
+            self.count += usize::from(value.tag() == Tag::Array);
+            return self.others.push(value);
+        };
+        self.count += usize::from(object.has_only_slots() || object.dynamic_properties().is_empty());
+        self.awaits_destruction |= object.awaits_destruction();
+        self.is_watched |= object.0.head.has(Flags::WATCHED);
+        self.objects.push((object.0.id, object.clone()));
     }
 
-    /// The objects go by id, and before anything else.
     fn sort(&mut self) {
-        self.values.sort_by_key(|value| value.as_object().map_or(i64::MAX, Object::id));
+        radsort::sort_by_key(&mut self.objects, |&(id, _)| id);
     }
 
     fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.values.iter().filter_map(Value::as_object)
+        self.objects.iter().map(|(_, object)| object)
     }
 
     pub fn destruct(mut self) {
@@ -332,13 +345,12 @@ impl Garbage {
         if self.is_watched {
             self.objects().for_each(weak::sever);
         }
-        for value in &self.values {
-            match value.view() {
-                // SAFETY: only other garbage points at it.
-                View::Object(object) => unsafe { object.empty() },
-                View::Reference(reference) => reference.slot().set(Value::NULL),
-                _ => {}
-            }
+        for object in self.objects() {
+            // SAFETY: only other garbage points at it.
+            unsafe { object.empty() };
+        }
+        for reference in self.others.iter().filter_map(Value::as_reference) {
+            reference.slot().set(Value::NULL);
         }
     }
 }

@@ -18,7 +18,7 @@ fn is_builtin(callable: &Callable, name: &str) -> bool {
     matches!(callable.function().definition().code, Code::Builtin(builtin) if builtin.name == name)
 }
 
-#[builtin(extension = "SPL", includes)]
+#[builtin(extension = "SPL", includes, intrinsic = RegisterAutoloader)]
 fn spl_autoload_register(
     #[default(null)] callback: Option<&Callable>,
     #[default(true)] throw: bool,

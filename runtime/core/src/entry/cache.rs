@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::{ptr, slice};
 
+use crate::class::Property;
 use crate::process::lessons;
 use crate::value::slot::Slot;
 use crate::{Class, Object, program};
@@ -72,12 +73,36 @@ impl Cache {
         self.undeclaring.set(Some(class));
     }
 
-    /// The slot that the cache knows in this object, if the scope may change it.
+    /// The property that a cache of one knows, if the name means that in this class too.
+    ///
+    /// It does in every class that has the same record in the same slot, since none of those has declared the name anew.
+    #[inline(always)]
+    pub fn property_of(&self, class: Class, scope: Option<Class>) -> Option<&'static Property> {
+        let known = self.class.get()?;
+        if self.scope.get() != scope {
+            return None;
+        }
+        // SAFETY: the caller's site caches properties.
+        let property = unsafe { self.member::<Property>() }?;
+        if known != class {
+            class.slot_properties().get(property.slot?).filter(|&&own| ptr::eq(own, property))?;
+            self.class.set(Some(class));
+        }
+        Some(property)
+    }
+
+    /// The slot of that property.
+    #[inline(always)]
+    pub fn slot_in<'a>(&self, object: &'a Object, scope: Option<Class>) -> Option<&'a Slot> {
+        self.property_of(object.class(), scope)?;
+        // SAFETY: the target is the offset of its slot.
+        Some(unsafe { &*object.0.as_ptr().byte_add(self.target.get().addr()).cast() })
+    }
+
+    /// The same, if the scope may change it.
     #[inline(always)]
     pub fn writable_slot<'a>(&self, object: &'a Object, scope: Option<Class>) -> Option<&'a Slot> {
-        let is_known = self.hits(object.class(), scope) && self.accepts.get() != 0;
-        // SAFETY: only a property's cache accepts anything, and its target is the offset of a slot in that class.
-        is_known.then(|| unsafe { &*object.0.as_ptr().byte_add(self.target.get().addr()).cast() })
+        if self.accepts.get() == 0 { None } else { self.slot_in(object, scope) }
     }
 
     #[inline(always)]

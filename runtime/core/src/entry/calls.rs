@@ -221,7 +221,17 @@ pub fn count_arguments(
     if count < required {
         return Err(too_few_arguments(function_id, arguments, count));
     }
-    Ok(if count > fixed { surplus_arguments(arguments, count, fixed) } else { Value::NULL })
+    Ok(hold_surplus(arguments, count, fixed))
+}
+
+#[inline(always)]
+pub fn hold_surplus(arguments: Memory, count: usize, first: usize) -> Value {
+    match count.saturating_sub(first) {
+        0 => Value::NULL,
+        // SAFETY: the function owns its arguments, and gives this one up.
+        1 => unsafe { arguments.0.add(first).read() },
+        _ => surplus_arguments(arguments, count, first),
+    }
 }
 
 pub fn surplus_arguments(arguments: Memory, count: usize, first: usize) -> Value {
@@ -255,6 +265,9 @@ pub fn bind_variadic(list: Value, function_id: FunctionId, scope: Option<Class>,
 }
 
 pub fn collect_arguments(parameters: &[Value], surplus: &Value, count: usize) -> Value {
+    if parameters.is_empty() && surplus.as_array().is_some_and(Array::is_packed) {
+        return surplus.clone();
+    }
     let mut all = Array::list(parameters.iter().take(count).map(|value| value.dereferenced().defined()));
     if let Some(surplus) = surplus.as_array() {
         surplus.iter().filter(|(key, _)| matches!(key, Key::Int(_))).for_each(|(_, value)| all.push(value));
@@ -285,6 +298,5 @@ pub fn discarded_call(function: &Function) -> Throws<()> {
 }
 
 pub fn static_variable(function_id: FunctionId, function: Option<&'static Function>, index: usize) -> &'static Slot {
-    let own = function.filter(|function| function.definition().has_dynamic_scope());
-    &own.map_or_else(|| program::definition(function_id).statics(), Function::statics)[index]
+    &function.map_or_else(|| program::definition(function_id).statics(), Function::statics)[index]
 }

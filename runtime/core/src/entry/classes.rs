@@ -97,8 +97,14 @@ pub fn class_constant(name: &Value, class: Class, scope: Option<Class>, cache: O
     }
     let constant = class.accessible_constant(name, scope)?;
     let value = constant.value()?;
-    if let Some(cache) = cache.filter(|_| !constant.is_deprecated()) {
+    if let Some(cache) = cache
+        && !constant.is_deprecated()
+    {
+        let is_news = class.starts_initialized() && cache.is_empty();
         cache.fill(Some(class), scope, std::ptr::from_ref(value).cast(), value);
+        if is_news {
+            cache.note_lesson();
+        }
     }
     Ok(value.clone())
 }

@@ -103,7 +103,7 @@ pub fn compare(left: &Value, right: &Value) -> Throws<i64> {
     comparison::compare(left, right).map(|order| order as i64)
 }
 
-#[inline(always)]
+#[inline(never)]
 pub fn concat(parts: &[Value]) -> Throws<Str> {
     let room = |part: &Value| match part.as_str() {
         Some(text) => text.len(),

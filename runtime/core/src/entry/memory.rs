@@ -1,16 +1,14 @@
 //! Entries for the explicit memory operations, and for values that are not on the heap.
 
-use sengi_abi::layout::{FRAME_STRING_SIZE, Header, IMMORTAL_COUNT, StringLayout, TRANSIENT};
+use sengi_abi::layout::FRAME_STRING_SIZE;
 
 use super::{Memory, concat};
 use crate::heap::arena;
 use crate::value::counted::Flags;
-use crate::value::decimal;
-use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, bytes, collector};
+use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, collector};
 
 /// Longer strings are worth a block of their own.
 const LARGEST_IN_ARENA: usize = 1024;
-const LONGEST_INT: usize = 20;
 
 pub fn cow(mut array: Value) -> Value {
     array.as_array_mut().into_iter().for_each(Array::make_unique);
@@ -78,43 +76,16 @@ pub fn extend_ids() {
     crate::object::ids::extend();
 }
 
+#[inline(always)]
 pub fn concat_in_frame(parts: &[Value], buffer: Memory) -> Throws<Str> {
     // SAFETY: the buffer has that size, and lasts as long as the string is used.
-    unsafe { concat_in(parts, |size| (size <= FRAME_STRING_SIZE).then_some(buffer.0.cast())) }
+    let joined = unsafe { Str::joined_in(parts, |size| (size <= FRAME_STRING_SIZE).then_some(buffer.0.cast())) };
+    joined.map_or_else(|| concat(parts), Ok)
 }
 
+#[inline(always)]
 pub fn concat_in_arena(parts: &[Value]) -> Throws<Str> {
     // SAFETY: compiled code leaves the scope only after the string's last use.
-    unsafe { concat_in(parts, |size| (size <= LARGEST_IN_ARENA).then(|| arena::allocate(size))?) }
-}
-
-/// # Safety
-/// A block that `place` gives has the size that was asked for, and outlives the string.
-#[inline(always)]
-unsafe fn concat_in(parts: &[Value], place: impl FnOnce(usize) -> Option<*mut u8>) -> Throws<Str> {
-    let most = parts.iter().map(|part| part.as_str().map_or(LONGEST_INT, |text| text.len())).sum::<usize>();
-    let Some(block) = place(size_of::<StringLayout>() + most) else { return concat(parts) };
-    let mut length = 0;
-    for part in parts {
-        let end = block.wrapping_add(size_of::<StringLayout>() + length);
-        // SAFETY: the block has room for every part.
-        length += unsafe {
-            match (part.as_str(), part.payload() as i64) {
-                (Some(text), _) => {
-                    bytes::copy(text, end);
-                    text.len()
-                }
-                (None, int) => {
-                    decimal::spell(int, decimal::length(int), |at, byte| end.add(at).write(byte));
-                    decimal::length(int)
-                }
-            }
-        };
-    }
-    let header = Header { count: IMMORTAL_COUNT, kind: Tag::String as u8, shape: 0, flags: TRANSIENT };
-    // SAFETY: with its header, the block is a string.
-    unsafe {
-        block.cast::<StringLayout>().write(StringLayout { header, length, hash: 0, spare: 0 });
-        Ok(Str(crate::value::counted::Counted::adopt(block.cast())))
-    }
+    let joined = unsafe { Str::joined_in(parts, |size| (size <= LARGEST_IN_ARENA).then(|| arena::allocate(size))?) };
+    joined.map_or_else(|| concat(parts), Ok)
 }

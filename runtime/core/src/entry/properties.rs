@@ -16,8 +16,7 @@ use crate::{Class, Key, Object, Str, Throws, Value};
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
-    // SAFETY: these entries cache properties.
-    match cache.filter(|cache| cache.hits(class, scope)).and_then(|cache| unsafe { cache.member() }) {
+    match cache.and_then(|cache| cache.property_of(class, scope)) {
         Some(property) => Found::Declared(property),
         None if cache.is_some_and(|cache| cache.is_undeclared(class, scope)) => Found::Dynamic,
         None => find_and_cache(class, name, scope, cache),
@@ -223,10 +222,16 @@ fn find_static_and_cache(
     cache: Option<&Cache>,
 ) -> Throws<&'static Property> {
     let property = class.static_property(name, scope)?;
-    if let Some(cache) = cache.filter(|_| class.kind() != sengi_abi::declaration::ClassKind::Trait) {
+    if let Some(cache) = cache
+        && class.kind() != sengi_abi::declaration::ClassKind::Trait
+    {
+        let is_news = class.starts_initialized() && cache.is_empty();
         cache.fill(Some(class), scope, property.static_slot().as_ptr().cast(), property);
         let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);
         cache.accepts.set(if property.is_writable_from(scope) { accepted.bits().into() } else { 0 });
+        if is_news {
+            cache.note_lesson();
+        }
     }
     Ok(property)
 }

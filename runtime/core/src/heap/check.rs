@@ -91,7 +91,7 @@ pub(crate) fn turn_on() {
     RANGE.start.set(start);
     RANGE.capacity.set(capacity);
     HEAP.recycled_below.set(0);
-    HEAP.free.iter().for_each(|list| list.set(ptr::null_mut()));
+    super::chunks::set_gaps_aside();
 }
 
 pub(super) fn allocate(size: usize) -> *mut u8 {

@@ -101,6 +101,13 @@ pub(super) fn cut(size: usize) -> *mut u8 {
     CHUNKS.next.replace(CHUNKS.next.get().wrapping_add(size))
 }
 
+/// The same, if the open span has the room.
+#[inline(always)]
+pub(super) fn cut_from_open_span(size: usize) -> Option<*mut u8> {
+    CHUNKS.left.set(CHUNKS.left.get().checked_sub(size)?);
+    Some(CHUNKS.next.replace(CHUNKS.next.get().wrapping_add(size)))
+}
+
 #[cold]
 fn open_span(size: usize) {
     super::charge(size, size);

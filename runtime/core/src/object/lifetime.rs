@@ -10,7 +10,8 @@ use crate::class::Traits;
 use crate::error::{error, exception, pending, warn};
 use crate::iteration::generator;
 use crate::value::counted::{Counted, Flags, Head, release_held};
-use crate::{Array, Callable, Class, Global, Reference, Tag, Throws, Tracer, Value, collector, heap, stack};
+use crate::value::slot::Slot;
+use crate::{Array, Callable, Class, Global, Tag, Throws, Tracer, Value, collector, heap, stack};
 
 static RUNS_DESTRUCTORS: Global<Cell<bool>> = Global::new(Cell::new(true));
 
@@ -169,7 +170,9 @@ impl Object {
         } else if let Some(generator) = generator::state(self) {
             generator.trace(tracer);
         }
-        self.slots().iter().for_each(|slot| tracer.slot(slot));
+        for slot in self.slots() {
+            tracer.slot(slot);
+        }
         if let Some(extra) = self.extra() {
             tracer.slot(&extra.dynamic);
             extra.native.get().inspect(|native| native.trace(tracer));
@@ -188,14 +191,18 @@ impl Object {
         self.0.head.mark(Flags::EMPTIED);
         weak::sever(self);
         if self.extra().is_some() {
-            // SAFETY: the box is the object's, and nothing borrows from it.
-            drop(unsafe { Box::from_raw(self.0.extra.replace(ptr::null_mut())) });
-        }
-        for (index, slot) in self.slots().iter().enumerate().filter(|(_, slot)| slot.tag() >= Tag::FIRST_COUNTED) {
-            let value = slot.take();
-            if let Some(reference) = value.as_reference() {
-                unconstrain(reference, self.class(), index);
+            let extra = self.0.extra.replace(ptr::null_mut());
+            // SAFETY: the block is the object's, and nothing borrows from it.
+            unsafe {
+                extra.drop_in_place();
+                heap::free(extra.cast(), size_of::<super::Extra>());
             }
+        }
+        for slot in self.slots().iter().filter(|slot| slot.tag() >= Tag::FIRST_COUNTED) {
+            if slot.tag() == Tag::Ref {
+                unconstrain(self, slot);
+            }
+            drop(slot.take());
         }
         if let Some(closure) = self.as_closure() {
             // SAFETY: the caller's promise.
@@ -239,17 +246,27 @@ pub unsafe fn is_plain(data: *const ObjectData) -> bool {
 /// # Safety
 /// The object [is plain](is_plain), and its count has reached zero.
 #[inline(never)]
-pub unsafe fn free_plain(data: *mut ObjectData) {
+pub unsafe fn free_plain(data: *mut ObjectData, depth: u32) {
+    /// So far down a tree of plain objects, this function calls itself, and nothing else counts the depth.
+    const MOST_DIRECT: u32 = 24;
     // SAFETY: nothing else points at it, and the flag hides it from the collector while its slots go.
     unsafe {
         let object = std::mem::ManuallyDrop::new(Object(Counted::adopt(data)));
         object.0.head.flags.set(Flags::EMPTIED);
-        for (index, slot) in object.slots().iter().enumerate() {
+        for slot in object.slots() {
             let value = &*slot.as_ptr();
-            if let Some(reference) = value.as_reference() {
-                unconstrain(reference, object.class(), index);
+            let inner = value.payload() as *mut ObjectData;
+            match value.tag() {
+                tag if tag < Tag::FIRST_COUNTED => continue,
+                Tag::Object if (*inner).head.is_unique() && depth < MOST_DIRECT && is_plain(inner) => {
+                    (*inner).head.count.set(0);
+                    free_plain(inner, depth + 1);
+                    continue;
+                }
+                Tag::Ref => unconstrain(&object, slot),
+                _ => {}
             }
-            release_held(value);
+            release_held(value, depth);
         }
         free_emptied(data);
     }
@@ -257,8 +274,11 @@ pub unsafe fn free_plain(data: *mut ObjectData) {
 
 #[cold]
 #[inline(never)]
-fn unconstrain(reference: &Reference, class: Class, slot: usize) {
-    reference.unconstrain(class.slot_property(slot));
+fn unconstrain(object: &Object, slot: &Slot) {
+    let index = (slot.as_ptr().addr() - object.slots().as_ptr().addr()) / size_of::<Slot>();
+    if let Some(reference) = slot.reference() {
+        reference.unconstrain(object.class().slot_property(index));
+    }
 }
 
 /// Gives back an object's id and its memory.

@@ -26,10 +26,15 @@ pub fn find(class: Class, name: &Str, scope: Option<Class>) -> Found {
         return Found::Dynamic;
     }
     let mention = Mention { class, name, scope };
-    FOUND.get(mention).unwrap_or_else(|| FOUND.put(mention, search(class, name, scope)))
+    FOUND.get(mention).unwrap_or_else(|| search_and_remember(mention))
 }
 
 #[inline(never)]
+fn search_and_remember(mention: Mention) -> Found {
+    FOUND.teach(mention, |lesson| Mention::recall(lesson, |it| _ = find(it.class, it.name, it.scope)));
+    FOUND.put(mention, search(mention.class, mention.name, mention.scope))
+}
+
 fn search(class: Class, name: &Str, scope: Option<Class>) -> Found {
     let Some(mut property) = class.property(name) else { return Found::Dynamic };
     if let Some(scope) = scope.filter(|&scope| scope != property.class && class.is_subclass_of(scope))

@@ -24,13 +24,18 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
         return if action.reads() { update_in_place(container, action, operand) } else { None };
     };
     for key in path {
-        let array = container.as_array_mut()?;
-        let position = array.position_of(key.plain_key()?).filter(|&it| array.lend(it).tag() == Tag::Array)?;
-        container = array.stored_mut(position);
+        container = inner_array(container.as_array_mut()?, key)?;
     }
     let array = container.as_array_mut()?;
     if action == Action::Assign {
-        return store(array, last, operand.clone()).ok().map(|_old| operand.clone());
+        let _old = match array.glance_mut(last) {
+            Some(element) if element.tag() != Tag::Ref => mem::replace(element, operand.clone()),
+            _ => store(array, last, operand.clone()).ok()?,
+        };
+        return Some(operand.clone());
+    }
+    if let Some(element) = array.glance_mut(last) {
+        return update_in_place(element, action, operand);
     }
     let position = array.position_of(last.plain_key()?)?;
     if array.may_hold_counted() {
@@ -39,6 +44,16 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
     let new = updated_number(&array.lend(position), action, operand)?;
     let old = array.replace_at(position, new.clone());
     Some(if gives_old(action) { old } else { new })
+}
+
+#[inline(always)]
+fn inner_array<'a>(array: &'a mut Array, key: &Value) -> Option<&'a mut Value> {
+    if let Some(element) = array.glance_mut(key) {
+        // SAFETY: it lives as long as the array is borrowed, which the borrow checker cannot tell of one of two returns.
+        return Some(unsafe { &mut *std::ptr::from_mut(element) });
+    }
+    let position = array.position_of(key.plain_key()?).filter(|&it| array.lend(it).tag() == Tag::Array)?;
+    Some(array.stored_mut(position))
 }
 
 /// Assigns an element and gives what is to be released, or else gives the value back.

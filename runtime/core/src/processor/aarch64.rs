@@ -73,6 +73,11 @@ pub fn divert(context: &mut libc::ucontext_t, function: extern "C" fn() -> !, re
     context.uc_mcontext.pc = function as usize as u64;
 }
 
+/// Has the standard library find out what the processor can do.
+pub fn detect_features() {
+    std::hint::black_box(std::arch::is_aarch64_feature_detected!("sha2"));
+}
+
 /// Sixteen bytes. A test gives a bit for each.
 #[derive(Clone, Copy)]
 pub struct Vector(uint8x16_t);

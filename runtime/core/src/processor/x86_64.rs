@@ -75,6 +75,11 @@ pub fn prefetch(address: *const u8) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
+/// Has the standard library ask the processor what it can do, which in a virtual machine takes long.
+pub fn detect_features() {
+    std::hint::black_box(is_x86_feature_detected!("avx2"));
+}
+
 /// The processor notices by itself that code has been written.
 pub fn publish_code(_: Range<usize>) {}
 

@@ -23,6 +23,9 @@ fn conform(value: &Value, coerce: impl FnOnce(&Value) -> Throws<Option<Value>>) 
 /// Whether a value has the type as it is. A deprecated form of callable is reported here, but by a built-in only when it calls it.
 #[inline]
 fn admits(declared: &Type, value: &Value, definition: &Definition, context: Context) -> Throws<bool> {
+    if declared.admits_at_once(value) {
+        return Ok(true);
+    }
     let value = value.dereferenced();
     let is_name = declared.has(Keywords::CALLABLE)
         && matches!(value.view(), View::String(_) | View::Array(_))

@@ -58,8 +58,8 @@ impl StrBuilder {
     pub fn push_int(&mut self, int: i64) {
         let length = decimal::length(int);
         let start = self.extend(length);
-        // SAFETY: each position is below the length.
-        decimal::spell(int, length, |at, byte| unsafe { start.add(at).write(byte) });
+        // SAFETY: there is room for it.
+        unsafe { decimal::spell_before(int, start.add(length)) };
     }
 
     #[inline]

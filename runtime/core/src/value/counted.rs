@@ -207,37 +207,39 @@ pub(crate) unsafe extern "C" fn free(head: *mut Head) {
         match (*head).kind {
             STRING => string::free(head.cast()),
             ARRAY => array::free(head.cast()),
-            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast()),
-            _ => free_nested(head),
+            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast(), 0),
+            _ => free_nested(head, 0),
         }
     }
 }
 
+/// `uncounted` is how many containers around this one are being freed without having added to the depth.
+///
 /// # Safety
 /// A container that is being freed gives up the value.
 #[inline(always)]
-pub(crate) unsafe fn release_held(value: &Value) {
+pub(crate) unsafe fn release_held(value: &Value, uncounted: u32) {
     let Some(head) = value.head() else { return };
     let count = head.count.get().wrapping_sub(1);
     head.count.set(count);
     if count == 0 {
         let (kind, record) = (head.kind, value.payload() as *mut Head);
         // SAFETY: nothing else points at it.
-        unsafe { if kind == STRING { string::free(record.cast()) } else { free_nested(record) } }
+        unsafe { if kind == STRING { string::free(record.cast()) } else { free_nested(record, uncounted) } }
     }
 }
 
 #[inline(never)]
-unsafe fn free_nested(head: *mut Head) {
+unsafe fn free_nested(head: *mut Head, uncounted: u32) {
     let depth = DEPTH.get();
     if depth >= DEEPEST {
         return postpone(head);
     }
-    DEPTH.set(depth + 1);
+    DEPTH.set(depth + uncounted + 1);
     // SAFETY: as for `free`.
     unsafe {
         match (*head).kind {
-            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast()),
+            OBJECT if object::lifetime::is_plain(head.cast()) => object::lifetime::free_plain(head.cast(), 0),
             ARRAY => array::free(head.cast()),
             _ => free_otherwise(head),
         }

@@ -27,21 +27,43 @@ pub fn length(int: i64) -> usize {
     estimate + usize::from(size >= POWERS[estimate]) + usize::from(int < 0)
 }
 
-/// Gives `put` each byte of an int, with its position below the [`length`].
+/// Writes an int at the end of a place that has room for it.
 #[inline(always)]
-pub fn spell(int: i64, length: usize, mut put: impl FnMut(usize, u8)) {
-    let (mut rest, mut end) = (int.unsigned_abs(), length);
-    // The first digit overwrites this, unless the int is negative.
-    put(0, b'-');
+pub fn spell(int: i64, place: &mut [u8]) {
+    assert!(length(int) <= place.len());
+    // SAFETY: it has the room.
+    unsafe { spell_before(int, place.as_mut_ptr_range().end) };
+}
+
+/// Writes an int so that it ends at `end`, and gives where it starts.
+///
+/// # Safety
+/// There is room for its [`length`].
+#[inline(always)]
+pub(crate) unsafe fn spell_before(int: i64, mut end: *mut u8) -> *mut u8 {
+    let mut prepend = |bytes: &[u8]| {
+        end = end.wrapping_sub(bytes.len());
+        // SAFETY: the caller's promise.
+        unsafe { end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+    };
+    let mut rest = int.unsigned_abs();
     while rest >= 100 {
-        let [tens, ones] = PAIRS[(rest % 100) as usize];
-        (rest, end) = (rest / 100, end - 2);
-        put(end, tens);
-        put(end + 1, ones);
+        prepend(&PAIRS[(rest % 100) as usize]);
+        rest /= 100;
     }
-    let [tens, ones] = PAIRS[rest as usize];
-    put(usize::from(int < 0), tens);
-    put(end - 1, ones);
+    // A single digit overwrites the zero before it, which takes no branch.
+    let has_two = rest >= 10;
+    let ([tens, ones], last) = (PAIRS[rest as usize], end.wrapping_sub(1));
+    let first = last.wrapping_sub(has_two.into());
+    // SAFETY: the caller's promise.
+    unsafe {
+        first.write(tens);
+        last.write(ones);
+        if int < 0 {
+            first.sub(1).write(b'-');
+        }
+    }
+    first.wrapping_sub((int < 0).into())
 }
 
 #[cfg(test)]
@@ -55,7 +77,8 @@ mod tests {
         let powers = (0..19).map(|exponent| 10_i64.pow(exponent)).chain((0..63).map(|exponent| 1 << exponent));
         for int in powers.flat_map(|power| [power - 1, power, -power, 1 - power]).chain([i64::MIN, i64::MAX]) {
             let mut text = vec![0; length(int)];
-            spell(int, length(int), |at, byte| text[at] = byte);
+            // SAFETY: the text has the room.
+            assert_eq!(unsafe { spell_before(int, text.as_mut_ptr_range().end) }, text.as_mut_ptr());
             assert_eq!(text, int.to_string().as_bytes());
             assert_eq!(parse_short(&text), (0..10_i64.pow(18)).contains(&int).then_some(int));
         }

@@ -1,5 +1,7 @@
 //! Strings: counted bytes that grow in place while they are unique.
 
+pub(crate) mod backwards;
+
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::fmt::{self, Display, Formatter, Write as _};
@@ -8,7 +10,7 @@ use std::mem::ManuallyDrop;
 use std::ops::{Bound, Deref, RangeBounds};
 use std::{ptr, slice};
 
-use sengi_abi::layout::{BYTE_STRING_STRIDE, IMMORTAL_COUNT, hash_bytes};
+use sengi_abi::layout::{BYTE_STRING_STRIDE, HASH_OF_NAME, IMMORTAL_COUNT, hash_bytes};
 use sengi_abi::literal::Bytes;
 
 use super::counted::{Counted, Flags, Head};
@@ -97,9 +99,11 @@ impl Str {
         if let 0..10 = int {
             return Str::from_byte(b'0' + int as u8);
         }
-        let mut text = StrBuilder::with_capacity(super::decimal::length(int));
-        text.push_int(int);
-        text.finish()
+        Str::joined_at_once(&[int.into()]).unwrap_or_else(|| {
+            let mut text = StrBuilder::with_capacity(super::decimal::length(int));
+            text.push_int(int);
+            text.finish()
+        })
     }
 
     /// What something displays as, with the bytes of any [`Str`] or [`Raw`] in it restored.
@@ -112,8 +116,10 @@ impl Str {
     #[inline]
     pub fn concat(parts: &[&[u8]]) -> Str {
         let mut joined = Str::with_capacity(parts.iter().map(|part| part.len()).sum());
-        // SAFETY: the string is new and has room for all the parts.
-        parts.iter().for_each(|part| unsafe { joined.push_unchecked(part) });
+        for part in parts {
+            // SAFETY: the string is new and has room for all the parts.
+            unsafe { joined.push_unchecked(part) };
+        }
         joined
     }
 
@@ -178,7 +184,8 @@ impl Str {
             Bound::Unbounded => self.len(),
         };
         let part = &self.as_bytes()[start..end];
-        if part.len() == self.len() { self.clone() } else { Str::new(part) }
+        // SAFETY: the part lies in a string.
+        if part.len() == self.len() { self.clone() } else { unsafe { backwards::copy_part(part) } }
     }
 
     /// The same bytes for a cache to keep, which leaves the program's own string unshared and free to go.
@@ -195,29 +202,35 @@ impl Str {
     /// ASCII lowercase, without a copy if nothing changes.
     #[inline]
     pub fn lowercase(&self) -> Str {
-        if bytes::position(self, |lanes| lanes.between(b'A', b'Z')).is_none() {
-            return self.clone();
+        match bytes::position(self, |lanes| lanes.between(b'A', b'Z')) {
+            Some(_) => self.mapped(|byte| byte.to_ascii_lowercase()),
+            None => self.clone(),
         }
-        let lower = Str::with_capacity(self.len());
-        // SAFETY: the string is new, and each of its bytes is written.
-        unsafe {
-            let start = lower.start();
-            self.iter().enumerate().for_each(|(at, byte)| start.add(at).write(byte.to_ascii_lowercase()));
-            lower.set_length(self.len());
-        }
-        lower
     }
 
     /// The hash that it has as an array key. Only the first call has to work it out.
     #[inline(always)]
     pub fn key_hash(&self) -> u32 {
-        if self.0.hash.get() == 0 { self.compute_hash() } else { self.0.hash.get() }
+        if self.0.hash.get() == 0 { Str::compute_hash(self.lend()) } else { self.0.hash.get() }
+    }
+
+    /// That hash, if it is at hand and says that the string is no integer key.
+    #[inline(always)]
+    pub(crate) fn hash_as_name(&self) -> Option<u32> {
+        Some(self.0.hash.get()).filter(|hash| hash & HASH_OF_NAME != 0)
+    }
+
+    /// A handle without a count, which unlike a `&Str` is passed in a register.
+    #[inline(always)]
+    pub(crate) fn lend(&self) -> Text {
+        // SAFETY: the copy is never dropped.
+        Text::new(unsafe { ptr::read(self) })
     }
 
     #[inline(never)]
-    fn compute_hash(&self) -> u32 {
-        self.0.hash.set(hash_bytes(self));
-        self.0.hash.get()
+    fn compute_hash(text: Text) -> u32 {
+        text.0.hash.set(hash_bytes(&text));
+        text.0.hash.get()
     }
 
     /// The bytes as text, if they are UTF-8. Only the first call has to look at them.

@@ -44,7 +44,12 @@ fn are_unordered_numbers(left: &Value, right: &Value) -> bool {
 #[inline(always)]
 fn extreme_argument(value: &Value, values: &[Value], wanted: Ordering) -> Throws<Value> {
     if values.is_empty() {
-        return extreme_element(value, wanted);
+        return match value.as_array().and_then(Array::as_ints) {
+            Some(&[first, ref rest @ ..]) => {
+                Ok(rest.iter().fold(first, |best, &int| if int.cmp(&best) == wanted { int } else { best }).into())
+            }
+            _ => extreme_element(value, wanted),
+        };
     }
     extreme(value.clone(), values.iter().cloned(), wanted, |other, best| {
         let is_pair_for_max = wanted.is_gt() && values.len() == 1;
@@ -62,11 +67,7 @@ fn extreme_element(value: &Value, wanted: Ordering) -> Throws<Value> {
     let array = value.as_array().ok_or_else(|| not_an_array(1, value))?;
     let mut values = array.values();
     let first = values.next().ok_or_else(|| argument_error(1, "must contain at least one element"))?;
-    match array.as_ints() {
-        Some(ints) if wanted.is_lt() => Ok(ints.iter().copied().min().into()),
-        Some(ints) => Ok(ints.iter().copied().max().into()),
-        None => extreme(first, values, wanted, |other, best| Ok(compare(best, other)? == wanted.reverse())),
-    }
+    extreme(first, values, wanted, |other, best| Ok(compare(best, other)? == wanted.reverse()))
 }
 
 #[builtin(frameless, intrinsic = Min, predicts = AnArgument)]

@@ -28,7 +28,7 @@ fn put_number(out: &mut Vec<u8>, number: i64, width: usize) {
     }
     let start = out.len();
     out.resize(start + length, 0);
-    decimal::spell(number, length, |at, byte| out[start + at] = byte);
+    decimal::spell(number, &mut out[start..start + length]);
 }
 
 /// Appends hours and minutes, as in `+01:00`.

@@ -51,7 +51,7 @@ pub trait Subject: Clone + 'static {
         self.label(reflector);
         match reflector.native::<State<Self>>() {
             Some(state) => drop(state.0.replace(self)),
-            None => _ = reflector.native_or(|| State(RefCell::new(self))),
+            None => reflector.set_native(State(RefCell::new(self))),
         }
     }
 

@@ -12,8 +12,8 @@ fn strtolower(string: &Str) -> Str {
 }
 
 #[builtin(pure, intrinsic = Uppercase, text = KeepsCharacters)]
-fn strtoupper(string: &[u8]) -> Str {
-    map_bytes(string, |byte| byte.to_ascii_uppercase())
+fn strtoupper(string: &Str) -> Str {
+    string.mapped(|byte| byte.to_ascii_uppercase())
 }
 
 fn with_first(text: &Str, change: fn(&u8) -> u8) -> Str {

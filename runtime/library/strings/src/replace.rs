@@ -170,7 +170,7 @@ fn coerced_list(from: &Value) -> Throws<Str> {
 
 fn exchange_byte(text: &Str, from: u8, to: u8) -> Str {
     match find_byte(text, from) {
-        Some(_) => map_bytes(text, |byte| if byte == from { to } else { byte }),
+        Some(_) => text.mapped(|byte| if byte == from { to } else { byte }),
         None => text.clone(),
     }
 }

@@ -3,10 +3,11 @@
 mod blob;
 mod callbacks;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use sengi_core::{Callable, Resource, ResourceState, Throws, Tracer, Value, basedir};
+use sengi_core::process::lessons;
+use sengi_core::{Callable, Global, Resource, ResourceState, Throws, Tracer, Value, basedir};
 use sengi_libsqlite::{Connection, Datum, Result};
 
 pub use crate::callbacks::Manner;
@@ -17,6 +18,8 @@ pub const OPEN_CREATE: i64 = 4;
 pub const DETERMINISTIC: i64 = 2048;
 
 pub const NO_EXTENSIONS: &str = "a static executable cannot load SQLite extensions";
+
+static IS_PREPARED: Global<Cell<bool>> = Global::new(Cell::new(false));
 
 pub fn to_value(datum: Datum) -> Value {
     match datum {
@@ -79,6 +82,9 @@ pub struct Database {
 
 impl Database {
     pub fn open(path: &[u8], flags: i32, manner: &'static Manner) -> Result<Database> {
+        if !IS_PREPARED.replace(true) {
+            lessons::note(|_| IS_PREPARED.set(sengi_libsqlite::initialize()), &[]);
+        }
         let connection = Connection::open(path, flags)?;
         // A negative id leaves the program's own resources theirs.
         let id = -(Rc::as_ptr(&connection).addr() as i64);

@@ -76,6 +76,12 @@ pub struct Connection {
     authorizer: RefCell<Option<Rc<Authorizer>>>,
 }
 
+/// Sets up the tables that all connections share, and says whether that worked. It seeds no random generator.
+pub fn initialize() -> bool {
+    // SAFETY: the call has no preconditions.
+    unsafe { ffi::sqlite3_initialize() == ffi::SQLITE_OK }
+}
+
 impl Connection {
     pub fn open(path: &[u8], flags: i32) -> Result<Rc<Connection>> {
         let mut raw = null_mut();

@@ -9,6 +9,9 @@ mod unicode;
 
 use std::sync::OnceLock;
 
+use sengi_core::abi::layout::hash_bytes;
+use sengi_core::memo::Memo;
+
 pub use self::registry::{ASCII, ENCODINGS, UTF8};
 use self::seven_bit::Utf7;
 use self::shifting::Shifting;
@@ -80,9 +83,18 @@ impl Encoding {
         if is_wanted(&UTF8.name) {
             return Some(UTF8);
         }
+        thread_local! {
+            static FOUND: Memo<Box<[u8]>, &'static Encoding, 16> = const { Memo::empty() };
+        }
+        let hash = hash_bytes(name).into();
+        if let Some(known) = FOUND.with(|found| found.get(hash, |spelling| **spelling == *name)) {
+            return Some(known);
+        }
         // No encoding has another's name for an alias, so the first name or alias that fits is the one.
         let by_name = || ENCODINGS.iter().find(|it| is_wanted(&it.name) || it.aliases.iter().any(is_wanted));
-        by_name().or_else(|| ENCODINGS.iter().find(|it| is_wanted(&it.mime_name)))
+        let encoding = by_name().or_else(|| ENCODINGS.iter().find(|it| is_wanted(&it.mime_name)))?;
+        FOUND.with(|found| found.put(hash, name.into(), encoding));
+        Some(encoding)
     }
 
     /// The size of every character, if they all have the same.

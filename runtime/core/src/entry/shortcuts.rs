@@ -1,0 +1,100 @@
+//! The commonest cases of the commonest entries, in functions that call nothing and so save no registers.
+//!
+//! Each ends in a jump to the general entry for any other case, with its words as they came.
+
+use std::mem::ManuallyDrop;
+
+use super::{Flag, general, passed};
+use crate::{Str, Tag, Value};
+
+#[inline(always)]
+fn glance(container: &Value, key: &Value) -> Option<ManuallyDrop<Value>> {
+    container.as_array()?.glance(key)
+}
+
+/// A copy of an element that is there and is no reference.
+#[inline(always)]
+fn plain(element: &Value) -> Option<Value> {
+    (!matches!(element.tag(), Tag::Undef | Tag::Ref)).then(|| element.clone())
+}
+
+pub extern "C" fn array_find(array: passed::Lent, key: passed::Lent) -> ManuallyDrop<Value> {
+    match glance(&array, &key) {
+        Some(element) => element,
+        None => general::array_find(array, key),
+    }
+}
+
+pub extern "C" fn array_find_named(
+    array: passed::Lent,
+    key: passed::Lent,
+    cache: passed::Cache,
+) -> ManuallyDrop<Value> {
+    if let Some(cache) = cache
+        && let Some((element, offset)) =
+            array.as_array().and_then(|array| array.glance_near(&key, cache.target().addr()))
+    {
+        cache.guess(offset);
+        return element;
+    }
+    general::array_find_named(array, key, cache)
+}
+
+pub extern "C" fn isset_element(container: passed::Lent, key: passed::Lent) -> Flag {
+    match glance(&container, &key).map(|element| element.tag()) {
+        Some(tag) if tag != Tag::Ref => Flag((tag > Tag::Null).into()),
+        _ => general::isset_element(container, key),
+    }
+}
+
+pub extern "C" fn read_element(container: passed::Lent, key: passed::Lent) -> Value {
+    match glance(&container, &key).and_then(|element| plain(&element)) {
+        Some(element) => element,
+        None => general::read_element(container, key),
+    }
+}
+
+pub extern "C" fn read_list_element(container: passed::Lent, key: passed::Lent) -> Value {
+    match glance(&container, &key).and_then(|element| plain(&element)) {
+        Some(element) => element,
+        None => general::read_list_element(container, key),
+    }
+}
+
+pub extern "C" fn read_element_quietly(container: passed::Lent, key: passed::Lent) -> Value {
+    match glance(&container, &key) {
+        Some(element) if element.is_undef() => Value::NULL,
+        Some(element) if element.tag() != Tag::Ref => Value::clone(&element),
+        _ => general::read_element_quietly(container, key),
+    }
+}
+
+pub extern "C" fn assign_element(value: passed::Owned, key: passed::Lent, root: passed::Slot) {
+    let value = ManuallyDrop::new(value);
+    // SAFETY: compiled code passes the address of a variable, and the value is only passed on if it was not stored.
+    if unsafe { (*root.0).as_array_mut().and_then(|array| array.store_at_a_glance(&key, &value)) }.is_none() {
+        general::assign_element(ManuallyDrop::into_inner(value), key, root);
+    }
+}
+
+pub extern "C" fn concat(parts: passed::LentList) -> Value {
+    match Str::joined_at_once(parts.all()) {
+        Some(joined) => joined.into(),
+        None => general::concat(parts),
+    }
+}
+
+pub extern "C" fn read_property(
+    object: passed::Lent,
+    name: passed::Text,
+    scope: passed::Class,
+    cache: passed::Cache,
+) -> Value {
+    if let Some((object, cache)) = object.as_object().zip(cache)
+        && let Some(slot) = cache.slot_in(object, scope)
+        && let Some(value) = slot.peek(plain)
+    {
+        return value;
+    }
+    general::read_property(object, name, scope, cache)
+}
