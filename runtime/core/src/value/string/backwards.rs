@@ -155,8 +155,8 @@ impl Str {
         if self.0.as_ptr() == other.0.as_ptr() {
             return true;
         }
-        // SAFETY: the word ends inside the string, and starts there or in its header.
         let word = |text: &Str, end: usize| {
+            // SAFETY: the word ends inside the string, and starts there or in its header.
             u64::from_le_bytes(unsafe { text.start().add(end).sub(8).cast::<[u8; 8]>().read() })
         };
         let mut end = self.len();
