@@ -49,6 +49,8 @@ fn main() -> Result<(), Error> {
         Some(path) => Script::read(path.as_ref())?,
         None => Script::new("sample.php".as_ref(), SAMPLE),
     };
-    report(&script, &["const-fold"])?.iter().for_each(|line| println!("{line}"));
+    for line in report(&script, &["const-fold"])?.iter() {
+        println!("{line}");
+    }
     Ok(())
 }

@@ -286,7 +286,9 @@ fn build_turns_a_composer_project_into_its_programs() {
         ("vendor/autoload.php", autoloader),
     ]);
     assert!(folder.sengi("build").status.success());
-    ["src", "data", "vendor"].iter().for_each(|name| folder.remove(name));
+    for name in ["src", "data", "vendor"].iter() {
+        folder.remove(name);
+    }
     assert_eq!(folder.printed_by("build/tool"), "embedded");
     assert!(text(&folder.sengi("build").stderr).contains("run `composer install` first"));
 }
@@ -317,7 +319,9 @@ fn build_follows_the_rules_of_each_package() {
     .assert_eq(&text(&folder.sengi("build").stderr));
     let listed = listing(&folder, "build --list");
     assert!(!listed.contains("password") && !listed.contains("README"), "{listed}");
-    ["lib", "vendor"].iter().for_each(|name| folder.remove(name));
+    for name in ["lib", "vendor"].iter() {
+        folder.remove(name);
+    }
     assert_eq!(folder.printed_by("build/tool"), "hello");
 }
 

@@ -29,8 +29,11 @@ fn run_page(page: &Path) -> usize {
         if let Some((_, name)) = heading.split_once(' ') {
             fs::write(folder.path().join(name), body).unwrap();
         }
+        if heading != "console" {
+            continue;
+        }
         let steps = format!("\n{}", body.trim_end());
-        for step in steps.split("\n$ ").skip(1).filter(|_| heading == "console") {
+        for step in steps.split("\n$ ").skip(1) {
             let (command, wanted) = step.split_once('\n').unwrap_or((step, ""));
             if OPTIONAL_TOOLS
                 .iter()

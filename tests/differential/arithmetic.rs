@@ -62,7 +62,9 @@ impl Generator {
         }
         this.in_function = false;
         text += "$p = [$argc, 2, 3]; $q = [7, 8, $argc]; $o = new Box($argc);\n";
-        SCALARS.iter().for_each(|name| text += &format!("{name} = $argc ? {} : 0;\n", this.literal()));
+        for name in SCALARS.iter() {
+            text += &format!("{name} = $argc ? {} : 0;\n", this.literal());
+        }
         for _ in 0..2 {
             let body = this.statements(2);
             text += &format!(

@@ -23,7 +23,9 @@ fn assert_targets_agree(module: impl Fn(&Options) -> Module, c_source: &str) {
         let native = Executable::linked(&object(Target::HOST), c_source, &[]).prints();
         let Some(emulated) = Executable::emulated(&object(Target::AArch64), c_source) else { return };
         assert!(!native.is_empty() && native.len() == emulated.len(), "{native}\n{emulated}");
-        native.lines().zip(emulated.lines()).for_each(|(native, emulated)| assert_eq!(native, emulated));
+        for (native, emulated) in native.lines().zip(emulated.lines()) {
+            assert_eq!(native, emulated);
+        }
     }
 }
 
@@ -151,7 +153,9 @@ impl Generator<'_> {
         self.builder.jump(round, &[rounds, self.words[0]]);
         self.builder.switch_to(round);
         self.words.push(state[1]);
-        (0..self.rng.usize(5..70)).for_each(|_| self.step());
+        for _ in 0..self.rng.usize(5..70) {
+            self.step();
+        }
         let digest = self.words.clone().into_iter().fold(state[1], |digest, word| {
             let spread = self.with(Operator::Mul, digest, 31);
             self.builder.compute(Operator::Add, spread, word)
@@ -182,7 +186,9 @@ fn random_functions_give_the_same_on_both() {
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let module = |options: &Options| {
         let mut module = Module::new("random".as_ref(), options);
-        seeds.clone().for_each(|seed| add_random_function(&mut module, seed));
+        for seed in seeds.clone() {
+            add_random_function(&mut module, seed);
+        }
         module.run(Pass::DeadCode).unwrap();
         module
     };

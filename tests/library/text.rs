@@ -34,7 +34,9 @@ fn version_1_still_reads_and_means_the_same() {
         Executable::linked(&module.object().unwrap(), include_str!("version-1.c"), &["-fPIE", "-pie"]).prints(),
         prints
     );
-    PASSES.into_iter().for_each(|pass| module.run(pass).unwrap());
+    for pass in PASSES {
+        module.run(pass).unwrap();
+    }
     assert_eq!(
         Executable::linked(&module.object().unwrap(), include_str!("version-1.c"), &["-no-pie"]).prints(),
         prints

@@ -462,7 +462,7 @@ impl FunctionDeclaration {
 
     /// The class whose private members it can see, if that is the same on every call.
     pub fn scope(&self) -> Option<ClassId> {
-        self.class.filter(|_| !self.flags.contains(FunctionFlags::DYNAMIC_SCOPE))
+        if self.flags.contains(FunctionFlags::DYNAMIC_SCOPE) { None } else { self.class }
     }
 
     /// Whether a call of it warns if the result is not used.
@@ -484,7 +484,9 @@ impl ClassDeclaration {
         let mut class = self.clone();
         let constants = class.constants.iter_mut().map(|constant| &mut constant.annotations);
         let members = constants.chain(class.properties.iter_mut().map(|property| &mut property.annotations));
-        members.chain([&mut class.annotations]).for_each(|annotations| annotations.doc_comment = None);
+        for annotations in members.chain([&mut class.annotations]) {
+            annotations.doc_comment = None;
+        }
         class
     }
 }

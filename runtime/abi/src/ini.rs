@@ -188,7 +188,8 @@ impl<'a> Parser<'a> {
 
     fn raw_value(&mut self) -> Setting {
         let line = self.until(b"\n\r");
-        let last_quote = line.iter().rposition(|&byte| byte == b'"').filter(|_| line.starts_with(b"\"")).unwrap_or(0);
+        let last_quote =
+            if line.starts_with(b"\"") { line.iter().rposition(|&byte| byte == b'"').unwrap_or(0) } else { 0 };
         let end = last_quote + line[last_quote..].iter().take_while(|&&byte| byte != b';').count();
         let value = line[..end].trim_ascii_end();
         Setting::Text(if let [b'"', inside @ .., b'"'] = value { inside } else { value }.to_vec())
@@ -284,7 +285,9 @@ impl<'a> Parser<'a> {
                 [b'$', b'{', ..] => text.extend(self.variable()?),
                 _ => {
                     last_word = self.word(stops);
-                    if let Some((_, token)) = keyword(last_word).filter(|_| stops.contains(&b'=')) {
+                    if let Some((_, token)) = keyword(last_word)
+                        && stops.contains(&b'=')
+                    {
                         return Err(self.error(token));
                     }
                     let is_name = last_word.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');

@@ -73,7 +73,7 @@ impl Kinds {
 
     /// The tag, if the set has exactly one.
     pub fn single(self) -> Option<Tag> {
-        self.tags().next().filter(|_| self.bits().is_power_of_two())
+        if self.bits().is_power_of_two() { self.tags().next() } else { None }
     }
 
     pub fn tags(self) -> impl Iterator<Item = Tag> {

@@ -30,7 +30,10 @@ fn is_private(file: &Metadata) -> bool {
 impl Folder {
     /// `None` if it cannot be had, or someone else could put files into it.
     pub fn named(name: &str, largest: u64) -> Option<Folder> {
-        let path = root().filter(|_| std::env::var_os(SWITCH).is_none())?.join(name);
+        if std::env::var_os(SWITCH).is_some() {
+            return None;
+        }
+        let path = root()?.join(name);
         DirBuilder::new().recursive(true).mode(0o700).create(&path).ok()?;
         fs::metadata(&path).is_ok_and(|found| is_private(&found)).then_some(Folder { path, largest })
     }

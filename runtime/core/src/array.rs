@@ -76,7 +76,9 @@ impl Array {
         let mut array = Array::with_storage(Storage::packing(value.tag()), count);
         let data = array.unique();
         // SAFETY: the storage suits the value and has the room.
-        (0..count).for_each(|position| unsafe { data.write(position, value.clone()) });
+        for position in 0..count {
+            unsafe { data.write(position, value.clone()) };
+        }
         data.length = count;
         array
     }

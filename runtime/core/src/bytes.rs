@@ -40,7 +40,11 @@ pub(crate) unsafe fn copy(bytes: &[u8], target: *mut u8) {
     unsafe {
         match bytes.len() {
             0 => {}
-            length @ 1..4 => [0, length / 2, length - 1].into_iter().for_each(|at| target.add(at).write(bytes[at])),
+            length @ 1..4 => {
+                for at in [0, length / 2, length - 1] {
+                    target.add(at).write(bytes[at]);
+                }
+            }
             4..8 => copy_ends::<4>(bytes, target),
             8..16 => copy_ends::<8>(bytes, target),
             16..=32 => copy_ends::<16>(bytes, target),

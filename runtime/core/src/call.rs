@@ -83,7 +83,9 @@ impl Receiver {
 
     #[inline]
     pub(crate) fn retain(self) -> Receiver {
-        self.object().inspect(|object| object.0.head.retain());
+        if let Some(object) = self.object() {
+            object.0.head.retain();
+        }
         self
     }
 
@@ -232,7 +234,9 @@ impl Function {
             (&**name, value.or_else(|| first.as_ref().map(Value::from)).unwrap_or_default())
         });
         let mut variables = self.captured_variables();
-        statics.for_each(|(name, value)| variables.insert(name, value));
+        for (name, value) in statics {
+            variables.insert(name, value);
+        }
         variables
     }
 

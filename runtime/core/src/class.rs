@@ -143,7 +143,7 @@ impl Class {
     }
 
     fn marker(self, name: &str) -> Option<&'static Attribute> {
-        attribute(&self.0.declaration.annotations, name).filter(|_| self.is_internal())
+        if self.is_internal() { attribute(&self.0.declaration.annotations, name) } else { None }
     }
 
     /// Why `new` refuses a built-in class.

@@ -74,7 +74,9 @@ pub struct Constant {
 static DEFINED: Global<RefCell<NameTable<&'static Constant>>> = Global::new(RefCell::new(NameTable::new()));
 static BUILTIN: Global<LazyCell<NameTable<&'static BuiltinConstant>>> = Global::new(LazyCell::new(|| {
     let mut table = NameTable::new();
-    builtins().for_each(|constant| table.insert(constant.name, constant));
+    for constant in builtins() {
+        table.insert(constant.name, constant);
+    }
     table
 }));
 
@@ -113,7 +115,9 @@ fn key(name: &[u8]) -> Vec<u8> {
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Constant> {
-    if let Some(&constant) = DEFINED.borrow().get(name).filter(|_| name.first() != Some(&b'\\')) {
+    if !name.starts_with(b"\\")
+        && let Some(&constant) = DEFINED.borrow().get(name)
+    {
         return Some(constant);
     }
     let key = key(name.strip_prefix(b"\\").unwrap_or(name));
@@ -140,7 +144,8 @@ pub(crate) fn find_either(name: &[u8], fallback: &[u8]) -> Throws<&'static Const
     if name == ROOT_CONSTANT.as_bytes() {
         return Ok(&ROOT);
     }
-    find(name).or_else(|| find(fallback).filter(|_| !fallback.is_empty())).ok_or_else(|| undefined(name))
+    let global = || if fallback.is_empty() { None } else { find(fallback) };
+    find(name).or_else(global).ok_or_else(|| undefined(name))
 }
 
 /// How many have been defined or looked up.

@@ -172,7 +172,10 @@ impl Object {
 
     /// The value of a backed enum's case, and otherwise null.
     pub fn case_value(&self) -> Value {
-        self.slots().get(1).filter(|_| self.class().is_enum()).map_or(Value::NULL, Slot::get)
+        match self.slots() {
+            [_, value, ..] if self.class().is_enum() => value.get(),
+            _ => Value::NULL,
+        }
     }
 
     #[inline(always)]

@@ -51,7 +51,10 @@ pub fn begin() {
 
 /// Has a server pass on the headers and all that has left the output buffers.
 pub fn flush() {
-    let Some(client) = client().filter(|_| !connection::is_lost()) else { return };
+    let Some(client) = client() else { return };
+    if connection::is_lost() {
+        return;
+    }
     begin();
     if !client.flush() {
         connection::lose();

@@ -315,7 +315,9 @@ impl<'a> Place<'a> {
             return Err(error(format_args!("Cannot access uninitialized non-nullable {kind} {property} by reference")));
         }
         let reference = self.slot.make_reference();
-        self.property.inspect(|property| reference.constrain(property));
+        if let Some(property) = self.property {
+            reference.constrain(property);
+        }
         Ok(reference)
     }
 

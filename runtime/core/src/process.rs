@@ -153,7 +153,9 @@ fn run_scripts() -> Throws<()> {
 
 /// `exit`: unwinds without running `catch` or `finally` blocks.
 pub fn exit(status: Option<i32>) -> Thrown {
-    status.inspect(|&status| STATUS.set(status));
+    if let Some(status) = status {
+        STATUS.set(status);
+    }
     pending::raise(Pending::Exit)
 }
 

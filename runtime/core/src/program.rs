@@ -136,7 +136,7 @@ pub fn root() -> Option<&'static [u8]> {
 
 /// The executable's path, if that is the [`root`]. Nothing on disk can lie under it.
 pub(crate) fn sealed_root() -> Option<&'static [u8]> {
-    root().filter(|_| overview().root == Root::Executable)
+    if overview().root == Root::Executable { root() } else { None }
 }
 
 pub fn overview() -> &'static Overview {

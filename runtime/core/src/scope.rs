@@ -90,7 +90,7 @@ impl Scope {
     }
 
     fn forget_undefined(&self) {
-        for (name, variable) in self.variables.take().iter() {
+        for (name, variable) in self.variables.take() {
             if variable.slot.is_undef() && !variable.is_pinned.get() {
                 self.spare.borrow_mut().push(variable.clone());
             } else {
@@ -128,7 +128,9 @@ impl Scope {
 
 impl OpaqueState for Scope {
     fn trace(&self, tracer: &mut Tracer) {
-        self.variables.borrow().items().iter().for_each(|variable| tracer.slot(&variable.slot));
+        for variable in self.variables.borrow().items() {
+            tracer.slot(&variable.slot);
+        }
     }
 }
 

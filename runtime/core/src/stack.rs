@@ -116,11 +116,14 @@ impl Frame {
 
     fn function(&self) -> Option<&Function> {
         let is_saved = self.definition.declaration().is_none() || self.definition.has_dynamic_scope();
-        self.saved::<Option<&Function>>(SAVED_FUNCTION_OFFSET).filter(|_| is_saved)?
+        if is_saved { self.saved::<Option<&Function>>(SAVED_FUNCTION_OFFSET)? } else { None }
     }
 
     fn receiver(&self) -> Receiver {
-        self.saved(SAVED_RECEIVER_OFFSET).filter(|_| self.scope().is_some()).unwrap_or(Receiver::NONE)
+        match self.saved(SAVED_RECEIVER_OFFSET) {
+            Some(receiver) if self.scope().is_some() => receiver,
+            _ => Receiver::NONE,
+        }
     }
 
     /// What `self` names.
@@ -129,7 +132,7 @@ impl Frame {
     }
 
     pub fn this(&self) -> Option<Object> {
-        self.receiver().object().filter(|_| !self.definition.is_static()).cloned()
+        if self.definition.is_static() { None } else { self.receiver().object().cloned() }
     }
 
     /// A closure that was inlined has saved no receiver, but has a `$this` unless it is static.
@@ -181,7 +184,7 @@ impl Frame {
 
     /// `None` in a built-in or in the prelude.
     pub fn location(&self) -> Option<Location> {
-        let declaration = self.definition.declaration().filter(|_| !self.definition.is_internal())?;
+        let declaration = self.definition.user_declaration()?;
         Some(Location { file: program::unit_path(declaration.unit), line: self.line.into() })
     }
 }

@@ -124,7 +124,9 @@ impl Type {
         for name in declared.classes.iter_mut().flatten() {
             *name = context.relative(name).flatten().map_or_else(|| name.clone(), name_of);
         }
-        if let Some(called) = context.called.filter(|_| self.has(Keywords::STATIC)) {
+        if let Some(called) = context.called
+            && self.has(Keywords::STATIC)
+        {
             declared.keywords -= Keywords::STATIC;
             declared.classes.push(vec![name_of(called)]);
         }

@@ -160,7 +160,8 @@ impl Site {
         }
         let compiled =
             include::unit_at(script.as_os_str().as_bytes()).map(|unit| os_path(&program::unit(unit).path).to_owned());
-        let Some(real) = compiled.or_else(|| script.canonicalize().ok().filter(|_| self.runs_any_script)) else {
+        let on_disk = || if self.runs_any_script { script.canonicalize().ok() } else { None };
+        let Some(real) = compiled.or_else(on_disk) else {
             return false;
         };
         // A link gives a script a second name, and the rules hold for the real one too.

@@ -102,7 +102,7 @@ pub fn name_of(address: IpAddr) -> Option<CString> {
         libc::freeaddrinfo(list);
         code
     };
-    CStr::from_bytes_until_nul(&name).ok().filter(|_| code == 0).map(CStr::to_owned)
+    if code == 0 { CStr::from_bytes_until_nul(&name).ok().map(CStr::to_owned) } else { None }
 }
 
 pub enum QueryFailure {

@@ -41,11 +41,15 @@ impl Array {
         if old.is_hash() {
             copy.copy_index(old);
             for entry in copy.entries_mut() {
-                entry.key.as_ref().inspect(|key| key.0.head().retain());
+                if let Some(key) = entry.key.as_ref() {
+                    key.0.head().retain();
+                }
                 own(&mut entry.value, self);
             }
         } else {
-            copy.values_mut().iter_mut().for_each(|value| own(value, self));
+            for value in copy.values_mut().iter_mut() {
+                own(value, self);
+            }
         }
         self.become_copy(Array(Counted::allocate(copy, 0)));
     }
@@ -74,7 +78,10 @@ impl Array {
             _ => storage == self.0.storage(),
         };
         if !is_same_storage || run.is_empty() {
-            return run.for_each(|position| self.push(source.lend(position).copied_element()));
+            for position in run {
+                self.push(source.lend(position).copied_element());
+            }
+            return;
         }
         match self.0.head.is_unique() {
             true => {}
@@ -91,6 +98,8 @@ impl Array {
             ptr::copy_nonoverlapping(source.0.data.add(run.start * size), data.data.add(start * size), run.len() * size)
         };
         data.length = needed;
-        data.values_mut().iter_mut().skip(start).for_each(|value| own(value, source));
+        for value in data.values_mut().iter_mut().skip(start) {
+            own(value, source);
+        }
     }
 }

@@ -179,7 +179,9 @@ impl ArrayData {
             unsafe { ptr::copy_nonoverlapping(old.0.data.cast::<Entry>(), self.data.cast(), self.used) };
             let buckets = self.buckets();
             if !buckets.is_empty() {
-                old.0.entries().iter().enumerate().for_each(|(position, entry)| link(buckets, entry.hash, position));
+                for (position, entry) in old.0.entries().iter().enumerate() {
+                    link(buckets, entry.hash, position);
+                }
             }
             return;
         }

@@ -233,6 +233,7 @@ impl Array {
         // The loop works on copies of the fields, which can stay in registers.
         let fields = |list: &ArrayData| (list.data, list.storage(), list.capacity as usize);
         let ((mut data, mut storage, mut capacity), mut length) = (fields(list), 1);
+        // Unlike a `for`, this lets an iterator choose its own loop once.
         values.for_each(|value| {
             if length == capacity || (storage != Storage::Values && storage != Storage::packing(value.tag())) {
                 list.length = length;

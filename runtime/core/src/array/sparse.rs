@@ -81,7 +81,9 @@ impl Array {
         let elements = data.data.cast::<Value>();
         // SAFETY: there is room, and the positions from the end on own nothing.
         unsafe {
-            (end..position).for_each(|hole| elements.add(hole).write(Value::UNDEF));
+            for hole in end..position {
+                elements.add(hole).write(Value::UNDEF);
+            }
             elements.add(position).write(value);
             if end == 0 && position > 0 {
                 elements.write(Value::from_parts(Tag::Undef, position as u64));

@@ -85,7 +85,9 @@ fn exercise(seed: u64) {
             }
         }
         model.assert_matches(&array);
-        before.inspect(|(copy, model)| model.assert_matches(copy));
+        if let Some((copy, model)) = before {
+            model.assert_matches(copy);
+        }
     }
 }
 
@@ -94,6 +96,8 @@ fn arrays_behave_as_ordered_maps_and_free_all_that_they_hold() {
     let usage = heap::usage();
     heap::tests::freed_blocks_serve_other_sizes();
     crate::value::string::backwards::tests::strings_of_every_short_length_are_cut_joined_and_compared();
-    (0..48).for_each(exercise);
+    for seed in 0..48 {
+        exercise(seed);
+    }
     assert_eq!(heap::usage(), usage);
 }

@@ -74,7 +74,8 @@ impl Builtin {
             return Err(mismatch(&if is_nullable { "resource or null" } else { "resource" }));
         }
         let inferred = types::Type::of_keywords(keywords);
-        let written = self.function().definition().parameter_type(position).filter(|_| parameter.checks_written);
+        let written =
+            if parameter.checks_written { self.function().definition().parameter_type(position) } else { None };
         let declared = written.unwrap_or(&inferred);
         let coerced = match value.as_reference() {
             Some(_) => None,

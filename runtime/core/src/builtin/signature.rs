@@ -11,7 +11,7 @@ impl Builtin {
         let has_result = !matches!(self.name, "__construct" | "__destruct");
         Signature {
             parameters: self.parameters.iter().map(ParameterSpec::declaration).collect(),
-            returns: declared(self.returns, self.written_returns).filter(|_| has_result),
+            returns: if has_result { declared(self.returns, self.written_returns) } else { None },
             returns_reference: false,
         }
     }

@@ -205,7 +205,9 @@ impl Function {
         let is_plain = |list: &&Array| {
             list.is_packed() && !list.as_stored_values().unwrap_or_default().iter().any(|it| it.tag() == Tag::Ref)
         };
-        match source.as_array().filter(is_plain).filter(|_| self.by_reference == 0 && arguments.is_packed()) {
+        let takes_run = self.by_reference == 0 && arguments.is_packed();
+        let run = if takes_run { source.as_array().filter(is_plain) } else { None };
+        match run {
             Some(list) if arguments.is_empty() => *arguments = list.clone(),
             Some(list) => arguments.push_run(list, 0..list.len()),
             None if arguments.is_packed() => self.spread_each(arguments, source)?,

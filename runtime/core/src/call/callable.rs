@@ -84,7 +84,9 @@ impl CallableData {
             let data = closure.0.as_ptr().cast::<CallableData>();
             let record = data.add(1).cast::<Function>();
             function.captures = record.add(1).cast();
-            captures.take(count).enumerate().for_each(|(index, value)| function.captures.add(index).write(value));
+            for (index, value) in captures.take(count).enumerate() {
+                function.captures.add(index).write(value);
+            }
             record.write(function);
             (&raw mut (*data).function).write(record);
             (&raw mut (*data).receiver).write(Cell::new(receiver.retain()));
@@ -93,12 +95,20 @@ impl CallableData {
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
-        self.receiver.get().object().inspect(|object| tracer.object(object));
+        if let Some(object) = self.receiver.get().object() {
+            tracer.object(object);
+        }
         match self.source() {
             Some(source) => tracer.value(source),
             None => {
-                self.function().captures().iter().for_each(|value| tracer.value(value));
-                self.function().statics.get().iter().flat_map(|statics| &statics.0).for_each(|slot| tracer.slot(slot));
+                for value in self.function().captures() {
+                    tracer.value(value);
+                }
+                if let Some(statics) = self.function().statics.get() {
+                    for slot in &statics.0 {
+                        tracer.slot(slot);
+                    }
+                }
             }
         }
     }
@@ -113,8 +123,9 @@ impl CallableData {
         unsafe {
             if self.owns_function() {
                 let function = &mut *self.tail::<Function>();
-                (0..function.definition.capture_count)
-                    .for_each(|index| drop(function.captures.add(index).replace(Value::NULL)));
+                for index in 0..function.definition.capture_count {
+                    drop(function.captures.add(index).replace(Value::NULL));
+                }
                 function.statics.take();
             } else {
                 trampoline::release(self.function);
@@ -220,7 +231,10 @@ impl Callable {
 
     /// The value that the program gave.
     pub fn to_value(&self) -> Value {
-        match self.data().source().filter(|_| self.0.tag() == Tag::Opaque) {
+        if self.0.tag() != Tag::Opaque {
+            return self.0.clone();
+        }
+        match self.data().source() {
             Some(source) if source.is_null() => self.to_closure().into(),
             source => source.unwrap_or(&self.0).clone(),
         }

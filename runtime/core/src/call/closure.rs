@@ -37,13 +37,13 @@ impl CallableData {
 
     pub(crate) fn debug_properties(&self) -> Array {
         let (function, mut shown) = (self.function(), Array::new());
-        match function.location().filter(|_| self.owns_function()) {
-            Some(location) => {
+        match function.location() {
+            Some(location) if self.owns_function() => {
                 shown.insert("name", function.name());
                 shown.insert("file", location.file);
                 shown.insert("line", location.line);
             }
-            None => shown.insert("function", function.qualified_name()),
+            _ => shown.insert("function", function.qualified_name()),
         }
         let variables = function.static_variables();
         if !variables.is_empty() {
@@ -68,7 +68,7 @@ impl CallableData {
     fn refusal(&self, this: Option<&Object>, scope: Option<Class>) -> Option<String> {
         let (function, is_named) = (self.function(), !self.owns_function());
         let uses_this = function.definition.declaration().is_some_and(|it| it.flags.contains(FunctionFlags::USES_THIS));
-        let home = function.scope.filter(|_| is_named);
+        let home = if is_named { function.scope } else { None };
         Some(match (this, scope) {
             (Some(_), _) if function.is_static() => "Cannot bind an instance to a static closure".into(),
             (Some(this), _) if home.is_some_and(|home| !this.is_instance_of(home)) => {

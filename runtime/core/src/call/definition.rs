@@ -128,6 +128,12 @@ impl Definition {
         if let Code::Compiled(_, declaration) = self.code { Some(declaration) } else { None }
     }
 
+    /// The same, unless it is the prelude's.
+    #[inline]
+    pub fn user_declaration(&self) -> Option<&'static FunctionDeclaration> {
+        if self.is_prelude { None } else { self.declaration() }
+    }
+
     pub fn annotations(&self) -> Option<&'static Annotations> {
         self.declaration().map(|declaration| &declaration.annotations)
     }

@@ -97,8 +97,8 @@ impl Caller {
         let fallback = || magic().or_else(|| method::static_fallback(class, &name.into(), self.this.as_ref()));
         let found = declared.filter(|method| method.is_visible_from(self.scope)).or_else(fallback).or(declared);
         let found = found.ok_or_else(|| format!("class {class} does not have a method \"{}\"", Raw(name)))?;
-        let object =
-            object.or_else(|| self.this.clone().filter(|_| matches!(found.definition.code, super::Code::Magic { .. })));
+        let is_magic = matches!(found.definition.code, super::Code::Magic { .. });
+        let object = if is_magic { object.or_else(|| self.this.clone()) } else { object };
         let receiver = match &object {
             _ if found.is_abstract() => return Err(format!("cannot call abstract method {class}::{}()", found.name())),
             _ if found.is_static() => Some(object.as_ref().map_or(called, Object::class)).into(),

@@ -87,7 +87,7 @@ pub(crate) fn hidden(name: &[u8]) -> Option<&'static Builtin> {
 impl Function {
     /// Where it starts, unless it is internal.
     pub fn location(&self) -> Option<Location> {
-        let declaration = self.definition.declaration().filter(|_| !self.definition.is_internal())?;
+        let declaration = self.definition.user_declaration()?;
         Some(Location { file: program::unit_path(declaration.unit), line: declaration.lines.0.into() })
     }
 }
@@ -137,7 +137,10 @@ static PREPARED: Global<RefCell<Vec<Option<&'static [Registration]>>>> = Global:
 pub(crate) fn declare_all(id: UnitId) {
     let prepared = PREPARED.borrow().get(id.index()).copied().flatten();
     if let Some(registrations) = prepared {
-        return registrations.iter().for_each(Registration::complete);
+        for registration in registrations {
+            registration.complete();
+        }
+        return;
     }
     let functions = &program::unit(id).functions;
     for &function in functions {

@@ -48,7 +48,7 @@ impl Class {
         for case in self.constants().iter().filter(|constant| constant.is_case()) {
             let value = case.value()?.as_object().map(|case| case.slot(1).get()).unwrap_or_default();
             let backing = self.declaration().backing.clone().unwrap_or_default();
-            let key = value.plain_key().filter(|_| value.is_among(backing.accepted()));
+            let key = if value.is_among(backing.accepted()) { value.plain_key() } else { None };
             let key = key.ok_or_else(|| {
                 type_error(format_args!(
                     "Enum case type {} does not match enum backing type {backing}",

@@ -33,7 +33,9 @@ pub(super) fn gather(class: Class) -> (Members, Vec<Obligation>) {
     let is_new = |interface: &&Class| {
         class.parent().is_none_or(|parent| !parent.is_subclass_of(**interface) || class.names_interface(**interface))
     };
-    class.interfaces().iter().filter(is_new).for_each(|&interface| gathering.inherit(interface));
+    for &interface in class.interfaces().iter().filter(is_new) {
+        gathering.inherit(interface);
+    }
     gathering.members.magic = Magic::find(class, &gathering.members);
     (gathering.members, gathering.obligations)
 }
@@ -51,7 +53,9 @@ impl Gathering {
             self.members.constants.insert(&*constant.name, leak(ClassConstant::new(constant, class)));
         }
         let implied = if class.is_enum() { enumeration::properties(class) } else { Vec::new() };
-        implied.into_iter().chain(&declaration.properties).for_each(|property| self.add_property(property));
+        for property in implied.into_iter().chain(&declaration.properties) {
+            self.add_property(property);
+        }
         let mut methods: Vec<_> =
             declaration.methods.iter().map(|&id| leak(program::function(id, Some(class)))).collect();
         if class.is_internal() {

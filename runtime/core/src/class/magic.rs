@@ -68,6 +68,10 @@ impl Magic {
         let method = |name: &str| members.methods.get(name).copied();
         let internal = |name| method(name).filter(|method| method.definition().is_internal());
         // A program's method of the same name does not replace a hook.
+        let method_of = |interface, name| {
+            let found = method(name)?;
+            class.implements(interface).then_some(found)
+        };
         let hook =
             |name: &'static str| internal(name).or_else(|| class.parent()?.builtin_ancestor()?.method(name.as_bytes()));
         let unless_overridden = |own, name| internal(name).and(hook(own)).or(method(name));
@@ -103,8 +107,8 @@ impl Magic {
             invoke: method("__invoke"),
             clone: method("__clone"),
             debug_info: method("__debuginfo"),
-            count: method("count").filter(|_| class.implements("Countable")),
-            json_serialize: method("jsonserialize").filter(|_| class.implements("JsonSerializable")),
+            count: method_of("Countable", "count"),
+            json_serialize: method_of("JsonSerializable", "jsonserialize"),
             to_array: hook("__toarray"),
             compare: hook("__compare"),
             after_copy: hook("__aftercopy"),
@@ -113,7 +117,7 @@ impl Magic {
             }),
             array_access: class.implements("ArrayAccess").then(array_access).flatten(),
             iterator: class.implements("Iterator").then(iterator).flatten(),
-            get_iterator: method("getiterator").filter(|_| class.implements("IteratorAggregate")),
+            get_iterator: method_of("IteratorAggregate", "getiterator"),
         }
     }
 }

@@ -181,7 +181,9 @@ impl Gathering {
             }
         }
         let inherited = class.parent().and_then(|parent| parent.method(&key));
-        if let Some(inherited) = inherited.filter(|_| original.is_abstract()) {
+        if let Some(inherited) = inherited
+            && original.is_abstract()
+        {
             return self.obligations.push(Obligation::TraitMethod(inherited, original));
         }
         let becomes_final = visibility == Visibility::Private && added.contains(Modifiers::FINAL);

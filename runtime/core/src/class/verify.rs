@@ -306,7 +306,7 @@ impl Verifier {
                 parameter.declared.as_ref().map(|it| format!("{} ", resolved((it, scope)))).unwrap_or_default();
             let reference = if parameter.passing == Passing::Value { "" } else { "&" };
             let dots = if parameter.variadic { "..." } else { "" };
-            let default = parameter.default.as_ref().filter(|_| position >= signature.required());
+            let default = if position >= signature.required() { parameter.default.as_ref() } else { None };
             let default = default
                 .map(|it| if method.definition().is_internal() { it.text.to_string() } else { spelled_default(it) });
             format!(
@@ -443,7 +443,8 @@ impl Verifier {
         let is_abstract = class.modifiers().contains(Modifiers::ABSTRACT);
         let unanswered = obligations.iter().flat_map(|obligation| match *obligation {
             Obligation::Property(own, base) if own.is_virtual() => {
-                [base.get_hook.filter(|_| own.get_hook.is_none()), base.set_hook.filter(|_| own.set_hook.is_none())]
+                let inherited = |own: Option<_>, base| if own.is_none() { base } else { None };
+                [inherited(own.get_hook, base.get_hook), inherited(own.set_hook, base.set_hook)]
             }
             _ => [None, None],
         });

@@ -317,7 +317,10 @@ impl Garbage {
     pub fn destruct(mut self) {
         self.sort();
         if !fiber::is_inside() {
-            return self.objects().for_each(Object::destruct);
+            for object in self.objects() {
+                object.destruct();
+            }
+            return;
         }
         // A destructor that suspends must not take the collector with it, so they get fibers of their own.
         let waiting: VecDeque<_> = self.objects().filter(|object| object.awaits_destruction()).cloned().collect();
@@ -343,7 +346,9 @@ impl Garbage {
         // The order of freeing decides which ids new objects get.
         self.sort();
         if self.is_watched {
-            self.objects().for_each(weak::sever);
+            for object in self.objects() {
+                weak::sever(object);
+            }
         }
         for object in self.objects() {
             // SAFETY: only other garbage points at it.

@@ -43,7 +43,9 @@ fn new_stack() -> Throws<DefaultStack> {
         let problem = format_args!("Fiber stack size is too small, it needs to be at least {SMALLEST_SETTING} bytes");
         return Err(throw_new("Exception", problem));
     }
-    if let Some(spare) = SPARE_STACK.take().filter(|_| least == 0) {
+    if let Some(spare) = SPARE_STACK.take()
+        && least == 0
+    {
         return Ok(spare);
     }
     for size in STACK_SIZES {
@@ -97,7 +99,9 @@ static CURRENT: Global<RefCell<Option<Object>>> = Global::new(RefCell::new(None)
 
 impl Native for Fiber {
     fn trace(&self, tracer: &mut Tracer) {
-        self.callback.borrow().iter().for_each(|callback| tracer.callable(callback));
+        if let Some(callback) = &*self.callback.borrow() {
+            tracer.callable(callback);
+        }
         tracer.value(&self.result.borrow());
         if self.status.get() == Status::Suspended {
             // SAFETY: `suspend` and `launch` have noted both, and the stack has not run since.

@@ -122,9 +122,11 @@ fn gc_status() -> Array {
     let counts =
         [("runs", STATE.runs.get()), ("collected", STATE.collected.get()), ("threshold", collector::objects_per_run())];
     let mut status: Array = flags.into_iter().collect();
-    counts.into_iter().chain([("buffer_size", 0), ("roots", 0)]).for_each(|(name, count)| status.insert(name, count));
-    ["application_time", "collector_time", "destructor_time", "free_time"]
-        .into_iter()
-        .for_each(|name| status.insert(name, 0.0));
+    for (name, count) in counts.into_iter().chain([("buffer_size", 0), ("roots", 0)]) {
+        status.insert(name, count);
+    }
+    for name in ["application_time", "collector_time", "destructor_time", "free_time"] {
+        status.insert(name, 0.0);
+    }
     status
 }

@@ -64,7 +64,9 @@ fn compact(this: Option<&Scope>, #[shown("")] var_name: &Value, #[shown("")] var
 fn gather(scope: &Scope, name: &Value, number: usize, found: &mut Array) -> Throws<()> {
     match name.view() {
         View::String(name) if *name == *"this" => {
-            stack::caller().and_then(|frame| frame.this()).inspect(|this| found.insert(name, this));
+            if let Some(this) = stack::caller().and_then(|frame| frame.this()) {
+                found.insert(name, this);
+            }
             Ok(())
         }
         View::String(name) => scope

@@ -199,7 +199,9 @@ pub fn call_with_array(arguments: Value, function: &Function, receiver: Receiver
 pub fn too_few_arguments(function_id: FunctionId, arguments: Memory, count: usize) -> Thrown {
     let (definition, given) = (program::definition(function_id), surplus_arguments(arguments, count, 0));
     // PHP checks the arguments that are there before it misses one.
-    if let Some((given, frame)) = given.as_array().zip(stack::caller()).filter(|_| !definition.is_internal()) {
+    if let Some((given, frame)) = given.as_array().zip(stack::caller())
+        && !definition.is_internal()
+    {
         let context = Context { scope: frame.scope(), called: frame.called_class() };
         for (position, argument) in given.values().enumerate().filter(|(_, argument)| !argument.is_undef()) {
             if let Err(thrown) = checks::check_argument(argument, definition, position, context) {
@@ -252,7 +254,9 @@ pub fn bind_variadic(list: Value, function_id: FunctionId, scope: Option<Class>,
     let mut list = list.into_array().unwrap_or_default();
     let (first, positional) = (definition.signature.parameters.len() - 1, list.len());
     let named = binding::take_named_for(definition);
-    named.positions().for_each(|position| list.insert(named.key_at(position), Value::clone(&named.lend(position))));
+    for position in named.positions() {
+        list.insert(named.key_at(position), Value::clone(&named.lend(position)));
+    }
     if definition.parameter_type(first).is_some() {
         for index in 0..list.len() {
             let argument = Value::clone(&list.lend(index));
@@ -270,7 +274,9 @@ pub fn collect_arguments(parameters: &[Value], surplus: &Value, count: usize) ->
     }
     let mut all = Array::list(parameters.iter().take(count).map(|value| value.dereferenced().defined()));
     if let Some(surplus) = surplus.as_array() {
-        surplus.iter().filter(|(key, _)| matches!(key, Key::Int(_))).for_each(|(_, value)| all.push(value));
+        for (_, value) in surplus.iter().filter(|(key, _)| matches!(key, Key::Int(_))) {
+            all.push(value);
+        }
     }
     all.into()
 }

@@ -115,7 +115,9 @@ pub fn instantiate(class: Class) -> Throws<Object> {
 }
 
 pub fn abandon_construction(object: &Value) {
-    object.as_object().inspect(|object| object.abandon());
+    if let Some(object) = object.as_object() {
+        object.abandon();
+    }
 }
 
 pub fn clone_object(object: &Value, changes: &Value, scope: Option<Class>) -> Throws<Object> {

@@ -105,7 +105,7 @@ pub fn throw(value: Value) -> Thrown {
 }
 
 pub fn unhandled_match(subject: &Value) -> Thrown {
-    let summary = trace::summary(subject).filter(|_| !trace::IGNORES_ARGUMENTS.is_on());
+    let summary = if trace::IGNORES_ARGUMENTS.is_on() { None } else { trace::summary(subject) };
     let shown = summary.unwrap_or_else(|| Str::formatted(format_args!("of type {}", subject.type_name())));
     throw_new("UnhandledMatchError", format_args!("Unhandled match case {shown}"))
 }

@@ -162,7 +162,9 @@ pub fn constant(name: &Str, fallback: &Str, cache: Option<&Cache>) -> Throws<Val
         return Ok(constant.value.clone());
     }
     let constant = constants::find_either(name, fallback)?;
-    if let Some(cache) = cache.filter(|_| !constant.is_deprecated()) {
+    if let Some(cache) = cache
+        && !constant.is_deprecated()
+    {
         cache.fill(None, None, (&raw const constant.value).cast(), constant);
     }
     constant.read()

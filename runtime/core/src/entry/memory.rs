@@ -11,7 +11,9 @@ use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, collector};
 const LARGEST_IN_ARENA: usize = 1024;
 
 pub fn cow(mut array: Value) -> Value {
-    array.as_array_mut().into_iter().for_each(Array::make_unique);
+    if let Some(array) = array.as_array_mut() {
+        array.make_unique();
+    }
     array
 }
 
@@ -32,15 +34,17 @@ pub fn evacuate(value: Value) -> Value {
 
 pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -> bool {
     // SAFETY: the caller has room for `count` values.
-    let put = |(index, part): (usize, Value)| unsafe { parts.0.add(index).write(part) };
+    let put = |index: usize, part: Value| unsafe { parts.0.add(index).write(part) };
     let is_plain = |tag: Tag| !matches!(tag, Tag::Undef | Tag::Ref);
     match value.view() {
         View::Object(object) if object.0.head.is_unique() && object.has_only_slots() => {
             let slots = object.slots();
             let fits = slots.len() + 1 == count && slots.iter().all(|slot| is_plain(slot.tag()));
             if fits {
-                put((0, Value::from(object.surrender_id())));
-                (1..).zip(slots.iter().map(|slot| slot.stored())).for_each(put);
+                put(0, object.surrender_id().into());
+                for (index, slot) in (1..).zip(slots) {
+                    put(index, slot.stored());
+                }
             }
             fits
         }
@@ -50,7 +54,12 @@ pub fn dismantle(value: &Value, template: &Value, parts: Memory, count: usize) -
                 None => array.is_packed(),
             };
             let fits = has_the_keys && array.positions().all(|position| is_plain(array.lend(position).tag()));
-            fits.then(|| array.values().enumerate().for_each(put)).is_some()
+            if fits {
+                for (index, value) in array.values().enumerate() {
+                    put(index, value);
+                }
+            }
+            fits
         }
         _ => false,
     }
@@ -64,12 +73,16 @@ pub fn new_instance(class: Class, slots: usize, id: usize) -> Value {
 
 pub fn clear_variables(first: Memory, count: usize) {
     // SAFETY: the frame has room for so many.
-    (0..count).for_each(|index| unsafe { first.0.add(index).write(Value::UNDEF) });
+    for index in 0..count {
+        unsafe { first.0.add(index).write(Value::UNDEF) };
+    }
 }
 
 pub fn release_variables(first: Memory, count: usize) {
     // SAFETY: the frame has so many, and no other code can reach them.
-    (0..count).for_each(|index| drop(unsafe { first.0.add(index).replace(Value::UNDEF) }));
+    for index in 0..count {
+        drop(unsafe { first.0.add(index).replace(Value::UNDEF) });
+    }
 }
 
 pub fn extend_ids() {

@@ -30,7 +30,8 @@ fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<
         cache.note_undeclared(class, scope);
     }
     if let (Some(cache), Found::Declared(property)) = (cache, found)
-        && let Some(slot) = property.slot.filter(|_| !property.has_hooks())
+        && let Some(slot) = property.slot
+        && !property.has_hooks()
     {
         let is_writable = property.is_freely_writable_from(scope);
         let accepted = property.declared.as_ref().map_or(Kinds::MIXED, |declared| declared.accepted);

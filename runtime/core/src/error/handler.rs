@@ -73,7 +73,9 @@ pub fn report(level: i64, message: impl Display) -> Throws<()> {
 #[cold]
 pub(crate) fn report_at(level: i64, message: &dyn Display, location: Location) -> Throws<()> {
     crate::class::prepared::note_incident();
-    if let Some(class) = THROWN_AS.borrow().clone().filter(|_| level == E_WARNING) {
+    if let Some(class) = THROWN_AS.borrow().clone()
+        && level == E_WARNING
+    {
         return Err(throw_new(&class.to_string(), message));
     }
     let report = Report { level, message: Str::formatted(message), location };
@@ -121,7 +123,10 @@ pub(crate) fn show(report: &Report) {
     LAST.replace(Some(report.clone()));
     let destination = DISPLAY_ERRORS.text().lowercase();
     let is_displayed = DISPLAY_ERRORS.is_on() || destination == *"stdout" || destination == *"stderr";
-    if let Some(client) = process::client::client().filter(|_| report.level & FATAL != 0 && !is_displayed) {
+    if let Some(client) = process::client::client()
+        && report.level & FATAL != 0
+        && !is_displayed
+    {
         client.note_failure();
     }
     if REPORTING.get() & report.level == 0 {

@@ -171,7 +171,9 @@ pub(crate) fn fail(problem: &str) -> ! {
 pub(crate) fn verify(roots: &[&[usize]], ignored: usize) {
     let (mut address, end) = (RANGE.start.get() + size_of::<Label>(), RANGE.start.get() + RANGE.length.get());
     // What this function allocates must not be among the blocks that it looks at.
-    RANGE.reusable.iter().for_each(|list| list.set(0));
+    for list in RANGE.reusable.iter() {
+        list.set(0);
+    }
     let mut blocks = Vec::with_capacity(RANGE.length.get() / size_of::<Label>());
     while address < end {
         match label_at(address).state {

@@ -217,7 +217,10 @@ impl Survey {
 /// Joins all that is free into spans.
 pub(super) fn sweep(empty_chunks: EmptyChunks) {
     let count = CHUNKS.count.get();
-    let Some(layout) = Layout::array::<Survey>(count).ok().filter(|_| count > 0) else { return };
+    if count == 0 {
+        return;
+    }
+    let Ok(layout) = Layout::array::<Survey>(count) else { return };
     // SAFETY: the size is not zero. The heap cannot serve itself here.
     let memory = unsafe { System.alloc_zeroed(layout) };
     if memory.is_null() {

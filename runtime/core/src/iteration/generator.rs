@@ -67,7 +67,7 @@ pub fn create(
     receiver: Receiver,
     slots: usize,
 ) -> Object {
-    let function = function.filter(|_| definition.has_dynamic_scope());
+    let function = if definition.has_dynamic_scope() { function } else { None };
     let generator = Generator {
         definition,
         function: function.map_or(ptr::null(), ptr::from_ref),
@@ -177,7 +177,9 @@ impl Generator {
 
     fn release_frame(&self) {
         self.end_delegation();
-        self.saved_values().iter().for_each(|slot| drop(slot.take()));
+        for slot in self.saved_values() {
+            drop(slot.take());
+        }
         self.saved.set(0);
         // SAFETY: the generator retained it.
         unsafe { self.receiver.replace(Receiver::NONE).release() };
@@ -282,15 +284,19 @@ impl Generator {
         self.release_frame();
         // The record itself is never dropped, so the list's buffer goes here.
         drop(self.delegates.take());
-        [&self.closure, &self.value, &self.key, &self.received, &self.result]
-            .into_iter()
-            .for_each(|slot| drop(slot.take()));
+        for slot in [&self.closure, &self.value, &self.key, &self.received, &self.result] {
+            drop(slot.take());
+        }
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
         let own = [&self.closure, &self.value, &self.key, &self.received, &self.result];
-        own.into_iter().chain(self.saved_values()).for_each(|slot| tracer.slot(slot));
-        self.receiver.get().object().inspect(|object| tracer.object(object));
+        for slot in own.into_iter().chain(self.saved_values()) {
+            tracer.slot(slot);
+        }
+        if let Some(object) = self.receiver.get().object() {
+            tracer.object(object);
+        }
         self.trace_delegation(tracer);
     }
 }

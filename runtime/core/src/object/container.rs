@@ -104,7 +104,10 @@ impl Shortcuts {
         };
         let container = class.parent().and_then(|parent| parent.magic.shortcuts.container).or_else(own);
         let usable = container.filter(|container| !container.relies_on().is_some_and(&is_overridden));
-        let unless_overridden = |methods: &[&str]| usable.filter(|_| !methods.iter().any(|name| is_overridden(name)));
+        let unless_overridden = |methods: &[&str]| {
+            let usable = usable?;
+            (!methods.iter().any(|name| is_overridden(name))).then_some(usable)
+        };
         Shortcuts {
             container,
             get: unless_overridden(&["offsetget"]),

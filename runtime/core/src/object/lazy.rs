@@ -86,7 +86,9 @@ impl Object {
     }
 
     fn empty_slots(&self, which: &[bool]) {
-        (0..which.len()).filter(|&index| which[index]).for_each(|index| self.empty_slot(index));
+        for index in (0..which.len()).filter(|&index| which[index]) {
+            self.empty_slot(index);
+        }
     }
 
     /// Drops the properties that `class` has, and the dynamic ones, until they are needed.

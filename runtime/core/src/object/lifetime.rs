@@ -65,7 +65,9 @@ impl Object {
         unsafe {
             let object = Object::allocate(class, values.len() * size_of::<Value>());
             let slots = object.0.as_ptr().add(1).cast::<Value>();
-            values.enumerate().for_each(|(index, value)| slots.add(index).write(value));
+            for (index, value) in values.enumerate() {
+                slots.add(index).write(value);
+            }
             object
         }
     }
@@ -175,7 +177,9 @@ impl Object {
         }
         if let Some(extra) = self.extra() {
             tracer.slot(&extra.dynamic);
-            extra.native.get().inspect(|native| native.trace(tracer));
+            if let Some(native) = extra.native.get() {
+                native.trace(tracer);
+            }
         }
     }
 

@@ -212,9 +212,9 @@ impl Object {
             }
             None if let Some(overloads) = self.overloaded_properties() => overloads.isset(self, Access::Property(name)),
             None if self.are_elements_properties() => overloaded::isset(self, &name.into()),
-            None => match self.unguarded(self.class().magic.isset, name).filter(|_| self.allows_magic(found)) {
-                Some(isset) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
-                None => Ok(false),
+            None => match self.unguarded(self.class().magic.isset, name) {
+                Some(isset) if self.allows_magic(found) => Ok(self.call_magic(isset, name, None)?.is_truthy()),
+                _ => Ok(false),
             },
         }
     }

@@ -50,7 +50,10 @@ impl Object {
     /// The property's slot, if assigning to it from that scope does nothing but store a value of its type.
     #[inline(always)]
     pub(crate) fn plain_slot(&self, property: &Property, scope: Option<Class>) -> Option<&Slot> {
-        let slot = self.slot(property.slot.filter(|_| !property.has_hooks())?);
+        if property.has_hooks() {
+            return None;
+        }
+        let slot = self.slot(property.slot?);
         let is_plain = slot.peek(|old| old.tag() != Tag::Ref && !old.is_unset())
             // An empty slot may be a lazy one.
             && (!slot.is_undef() || self.has_only_slots())

@@ -46,7 +46,9 @@ static ENTRIES: Memo<Call, Array, 512> = Memo::empty();
 pub fn capture(options: Options) -> Array {
     let mut frames = visible_frames().skip(options.skipped).peekable();
     let mut trace = Array::new();
-    while let Some(frame) = frames.next().filter(|_| options.limit != Some(trace.len())) {
+    while let Some(frame) = frames.next()
+        && options.limit != Some(trace.len())
+    {
         // What the prelude does in place of a statement calls from that statement's line.
         let is_hook = |frame: &Frame| frame.definition.is_hidden();
         if is_hook(&frame) || frame.is_operation {
@@ -105,7 +107,9 @@ fn describe(frame: Frame, caller: Option<Frame>, options: Options) -> Array {
         let mut entry = started(frame.own_name().clone());
         if let Some(scope) = call.scope {
             entry.add(literal!("class"), scope.name());
-            this.as_ref().inspect(|&this| entry.add(literal!("object"), this));
+            if let Some(this) = this.as_ref() {
+                entry.add(literal!("object"), this);
+            }
             entry.add(literal!("type"), if is_static { literal!("::") } else { literal!("->") });
         }
         entry

@@ -70,7 +70,7 @@ fn coerce_argument(
             let or_null = if declared.has(Keywords::NULL) { " or null" } else { "" };
             return type_error(format_args!("{label} must be a valid callback{or_null}, {why}"));
         }
-        let site = call_site().filter(|_| !definition.is_internal());
+        let site = if definition.is_internal() { None } else { call_site() };
         let site = site.map(|at| format!(", called in {} on line {}", at.file, at.line)).unwrap_or_default();
         // A built-in that takes an object for an array names only the array.
         let is_table = definition.is_internal() && declared.declared.keywords == Keywords::OBJECT | Keywords::ARRAY;

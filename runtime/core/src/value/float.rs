@@ -55,7 +55,9 @@ pub fn format(float: f64, precision: i64) -> Vec<u8> {
         text.resize(text.len() + point.unsigned_abs() as usize, b'0');
         text.extend(digits);
     } else if let Some((whole, fraction @ [_, ..])) = digits.split_at_checked(point as usize) {
-        [whole, b".", fraction].into_iter().for_each(|part| text.extend_from_slice(part));
+        for part in [whole, b".", fraction] {
+            text.extend_from_slice(part);
+        }
     } else {
         text.extend(&digits);
         text.resize(text.len() + point as usize - digits.len(), b'0');

@@ -105,9 +105,21 @@ fn bytewise(op: BinaryOp, left: &[u8], right: &[u8]) -> Str {
         bytes.copy_from_slice(&long[..bytes.len()]);
         let pairs = bytes.iter_mut().zip(short);
         match op {
-            BinaryOp::BitAnd => pairs.for_each(|(byte, other)| *byte &= other),
-            BinaryOp::BitOr => pairs.for_each(|(byte, other)| *byte |= other),
-            _ => pairs.for_each(|(byte, other)| *byte ^= other),
+            BinaryOp::BitAnd => {
+                for (byte, other) in pairs {
+                    *byte &= other;
+                }
+            }
+            BinaryOp::BitOr => {
+                for (byte, other) in pairs {
+                    *byte |= other;
+                }
+            }
+            _ => {
+                for (byte, other) in pairs {
+                    *byte ^= other;
+                }
+            }
         }
     })
 }

@@ -116,7 +116,7 @@ impl Handle {
         let system = Locations::of_system();
         let file = Locations::configured().file.or(CA_INFO.get().filter(|path| !path.is_empty())).or(system.file);
         // With a folder, libcurl would read the bundle again for each connection.
-        let folder = system.folder.filter(|_| file.is_none() || Locations::has_own_folder());
+        let folder = if file.is_none() || Locations::has_own_folder() { system.folder } else { None };
         for (options, path) in
             [([CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO], file), ([CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH], folder)]
         {

@@ -36,15 +36,17 @@ pub fn named(element: &Node, name: &Str) -> Option<Node> {
 }
 
 fn named_in(element: &Node, uri: Option<&[u8]>, name: &[u8]) -> Option<Node> {
-    let declared = || declaration(element, name).filter(|_| uri == Some(XMLNS_NAMESPACE.as_bytes()));
+    let declared = || if uri == Some(XMLNS_NAMESPACE.as_bytes()) { declaration(element, name) } else { None };
     element.attribute_in(uri.unwrap_or_default(), name).or_else(declared)
 }
 
 /// Gives the attribute that it replaces.
 pub fn put(element: &Node, attribute: &Node) -> Option<Node> {
     let old = element.attribute_in(&attribute.uri(), &attribute.name()).filter(|old| old != attribute);
-    let index =
-        old.as_ref().filter(|_| is_modern(element)).and_then(|old| element.attributes().position(|it| it == *old));
+    let index = match &old {
+        Some(old) if is_modern(element) => element.attributes().position(|it| it == *old),
+        _ => None,
+    };
     if let Some(old) = &old {
         old.detach();
     }
@@ -52,7 +54,9 @@ pub fn put(element: &Node, attribute: &Node) -> Option<Node> {
     if attribute.is_id_by_nature() {
         attribute.set_id(true);
     }
-    if let Some(wanted) = attribute.namespace().filter(|_| !is_modern(element)) {
+    if let Some(wanted) = attribute.namespace()
+        && !is_modern(element)
+    {
         attribute.set_namespace(Some(bind(element, &wanted)));
     }
     old

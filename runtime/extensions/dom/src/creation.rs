@@ -36,7 +36,9 @@ fn element(document: Option<&Rc<Document>>, uri: Option<&Str>, name: &Str, conte
     let is_modern = document.is_some_and(|document| document.is_modern.get());
     let (namespace, local) = qualify(uri, name, is_modern)?;
     let element = Node::new(Kind::Element, local, Str::default(), document);
-    if let Some(namespace) = namespace.as_ref().filter(|_| !is_modern) {
+    if let Some(namespace) = namespace.as_ref()
+        && !is_modern
+    {
         element.declare(namespace);
     }
     element.set_namespace(namespace);
@@ -100,7 +102,7 @@ fn dom_create_attribute(owner: &Object, name: &Str) -> Throws<Value> {
 #[builtin(hidden)]
 fn dom_create_attribute_ns(owner: &Object, uri: Option<&Str>, name: &Str) -> Throws<Value> {
     let root = node_of(owner)?;
-    let top = root.elements().next().filter(|_| !is_modern(&root));
+    let top = if is_modern(&root) { None } else { root.elements().next() };
     if top.is_none() && !is_modern(&root) {
         return warning("Document Missing Root Element").map(|()| Value::FALSE);
     }
@@ -195,8 +197,8 @@ fn dom_import_node(owner: &Object, imported: &Object, is_deep: bool) -> Throws<V
         for element in copy.subtree() {
             turn_declarations_into_attributes(&element);
         }
-    } else if let Some((wanted, top)) =
-        copy.namespace().zip(root.elements().next()).filter(|_| copy.kind() == Kind::Attribute)
+    } else if copy.kind() == Kind::Attribute
+        && let Some((wanted, top)) = copy.namespace().zip(root.elements().next())
     {
         copy.set_namespace(Some(crate::attributes::bind(&top, &wanted)));
     }
@@ -231,7 +233,8 @@ fn dom_rename(node: &Object, uri: Option<&Str>, name: &Str) -> Throws<()> {
     if node.is_element() && node.is_in(XHTML_NAMESPACE.as_bytes()) != (uri == *XHTML_NAMESPACE) {
         return refuse("It is not possible to move an element into or out of the HTML namespace");
     }
-    let rival = node.parent().filter(|_| !node.is_element()).and_then(|owner| owner.attribute_in(&uri, &local));
+    let owner = if node.is_element() { None } else { node.parent() };
+    let rival = owner.and_then(|owner| owner.attribute_in(&uri, &local));
     if rival.is_some_and(|rival| rival != *node) {
         return refuse("An attribute with the given name in the given namespace already exists");
     }

@@ -168,7 +168,9 @@ fn dom_validate(owner: &Object) -> Throws<bool> {
     };
     let declaration = doctype.declaration().unwrap_or_default();
     let mut rules = declaration.dtd.clone().unwrap_or_default();
-    if let Some(id) = declaration.system_id.as_ref().filter(|_| !rules.has_external_subset) {
+    if let Some(id) = declaration.system_id.as_ref()
+        && !rules.has_external_subset
+    {
         let mut parser = Parser::new(Options(LIBXML_DTDLOAD), document.url.borrow().clone());
         rules = parser.complete_dtd(&declaration)?;
         builder::report(parser.complaints, Options::default(), Wording::Brief)?;

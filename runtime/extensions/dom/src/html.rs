@@ -126,7 +126,9 @@ fn remove_implied(document: &Document, source: &[u8]) {
     for element in [members::head(document), members::body(document), document.element()].into_iter().flatten() {
         let tag = [b"<", &element.name()[..]].concat();
         let ends_name = |start: usize| source.get(start + tag.len()).is_none_or(|byte| !byte.is_ascii_alphanumeric());
-        if let Some(parent) = element.parent().filter(|_| !memchr::memmem::find_iter(&source, &tag).any(ends_name)) {
+        if let Some(parent) = element.parent()
+            && !memchr::memmem::find_iter(&source, &tag).any(ends_name)
+        {
             for child in element.children() {
                 parent.insert(&child, Some(&element));
             }

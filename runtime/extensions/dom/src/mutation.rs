@@ -132,7 +132,7 @@ fn dom_insert_before(parent: &Object, inserted: &Object, next: Option<&Object>) 
     if next.as_deref() == Some(&child) && !is_modern(&parent) {
         return Err(error("Cannot add newnode as the previous sibling of refnode"));
     }
-    let first = child.first_child().filter(|_| child.kind() == Kind::Fragment && !is_modern(&parent));
+    let first = if child.kind() == Kind::Fragment && !is_modern(&parent) { child.first_child() } else { None };
     place(&parent, &child, next.as_deref());
     Ok(first.as_ref().map_or_else(|| inserted.clone(), wrap).into())
 }

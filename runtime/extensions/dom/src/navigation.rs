@@ -61,7 +61,10 @@ fn dom_get_node_path(node: &Object) -> Throws<Option<Str>> {
 fn visible_bindings(object: &Object) -> Throws<Vec<Namespace>> {
     let node = node_of(object)?;
     let start = if node.kind() == Kind::Document { node.elements().next() } else { Some(Node::clone(&node)) };
-    let own = |node: Node| node.bindings().into_iter().chain(node.namespace().filter(|_| node.is_element()));
+    let own = |node: Node| {
+        let namespace = if node.is_element() { node.namespace() } else { None };
+        node.bindings().into_iter().chain(namespace)
+    };
     let mut bindings: Vec<_> = start.iter().flat_map(Node::lineage).flat_map(own).collect();
     bindings.push(Namespace::xml());
     if is_modern(&node) {

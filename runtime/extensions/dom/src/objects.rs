@@ -96,7 +96,7 @@ pub fn is_html_element(node: &Node) -> bool {
 /// Makes the object stand for the node, whatever it stood for.
 pub fn attach(object: &Object, node: &Node) {
     let make = || {
-        let owner = node.parent().filter(|_| node.kind() == Kind::Namespace);
+        let owner = if node.kind() == Kind::Namespace { node.parent() } else { None };
         State { node: RefCell::new(node.hold()), owner: owner.as_ref().map(wrap).into() }
     };
     let old = object.native_or(make).node.replace(node.hold());

@@ -41,7 +41,10 @@ fn whole_text(node: &Node) -> Vec<u8> {
 
 /// The child of a reference is the entity.
 pub fn referenced_entity(node: &Node) -> Option<Node> {
-    Some(node.document().filter(|_| node.kind() == Kind::EntityReference)?.entity(&node.name())?.node.clone())
+    if node.kind() != Kind::EntityReference {
+        return None;
+    }
+    Some(node.document()?.entity(&node.name())?.node.clone())
 }
 
 pub fn neighbour(node: &Node, step: isize) -> Option<Node> {
@@ -121,7 +124,8 @@ pub fn read(object: &Object, node: &Node, name: &[u8]) -> Throws<Value> {
         b"systemId" => identifier(declaration().system_id.clone()),
         b"notationName" => declaration().notation.clone().into(),
         b"internalSubset" => declaration().dtd.as_ref().map_or(Value::NULL, |dtd| unless_empty(dtd.markup[..].into())),
-        _ => node.document().filter(|_| kind == Kind::Document).map_or(Value::NULL, |it| read_document(&it, name)),
+        _ if kind == Kind::Document => node.document().map_or(Value::NULL, |it| read_document(&it, name)),
+        _ => Value::NULL,
     })
 }
 

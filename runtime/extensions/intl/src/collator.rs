@@ -138,7 +138,7 @@ impl Collator {
             _ => Ok(value),
         };
         let values = array.values().map(comparable).collect::<Throws<Vec<Value>>>()?;
-        let number = |value: &Value| numeric::parse(value.as_str().filter(|_| flags != SORT_STRING)?);
+        let number = |value: &Value| if flags == SORT_STRING { None } else { numeric::parse(value.as_str()?) };
         let numbers: Vec<Option<Number>> = values.iter().map(number).collect();
         let mut positions: Vec<usize> = (0..values.len()).collect();
         let mut outcome = Ok(());

@@ -135,7 +135,9 @@ impl Builder {
             }
             let is_id = attribute.is_id || (is_modern && attribute.name.qualified == *"id");
             let node = Node::new(Kind::Attribute, attribute.name.local, attribute.value.clone(), Some(&self.document));
-            if let Some(markup) = attribute.markup.filter(|_| !self.parser.options.has(LIBXML_NOENT)) {
+            if let Some(markup) = attribute.markup
+                && !self.parser.options.has(LIBXML_NOENT)
+            {
                 node.set_markup_text(&markup);
                 // The references stay unless normalising has changed what they stand for.
                 if node.text() != attribute.value {

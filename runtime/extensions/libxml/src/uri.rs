@@ -52,7 +52,7 @@ pub fn of_path(path: &Str) -> Str {
 }
 
 pub fn resolve(reference: &Str, base: Option<&Str>) -> Str {
-    let Some(base) = base.filter(|_| scheme(reference).is_none()) else { return reference.clone() };
+    let (Some(base), None) = (base, scheme(reference)) else { return reference.clone() };
     if reference.is_empty() {
         return base.clone();
     }

@@ -82,7 +82,10 @@ fn number_in(text: &[u8]) -> f64 {
     let text = text.trim_ascii();
     let is_numeric =
         !text.starts_with(b"+") && text.iter().all(|byte| byte.is_ascii_digit() || b".-+eE".contains(byte));
-    str::from_utf8(text).ok().filter(|_| is_numeric).and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)
+    if !is_numeric {
+        return f64::NAN;
+    }
+    str::from_utf8(text).ok().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)
 }
 
 /// With fifteen digits, and an exponent where libxml2 has one.

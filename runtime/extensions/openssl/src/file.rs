@@ -22,7 +22,9 @@ fn open(path: &[u8], mode: &[u8], argument: usize) -> Throws<Option<Stream>> {
     }
     let stream = plain::open(path, mode).ok();
     if stream.is_none() {
-        NO_SUCH_FILE.into_iter().for_each(record);
+        for failure in NO_SUCH_FILE {
+            record(failure);
+        }
     }
     Ok(stream)
 }

@@ -135,9 +135,11 @@ fn export(key: &Value, passphrase: Option<&[u8]>, options: Option<&Array>) -> Th
         return refuse("Cannot get key from parameter 1");
     };
     let Some(options) = Options::read(options)? else { return Ok(None) };
-    Ok(match passphrase.filter(|_| options.encrypts_key()) {
-        Some(passphrase) => key.private_key_to_pem_pkcs8_passphrase(options.key_cipher, passphrase).recorded(),
-        None => key.private_key_to_pem_pkcs8().recorded(),
+    Ok(match passphrase {
+        Some(passphrase) if options.encrypts_key() => {
+            key.private_key_to_pem_pkcs8_passphrase(options.key_cipher, passphrase).recorded()
+        }
+        _ => key.private_key_to_pem_pkcs8().recorded(),
     })
 }
 

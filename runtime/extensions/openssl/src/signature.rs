@@ -109,7 +109,9 @@ impl Operation {
             Operation::Decrypt => context.decrypt_init()?,
         }
         context.set_rsa_padding(Padding::from_raw(padding as i32))?;
-        if let Some(digest) = digest.filter(|_| padding == OPENSSL_PKCS1_OAEP_PADDING) {
+        if let Some(digest) = digest
+            && padding == OPENSSL_PKCS1_OAEP_PADDING
+        {
             context.set_rsa_oaep_md(digest)?;
         }
         let mut output = vec![0; key.size()];

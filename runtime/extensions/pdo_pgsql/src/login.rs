@@ -168,7 +168,7 @@ fn encryption(parameters: &Parameters) -> Outcome<(Encryption, Tls)> {
         b"require" | b"verify-ca" | b"verify-full" => (Encryption::Always, Verification::ChainAndName),
         other => return Err(refusal(format_args!("invalid sslmode value: \"{}\"", Raw(other)))),
     };
-    let authority_file = file("sslrootcert").filter(|_| !trusts_system);
+    let authority_file = if trusts_system { None } else { file("sslrootcert") };
     let (key_file, certificate_file) = (file("sslkey"), file("sslcert"));
     Ok((encryption, Tls { verification, key_file, certificate_file, authority_file, ..Tls::default() }))
 }

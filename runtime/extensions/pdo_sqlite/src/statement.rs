@@ -162,7 +162,7 @@ impl Statement for Prepared {
     }
 
     fn position_of(&self, name: &[u8]) -> Option<usize> {
-        self.compiled.parameter_number(name).checked_sub(1).filter(|_| self.has_run.get())
+        if self.has_run.get() { self.compiled.parameter_number(name).checked_sub(1) } else { None }
     }
 
     fn set_attribute(&self, attribute: i64, value: &Value) -> Outcome<bool> {

@@ -57,7 +57,7 @@ fn open_to_read(url: &Str, request: Request) -> Opening {
     }
     // Including the archive itself runs its stub.
     let is_stub = place.name == b".phar/stub.php" || place.name.is_empty() && request.options & FOR_INCLUDE != 0;
-    let stub = archive.stub.as_ref().filter(|_| is_stub).map(|stub| Entry::of_bytes(stub));
+    let stub = if is_stub { archive.stub.as_ref().map(|stub| Entry::of_bytes(stub)) } else { None };
     let entry = stub.as_ref().or_else(|| archive.file(&place.name)).ok_or_else(|| not_a_file(&place))?;
     let reader = Reader::new(place.shared.clone(), entry).map_err(|failure| archive.damage(&place.name, failure))?;
     Ok(Stream::new(reader, request.mode))

@@ -118,7 +118,10 @@ fn posix_getlogin() -> OrFalse<Str> {
 
 #[builtin]
 fn posix_initgroups(username: &Str, group_id: i64) -> bool {
-    let Some(first) = u32::try_from(group_id).ok().filter(|_| !username.is_empty()) else { return false };
+    if username.is_empty() {
+        return false;
+    }
+    let Ok(first) = u32::try_from(group_id) else { return false };
     let name = username.up_to_nul();
     let others = groups().into_iter().filter(|group| group.id != group_id && group.members.contains(&name));
     let ids: Vec<_> = [first].into_iter().chain(others.map(|group| group.id as u32)).collect();

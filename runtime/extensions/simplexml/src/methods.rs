@@ -99,7 +99,7 @@ fn simplexml_get_doc_namespaces(object: &Object, is_recursive: bool, from_root: 
 
 fn select(object: &Object, selection: Selection, filter: Filter) -> Throws<Option<Object>> {
     let view = view(object)?;
-    let node = view.first().filter(|_| !view.is_attributes());
+    let node = if view.is_attributes() { None } else { view.first() };
     Ok(node.map(|node| View::new(&node, selection, filter).into_object(object.class())))
 }
 
@@ -136,13 +136,12 @@ fn simplexml_add_child(
         child.set_markup_text(content);
     }
     if let Some(uri) = uri {
-        child.set_namespace(Some(
-            parent.binding_of_uri(uri, Kind::Element).filter(|_| !uri.is_empty()).unwrap_or_else(|| {
-                let namespace = Namespace::new(prefix.unwrap_or_default(), uri);
-                child.declare(&namespace);
-                namespace
-            }),
-        ));
+        let bound = if uri.is_empty() { None } else { parent.binding_of_uri(uri, Kind::Element) };
+        child.set_namespace(Some(bound.unwrap_or_else(|| {
+            let namespace = Namespace::new(prefix.unwrap_or_default(), uri);
+            child.declare(&namespace);
+            namespace
+        })));
     }
     let filter = Filter::new(prefix.map(Str::from).as_ref(), true);
     Ok(Some(View::new(&child, Selection::Itself, filter).into_object(object.class())))

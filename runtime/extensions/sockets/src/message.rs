@@ -174,8 +174,9 @@ fn socket_recvmsg(
     let received = net::recvmsg(&socket, &mut [IoSliceMut::new(&mut bytes)], &mut buffer, receive_flags(flags));
     let Some(received) = checked(received, "Error in recvmsg")? else { return Ok(OrFalse::FALSE) };
     bytes.truncate(received.bytes);
+    let name = if wanted.contains("name") { received.address.map(describe_name) } else { None };
     let fields = [
-        ("name", Value::from(received.address.filter(|_| wanted.contains("name")).map(describe_name))),
+        ("name", Value::from(name)),
         ("control", Array::list(buffer.drain().filter_map(describe_control)).into()),
         ("iov", Array::list(Some(bytes).filter(|bytes| !bytes.is_empty())).into()),
         ("flags", received.flags.bits().into()),

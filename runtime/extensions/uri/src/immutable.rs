@@ -37,10 +37,11 @@ pub fn serialized(text: &str) -> Array {
 
 fn text_in(data: &Array) -> Option<Str> {
     let (fields, properties) = (data.get(0)?.into_array()?, data.get(1)?.into_array()?);
-    fields
-        .get("uri")
-        .and_then(Value::into_str)
-        .filter(|_| data.len() == 2 && fields.len() == 1 && properties.is_empty())
+    if data.len() == 2 && fields.len() == 1 && properties.is_empty() {
+        fields.get("uri").and_then(Value::into_str)
+    } else {
+        None
+    }
 }
 
 pub fn unserialize<T: Clone + 'static>(

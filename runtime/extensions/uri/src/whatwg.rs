@@ -81,7 +81,7 @@ fn ascii_host(url: &Url) -> Option<&str> {
 
 fn unicode_host(url: &Url) -> Option<String> {
     let ascii = ascii_host(url)?;
-    let unicode = url.domain().filter(|_| url.is_special()).map(quirks::domain_to_unicode);
+    let unicode = if url.is_special() { url.domain().map(quirks::domain_to_unicode) } else { None };
     Some(unicode.filter(|host| !host.is_empty()).unwrap_or_else(|| ascii.to_ascii_lowercase()))
 }
 

@@ -142,7 +142,7 @@ impl Cursor {
             }
             Some(node) => self.pass(&node, &root)?,
         };
-        self.node = next.filter(|_| !self.has_failed());
+        self.node = if self.has_failed() { None } else { next };
         Ok(self.node.is_some())
     }
 

@@ -170,7 +170,9 @@ fn xmlwriter_write_dtd_entity(
             (_, Some(system)) => out.put(&[b" SYSTEM \"", system, b"\""]),
             _ => out.text(content),
         }
-        if let Some(notation) = notation.filter(|_| system_id.is_some()) {
+        if let Some(notation) = notation
+            && system_id.is_some()
+        {
             out.put(&[b" NDATA ", notation]);
         }
         out.end(Open::Entity, ">")

@@ -178,7 +178,9 @@ impl Archive {
     pub fn contents(&self, index: usize, flags: Flags) -> Fallible<Contents> {
         self.header(index, flags)?;
         let entry = self.entry(index)?;
-        if let Some(addition) = entry.addition.as_ref().filter(|_| !flags.has(Flags::UNCHANGED)) {
+        if let Some(addition) = entry.addition.as_ref()
+            && !flags.has(Flags::UNCHANGED)
+        {
             return Ok(Box::new(addition.open()?));
         }
         let header = entry.original.as_ref().ok_or(Code::Invalid)?;

@@ -85,8 +85,12 @@ fn array_pad(array: &Array, length: i64, value: &Value) -> Throws<Array> {
         return Ok(array.clone());
     }
     let mut padded = if length < 0 { Array::filled(wanted - array.len(), value) } else { Array::new() };
-    array.stored_iter().for_each(|(key, value)| push_renumbered(&mut padded, key, value));
-    (padded.len()..wanted).for_each(|_| padded.push(value));
+    for (key, value) in array.stored_iter() {
+        push_renumbered(&mut padded, key, value);
+    }
+    for _ in padded.len()..wanted {
+        padded.push(value);
+    }
     Ok(padded)
 }
 

@@ -28,14 +28,24 @@ fn splice(array: &mut Array, range: Range<usize>, replacement: impl ExactSizeIte
     if array.is_packed() {
         kept.push_run(array, 0..range.start);
         removed.push_run(array, range.clone());
-        replacement.for_each(|value| kept.push(value));
+        for value in replacement {
+            kept.push(value);
+        }
         kept.push_run(array, range.end..array.len());
     } else {
         let mut elements = array.stored_iter();
-        elements.by_ref().take(range.start).for_each(|(key, value)| push_renumbered(&mut kept, key, value));
-        elements.by_ref().take(range.len()).for_each(|(key, value)| push_renumbered(&mut removed, key, value));
-        replacement.for_each(|value| kept.push(value));
-        elements.for_each(|(key, value)| push_renumbered(&mut kept, key, value));
+        for (key, value) in elements.by_ref().take(range.start) {
+            push_renumbered(&mut kept, key, value);
+        }
+        for (key, value) in elements.by_ref().take(range.len()) {
+            push_renumbered(&mut removed, key, value);
+        }
+        for value in replacement {
+            kept.push(value);
+        }
+        for (key, value) in elements {
+            push_renumbered(&mut kept, key, value);
+        }
     }
     let moved =
         |ordinal: usize| if ordinal < range.start { ordinal } else { ordinal.max(range.end) - range.len() + added };

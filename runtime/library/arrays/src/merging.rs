@@ -20,7 +20,9 @@ fn array_merge(#[php("array")] arrays: &[Value]) -> Array {
         if array.is_packed() {
             merged.push_run(array, 0..array.len());
         } else {
-            array.stored_iter().for_each(|(key, value)| push_renumbered(&mut merged, key, value));
+            for (key, value) in array.stored_iter() {
+                push_renumbered(&mut merged, key, value);
+            }
         }
     }
     merged
@@ -63,7 +65,9 @@ fn array_merge_recursive(#[php("array")] arrays: &[Value]) -> Throws<Array> {
 fn array_replace(array: &Array, #[shown("array")] replacements: &[Value]) -> Throws<Array> {
     let mut replaced = array.clone();
     for replacement in all_arrays(replacements, 2)? {
-        replacement.stored_iter().for_each(|(key, value)| replaced.insert(key, value));
+        for (key, value) in replacement.stored_iter() {
+            replaced.insert(key, value);
+        }
     }
     Ok(replaced)
 }

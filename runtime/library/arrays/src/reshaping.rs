@@ -28,7 +28,9 @@ fn gather(array: &Array, positions: impl Iterator<Item = usize>, preserve_keys: 
         return positions.map(stored).collect();
     }
     let mut gathered = Array::new();
-    positions.for_each(|position| push_renumbered(&mut gathered, array.key_at(position), stored(position)));
+    for position in positions {
+        push_renumbered(&mut gathered, array.key_at(position), stored(position));
+    }
     gathered
 }
 

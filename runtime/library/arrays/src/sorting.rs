@@ -55,7 +55,9 @@ fn sort_elements(
         return Ok(True);
     }
     let mut sorted = Array::with_hash_capacity(array.len());
-    permuted(&array, indices).for_each(|(key, value)| sorted.add(key, value));
+    for (key, value) in permuted(&array, indices) {
+        sorted.add(key, value);
+    }
     variable.set(sorted);
     Ok(True)
 }
@@ -185,7 +187,9 @@ fn array_multisort(
     })?;
     for column in &mut columns {
         let (array, mut sorted) = (mem::take(&mut column.array), Array::new());
-        permuted(&array, indices.clone()).for_each(|(key, value)| push_renumbered(&mut sorted, key, value));
+        for (key, value) in permuted(&array, indices.clone()) {
+            push_renumbered(&mut sorted, key, value);
+        }
         column.argument.as_reference().map_or(Ok(()), |variable| variable.set(sorted))?;
     }
     Ok(True)

@@ -54,7 +54,9 @@ impl Walk<'_> {
 
     fn visit(&mut self, key: Key, element: Reference) -> Throws<()> {
         let is_array = element.get().tag() == Tag::Array;
-        if let Some(ancestors) = self.ancestors.as_mut().filter(|_| is_array) {
+        if let Some(ancestors) = self.ancestors.as_mut()
+            && is_array
+        {
             if ancestors.contains(&element.address()) {
                 return Err(error("Recursion detected"));
             }

@@ -22,9 +22,9 @@ fn is_callable(
     #[default(false)] syntax_only: bool,
     #[optional] callable_name: Option<&Reference>,
 ) -> Throws<bool> {
-    let is_callable = match looks_callable(value).filter(|_| syntax_only) {
-        Some(answer) => answer,
-        None => Callable::resolve(value)?.is_ok(),
+    let is_callable = match looks_callable(value) {
+        Some(answer) if syntax_only => answer,
+        _ => Callable::resolve(value)?.is_ok(),
     };
     if let Some(name) = callable_name {
         name.set(Callable::name_of(value)?)?;
@@ -39,7 +39,9 @@ fn call_user_func(callback: &Callable, args: &[Value]) -> Throws<Value> {
         return callback.call_list(args.to_vec());
     }
     let mut arguments = Array::list(args);
-    named.iter().for_each(|(name, value)| arguments.insert(name, value));
+    for (name, value) in named.iter() {
+        arguments.insert(name, value);
+    }
     callback.call_with(arguments)
 }
 

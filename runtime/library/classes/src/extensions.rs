@@ -25,7 +25,7 @@ fn extension_loaded(extension: &[u8]) -> bool {
 #[builtin]
 fn phpversion(#[default(null)] extension: Option<&[u8]>) -> OrFalse<Str> {
     let version = constant::find(b"PHP_VERSION").and_then(|version| version.value.as_str().cloned());
-    version.filter(|_| extension.is_none_or(extension_loaded)).into()
+    if extension.is_none_or(extension_loaded) { version.into() } else { OrFalse::FALSE }
 }
 
 #[builtin(extension = "Core")]

@@ -222,7 +222,10 @@ pub fn posix(format: &[u8], moment: &Moment) -> Vec<u8> {
 
 /// As `idate`.
 pub fn number(letter: u8, moment: &Moment) -> Option<i64> {
-    Reading::of(moment).number(letter).filter(|_| !b"uv".contains(&letter)).map(|(number, _)| number)
+    if b"uv".contains(&letter) {
+        return None;
+    }
+    Reading::of(moment).number(letter).map(|(number, _)| number)
 }
 
 pub fn interval(mut format: &[u8], amounts: Amounts, is_backwards: bool, whole_days: Option<i64>) -> Vec<u8> {

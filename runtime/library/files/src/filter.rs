@@ -170,7 +170,11 @@ fn attach_to(
         if direction == STREAM_FILTER_READ && end == End::Back && stream.buffered() > 0 {
             let buffered = stream.withdraw_buffered();
             match filter.pass(vec![Str::new(&buffered)], Flush::No)?.0 {
-                Verdict::PassOn(buckets) => buckets.iter().for_each(|bucket| stream.supply(bucket)),
+                Verdict::PassOn(buckets) => {
+                    for bucket in buckets.iter() {
+                        stream.supply(bucket);
+                    }
+                }
                 Verdict::FeedMe => {}
                 Verdict::Fatal => {
                     stream.supply(&buffered);
@@ -218,7 +222,9 @@ fn stream_filter_remove(stream_filter: &Resource) -> Throws<bool> {
     let (stream, filter) = stream_filter.state().and_then(alive).ok_or_else(invalid)?;
     let is_flushed = match (stream.read_filters.empty_out(&filter)?, stream.write_filters.empty_out(&filter)?) {
         (Some(Verdict::PassOn(buckets)), _) => {
-            buckets.iter().for_each(|bucket| stream.supply(bucket));
+            for bucket in buckets.iter() {
+                stream.supply(bucket);
+            }
             true
         }
         (Some(verdict), _) => matches!(verdict, Verdict::FeedMe),

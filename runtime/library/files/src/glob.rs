@@ -36,7 +36,9 @@ pub fn expand(pattern: &[u8], flags: i64) -> Vec<Vec<u8>> {
     for piece in pattern.split_inclusive(|&byte| byte == b'/') {
         let (part, slash) = piece.split_at(piece.len() - usize::from(piece.ends_with(b"/")));
         if !part.iter().any(|byte| b"*?[\\".contains(byte)) {
-            paths.iter_mut().for_each(|path| path.extend(piece));
+            for path in paths.iter_mut() {
+                path.extend(piece);
+            }
             continue;
         }
         let extend = |directory: Vec<u8>| {
@@ -48,7 +50,9 @@ pub fn expand(pattern: &[u8], flags: i64) -> Vec<Vec<u8>> {
     }
     paths.retain(|path| status::of_path(path, false).is_some());
     if flags & GLOB_MARK != 0 {
-        paths.iter_mut().filter(|path| !path.ends_with(b"/") && is_directory(path)).for_each(|path| path.push(b'/'));
+        for path in paths.iter_mut().filter(|path| !path.ends_with(b"/") && is_directory(path)) {
+            path.push(b'/');
+        }
     }
     if flags & GLOB_NOSORT == 0 {
         paths.sort();

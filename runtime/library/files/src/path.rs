@@ -126,7 +126,8 @@ fn pathinfo(path: &[u8], #[default(PATHINFO_ALL)] flags: i64) -> Value {
         (PATHINFO_EXTENSION, "extension", dot.map(|dot| &name[dot + 1..])),
         (PATHINFO_FILENAME, "filename", Some(&name[..dot.unwrap_or(name.len())])),
     ];
-    let mut wanted = parts.into_iter().filter_map(|(flag, key, part)| Some((key, part.filter(|_| flags & flag != 0)?)));
+    let mut wanted =
+        parts.into_iter().filter(|(flag, ..)| flags & flag != 0).filter_map(|(_, key, part)| Some((key, part?)));
     match flags {
         PATHINFO_ALL => wanted.collect::<Array>().into(),
         _ => wanted.next().map_or(&[][..], |(_, part)| part).into(),

@@ -39,7 +39,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.pipes.iter().for_each(Resource::close);
+        for pipe in &self.pipes {
+            pipe.close();
+        }
         // A child that has ended leaves no zombie, and one that has not is not waited for.
         self.child.poll();
     }
@@ -131,7 +133,9 @@ fn proc_open(
 fn proc_close(process: &Resource) -> Throws<i64> {
     let state = Process::of(process)?;
     process.close();
-    state.pipes.iter().for_each(Resource::close);
+    for pipe in &state.pipes {
+        pipe.close();
+    }
     Ok(state.child.wait())
 }
 

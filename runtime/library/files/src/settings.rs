@@ -49,10 +49,9 @@ fn stream_get_meta_data(stream: &Resource) -> Throws<Array> {
         ("seekable", Some(stream.device.is_seekable().into())),
         ("uri", stream.url.borrow().clone().map(Value::from)),
     ];
-    fields
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, value?)))
-        .for_each(|(key, value)| metadata.insert(key, value));
+    for (key, value) in fields.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+        metadata.insert(key, value);
+    }
     Ok(metadata)
 }
 
@@ -162,7 +161,7 @@ fn stream_select(
         if !variable.get().is_null() && variable.get().as_array().is_none() {
             return Err(argument_mismatch(set + 1, "?array", &variable.get()));
         }
-        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
+        for (key, value) in variable.get().into_array().unwrap_or_default() {
             // PHP goes on after it has thrown, so a later error takes this one as its previous.
             let stream = match value.as_resource() {
                 Some(resource) => Stream::supplied(resource),

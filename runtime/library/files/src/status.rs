@@ -59,7 +59,9 @@ impl Status {
 
     pub fn to_array(self) -> Array {
         let mut array = Array::list(self.0);
-        FIELDS.into_iter().zip(self.0).for_each(|(name, value)| array.insert(name, value));
+        for (name, value) in FIELDS.into_iter().zip(self.0) {
+            array.insert(name, value);
+        }
         array
     }
 

@@ -211,7 +211,11 @@ impl Stream {
                 (false, false) => Flush::No,
             };
             match self.read_filters.pass(&bytes, flush)?.0 {
-                Verdict::PassOn(buckets) => buckets.iter().for_each(|bucket| self.supply(bucket)),
+                Verdict::PassOn(buckets) => {
+                    for bucket in buckets.iter() {
+                        self.supply(bucket);
+                    }
+                }
                 Verdict::FeedMe => {}
                 Verdict::Fatal => {
                     self.has_ended.set(true);
@@ -430,7 +434,8 @@ impl Stream {
     pub fn seek(&self, offset: i64, whence: i64) -> Throws<bool> {
         let (offset, whence) =
             if whence == SEEK_CUR { (offset.saturating_add(self.position()), SEEK_SET) } else { (offset, whence) };
-        let ahead = usize::try_from(offset.saturating_sub(self.position())).ok().filter(|_| whence == SEEK_SET);
+        let ahead =
+            if whence == SEEK_SET { usize::try_from(offset.saturating_sub(self.position())).ok() } else { None };
         if let Some(ahead) = ahead.filter(|ahead| (1..=self.buffered()).contains(ahead)) {
             self.skip(ahead);
             self.has_ended.set(false);

@@ -65,7 +65,7 @@ fn fold(byte: u8, rules: Rules) -> u8 {
 }
 
 fn take_literal(pattern: &[u8], rules: Rules) -> Option<(u8, &[u8])> {
-    let escaped = pattern.strip_prefix(b"\\").filter(|_| !rules.contains(Rules::NO_ESCAPE));
+    let escaped = if rules.contains(Rules::NO_ESCAPE) { None } else { pattern.strip_prefix(b"\\") };
     escaped.unwrap_or(pattern).split_first().map(|(&byte, rest)| (fold(byte, rules), rest))
 }
 

@@ -82,7 +82,7 @@ impl Filter {
         };
         let has_failed =
             if self.has(FILTER_NULL_ON_FAILURE) { result.is_null() } else { result.as_bool() == Some(false) };
-        Ok(self.option("default").filter(|_| has_failed).unwrap_or(result))
+        Ok(if has_failed { self.option("default").unwrap_or(result) } else { result })
     }
 
     fn run(&self, text: &Str) -> Throws<Option<Value>> {

@@ -17,7 +17,7 @@ pub fn boolean(text: &[u8]) -> Option<bool> {
 pub fn int(text: &[u8], flags: i64) -> Option<i64> {
     let text = trimmed(text)?;
     let unsigned = |digits: &str, radix| {
-        u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')).map(u64::cast_signed)
+        if digits.starts_with('+') { None } else { u64::from_str_radix(digits, radix).ok().map(u64::cast_signed) }
     };
     match text.as_bytes() {
         [b'0', b'x' | b'X', ..] if flags & FILTER_FLAG_ALLOW_HEX != 0 => unsigned(&text[2..], 16),

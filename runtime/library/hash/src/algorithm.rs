@@ -222,7 +222,9 @@ impl Algorithm {
 }
 
 pub fn digest_with(mut hasher: Box<dyn Hasher>, parts: &[&[u8]]) -> Vec<u8> {
-    parts.iter().for_each(|part| hasher.update(part));
+    for part in parts.iter() {
+        hasher.update(part);
+    }
     hasher.finish()
 }
 

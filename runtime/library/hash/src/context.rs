@@ -63,7 +63,9 @@ fn hash_update(#[php("HashContext")] context: &Object, data: &[u8]) -> Throws<Tr
 #[builtin]
 fn hash_final(#[php("HashContext")] context: &Object, #[default(false)] binary: bool) -> Throws<Str> {
     let digest = with_hasher(context, |hasher| hasher.finish())?;
-    context.native::<Context>().inspect(|state| _ = state.hasher.take());
+    if let Some(state) = context.native::<Context>() {
+        state.hasher.take();
+    }
     Ok(present(&digest, binary))
 }
 

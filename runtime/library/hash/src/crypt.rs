@@ -80,7 +80,7 @@ fn sha(password: &[u8], scheme: u8, setting: &[u8]) -> Option<Vec<u8>> {
     const USUAL_ROUNDS: u32 = 5000;
     let written = setting.strip_prefix(b"rounds=").and_then(|rest| {
         let digits = up_to(rest, b'$');
-        Some((digits, rest.get(digits.len() + 1..)?)).filter(|_| digits.iter().all(u8::is_ascii_digit))
+        if digits.iter().all(u8::is_ascii_digit) { Some((digits, rest.get(digits.len() + 1..)?)) } else { None }
     });
     let (rounds, label, salt) = match written {
         Some((digits, salt)) => {

@@ -26,8 +26,9 @@ pub fn start(algorithm: Algorithm, options: &Array) -> Throws<Box<dyn Hasher>> {
     const LONGEST_SECRET: usize = 256;
     let (name, mut tuning) = (algorithm.name, Tuning::default());
     let takes_secret = matches!(name, "xxh3" | "xxh128");
-    let seed = options.get("seed").filter(|_| name.starts_with("xxh") || name.starts_with("murmur"));
-    match (seed, options.get("secret").filter(|_| takes_secret)) {
+    let seed = if name.starts_with("xxh") || name.starts_with("murmur") { options.get("seed") } else { None };
+    let secret = if takes_secret { options.get("secret") } else { None };
+    match (seed, secret) {
         (None, None) => {}
         (Some(_), Some(_)) => {
             return Err(error(format_args!("{name}: Only one of seed or secret is to be passed for initialization")));

@@ -46,7 +46,9 @@ pub fn pbkdf2(password: &Hmac, salt: &[u8], rounds: i64) -> impl Iterator<Item =
         let mut sum = link.clone();
         for _ in 1..rounds {
             link = password.sign(&[&link]);
-            sum.iter_mut().zip(&link).for_each(|(sum, byte)| *sum ^= byte);
+            for (sum, byte) in sum.iter_mut().zip(&link) {
+                *sum ^= byte;
+            }
         }
         sum
     })

@@ -228,7 +228,9 @@ impl<'a> Parser<'a> {
         for chunk in run.utf8_chunks() {
             text.append(chunk.valid());
             if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 {
-                chunk.invalid().iter().for_each(|_| text.append("\u{FFFD}"));
+                for _ in chunk.invalid() {
+                    text.append("\u{FFFD}");
+                }
             } else if self.flags & JSON_INVALID_UTF8_IGNORE == 0 && !chunk.invalid().is_empty() {
                 return Err(Problem::Utf8);
             }

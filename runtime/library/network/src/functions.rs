@@ -67,7 +67,7 @@ fn client(
     is_persistent: bool,
     context: Option<&Resource>,
 ) -> Throws<Result<Resource, Failure>> {
-    let kept = PERSISTENT.borrow().get(url.as_bytes()).filter(|_| is_persistent).cloned();
+    let kept = if is_persistent { PERSISTENT.borrow().get(url.as_bytes()).cloned() } else { None };
     if let Some(kept) = kept
         && let Some(stream) = kept.state::<Stream>()
         && !stream.is_at_end()?

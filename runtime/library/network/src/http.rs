@@ -139,7 +139,9 @@ impl<'a> Exchange<'a> {
             let target =
                 response.field("location").filter(|target| !target.is_empty() && follows.unwrap_or(is_redirection));
             left -= 1;
-            if let Some(target) = target.filter(|_| left > 0 || !self.ignores_errors) {
+            if let Some(target) = target
+                && (left > 0 || !self.ignores_errors)
+            {
                 observer.tell(STREAM_NOTIFY_REDIRECTED, Some(target))?;
                 let invalid = || Stop::Refused(format!("Invalid redirect URL! {}", Str::new(target)));
                 plan.redirect(plan.location.follow(target).ok_or_else(invalid)?, response.code);

@@ -50,7 +50,7 @@ fn net_get_interfaces() -> Throws<OrFalse<Array>> {
     let mut interfaces = Array::new();
     for entry in entries {
         let text = |address: Option<IpAddr>| address.map(|address| Value::from(address.to_string()));
-        let other_if = |flag: u32| text(entry.other.filter(|_| entry.flags & flag != 0));
+        let other_if = |flag: u32| if entry.flags & flag != 0 { text(entry.other) } else { None };
         let fields = [
             ("flags", Some(entry.flags.into())),
             ("family", entry.family.map(|family| i64::from(family).into())),

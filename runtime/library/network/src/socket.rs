@@ -119,7 +119,7 @@ impl Socket {
 
     /// Starts a handshake, or goes on with one. It warns of a failure.
     pub fn encrypt(&self, method: i64, context: Option<&Resource>, limit: Option<Duration>) -> Throws<Handshake> {
-        let Some(provider) = crypto::provider().filter(|_| self.kind == Kind::Tcp) else {
+        let (Some(provider), Kind::Tcp) = (crypto::provider(), self.kind) else {
             return warning("This stream does not support SSL/crypto").map(|()| Handshake::Failed);
         };
         if self.layer().is_some() {

@@ -181,7 +181,7 @@ pub fn connect(url: &[u8], patience: Patience, context: Option<&Resource>) -> Th
 
 /// A context may choose the versions for the transports that name none.
 fn chosen_method(url: &[u8], method: i64, context: Option<&Resource>) -> Throws<i64> {
-    let chosen = context::options(context, "ssl").get("crypto_method").filter(|_| !url.starts_with(b"tlsv"));
+    let chosen = if url.starts_with(b"tlsv") { None } else { context::options(context, "ssl").get("crypto_method") };
     chosen.map_or(Ok(method), |chosen| chosen.to_int())
 }
 

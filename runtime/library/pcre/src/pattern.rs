@@ -102,7 +102,9 @@ fn learn(source: &[u8]) {
 fn keys_of(names: &[Option<Str>]) -> Keys {
     let (mut keys, mut groups) = (Array::with_hash_capacity(names.len() + names.iter().flatten().count()), Vec::new());
     for (group, name) in names.iter().enumerate() {
-        name.iter().for_each(|name| keys.add(name, true));
+        if let Some(name) = name {
+            keys.add(name, true);
+        }
         keys.add(group, true);
         groups.resize(keys.len(), group);
     }

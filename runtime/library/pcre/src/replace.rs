@@ -78,7 +78,7 @@ impl<'a> Replacer<'a> {
                 result
             }
         };
-        Ok(result.filter(|_| !self.filters || self.count > count_before))
+        Ok(if self.filters && self.count == count_before { None } else { result })
     }
 
     fn by_pattern(&mut self, pattern: &Str, subject: &Str, own_template: Option<&Str>) -> Throws<Option<Str>> {

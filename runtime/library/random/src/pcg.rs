@@ -36,7 +36,9 @@ mod tests {
     #[test]
     fn a_jump_is_so_many_steps() {
         let (mut walker, mut jumper) = (Pcg::new(7), Pcg::new(7));
-        (0..1000).for_each(|_| _ = walker.next_word());
+        for _ in 0..1000 {
+            _ = walker.next_word();
+        }
         jumper.jump(1000);
         assert_eq!(walker, jumper);
     }

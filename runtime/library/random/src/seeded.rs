@@ -183,7 +183,8 @@ fn serialize(this: &Object) -> Array {
     alias = r"Random\Engine\Xoshiro256StarStar::__unserialize"
 )]
 fn unserialize(this: &Object, data: &Array) -> Throws<()> {
-    let engine = data.get(1).filter(|_| data.len() == 2).and_then(|state| Seeded::import(this, state.as_array()?));
+    let state = if data.len() == 2 { data.get(1) } else { None };
+    let engine = state.and_then(|state| Seeded::import(this, state.as_array()?));
     let invalid = || throw_new("Exception", format_args!("Invalid serialization data for {} object", this.class()));
     engine.map(|engine| engine.store(this)).ok_or_else(invalid)
 }

@@ -65,7 +65,10 @@ impl Owner {
         if flags & !IS_INSTANCEOF != 0 {
             return Err(argument_error(2, "must be a valid attribute filter flag"));
         }
-        let base = name.filter(|_| flags == IS_INSTANCEOF).map(|name| Class::named(name)).transpose()?;
+        let base = match name {
+            Some(name) if flags == IS_INSTANCEOF => Some(Class::named(name)?),
+            _ => None,
+        };
         let name = name.map(Str::as_bytes);
         let mut selected = Array::new();
         for declaration in self.attributes() {

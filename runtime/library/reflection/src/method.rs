@@ -109,7 +109,8 @@ fn check_receiver(routine: &Routine, object: &Object) -> Throws<()> {
 fn closure(this: &Object, #[default(null)] object: Option<&Object>) -> Throws<Object> {
     let routine = Routine::of(this)?;
     if let Target::Named(method) = routine.target
-        && let Some(class) = method.scope().filter(|_| method.is_static())
+        && let Some(class) = method.scope()
+        && method.is_static()
     {
         return Ok(Callable::of_static_method(method, class).to_closure());
     }
@@ -144,7 +145,8 @@ fn callee<'a>(reflector: &Object, receiver: &'a Value) -> Throws<Callee<'a>> {
         return Err(argument_mismatch(1, "?object", receiver));
     }
     if let Target::Named(method) = routine.target
-        && let Some(class) = routine.origin.filter(|_| method.is_static())
+        && let Some(class) = routine.origin
+        && method.is_static()
     {
         return Ok(Callee::Other(Callable::of_static_method(method, class)));
     }

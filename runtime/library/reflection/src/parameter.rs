@@ -46,7 +46,7 @@ impl ReflectedParameter {
     }
 
     pub fn default(&self) -> Option<&DefaultValue> {
-        self.declaration().default.as_ref().filter(|_| self.is_optional() && !self.routine.is_invocation())
+        if self.is_optional() && !self.routine.is_invocation() { self.declaration().default.as_ref() } else { None }
     }
 
     fn initializer(&self) -> Throws<&Initializer> {

@@ -152,7 +152,7 @@ fn property_default(reflected: &ReflectedProperty) -> Throws<Option<String>> {
     if let Some(property) = reflected.declared()
         && let Some(text) = &property.declaration.default_text
     {
-        let evaluated = property.evaluated_default().filter(|_| !property.is_static());
+        let evaluated = if property.is_static() { None } else { property.evaluated_default() };
         return Ok(Some(evaluated.map_or_else(|| Raw(text).to_string(), literal)));
     }
     Ok(reflected.default_value()?.as_ref().map(literal))
@@ -217,7 +217,7 @@ pub fn routine(routine: &Routine, indent: &str) -> String {
         let (first, last) = declaration.lines;
         text += &format!("{indent}  @@ {} {first} - {last}\n", program::unit_path(declaration.unit));
     }
-    let closure = routine.closure().filter(|_| !routine.is_internal());
+    let closure = if routine.is_internal() { None } else { routine.closure() };
     let variables = closure.map(|closure| closure.function().static_variables()).unwrap_or_default();
     if !variables.is_empty() {
         text += &format!("\n{indent}  - Bound Variables [{}] {{\n", variables.len());

@@ -104,7 +104,7 @@ impl Routine {
     #[inline]
     pub fn declaration(&self) -> Option<&'static FunctionDeclaration> {
         let definition = self.function().definition();
-        definition.declaration().filter(|_| !definition.is_prelude() && !self.is_invocation())
+        if !definition.is_prelude() && !self.is_invocation() { definition.declaration() } else { None }
     }
 
     #[inline]
@@ -118,7 +118,7 @@ impl Routine {
 
     #[inline]
     pub fn annotations(&self) -> Option<&'static Annotations> {
-        let declaration = self.function().definition().declaration().filter(|_| !self.is_invocation());
+        let declaration = if self.is_invocation() { None } else { self.function().definition().declaration() };
         declaration.map(|declaration| &declaration.annotations)
     }
 
@@ -154,7 +154,8 @@ impl Routine {
             _ if self.is_invocation() => None,
             // What the language gives an enum belongs to no extension.
             Code::Builtin(builtin) => scope.is_none_or(|class| !class.is_enum()).then(|| builtin.extension()),
-            _ => scope.filter(|_| self.is_internal())?.extension(),
+            _ if self.is_internal() => scope?.extension(),
+            _ => None,
         }
     }
 
@@ -169,11 +170,11 @@ impl Routine {
     }
 
     pub fn return_type(&self) -> Option<&'static DeclaredType> {
-        self.signature().returns.as_ref().filter(|_| !self.has_tentative_result())
+        if self.has_tentative_result() { None } else { self.signature().returns.as_ref() }
     }
 
     pub fn tentative_return_type(&self) -> Option<&'static DeclaredType> {
-        self.signature().returns.as_ref().filter(|_| self.has_tentative_result())
+        if self.has_tentative_result() { self.signature().returns.as_ref() } else { None }
     }
 
     pub fn prototype(&self) -> Option<&'static Function> {

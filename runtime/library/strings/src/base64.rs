@@ -34,7 +34,9 @@ pub fn octets(sextets: &[u8]) -> Vec<u8> {
         (0..4).fold(0, |bits, index| bits << 6 | u32::from(group.get(index).copied().unwrap_or(0))).to_be_bytes()
     };
     let (groups, rest) = sextets.as_chunks::<4>();
-    groups.iter().for_each(|group| out.extend_from_slice(&join(group)[1..]));
+    for group in groups.iter() {
+        out.extend_from_slice(&join(group)[1..]);
+    }
     out.extend(join(rest).into_iter().take(rest.len()).skip(1));
     out
 }

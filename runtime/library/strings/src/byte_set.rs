@@ -29,7 +29,9 @@ impl ByteSet {
         while position < list.len() {
             match list[position..] {
                 [low, b'.', b'.', high, ..] if low <= high => {
-                    (low..=high).for_each(|byte| set.insert(byte));
+                    for byte in low..=high {
+                        set.insert(byte);
+                    }
                     position += 3;
                 }
                 [b'.', b'.', ..] => {

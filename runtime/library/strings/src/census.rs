@@ -8,7 +8,9 @@ use crate::byte_set::ByteSet;
 #[builtin(returns = "array|string")]
 fn count_chars(string: &[u8], #[default(0)] mode: i64) -> Throws<Value> {
     let mut counts = [0_i64; 256];
-    string.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    for &byte in string.iter() {
+        counts[usize::from(byte)] += 1;
+    }
     let listed = (0..=u8::MAX).zip(counts).filter(|&(_, count)| mode == 0 || (count > 0) == (mode % 2 == 1));
     match mode {
         0..=2 => Ok(listed.map(|(byte, count)| (i64::from(byte), count)).collect::<Array>().into()),
@@ -26,7 +28,7 @@ fn str_word_count(
     if !(0..=2).contains(&format) {
         return Err(argument_error(2, "must be a valid format value"));
     }
-    let extra = ByteSet::with_ranges(characters.filter(|_| !string.is_empty()).unwrap_or_default())?;
+    let extra = ByteSet::with_ranges(if string.is_empty() { &[] } else { characters.unwrap_or_default() })?;
     // A word may have hyphens and apostrophes, but the string's first byte is neither, and its last is no hyphen.
     let is_barred =
         |byte: Option<&u8>, barred: &[u8]| byte.is_some_and(|byte| barred.contains(byte) && !extra.contains(*byte));

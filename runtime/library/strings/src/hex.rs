@@ -23,7 +23,9 @@ pub fn leading_byte(text: &[u8]) -> Option<u8> {
 #[builtin(pure, text = Ascii)]
 pub fn bin2hex(string: &[u8]) -> Str {
     Str::build(string.len() * 2, |out| {
-        out.as_chunks_mut().0.iter_mut().zip(string).for_each(|(pair, &byte)| *pair = lowercase_digits(byte));
+        for (pair, &byte) in out.as_chunks_mut().0.iter_mut().zip(string) {
+            *pair = lowercase_digits(byte);
+        }
     })
 }
 

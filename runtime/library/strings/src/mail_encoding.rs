@@ -76,7 +76,7 @@ fn convert_uuencode(string: &[u8]) -> Vec<u8> {
 
 #[builtin]
 fn convert_uudecode(string: &[u8]) -> Throws<OrFalse<Vec<u8>>> {
-    let decoded = uudecode(string).filter(|_| !string.is_empty());
+    let decoded = if string.is_empty() { None } else { uudecode(string) };
     if decoded.is_none() {
         warning("Argument #1 ($data) is not a valid uuencoded string")?;
     }

@@ -204,7 +204,7 @@ impl<'a> Unpacker<'a> {
             _ if let Some(layout) = Layout::of(code) => {
                 (1..=count.unwrap_or(left / layout.size)).try_for_each(|number| {
                     let value = layout.read(self.take(layout.size)?);
-                    self.store(name, Some(number).filter(|_| count != Some(1)), value);
+                    self.store(name, (count != Some(1)).then_some(number), value);
                     Ok(())
                 })
             }

@@ -232,7 +232,9 @@ impl Style {
             }
         };
         fill(out, before);
-        sign.iter().for_each(|&sign| out.push(sign));
+        if let Some(sign) = sign {
+            out.push(sign);
+        }
         fill(out, between);
         out.append(body);
         fill(out, after);

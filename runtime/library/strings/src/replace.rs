@@ -180,12 +180,18 @@ fn translate_bytes(text: &Str, from: &[u8], to: &[u8]) -> Str {
         return exchange_byte(text, from, to);
     }
     let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
-    from.iter().zip(to).for_each(|(&from, &to)| table[usize::from(from)] = to);
+    for (&from, &to) in from.iter().zip(to) {
+        table[usize::from(from)] = to;
+    }
     map_bytes(text, |byte| table[usize::from(byte)])
 }
 
 pub fn map_bytes(text: &[u8], change: impl Fn(u8) -> u8) -> Str {
-    Str::build(text.len(), |out| out.iter_mut().zip(text).for_each(|(out, &byte)| *out = change(byte)))
+    Str::build(text.len(), |out| {
+        for (out, &byte) in out.iter_mut().zip(text) {
+            *out = change(byte);
+        }
+    })
 }
 
 /// What the keys of `strtr`'s pairs look like, which spares most lookups.

@@ -61,7 +61,10 @@ fn compile(mut format: &[u8], variables: usize) -> Throws<(Vec<Directive>, usize
         let mut slot = None;
         if !eat(&mut format, b"*") {
             let mut after = format;
-            let number = take_number(&mut after).filter(|_| eat(&mut after, b"$"));
+            let number = match take_number(&mut after) {
+                Some(number) if eat(&mut after, b"$") => Some(number),
+                _ => None,
+            };
             if *is_numbered.get_or_insert(number.is_some()) != number.is_some() {
                 return Err(value_error("cannot mix \"%\" and \"%n$\" conversion specifiers"));
             }
@@ -116,7 +119,9 @@ fn set(format: &mut &[u8]) -> Option<ByteSet> {
     let mut set = ByteSet::default();
     while let [one, b'-', other, rest @ ..] | [one @ other, rest @ ..] = members {
         let (one, other) = (one.cast_signed(), other.cast_signed());
-        (one.min(other)..=one.max(other)).for_each(|byte| set.insert(byte.cast_unsigned()));
+        for byte in one.min(other)..=one.max(other) {
+            set.insert(byte.cast_unsigned());
+        }
         // The end of one range can start the next.
         members = if matches!(rest, [b'-', _, ..]) { &members[2..] } else { rest };
     }

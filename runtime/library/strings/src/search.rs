@@ -61,7 +61,7 @@ fn find_by_pairs(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     const NEAR: usize = 128;
     let near = &haystack[..haystack.len().min(NEAR + needle.len())];
     bytes::find(near, needle).or_else(|| {
-        let far = haystack.get(NEAR..).filter(|_| near.len() < haystack.len())?;
+        let far = if near.len() < haystack.len() { haystack.get(NEAR..)? } else { return None };
         Some(NEAR + memmem::find(far, needle)?)
     })
 }
@@ -231,7 +231,9 @@ fn span(text: &[u8], list: &[u8], is_listed: bool) -> usize {
         text.iter().position(|&byte| bytes::find_byte(list, byte).is_some() != is_listed)
     } else {
         let mut table = [false; 256];
-        list.iter().for_each(|&byte| table[usize::from(byte)] = true);
+        for &byte in list.iter() {
+            table[usize::from(byte)] = true;
+        }
         text.iter().position(|&byte| table[usize::from(byte)] != is_listed)
     };
     end.unwrap_or(text.len())

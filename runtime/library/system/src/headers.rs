@@ -77,7 +77,9 @@ impl Head {
             Some(b"www-authenticate") => self.set_status(401),
             _ => {}
         }
-        if let Some(name) = name.filter(|_| earlier == Earlier::Replace) {
+        if let Some(name) = name
+            && earlier == Earlier::Replace
+        {
             self.remove(name);
         }
         self.lines.push(kept);

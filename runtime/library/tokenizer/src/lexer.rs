@@ -100,7 +100,8 @@ impl<'a> Lexer<'a> {
             return (T_INLINE_HTML, memmem::find(rest, b"<?").unwrap_or(rest.len()));
         }
         self.mode = Mode::Code;
-        match rest.get(5..).filter(|_| starts_with_word(rest, b"<?php")) {
+        let after_word = if starts_with_word(rest, b"<?php") { rest.get(5..) } else { None };
+        match after_word {
             Some([]) => (T_OPEN_TAG, 5),
             Some([b'\r', b'\n', ..]) => (T_OPEN_TAG, 7),
             Some([b' ' | b'\t' | b'\r' | b'\n', ..]) => (T_OPEN_TAG, 6),

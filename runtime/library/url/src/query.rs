@@ -119,9 +119,9 @@ impl Builder<'_> {
             _ => value.to_str()?,
         };
         let separator = if self.out.is_empty() { b"" } else { self.separator };
-        [separator, name.unwrap_or_default(), b"=", &(self.encode)(&text)]
-            .iter()
-            .for_each(|part| self.out.append(part));
+        for part in [separator, name.unwrap_or_default(), b"=", &(self.encode)(&text)].iter() {
+            self.out.append(part);
+        }
         Ok(())
     }
 

@@ -105,7 +105,10 @@ impl<'a> Reader<'a> {
             .iter()
             .take_while(|&&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
             .count();
-        let word = str::from_utf8(&self.rest()[..length]).ok().filter(|_| self.rest().get(length) == Some(&end))?;
+        if self.rest().get(length) != Some(&end) {
+            return None;
+        }
+        let word = str::from_utf8(&self.rest()[..length]).ok()?;
         parse(word).inspect(|_| self.position += length + 1)
     }
 
@@ -113,6 +116,14 @@ impl<'a> Reader<'a> {
     fn length(&mut self, end: u8) -> Option<usize> {
         let (length, width) = leading_length(self.rest(), end)?;
         self.position += width;
+        Some(length)
+    }
+
+    /// A length, its colon, and what opens the contents.
+    #[inline(always)]
+    fn length_before(&mut self, opening: &[u8]) -> Option<usize> {
+        let length = self.length(b':')?;
+        self.expect(opening).ok()?;
         Some(length)
     }
 
@@ -156,7 +167,7 @@ impl<'a> Reader<'a> {
     /// `3:"abc"`, after the letter and its colon.
     fn quoted(&mut self) -> Reading<&'a [u8]> {
         let start = self.position;
-        let length = self.length(b':').filter(|_| self.expect(b"\"").is_ok());
+        let length = self.length_before(b"\"");
         let Some(bytes) = length.and_then(|length| self.rest().get(..length)) else {
             self.position = if length.is_some() { start } else { start - 2 };
             return Err(Failure::Malformed);
@@ -168,7 +179,7 @@ impl<'a> Reader<'a> {
     /// `3:"a\42c"`, where the length is that of the bytes meant.
     fn escaped(&mut self) -> Reading<Vec<u8>> {
         let start = self.position;
-        let Some(length) = self.length(b':').filter(|_| self.expect(b"\"").is_ok()) else {
+        let Some(length) = self.length_before(b"\"") else {
             self.position = start - 2;
             return Err(Failure::Malformed);
         };
@@ -293,7 +304,7 @@ impl<'a> Reader<'a> {
     fn array(&mut self) -> Reading<Array> {
         let start = self.position;
         self.position += 2;
-        let Some(count) = self.length(b':').filter(|_| self.expect(b"{").is_ok()) else {
+        let Some(count) = self.length_before(b"{") else {
             self.position = start;
             return Err(Failure::Malformed);
         };
@@ -411,7 +422,7 @@ fn parse_int(word: &str) -> Option<Result<i64, i64>> {
 
 fn parse_float(word: &str) -> Option<f64> {
     let is_spelled_out = matches!(word, "NAN" | "INF" | "-INF");
-    word.parse().ok().filter(|_| is_spelled_out || word.bytes().any(|byte| byte.is_ascii_digit()))
+    if is_spelled_out || word.bytes().any(|byte| byte.is_ascii_digit()) { word.parse().ok() } else { None }
 }
 
 #[builtin]

@@ -87,7 +87,7 @@ pub fn serve<B>(request: &Request<B>, path: &Path, site: &Site, max_age: Option<
     let is_known =
         header(IF_NONE_MATCH).map(lists_tag).or(date(IF_MODIFIED_SINCE).map(|since| version.modified <= since));
     let is_same = header(IF_RANGE).is_none_or(|known| known == version.tag || date(IF_RANGE) == Some(version.modified));
-    let range = header(RANGE).filter(|_| is_same).and_then(|range| wanted_range(range, version.size));
+    let range = if is_same { header(RANGE).and_then(|range| wanted_range(range, version.size)) } else { None };
 
     let mut response = hyper::Response::builder();
     // A plain response has the headers of `php -S`, unless clients are meant to keep it.

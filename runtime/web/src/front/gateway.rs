@@ -189,7 +189,11 @@ impl Engagement {
         if header.kind != END_REQUEST {
             return Ok(Some(content));
         }
-        self.gateway.idle.borrow_mut().extend(self.connection.take().filter(|_| content == COMPLETE));
+        if let Some(connection) = self.connection.take()
+            && content == COMPLETE
+        {
+            self.gateway.idle.borrow_mut().push(connection);
+        }
         Ok(None)
     }
 

@@ -48,7 +48,10 @@ impl Spool {
             self.in_memory -= piece.len();
             return Ok(Some(piece));
         }
-        let Some(file) = self.file.as_ref().filter(|_| self.read < self.written) else { return Ok(None) };
+        if self.read >= self.written {
+            return Ok(None);
+        }
+        let Some(file) = &self.file else { return Ok(None) };
         let piece = read_piece(file, self.read..self.written)?;
         self.read += piece.len() as u64;
         Ok(Some(piece))

@@ -64,13 +64,16 @@ pub fn respond(connection: Socket, message: Message, site: &Site, is_vetted: boo
         start_head();
         process::respond(exchange);
     }
-    exchange.connection.take().filter(|_| exchange.message.keeps_connection)
+    let connection = exchange.connection.take();
+    if exchange.message.keeps_connection { connection } else { None }
 }
 
 fn start_head() {
     headers::set_status(200);
     let version = constant::find(b"PHP_VERSION").and_then(|version| version.value.as_str().cloned());
-    if let Some(version) = version.filter(|_| Setting::named(b"expose_php").is_some_and(Setting::is_on)) {
+    if let Some(version) = version
+        && Setting::named(b"expose_php").is_some_and(Setting::is_on)
+    {
         // Nothing has been sent, so there is nothing to warn of.
         headers::add(&[b"X-Powered-By: PHP/", &version[..]].concat(), Earlier::Keep).ok();
     }

@@ -139,7 +139,7 @@ fn add_file(form: &mut Form, name: &[u8], path: &[u8], part: &Part, form_limit: 
         return;
     }
     let stored = store(path, part, form_limit);
-    let kind = part.header("Content-Type").filter(|_| stored.is_ok()).unwrap_or_default();
+    let kind = if stored.is_ok() { part.header("Content-Type").unwrap_or_default() } else { &[] };
     let facts: [(&str, Value); 6] = [
         ("name", path.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default().into()),
         ("full_path", path.into()),

@@ -51,7 +51,9 @@ fn a_double_free_is_reported() {
     let plant = || {
         let block = crate::heap::allocate(24);
         // SAFETY: it is not; this is the fault.
-        (0..2).for_each(|_| unsafe { crate::heap::free(block, 24) });
+        for _ in 0..2 {
+            unsafe { crate::heap::free(block, 24) };
+        }
     };
     assert_eq!(outcome(plant), report("double free"));
 }

@@ -65,7 +65,7 @@ fn result(this: &Object) -> Throws<Value> {
 #[builtin(name = "Generator::__debugInfo")]
 fn debug_info(this: &Object) -> Array {
     let definition = generator(this).definition;
-    let class = definition.home().filter(|_| !definition.name.starts_with(b"{"));
+    let class = if definition.name.starts_with(b"{") { None } else { definition.home() };
     let name =
         class.map_or_else(|| definition.name.clone(), |class| Str::concat(&[class.name(), b"::", &definition.name]));
     Array::from_iter([("function", name)])

@@ -227,7 +227,9 @@ impl Generator {
     }
 
     pub(super) fn trace_delegation(&self, tracer: &mut Tracer) {
-        self.remembered().iter().for_each(|delegate| tracer.object(delegate));
+        for delegate in self.remembered() {
+            tracer.object(delegate);
+        }
         let source = self.source.take();
         match &source {
             Some(Source::Array(array, _)) => tracer.array(array),

@@ -64,7 +64,7 @@ fn with_entities(text: &[u8]) -> Vec<u8> {
 }
 
 fn in_text(byte: u8) -> Option<&'static str> {
-    sengi_ext_libxml::serialize::in_text(byte).filter(|_| byte != b'\r')
+    if byte != b'\r' { sengi_ext_libxml::serialize::in_text(byte) } else { None }
 }
 
 impl Writer {

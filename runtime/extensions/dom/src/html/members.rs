@@ -57,7 +57,8 @@ pub fn set_title(document: &Document, text: Str) {
         let parent = document.element().filter(|top| top.is_named("svg")).or_else(|| head(document))?;
         let title = parent.create(Kind::Element, "title".into(), Str::default());
         title.set_namespace(parent.namespace());
-        parent.insert(&title, parent.first_child().filter(|_| parent.is_named("svg")).as_ref());
+        let next = if parent.is_named("svg") { parent.first_child() } else { None };
+        parent.insert(&title, next.as_ref());
         Some(title)
     };
     if let Some(title) = title_element(document).or_else(create) {

@@ -49,7 +49,10 @@ struct Parser<'a> {
 /// Gives the text at which it is stuck if the selectors are wrong.
 pub fn parse(text: &[u8]) -> Result<Vec<Selector>, &[u8]> {
     let mut parser = Parser { rest: text, depth: 0 };
-    parser.list().filter(|_| parser.rest.is_empty()).ok_or(parser.rest)
+    match parser.list() {
+        Some(list) if parser.rest.is_empty() => Ok(list),
+        _ => Err(parser.rest),
+    }
 }
 
 fn formula(text: &str) -> Option<(i64, i64)> {

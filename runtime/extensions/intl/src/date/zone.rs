@@ -39,8 +39,10 @@ impl Zone {
             return Ok(Zone { id: name.into(), rules });
         }
         let mut rest = name;
-        let offset = take_offset(&mut rest).filter(|_| rest.is_empty());
-        let offset = offset.ok_or_else(|| illegal(format_args!("No such time zone: \"{name}\"")))?;
+        let offset = match take_offset(&mut rest) {
+            Some(offset) if rest.is_empty() => offset,
+            _ => return Err(illegal(format_args!("No such time zone: \"{name}\""))),
+        };
         let (sign, hours, minutes) = clock(offset);
         let id = if offset.is_zero() { "GMT".into() } else { format!("GMT{sign}{hours:02}:{minutes:02}") };
         Ok(Zone { id, rules: TimeZone::fixed(offset) })

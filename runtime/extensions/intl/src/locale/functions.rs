@@ -171,7 +171,8 @@ fn lookup(
         Some(match found {
             Some((canonical, _)) if canonicalize => canonical.as_str().into(),
             Some((_, given)) => given.clone(),
-            None => fallback.filter(|_| !tags.is_empty()).map(|name| name.0.clone()).unwrap_or_default(),
+            None if tags.is_empty() => Default::default(),
+            None => fallback.map(|name| name.0.clone()).unwrap_or_default(),
         })
     })
 }

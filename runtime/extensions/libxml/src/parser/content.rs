@@ -42,7 +42,9 @@ impl Parser {
 
     fn end_of_input(&mut self) -> Parsed<Option<Event>> {
         self.starve()?;
-        if let Some(open) = self.open.last().filter(|_| self.open.len() > self.input.depth) {
+        if let Some(open) = self.open.last()
+            && self.open.len() > self.input.depth
+        {
             let message = format!("Premature end of data in tag {} line {}", open.name, open.line);
             return Err(if self.failure.is_none() { self.fail(77, message) } else { Stop::Malformed });
         }
@@ -94,7 +96,8 @@ impl Parser {
             }
         }
         self.encoding = self.pseudo_attribute("encoding")?;
-        if let Some(name) = self.encoding.clone().filter(|_| self.forced_encoding.is_none())
+        if let Some(name) = self.encoding.clone()
+            && self.forced_encoding.is_none()
             && Encoding::named(&name).is_none()
         {
             return Err(self.fail(32, format_args!("Unsupported encoding: {name}")));

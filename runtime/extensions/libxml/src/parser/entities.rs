@@ -44,8 +44,8 @@ impl Parser {
     /// What follows `&#`.
     pub(super) fn character_reference(&mut self) -> Option<char> {
         let length = self.rest().iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let number =
-            names::referenced_number(&self.rest()[..length]).filter(|_| self.rest().get(length) == Some(&b';'));
+        let is_closed = self.rest().get(length) == Some(&b';');
+        let number = if is_closed { names::referenced_number(&self.rest()[..length]) } else { None };
         match number {
             Some(_) => self.input.at += length + 1,
             None if self.accept("x") => self.flaw(6, "CharRef: invalid hexadecimal value"),

@@ -181,7 +181,7 @@ impl Parser {
 
     pub(super) fn end_tag(&mut self) -> Parsed<Event> {
         self.await_text(">")?;
-        let Some(open) = self.open.last().filter(|_| self.open.len() > self.input.depth) else {
+        let Some(open) = self.open.get(self.input.depth..).and_then(<[_]>::last) else {
             return Err(self.fail(85, "chunk is not well balanced"));
         };
         let (expected, line) = (open.name.clone(), open.line);

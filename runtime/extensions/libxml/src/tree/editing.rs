@@ -7,7 +7,9 @@ use super::{Document, Edge, Kind, Node};
 impl Node {
     /// Counts that this node, where it now is, has come, is going or has changed.
     pub(super) fn note_change(&self) {
-        if let Some(parent) = self.parent().filter(|_| self.kind() != Kind::Attribute) {
+        if let Some(parent) = self.parent()
+            && self.kind() != Kind::Attribute
+        {
             let mut fields = parent.edit();
             fields.revision = fields.revision.wrapping_add(1);
         }
@@ -90,7 +92,7 @@ impl Node {
                 tops.extend(node.template());
                 let mut fields = node.edit();
                 fields.document = document.map(Rc::downgrade).unwrap_or_default();
-                fields.kept = document.filter(|_| fields.holders > 0).cloned();
+                fields.kept = if fields.holders > 0 { document.cloned() } else { None };
                 drop(fields);
                 node.refresh_id();
             }
@@ -121,7 +123,9 @@ impl Node {
     pub fn copy_tree(&self, document: Option<&Rc<Document>>) -> Node {
         let top = self.copy(document);
         let mut pending = vec![(self.clone(), top.clone())];
-        while let Some((original, mut parent)) = pending.pop().filter(|_| self.kind() != Kind::Attribute) {
+        while let Some((original, mut parent)) = pending.pop()
+            && self.kind() != Kind::Attribute
+        {
             pending.extend(original.template().map(|content| (content, parent.ensure_template())));
             for edge in original.edges().skip(1) {
                 match edge {

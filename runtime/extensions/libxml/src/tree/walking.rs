@@ -118,7 +118,10 @@ impl Node {
         }
         let mut top = first.clone();
         for node in nodes {
-            while let Some(parent) = top.parent().filter(|_| top != *node && !node.lineage().any(|it| it == top)) {
+            while let Some(parent) = top.parent()
+                && top != *node
+                && !node.lineage().any(|it| it == top)
+            {
                 top = parent;
             }
         }

@@ -94,7 +94,9 @@ impl Schema {
         else {
             return fault(1772, format!("The XML document '{}' is not a schema document.", source.name()));
         };
-        if let Some(namespace) = including.filter(|_| root.attribute("targetNamespace").is_none()) {
+        if let Some(namespace) = including
+            && root.attribute("targetNamespace").is_none()
+        {
             root.declare(&crate::tree::Namespace::new("", &namespace));
             root.set_attribute(None, &"targetNamespace".into(), namespace);
         }
@@ -108,8 +110,8 @@ impl Schema {
             {
                 return Ok(false);
             }
-            for component in std::iter::once(node.clone()).chain(node.elements().filter(|_| node.is_named("redefine")))
-            {
+            let redefined = node.is_named("redefine").then(|| node.elements());
+            for component in std::iter::once(node.clone()).chain(redefined.into_iter().flatten()) {
                 let kind = if component.name().ends_with(b"Type") { "type".into() } else { component.name() };
                 self.components.entry((kind, declared_name(&component))).or_default().push(component);
             }

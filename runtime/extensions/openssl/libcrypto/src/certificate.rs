@@ -128,7 +128,10 @@ pub fn general_name(name: &GeneralNameRef) -> Outcome<Vec<u8>> {
 pub fn is_for_host(certificate: &X509Ref, host: &[u8]) -> bool {
     const ALWAYS_CHECK_SUBJECT: c_uint = 1;
     // OpenSSL would take a leading dot for any subdomain.
-    let Some(text) = c_string(host).ok().filter(|_| !matches!(host, [] | [b'.', ..])) else { return false };
+    if matches!(host, [] | [b'.', ..]) {
+        return false;
+    }
+    let Ok(text) = c_string(host) else { return false };
     // SAFETY: the text ends in NUL, and has this length.
     unsafe {
         X509_check_ip_asc(certificate.as_ptr(), text.as_ptr(), 0) == 1

@@ -82,8 +82,9 @@ fn openssl_cms_sign(
         Some(&job.data),
         options(flags),
     );
+    let headers = if encoding == Encoding::Smime { headers } else { None };
     match signed.and_then(|message| encoding.write(&message, &job.data, flags)).recorded() {
-        Some(text) => Signing::save(files, headers.filter(|_| encoding == Encoding::Smime), &text),
+        Some(text) => Signing::save(files, headers, &text),
         None => refuse("Error creating CMS structure!"),
     }
 }
@@ -111,7 +112,8 @@ fn openssl_cms_encrypt(
     let Some(encoding) = Encoding::of(encoding) else { return refuse("Unknown OPENSSL encoding") };
     let encrypted = CmsContentInfo::encrypt(&job.recipients, &job.data, job.cipher, options(flags));
     let text = encrypted.and_then(|message| encoding.write(&message, &job.data, flags)).recorded();
-    text.map_or(Ok(false), |text| files.write(headers.filter(|_| encoding == Encoding::Smime), &text))
+    let headers = if encoding == Encoding::Smime { headers } else { None };
+    text.map_or(Ok(false), |text| files.write(headers, &text))
 }
 
 #[builtin]
@@ -153,7 +155,8 @@ fn openssl_cms_verify(
         return Ok(false);
     };
     let Some(encoding) = Encoding::of(encoding) else { return refuse("Unknown encoding") };
-    let read = match sigfile.filter(|_| flags & OPENSSL_CMS_DETACHED != 0) {
+    let detached = if flags & OPENSSL_CMS_DETACHED != 0 { sigfile } else { None };
+    let read = match detached {
         Some(_) if encoding == Encoding::Smime => {
             return refuse("Detached signatures not possible with S/MIME encoding");
         }

@@ -37,7 +37,9 @@ pub fn entry_from(this: &Object, stream: &Stream) -> Throws<Entry> {
     let (data, _) =
         kept.map_err(|failure| phar_error(format_args!("phar error: unable to add a file: {}", reason(&failure))))?;
     let mut entry = Entry::file(data);
-    if let Some(status) = stream.device.status()?.filter(|_| stream.device.file().is_some()) {
+    if let Some(status) = stream.device.status()?
+        && stream.device.file().is_some()
+    {
         entry.permissions = status.field("mode") as u32 & PERMISSION_BITS;
     }
     Ok(entry)

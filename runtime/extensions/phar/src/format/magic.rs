@@ -78,7 +78,8 @@ fn entry(bytes: &[u8]) -> Entry {
 }
 
 pub fn stub_and_alias(archive: &Archive) -> Vec<(Vec<u8>, Entry)> {
-    let fields = [(ALIAS, &archive.alias), (STUB, &archive.stub)].into_iter().filter(|_| !archive.is_data);
+    let fields =
+        if archive.is_data { Vec::new() } else { vec![(ALIAS, &archive.alias), (STUB, &archive.stub)] }.into_iter();
     fields.filter_map(|(name, bytes)| Some((name.to_vec(), entry(bytes.as_ref()?)))).collect()
 }
 

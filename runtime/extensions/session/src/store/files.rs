@@ -71,7 +71,7 @@ impl Layout {
 fn parse_mode(text: &[u8]) -> Option<u32> {
     let mut digits = text.iter().map_while(|&byte| char::from(byte).to_digit(8));
     let mode = digits.try_fold(0, |mode, digit| Some(mode * 8 + digit).filter(|&mode| mode <= 0o7777));
-    mode.filter(|_| !text.starts_with(b"-"))
+    if text.starts_with(b"-") { None } else { mode }
 }
 
 fn layout() -> Option<Layout> {

@@ -96,5 +96,5 @@ pub fn unpad(bytes: &[u8], block_size: usize) -> Option<&[u8]> {
     let mut length = 0;
     // SAFETY: see the crate's header.
     let is_valid = unsafe { ffi::sodium_unpad(&mut length, bytes.as_ptr(), bytes.len(), block_size) == 0 };
-    bytes.get(..length).filter(|_| is_valid)
+    if is_valid { bytes.get(..length) } else { None }
 }

@@ -49,7 +49,8 @@ fn edit_if_plausible(
 }
 
 pub fn modified(archive: &Archive, index: usize, flags: Flags) -> Fallible<i64> {
-    let exact = archive.entry(index)?.modified().filter(|_| !flags.has(Flags::UNCHANGED));
+    let modified = archive.entry(index)?.modified();
+    let exact = if flags.has(Flags::UNCHANGED) { None } else { modified };
     archive.header(index, flags).map(|header| exact.unwrap_or_else(|| time::from_dos(header.dos_time)))
 }
 

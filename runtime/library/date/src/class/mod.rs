@@ -62,7 +62,9 @@ trait Content: Clone + 'static {
     /// `__serialize`.
     fn serialize(object: &Object) -> Throws<Array> {
         let mut data = Self::of(object)?.fields(object)?;
-        own_properties::<Self>(&object.mangled_properties()).for_each(|(key, value)| data.insert(key, value));
+        for (key, value) in own_properties::<Self>(&object.mangled_properties()) {
+            data.insert(key, value);
+        }
         Ok(data)
     }
 

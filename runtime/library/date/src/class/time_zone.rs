@@ -66,7 +66,9 @@ fn open(name: &[u8]) -> Throws<Option<Zone>> {
 
 #[builtin(name = "DateTimeZone::__construct")]
 fn construct(this: &Object, timezone: Path) -> Throws<()> {
-    open(&timezone)?.into_iter().for_each(|zone| zone.store(this));
+    if let Some(zone) = open(&timezone)? {
+        zone.store(this);
+    }
     Ok(())
 }
 
@@ -214,7 +216,13 @@ fn timezone_name_from_abbr(
             let mut meanings = catalog::all_abbreviations().into_iter().flatten();
             meanings.find(|other| other.name == usual.name && other.offset == offset).unwrap_or(usual).region
         }
-        None => catalog::typical_region(offset, summer == 1).filter(|_| matches!(summer, 0 | 1)),
+        None => {
+            if matches!(summer, 0 | 1) {
+                catalog::typical_region(offset, summer == 1)
+            } else {
+                None
+            }
+        }
     }
     .into()
 }

@@ -49,11 +49,19 @@ impl<M: Copy> Pattern<M> {
 
     /// Adds the bytes that a match can start with, and says whether it can be empty.
     fn add_first_bytes(&self, set: &mut [bool; 256]) -> bool {
-        let mut add = |bytes: &ByteSet| set.iter_mut().zip(bytes.iter()).for_each(|(has, adds)| *has |= adds);
+        let mut add = |bytes: &ByteSet| {
+            for (has, adds) in set.iter_mut().zip(bytes.iter()) {
+                *has |= adds;
+            }
+        };
         match self {
             Pattern::Bytes(bytes) => add(bytes),
             // An option that can be empty has every byte.
-            Pattern::Choice(options) => options.iter().for_each(|(bytes, _)| add(bytes)),
+            Pattern::Choice(options) => {
+                for (bytes, _) in options.iter() {
+                    add(bytes);
+                }
+            }
             Pattern::Sequence(parts) => return parts.iter().all(|part| part.add_first_bytes(set)),
             Pattern::Repeat(inner, counts) => return inner.add_first_bytes(set) || counts.start == 0,
             Pattern::Symbol(inner, _) => return inner.add_first_bytes(set),
@@ -77,7 +85,9 @@ impl<M: Copy> Pattern<M> {
             }
             Pattern::Repeat(inner, counts) if let Pattern::Bytes(set) = &**inner => {
                 let run = text[start..].iter().take(counts.end - 1).take_while(|&&byte| set[usize::from(byte)]).count();
-                (counts.start..=run).rev().for_each(|count| then(start + count, captures));
+                for count in (counts.start..=run).rev() {
+                    then(start + count, captures);
+                }
             }
             Pattern::Repeat(inner, counts) => inner.each_repetition(counts.clone(), text, start, captures, then),
             Pattern::Symbol(inner, None) => inner.each_match(text, start, captures, then),

@@ -210,7 +210,9 @@ impl<'a> Reader<'a> {
         // Any part of a time sets the others to zero.
         let clock = [&mut parsed.hour, &mut parsed.minute, &mut parsed.second, &mut parsed.microsecond];
         if clock.iter().any(|field| field.is_some()) {
-            clock.into_iter().for_each(|field| *field = field.or(Some(0)));
+            for field in clock {
+                *field = field.or(Some(0));
+            }
         }
         parsed.check_ranges(self.position);
         self.parsed

@@ -13,7 +13,8 @@ pub fn open(url: &[u8], mode: &[u8]) -> Opening {
     let (header, payload) = (&rest[..comma], &rest[comma + 1..]);
     let (header, is_base64) = header.strip_suffix(b";base64").map_or((header, false), |header| (header, true));
     let mut metadata = Array::new();
-    for (index, field) in header.split(|&byte| byte == b';').enumerate().filter(|_| !header.is_empty()) {
+    let fields: Vec<_> = if header.is_empty() { Vec::new() } else { header.split(|&byte| byte == b';').collect() };
+    for (index, field) in fields.into_iter().enumerate() {
         match field.iter().position(|&byte| byte == b'=') {
             _ if index == 0 && field.contains(&b'/') => metadata.insert("mediatype", field),
             _ if index == 0 => return Err("rfc2397: illegal media type".into()),

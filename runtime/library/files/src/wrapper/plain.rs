@@ -36,7 +36,10 @@ pub fn open(path: &[u8], mode: &[u8]) -> Opening {
     flags.set(OFlags::CLOEXEC, mode.contains(&b'e'));
     status::forget_cached();
 
-    let stand_in = embedded::find(path).filter(|_| !os_path(path).exists());
+    let stand_in = match embedded::find(path) {
+        Some(_) if os_path(path).exists() => None,
+        found => found,
+    };
     match stand_in {
         Some(_) if flags.contains(OFlags::EXCL) => return Err(reason(&Errno::EXIST.into())),
         Some(_) if flags.contains(OFlags::TRUNC) => {}

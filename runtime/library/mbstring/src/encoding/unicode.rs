@@ -81,7 +81,11 @@ impl Wide {
             _ => out.extend_from_slice(&unit.to_be_bytes()[4 - size..]),
         };
         match (self, code) {
-            (Wide::Utf16, ..=0x10_FFFF) => utf16_units(code).for_each(write),
+            (Wide::Utf16, ..=0x10_FFFF) => {
+                for unit in utf16_units(code) {
+                    write(unit);
+                }
+            }
             (Wide::Ucs2, ..=0xFFFF) | (Wide::Utf32, ..=0x10_FFFF) => write(code),
             (Wide::Ucs4, _) if code != MALFORMED => write(code),
             _ => return false,

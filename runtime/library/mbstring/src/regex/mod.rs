@@ -125,7 +125,9 @@ fn find(pattern: &Str, string: &Str, matches: Option<&Reference>, dialect: Diale
     let Some(pattern) = compile(pattern, dialect)? else { return Ok(false) };
     let mut search = Search::new(&pattern, &subject, 0);
     let is_found = search.advance().is_some();
-    matches.filter(|_| is_found).map(|matches| matches.set(groups(&search, false_if_empty))).transpose()?;
+    if is_found && let Some(matches) = matches {
+        matches.set(groups(&search, false_if_empty))?;
+    }
     Ok(is_found)
 }
 

@@ -63,7 +63,10 @@ fn mb_ereg_search_pos(
     let pattern = scanner.pattern.clone().ok_or_else(|| error("No pattern was provided"))?;
     let original = scanner.subject.clone().ok_or_else(|| error("No string was provided"))?;
     let start = std::mem::replace(&mut scanner.position, original.len());
-    let Some(subject) = to_utf8(&original).filter(|_| start <= original.len()) else { return Ok(OrFalse::FALSE) };
+    if start > original.len() {
+        return Ok(OrFalse::FALSE);
+    }
+    let Some(subject) = to_utf8(&original) else { return Ok(OrFalse::FALSE) };
     let mut search = Search::new(&pattern, &subject, transcode(&original.slice(..start), encoding(), UTF8).len());
     let Some(span) = search.advance() else { return Ok(OrFalse::FALSE) };
     let [start, end] = [span.start, span.end].map(|position| from_utf8(&subject.slice(..position)).len());

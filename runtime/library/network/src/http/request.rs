@@ -172,7 +172,9 @@ impl Plan {
         let mut lines =
             vec![[&self.method[..], &self.target()?, format!("HTTP/{:.1}", self.version).as_bytes()].join(&b' ')];
         for (name, value) in defaults {
-            if let Some(value) = value.filter(|_| lacks(name)) {
+            if let Some(value) = value
+                && lacks(name)
+            {
                 lines.push([name.as_bytes(), b": ", &value].concat());
             }
         }

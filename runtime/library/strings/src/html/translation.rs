@@ -179,8 +179,10 @@ impl Translation {
             (Reference::Named(name), Repertoire::Special) => doctype.expand_special(name)?,
             (Reference::Named(name), Repertoire::All) => doctype.expand(name)?,
             (Reference::Numeric(code), repertoire) => {
-                let character =
-                    char::from_u32(code).filter(|_| doctype.allows(code) && doctype.allows_reference(code))?;
+                let character = char::from_u32(code)?;
+                if !doctype.allows(code) || !doctype.allows_reference(code) {
+                    return None;
+                }
                 (repertoire == Repertoire::All || doctype.special_entity(character).is_some())
                     .then_some((character, None))?
             }

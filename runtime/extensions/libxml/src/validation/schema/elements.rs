@@ -323,7 +323,7 @@ impl Validator<'_> {
     /// What to validate a node against that a wildcard has matched.
     fn declaration_through(&mut self, wildcard: &Node, kind: &str, node: &Node) -> Option<Node> {
         let mode = wildcard.attribute("processContents").unwrap_or_else(|| "strict".into());
-        let declaration = self.schema.global(kind, node).filter(|_| mode != *"skip");
+        let declaration = if mode != *"skip" { self.schema.global(kind, node) } else { None };
         if declaration.is_none() && mode == *"strict" {
             self.fault(
                 node,
@@ -355,7 +355,13 @@ impl Validator<'_> {
             let rest = content.after(&mut |(declared, node)| {
                 let found = match declared {
                     Some(declared) if *declared == name => Some(node.clone()),
-                    Some(_) => global.clone().filter(|_| heads.contains(node)),
+                    Some(_) => {
+                        if heads.contains(node) {
+                            global.clone()
+                        } else {
+                            None
+                        }
+                    }
                     None => wildcard_admits(node, &name.0).then(|| node.clone()),
                 };
                 matched = matched.take().or(found.clone());

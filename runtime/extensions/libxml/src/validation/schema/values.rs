@@ -24,7 +24,8 @@ impl Schema {
             Type::BuiltIn(_) => None,
         };
         let is_variety = |of: &Type| matches!(of, Type::Defined(it) if child(it, &["list", "union"]).is_some());
-        std::iter::successors(Some(start.clone()), |of| base(of).filter(|_| !is_variety(of))).take(MAX_CHAIN).collect()
+        let restricted = |of: &Type| if is_variety(of) { None } else { base(of) };
+        std::iter::successors(Some(start.clone()), restricted).take(MAX_CHAIN).collect()
     }
 
     /// The built-in type at the root of a derivation, or `list`, or `union`.
