@@ -22,11 +22,11 @@ pub(super) fn describe(
     modules: &[Placed],
     imports: &Imports<'_>,
     loan: Option<&Loan>,
-    data: &mut Segment,
+    tables: &mut Segment,
 ) -> Address {
-    let functions = function_records(program, &declarations, is_present, imports, data);
-    let classes = class_records(program, &declarations, is_present, imports, data);
-    let overview = overview(program, declarations, is_present, imports, data);
+    let functions = function_records(program, &declarations, is_present, imports, tables);
+    let classes = class_records(program, &declarations, is_present, imports, tables);
+    let overview = overview(program, declarations, is_present, imports, tables);
     let first_cell = imports.cells.values().next().copied().unwrap_or(0);
 
     let call_sites = modules.iter().flat_map(|part| &part.module.call_sites);
@@ -41,21 +41,21 @@ pub(super) fn describe(
     let text = Table { start: first.at.text, length: last.at.text + last.module.text.len() - first.at.text };
     let briefing = if program.loaded.packages.has(Package::CHAIN) { encode(&briefing(program)) } else { Vec::new() };
 
-    let tables = [
-        data.blob(&encode(&overview)),
-        data.words(&functions, 3),
-        data.words(&classes, 4),
+    let header = [
+        tables.blob(&encode(&overview)),
+        tables.words(&functions, 3),
+        tables.words(&classes, 4),
         Table { start: first_cell, length: overview.class_names.len() },
-        data.halves(&call_sites, 2),
-        data.halves(&positions, 3),
-        data.words(&builtins, 1),
-        data.words(&present, 1),
+        tables.halves(&call_sites, 2),
+        tables.halves(&positions, 3),
+        tables.words(&builtins, 1),
+        tables.words(&present, 1),
         text,
-        data.blob(&program.options.site.as_ref().map(document_root).unwrap_or_default()),
-        data.blob(&briefing),
-        data.blob(&loan.map(encode).unwrap_or_default()),
+        tables.blob(&program.options.site.as_ref().map(document_root).unwrap_or_default()),
+        tables.blob(&briefing),
+        tables.blob(&loan.map(encode).unwrap_or_default()),
     ];
-    data.words(&tables.map(|table| [table.start, table.length]).concat(), 1).start
+    tables.words(&header.map(|table| [table.start, table.length]).concat(), 1).start
 }
 
 fn document_root(site: &Site) -> Vec<u8> {
@@ -73,7 +73,7 @@ fn function_records(
     declarations: &Declarations,
     is_present: &[bool],
     imports: &Imports<'_>,
-    data: &mut Segment,
+    tables: &mut Segment,
 ) -> Vec<usize> {
     let mut words = Vec::new();
     for (id, function) in declarations.function_ids() {
@@ -83,7 +83,7 @@ fn function_records(
         }
         let encoded =
             if keeps_comments(program, function.class) { encode(function) } else { encode(&function.undocumented()) };
-        let Table { start, length } = data.blob(&encoded);
+        let Table { start, length } = tables.blob(&encoded);
         words.extend([imports.entries.get(&id).copied().unwrap_or(0), start, length]);
     }
     words
@@ -94,7 +94,7 @@ fn class_records(
     declarations: &Declarations,
     is_present: &[bool],
     imports: &Imports<'_>,
-    data: &mut Segment,
+    tables: &mut Segment,
 ) -> Vec<usize> {
     let mut watches = vec![Vec::new(); declarations.classes.len()];
     for (cell, &address) in &imports.cells {
@@ -109,7 +109,7 @@ fn class_records(
             continue;
         }
         let encoded = if keeps_comments(program, Some(id)) { encode(class) } else { encode(&class.undocumented()) };
-        for Table { start, length } in [data.blob(&encoded), data.blob(&encode(&watches))] {
+        for Table { start, length } in [tables.blob(&encoded), tables.blob(&encode(&watches))] {
             words.extend([start, length]);
         }
     }
@@ -121,11 +121,11 @@ fn overview(
     declarations: Declarations,
     is_present: &[bool],
     imports: &Imports<'_>,
-    data: &mut Segment,
+    tables: &mut Segment,
 ) -> Overview {
     let Program { loaded, options, .. } = program;
     let files = loaded.files.iter().map(|DataFile { path, withheld, contents }| {
-        let Table { start, length } = data.blob(contents);
+        let Table { start, length } = tables.blob(contents);
         EmbeddedFile { path: path.clone(), withheld: *withheld, start, length }
     });
     let prelude =

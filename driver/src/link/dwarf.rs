@@ -19,9 +19,9 @@ pub(super) fn sections(
     own: &Placed,
     imports: &Imports<'_>,
     mirrors: &[Mirrors],
-    data: &mut Segment,
+    tables: &mut Segment,
 ) -> Vec<(&'static str, Vec<u8>)> {
-    let class_names = if mirrors.is_empty() { 0 } else { class_names(&program.world.declarations, imports, data) };
+    let class_names = if mirrors.is_empty() { 0 } else { class_names(&program.world.declarations, imports, tables) };
     let (text, starts) = (own.at.text, own.module.routines.iter().map(|routine| routine.range.start));
     let placed: Vec<_> = starts.zip(program.code).collect();
     let mut sections = unit::sections(
@@ -43,9 +43,9 @@ pub(super) fn sections(
 }
 
 /// Lays down the table in which a debugger looks an object's class up.
-fn class_names(declarations: &Declarations, imports: &Imports<'_>, data: &mut Segment) -> Address {
+fn class_names(declarations: &Declarations, imports: &Imports<'_>, tables: &mut Segment) -> Address {
     let mut lay_down = |name: String| match string(&name.into()).definition() {
-        Definition::Data { bytes, .. } => data.append(bytes, size_of::<Address>()),
+        Definition::Data { bytes, .. } => tables.append(bytes, size_of::<Address>()),
         _ => unreachable!("a string is data"),
     };
     let mut rows = Vec::new();
@@ -54,5 +54,5 @@ fn class_names(declarations: &Declarations, imports: &Imports<'_>, data: &mut Se
         rows.extend([imports.cells[&Cell::named(&class.name)], name]);
     }
     rows.extend([0, lay_down("object".to_owned())]);
-    data.words(&rows, 2).start
+    tables.words(&rows, 2).start
 }

@@ -37,6 +37,7 @@ pub struct Additions<'a> {
     pub zeroed_end: Address,
     pub text: Segment,
     pub data: Segment,
+    pub tables: Segment,
     /// Each one's name, address and size.
     pub functions: &'a [(&'a str, Address, usize)],
     /// Sections that stay in the file. With any, the runtime keeps its symbols.
@@ -159,7 +160,9 @@ impl Image {
         writer.make_room_for_headers();
         let (word, value) = additions.patch;
         writer.file.patch(writer.offset_of(word), &value.to_le_bytes());
-        for (segment, permission) in [(&mut additions.text, PF_X), (&mut additions.data, PF_W)] {
+        for (segment, permission) in
+            [(&mut additions.text, PF_X), (&mut additions.data, PF_W), (&mut additions.tables, 0)]
+        {
             writer.load(segment.address, std::mem::take(&mut segment.bytes), PF_R | permission);
         }
 
@@ -244,9 +247,10 @@ impl Image {
             symbols.add_function(name, sections.len() as u16, address, size);
         }
 
-        // The program's own segments are the last two.
-        let own = &writer.loads[writer.loads.len() - 2..];
-        for ((name, flag), segment) in [(".text", SHF_EXECINSTR), (".data.program", SHF_WRITE)].into_iter().zip(own) {
+        // The program's own segments are the last.
+        let own = [(".text", SHF_EXECINSTR), (".data.program", SHF_WRITE), (".rodata.program", 0)];
+        let segments = &writer.loads[writer.loads.len() - own.len()..];
+        for ((name, flag), segment) in own.into_iter().zip(segments) {
             let header =
                 section(names.add(name), SHT_PROGBITS, segment.p_offset(Le) as usize, segment.p_filesz(Le) as usize);
             let (sh_flags, sh_addr) = (U64::new(Le, (SHF_ALLOC | flag).into()), segment.p_vaddr);

@@ -49,6 +49,11 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// It starts as far into the next page as the one before ends in its own, so that the file needs no padding between them.
+    fn after(end: Address, page: usize) -> Segment {
+        Segment { address: end.next_multiple_of(TEXT_ALIGNMENT.max(DATA_ALIGNMENT)) + page, bytes: Vec::new() }
+    }
+
     fn end(&self) -> Address {
         self.address + self.bytes.len()
     }
@@ -89,7 +94,7 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
     for Placed { module, at } in &mut placed {
         at.text = text.append(&module.text, TEXT_ALIGNMENT);
     }
-    let mut data = Segment { address: (text.end() + 1).next_multiple_of(page), bytes: Vec::new() };
+    let mut data = Segment::after(text.end(), page);
     for Placed { module, at } in &mut placed {
         at.data = data.append(&module.data, DATA_ALIGNMENT);
     }
@@ -107,14 +112,17 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
         data.patch(at.data, &module.data);
     }
     let loan = if program.options.borrows_runtime { loan::offer(&image) } else { None };
-    let header = description::describe(program, declarations, &is_present, &placed, &imports, loan.as_ref(), &mut data);
+    // These are never written, so that a server's workers share them.
+    let mut tables = Segment::after(data.end(), page);
+    let header =
+        description::describe(program, declarations, &is_present, &placed, &imports, loan.as_ref(), &mut tables);
     // Code holds addresses as signed 32-bit numbers, and late code needs the upper half of those.
-    if data.end() >= 1 << 30 {
+    if tables.end() >= 1 << 30 {
         return Err(Error::TooLarge { what: "the program with its embedded files".to_owned(), gibibytes: 1 });
     }
 
     let debug = if program.options.debug {
-        dwarf::sections(program, &placed[0], &imports, mirrors, &mut data)
+        dwarf::sections(program, &placed[0], &imports, mirrors, &mut tables)
     } else {
         Vec::new()
     };
@@ -137,6 +145,7 @@ pub fn link(program: &Program<'_>, mirrors: &[Mirrors]) -> Result<Executable, Er
         zeroed_end,
         text,
         data,
+        tables,
         functions: &functions,
         debug: &debug,
         patch: (addresses.program_pointer, header),

@@ -75,8 +75,8 @@ impl Array {
     pub fn filled(count: usize, value: &Value) -> Array {
         let mut array = Array::with_storage(Storage::packing(value.tag()), count);
         let data = array.unique();
-        // SAFETY: the storage suits the value and has the room.
         for position in 0..count {
+            // SAFETY: the storage suits the value and has the room.
             unsafe { data.write(position, value.clone()) };
         }
         data.length = count;

@@ -25,6 +25,7 @@ pub use self::site::as_if_written_at;
 use crate::builtin::{Arguments, Builtin, finish};
 use crate::error::{check_pending, error};
 use crate::global::leak;
+use crate::process::foresight;
 use crate::scope::Scope;
 use crate::value::counted::Head;
 use crate::value::opaque::Opaque;
@@ -156,7 +157,7 @@ impl Function {
 
     #[inline]
     pub fn definition(&self) -> &'static Definition {
-        self.definition
+        foresight::note(self.definition)
     }
 
     /// The class that `self` names in it.

@@ -62,7 +62,7 @@ pub(crate) fn keep_large_blocks() {
     }
 }
 
-/// The least that the C library has at hand after [`leave_room`]. It is only address space until it is used.
+/// What the C library takes in reserve whenever its piece grows. It is only address space until it is used.
 const ROOM: usize = 32 << 20;
 
 /// Has the C library take all its memory from one growing piece, and give none back.
@@ -77,8 +77,15 @@ pub(crate) fn keep_in_one_piece() {
 
 /// Makes that piece large enough that an ordinary request does not have to ask the system.
 pub(crate) fn leave_room() {
-    // SAFETY: the block is given back at once.
-    unsafe { libc::free(std::hint::black_box(libc::malloc(ROOM))) }
+    // SAFETY: the first call only asks, and the block is given back at once.
+    unsafe {
+        // The piece grows by `ROOM` beyond what is asked for. A block of that size would leave a header at its far end, and
+        // a checkpoint would copy all that lies before that.
+        let spare = libc::mallinfo2().keepcost;
+        if spare < ROOM / 2 {
+            libc::free(std::hint::black_box(libc::malloc(spare + 1)));
+        }
+    }
 }
 
 /// The room that a request really gets.

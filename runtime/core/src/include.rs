@@ -25,6 +25,7 @@ use crate::error::{
 };
 use crate::name_table::NameTable;
 use crate::process::client::client;
+use crate::process::foresight;
 use crate::process::invocation::{Script, invocation};
 use crate::setting::Setting;
 use crate::source::{self, Fetched, Source};
@@ -203,6 +204,9 @@ pub(crate) fn include(
             Fetched::Compiled(path) => compiled_or_changed(unit_at(&path).expect("the file was compiled in"))?,
         },
     };
+    if history::latest_kind(unit).is_none() {
+        foresight::reach(unit);
+    }
     history::note(unit, kind);
     run(unit, variables, scope, receiver)
 }
@@ -222,6 +226,7 @@ pub(crate) fn run_main(globals: &Value) -> Throws<Value> {
             );
         }
     };
+    foresight::reach(unit);
     history::note(unit, IncludeKind::Require);
     run(unit, globals, None, Receiver::NONE)
 }
@@ -266,7 +271,7 @@ fn run(id: UnitId, variables: &Value, scope: Option<Class>, receiver: Receiver) 
     let postpones = unit.script.is_some() && crate::error::handler::HANDLER.borrow().is_some();
     let declare = || {
         table::declare_all(id);
-        unit.classes.iter().try_for_each(|&class| link::hoist(class))
+        foresight::note(&*unit.classes).iter().try_for_each(|&class| link::hoist(class))
     };
     if postpones {
         declare()?;

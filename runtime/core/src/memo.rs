@@ -5,7 +5,7 @@ use std::{mem, ptr};
 
 use sengi_abi::layout::first_bucket;
 
-use crate::process::lessons;
+use crate::process::{foresight, lessons};
 use crate::{Class, Global, Str};
 
 /// Remembers recent answers, one for each line that keys hash to. No key or answer may hold an object, since either
@@ -26,7 +26,8 @@ impl<K, V: Clone, const LINES: usize> Memo<K, V, LINES> {
 
     #[inline(always)]
     pub fn get(&self, hash: u64, is_key: impl FnOnce(&K) -> bool) -> Option<V> {
-        let Line::Filled(key, answer) = &self.0.borrow()[first_bucket(hash, LINES)] else { return None };
+        let lines = self.0.borrow();
+        let Line::Filled(key, answer) = foresight::note(&lines[first_bucket(hash, LINES)]) else { return None };
         is_key(key).then(|| answer.clone())
     }
 

@@ -2,6 +2,7 @@
 
 use crate::Array;
 use crate::array::AsKey;
+use crate::process::foresight;
 
 /// The names are the keys of an array, so that a string's cached hash finds them.
 #[derive(Clone)]
@@ -22,7 +23,7 @@ impl<T> NameTable<T> {
 
     #[inline]
     pub fn get(&self, name: impl AsKey) -> Option<&T> {
-        self.items.get(self.position(name)?)
+        self.items.get(self.position(name)?).map(foresight::note)
     }
 
     /// Looks a name up in a table whose names are lowercase.

@@ -3,6 +3,7 @@
 pub mod client;
 pub mod connection;
 pub(crate) mod fault;
+pub(crate) mod foresight;
 pub mod invocation;
 pub mod lessons;
 mod loan;
@@ -91,6 +92,7 @@ pub fn prepare_to_serve() {
 
 /// Runs the program for a client, in a round of [`rewind::repeat`].
 pub fn respond(to: &'static dyn Client) {
+    foresight::set_out();
     client::CLIENT.set(Some(to));
     run();
 }

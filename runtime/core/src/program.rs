@@ -16,6 +16,7 @@ use crate::builtin::Builtin;
 use crate::call::Definition;
 use crate::class::prepared::Prepared;
 use crate::global::leak;
+use crate::process::foresight::note;
 use crate::process::lessons;
 use crate::{Class, Function, Global, Str, late};
 
@@ -164,12 +165,12 @@ pub fn through_links(mut path: Vec<u8>) -> Vec<u8> {
 }
 
 pub fn unit(id: UnitId) -> &'static UnitDeclaration {
-    overview().units.get(id.index()).unwrap_or_else(|| late::part_of_unit(id).unit())
+    note(overview().units.get(id.index()).unwrap_or_else(|| late::part_of_unit(id).unit()))
 }
 
 pub fn unit_path(id: UnitId) -> Str {
     match PATHS.get(id.index()) {
-        Some(path) => path.get_or_init(|| (&unit(id).path).into()).clone(),
+        Some(path) => note(path).get_or_init(|| (&unit(id).path).into()).clone(),
         None => late::part_of_unit(id).path.clone(),
     }
 }
@@ -177,13 +178,14 @@ pub fn unit_path(id: UnitId) -> Str {
 #[inline]
 pub fn definition(id: FunctionId) -> &'static Definition {
     let Some(definition) = DEFINITIONS.get(id.index()) else { return late::part_of_function(id).definition(id) };
-    definition.get_or_init(|| {
+    let definition = *note(definition).get_or_init(|| {
         lessons::note(|id| _ = self::definition(FunctionId(lessons::number(id))), &id.0.to_ne_bytes());
         let record = &function_records()[id.index()];
         // SAFETY: the table holds the bytes of a declaration.
         let declaration: FunctionDeclaration = decode(unsafe { items(record.declaration) });
         leak(Definition::compiled(id, leak(declaration), record.entry))
-    })
+    });
+    note(definition)
 }
 
 /// A record for compiled code that no table holds, like a script or an initializer.
@@ -203,7 +205,7 @@ pub fn class_declaration(id: ClassId) -> &'static ClassDeclaration {
 }
 
 fn state(id: ClassId) -> &'static ClassState {
-    CLASSES.get(id.index()).unwrap_or_else(|| late::part_of_class(id).class_state(id))
+    note(CLASSES.get(id.index()).unwrap_or_else(|| late::part_of_class(id).class_state(id)))
 }
 
 /// The class that a declaration has become.

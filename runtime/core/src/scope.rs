@@ -90,7 +90,7 @@ impl Scope {
     }
 
     fn forget_undefined(&self) {
-        for (name, variable) in self.variables.take() {
+        for (name, variable) in self.variables.take().iter() {
             if variable.slot.is_undef() && !variable.is_pinned.get() {
                 self.spare.borrow_mut().push(variable.clone());
             } else {

@@ -18,6 +18,7 @@ use crate::builtin::Arguments;
 use crate::call::{Code, Definition, Receiver};
 use crate::iteration::generator::Generator;
 use crate::memo::Memo;
+use crate::process::foresight;
 pub(crate) use crate::processor::frame_pointer;
 use crate::processor::{sengi_builtin_return, sengi_enter_builtin};
 use crate::{Class, Function, Global, Object, Str, Value, late, program};
@@ -184,8 +185,8 @@ impl Frame {
 
     /// `None` in a built-in or in the prelude.
     pub fn location(&self) -> Option<Location> {
-        let declaration = self.definition.user_declaration()?;
-        Some(Location { file: program::unit_path(declaration.unit), line: self.line.into() })
+        let unit = *foresight::note(&self.definition.user_declaration()?.unit);
+        Some(Location { file: program::unit_path(unit), line: self.line.into() })
     }
 }
 
@@ -262,7 +263,7 @@ impl Iterator for Frames {
             }
             self.position = position_at(return_address);
         }
-        let compiled = program::positions().get(self.position as usize).copied();
+        let compiled = program::positions().get(self.position as usize).map(foresight::note).copied();
         let position = compiled.unwrap_or_else(|| late::position(self.position));
         self.position = position.caller;
         let callee = Callee::from_code(position.callee);

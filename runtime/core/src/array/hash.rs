@@ -5,6 +5,7 @@ use std::{mem, ptr, slice};
 use sengi_abi::layout::{Storage, bucket_count, bucket_mark, first_bucket, hash_bytes};
 
 use super::{Array, ArrayData, FIRST_HASH_CAPACITY, Key, KeyRef, Lent, tracked};
+use crate::process::foresight;
 use crate::value::counted::Flags;
 use crate::value::string::Text;
 use crate::{Str, Value, bytes};
@@ -126,12 +127,34 @@ impl ArrayData {
 
     #[inline(never)]
     fn find_string(&self, text: Text, hash: u32) -> Option<&Entry> {
+        if foresight::is_surveying() {
+            return self.find_and_note(&text);
+        }
         self.probe(hash.into(), |entry| entry.key.as_ref().is_some_and(|key| key.is_spelled_like(&text)))
     }
 
     #[inline(never)]
     fn find_bytes(&self, text: &[u8]) -> Option<&Entry> {
+        if foresight::is_surveying() {
+            return self.find_and_note(text);
+        }
         self.probe(hash_bytes(text).into(), |entry| entry.key.as_ref().is_some_and(|key| bytes::same(key, text)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_and_note(&self, text: &[u8]) -> Option<&Entry> {
+        let hash = hash_bytes(foresight::note(text)).into();
+        // SAFETY: the index lies behind the entries of a hash.
+        let index = unsafe { &*foresight::note(self).index() };
+        if index.is_empty() {
+            foresight::note(self.entries());
+        } else {
+            foresight::note(&index[first_bucket(hash, index.len())]);
+        }
+        self.probe(hash, |entry| {
+            foresight::note(entry).key.as_ref().is_some_and(|key| foresight::note(key.as_bytes()) == text)
+        })
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ impl Drop for TrackedPosition {
 
 #[inline(never)]
 pub(super) fn note_copy(original: &Array, copy: &Array) {
-    for places in TRACKED.borrow() {
+    for places in TRACKED.borrow().iter() {
         if let Some(position) = position_in(places, original) {
             places.borrow_mut().push((copy.address(), position));
             copy.0.head.mark(Flags::WATCHED);
@@ -56,7 +56,7 @@ pub(super) fn note_copy(original: &Array, copy: &Array) {
 }
 
 pub(super) fn move_positions(array: usize, moved: &dyn Fn(usize) -> usize) {
-    for places in TRACKED.borrow() {
+    for places in TRACKED.borrow().iter() {
         for (_, position) in places.borrow_mut().iter_mut().filter(|(address, _)| *address == array) {
             *position = moved(*position);
         }
@@ -65,7 +65,7 @@ pub(super) fn move_positions(array: usize, moved: &dyn Fn(usize) -> usize) {
 
 #[inline(never)]
 pub(super) fn forget(array: usize) {
-    for places in TRACKED.borrow() {
+    for places in TRACKED.borrow().iter() {
         places.borrow_mut().retain(|(address, _)| *address != array);
     }
 }

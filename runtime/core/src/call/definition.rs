@@ -10,6 +10,7 @@ use sengi_abi::manifest::BuiltinFlags;
 use super::{Function, GenericEntry, Statics, enter_abstract, enter_builtin, enter_magic, generic};
 use crate::builtin::Builtin;
 use crate::global::leak;
+use crate::process::foresight;
 use crate::stack::DirectEntry;
 use crate::types::Type;
 use crate::value::slot::Slot;
@@ -187,7 +188,8 @@ impl Definition {
     pub fn parameter_type(&self, position: usize) -> Option<&Type> {
         self.parameter_types
             .get(position)
-            .or_else(|| self.signature.variadic().and(self.parameter_types.last()))?
+            .or_else(|| self.signature.variadic().and(self.parameter_types.last()))
+            .map(foresight::note)?
             .as_ref()
     }
 

@@ -88,7 +88,9 @@ pub fn find_static(class: Class, name: &Str, this: Option<&Object>, scope: Optio
 #[inline]
 pub fn static_receiver(method: &Function, class: Class, this: Receiver, forwards: bool) -> Throws<Receiver> {
     match this.object() {
-        _ if method.is_static() => Ok(Some(if forwards { this.class().unwrap_or(class) } else { class }).into()),
+        _ if method.definition().is_static() => {
+            Ok(Some(if forwards { this.class().unwrap_or(class) } else { class }).into())
+        }
         Some(object) if object.is_instance_of(class) => Ok(this),
         _ => Err(error(format_args!("Non-static method {}() cannot be called statically", method.qualified_name()))),
     }

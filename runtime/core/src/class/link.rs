@@ -14,7 +14,7 @@ use super::{ClassData, Traits, attribute, inherit, kin, prepared, table, verify,
 use crate::error::handler::fatal_at;
 use crate::error::{E_COMPILE_ERROR, E_USER_DEPRECATED, error, pending};
 use crate::global::leak;
-use crate::process::lessons;
+use crate::process::{foresight, lessons};
 use crate::stack::Location;
 use crate::value::counted::Head;
 use crate::{Class, Global, Raw, Throws, program};
@@ -55,7 +55,12 @@ pub fn declare(id: ClassId) -> Throws<Class> {
 pub fn hoist(id: ClassId) -> Throws<()> {
     program::is_hoisted(id).set(false);
     let may_hoist = match program::prepared(id).get() {
-        Some(prepared) => prepared.may_hoist(),
+        Some(prepared) => {
+            if foresight::is_surveying() {
+                prepared.survey();
+            }
+            prepared.may_hoist()
+        }
         None => {
             let declaration = program::class_declaration(id);
             is_hoistable(declaration)

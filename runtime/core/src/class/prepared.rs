@@ -15,7 +15,7 @@ use super::table::Name;
 use super::verify::{self, Obligation};
 use super::watch;
 use crate::global::leak;
-use crate::process::lessons;
+use crate::process::{foresight, lessons};
 use crate::{Class, Global, Throws, program};
 
 pub(crate) struct Prepared {
@@ -38,6 +38,22 @@ struct Base {
 }
 
 impl Prepared {
+    /// Notes what declaring the class reads, and the class itself, which is about to be used.
+    #[cold]
+    pub(super) fn survey(&self) {
+        foresight::note(foresight::note(self).class.data());
+        foresight::note(self.name);
+        foresight::note(&*self.class.0.ancestors);
+        foresight::note(self.class.used_traits());
+        foresight::note(self.class.slot_properties());
+        foresight::note(&self.class.declaration().kind);
+        foresight::note(self.class.0.defaults.get().map_or(&[][..], |defaults| defaults));
+        for base in foresight::note(&*self.bases) {
+            foresight::note(base.name);
+        }
+        self.effects.survey();
+    }
+
     pub(super) fn may_hoist(&self) -> bool {
         self.is_hoistable && self.bases.iter().all(|parent| parent.name.class().is_some())
     }

@@ -9,6 +9,7 @@ use sengi_abi::import::ClassFact;
 use sengi_abi::layout::Address;
 use sengi_abi::program::Watch;
 
+use crate::process::foresight;
 use crate::{Class, program};
 
 /// What a class knows of those below it, and the cells that one more could clear.
@@ -34,6 +35,12 @@ impl Effects {
         watches.retain(|watch| watch.fact != ClassFact::Linked);
         class.0.watchers.standing.get_or_init(|| watches.into());
         Effects { upheld, broken: standing_broken_by(class).collect() }
+    }
+
+    pub(super) fn survey(&self) {
+        for &address in foresight::note(&*self.upheld).iter().chain(foresight::note(&*self.broken)) {
+            foresight::note(cell_at(address));
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use sengi_abi::layout::FRAME_STRING_SIZE;
 use super::{Memory, concat};
 use crate::heap::arena;
 use crate::value::counted::Flags;
-use crate::{Array, Class, Object, Str, Tag, Throws, Value, View, collector};
+use crate::{Class, Object, Str, Tag, Throws, Value, View, collector};
 
 /// Longer strings are worth a block of their own.
 const LARGEST_IN_ARENA: usize = 1024;
@@ -72,15 +72,15 @@ pub fn new_instance(class: Class, slots: usize, id: usize) -> Value {
 }
 
 pub fn clear_variables(first: Memory, count: usize) {
-    // SAFETY: the frame has room for so many.
     for index in 0..count {
+        // SAFETY: the frame has room for so many.
         unsafe { first.0.add(index).write(Value::UNDEF) };
     }
 }
 
 pub fn release_variables(first: Memory, count: usize) {
-    // SAFETY: the frame has so many, and no other code can reach them.
     for index in 0..count {
+        // SAFETY: the frame has so many, and no other code can reach them.
         drop(unsafe { first.0.add(index).replace(Value::UNDEF) });
     }
 }

@@ -8,7 +8,6 @@ use std::io::{self, ErrorKind};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::time::{Duration, Instant};
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use sengi_abi::declaration::UnitId;
 use sengi_abi::module::digest;
 use sengi_abi::program::{decode, encode};
@@ -16,8 +15,9 @@ use sengi_abi::program::{decode, encode};
 use super::freshness::{has_written, is_foreign, os_path};
 use super::vigil::{News, Step, Vigil};
 use super::{Found, unit_at};
+use crate::name_table::NameTable;
 use crate::process::lessons;
-use crate::process::rewind::{self, LastingFlag};
+use crate::process::rewind;
 use crate::source::Source;
 use crate::{Global, Str, program};
 
@@ -47,13 +47,13 @@ enum Code {
 
 struct Memory {
     vigil: Vigil,
-    sightings: FxHashMap<Vec<u8>, Sighting>,
-    code: FxHashMap<Vec<u8>, Code>,
+    sightings: NameTable<Sighting>,
+    code: NameTable<Code>,
     /// The paths that could not be learned.
-    declined: FxHashSet<Vec<u8>>,
+    declined: NameTable<()>,
     since: Instant,
     /// News is read once, and the request that read it is rewound.
-    is_outdated: LastingFlag,
+    is_outdated: &'static Cell<bool>,
 }
 
 static MEMORY: Global<RefCell<Option<Memory>>> = Global::new(RefCell::new(None));
@@ -72,7 +72,7 @@ pub(crate) fn start() {
             code,
             declined,
             since: Instant::now(),
-            is_outdated: LastingFlag::new()?,
+            is_outdated: rewind::lasting_flag()?,
         })
     };
     MEMORY.replace(memory().ok());
@@ -156,12 +156,7 @@ impl Current {
         })
     }
 
-    fn look_up<T: Clone>(
-        &self,
-        path: &[u8],
-        table: fn(&Memory) -> &FxHashMap<Vec<u8>, T>,
-        learn: lessons::Learn,
-    ) -> Option<T> {
+    fn look_up<T: Clone>(&self, path: &[u8], table: fn(&Memory) -> &NameTable<T>, learn: lessons::Learn) -> Option<T> {
         let joined;
         let mut absolute = path;
         if !path.starts_with(b"/") {
@@ -172,8 +167,8 @@ impl Current {
         let memory = memory.as_ref()?;
         let known = table(memory).get(absolute).cloned();
         if known.is_none()
-            && table(memory).len() + memory.declined.len() < MOST_SIGHTINGS
-            && !memory.declined.contains(absolute)
+            && table(memory).items().len() + memory.declined.items().len() < MOST_SIGHTINGS
+            && memory.declined.get(absolute).is_none()
         {
             lessons::note(learn, absolute);
         }
@@ -191,17 +186,17 @@ fn learn_code(path: &[u8]) {
 
 fn learn<T>(
     path: &[u8],
-    table: fn(&mut Memory) -> &mut FxHashMap<Vec<u8>, T>,
+    table: fn(&mut Memory) -> &mut NameTable<T>,
     find_out: fn(&mut Vigil, &[u8]) -> io::Result<T>,
 ) {
     let mut memory = MEMORY.borrow_mut();
     let Some(memory) = memory.as_mut() else { return };
-    if table(memory).contains_key(path) {
+    if table(memory).get(path).is_some() {
         return;
     }
     match find_out(&mut memory.vigil, path) {
-        Ok(found) => drop(table(memory).insert(path.to_vec(), found)),
-        Err(_) => drop(memory.declined.insert(path.to_vec())),
+        Ok(found) => table(memory).add(path, found),
+        Err(_) => memory.declined.insert(path, ()),
     }
 }
 

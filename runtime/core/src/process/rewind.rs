@@ -18,6 +18,7 @@ use std::time::Instant;
 use corosensei::stack::{DefaultStack, Stack};
 
 use self::checkpoint::Checkpoint;
+use super::foresight::Route;
 use super::lessons::Journal;
 use crate::{Global, heap, include, late};
 
@@ -37,29 +38,26 @@ pub fn is_retired() -> bool {
     IS_RETIRED.get()
 }
 
-/// A flag that is not rewound.
-pub(crate) struct LastingFlag(&'static Cell<bool>);
-
-impl LastingFlag {
-    /// A checkpoint leaves shared memory alone.
-    pub fn new() -> io::Result<LastingFlag> {
-        let (rights, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
-        // SAFETY: a new mapping aliases nothing and is never unmapped, and its zeroes are `false`.
-        unsafe {
-            match libc::mmap(std::ptr::null_mut(), 1, rights, flags, -1, 0) {
-                libc::MAP_FAILED => Err(io::Error::last_os_error()),
-                page => Ok(LastingFlag(&*page.cast())),
-            }
+/// So many zeroed items that are not rewound, since a checkpoint leaves shared memory alone.
+///
+/// # Safety
+/// Zeroes make a `T`.
+pub(super) unsafe fn lasting<T>(count: usize) -> io::Result<&'static [T]> {
+    let rights = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: the caller's promise. A new mapping aliases nothing, and this one is never unmapped.
+    unsafe {
+        match libc::mmap(std::ptr::null_mut(), count * size_of::<T>(), rights, flags, -1, 0) {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(std::slice::from_raw_parts(start.cast(), count)),
         }
     }
+}
 
-    pub fn get(&self) -> bool {
-        self.0.get()
-    }
-
-    pub fn set(&self, value: bool) {
-        self.0.set(value);
-    }
+/// A flag that is not rewound.
+pub(crate) fn lasting_flag() -> io::Result<&'static Cell<bool>> {
+    // SAFETY: zero is `false`.
+    Ok(&unsafe { lasting(1) }?[0])
 }
 
 /// What follows a round.
@@ -81,10 +79,13 @@ pub fn repeat(round: &dyn Fn(Option<OwnedFd>) -> Next) -> io::Result<()> {
     let (mut journal, mut checkpoint) = (Journal::new(), Checkpoint::new(stack.limit().get()..stack.base().get())?);
     let (process, mask) = (std::process::id(), file_mode_mask());
     let (mut carried, mut next_lesson): (Option<RawFd>, _) = (None, Instant::now());
+    let (route, mut requests) = (Route::new()?, 0_u32);
     heap::settle_books();
     checkpoint.take()?;
     loop {
         heap::chunks::set_gaps_aside();
+        route.prepare(requests);
+        requests = requests.wrapping_add(1);
         // SAFETY: the last round gave the descriptor up, and it was kept open.
         let given = carried.map(|descriptor| unsafe { OwnedFd::from_raw_fd(descriptor) });
         let Next::Again(kept) = journal.during(|| corosensei::on_stack(&mut stack, || round(given))) else {
@@ -107,6 +108,7 @@ pub fn repeat(round: &dyn Fn(Option<OwnedFd>) -> Next) -> io::Result<()> {
                 return Ok(());
             }
             checkpoint.take()?;
+            requests = 0;
             next_lesson = started + started.elapsed() * LEARNING_SHARE;
         }
     }

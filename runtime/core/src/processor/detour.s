@@ -20,8 +20,12 @@
     push \register
 .endr
 
-    // The seventh argument and those after it go on the stack, which must then be aligned.
     and rsp, -16
+    cmp qword ptr [rip + {surveyed}], 0
+    jne 5f
+4:
+
+    // The seventh argument and those after it go on the stack, which must stay aligned.
 .if ({arguments} > 6) && ({arguments} % 2)
     push rax
 .endif
@@ -52,3 +56,10 @@
     cmp byte ptr [rip + {pending}], 0
     leave
     ret 8 * ({arguments} - .Lkept)
+
+5:
+    lea rdi, [rbp + 8]
+    push {arguments}
+    pop rsi
+    call {note}
+    jmp 4b

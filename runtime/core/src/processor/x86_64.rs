@@ -45,6 +45,8 @@ macro_rules! detours {
                         include_str!("processor/detour.s"),
                         entry = sym raw::$name,
                         pending = sym crate::error::pending::FLAG,
+                        surveyed = sym crate::process::foresight::SURVEYED,
+                        note = sym crate::process::foresight::note_detour,
                         arguments = const $arguments,
                         results = const $results,
                         releases = const (matches!(stringify!($name).as_bytes(), b"release") as u8),

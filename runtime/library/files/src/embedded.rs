@@ -1,7 +1,7 @@
 //! The files that are inside the executable. They stand in wherever the disk has nothing under their paths.
 
 use std::cell::{LazyCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Bound;
 
 use sengi_core::process::lessons;
@@ -37,6 +37,20 @@ static FILES: Global<LazyCell<BTreeMap<&'static [u8], Embedded>>> = Global::new(
     links.chain(code).chain(data).collect()
 }));
 
+/// Their paths and those of the folders above them. Most questions are about others, and a search of [`FILES`] is slow to say so.
+static PATHS: Global<LazyCell<HashSet<&'static [u8]>>> = Global::new(LazyCell::new(|| {
+    lessons::note(|_| _ = LazyCell::force(&PATHS), &[]);
+    let mut paths = HashSet::from([&b"/"[..]]);
+    for &path in FILES.keys() {
+        for end in [path.len()].into_iter().chain(memchr::memrchr_iter(b'/', path)) {
+            if !paths.insert(&path[..end]) {
+                break;
+            }
+        }
+    }
+    paths
+}));
+
 /// The files that the program has removed from the disk, which must not come back from the executable.
 static REMOVED: Global<RefCell<BTreeSet<Vec<u8>>>> = Global::new(RefCell::new(BTreeSet::new()));
 
@@ -69,7 +83,7 @@ fn descendants(mut directory: Vec<u8>) -> impl Iterator<Item = &'static [u8]> {
 }
 
 pub fn find(path: &[u8]) -> Option<Embedded> {
-    let real = real_path(path)?;
+    let real = real_path(path).filter(|real| PATHS.contains(&real[..]))?;
     match FILES.get(&real[..]) {
         Some(_) if is_removed(&real) || path.ends_with(b"/") => None,
         Some(&file) => Some(file),

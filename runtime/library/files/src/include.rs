@@ -23,7 +23,7 @@ fn is_compiled(path: &Str) -> bool {
 
 fn fetch(name: &Str, is_known: Option<IsKnown>) -> Throws<Fetched> {
     // Asking a wrapper twice would show, so `open` does the search unless its result is needed first.
-    let is_local = path::candidates(name).iter().all(|path| registry::scheme_of(path).is_none_or(|it| it == b"file"));
+    let is_local = path::candidates(name).all(|path| registry::scheme_of(&path).is_none_or(|it| it == b"file"));
     let resolved = if is_local || is_known.is_some() { path::search_include_path(name)? } else { None };
     let is_known = |path: &Str| is_known.is_some_and(|is_known| is_known(path));
     match resolved.clone() {

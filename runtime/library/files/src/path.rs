@@ -74,13 +74,20 @@ fn entries(mut folders: &[u8]) -> Vec<&[u8]> {
 }
 
 /// Where `include` looks for a name, in order.
-pub fn candidates(name: &[u8]) -> Vec<Str> {
-    if registry::scheme_of(name).is_some() || [&b"/"[..], b"./", b"../"].iter().any(|start| name.starts_with(start)) {
-        return vec![name.into()];
-    }
-    let (folders, script) = (include::INCLUDE_PATH.text(), stack::location().file);
-    let beside = memchr::memrchr(b'/', &script).map(|end| &script[..end]);
-    entries(&folders).into_iter().chain(beside).map(|folder| Str::concat(&[folder, b"/", name])).collect()
+pub fn candidates(name: &[u8]) -> impl Iterator<Item = Str> {
+    let is_placed =
+        registry::scheme_of(name).is_some() || [&b"/"[..], b"./", b"../"].iter().any(|start| name.starts_with(start));
+    let inside = |folder: &[u8]| Str::concat(&[folder, b"/", name]);
+    let listed = match is_placed {
+        true => vec![name.into()],
+        false => entries(&include::INCLUDE_PATH.text()).into_iter().map(inside).collect(),
+    };
+    // Finding the running script takes a walk of the stack, and most searches end before it.
+    let beside_script = move || {
+        let script = stack::location().file;
+        Some(inside(&script[..memchr::memrchr(b'/', &script)?]))
+    };
+    listed.into_iter().chain((!is_placed).then_some(beside_script).into_iter().filter_map(|beside| beside()))
 }
 
 /// Where `include` would find a file.

@@ -161,7 +161,7 @@ fn stream_select(
         if !variable.get().is_null() && variable.get().as_array().is_none() {
             return Err(argument_mismatch(set + 1, "?array", &variable.get()));
         }
-        for (key, value) in variable.get().into_array().unwrap_or_default() {
+        for (key, value) in variable.get().into_array().unwrap_or_default().iter() {
             // PHP goes on after it has thrown, so a later error takes this one as its previous.
             let stream = match value.as_resource() {
                 Some(resource) => Stream::supplied(resource),

@@ -232,7 +232,7 @@ impl Style {
             }
         };
         fill(out, before);
-        if let Some(sign) = sign {
+        for &sign in sign {
             out.push(sign);
         }
         fill(out, between);

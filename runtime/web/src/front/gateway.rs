@@ -192,7 +192,7 @@ impl Engagement {
         if let Some(connection) = self.connection.take()
             && content == COMPLETE
         {
-            self.gateway.idle.borrow_mut().push(connection);
+            self.gateway.idle.borrow_mut().push_back(connection);
         }
         Ok(None)
     }

@@ -50,8 +50,8 @@ fn a_leak_is_reported() {
 fn a_double_free_is_reported() {
     let plant = || {
         let block = crate::heap::allocate(24);
-        // SAFETY: it is not; this is the fault.
         for _ in 0..2 {
+            // SAFETY: it is not; this is the fault.
             unsafe { crate::heap::free(block, 24) };
         }
     };
