@@ -238,6 +238,10 @@ macro_rules! for_each_entry {
             /// The same for a result that is not used, which the function may mind.
             call_and_discard(arguments: OwnedList, function: Function, receiver: Receiver) -> Stored, Runs;
             takes_named_reference(function: Function, name: Text) -> Bool, Pure;
+            /// Throws unless the function takes an argument of this name after so many positional ones.
+            check_named_argument(function: Function, name: Text, positional: Word) -> Nothing, Runs;
+            /// Calls the generic entry with arguments of which the last have the names in a list.
+            call_with_names(arguments: OwnedList, names: Lent, function: Function, receiver: Receiver) -> Stored, Runs;
             /// Adds a named argument to an array of arguments.
             add_named_argument(arguments: Owned, value: Owned, function: Function, name: Text) -> Array, Runs;
             /// `...$source`. It is a reference if the function may want references to its elements.

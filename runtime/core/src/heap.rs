@@ -124,7 +124,7 @@ fn recycle(size: usize) -> Option<*mut u8> {
     let next = unsafe { block.cast::<*mut u8>().read() };
     list.set(next);
     // After a large structure was freed, the list leads through cold memory.
-    prefetch(next);
+    prefetch(std::hint::select_unpredictable(next.is_null(), block.as_ptr(), next));
     HEAP.used.set(HEAP.used.get() + rounded(size));
     Some(block.as_ptr())
 }

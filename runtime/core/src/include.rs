@@ -9,6 +9,8 @@ use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
+use rustix::fs::{CWD, Mode, OFlags, ResolveFlags};
+use rustix::io::Errno;
 use sengi_abi::declaration::{Severity, UnitId};
 use sengi_abi::module::digest;
 use sengi_abi::operator::IncludeKind;
@@ -75,6 +77,18 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
     [b"/", &*parts.join(&b'/')].concat()
 }
 
+/// The path of something on the disk, from the root and without links.
+pub fn real_path(path: &[u8]) -> Option<Vec<u8>> {
+    // Resolving asks about each part in turn. Most paths have no link, and the kernel tells that in one call.
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
+    match rustix::fs::openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+        Ok(_) if path.starts_with(b"/") => Some(absolute(path)),
+        Ok(_) => Some(absolute(&[&sightings::working_folder()?, &b"/"[..], path].concat())),
+        Err(Errno::NOENT) => None,
+        Err(_) => Some(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.into_os_string().into_vec()),
+    }
+}
+
 /// The compiled file at a path.
 pub fn unit_at(path: &[u8]) -> Option<UnitId> {
     unit_spelled(path).or_else(|| unit_through_links(path))
@@ -85,7 +99,7 @@ fn unit_spelled(path: &[u8]) -> Option<UnitId> {
 }
 
 fn unit_through_links(path: &[u8]) -> Option<UnitId> {
-    UNITS.get(std::fs::canonicalize(OsStr::from_bytes(path)).ok()?.as_os_str().as_bytes()).copied()
+    UNITS.get(&*real_path(path)?).copied()
 }
 
 /// Gives `look` each place where `include` looks for a path, until it answers.

@@ -101,6 +101,20 @@ impl Builder<'_> {
         self.either_way(argument, by_reference, references.likely & bit != 0, key, function)
     }
 
+    pub(super) fn pass_by_name(
+        &mut self,
+        function: Value,
+        references: References,
+        name: Value,
+        argument: &Evaluated,
+    ) -> Value {
+        if references.possible == 0 {
+            return self.pass(argument, false);
+        }
+        let by_reference = self.runtime(Entry::TakesNamedReference, &[function, name]);
+        self.either_way(argument, by_reference, references.likely != 0, name, function)
+    }
+
     pub(super) fn positional_arguments<'m>(
         &mut self,
         arguments: impl Iterator<Item = Argument<'m>>,
@@ -155,7 +169,7 @@ impl Builder<'_> {
         self.choose(by_value, |this| this.pass(argument, false), heat, share)
     }
 
-    /// Collects arguments with names or spreads among them into an array.
+    /// Collects arguments into an array, where their number or their names are not plain.
     pub(super) fn argument_array(
         &mut self,
         mut arguments: Vec<Argument<'_>>,
@@ -169,12 +183,7 @@ impl Builder<'_> {
             array = match name {
                 Some(name) => {
                     let (name, argument) = (self.text(name), self.evaluate_argument(value));
-                    let value = if references.possible == 0 {
-                        self.pass(&argument, false)
-                    } else {
-                        let by_reference = self.runtime(Entry::TakesNamedReference, &[function, name]);
-                        self.either_way(&argument, by_reference, references.likely != 0, name, function)
-                    };
+                    let value = self.pass_by_name(function, references, name, &argument);
                     self.runtime(Entry::AddNamedArgument, &[array, value, function, name])
                 }
                 None => {

@@ -10,6 +10,7 @@
 //!
 //! The arguments are built once. One that must be passed before the next is evaluated gets a test of its own.
 
+use sengi_abi::declaration::FunctionId;
 use sengi_abi::import::Cell;
 use sengi_abi::tag::Kinds;
 use sengi_dialects::Value;
@@ -20,11 +21,14 @@ use sengi_dialects::types::Shape;
 
 use super::arguments::{Evaluated, mask_bit};
 use super::calls::{CallSite, Record};
+use super::named_arguments::Names;
 use super::{Builder, proven};
 
 pub(super) struct Bet<'f, 'a> {
     /// `None` if it cannot be lost.
     pub is_won: Option<Value>,
+    /// The likely callee, unless that is a built-in or there is none. Only then may arguments have names.
+    pub function: Option<FunctionId>,
     /// The arguments that the likely callee takes by reference.
     pub mask: u64,
     /// Whether the likely callee reads the arguments that are plain variables last, as some built-ins do.
@@ -75,7 +79,13 @@ impl<'a> Builder<'a> {
         site: CallSite,
         won: impl FnOnce(&mut Self, Vec<Value>) -> Value,
     ) -> Value {
-        let mut progress = self.start_arguments(bet, arguments, site);
+        let names = Names::of(&arguments).expect("no call that spreads is bet on");
+        let signature = bet.function.map(|function| &self.world.declarations.function(function).signature);
+        let won = |this: &mut Self, values| {
+            let values = this.arranged(values, &names, signature);
+            won(this, values)
+        };
+        let mut progress = self.start_arguments(bet, arguments, &names, site);
         let passes_reference = |position| bet.mask & mask_bit(position) != 0;
         if bet.is_won.is_none() {
             let values = progress.drain(..).enumerate().map(|(position, argument)| match argument {
@@ -99,17 +109,25 @@ impl<'a> Builder<'a> {
             this.at(site.line);
             let record = (bet.find)(this);
             let values = progress.iter().enumerate().map(|(position, argument)| match argument {
-                Progress::Waiting(argument) => this.pass_to(record.function, site.references, position, argument),
+                Progress::Waiting(argument) => {
+                    this.pass_among(&names, record.function, site.references, position, argument)
+                }
                 &Progress::Passed(value, _) => value,
             });
             let values = values.collect();
-            this.call_with_values(&record, values, site)
+            this.call_with_values(&record, values, &names, site)
         };
         self.won_or_lost(bet.is_won, call_likely, call_other)
     }
 
     /// Evaluates the arguments, and passes those that cannot wait until the bet is settled for the call itself.
-    fn start_arguments(&mut self, bet: &Bet<'_, 'a>, arguments: Vec<Argument<'_>>, site: CallSite) -> Vec<Progress> {
+    fn start_arguments(
+        &mut self,
+        bet: &Bet<'_, 'a>,
+        arguments: Vec<Argument<'_>>,
+        names: &Names,
+        site: CallSite,
+    ) -> Vec<Progress> {
         let last_to_act = arguments.iter().rposition(|argument| !can_wait(argument.value));
         if let (Some(is_won), Some(_)) = (bet.is_won, last_to_act) {
             // Failing to find the callee comes before the arguments.
@@ -131,9 +149,10 @@ impl<'a> Builder<'a> {
             };
             let as_found = |this: &mut Self| {
                 let function = (bet.find)(this).function;
-                this.pass_to(function, site.references, position, &argument)
+                this.pass_among(names, function, site.references, position, &argument)
             };
-            let can_differ = (site.references.possible | bet.mask) & mask_bit(position) != 0;
+            let may_be_reference = (site.references.possible | bet.mask) & mask_bit(position) != 0;
+            let can_differ = may_be_reference || names.at(position).is_some();
             let is_won = if can_differ { bet.is_won } else { None };
             let value = self.won_or_lost(is_won, as_predicted, as_found);
             progress.push(Progress::Passed(value, shape));

@@ -18,6 +18,7 @@ use sengi_dialects::{Block, Value};
 
 use super::arguments::{is_positional, mask_bit};
 use super::frame::direct_receiver;
+use super::named_arguments::Names;
 use super::{Builder, Join, proven};
 use crate::analysis::functions::References;
 use crate::mir::proofs::references;
@@ -91,7 +92,10 @@ impl Builder<'_> {
         let declaration = self.world.declarations.function(function);
         let mask = declaration.signature.reference_mask();
         let minds = site.is_discarded && declaration.minds_discarding();
-        (self.callees.symbol(function).is_some() && !minds && are_simple(arguments, mask)).then_some(mask)
+        let have_suitable_names =
+            || mask == 0 && Names::of(arguments).is_some_and(|names| names.sources(&declaration.signature).is_some());
+        let suit = are_simple(arguments, mask) || have_suitable_names();
+        (self.callees.symbol(function).is_some() && !minds && suit).then_some(mask)
     }
 
     /// Whether a call runs often enough to be worth the code of a bet.
@@ -156,9 +160,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn call_record(&mut self, record: &Record, arguments: Vec<Argument<'_>>, site: CallSite) -> Value {
-        if is_positional(&arguments) {
-            let values = self.positional_arguments(arguments.into_iter(), record.function, site.references);
-            return self.call_with_values(record, values, site);
+        if let Some(names) = Names::of(&arguments) {
+            let mut values = Vec::new();
+            for (index, argument) in arguments.into_iter().enumerate() {
+                let argument = self.evaluate_argument(argument.value);
+                values.push(self.pass_among(&names, record.function, site.references, index, &argument));
+            }
+            return self.call_with_values(record, values, &names, site);
         }
         let array = self.argument_array(arguments, record.function, site.references);
         self.announce(record, site);
@@ -166,7 +174,19 @@ impl Builder<'_> {
         self.op(Runtime { entry: Entry::CallWithArray, operands }, self.unknown_result(record, site))
     }
 
-    pub(super) fn call_with_values(&mut self, record: &Record, mut arguments: Vec<Value>, site: CallSite) -> Value {
+    pub(super) fn call_with_values(
+        &mut self,
+        record: &Record,
+        mut arguments: Vec<Value>,
+        names: &Names,
+        site: CallSite,
+    ) -> Value {
+        if !names.is_empty() {
+            self.announce(record, site);
+            arguments.extend([self.constant(names.to_list()), record.function, record.receiver]);
+            return self
+                .op(Runtime { entry: Entry::CallWithNames, operands: arguments }, self.unknown_result(record, site));
+        }
         if self.is_frugal() {
             self.at(site.line);
             let entry = if site.is_discarded { Entry::CallAndDiscard } else { Entry::CallFunction };

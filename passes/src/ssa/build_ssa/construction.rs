@@ -93,19 +93,19 @@ impl Builder<'_> {
             Record::new(this.runtime(Entry::FindConstructor, &[pointer, scope]), object)
         };
         let (classes, name) = (&self.world.classes, Bytes::from(CONSTRUCTOR));
-        let bet = |is_won, mask| Bet { is_won, mask, reads_variables_last: false, find: &find };
+        let bet = |is_won, function, mask| Bet { is_won, function, mask, reads_variables_last: false, find: &find };
         let result = match likely {
             Some((class, is_won))
                 if let Some(function) = classes.method_of(class, &name, self.static_scope())
                     && let Some(mask) = self.mask_if_callable(function, &arguments, site) =>
             {
-                self.call_betting(&bet(is_won, mask), arguments, site, |this, values| {
+                self.call_betting(&bet(is_won, Some(function), mask), arguments, site, |this, values| {
                     let receiver = this.narrow(object, Shape::exactly(class));
                     this.call_known(function, receiver, values, site)
                 })
             }
             Some((class, is_won)) if classes.lacks_method(class, &name) && are_simple(&arguments, 0) => self
-                .call_betting(&bet(is_won, 0), arguments, site, |this, values| {
+                .call_betting(&bet(is_won, None, 0), arguments, site, |this, values| {
                     for value in values {
                         this.end_lifetime(value);
                     }

@@ -105,6 +105,7 @@ impl Builder<'_> {
         let object = self.force(object);
         let bet = Bet {
             is_won: class.map(|class| self.dispatches_as(object, class, &text)),
+            function: if let Method::Written(function) = method { Some(function) } else { None },
             mask,
             reads_variables_last: false,
             find: &|this| this.find_method(object, name, Some(text.clone())),
@@ -157,6 +158,7 @@ impl Builder<'_> {
         self.at(site.line);
         let bet = Bet {
             is_won: watched.map(|class| self.is_linked_as_laid_out(class)),
+            function: Some(function),
             mask,
             reads_variables_last: false,
             find: &|this| this.find_static_method(named, name, forwards),

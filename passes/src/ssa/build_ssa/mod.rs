@@ -52,6 +52,7 @@ mod lines;
 mod locals;
 mod methods;
 mod mirrors;
+mod named_arguments;
 mod names;
 mod places;
 mod statements;

@@ -66,6 +66,7 @@ impl Builder<'_> {
         let other = if is_proved { self.null_pointer } else { self.bind_function(&name, callee) };
         let bet = Bet {
             is_won: (!is_proved).then(|| self.compare(Comparison::Identical, other, self.null_pointer)),
+            function: if let Resolved::User(id) = callee { Some(id) } else { None },
             mask,
             reads_variables_last: matches!(callee, Resolved::Builtin(id) if self.is_frameless(id, arguments.len())),
             find: &|this| Record::new(other, this.null_pointer),

@@ -35,11 +35,11 @@ impl Builtin {
     pub fn coerce_and_call(&'static self, receiver: Receiver, arguments: Arguments) -> Value {
         let arguments = arguments.all();
         let coerced = self.check_count(arguments.len()).and_then(|()| {
-            arguments
-                .iter()
-                .enumerate()
-                .map(|(position, value)| self.coerce(position, value))
-                .collect::<Throws<Vec<_>>>()
+            let mut coerced = Vec::with_capacity(arguments.len());
+            for (position, value) in arguments.iter().enumerate() {
+                coerced.push(self.coerce(position, value)?);
+            }
+            Ok(coerced)
         });
         let result = coerced.map_or(Value::NULL, |coerced| (self.entry)(receiver, Arguments::new(&coerced)));
         super::finish(result)

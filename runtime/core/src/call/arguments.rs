@@ -40,7 +40,10 @@ pub fn take_named_arguments() -> Array {
 
 impl Function {
     fn position_named(&self, name: &[u8]) -> Option<usize> {
-        self.signature().parameters.iter().position(|parameter| *parameter.name == *name && !parameter.variadic)
+        self.signature()
+            .parameters
+            .iter()
+            .position(|parameter| crate::bytes::same(&parameter.name, name) && !parameter.variadic)
     }
 
     /// Where an argument goes. An unknown name goes with the variadic ones.
@@ -106,19 +109,31 @@ impl Function {
     /// String keys are named arguments. The result may be a reference.
     pub(crate) fn call_array(&self, receiver: Receiver, arguments: Array) -> Throws<Value> {
         if !arguments.is_packed() {
-            return self.call_named(receiver, arguments);
+            let positions = Vec::from_iter(arguments.positions());
+            return self.call_named(
+                receiver,
+                positions.into_iter().map(move |position| {
+                    let name = if let Key::String(name) = arguments.key_at(position) { Some(name) } else { None };
+                    (name, Value::clone(&arguments.lend(position)))
+                }),
+            );
         }
         let list = (0..arguments.len()).map(|position| Value::clone(&arguments.lend(position))).collect();
         drop(arguments);
         self.call_list(receiver, list)
     }
 
+    /// Each argument comes with its name, if it has one.
     #[inline(never)]
-    fn call_named(&self, receiver: Receiver, arguments: Array) -> Throws<Value> {
-        let (mut list, mut surplus, mut has_named) = (Vec::with_capacity(arguments.len()), Array::new(), false);
-        for position in arguments.positions() {
-            let argument = Value::clone(&arguments.lend(position));
-            let Key::String(name) = arguments.key_at(position) else {
+    pub(crate) fn call_named(
+        &self,
+        receiver: Receiver,
+        arguments: impl ExactSizeIterator<Item = (Option<Str>, Value)>,
+    ) -> Throws<Value> {
+        let room = arguments.len().max(self.signature().parameters.len());
+        let (mut list, mut surplus, mut has_named) = (Vec::with_capacity(room), Array::new(), false);
+        for (name, argument) in arguments {
+            let Some(name) = name else {
                 if has_named {
                     return Err(error("Cannot use positional argument after named argument"));
                 }
@@ -130,15 +145,17 @@ impl Function {
                 Some(position) if list.get(position).is_some_and(|given: &Value| !given.is_undef()) => {
                     return Err(overwrites(&name));
                 }
+                Some(position) if position < list.len() => list[position] = argument,
                 Some(position) => {
-                    list.resize(list.len().max(position + 1), Value::UNDEF);
-                    list[position] = argument;
+                    while list.len() < position {
+                        list.push(Value::UNDEF);
+                    }
+                    list.push(argument);
                 }
                 None if self.signature().variadic().is_none() => return Err(unknown(&name)),
                 None => surplus.insert(&name, self.adapt(self.signature().parameters.len(), argument)?),
             }
         }
-        drop(arguments);
         if !has_named {
             return self.call_list(receiver, list);
         }
@@ -150,11 +167,10 @@ impl Function {
     }
 
     fn check_named(&self, receiver: Receiver, list: &[Value], surplus: &Array) -> Throws<()> {
-        let required = self.signature().required();
         let mut skipped =
             list.iter().zip(&self.signature().parameters).enumerate().filter(|(_, (given, _))| given.is_undef());
         let problem = skipped.find_map(|(position, (_, parameter))| match &parameter.default {
-            _ if position < required => Some(format!("{} not passed", self.label(position))),
+            _ if position < self.signature().required() => Some(format!("{} not passed", self.label(position))),
             Some(default) if default.value.is_none() && self.definition.is_internal() => Some(format!(
                 "{} must be passed explicitly, because the default value is not known",
                 self.label(position)
@@ -188,14 +204,21 @@ impl Function {
         }
     }
 
-    pub(crate) fn add_named(&self, arguments: &mut Array, name: &Str, value: Value) -> Throws<()> {
+    /// Throws if no parameter takes the name, or if the one that does has been given its argument.
+    pub(crate) fn check_name(&self, name: &Str, is_given: impl FnOnce(usize) -> bool) -> Throws<()> {
         match self.position_named(name) {
-            None if self.signature().variadic().is_none() => return Err(unknown(name)),
-            position if arguments.contains(name) || position.is_some_and(|it| arguments.contains(it)) => {
-                return Err(overwrites(name));
-            }
-            _ => arguments.insert(name, value),
+            None if self.signature().variadic().is_none() => Err(unknown(name)),
+            Some(position) if is_given(position) => Err(overwrites(name)),
+            _ => Ok(()),
         }
+    }
+
+    pub(crate) fn add_named(&self, arguments: &mut Array, name: &Str, value: Value) -> Throws<()> {
+        self.check_name(name, |position| arguments.contains(position))?;
+        if arguments.contains(name) {
+            return Err(overwrites(name));
+        }
+        arguments.add(name, value);
         Ok(())
     }
 

@@ -167,7 +167,7 @@ fn invocable(object: &Object) -> Option<Callable> {
 fn resolve_callback(value: &Value, is_quiet: bool) -> Resolved<Callable> {
     Ok(match value.view() {
         View::Object(object) => invocable(object).ok_or_else(|| "no array or string given".into()),
-        View::String(name) if let Some(function) = table::find(name) => {
+        View::String(name) if let Some(function) = table::find_again(name) => {
             Ok(Callable::new(function, Receiver::NONE, value.clone()))
         }
         View::String(name) => match split_method(name) {
@@ -229,7 +229,7 @@ impl Callable {
             View::String(name) => match split_method(name) {
                 Some((class, method)) => static_method(class, &method.into()),
                 None => {
-                    let function = table::find(name)
+                    let function = table::find_again(name)
                         .ok_or_else(|| error(format_args!("Call to undefined function {}()", name.up_to_nul())))?;
                     Ok(Callable::new(function, Receiver::NONE, Value::NULL))
                 }

@@ -9,6 +9,7 @@ use crate::builtin::{self, Builtin};
 use crate::error::E_COMPILE_ERROR;
 use crate::error::handler::fatal_at;
 use crate::global::leak;
+use crate::memo::Memo;
 use crate::name_table::NameTable;
 use crate::process::lessons;
 use crate::stack::Location;
@@ -78,6 +79,17 @@ pub fn find(name: &[u8]) -> Option<&'static Function> {
     let name = name.strip_prefix(b"\\").unwrap_or(name);
     let declared = DECLARED.borrow().get_folded(name).copied();
     declared.or_else(|| find_builtin(name).map(|builtin| builtin.function()))
+}
+
+/// The same for a name that a program holds, and is likely to come with again. A name never loses its function.
+pub fn find_again(name: &Str) -> Option<&'static Function> {
+    static KNOWN: Memo<Str, &'static Function, 1024> = Memo::empty();
+    let hash = name.key_hash().into();
+    KNOWN.get(hash, |known| known == name).or_else(|| {
+        let found = find(name)?;
+        KNOWN.put(hash, name.lasting(), found);
+        Some(found)
+    })
 }
 
 pub(crate) fn hidden(name: &[u8]) -> Option<&'static Builtin> {

@@ -91,7 +91,7 @@ fn is_identifier(name: &[u8]) -> bool {
 /// The variable that an element goes to, if any.
 fn extracted_name(scope: &Scope, key: &Key, mode: i64, prefix: &[u8]) -> Option<Str> {
     let name = key.to_str();
-    let (exists, is_this) = (scope.get(&name).is_some(), name == *"this");
+    let (exists, is_this) = (mode != EXTR_OVERWRITE && scope.get(&name).is_some(), name == *"this");
     let is_prefixed = match mode {
         EXTR_PREFIX_ALL if !name.is_empty() => true,
         EXTR_PREFIX_INVALID => !is_identifier(&name) || is_this,

@@ -182,6 +182,19 @@ pub fn takes_named_reference(function: &Function, name: &Str) -> bool {
     function.takes_named_reference(name)
 }
 
+pub fn check_named_argument(function: &Function, name: &Str, positional: usize) -> Throws<()> {
+    function.check_name(name, |position| position < positional)
+}
+
+pub fn call_with_names(arguments: OwnedList, names: &Value, function: &Function, receiver: Receiver) -> Throws<Value> {
+    // SAFETY: the list is owned, and each value is read once.
+    let arguments = Vec::from_iter(arguments.0.all().iter().map(|value| unsafe { ptr::read(value) }));
+    let names = names.as_array().and_then(Array::as_stored_values).unwrap_or_default();
+    let positional = arguments.len() - names.len();
+    let name_at = |index: usize| names[index.checked_sub(positional)?].as_str().cloned();
+    function.call_named(receiver, arguments.into_iter().enumerate().map(|(index, value)| (name_at(index), value)))
+}
+
 pub fn add_named_argument(arguments: Value, value: Value, function: &Function, name: &Str) -> Throws<Array> {
     let mut arguments = arguments.into_array().unwrap_or_default();
     function.add_named(&mut arguments, name, value).map(|()| arguments)

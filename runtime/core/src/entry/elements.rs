@@ -124,6 +124,9 @@ pub fn new_reference(value: Value) -> Value {
 
 #[inline(always)]
 pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Throws<Value> {
+    if let ([key], Action::Assign, Tag::Object) = (keys, action, root.tag()) {
+        return assign_element_otherwise(operand.clone(), key, root).map(|()| operand);
+    }
     Place::variable(root).modify(Change { action, operand, keys })
 }
 

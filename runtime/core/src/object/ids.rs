@@ -133,7 +133,11 @@ pub fn for_each(extent: Extent, mut visit: impl FnMut(&Head)) {
     let skipped = if extent == Extent::Full { 1 } else { 1 | OLD };
     with_entries(|entries| {
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| **entry & skipped == 0) {
-            heap::prefetch(entries.get(index + LOOKAHEAD).copied().unwrap_or(0) as *const u8);
+            if let Some(&ahead) = entries.get(index + LOOKAHEAD)
+                && ahead & skipped == 0
+            {
+                heap::prefetch(ahead as *const u8);
+            }
             if let Some(data) = listed(*entry) {
                 visit(&data.head);
             }

@@ -46,7 +46,8 @@ pub fn frame_pointer() -> usize {
     pointer
 }
 
-/// Asks for memory that will soon be read.
+/// Asks for memory that will soon be read. Any address is safe, but one that is not mapped, such as null, costs a walk of the
+/// page tables each time.
 #[inline(always)]
 pub fn prefetch(address: *const u8) {
     // SAFETY: a prefetch never faults.

@@ -19,8 +19,26 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value> {
     convert_and_apply(op, left, right)
 }
 
+/// The number that an operand stands for, if taking it so says nothing and runs nothing.
+#[inline(always)]
+fn quiet_number(operand: &Value) -> Option<Number> {
+    match operand.view() {
+        View::Null => Some(Number::Int(0)),
+        View::Bool(value) => Some(Number::Int(value.into())),
+        View::String(text) => numeric::parse_short(text).map(Number::Int),
+        _ => operand.as_number(),
+    }
+}
+
 fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value> {
     use BinaryOp::*;
+    if matches!(op, Add | Sub | Mul | Div | Mod)
+        && let Some(left) = quiet_number(left)
+        && let Some(right) = quiet_number(right)
+        && let Some(result) = arithmetic(op, left, right)
+    {
+        return Ok(result.into());
+    }
     match (op, left.view(), right.view()) {
         (Concat, ..) => return Ok(Str::concat(&[&left.to_str()?, &right.to_str()?]).into()),
         (Add, View::Array(left), View::Array(right)) => {

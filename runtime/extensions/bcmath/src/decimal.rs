@@ -60,8 +60,9 @@ impl Decimal {
     /// With exactly so many digits after the point.
     pub fn to_str(&self, scale: usize) -> Str {
         let kept = scale.min(self.scale);
-        let text = self.units_at(kept).to_string();
-        let (sign, digits) = text.as_bytes().split_at(usize::from(text.starts_with('-')));
+        let units = self.units_at(kept);
+        let text = i64::try_from(&*units).map_or_else(|_| units.to_string().into(), Str::from_int);
+        let (sign, digits) = text.split_at(usize::from(text.starts_with(b"-")));
         let (whole, fraction) = digits.split_at(digits.len().saturating_sub(kept));
         let point = sign.len() + whole.len().max(1);
         Str::build(if scale == 0 { point } else { point + 1 + scale }, |bytes| {

@@ -1,7 +1,7 @@
 //! Taking paths apart, and resolving them.
 
 use std::os::unix::ffi::OsStringExt;
-use std::{env, fs, io};
+use std::{env, io};
 
 use sengi_core::error::argument_error;
 use sengi_core::include::sightings::{self, Sighting, sighting};
@@ -11,7 +11,7 @@ use sengi_core::{Array, OrFalse, Path, Str, Throws, Value, basedir, builtin, con
 
 use crate::status::STREAM_URL_STAT_QUIET;
 use crate::wrapper::{Wrapper, registry};
-use crate::{embedded, os_path, reason, refuse, status};
+use crate::{embedded, reason, refuse, status};
 
 constants! {
     const DIRECTORY_SEPARATOR: &str = "/";
@@ -56,7 +56,7 @@ pub fn resolve(path: &[u8]) -> Option<Str> {
     let on_disk = match sighting(path) {
         Some(Sighting::File(real)) => Some(real),
         Some(Sighting::Absent) => None,
-        None => fs::canonicalize(os_path(path)).ok().map(|real| real.into_os_string().into_vec().into()),
+        None => include::real_path(path).map(Str::from),
     };
     on_disk.or_else(|| embedded::find(path).and_then(|_| embedded::real_path(path)).map(Str::from))
 }

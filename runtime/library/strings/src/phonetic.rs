@@ -66,11 +66,11 @@ fn sound(before: &[u8], rest: &[u8]) -> (&'static str, usize) {
     let ends_after = |length: usize| !rest.get(length).is_some_and(u8::is_ascii_alphabetic);
     match (before, rest) {
         ([.., last], [letter, ..]) if last == letter && *letter != b'C' => ("", 1),
-        ([.., b'M'], [b'B']) => ("", 1),
+        ([.., b'M'], [b'B', ..]) => ("", 1),
         (_, [b'B', ..]) => ("B", 1),
         (_, [b'C', b'I', b'A', ..] | [b'C' | b'S', b'H', ..]) => ("X", 2),
-        ([.., b'S'], [b'C', b'E' | b'I' | b'Y', ..]) => ("", 2),
-        (_, [b'C', b'E' | b'I' | b'Y', ..]) => ("S", 2),
+        ([.., b'S'], [b'C', b'E' | b'I' | b'Y', ..]) => ("", 1),
+        (_, [b'C', b'E' | b'I' | b'Y', ..]) => ("S", 1),
         (_, [b'D', b'G', b'E' | b'I' | b'Y', ..]) => ("J", 2),
         ([.., b'B' | b'D' | b'H', _, _] | [.., b'H', _, _, _], [b'G', b'H', ..]) => ("", 1),
         (_, [b'G', b'H', ..]) => ("F", 2),
@@ -105,5 +105,6 @@ mod tests {
     fn words_that_sound_alike_share_a_key() {
         assert_eq!([&b"Robert"[..], b"Rupert", b"Ashcraft"].map(soundex), [b"R163", b"R163", b"A226"]);
         assert_eq!(phonemes(b"Knight which thumb", 99), "NFTHX0M");
+        assert_eq!(phonemes(b"amber cyan scya", 99), "AMRSYNSY");
     }
 }
