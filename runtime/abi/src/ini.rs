@@ -140,17 +140,19 @@ impl<'a> Parser<'a> {
     }
 
     fn statement(&mut self) -> Result<Option<Statement>, SyntaxError> {
-        self.blanks();
+        let indent = self.blanks();
         if self.at_end_of_line() {
             self.until(b"\n\r");
             self.position = self.text.len().min(self.position + 1);
             return Ok(None);
         }
-        if self.eat(b'[') {
+        // PHP takes spaces before a bracket for an empty key, and the bracket for its offset.
+        let has_empty_key = !indent.is_empty() && !indent.contains(&b'\t') && self.rest().starts_with(b"[");
+        if !has_empty_key && self.eat(b'[') {
             return Ok(Some(Statement::Section(self.bracketed(false)?)));
         }
         let key = self.until(b"=\n\r\t;&|^$~(){}!\"[\0").trim_ascii_end().to_vec();
-        if key.is_empty() {
+        if key.is_empty() && !has_empty_key {
             return Err(self.unexpected());
         }
         let offset = if self.eat(b'[') { Some(self.bracketed(true)?) } else { None };

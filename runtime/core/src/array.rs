@@ -353,7 +353,13 @@ impl Array {
     /// Takes an element out, as it was stored.
     pub fn remove(&mut self, key: impl AsKey) -> Option<Value> {
         let position = self.position_of(key)?;
-        Some(self.unique().remove_at(position))
+        Some(self.remove_at(position))
+    }
+
+    /// The same for a position that is in use.
+    #[inline]
+    pub(crate) fn remove_at(&mut self, position: usize) -> Value {
+        self.unique().remove_at(position)
     }
 
     /// As `array_pop`: frees the last key for appending, and resets the cursor.

@@ -151,7 +151,7 @@ impl<'a> Place<'a> {
             let stop = match place.enter(key, &change, depth < reported) {
                 Err(stop) => stop,
                 Ok((array, found)) if depth + 1 == keys.len() && change.action == Action::Unset => {
-                    drop(found.and_then(|position| array.remove(array.key_at(position))));
+                    drop(found.map(|position| array.remove_at(position)));
                     return Ok(Value::NULL);
                 }
                 Ok((array, found)) => {

@@ -47,7 +47,7 @@ impl Array {
                 own(&mut entry.value, self);
             }
         } else {
-            for value in copy.values_mut().iter_mut() {
+            for value in copy.values_mut() {
                 own(value, self);
             }
         }
@@ -98,7 +98,7 @@ impl Array {
             ptr::copy_nonoverlapping(source.0.data.add(run.start * size), data.data.add(start * size), run.len() * size)
         };
         data.length = needed;
-        for value in data.values_mut().iter_mut().skip(start) {
+        for value in data.values_mut().get_mut(start..).unwrap_or_default() {
             own(value, source);
         }
     }

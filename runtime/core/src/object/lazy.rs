@@ -137,7 +137,12 @@ impl Object {
     }
 
     /// The object that has this one's properties, initialised now if need be.
+    #[inline]
     pub fn initialized(&self) -> Throws<Object> {
+        if self.native_state().is_none() { Ok(self.clone()) } else { self.initialized_otherwise() }
+    }
+
+    fn initialized_otherwise(&self) -> Throws<Object> {
         let (plan, lazy) = match self.stage() {
             Stage::Ordinary | Stage::Initializing => return Ok(self.clone()),
             Stage::Proxying(instance) => return instance.initialized(),

@@ -4,9 +4,10 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 pub use sengi_abi::numeric::{UNCOMPARABLE, compare_numbers as numbers, compare_strings as strings};
 
+use super::slot::Slot;
 use super::{float, numeric};
 use crate::error::{E_NOTICE, error, report};
-use crate::{Array, Number, Object, Str, Throws, Value, View};
+use crate::{Array, Number, Object, Str, Tag, Throws, Value, View};
 
 const TOO_DEEP: &str = "Nesting level too deep - recursive dependency?";
 
@@ -34,8 +35,13 @@ fn identical_arrays(left: &Array, right: &Array) -> bool {
     if left.address() == right.address() || left.len() != right.len() {
         return left.len() == right.len();
     }
-    let elements =
-        || left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0 && identical(&left.1, &right.1));
+    if let (Some(left), Some(right)) = (left.as_ints(), right.as_ints()) {
+        return left == right;
+    }
+    let elements = || match (left.as_stored_values(), right.as_stored_values()) {
+        (Some(left), Some(right)) => left.iter().zip(right).all(|(left, right)| identical(left, right)),
+        _ => left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0 && identical(&left.1, &right.1)),
+    };
     left.guard_recursion(elements).unwrap_or_else(|| crate::error::fatal(TOO_DEEP))
 }
 
@@ -122,6 +128,9 @@ pub fn arrays(left: &Array, right: &Array) -> Throws<Ordering> {
     let elements = || {
         for (key, value) in left.lent_iter() {
             let other = right.lookup(key);
+            if is_plainly_equal(&value, &other) {
+                continue;
+            }
             let order = if other.is_undef() { UNCOMPARABLE } else { compare(&value, &other)? };
             if order != Equal {
                 return Ok(order);
@@ -132,9 +141,18 @@ pub fn arrays(left: &Array, right: &Array) -> Throws<Ordering> {
     left.guard_recursion(elements).unwrap_or_else(|| Err(error(TOO_DEEP)))
 }
 
-fn first_difference(pairs: impl Iterator<Item = (Option<Value>, Option<Value>)>) -> Throws<Ordering> {
-    for pair in pairs {
-        let order = match pair {
+/// Whether both are the very same value, of a kind that equals itself.
+#[inline(always)]
+fn is_plainly_equal(left: &Value, right: &Value) -> bool {
+    matches!(left.tag(), Tag::Int | Tag::String) && left.tag() == right.tag() && left.payload() == right.payload()
+}
+
+fn first_difference(left: &[Slot], right: &[Slot]) -> Throws<Ordering> {
+    for (left, right) in left.iter().zip(right) {
+        if left.peek(|left| right.peek(|right| is_plainly_equal(left, right))) {
+            continue;
+        }
+        let order = match (left.get().defined(), right.get().defined()) {
             (Some(left), Some(right)) => compare(&left, &right)?,
             (None, None) => Equal,
             _ => UNCOMPARABLE,
@@ -172,11 +190,11 @@ pub fn properties(left: &Object, right: &Object) -> Throws<Ordering> {
     let (left, right) = (&left.initialized()?, &right.initialized()?);
     let all = || {
         let (own, other) = (left.dynamic_properties(), right.dynamic_properties());
-        let slots =
-            left.slots().iter().zip(right.slots()).map(|(left, right)| (left.get().defined(), right.get().defined()));
-        match own.len().cmp(&other.len()) {
-            Equal => Ok(first_difference(slots)?)
-                .and_then(|order| if order == Equal { arrays(&own, &other) } else { Ok(order) }),
+        if own.len() != other.len() {
+            return Ok(own.len().cmp(&other.len()));
+        }
+        match first_difference(left.slots(), right.slots())? {
+            Equal => arrays(&own, &other),
             order => Ok(order),
         }
     };

@@ -276,7 +276,7 @@ impl Style {
             precision = MOST_DECIMALS;
         }
         if !number.is_finite() {
-            out.append(if number.is_nan() { &b""[..] } else { self.sign(number < 0.0) });
+            out.append(if number < 0.0 { "-" } else { "" });
             out.append(if number.is_nan() { "NaN" } else { "INF" });
             return Ok(());
         }
