@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use expect_test::expect;
 
-use self::running::{Response, Server, eventually};
+use self::running::{Response, Server, compile, eventually};
 
 mod running;
 
@@ -61,6 +61,16 @@ fn no_global_keeps_anything_of_a_request() {
             (changed_words(&earlier, &before), changed_words(&before, &server.get("/globals.php").body));
         (anyway.len() <= 4 && changed.is_subset(&anyway)).then_some(())
     });
+}
+
+#[test]
+fn requests_pass_the_heap_check() {
+    let server = Server::start_from(&compile("checked-server", "--check-heap"), &[]);
+    // Enough of them that some come after the worker has learned from the first.
+    for _ in 0..20 {
+        assert_eq!(server.send("POST /?a=1", FORM, b"b=2").status, 200, "{}", server.log());
+    }
+    assert!(!server.log().contains("heap check"), "{}", server.log());
 }
 
 #[test]

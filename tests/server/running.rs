@@ -15,21 +15,15 @@ fn site() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/server/site")
 }
 
-static EXECUTABLE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("server");
+static EXECUTABLE: LazyLock<PathBuf> = LazyLock::new(|| compile("server", "--verify"));
+
+pub fn compile(name: &str, flag: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut command = Command::new(env!("CARGO_BIN_EXE_sengi"));
-    assert!(
-        command
-            .args(["compile", "--verify", "-o"])
-            .arg(&path)
-            .arg("--web")
-            .arg(site().join("public"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    command.args(["compile", flag, "-o"]).arg(&path).arg("--web").arg(site().join("public"));
+    assert!(command.status().unwrap().success());
     path
-});
+}
 
 /// Tries again and again, for a minute at most.
 pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
@@ -76,10 +70,14 @@ impl Response {
 
 impl Server {
     pub fn start(options: &[&str]) -> Server {
+        Server::start_from(&EXECUTABLE, options)
+    }
+
+    pub fn start_from(executable: &Path, options: &[&str]) -> Server {
         let folder = tempfile::tempdir().unwrap();
         assert!(Command::new("cp").arg("-r").arg(site()).arg(folder.path().join("moved")).status().unwrap().success());
         let log = File::create(folder.path().join("log")).unwrap();
-        let mut command = Command::new(&*EXECUTABLE);
+        let mut command = Command::new(executable);
         command
             .args(["--listen", "127.0.0.1:0", "--workers", "1", "--root", "moved"])
             .args(options)
