@@ -10,6 +10,7 @@ pub(crate) mod tests;
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
+use std::ops::Range;
 use std::ptr;
 
 use sengi_abi::layout::{GRANULE, HeapPrefix, LARGEST_SMALL};
@@ -53,10 +54,20 @@ pub(crate) static HEAP: Global<Heap> = Global::new(Heap {
     unbilled: Cell::new(0),
 });
 
-/// Keeps the C library from handing large blocks back to the kernel, only to fault their pages in again.
-pub(crate) fn keep_large_blocks() {
-    // SAFETY: the calls only set thresholds.
+static PIECE_START: Global<Cell<usize>> = Global::new(Cell::new(0));
+
+/// The piece of memory that the C library grows. Should that meet another mapping, it takes further ones.
+pub(crate) fn system_piece() -> Range<usize> {
+    // SAFETY: the call only asks.
+    PIECE_START.get()..unsafe { libc::sbrk(0) }.addr()
+}
+
+/// Notes where that piece starts, and keeps the C library from handing large blocks back to the kernel, only to fault
+/// their pages in again.
+pub(crate) fn prepare_system() {
+    // SAFETY: the calls only ask, or set thresholds.
     unsafe {
+        PIECE_START.set(libc::sbrk(0).addr() - libc::mallinfo2().arena);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }

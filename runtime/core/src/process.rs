@@ -100,7 +100,7 @@ pub fn respond(to: &'static dyn Client) {
 /// Runs the program in the image, which must [have one](program::is_present).
 pub fn main() -> ! {
     loan::take_up();
-    heap::keep_large_blocks();
+    heap::prepare_system();
     if program::document_root().is_some() && !invocation::is_as_php() {
         let (_, serve) = crate::registry::rows(&SERVERS).next().expect("a site has the server");
         serve();

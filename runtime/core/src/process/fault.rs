@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::{mem, ptr};
 
 use crate::error::fatal;
-use crate::heap::{check, chunks};
+use crate::heap::{self, check, chunks};
 use crate::object::ids;
 use crate::{processor, stack};
 
@@ -87,18 +87,16 @@ fn segments(permission: u32) -> impl Iterator<Item = Range<usize>> {
 
 /// The executable's writable segments, and the two heaps that have what was allocated before the check began.
 fn roots() -> Vec<&'static [usize]> {
-    // SAFETY: segments are mapped where their headers say, and the heap is in one piece.
+    // SAFETY: all these are mapped.
     let words = |segment: Range<usize>| unsafe {
         std::slice::from_raw_parts((segment.start & !7) as *const usize, segment.len() / 8)
     };
-    // SAFETY: the calls only ask.
-    let (end, size) = unsafe { (libc::sbrk(0) as usize, libc::mallinfo2().arena) };
-    segments(libc::PF_W).chain(std::iter::once(end - size..end)).chain(chunks::ranges()).map(words).collect()
+    segments(libc::PF_W).chain([heap::system_piece()]).chain(chunks::ranges()).map(words).collect()
 }
 
 pub fn check_for_leaks() {
     // The check's own memory is not the program's.
-    crate::heap::set_limit(None);
+    heap::set_limit(None);
     crate::collector::collect();
     // The table of objects points at leaked ones too.
     check::verify(&roots(), ids::table_address());

@@ -8,9 +8,10 @@ use libc::{REG_RBP, REG_RIP, REG_RSP};
 
 use super::Interrupted;
 
-/// How to ask for the two sections of late code: code holds addresses as signed 32-bit numbers.
+/// How to ask for the two sections of late code: code holds addresses as signed 32-bit numbers. They go at the top
+/// of that range, since the C library's heap starts anywhere in the gibibyte after the executable and cannot grow past them.
 pub const LATE_FLAGS: i32 = libc::MAP_32BIT;
-pub const LATE_HINTS: [usize; 2] = [0; 2];
+pub const LATE_HINTS: [usize; 2] = [0x6000_0000, 0x7000_0000];
 
 global_asm!(
     ".globl sengi_enter_builtin, sengi_builtin_return",
