@@ -213,7 +213,10 @@ impl Image {
             }
             // Tools look for the program in `.text`.
             let name = if self.name_of(old) == ".text" { ".text.runtime" } else { self.name_of(old) };
-            new_numbers[number] = Some(sections.len() as u16);
+            // perf goes by offsets in the file, where zeroed variables would seem to lie in the program's code.
+            if old.sh_type(Le) != SHT_NOBITS {
+                new_numbers[number] = Some(sections.len() as u16);
+            }
             let (sh_name, sh_offset) = (names.add(name), u64_of(writer.offset_of(start)));
             sections.push(SectionHeader64 {
                 sh_name,

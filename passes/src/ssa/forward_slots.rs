@@ -45,7 +45,7 @@ type SlotOf = Table<Value, Option<Slot>>;
 pub fn forward_slots(func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ssa> {
     let calls = |wanted: Entry| func.insts().any(|inst| inst.get::<Runtime>().is_some_and(|call| call.entry == wanted));
     // With one table, a name tells a slot.
-    if !calls(Entry::ScopeSlot) || calls(Entry::NewScope) || calls(Entry::GlobalScope) {
+    if !calls(Entry::ScopeSlot) || [Entry::NewScope, Entry::GlobalScope, Entry::GlobalSlot].into_iter().any(calls) {
         return func;
     }
     let (graph, mut variables) = (Graph::of(&func), Variables::default());

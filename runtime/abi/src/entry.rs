@@ -281,8 +281,10 @@ macro_rules! for_each_entry {
             scope_slot(scope: Lent, name: Text) -> Slot, Writes;
             /// The same for one access. Once the variable is undefined, the scope may forget it.
             computed_slot(scope: Lent, name: Text) -> Slot, Writes;
+            /// A global's slot, which is then the cache's target.
+            global_slot(name: Text, cache: Cache) -> Slot, Writes;
             /// The same for a superglobal, which the runtime fills on first use.
-            superglobal_slot(name: Text) -> Slot, Writes;
+            superglobal_slot(name: Text, cache: Cache) -> Slot, Writes;
             /// The defined variables, as reading `$GLOBALS` gives them.
             scope_to_array(scope: Lent) -> Array, Writes;
             /// `kind` is an [`IncludeKind`](crate::operator::IncludeKind); `class` and `receiver` are inherited.

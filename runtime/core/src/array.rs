@@ -299,6 +299,7 @@ impl Array {
     }
 
     /// Makes the element at a position that is in use a reference.
+    #[inline]
     pub fn reference_at(&mut self, position: usize) -> Reference {
         let reference = Slot::from_mut(self.stored_mut(position)).make_reference();
         crate::collector::references::watch(&reference);

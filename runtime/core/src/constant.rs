@@ -1,5 +1,6 @@
 //! Global constants: the built-in ones, and those that the program defines.
 
+use std::borrow::Cow;
 use std::cell::{LazyCell, RefCell};
 
 use sengi_abi::declaration::Annotations;
@@ -105,13 +106,12 @@ pub fn user_constants() -> Vec<&'static Constant> {
 }
 
 /// Only the namespace of a constant's name ignores case.
-fn key(name: &[u8]) -> Vec<u8> {
-    let mut key = name.to_vec();
-    key[..name.iter().rposition(|&byte| byte == b'\\').unwrap_or(0)].make_ascii_lowercase();
-    if matches!(&name.to_ascii_uppercase()[..], b"TRUE" | b"FALSE" | b"NULL") {
-        key.make_ascii_uppercase();
+fn key(name: &[u8]) -> Cow<'_, [u8]> {
+    if let Some(end) = name.iter().rposition(|&byte| byte == b'\\') {
+        return [&name[..end].to_ascii_lowercase(), &name[end..]].concat().into();
     }
-    key
+    let keywords = ["TRUE", "FALSE", "NULL"].map(str::as_bytes);
+    keywords.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(name)).unwrap_or(name).into()
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Constant> {
@@ -121,7 +121,9 @@ pub fn find(name: &[u8]) -> Option<&'static Constant> {
         return Some(constant);
     }
     let key = key(name.strip_prefix(b"\\").unwrap_or(name));
-    if let Some(&constant) = DEFINED.borrow().get(&key[..]) {
+    if *key != *name
+        && let Some(&constant) = DEFINED.borrow().get(&key[..])
+    {
         return Some(constant);
     }
     BUILTIN.get(&key[..]).copied().map(bring_in)

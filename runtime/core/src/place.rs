@@ -106,7 +106,7 @@ impl<'a> Place<'a> {
 
     /// The slot that holds the value: this one, or its reference's.
     #[inline(always)]
-    fn target(self) -> &'a Slot {
+    pub(crate) fn target(self) -> &'a Slot {
         // SAFETY: the reference lives until PHP code runs, and by then the walk has let go.
         self.slot
             .peek(|value| value.as_reference().map(|it| std::ptr::from_ref(it.slot())))

@@ -141,8 +141,9 @@ pub fn read_superglobal(name: &str) -> Value {
 
 pub(crate) fn superglobal(name: &Str) -> &'static Slot {
     let globals = Scope::global();
-    globals.existing(name).map(|variable| &variable.slot).unwrap_or_else(|| {
-        let slot = globals.slot(name);
+    let is_new = globals.existing(name).is_none();
+    let slot = globals.slot(name);
+    if is_new {
         match name.as_bytes() {
             b"_SERVER" => slot.set(input(Input::Server).into()),
             b"_ENV" if is_filled(b'E') => slot.set(environment().into()),
@@ -150,8 +151,8 @@ pub(crate) fn superglobal(name: &Str) -> &'static Slot {
             b"_ENV" => slot.set(Array::new().into()),
             _ => {}
         }
-        slot
-    })
+    }
+    slot
 }
 
 fn arguments() -> Array {

@@ -196,6 +196,7 @@ impl Expander<'_> {
             ) => {
                 let (array, position) = (self.get(iteration), self.get(position));
                 match step {
+                    _ if !array.likely.contains(Kinds::ARRAY) => {}
                     Entry::AdvanceIteration => self.attempt_advance(paths, array, position),
                     Entry::IterationKey => self.attempt_key(paths, array, position),
                     _ => self.attempt_read(paths, array, position),
@@ -249,11 +250,17 @@ impl Expander<'_> {
                 let function = this.cache_target(cache, class, scope, next);
                 this.boxed(Tag::Int, function)
             }),
-            (Entry::Constant | Entry::FindFunction, _, Some(cache)) => paths.attempt(self, |this, next| {
-                let target = this.fetch(Access::Word, cache, offset_of!(Cache, target));
-                this.exit_unless(target, next);
-                if op.entry == Entry::Constant { this.copy_out(target, 0, next) } else { this.boxed(Tag::Int, target) }
-            }),
+            (Entry::Constant | Entry::FindFunction | Entry::GlobalSlot | Entry::SuperglobalSlot, _, Some(cache)) => {
+                paths.attempt(self, |this, next| {
+                    let target = this.fetch(Access::Word, cache, offset_of!(Cache, target));
+                    this.exit_unless(target, next);
+                    if op.entry == Entry::Constant {
+                        this.copy_out(target, 0, next)
+                    } else {
+                        this.boxed(Tag::Int, target)
+                    }
+                })
+            }
             _ => {}
         }
     }

@@ -22,7 +22,8 @@ impl Expander<'_> {
     /// Tries to read the key or the value of a generator that waits at a `yield` of its own.
     pub(super) fn attempt_generated(&mut self, paths: &mut Paths, step: Entry, iteration: Boxed) {
         let is_likely = self.world.hints.has_generators && iteration.likely.contains(Kinds::OPAQUE);
-        if step == Entry::AdvanceIteration || !is_likely {
+        let is_by_reference = self.result_kinds(0) == Kinds::REF;
+        if step == Entry::AdvanceIteration || !is_likely || is_by_reference {
             return;
         }
         paths.attempt(self, |this, next| {

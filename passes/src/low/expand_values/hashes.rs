@@ -83,7 +83,7 @@ impl Expander<'_> {
 
     /// Tries a step of `foreach` on a hash, unless that is predicted to be over a list or an object.
     pub(super) fn attempt_hash_step(&mut self, paths: &mut Paths, step: Entry, iteration: Value, position: Boxed) {
-        if self.types[iteration].likely().keys <= Keys::List {
+        if !self.get(iteration).likely.contains(Kinds::ARRAY) || self.types[iteration].likely().keys <= Keys::List {
             return;
         }
         let (iteration, position) = (self.get(iteration), position.payload);

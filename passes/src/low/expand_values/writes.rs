@@ -245,6 +245,13 @@ impl Expander<'_> {
         if write.has_fast_path() {
             paths.attempt(self, |this, next| this.write_in_place(slot, 0, &write, !Kinds::REF, next));
             self.attempt_sparse(&mut paths, &write, |this| this.load_boxed(slot, 0, Kinds::VARIABLE));
+        } else if write.action == Action::MakeReference && write.keys.is_empty() && !write.result.is_empty() {
+            // After the first `global` or `static` statement, the variable is a reference already.
+            paths.attempt(self, |this, next| {
+                let content = this.load_boxed(slot, 0, Kinds::VARIABLE);
+                let reference = this.require(content, Kinds::REF, next);
+                this.retain(reference)
+            });
         }
         let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
         self.define(result);

@@ -145,16 +145,17 @@ impl Builder<'_> {
 
     /// The address of a variable that is looked up by name. With `warns`, it complains if that is undefined.
     fn variable_slot(&mut self, table: VariableTable, name: &Name, warns: bool) -> Value {
-        let entry = if matches!(name, Name::Fixed(_)) { Entry::ScopeSlot } else { Entry::ComputedSlot };
+        let is_fixed = matches!(name, Name::Fixed(_));
         let name = self.name_value(name);
-        let scope = match (table, self.context.table) {
-            (VariableTable::Superglobal, _) => None,
-            (VariableTable::Local, Some(scope)) => Some(scope),
-            _ => Some(self.runtime(Entry::GlobalScope, &[])),
-        };
-        let slot = match scope {
-            Some(scope) => self.runtime(entry, &[scope, name]),
-            None => self.runtime(Entry::SuperglobalSlot, &[name]),
+        let slot = match (table, self.context.table) {
+            (VariableTable::Superglobal, _) => self.runtime(Entry::SuperglobalSlot, &[name]),
+            (VariableTable::Local, Some(scope)) if is_fixed => self.runtime(Entry::ScopeSlot, &[scope, name]),
+            (VariableTable::Local, Some(scope)) => self.runtime(Entry::ComputedSlot, &[scope, name]),
+            _ if is_fixed => self.runtime(Entry::GlobalSlot, &[name]),
+            _ => {
+                let globals = self.runtime(Entry::GlobalScope, &[]);
+                self.runtime(Entry::ComputedSlot, &[globals, name])
+            }
         };
         if warns {
             let content = self.emit(Load { base: slot, offset: 0 }, proven(Kinds::VARIABLE));

@@ -219,7 +219,11 @@ impl Builder<'_> {
         if is_array {
             self.expect(iteration, predicted);
             self.expect(current, element);
-            current_key.map(|key| self.expect(key, keys));
+            if let Some(key) = current_key {
+                self.expect(key, keys);
+            }
+        } else if by_reference {
+            self.expect(iteration, Shape::of(Kinds::OPAQUE));
         }
         self.inside(body, Construct::Loop { after, next, held: Some(iteration) });
         self.jump(next);

@@ -73,16 +73,22 @@ impl Array {
     pub fn push_run(&mut self, source: &Array, run: Range<usize>) {
         assert!(source.is_packed() && run.end <= source.len());
         let storage = source.0.storage();
-        let is_same_storage = match self.len() {
-            0 => self.is_packed() && storage == Storage::packing(source.lend(run.start).tag()),
-            _ => storage == self.0.storage(),
-        };
-        if !is_same_storage || run.is_empty() {
-            for position in run {
-                self.push(source.lend(position).copied_element());
+        // Elements go one by one until they have given this array the source's storage, since a narrower may do.
+        for position in run.clone() {
+            let is_same_storage = match self.len() {
+                0 => self.is_packed() && storage == Storage::packing(source.lend(position).tag()),
+                _ => storage == self.0.storage(),
+            };
+            if is_same_storage {
+                return self.copy_run(source, position..run.end);
             }
-            return;
+            self.push(source.lend(position).copied_element());
         }
+    }
+
+    /// The same for an array that is empty or has the source's storage.
+    fn copy_run(&mut self, source: &Array, run: Range<usize>) {
+        let storage = source.0.storage();
         match self.0.head.is_unique() {
             true => {}
             false if self.is_empty() => self.become_copy(Array::with_storage(storage, run.len())),

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::Array;
 use crate::Global;
 use crate::value::counted::Flags;
@@ -28,11 +30,14 @@ impl TrackedPosition {
         position_in(&self.0, array)
     }
 
+    #[inline]
     pub fn set(&self, array: &Array, position: usize) {
         array.0.head.mark(Flags::WATCHED);
         let mut places = self.0.borrow_mut();
-        places.clear();
-        places.push((array.address(), position));
+        match &mut places[..] {
+            [only] => *only = (array.address(), position),
+            _ => *places = vec![(array.address(), position)],
+        }
     }
 }
 
@@ -96,6 +101,6 @@ fn position_in(places: &Places, array: &Array) -> Option<usize> {
     places.borrow().iter().find(|(address, _)| *address == array.address()).map(|&(_, position)| position)
 }
 
-fn positions_in(array: &Array) -> Vec<(Rc<Places>, usize)> {
+fn positions_in(array: &Array) -> SmallVec<[(Rc<Places>, usize); 1]> {
     TRACKED.borrow().iter().filter_map(|places| Some((places.clone(), position_in(places, array)?))).collect()
 }

@@ -1,6 +1,7 @@
 //! The slow path of every built-in: counting and coercing arguments.
 
 use sengi_abi::declaration::Keywords;
+use smallvec::SmallVec;
 
 use super::{Arguments, Builtin, DefaultSpec, ParameterSpec, Receiver, Special};
 use crate::error::{self, argument_error, argument_type_error};
@@ -35,7 +36,7 @@ impl Builtin {
     pub fn coerce_and_call(&'static self, receiver: Receiver, arguments: Arguments) -> Value {
         let arguments = arguments.all();
         let coerced = self.check_count(arguments.len()).and_then(|()| {
-            let mut coerced = Vec::with_capacity(arguments.len());
+            let mut coerced = SmallVec::<[Value; 4]>::with_capacity(arguments.len());
             for (position, value) in arguments.iter().enumerate() {
                 coerced.push(self.coerce(position, value)?);
             }

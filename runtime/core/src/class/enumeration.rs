@@ -95,7 +95,11 @@ fn coerce_backing(backing: &Type, value: &Value) -> Throws<Value> {
 
 #[builtin(hidden)]
 fn cases(this: Class) -> Throws<Array> {
-    this.constants().iter().filter(|constant| constant.is_case()).map(|case| case.value().cloned()).collect()
+    let mut cases = Array::with_capacity(this.constants().len());
+    for case in this.constants().iter().filter(|constant| constant.is_case()) {
+        cases.push(case.value()?);
+    }
+    Ok(cases)
 }
 
 #[builtin(hidden, returns = "static")]

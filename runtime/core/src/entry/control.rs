@@ -3,6 +3,7 @@
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::operator::IncludeKind;
 
+use super::Cache;
 use super::Memory;
 use crate::call::Receiver;
 use crate::class::Traits;
@@ -38,8 +39,22 @@ pub fn computed_slot<'a>(scope: &'a Value, name: &Str) -> &'a Slot {
     as_scope(scope).passing_slot(name)
 }
 
-pub fn superglobal_slot(name: &Str) -> &'static Slot {
-    scope::superglobal(name)
+pub fn global_slot(name: &Str, cache: Option<&Cache>) -> &'static Slot {
+    cached_slot(cache, || Scope::global().slot(name))
+}
+
+pub fn superglobal_slot(name: &Str, cache: Option<&Cache>) -> &'static Slot {
+    cached_slot(cache, || scope::superglobal(name))
+}
+
+fn cached_slot(cache: Option<&Cache>, find: impl FnOnce() -> &'static Slot) -> &'static Slot {
+    let Some(cache) = cache else { return find() };
+    // SAFETY: these entries cache slots.
+    unsafe { cache.member() }.unwrap_or_else(|| {
+        let slot = find();
+        cache.fill(None, None, slot.as_ptr().cast(), slot);
+        slot
+    })
 }
 
 pub fn scope_to_array(scope: &Value) -> Value {

@@ -134,7 +134,7 @@ pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Th
 pub fn assign_element(value: Value, key: &Value, root: &Slot) -> Throws<()> {
     // What is left over is the old element, or else the value, if the general path has to store it.
     // SAFETY: storing runs no PHP code.
-    let stored = match unsafe { &mut *root.as_ptr() }.as_array_mut() {
+    let stored = match unsafe { &mut *Place::variable(root).target().as_ptr() }.as_array_mut() {
         Some(array) => quick::store(array, key, value),
         None => Err(value),
     };

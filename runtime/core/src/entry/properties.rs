@@ -45,19 +45,23 @@ fn find_and_cache(class: Class, name: &Str, scope: Option<Class>, cache: Option<
     found
 }
 
+/// The value of a property that is set, and that no hook stands before.
+#[inline(always)]
+fn plainly_stored(object: &Object, found: Found, name: &Str) -> Option<Value> {
+    match found {
+        Found::Declared(property) if !property.has_hooks() => object.raw(property),
+        Found::Dynamic => object.dynamic_property(name),
+        _ => None,
+    }
+}
+
 #[inline(always)]
 pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
     match object.as_object() {
-        Some(object) => match find(object.class(), name, scope, cache) {
-            Found::Declared(property)
-                if !property.has_hooks()
-                    && let Some(value) = object.raw(property) =>
-            {
-                Ok(value)
-            }
-            Found::Dynamic if let Some(value) = object.dynamic_property(name) => Ok(value),
-            found => object.read(found, name, Reading::Loud),
-        },
+        Some(object) => {
+            let found = find(object.class(), name, scope, cache);
+            plainly_stored(object, found, name).map_or_else(|| object.read(found, name, Reading::Loud), Ok)
+        }
         None => {
             warn(format_args!("Attempt to read property \"{name}\" on {}", object.value_name())).map(|()| Value::NULL)
         }
@@ -65,9 +69,9 @@ pub fn read_property(object: &Value, name: &Str, scope: Option<Class>, cache: Op
 }
 
 pub fn read_property_quietly(object: &Value, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Throws<Value> {
-    object
-        .as_object()
-        .map_or(Ok(Value::NULL), |object| object.read(find(object.class(), name, scope, cache), name, Reading::Quiet))
+    let Some(object) = object.as_object() else { return Ok(Value::NULL) };
+    let found = find(object.class(), name, scope, cache);
+    plainly_stored(object, found, name).map_or_else(|| object.read(found, name, Reading::Quiet), Ok)
 }
 
 #[inline(always)]

@@ -5,6 +5,8 @@
 use std::mem::ManuallyDrop;
 
 use super::{Flag, general, passed};
+use crate::place::Place;
+use crate::value::slot::Slot;
 use crate::{Str, Tag, Value};
 
 #[inline(always)]
@@ -72,7 +74,11 @@ pub extern "C" fn read_element_quietly(container: passed::Lent, key: passed::Len
 pub extern "C" fn assign_element(value: passed::Owned, key: passed::Lent, root: passed::Slot) {
     let value = ManuallyDrop::new(value);
     // SAFETY: compiled code passes the address of a variable, and the value is only passed on if it was not stored.
-    if unsafe { (*root.0).as_array_mut().and_then(|array| array.store_at_a_glance(&key, &value)) }.is_none() {
+    let stored = unsafe {
+        let variable = Place::variable(Slot::from_mut(&mut *root.0)).target();
+        (*variable.as_ptr()).as_array_mut().and_then(|array| array.store_at_a_glance(&key, &value))
+    };
+    if stored.is_none() {
         general::assign_element(ManuallyDrop::into_inner(value), key, root);
     }
 }

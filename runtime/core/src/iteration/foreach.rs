@@ -17,7 +17,7 @@ use crate::object::unmangle;
 use crate::place::Change;
 use crate::value::opaque::{Opaque, OpaqueState};
 use crate::value::slot::Slot;
-use crate::{Array, Class, Object, Reference, Throws, Tracer, Value, View, stack};
+use crate::{Array, Class, Object, Reference, Tag, Throws, Tracer, Value, View, stack};
 
 /// As an `Opaque`, an [`IterationPrefix`].
 #[repr(C)]
@@ -130,6 +130,11 @@ impl Foreach {
     pub fn advance(&self, is_first: bool) -> Throws<bool> {
         match self.generator() {
             Some(generator) if !is_first => generator.proceed(),
+            _ if let Source::Variable(variable, next) = &self.source
+                && variable.slot().tag() == Tag::Array =>
+            {
+                Ok(self.step_array(variable.slot(), next))
+            }
             _ => self.advance_otherwise(is_first),
         }
     }
@@ -140,9 +145,6 @@ impl Foreach {
             Source::Iterator(iteration) => {
                 if is_first { iteration.rewind() } else { iteration.advance() }?;
                 iteration.valid()
-            }
-            Source::Variable(variable, next) if variable.slot().tag() == crate::Tag::Array => {
-                Ok(self.step_array(variable.slot(), next))
             }
             Source::Variable(variable, _) => {
                 let given = variable.get().value_name();
@@ -211,23 +213,24 @@ impl Foreach {
 
     #[inline(always)]
     pub fn value(&self) -> Throws<Value> {
-        self.generator().map_or_else(|| self.value_otherwise(), Generator::current)
+        match (self.generator(), &self.source) {
+            (Some(generator), _) => generator.current(),
+            (None, Source::Iterator(iteration)) => self.value_of(iteration),
+            (None, _) => Ok(self.value.replace(Value::NULL)),
+        }
     }
 
     #[inline(never)]
-    fn value_otherwise(&self) -> Throws<Value> {
-        match &self.source {
-            Source::Iterator(iteration) if !self.by_reference => iteration.current(),
-            Source::Iterator(iteration) => {
-                let stored = match (generator::state(&iteration.object), reference_hook(&iteration.object)) {
-                    (Some(generator), _) => generator.current_stored()?,
-                    (None, Some(hook)) => hook.call_stored((&iteration.object).into(), [iteration.key()?])?,
-                    (None, None) => iteration.current()?,
-                };
-                Ok(Reference::new(stored).into())
-            }
-            _ => Ok(self.value.replace(Value::NULL)),
+    fn value_of(&self, iteration: &Iteration) -> Throws<Value> {
+        if !self.by_reference {
+            return iteration.current();
         }
+        let stored = match (generator::state(&iteration.object), reference_hook(&iteration.object)) {
+            (Some(generator), _) => generator.current_stored()?,
+            (None, Some(hook)) => hook.call_stored((&iteration.object).into(), [iteration.key()?])?,
+            (None, None) => iteration.current()?,
+        };
+        Ok(Reference::new(stored).into())
     }
 
     #[inline(always)]

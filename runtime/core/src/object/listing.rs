@@ -58,7 +58,18 @@ impl Object {
         if self.slots().is_empty() {
             return self.dynamic_properties();
         }
-        self.members().into_iter().filter_map(|member| Some((member.mangled_name(), member.value?))).collect()
+        let mut all = Array::with_hash_capacity(self.slots().len());
+        for (slot, property) in self.slots().iter().zip(self.class().slot_properties()) {
+            if !property.is_hidden()
+                && let Some(value) = slot.peek(Value::copied_element).defined()
+            {
+                all.insert(property.mangled_name(), value);
+            }
+        }
+        for (key, value) in self.dynamic_properties().stored_iter() {
+            all.insert(key, value);
+        }
+        all
     }
 
     /// What a built-in class shows in place of its properties in casts and exports, if anything.
@@ -96,8 +107,14 @@ impl Object {
 
     /// Whether the property is what its name means from that scope.
     pub(crate) fn shows(&self, property: &Property, scope: Option<Class>) -> bool {
-        let found = lookup::find(self.class(), &property.name, scope);
-        !property.is_hidden() && matches!(found, Found::Declared(found) if std::ptr::eq(found, property))
+        if property.is_hidden() {
+            return false;
+        }
+        // Nothing can stand in for a property of the object's own class, except from an ancestor's scope.
+        if property.class == self.class() && scope.is_none_or(|scope| scope == property.class) {
+            return property.is_visible_from(scope);
+        }
+        matches!(lookup::find(self.class(), &property.name, scope), Found::Declared(found) if std::ptr::eq(found, property))
     }
 
     /// The value that a listing has for a declared property: what its `get` hook gives, or what is stored.

@@ -77,10 +77,10 @@ pub fn compare(left: &Value, right: &Value) -> Throws<Ordering> {
 
 fn compare_otherwise(left: &Value, right: &Value) -> Throws<Ordering> {
     use View::*;
-    for state in [left, right].into_iter().filter_map(|side| side.as_object()?.native_state()) {
-        if let Some(order) = state.compare_values(left, right)? {
-            return Ok(order);
-        }
+    if (left.tag() == Tag::Object || right.tag() == Tag::Object)
+        && let Some(order) = compare_natively(left, right)?
+    {
+        return Ok(order);
     }
     Ok(match (left.view(), right.view()) {
         (String(left), String(right)) => strings(left, right),
@@ -100,6 +100,17 @@ fn compare_otherwise(left: &Value, right: &Value) -> Throws<Ordering> {
         (_, Array(_)) => Less,
         _ => numbers(left.to_number()?, right.to_number()?),
     })
+}
+
+/// The order that either side's built-in class gives the two, if any.
+#[inline(never)]
+fn compare_natively(left: &Value, right: &Value) -> Throws<Option<Ordering>> {
+    for state in [left, right].into_iter().filter_map(|side| side.as_object()?.native_state()) {
+        if let Some(order) = state.compare_values(left, right)? {
+            return Ok(Some(order));
+        }
+    }
+    Ok(None)
 }
 
 /// An object as the type of what it is compared with.
