@@ -3,7 +3,7 @@
 use expect_test::expect;
 use gimli::{BaseAddresses, CfaRule, DebugFrame, LittleEndian, RegisterRule, UnwindContext, UnwindSection, X86_64};
 use object::read::elf::ElfFile64;
-use object::{Object, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol};
 
 use crate::dwarf;
 use crate::programs::{Executable, options};
@@ -57,6 +57,16 @@ fn debug_information_changes_no_code() {
         assert!(dwarf::section(&plain, ".text") == dwarf::section(&described, ".text"));
         assert!(described == Executable::compiled(source, &options(optimize, true)).bytes());
     }
+}
+
+/// perf goes by offsets in the file, and would put such a name on the code that follows the data there.
+#[test]
+fn no_symbol_names_zeroed_memory() {
+    let bytes = Executable::compiled(INLINED, &options(true, true)).bytes();
+    let file: ElfFile64 = ElfFile64::parse(&*bytes).unwrap();
+    let zeroed = file.section_by_name(".bss").unwrap().index();
+    assert!(file.symbols().count() > 1000);
+    assert!(file.symbols().all(|symbol| symbol.section_index() != Some(zeroed)));
 }
 
 #[test]

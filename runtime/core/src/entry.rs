@@ -181,7 +181,7 @@ macro_rules! define_entries {
             pub(super) use super::general::*;
             pub(super) use super::shortcuts::{
                 array_find, array_find_named, assign_element, concat, isset_element, read_element, read_element_quietly,
-                read_list_element, read_property,
+                isset_property, read_list_element, read_property, read_property_quietly,
             };
         }
 

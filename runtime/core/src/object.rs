@@ -15,6 +15,7 @@ pub(crate) mod write;
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
+use std::mem::ManuallyDrop;
 
 pub use self::field::Field;
 pub use self::listing::{Member, unmangle};
@@ -231,6 +232,14 @@ impl Object {
     #[inline]
     fn stored_dynamic_property(&self, name: &Str) -> Option<Value> {
         self.extra()?.dynamic.peek(|properties| properties.as_array()?.lookup(name.as_key()).dereferenced().defined())
+    }
+
+    /// A dynamic property as it is stored, or `Undef`, where [a glance](Array::glance) finds that out.
+    #[inline(always)]
+    pub(crate) fn glance_at_dynamic(&self, name: &Str) -> Option<ManuallyDrop<Value>> {
+        let extra = self.extra().filter(|extra| extra.native.get().is_none())?;
+        let name = ManuallyDrop::new(Value::from(ManuallyDrop::into_inner(name.lend())));
+        extra.dynamic.peek(|properties| properties.as_array()?.glance(&name))
     }
 
     pub fn dynamic_properties(&self) -> Array {

@@ -90,17 +90,56 @@ pub extern "C" fn concat(parts: passed::LentList) -> Value {
     }
 }
 
+/// A property of the class that the cache knows, if it is set and is no reference.
+#[inline(always)]
+fn glance_at_property(
+    object: &Value,
+    name: &Str,
+    scope: passed::Class,
+    cache: passed::Cache,
+) -> Option<ManuallyDrop<Value>> {
+    let (object, cache) = object.as_object().zip(cache)?;
+    let stored = match cache.slot_in(object, scope) {
+        // SAFETY: the copy is never dropped.
+        Some(slot) => ManuallyDrop::new(slot.peek(|value| unsafe { value.read_fresh() })),
+        None if cache.is_undeclared(object.class(), scope) => object.glance_at_dynamic(name)?,
+        None => return None,
+    };
+    (!matches!(stored.tag(), Tag::Undef | Tag::Ref)).then_some(stored)
+}
+
 pub extern "C" fn read_property(
     object: passed::Lent,
     name: passed::Text,
     scope: passed::Class,
     cache: passed::Cache,
 ) -> Value {
-    if let Some((object, cache)) = object.as_object().zip(cache)
-        && let Some(slot) = cache.slot_in(object, scope)
-        && let Some(value) = slot.peek(plain)
-    {
-        return value;
+    match glance_at_property(&object, &name, scope, cache) {
+        Some(value) => Value::clone(&value),
+        None => general::read_property(object, name, scope, cache),
     }
-    general::read_property(object, name, scope, cache)
+}
+
+pub extern "C" fn read_property_quietly(
+    object: passed::Lent,
+    name: passed::Text,
+    scope: passed::Class,
+    cache: passed::Cache,
+) -> Value {
+    match glance_at_property(&object, &name, scope, cache) {
+        Some(value) => Value::clone(&value),
+        None => general::read_property_quietly(object, name, scope, cache),
+    }
+}
+
+pub extern "C" fn isset_property(
+    object: passed::Lent,
+    name: passed::Text,
+    scope: passed::Class,
+    cache: passed::Cache,
+) -> Flag {
+    match glance_at_property(&object, &name, scope, cache) {
+        Some(value) => Flag((!value.is_null()).into()),
+        None => general::isset_property(object, name, scope, cache),
+    }
 }
