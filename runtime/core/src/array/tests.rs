@@ -86,7 +86,7 @@ fn exercise(seed: u64) {
         }
         model.assert_matches(&array);
         if let Some((copy, model)) = before {
-            model.assert_matches(copy);
+            model.assert_matches(&copy);
         }
     }
 }

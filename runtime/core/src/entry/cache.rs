@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::{ptr, slice};
 
+use sengi_abi::tag::Kinds;
+
 use crate::class::Property;
 use crate::process::lessons;
 use crate::value::slot::Slot;
-use crate::{Class, Object, program};
+use crate::{Class, Object, Value, program};
 
 /// A [`Cache`](sengi_abi::layout::Cache).
 #[repr(C)]
@@ -103,6 +105,12 @@ impl Cache {
     #[inline(always)]
     pub fn writable_slot<'a>(&self, object: &'a Object, scope: Option<Class>) -> Option<&'a Slot> {
         if self.accepts.get() == 0 { None } else { self.slot_in(object, scope) }
+    }
+
+    /// Whether that property takes the value as it is.
+    #[inline(always)]
+    pub fn admits(&self, value: &Value) -> bool {
+        self.accepts.get() & u64::from(Kinds::of(value.tag()).bits()) != 0
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::object::read::{Reading, uninitialized};
 use crate::object::write::modify_non_object;
 use crate::place::{Change, Place, quick};
 use crate::process::lessons;
-use crate::{Class, Key, Object, Str, Throws, Value};
+use crate::{Class, Key, Object, Str, Tag, Throws, Value};
 
 #[inline(always)]
 fn find(class: Class, name: &Str, scope: Option<Class>, cache: Option<&Cache>) -> Found {
@@ -90,6 +90,13 @@ pub fn modify_property(
     action: Action,
 ) -> Throws<Value> {
     let slot = object.as_object().zip(cache).and_then(|(object, cache)| cache.writable_slot(object, scope));
+    if let (Some(slot), Some(cache), [], Action::Assign) = (slot, cache, keys, action)
+        && cache.admits(&operand)
+        && !matches!(slot.tag(), Tag::Undef | Tag::Ref)
+    {
+        slot.set(operand.clone());
+        return Ok(operand);
+    }
     match slot.and_then(|slot| quick::modify(slot, keys, action, &operand)) {
         Some(result) => Ok(result),
         None => modify_otherwise(operand, keys, object, name, scope, cache, action),

@@ -1,6 +1,7 @@
 //! Unicode's case mappings. The standard library has the full upper and lower ones, and the rest follow from them.
 
 use sengi_core::error::argument_error;
+use sengi_core::memo::Memo;
 use sengi_core::{Str, Throws, builtin, constants};
 
 use crate::text::{STAND_IN, Text};
@@ -29,14 +30,30 @@ fn capital_with_iota(letter: char) -> Option<char> {
     })
 }
 
-/// The capital of a character of ASCII, or of the plain letters of Latin-1 and Russian, which takes no table.
-#[inline(always)]
-fn common_upper(letter: char) -> Option<char> {
-    match letter {
-        '\0'..='\x7F' => Some(letter.to_ascii_uppercase()),
-        'à'..='ö' | 'ø'..='þ' | 'а'..='я' => char::from_u32(u32::from(letter) - 0x20),
-        'À'..='Þ' | 'А'..='Я' => Some(letter),
-        _ => None,
+/// Whether it is kana, an ideograph or a Hangul syllable. Those have no case, and are too many to remember.
+fn is_east_asian(letter: char) -> bool {
+    matches!(letter, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}')
+}
+
+/// A character in both cases, where that is one character again.
+#[derive(Clone, Copy)]
+struct Cases {
+    upper: Option<char>,
+    lower: Option<char>,
+}
+
+impl Cases {
+    /// The standard library searches a table for each, and a text has the same few letters again and again.
+    #[inline(always)]
+    fn of(letter: char) -> Cases {
+        thread_local! {
+            static KNOWN: Memo<char, Cases, 512> = const { Memo::empty() };
+        }
+        if letter.is_ascii() || is_east_asian(letter) {
+            return Cases { upper: Some(letter.to_ascii_uppercase()), lower: Some(letter.to_ascii_lowercase()) };
+        }
+        let look_up = || Cases { upper: only(letter.to_uppercase()), lower: only(letter.to_lowercase()) };
+        KNOWN.with(|known| known.get_or(letter.into(), letter, look_up))
     }
 }
 
@@ -46,21 +63,36 @@ fn uppercase(text: &str) -> String {
     }
     let mut capitals = String::with_capacity(text.len());
     for letter in text.chars() {
-        match common_upper(letter) {
+        match Cases::of(letter).upper {
             Some(capital) => capitals.push(capital),
-            None if letter == 'ß' => capitals.push_str("SS"),
             None => capitals.extend(letter.to_uppercase()),
         }
     }
     capitals
 }
 
+fn lowercase(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut lowered = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match Cases::of(letter).lower {
+            // The lowercase of a sigma depends on its neighbours.
+            _ if letter == 'Σ' => return text.to_lowercase(),
+            Some(lower) => lowered.push(lower),
+            None => lowered.extend(letter.to_lowercase()),
+        }
+    }
+    lowered
+}
+
 fn simple_upper(letter: char) -> char {
-    common_upper(letter).or_else(|| only(letter.to_uppercase())).or_else(|| capital_with_iota(letter)).unwrap_or(letter)
+    Cases::of(letter).upper.or_else(|| capital_with_iota(letter)).unwrap_or(letter)
 }
 
 fn simple_lower(letter: char) -> char {
-    letter.to_lowercase().next().unwrap_or(letter)
+    Cases::of(letter).lower.or_else(|| letter.to_lowercase().next()).unwrap_or(letter)
 }
 
 fn simple_title(letter: char) -> char {
@@ -120,6 +152,9 @@ fn is_cased(character: char) -> Option<bool> {
     if matches!(character, 'À'..='ö' | 'ø'..='ƺ' | 'Α'..='Ρ' | 'Σ'..='ω' | 'Ѐ'..='ҁ') {
         return Some(character != '×');
     }
+    if is_east_asian(character) {
+        return Some(false);
+    }
     if character == STAND_IN {
         return None;
     }
@@ -138,16 +173,17 @@ fn with_word_starts(text: &str) -> impl Iterator<Item = (char, bool)> {
 }
 
 fn title_case(text: &str) -> String {
-    // The lowercase of a sigma depends on its neighbours.
-    let (lowercase, mut titled) = (text.to_lowercase(), String::with_capacity(text.len()));
+    let (lowercase, mut titled) = (lowercase(text), String::with_capacity(text.len()));
     let mut lowercase = lowercase.chars();
     for (character, starts_word) in with_word_starts(text) {
         // No other character grows in lowercase.
         let lower = [lowercase.next(), if character == 'İ' { lowercase.next() } else { None }];
-        match common_upper(character) {
-            _ if !starts_word => titled.extend(lower.into_iter().flatten()),
-            Some(capital) => titled.push(capital),
-            None => titled.push_str(&title(character)),
+        if !starts_word {
+            titled.extend(lower.into_iter().flatten());
+        } else if Cases::of(character).upper.is_some() {
+            titled.push(simple_title(character));
+        } else {
+            titled.push_str(&title(character));
         }
     }
     titled
@@ -196,7 +232,7 @@ fn with_turkish_dots(original: &str, changed: &str) -> String {
 fn mb_convert_case(string: &Str, mode: i64, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
     let change: fn(&str) -> String = match mode {
         MB_CASE_UPPER => uppercase,
-        MB_CASE_LOWER => str::to_lowercase,
+        MB_CASE_LOWER => lowercase,
         MB_CASE_TITLE => title_case,
         MB_CASE_FOLD => {
             |text| if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(fold).collect() }
@@ -217,7 +253,7 @@ fn mb_strtoupper(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Thro
 
 #[builtin(intrinsic = TextLowercase)]
 fn mb_strtolower(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
-    convert(string, encoding, 2, str::to_lowercase)
+    convert(string, encoding, 2, lowercase)
 }
 
 fn convert_first(string: &Str, encoding: Option<&[u8]>, change: fn(&str) -> String) -> Throws<Str> {
@@ -233,7 +269,7 @@ fn mb_ucfirst(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<
 
 #[builtin]
 fn mb_lcfirst(string: &Str, #[default(null)] encoding: Option<&[u8]>) -> Throws<Str> {
-    convert_first(string, encoding, str::to_lowercase)
+    convert_first(string, encoding, lowercase)
 }
 
 #[cfg(test)]

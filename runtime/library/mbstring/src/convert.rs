@@ -4,7 +4,7 @@ use sengi_core::error::{argument_error, deprecated, value_error, warning};
 use sengi_core::{Array, ArrayOrString, Key, OrFalse, Reference, Str, Throws, Value, View, builtin};
 
 use crate::detect::guess;
-use crate::encoding::{Encoding, MALFORMED, Scheme, UTF8};
+use crate::encoding::{Encoding, MALFORMED, Scheme, UTF8, Wide};
 use crate::state::{
     DETECTED_INPUT, STRICT_DETECTION, SUBSTITUTED, chosen, encode, input_encoding, internal, listed, output_encoding,
 };
@@ -15,6 +15,10 @@ pub fn transcode(bytes: &Str, from: &Encoding, to: &Encoding) -> Str {
         (from, to) if from.extends_ascii() && to.extends_ascii() && bytes.is_ascii() => bytes.clone(),
         (Scheme::Latin1, Scheme::Utf8) => bytes.iter().copied().map(char::from).collect::<String>().into(),
         (Scheme::Utf8, Scheme::Latin1) if let Some(narrow) = as_latin1(bytes) => narrow.into(),
+        (Scheme::Utf8, Scheme::Wide(Wide::Utf16, order)) if let Some(text) = bytes.as_utf8() => {
+            order.utf16_of(text).into()
+        }
+        (Scheme::Wide(Wide::Utf16, order), Scheme::Utf8) if let Some(text) = order.text_of_utf16(bytes) => text.into(),
         (_, wrapper) if wrapper.carries_bytes() => {
             encode(to, &bytes.iter().copied().map(u32::from).collect::<Vec<_>>()).into()
         }

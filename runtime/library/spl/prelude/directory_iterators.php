@@ -99,7 +99,7 @@ class DirectoryIterator extends SplFileInfo implements SeekableIterator
         $this->__list();
     }
 
-    protected function __check(): void
+    final protected function __check(): void
     {
         if ($this->__entries === null) {
             throw new Error('Object not initialized');

@@ -77,7 +77,7 @@ class IteratorIterator implements OuterIterator
         return $this->__inner->$name(...$arguments);
     }
 
-    protected function __wrap(?Iterator $inner, string $class): void
+    final protected function __wrap(?Iterator $inner, string $class): void
     {
         if ($this->__constructed) {
             throw new BadMethodCallException("$class::getIterator() must be called exactly once per instance");
@@ -86,20 +86,20 @@ class IteratorIterator implements OuterIterator
         $this->__inner = $inner;
     }
 
-    protected function __check(): void
+    final protected function __check(): void
     {
         if (!$this->__constructed) {
             throw new Error('The object is in an invalid state as the parent constructor was not called');
         }
     }
 
-    protected function __forget(): void
+    final protected function __forget(): void
     {
         $this->__valid = false;
         $this->__current = $this->__key = null;
     }
 
-    protected function __restart(): void
+    final protected function __restart(): void
     {
         $this->__check();
         $this->__forget();
@@ -107,7 +107,7 @@ class IteratorIterator implements OuterIterator
         $this->__inner?->rewind();
     }
 
-    protected function __advance(): void
+    final protected function __advance(): void
     {
         $this->__check();
         $this->__forget();
@@ -116,7 +116,7 @@ class IteratorIterator implements OuterIterator
     }
 
     // Copies the inner iterator's element, if it has one.
-    protected function __fetch(): bool
+    final protected function __fetch(): bool
     {
         $this->__forget();
         if (!$this->__inner?->valid()) {
@@ -126,7 +126,7 @@ class IteratorIterator implements OuterIterator
         return true;
     }
 
-    protected function __copy(): void
+    final protected function __copy(): void
     {
         $this->__current = $this->__inner->current();
         $this->__valid = true;

@@ -200,7 +200,7 @@ class RecursiveIteratorIterator implements OuterIterator
         self::next();
     }
 
-    protected function __innermost(): RecursiveIterator
+    final protected function __innermost(): RecursiveIterator
     {
         return $this->__levels[$this->__depth]
             ?? throw new Error('The ' . static::class . " instance wasn't initialized properly");

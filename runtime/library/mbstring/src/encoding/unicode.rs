@@ -1,5 +1,7 @@
 //! UTF-8, and the encodings of Unicode with wider units.
 
+use std::borrow::Cow;
+
 use super::MALFORMED;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +45,26 @@ pub fn join_surrogates(units: impl IntoIterator<Item = u16>) -> impl Iterator<It
 pub fn utf16_units(code: u32) -> impl Iterator<Item = u32> {
     let pair = code.checked_sub(0x1_0000).map(|offset| [0xD800 | offset >> 10, 0xDC00 | offset & 0x3FF]);
     pair.unwrap_or([code; 2]).into_iter().take(1 + usize::from(pair.is_some()))
+}
+
+impl Order {
+    pub fn utf16_of(self, text: &str) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(2 * text.len());
+        for unit in text.encode_utf16() {
+            bytes.extend_from_slice(&if self == Order::Little { unit.to_le_bytes() } else { unit.to_be_bytes() });
+        }
+        bytes
+    }
+
+    /// `None` if anything is malformed, or the order is yet to be found.
+    pub fn text_of_utf16(self, bytes: &[u8]) -> Option<String> {
+        let decoder = match self {
+            Order::Big => encoding_rs::UTF_16BE,
+            Order::Little => encoding_rs::UTF_16LE,
+            Order::Marked => return None,
+        };
+        decoder.decode_without_bom_handling_and_without_replacement(bytes).map(Cow::into_owned)
+    }
 }
 
 impl Wide {

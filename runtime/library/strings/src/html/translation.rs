@@ -133,6 +133,8 @@ impl Translation {
     /// The entity for `first`, and how many bytes of `rest` it covers too.
     fn entity_starting(&self, entities: Option<&Entities>, first: char, rest: &[u8]) -> Option<(&'static str, usize)> {
         if let Some(entities) = entities
+            // Only HTML5 has entities for two characters.
+            && self.doctype() == Doctype::Html5
             && !rest.is_empty()
             && let Unit::Character(length, second @ Some(_)) = self.charset.first_unit(rest)
             && let Some(name) = entities.preferred.get(&(first, second))
