@@ -23,6 +23,24 @@ pub struct Inventory {
     pub called_classes: Vec<Bytes>,
     /// Those whose constants or static properties it names.
     pub read_classes: Vec<Bytes>,
+    /// The names of the properties that it takes a reference to.
+    pub referenced_properties: Vec<Bytes>,
+    pub passed_properties: Vec<PassedProperty>,
+}
+
+/// A property that is an argument, and so becomes a reference if the function wants one.
+#[derive(Debug, Hash)]
+pub struct PassedProperty {
+    pub name: Bytes,
+    pub function: Bytes,
+    pub position: usize,
+}
+
+fn property_name<'a>(node: &'a Node<'_>) -> Option<&'a Bytes> {
+    match &node.kind {
+        Kind::Property { name, .. } | Kind::StaticProperty { name, .. } => name.kind.string(),
+        _ => None,
+    }
 }
 
 impl Inventory {
@@ -45,7 +63,16 @@ impl Inventory {
         match kind {
             Kind::Loop { .. } | Kind::Foreach { .. } => self.has_loop = true,
             Kind::DeclareConstant { .. } => self.declares_constants = true,
-            Kind::Call { callee: Callee::Function(name), .. } => self.functions.push(GlobalName::clone(name)),
+            Kind::Reference(place) => self.referenced_properties.extend(property_name(place).cloned()),
+            Kind::Call { callee: Callee::Function(function), arguments, .. } => {
+                self.functions.push(GlobalName::clone(function));
+                for (position, argument) in arguments.iter().enumerate() {
+                    if let Some(name) = property_name(argument.value) {
+                        let (name, function) = (name.clone(), function.global().clone());
+                        self.passed_properties.push(PassedProperty { name, function, position });
+                    }
+                }
+            }
             Kind::Call { callee, .. } => {
                 self.calls += 1;
                 if let Callee::New { class: ClassRef::Named(name), .. }

@@ -25,7 +25,7 @@ mod print;
 mod verify;
 
 pub use effects::Effects;
-pub use inventory::Inventory;
+pub use inventory::{Inventory, PassedProperty};
 pub use node::*;
 pub use print::{Detail, print, print_classes, print_signatures};
 pub use sengi_abi::declaration::Declarations;

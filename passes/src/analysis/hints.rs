@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sengi_abi::behaviour::Intrinsic;
-use sengi_abi::declaration::FunctionFlags;
+use sengi_abi::declaration::{FunctionFlags, Passing};
 use sengi_abi::literal::{Bytes, Literal};
-use sengi_dialects::mir::{Argument, Body, Callee, Declarations, GlobalName, Kind, Module};
+use sengi_dialects::mir::{Argument, Body, Callee, Declarations, GlobalName, Inventory, Kind, Module, PassedProperty};
 
 use super::library::Library;
 
@@ -18,12 +18,17 @@ pub struct Hints {
     pub aliases: BTreeSet<Bytes>,
     pub aliases_classes: bool,
     pub has_generators: bool,
+    /// The names of the properties that come to hold a reference. After `array_pop($this->stack)` one does for good.
+    pub referenced_properties: BTreeSet<Bytes>,
 }
 
 impl Hints {
     pub fn of(module: &Module<'_>, declarations: &Declarations, library: &Library) -> Hints {
         let has_generators = declarations.functions.iter().any(|it| it.flags.contains(FunctionFlags::GENERATOR));
         let mut hints = Hints { has_generators, ..Hints::default() };
+        for body in &module.bodies {
+            hints.note_references(&body.inventory, library);
+        }
         let declares = |name: &GlobalName| {
             matches!(library.intrinsic_named(name.global()), Some(Intrinsic::Define | Intrinsic::AliasClass))
         };
@@ -52,6 +57,17 @@ impl Hints {
 
     fn define(&mut self, name: &Bytes, value: Option<&Literal>) {
         self.constants.entry(name.clone()).and_modify(|known| *known = None).or_insert(value.cloned());
+    }
+
+    fn note_references(&mut self, inventory: &Inventory, library: &Library) {
+        self.referenced_properties.extend(inventory.referenced_properties.iter().cloned());
+        for PassedProperty { name, function, position } in &inventory.passed_properties {
+            let builtin = library.function(&function.lowercase(), true);
+            let parameter = builtin.and_then(|id| library[id].signature.parameter_at(*position));
+            if parameter.is_some_and(|parameter| parameter.passing != Passing::Value) {
+                self.referenced_properties.insert(name.clone());
+            }
+        }
     }
 
     fn note_call(&mut self, intrinsic: Option<Intrinsic>, arguments: &[Argument<'_>]) {

@@ -6,6 +6,7 @@ use sengi_abi::behaviour::Intrinsic;
 use sengi_abi::entry::{Effect, Entry, Mode, Outcome};
 use sengi_abi::import::Import;
 use sengi_abi::layout::{CLOSURE_SHAPE, Cache, FunctionPrefix, Header};
+use sengi_abi::literal::Literal;
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::Value;
 use sengi_dialects::function::Results;
@@ -241,7 +242,11 @@ impl Expander<'_> {
                         let kinds = this.result_kinds(0);
                         return this.load_boxed(address, 0, kinds);
                     }
-                    this.copy_out(address, 0, next)
+                    let (base, offset) = match this.literals.get(&op.operands[1]).cloned() {
+                        Some(Some(Literal::String(name))) => this.value_in_slot(&name, address, 0),
+                        _ => (address, 0),
+                    };
+                    this.copy_out(base, offset, next)
                 });
             }
             (Entry::ModifyStaticProperty, operands, Some(cache)) => self.attempt_static_write(paths, operands, cache),

@@ -5,10 +5,11 @@ use std::mem::offset_of;
 use sengi_abi::declaration::{ClassId, Visibility};
 use sengi_abi::entry::Entry;
 use sengi_abi::import::{Cell, ClassFact};
-use sengi_abi::layout::{Cache, ClassPrefix, ReceiverPrefix, SEVERAL_KIN};
+use sengi_abi::layout::{Cache, ClassPrefix, ReceiverPrefix, ReferenceLayout, SEVERAL_KIN};
 use sengi_abi::literal::{Bytes, Literal};
 use sengi_abi::tag::{Kinds, Tag};
 use sengi_dialects::function::Heat;
+use sengi_dialects::low::Select;
 use sengi_dialects::php::{Class, Slot};
 use sengi_dialects::resumable::GetProperty;
 use sengi_dialects::types::Shape;
@@ -201,6 +202,18 @@ impl Expander<'_> {
         self.compute(Operator::Add, object, offset)
     }
 
+    /// Where the value of a property with that slot is. If the program takes references to it, that may be inside one.
+    pub(super) fn value_in_slot(&mut self, name: &Bytes, base: Value, offset: usize) -> (Value, usize) {
+        if !self.world.hints.referenced_properties.contains(name) {
+            return (base, offset);
+        }
+        let content = self.load_boxed(base, offset, Kinds::VARIABLE);
+        let condition = self.holds_for(Condition::Equal, content.tag, Tag::Ref as i64);
+        let yes = self.compute_with(Operator::Add, content.payload, offset_of!(ReferenceLayout, value) as i64);
+        let no = self.compute_with(Operator::Add, base, offset as i64);
+        (self.emit_word(Select { condition, yes, no }), 0)
+    }
+
     /// A plain value in memory, with a count of its own.
     pub(super) fn copy_out(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
         let kinds = self.result_kinds(0);
@@ -211,15 +224,13 @@ impl Expander<'_> {
 
     pub(super) fn get_property(&mut self, op: GetProperty) -> Boxed {
         let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
-        paths.attempt(self, |this, next| match this.place_of(op.slot.as_deref(), &op.name, &op.scope) {
-            Some(place) => {
-                let object = this.object_with_slot(object, place, next);
-                this.copy_out(object, place.slot.offset as usize, next)
-            }
-            None => {
-                let slot = this.cached_slot(object, &op.scope, cache, next);
-                this.copy_out(slot, 0, next)
-            }
+        paths.attempt(self, |this, next| {
+            let (base, offset) = match this.place_of(op.slot.as_deref(), &op.name, &op.scope) {
+                Some(place) => (this.object_with_slot(object, place, next), place.slot.offset as usize),
+                None => (this.cached_slot(object, &op.scope, cache, next), 0),
+            };
+            let (base, offset) = this.value_in_slot(&op.name, base, offset);
+            this.copy_out(base, offset, next)
         });
         paths.otherwise(self, |this| {
             let name = this.literal(&Literal::String(op.name.clone())).payload;

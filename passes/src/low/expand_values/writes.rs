@@ -43,6 +43,10 @@ impl Write {
         self.action == Action::Assign && self.result.is_empty()
     }
 
+    fn takes_reference(&self) -> bool {
+        self.action == Action::MakeReference && self.keys.is_empty() && !self.result.is_empty()
+    }
+
     /// Whether it puts a number at an index, as sorting and filling a table do.
     fn may_be_sparse(&self) -> bool {
         let is_indexed = matches!(self.keys[..], [key] if key.likely == Kinds::INT);
@@ -86,6 +90,13 @@ impl Expander<'_> {
             self.release(old);
         }
         self.absent(Tag::Null)
+    }
+
+    /// The reference in memory, which is there from the second time on that one is taken.
+    fn share_reference(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
+        let content = self.load_boxed(base, offset, Kinds::VARIABLE);
+        let reference = self.require(content, Kinds::REF, exit);
+        self.retain(reference)
     }
 
     /// Lets the check after this write skip the flag, unless the write goes through the runtime.
@@ -245,13 +256,8 @@ impl Expander<'_> {
         if write.has_fast_path() {
             paths.attempt(self, |this, next| this.write_in_place(slot, 0, &write, !Kinds::REF, next));
             self.attempt_sparse(&mut paths, &write, |this| this.load_boxed(slot, 0, Kinds::VARIABLE));
-        } else if write.action == Action::MakeReference && write.keys.is_empty() && !write.result.is_empty() {
-            // After the first `global` or `static` statement, the variable is a reference already.
-            paths.attempt(self, |this, next| {
-                let content = this.load_boxed(slot, 0, Kinds::VARIABLE);
-                let reference = this.require(content, Kinds::REF, next);
-                this.retain(reference)
-            });
+        } else if write.takes_reference() {
+            paths.attempt(self, |this, next| this.share_reference(slot, 0, next));
         }
         let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
         self.define(result);
@@ -262,6 +268,12 @@ impl Expander<'_> {
         let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
         let place = self.place_of(op.slot.as_deref(), &op.name, &op.scope);
         match place {
+            Some(place) if write.takes_reference() && !place.slot.overwrites.kinds.is_empty() => {
+                paths.attempt(self, |this, next| {
+                    let object = this.object_with_slot(object, place, next);
+                    this.share_reference(object, place.slot.offset as usize, next)
+                })
+            }
             _ if !write.has_fast_path() => {}
             Some(place @ Place { slot, .. }) => {
                 if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
@@ -276,7 +288,12 @@ impl Expander<'_> {
                             keys: write.keys.clone(),
                             ..write
                         };
-                        this.write_in_place(object, slot.offset as usize, &write, replaceable, next)
+                        // A reference may have a type of its own, which only a change inside the array leaves true.
+                        let (base, offset) = match write.keys[..] {
+                            [] => (object, slot.offset as usize),
+                            _ => this.value_in_slot(&op.name, object, slot.offset as usize),
+                        };
+                        this.write_in_place(base, offset, &write, replaceable, next)
                     });
                 }
             }
@@ -328,7 +345,8 @@ impl Expander<'_> {
                 slot
             }
         };
-        let content = self.load_boxed(slot, 0, Kinds::VARIABLE);
+        let (base, offset) = self.value_in_slot(&op.name, slot, 0);
+        let content = self.load_boxed(base, offset, Kinds::VARIABLE);
         self.require(content, Kinds::ARRAY, exit);
         // Any other key may warn, and a handler could change the property meanwhile.
         self.require(write.keys[0], Kinds::KEY | Kinds::UNDEF, exit);

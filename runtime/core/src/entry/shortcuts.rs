@@ -14,10 +14,10 @@ fn glance(container: &Value, key: &Value) -> Option<ManuallyDrop<Value>> {
     container.as_array()?.glance(key)
 }
 
-/// A copy of an element that is there and is no reference.
+/// A copy of the value of an element that is there.
 #[inline(always)]
 fn plain(element: &Value) -> Option<Value> {
-    (!matches!(element.tag(), Tag::Undef | Tag::Ref)).then(|| element.clone())
+    (!element.is_undef()).then(|| element.dereferenced())
 }
 
 pub extern "C" fn array_find(array: passed::Lent, key: passed::Lent) -> ManuallyDrop<Value> {
@@ -65,9 +65,8 @@ pub extern "C" fn read_list_element(container: passed::Lent, key: passed::Lent) 
 
 pub extern "C" fn read_element_quietly(container: passed::Lent, key: passed::Lent) -> Value {
     match glance(&container, &key) {
-        Some(element) if element.is_undef() => Value::NULL,
-        Some(element) if element.tag() != Tag::Ref => Value::clone(&element),
-        _ => general::read_element_quietly(container, key),
+        Some(element) => plain(&element).unwrap_or(Value::NULL),
+        None => general::read_element_quietly(container, key),
     }
 }
 
@@ -90,7 +89,7 @@ pub extern "C" fn concat(parts: passed::LentList) -> Value {
     }
 }
 
-/// A property of the class that the cache knows, if it is set and is no reference.
+/// A property of the class that the cache knows, as it is stored.
 #[inline(always)]
 fn glance_at_property(
     object: &Value,
@@ -99,13 +98,12 @@ fn glance_at_property(
     cache: passed::Cache,
 ) -> Option<ManuallyDrop<Value>> {
     let (object, cache) = object.as_object().zip(cache)?;
-    let stored = match cache.slot_in(object, scope) {
+    match cache.slot_in(object, scope) {
         // SAFETY: the copy is never dropped.
-        Some(slot) => ManuallyDrop::new(slot.peek(|value| unsafe { value.read_fresh() })),
-        None if cache.is_undeclared(object.class(), scope) => object.glance_at_dynamic(name)?,
-        None => return None,
-    };
-    (!matches!(stored.tag(), Tag::Undef | Tag::Ref)).then_some(stored)
+        Some(slot) => Some(ManuallyDrop::new(slot.peek(|value| unsafe { value.read_fresh() }))),
+        None if cache.is_undeclared(object.class(), scope) => object.glance_at_dynamic(name),
+        None => None,
+    }
 }
 
 pub extern "C" fn read_property(
@@ -114,8 +112,8 @@ pub extern "C" fn read_property(
     scope: passed::Class,
     cache: passed::Cache,
 ) -> Value {
-    match glance_at_property(&object, &name, scope, cache) {
-        Some(value) => Value::clone(&value),
+    match glance_at_property(&object, &name, scope, cache).and_then(|stored| plain(&stored)) {
+        Some(value) => value,
         None => general::read_property(object, name, scope, cache),
     }
 }
@@ -126,8 +124,8 @@ pub extern "C" fn read_property_quietly(
     scope: passed::Class,
     cache: passed::Cache,
 ) -> Value {
-    match glance_at_property(&object, &name, scope, cache) {
-        Some(value) => Value::clone(&value),
+    match glance_at_property(&object, &name, scope, cache).and_then(|stored| plain(&stored)) {
+        Some(value) => value,
         None => general::read_property_quietly(object, name, scope, cache),
     }
 }
@@ -138,8 +136,8 @@ pub extern "C" fn isset_property(
     scope: passed::Class,
     cache: passed::Cache,
 ) -> Flag {
-    match glance_at_property(&object, &name, scope, cache) {
-        Some(value) => Flag((!value.is_null()).into()),
-        None => general::isset_property(object, name, scope, cache),
+    match glance_at_property(&object, &name, scope, cache).map(|stored| stored.tag()) {
+        Some(tag) if !matches!(tag, Tag::Undef | Tag::Ref) => Flag((tag != Tag::Null).into()),
+        _ => general::isset_property(object, name, scope, cache),
     }
 }

@@ -15,6 +15,9 @@ use crate::{Array, Number, Str, Tag, Value, View};
 /// The result of the action, unless the general walk has to do it.
 #[inline(never)]
 pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> Option<Value> {
+    if action == Action::MakeReference && keys.is_empty() {
+        return root.reference().map(Value::from);
+    }
     if action != Action::Assign && !action.reads() {
         return None;
     }
