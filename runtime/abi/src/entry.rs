@@ -131,6 +131,8 @@ macro_rules! for_each_entry {
             array_find(array: Lent, key: Lent) -> Borrowed, Reads;
             /// The same for a constant string, which leaves the offset of the entry in `Cache::target` as a guess.
             array_find_named(array: Lent, key: Lent, cache: Cache) -> Borrowed, Reads;
+            /// Where an element of a unique array is, if it is there and is stored as a whole value, and otherwise null.
+            element_place(array: Lent, key: Lent, cache: Cache) -> Slot, Writes;
             read_element(container: Lent, key: Lent) -> Mixed, Runs;
             /// As the left side of `??` reads.
             read_element_quietly(container: Lent, key: Lent) -> Mixed, Runs;

@@ -37,7 +37,7 @@ impl Expander<'_> {
     }
 
     /// Exits unless the array has this storage and this index.
-    fn element_address(&mut self, array: Boxed, index: Value, storage: Storage, exit: Block) -> Value {
+    pub(super) fn element_address(&mut self, array: Boxed, index: Value, storage: Storage, exit: Block) -> Value {
         let [limit, data] = match array.view.filter(|view| view.storage == storage) {
             Some(view) => self.words_of(view),
             None => {

@@ -42,14 +42,8 @@ impl Expander<'_> {
         (self.inlines() && matches!(key, LiteralKey::String(_))).then(|| self.new_cache())
     }
 
-    /// Exits unless the guess is right and the element has one of these kinds.
-    pub(super) fn guessed_element(
-        &mut self,
-        [container, key]: [Boxed; 2],
-        guess: Value,
-        kinds: Kinds,
-        exit: Block,
-    ) -> Boxed {
+    /// Exits unless the guess is right, and gives the address of the entry, which starts with the element.
+    pub(super) fn guessed_entry(&mut self, [container, key]: [Boxed; 2], guess: Value, exit: Block) -> Value {
         let array = self.require_hash(container, exit);
         let (offset, used) =
             (self.fetch(Access::Word, guess, offset_of!(Cache, target)), self.fetch(Access::Word, array, USED));
@@ -58,6 +52,12 @@ impl Expander<'_> {
         let entry = self.entry_at(array, offset);
         let found = self.fetch(Access::Word, entry, offset_of!(HashEntry, key));
         self.require_equal(found, key.payload, exit);
+        entry
+    }
+
+    /// The element there, if it has one of these kinds.
+    pub(super) fn guessed_element(&mut self, operands: [Boxed; 2], guess: Value, kinds: Kinds, exit: Block) -> Boxed {
+        let entry = self.guessed_entry(operands, guess, exit);
         let element = self.load_boxed(entry, offset_of!(HashEntry, value), Kinds::VARIABLE);
         self.require(element, kinds - Kinds::UNDEF, exit)
     }

@@ -44,6 +44,7 @@ mod emitter;
 mod generators;
 mod hashes;
 mod ids;
+mod nested;
 mod objects;
 mod operators;
 mod paths;

@@ -204,9 +204,15 @@ impl Expander<'_> {
 
     /// Where the value of a property with that slot is. If the program takes references to it, that may be inside one.
     pub(super) fn value_in_slot(&mut self, name: &Bytes, base: Value, offset: usize) -> (Value, usize) {
-        if !self.world.hints.referenced_properties.contains(name) {
-            return (base, offset);
+        if self.world.hints.referenced_properties.contains(name) {
+            self.value_behind(base, offset)
+        } else {
+            (base, offset)
         }
+    }
+
+    /// Where the value of a variable in memory is: there, or in the reference that is there.
+    pub(super) fn value_behind(&mut self, base: Value, offset: usize) -> (Value, usize) {
         let content = self.load_boxed(base, offset, Kinds::VARIABLE);
         let condition = self.holds_for(Condition::Equal, content.tag, Tag::Ref as i64);
         let yes = self.compute_with(Operator::Add, content.payload, offset_of!(ReferenceLayout, value) as i64);

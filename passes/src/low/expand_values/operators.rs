@@ -71,7 +71,7 @@ impl Expander<'_> {
         self.compute(op, left, right)
     }
 
-    fn float_arithmetic(&mut self, op: Operator, left: Value, right: Value, exit: Option<Block>) -> Value {
+    pub(super) fn float_arithmetic(&mut self, op: Operator, left: Value, right: Value, exit: Option<Block>) -> Value {
         if let (Operator::FloatDiv, Some(exit)) = (op, exit) {
             let zero = self.constant(Width::Float, 0);
             let is_zero = self.holds(Condition::FloatEqual, right, zero);
@@ -81,7 +81,7 @@ impl Expander<'_> {
     }
 
     /// A number as a float.
-    fn widen(&mut self, number: Boxed) -> Value {
+    pub(super) fn widen(&mut self, number: Boxed) -> Value {
         let mut paths = self.paths(Kinds::FLOAT);
         paths.unless_impossible(self, number, Kinds::FLOAT, |_, float| float);
         let widened = paths.or_else(self, |this| {

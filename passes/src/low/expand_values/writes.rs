@@ -19,17 +19,17 @@ use super::objects::Place;
 use super::paths::Paths;
 use crate::analysis::hierarchy::Ancestry;
 
-struct Write {
-    keys: Vec<Boxed>,
+pub(super) struct Write {
+    pub keys: Vec<Boxed>,
     action: Action,
-    operand: Boxed,
+    pub operand: Boxed,
     /// The kinds of its result, or none if there is no use for that.
-    result: Kinds,
+    pub result: Kinds,
 }
 
 impl Write {
     /// The integer operation of an `op=`, `++` or `--` that is worth doing inline.
-    fn step(&self) -> Option<Operator> {
+    pub fn step(&self) -> Option<Operator> {
         match self.action {
             Action::PreIncrement | Action::PostIncrement => Some(Operator::Add),
             Action::PreDecrement | Action::PostDecrement => Some(Operator::Sub),
@@ -39,7 +39,27 @@ impl Write {
         }
     }
 
-    fn is_plain_assignment(&self) -> bool {
+    /// The same for a float.
+    pub fn float_step(&self) -> Option<Operator> {
+        match self.action {
+            _ if !self.operand.likely.intersects(Kinds::NUMBER) => None,
+            Action::Compound(BinaryOp::Add) => Some(Operator::FloatAdd),
+            Action::Compound(BinaryOp::Sub) => Some(Operator::FloatSub),
+            Action::Compound(BinaryOp::Mul) => Some(Operator::FloatMul),
+            _ => None,
+        }
+    }
+
+    /// The result of a step.
+    pub fn outcome(&self, old: Boxed, new: Boxed) -> Boxed {
+        if matches!(self.action, Action::PostIncrement | Action::PostDecrement) { old } else { new }
+    }
+
+    pub fn has_operand(&self) -> bool {
+        matches!(self.action, Action::Compound(_))
+    }
+
+    pub fn is_plain_assignment(&self) -> bool {
         self.action == Action::Assign && self.result.is_empty()
     }
 
@@ -73,23 +93,31 @@ impl Expander<'_> {
             let array = self.require(old, Kinds::ARRAY, exit);
             self.require_unique(array.payload, exit);
             self.assign_packed(array, &write.keys, write.operand, exit);
-        } else if let Some(op) = write.step() {
+        } else if write.step().is_some() {
             let old = self.require(old, Kinds::INT, exit);
-            let by = if let Action::Compound(_) = write.action {
-                self.require(write.operand, Kinds::INT, exit).payload
-            } else {
-                self.bits(1)
-            };
-            let new = self.checked(op, old.payload, by, exit);
-            let new = self.boxed(Tag::Int, new);
+            let new = self.stepped(old, write, exit);
             self.store_over(base, offset, new, Kinds::INT);
-            return if matches!(write.action, Action::PostIncrement | Action::PostDecrement) { old } else { new };
+            return write.outcome(old, new);
         } else {
             let old = self.require(old, replaceable, exit);
             self.store_over(base, offset, write.operand, old.kinds);
             self.release(old);
         }
         self.absent(Tag::Null)
+    }
+
+    fn write_nested_at(&mut self, base: Value, offset: usize, keys: &[Value], write: &Write, exit: Block) -> Boxed {
+        let root = self.load_boxed(base, offset, Kinds::VARIABLE);
+        self.write_nested(root, keys, write, exit)
+    }
+
+    /// What a variable holds, through a reference if it has become one, as after `sort($list)`.
+    fn content_of(&mut self, variable: Boxed) -> Boxed {
+        let mut paths = self.paths(Kinds::VARIABLE);
+        paths.unless_impossible(self, variable, Kinds::REF, |this, reference| {
+            this.load_boxed(reference.payload, offset_of!(ReferenceLayout, value), Kinds::MIXED)
+        });
+        paths.or_else(self, |_| variable)
     }
 
     /// The reference in memory, which is there from the second time on that one is taken.
@@ -205,6 +233,31 @@ impl Expander<'_> {
             this.write_in_place(reference, offset_of!(ReferenceLayout, value), &write, Kinds::MIXED, next)
         };
 
+        if self.is_nested(&write) && variable.likely.intersects(Kinds::ARRAY | Kinds::REF) {
+            // Paths meet with one value, so the other result goes through variables.
+            let (result, mut paths) = ([(); 2].map(|()| self.declare_variable()), self.paths(self.result_kinds(0)));
+            let give = |this: &mut Self, given| {
+                for (variable, word) in result.into_iter().zip(this.pair(given)) {
+                    this.write_variable(variable, word);
+                }
+            };
+            paths.attempt(self, |this, next| {
+                let root = this.content_of(variable);
+                let given = this.write_nested(root, &op.keys, &write, next);
+                give(this, given);
+                this.hand_view_on(variable);
+                variable
+            });
+            let content = paths.otherwise(self, |this| {
+                let (content, given) = by_runtime(this);
+                give(this, given);
+                content
+            });
+            let words = result.map(|variable| self.read_variable(variable));
+            let result = self.assemble(Kinds::VARIABLE, &words);
+            self.define(content);
+            return self.define_nth(1, result);
+        }
         // Only one of the two results can differ between the paths: a reference stays itself.
         if variable.kinds == Kinds::REF && write.action != Action::BindReference && write.has_fast_path() {
             // Only what replaces the whole content can release something, and so run a destructor.
@@ -225,11 +278,15 @@ impl Expander<'_> {
             let mut paths = self.paths(self.result_kinds(0));
             if variable.likely.contains(Kinds::ARRAY) {
                 paths.attempt(self, |this, next| {
-                    let array = this.require(variable, Kinds::ARRAY, next);
+                    let content = this.content_of(variable);
+                    let array = this.require(content, Kinds::ARRAY, next);
                     if !op.changes_array(|value| this.types[value].proven.kinds) {
                         this.require_unique(array.payload, next);
                     }
                     this.assign_packed(array, &write.keys, write.operand, next);
+                    if variable.kinds.contains(Kinds::REF) {
+                        return variable;
+                    }
                     if is_appending {
                         return this.renew_view(array);
                     }
@@ -253,8 +310,16 @@ impl Expander<'_> {
     pub(super) fn modify_at(&mut self, op: ModifyAt) {
         let (slot, write) = (self.get(op.slot).payload, self.write(&op.keys, op.action, op.operand, 0));
         let mut paths = self.paths(write.result);
-        if write.has_fast_path() {
-            paths.attempt(self, |this, next| this.write_in_place(slot, 0, &write, !Kinds::REF, next));
+        if self.is_nested(&write) {
+            paths.attempt(self, |this, next| {
+                let (base, offset) = this.value_behind(slot, 0);
+                this.write_nested_at(base, offset, &op.keys, &write, next)
+            });
+        } else if write.has_fast_path() {
+            paths.attempt(self, |this, next| {
+                let (base, offset) = if write.keys.is_empty() { (slot, 0) } else { this.value_behind(slot, 0) };
+                this.write_in_place(base, offset, &write, !Kinds::REF, next)
+            });
             self.attempt_sparse(&mut paths, &write, |this| this.load_boxed(slot, 0, Kinds::VARIABLE));
         } else if write.takes_reference() {
             paths.attempt(self, |this, next| this.share_reference(slot, 0, next));
@@ -273,6 +338,15 @@ impl Expander<'_> {
                     let object = this.object_with_slot(object, place, next);
                     this.share_reference(object, place.slot.offset as usize, next)
                 })
+            }
+            _ if self.is_nested(&write) => {
+                if place.is_none_or(|place| place.slot.overwrites.may_be(Kinds::ARRAY)) {
+                    paths.attempt(self, |this, next| {
+                        let slot = this.slot_of_array(&op, place, cache, next);
+                        let (base, offset) = this.value_in_slot(&op.name, slot, 0);
+                        this.write_nested_at(base, offset, &op.keys, &write, next)
+                    });
+                }
             }
             _ if !write.has_fast_path() => {}
             Some(place @ Place { slot, .. }) => {
@@ -324,17 +398,10 @@ impl Expander<'_> {
         self.define(result);
     }
 
-    /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
-    fn assign_in_slot(
-        &mut self,
-        op: &ModifyProperty,
-        place: Option<Place>,
-        cache: Value,
-        write: &Write,
-        exit: Block,
-    ) -> Boxed {
+    /// The address of a plain slot in which this scope may change an array.
+    fn slot_of_array(&mut self, op: &ModifyProperty, place: Option<Place>, cache: Value, exit: Block) -> Value {
         let object = self.get(op.object);
-        let slot = match place {
+        match place {
             Some(place) => {
                 let object = self.object_with_slot(object, place, exit);
                 self.compute_with(Operator::Add, object, place.slot.offset.into())
@@ -344,7 +411,19 @@ impl Expander<'_> {
                 self.require_accepted(cache, array, exit);
                 slot
             }
-        };
+        }
+    }
+
+    /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
+    fn assign_in_slot(
+        &mut self,
+        op: &ModifyProperty,
+        place: Option<Place>,
+        cache: Value,
+        write: &Write,
+        exit: Block,
+    ) -> Boxed {
+        let slot = self.slot_of_array(op, place, cache, exit);
         let (base, offset) = self.value_in_slot(&op.name, slot, 0);
         let content = self.load_boxed(base, offset, Kinds::VARIABLE);
         self.require(content, Kinds::ARRAY, exit);

@@ -347,6 +347,11 @@ impl Builder<'_> {
                 this.cast(Tag::Float, int)
             });
         }
+        if declared.keywords.contains(Keywords::CALLABLE) {
+            let test =
+                self.cursor.emit(InstanceOf { value, class: self.refer_to(&"Closure".into()) }, proven(Kinds::BOOL));
+            pass_if(self, test, &|this| this.narrow(value, shape.only(Kinds::OBJECT)));
+        }
         let mut is_complete = !declared.keywords.intersects(Keywords::CALLABLE | Keywords::STATIC)
             && accepted | Kinds::OBJECT == shape.kinds | Kinds::OBJECT;
         for names in &declared.classes {

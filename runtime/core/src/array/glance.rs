@@ -174,7 +174,11 @@ impl Array {
             }),
             // SAFETY: the position is in use.
             Storage::Values => unsafe { overwrite(data.values_mut().get_mut(key.as_int()? as usize)?, value) },
-            _ => None,
+            storage => {
+                let position = usize::try_from(key.as_int()?).ok().filter(|&position| position < data.length)?;
+                // SAFETY: the position is in use, in storage that suits and whose elements need no releasing.
+                (storage == Storage::packing(value.tag())).then(|| unsafe { data.write(position, value.read_fresh()) })
+            }
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Entries for arrays, references and writes to variables.
 
 use std::mem::ManuallyDrop;
+use std::ptr;
 
 use sengi_abi::layout::HashEntry;
 use sengi_abi::operator::Action;
 
-use super::{Cache, OwnedList};
+use super::{Cache, Memory, OwnedList};
 use crate::error::error;
 use crate::iteration::Iteration;
 use crate::object::read::Reading;
@@ -96,6 +97,19 @@ pub fn array_find_named(array: &Value, key: &Value, cache: Option<&Cache>) -> Ma
         Some(array.lend(position))
     };
     array.as_array().and_then(find).unwrap_or(ManuallyDrop::new(Value::UNDEF))
+}
+
+#[inline(always)]
+pub fn element_place(mut array: ManuallyDrop<Value>, key: &Value, cache: Option<&Cache>) -> Memory {
+    let mut find = || {
+        let array = array.as_array_mut().filter(|array| array.may_hold_counted())?;
+        let position = array.position_of(key.plain_key()?)?;
+        if let Some(cache) = cache {
+            cache.guess(position * size_of::<HashEntry>());
+        }
+        Some(ptr::from_mut(array.stored_mut(position)))
+    };
+    Memory(find().unwrap_or_default())
 }
 
 #[inline(always)]

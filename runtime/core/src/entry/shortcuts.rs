@@ -43,6 +43,9 @@ pub extern "C" fn array_find_named(
 }
 
 pub extern "C" fn isset_element(container: passed::Lent, key: passed::Lent) -> Flag {
+    if let (Some(text), Some(offset @ 0..)) = (container.as_str(), key.as_int()) {
+        return Flag(((offset as usize) < text.len()).into());
+    }
     match glance(&container, &key).map(|element| element.tag()) {
         Some(tag) if tag != Tag::Ref => Flag((tag > Tag::Null).into()),
         _ => general::isset_element(container, key),

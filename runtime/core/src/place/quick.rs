@@ -18,7 +18,7 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
     if action == Action::MakeReference && keys.is_empty() {
         return root.reference().map(Value::from);
     }
-    if action != Action::Assign && !action.reads() {
+    if !matches!(action, Action::Assign | Action::Unset) && !action.reads() {
         return None;
     }
     // SAFETY: nothing below runs PHP code while it uses the value.
@@ -30,6 +30,10 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
         container = inner_array(container.as_array_mut()?, key)?;
     }
     let array = container.as_array_mut()?;
+    if action == Action::Unset {
+        let _removed = array.position_of(last.plain_key()?).map(|position| array.remove_at(position));
+        return Some(Value::NULL);
+    }
     if action == Action::Assign {
         let _old = match array.glance_mut(last) {
             Some(element) if element.tag() != Tag::Ref => mem::replace(element, operand.clone()),
