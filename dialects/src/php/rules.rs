@@ -107,7 +107,7 @@ pub fn modified(old: Kinds, depth: usize, action: Action, operand: Kinds, outloo
             Action::Compound(op) => plain | binary(op, value_of(plain), operand, outlook) | value_of(plain),
             Action::MakeReference | Action::BindReference => Kinds::REF,
             Action::Unset => Kinds::UNDEF,
-            Action::Descend | Action::DescendToUnset => plain | value_of(plain),
+            _ if action.descends() => plain | value_of(plain),
             _ => plain | step(plain, outlook),
         };
     (old & Kinds::REF) | changed

@@ -160,7 +160,7 @@ pub fn optimize<'r>(flow: Flow<'r, Staged<Inlined>>, neighbours: &Neighbours) ->
             .editing("shorten-lifetimes", shorten_lifetimes)
             .then("inline-known-closures", |func| inline_known_closures(func, &neighbours.closures, world))
             .then("split-results", |func| split_results(func, &neighbours.split))
-            .then("specialize", |func| specialize(func, classes))
+            .then("specialize", |func| specialize(func, classes, &world.hints))
             .editing("refine-specialized", |func| refine_types(func, classes))
             .simplified(["simplify-specialized", "fold-specialized", "dead-code-specialized"])
             .editing("shorten-specialized", shorten_lifetimes)

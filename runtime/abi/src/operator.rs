@@ -62,12 +62,14 @@ pub enum Action {
     Unset,
     /// Creates the path as a write does and gives the value there, whose property is about to be written.
     Descend,
+    /// The same for `op=`, `++` and `--`, which warn of what is missing.
+    DescendToUpdate,
     /// The same for `unset`, which creates nothing.
     DescendToUnset,
 }
 
 impl Action {
-    const PLAIN: [Action; 10] = [
+    const PLAIN: [Action; 11] = [
         Action::Assign,
         Action::PreIncrement,
         Action::PreDecrement,
@@ -77,10 +79,30 @@ impl Action {
         Action::BindReference,
         Action::Unset,
         Action::Descend,
+        Action::DescendToUpdate,
         Action::DescendToUnset,
     ];
 
-    /// Whether the old value is read, so that its absence warns.
+    /// Whether it only leads to an object, whose property is about to be written.
+    pub fn descends(self) -> bool {
+        matches!(self, Action::Descend | Action::DescendToUpdate | Action::DescendToUnset)
+    }
+
+    /// The action that leads to the object whose property gets this one.
+    pub fn descent(self) -> Action {
+        match self {
+            Action::Unset => Action::DescendToUnset,
+            _ if self.reads() => Action::DescendToUpdate,
+            _ => Action::Descend,
+        }
+    }
+
+    /// Whether it warns of what is missing on its way.
+    pub fn expects_value(self) -> bool {
+        self.reads() || self == Action::DescendToUpdate
+    }
+
+    /// Whether the new value follows from the old one.
     pub fn reads(self) -> bool {
         use Action::*;
         matches!(self, Compound(_) | PreIncrement | PreDecrement | PostIncrement | PostDecrement)

@@ -190,7 +190,7 @@ impl<'a> Place<'a> {
         let key = key.plain_key().ok_or(Stop::OddKey)?;
         match array.position_of(key) {
             None if change.only_unsets() => Err(Stop::Nothing),
-            None if change.action.reads() && !is_reported => Err(Stop::MissingKey(key.into())),
+            None if change.action.expects_value() && !is_reported => Err(Stop::MissingKey(key.into())),
             found => Ok((array, found)),
         }
     }
@@ -288,7 +288,7 @@ impl<'a> Place<'a> {
                 self.release(self.slot.replace(Value::UNSET));
                 Ok(Value::NULL)
             }
-            Action::Descend | Action::DescendToUnset => Ok(self.slot.get().defined().unwrap_or_default()),
+            action if action.descends() => Ok(self.slot.get().defined().unwrap_or_default()),
             _ => self.update(change, root),
         }
     }
@@ -386,7 +386,7 @@ fn overflow(property: &Property, holding: &str, op: BinaryOp) -> Thrown {
 fn change_element(array: &mut Array, position: usize, change: &mut Change) -> Option<Value> {
     let element = array.lend(position);
     let new = match change.action {
-        Action::Descend | Action::DescendToUnset => return Some(element.dereferenced()),
+        action if action.descends() => return Some(element.dereferenced()),
         _ if element.head().is_some() => return None,
         Action::Assign => std::mem::take(&mut change.operand),
         action if action.reads() => quick::updated_number(&element, action, &change.operand)?,

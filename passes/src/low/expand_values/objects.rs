@@ -202,6 +202,21 @@ impl Expander<'_> {
         self.compute(Operator::Add, object, offset)
     }
 
+    /// Where a property's slot is, by its place or else by the cache.
+    pub(super) fn slot_of(
+        &mut self,
+        object: Boxed,
+        place: Option<Place>,
+        scope: &Class,
+        cache: Value,
+        exit: Block,
+    ) -> (Value, usize) {
+        match place {
+            Some(place) => (self.object_with_slot(object, place, exit), place.slot.offset as usize),
+            None => (self.cached_slot(object, scope, cache, exit), 0),
+        }
+    }
+
     /// Where the value of a property with that slot is. If the program takes references to it, that may be inside one.
     pub(super) fn value_in_slot(&mut self, name: &Bytes, base: Value, offset: usize) -> (Value, usize) {
         if self.world.hints.referenced_properties.contains(name) {
@@ -231,10 +246,8 @@ impl Expander<'_> {
     pub(super) fn get_property(&mut self, op: GetProperty) -> Boxed {
         let (object, cache, mut paths) = (self.get(op.object), self.new_cache(), self.paths(self.result_kinds(0)));
         paths.attempt(self, |this, next| {
-            let (base, offset) = match this.place_of(op.slot.as_deref(), &op.name, &op.scope) {
-                Some(place) => (this.object_with_slot(object, place, next), place.slot.offset as usize),
-                None => (this.cached_slot(object, &op.scope, cache, next), 0),
-            };
+            let place = this.place_of(op.slot.as_deref(), &op.name, &op.scope);
+            let (base, offset) = this.slot_of(object, place, &op.scope, cache, next);
             let (base, offset) = this.value_in_slot(&op.name, base, offset);
             this.copy_out(base, offset, next)
         });

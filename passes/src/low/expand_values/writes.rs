@@ -75,7 +75,7 @@ impl Write {
 
     fn has_fast_path(&self) -> bool {
         match self.keys[..] {
-            [] => self.is_plain_assignment() || self.step().is_some(),
+            [] => self.action == Action::Assign || self.step().is_some(),
             _ => self.is_plain_assignment() && Expander::may_assign_packed(&self.keys),
         }
     }
@@ -101,7 +101,10 @@ impl Expander<'_> {
         } else {
             let old = self.require(old, replaceable, exit);
             self.store_over(base, offset, write.operand, old.kinds);
+            // The old value's destructor may overwrite the new one.
+            let result = if write.result.is_empty() { self.absent(Tag::Null) } else { self.retain(write.operand) };
             self.release(old);
+            return result;
         }
         self.absent(Tag::Null)
     }
@@ -333,6 +336,12 @@ impl Expander<'_> {
         let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
         let place = self.place_of(op.slot.as_deref(), &op.name, &op.scope);
         match place {
+            _ if write.action.descends() && write.keys.is_empty() => paths.attempt(self, |this, next| {
+                let (base, offset) = this.slot_of(object, place, &op.scope, cache, next);
+                let content = this.load_boxed(base, offset, Kinds::VARIABLE);
+                let inner = this.require(content, Kinds::OBJECT, next);
+                this.retain(inner)
+            }),
             Some(place) if write.takes_reference() && !place.slot.overwrites.kinds.is_empty() => {
                 paths.attempt(self, |this, next| {
                     let object = this.object_with_slot(object, place, next);
@@ -371,7 +380,7 @@ impl Expander<'_> {
                     });
                 }
             }
-            None if write.keys.is_empty() && write.is_plain_assignment() => paths.attempt(self, |this, next| {
+            None if write.keys.is_empty() && write.action == Action::Assign => paths.attempt(self, |this, next| {
                 let slot = this.cached_slot(object, &op.scope, cache, next);
                 this.require_accepted(cache, write.operand.tag, next);
                 this.write_in_place(slot, 0, &write, Kinds::MIXED, next)

@@ -285,7 +285,7 @@ impl Builder<'_> {
     pub(super) fn write_local(&mut self, local: Local, keys: Vec<Value>, write: Write) -> Value {
         let LocalState { home, kinds, .. } = self.locals[local.0];
         let rebinds = keys.is_empty() && matches!(write.action, Action::BindReference | Action::Unset);
-        let warns = write.action.reads() || (write.action == Action::Unset && !keys.is_empty());
+        let warns = write.action.expects_value() || (write.action == Action::Unset && !keys.is_empty());
         let variable = match home {
             Home::Variable(variable) => variable,
             Home::Slot(_) | Home::Frame(_) => {

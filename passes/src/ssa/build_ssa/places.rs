@@ -324,8 +324,7 @@ impl Builder<'_> {
             let is_loud = action.reads() || action == Action::Unset;
             return self.read_root(root, expected, if is_loud { Reading::Loud } else { Reading::Quiet });
         }
-        let action = if action == Action::Unset { Action::DescendToUnset } else { Action::Descend };
-        self.write_root(root, keys, Write { action, operand: self.undefined, wanted: Some(expected) })
+        self.write_root(root, keys, Write { action: action.descent(), operand: self.undefined, wanted: Some(expected) })
     }
 
     fn write_root(&mut self, root: &Root, keys: Vec<Value>, write: Write) -> Value {
@@ -337,7 +336,7 @@ impl Builder<'_> {
                 if keys.is_empty() && matches!(action, Action::Assign | Action::BindReference) {
                     self.when(is_this, true, Heat::Cold, |this| _ = this.fail("Cannot re-assign $this"));
                 }
-                let slot = self.variable_slot(*table, &name, action.reads());
+                let slot = self.variable_slot(*table, &name, action.expects_value());
                 return self.modify_at(slot, keys, write);
             }
             Root::Value(value) => return self.modify_value(*value, keys, write, |_, _| {}),

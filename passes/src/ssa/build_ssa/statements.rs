@@ -65,6 +65,12 @@ impl Builder<'_> {
                 }
             }
             Kind::Store { place, action, value } => _ = self.store(place, action, value, false),
+            // As destructuring makes them. A store has quicker forms when nothing wants its result.
+            Kind::Sequence { statements, value } if matches!(value.kind, Kind::Store { .. }) => {
+                for statement in statements.into_iter().chain([value]) {
+                    self.statement(statement);
+                }
+            }
             Kind::Echo(value) => {
                 let value = self.value(value);
                 self.runtime(Entry::Echo, &[value]);

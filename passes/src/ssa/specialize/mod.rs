@@ -26,6 +26,7 @@ use sengi_dialects::{Block, Effect, Function, Inst, Ssa, Value};
 
 use super::stage::{Specialized, Split, Staged};
 use crate::analysis::hierarchy::Layouts;
+use crate::analysis::hints::Hints;
 use crate::analysis::keepers::Keepers;
 use crate::analysis::liveness::live_in_by;
 use crate::analysis::loops::Loops;
@@ -40,11 +41,11 @@ const LARGEST: usize = 6000;
 const MANY_CALLS: usize = 4;
 const INSTRUCTIONS_PER_CALL: usize = 60;
 
-pub fn specialize(func: Staged<Split>, layouts: &dyn Layouts) -> Staged<Specialized> {
-    Staged::new(with_fast_copy(func.finish(), layouts))
+pub fn specialize(func: Staged<Split>, layouts: &dyn Layouts, hints: &Hints) -> Staged<Specialized> {
+    Staged::new(with_fast_copy(func.finish(), layouts, hints))
 }
 
-fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ssa> {
+fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts, hints: &Hints) -> Function<Ssa> {
     let loops = Loops::of(&func, &Graph::of(&func));
     let headers = loops.all.iter().filter(|it| it.depth == 1 && func[it.header].heat == Heat::Hot);
     let headers: Vec<_> = headers.map(|it| (it.header, it.blocks.clone())).collect();
@@ -76,6 +77,7 @@ fn with_fast_copy(mut func: Function<Ssa>, layouts: &dyn Layouts) -> Function<Ss
     let mut copier = Copier {
         cursor: Cursor::new(func),
         layouts,
+        hints,
         variables,
         variable_of,
         fast,
@@ -173,6 +175,7 @@ fn share_constants(func: &mut Function<Ssa>) -> (Block, Value) {
 struct Copier<'a> {
     cursor: Cursor<Ssa>,
     layouts: &'a dyn Layouts,
+    hints: &'a Hints,
     variables: Variables<Ssa>,
     /// `None` for a value of the entry, which has one definition still.
     variable_of: Table<Value, Option<Variable>>,

@@ -137,6 +137,23 @@ impl Copier<'_> {
                     self.locate(object, name, scope).filter(|(_, slot)| slot.holds.kinds == Kinds::ARRAY)?;
                 self.load(object, slot, wanted.only(Kinds::ARRAY))
             }
+            // The way to an object changes nothing, if all of it is there.
+            Op::ModifyProperty(ModifyProperty { object, ref name, ref scope, ref keys, action, .. })
+                if action.descends() =>
+            {
+                let (object, slot) = self.locate(object, name, scope)?;
+                if !keys.is_empty() && !slot.overwrites.may_be(Kinds::ARRAY) {
+                    return None;
+                }
+                let root = self.raw_slot(object, slot, Shape::NEVER);
+                self.object_under(root, keys, wanted)?
+            }
+            Op::Modify(Modify { variable, ref keys, action, .. })
+                if action.descends() && self.likely(variable) == Some(Tag::Array) =>
+            {
+                let array = self.guard_likely(variable);
+                return Some(smallvec![array, self.object_under(array, keys, wanted)?]);
+            }
             Op::ModifyProperty(ModifyProperty { object, ref name, ref scope, ref keys, action, operand, .. })
                 if keys.is_empty() =>
             {
@@ -200,8 +217,28 @@ impl Copier<'_> {
         self.cursor.emit_exiting(Probe { array, key, shape, packed }, Typing { proven: shape, expected: wanted }, exit)
     }
 
+    /// The object that the keys lead to, through arrays.
+    fn object_under(&mut self, root: Value, keys: &[Value], wanted: Shape) -> Option<Value> {
+        let kinds = if keys.is_empty() { Kinds::OBJECT } else { Kinds::ARRAY };
+        if !self.typing(root).proven.may_be(kinds)
+            || keys.iter().any(|&key| !matches!(self.likely(key), Some(Tag::Int | Tag::String)))
+        {
+            return None;
+        }
+        let mut current = root;
+        for (depth, &key) in keys.iter().enumerate() {
+            let is_last = depth + 1 == keys.len();
+            current = self.probe(current, key, if is_last { wanted.only(Kinds::OBJECT) } else { Tag::Array.into() });
+        }
+        Some(self.guard(current, Tag::Object.into()))
+    }
+
     /// Guards an object's class as far as is needed to know where a property is.
     fn locate(&mut self, object: Value, name: &Bytes, scope: &Class) -> Option<(Value, Slot)> {
+        // The guard on such a slot's content would fail every time.
+        if self.hints.referenced_properties.contains(name) {
+            return None;
+        }
         let (layouts, ty) = (self.layouts, self.typing(object));
         let known = layouts.slot(ty.proven, name, scope);
         // One test of a class serves all its properties and methods, so it is better than a watch.

@@ -188,7 +188,7 @@ impl Property {
 
     #[inline(always)]
     pub(crate) fn modify_static(&'static self, scope: Option<Class>, change: Change) -> Throws<Value> {
-        if self.static_value.is_undef() && change.action.reads() {
+        if self.static_value.is_undef() && change.action.expects_value() {
             return Err(uninitialized(self));
         }
         if self.restricts_writes() && !self.is_writable_from(scope) {

@@ -168,7 +168,7 @@ impl Object {
                 return Ok(Value::NULL);
             }
             self.permit_dynamic_property(name)?;
-            if change.action.reads() {
+            if change.action.expects_value() {
                 self.report_missing(Found::Dynamic, name)?;
                 self.insert_dynamic_property(name, Value::NULL);
             }
@@ -190,7 +190,7 @@ impl Object {
         {
             return holder.modify_declared(property, scope, change);
         }
-        if slot.is_undef() && change.action.reads() {
+        if slot.is_undef() && change.action.expects_value() {
             self.report_missing(Found::Declared(property), &property.name)?;
             if slot.is_undef() {
                 slot.set(Value::NULL);

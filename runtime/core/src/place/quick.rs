@@ -18,7 +18,7 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
     if action == Action::MakeReference && keys.is_empty() {
         return root.reference().map(Value::from);
     }
-    if !matches!(action, Action::Assign | Action::Unset) && !action.reads() {
+    if !matches!(action, Action::Assign | Action::Unset) && !action.descends() && !action.reads() {
         return None;
     }
     // SAFETY: nothing below runs PHP code while it uses the value.
@@ -30,6 +30,9 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
         container = inner_array(container.as_array_mut()?, key)?;
     }
     let array = container.as_array_mut()?;
+    if action.descends() {
+        return array.get(last.plain_key()?).filter(|element| element.tag() == Tag::Object);
+    }
     if action == Action::Unset {
         let _removed = array.position_of(last.plain_key()?).map(|position| array.remove_at(position));
         return Some(Value::NULL);

@@ -88,7 +88,7 @@ pub fn modify(root: Place, container: Value, change: Change, depth: usize) -> Th
         _ if !is_last => "Cannot use string offset as an array",
         Action::Assign => return assign(root, container, &change.keys[..depth], offset, &change.operand),
         Action::Compound(_) => "Cannot use assign-op operators with string offsets",
-        Action::Descend | Action::DescendToUnset => "Cannot use string offset as an object",
+        action if action.descends() => "Cannot use string offset as an object",
         action if action.reads() => "Cannot increment/decrement string offsets",
         _ => "Cannot create references to/from string offsets",
     };
