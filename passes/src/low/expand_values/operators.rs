@@ -91,6 +91,23 @@ impl Expander<'_> {
         widened.payload
     }
 
+    /// `/` on ints, which gives an int if nothing remains.
+    fn quotient(&mut self, left: Boxed, right: Boxed, exit: Block) -> Boxed {
+        let remainder = self.checked(Operator::Rem, left.payload, right.payload, exit);
+        let mut paths = self.paths(Kinds::NUMBER);
+        paths.always_attempt(self, |this, is_inexact| {
+            let remains = this.holds_for(Condition::NotEqual, remainder, 0);
+            this.exit_if(remains, is_inexact);
+            let whole = this.compute(Operator::Div, left.payload, right.payload);
+            this.boxed(Tag::Int, whole)
+        });
+        paths.or_else(self, |this| {
+            let (left, right) = (this.widen(left), this.widen(right));
+            let fraction = this.compute(Operator::FloatDiv, left, right);
+            this.boxed(Tag::Float, fraction)
+        })
+    }
+
     pub(super) fn binary(&mut self, op: BinaryOp, left: Boxed, right: Boxed) -> Boxed {
         let (all, has_float) = (left.kinds | right.kinds, left.kinds == Kinds::FLOAT || right.kinds == Kinds::FLOAT);
         match (integer_operator(op), float_operator(op)) {
@@ -114,6 +131,12 @@ impl Expander<'_> {
                 let [left, right] = [left, right].map(|it| this.require(it, Kinds::INT, next).payload);
                 let result = this.checked(op, left, right, next);
                 this.boxed(Tag::Int, result)
+            });
+        }
+        if op == BinaryOp::Div && (left.likely & right.likely).contains(Kinds::INT) {
+            paths.attempt(self, |this, next| {
+                let [left, right] = [left, right].map(|it| this.require(it, Kinds::INT, next));
+                this.quotient(left, right, next)
             });
         }
         let is_likely_float = |it: Boxed| it.likely.contains(Kinds::FLOAT) && Kinds::SCALAR.contains(it.likely);

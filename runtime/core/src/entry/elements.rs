@@ -146,9 +146,13 @@ pub fn modify(operand: Value, keys: &[Value], root: &Slot, action: Action) -> Th
 
 #[inline(always)]
 pub fn assign_element(value: Value, key: &Value, root: &Slot) -> Throws<()> {
-    // What is left over is the old element, or else the value, if the general path has to store it.
     // SAFETY: storing runs no PHP code.
-    let stored = match unsafe { &mut *Place::variable(root).target().as_ptr() }.as_array_mut() {
+    let container = unsafe { &mut *Place::variable(root).target().as_ptr() };
+    if quick::store_byte(container, key, &value).is_some() {
+        return Ok(());
+    }
+    // What is left over is the old element, or else the value, if the general path has to store it.
+    let stored = match container.as_array_mut() {
         Some(array) => quick::store(array, key, value),
         None => Err(value),
     };

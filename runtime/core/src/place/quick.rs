@@ -15,11 +15,11 @@ use crate::{Array, Number, Str, Tag, Value, View};
 /// The result of the action, unless the general walk has to do it.
 #[inline(never)]
 pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> Option<Value> {
+    if action == Action::BindReference {
+        return None;
+    }
     if action == Action::MakeReference && keys.is_empty() {
         return root.reference().map(Value::from);
-    }
-    if !matches!(action, Action::Assign | Action::Unset) && !action.descends() && !action.reads() {
-        return None;
     }
     // SAFETY: nothing below runs PHP code while it uses the value.
     let mut container = unsafe { &mut *Place::variable(root).target().as_ptr() };
@@ -27,9 +27,15 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
         return if action.reads() { update_in_place(container, action, operand) } else { None };
     };
     for key in path {
-        container = inner_array(container.as_array_mut()?, key)?;
+        container = inner_container(container.as_array_mut()?, key)?;
+    }
+    if action == Action::Assign && container.tag() == Tag::String {
+        return store_byte(container, last, operand).map(|()| operand.clone());
     }
     let array = container.as_array_mut()?;
+    if action == Action::MakeReference {
+        return array.glance_mut(last).filter(|element| element.tag() == Tag::Ref).cloned();
+    }
     if action.descends() {
         return array.get(last.plain_key()?).filter(|element| element.tag() == Tag::Object);
     }
@@ -57,13 +63,22 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
 }
 
 #[inline(always)]
-fn inner_array<'a>(array: &'a mut Array, key: &Value) -> Option<&'a mut Value> {
+fn inner_container<'a>(array: &'a mut Array, key: &Value) -> Option<&'a mut Value> {
     if let Some(element) = array.glance_mut(key) {
         // SAFETY: it lives as long as the array is borrowed, which the borrow checker cannot tell of one of two returns.
         return Some(unsafe { &mut *std::ptr::from_mut(element) });
     }
-    let position = array.position_of(key.plain_key()?).filter(|&it| array.lend(it).tag() == Tag::Array)?;
+    let position =
+        array.position_of(key.plain_key()?).filter(|&it| matches!(array.lend(it).tag(), Tag::Array | Tag::String))?;
     Some(array.stored_mut(position))
+}
+
+/// Replaces a byte that a string has with a string of one byte.
+#[inline(always)]
+pub fn store_byte(container: &mut Value, key: &Value, operand: &Value) -> Option<()> {
+    let (text, index) = (container.as_str_mut()?, usize::try_from(key.as_int()?).ok()?);
+    let &[byte] = operand.as_str()?.as_bytes() else { return None };
+    (index < text.len()).then(|| text.make_mut()[index] = byte)
 }
 
 /// Assigns an element and gives what is to be released, or else gives the value back.

@@ -54,6 +54,9 @@ pub fn equal(left: &Value, right: &Value) -> Throws<bool> {
             let may_be_numbers = numeric::may_be_numeric(left) && numeric::may_be_numeric(right);
             Ok(left == right || (may_be_numbers && strings(left, right) == Equal))
         }
+        (View::Null, View::Null) => Ok(true),
+        (View::Bool(left), View::Bool(right)) => Ok(left == right),
+        (View::Null, View::String(text)) | (View::String(text), View::Null) => Ok(text.is_empty()),
         (View::Object(left), View::Object(right)) if left.class() == right.class() && left.class().is_enum() => {
             Ok(left == right)
         }

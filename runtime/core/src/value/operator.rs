@@ -30,11 +30,29 @@ fn quiet_number(operand: &Value) -> Option<Number> {
     }
 }
 
+/// The int that a number is exactly, as the results of `floor` and `round` are.
+#[inline(always)]
+fn whole_number(operand: &Value) -> Option<Number> {
+    match operand.as_number()? {
+        Number::Float(float) => {
+            (numeric::fits_int(float) && float as i64 as f64 == float).then_some(Number::Int(float as i64))
+        }
+        int => Some(int),
+    }
+}
+
 fn convert_and_apply(op: BinaryOp, left: &Value, right: &Value) -> Throws<Value> {
     use BinaryOp::*;
     if matches!(op, Add | Sub | Mul | Div | Mod)
         && let Some(left) = quiet_number(left)
         && let Some(right) = quiet_number(right)
+        && let Some(result) = arithmetic(op, left, right)
+    {
+        return Ok(result.into());
+    }
+    if matches!(op, Mod | BitAnd | BitOr | BitXor | Shl | Shr)
+        && let Some(left) = whole_number(left)
+        && let Some(right) = whole_number(right)
         && let Some(result) = arithmetic(op, left, right)
     {
         return Ok(result.into());
@@ -88,6 +106,10 @@ fn overloaded(op: BinaryOp, left: &Value, right: &Value) -> Throws<Option<Value>
 
 /// `+=` on arrays.
 pub(crate) fn add_missing(sum: &mut Array, other: &Array) {
+    // As when no options are given, and all are the defaults.
+    if sum.is_packed() && sum.is_empty() && other.has_only_names() {
+        return sum.keeping_positions(|sum| *sum = other.rewound_copy());
+    }
     for (key, value) in other.lent_iter() {
         if !sum.contains(key) {
             sum.add(key, value.copied_element());
