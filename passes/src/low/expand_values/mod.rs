@@ -49,6 +49,7 @@ mod objects;
 mod operators;
 mod paths;
 mod pinned;
+mod property_writes;
 mod views;
 mod writes;
 

@@ -1,27 +1,22 @@
-//! Expands writes through variables and properties.
+//! Expands writes through variables, and has what all writes share.
 
 use std::mem::offset_of;
 
 use sengi_abi::entry::Entry;
-use sengi_abi::layout::{Cache, ObjectLayout, RawValue, ReferenceLayout};
-use sengi_abi::literal::Literal;
+use sengi_abi::layout::{RawValue, ReferenceLayout};
 use sengi_abi::operator::{Action, BinaryOp};
 use sengi_abi::tag::{Kinds, Tag};
-use sengi_dialects::php::Slot;
-use sengi_dialects::resumable::{Modify, ModifyAt, ModifyProperty};
-use sengi_dialects::types::Classes;
+use sengi_dialects::resumable::{Modify, ModifyAt};
 use sengi_dialects::word::{Access, Operator};
 use sengi_dialects::{Block, Value};
 
 use super::Expander;
 use super::boxed::Boxed;
-use super::objects::Place;
 use super::paths::Paths;
-use crate::analysis::hierarchy::Ancestry;
 
 pub(super) struct Write {
     pub keys: Vec<Boxed>,
-    action: Action,
+    pub action: Action,
     pub operand: Boxed,
     /// The kinds of its result, or none if there is no use for that.
     pub result: Kinds,
@@ -63,7 +58,7 @@ impl Write {
         self.action == Action::Assign && self.result.is_empty()
     }
 
-    fn takes_reference(&self) -> bool {
+    pub fn takes_reference(&self) -> bool {
         self.action == Action::MakeReference && self.keys.is_empty() && !self.result.is_empty()
     }
 
@@ -73,7 +68,7 @@ impl Write {
         is_indexed && self.is_plain_assignment() && Kinds::NUMBER.contains(self.operand.likely)
     }
 
-    fn has_fast_path(&self) -> bool {
+    pub fn has_fast_path(&self) -> bool {
         match self.keys[..] {
             [] => self.action == Action::Assign || self.step().is_some(),
             _ => self.is_plain_assignment() && Expander::may_assign_packed(&self.keys),
@@ -82,12 +77,19 @@ impl Write {
 }
 
 impl Expander<'_> {
-    fn write(&self, keys: &[Value], action: Action, operand: Value, result: usize) -> Write {
+    pub(super) fn write(&self, keys: &[Value], action: Action, operand: Value, result: usize) -> Write {
         Write { keys: self.all(keys), action, operand: self.get(operand), result: self.result_kinds(result) }
     }
 
     /// The fast path of a write to the value in memory, which may be replaced if it has one of these kinds.
-    fn write_in_place(&mut self, base: Value, offset: usize, write: &Write, replaceable: Kinds, exit: Block) -> Boxed {
+    pub(super) fn write_in_place(
+        &mut self,
+        base: Value,
+        offset: usize,
+        write: &Write,
+        replaceable: Kinds,
+        exit: Block,
+    ) -> Boxed {
         let old = self.load_boxed(base, offset, Kinds::VARIABLE);
         if !write.keys.is_empty() {
             let array = self.require(old, Kinds::ARRAY, exit);
@@ -109,7 +111,14 @@ impl Expander<'_> {
         self.absent(Tag::Null)
     }
 
-    fn write_nested_at(&mut self, base: Value, offset: usize, keys: &[Value], write: &Write, exit: Block) -> Boxed {
+    pub(super) fn write_nested_at(
+        &mut self,
+        base: Value,
+        offset: usize,
+        keys: &[Value],
+        write: &Write,
+        exit: Block,
+    ) -> Boxed {
         let root = self.load_boxed(base, offset, Kinds::VARIABLE);
         self.write_nested(root, keys, write, exit)
     }
@@ -124,7 +133,7 @@ impl Expander<'_> {
     }
 
     /// The reference in memory, which is there from the second time on that one is taken.
-    fn share_reference(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
+    pub(super) fn share_reference(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
         let content = self.load_boxed(base, offset, Kinds::VARIABLE);
         let reference = self.require(content, Kinds::REF, exit);
         self.retain(reference)
@@ -153,46 +162,21 @@ impl Expander<'_> {
         }
     }
 
-    /// Tries to assign to a static property, or to count in one, by the address that its cache knows.
-    pub(super) fn attempt_static_write(&mut self, paths: &mut Paths, operands: &[Value], cache: Value) {
-        let &[operand, class, _, scope, action] = operands else { return };
-        let Some(&Some(Literal::Int(code))) = self.literals.get(&action) else { return };
-        let Some(action) = Action::from_code(code as u64) else { return };
-        let write = self.write(&[], action, operand, 0);
-        if write.step().is_none() && action != Action::Assign {
-            return;
-        }
-        paths.attempt(self, |this, next| {
-            let (class, scope) = (this.word(class), this.varying_scope(scope));
-            let address = this.cache_target(cache, class, scope, next);
-            if write.step().is_some() {
-                let int = this.bits(Tag::Int as i64);
-                this.require_accepted(cache, int, next);
-                return this.write_in_place(address, 0, &write, Kinds::MIXED, next);
-            }
-            this.require_accepted(cache, write.operand.tag, next);
-            let old = this.load_boxed(address, 0, Kinds::VARIABLE);
-            this.require(old, Kinds::SCALAR - Kinds::COUNTED, next);
-            this.store_boxed(address, 0, write.operand);
-            this.retain(write.operand)
-        });
-    }
-
     /// The words that every general write starts with: the operand, the keys and their number.
-    fn write_words(&mut self, write: &Write) -> Vec<Value> {
+    pub(super) fn write_words(&mut self, write: &Write) -> Vec<Value> {
         let keys = [self.spill(&write.keys), self.bits(write.keys.len() as i64)];
         [&self.pair(write.operand)[..], &keys].concat()
     }
 
     /// Releases a result that nothing wants.
-    fn keep_wanted(&mut self, result: Boxed, write: &Write) -> Boxed {
+    pub(super) fn keep_wanted(&mut self, result: Boxed, write: &Write) -> Boxed {
         if write.result.is_empty() && write.action != Action::Unset {
             self.release(result);
         }
         result
     }
 
-    fn write_by_runtime(&mut self, root: Value, write: &Write) -> Boxed {
+    pub(super) fn write_by_runtime(&mut self, root: Value, write: &Write) -> Boxed {
         if write.keys.is_empty() && write.is_plain_assignment() {
             let words = [&self.pair(write.operand)[..], &[root]].concat();
             return self.call_entry(Entry::AssignVariable, &words);
@@ -329,141 +313,5 @@ impl Expander<'_> {
         }
         let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
         self.define(result);
-    }
-
-    pub(super) fn modify_property(&mut self, op: ModifyProperty) {
-        let (object, write) = (self.get(op.object), self.write(&op.keys, op.action, op.operand, 0));
-        let (cache, mut paths) = (self.new_cache(), self.paths(write.result));
-        let place = self.place_of(op.slot.as_deref(), &op.name, &op.scope);
-        match place {
-            _ if write.action.descends() && write.keys.is_empty() => paths.attempt(self, |this, next| {
-                let (base, offset) = this.slot_of(object, place, &op.scope, cache, next);
-                let content = this.load_boxed(base, offset, Kinds::VARIABLE);
-                let inner = this.require(content, Kinds::OBJECT, next);
-                this.retain(inner)
-            }),
-            Some(place) if write.takes_reference() && !place.slot.overwrites.kinds.is_empty() => {
-                paths.attempt(self, |this, next| {
-                    let object = this.object_with_slot(object, place, next);
-                    this.share_reference(object, place.slot.offset as usize, next)
-                })
-            }
-            _ if self.is_nested(&write) => {
-                if place.is_none_or(|place| place.slot.overwrites.may_be(Kinds::ARRAY)) {
-                    paths.attempt(self, |this, next| {
-                        let slot = this.slot_of_array(&op, place, cache, next);
-                        let (base, offset) = this.value_in_slot(&op.name, slot, 0);
-                        this.write_nested_at(base, offset, &op.keys, &write, next)
-                    });
-                }
-            }
-            _ if !write.has_fast_path() => {}
-            Some(place @ Place { slot, .. }) => {
-                if let Some((accepted, replaceable)) = self.permitted(slot, &write, op.operand) {
-                    paths.attempt(self, |this, next| {
-                        let object = this.object_with_slot(object, place, next);
-                        if replaceable.contains(Kinds::UNDEF) {
-                            // An empty slot of an object with extra state may be a lazy one's, or be left to `__set`.
-                            this.require_field(Access::Word, object, offset_of!(ObjectLayout, extra), 0, next);
-                        }
-                        let write = Write {
-                            operand: this.require(write.operand, accepted, next),
-                            keys: write.keys.clone(),
-                            ..write
-                        };
-                        // A reference may have a type of its own, which only a change inside the array leaves true.
-                        let (base, offset) = match write.keys[..] {
-                            [] => (object, slot.offset as usize),
-                            _ => this.value_in_slot(&op.name, object, slot.offset as usize),
-                        };
-                        this.write_in_place(base, offset, &write, replaceable, next)
-                    });
-                }
-            }
-            None if write.keys.is_empty() && write.action == Action::Assign => paths.attempt(self, |this, next| {
-                let slot = this.cached_slot(object, &op.scope, cache, next);
-                this.require_accepted(cache, write.operand.tag, next);
-                this.write_in_place(slot, 0, &write, Kinds::MIXED, next)
-            }),
-            None => {}
-        }
-        if write.is_plain_assignment()
-            && write.keys.len() == 1
-            && place.is_none_or(|place| place.slot.overwrites.may_be(Kinds::ARRAY))
-        {
-            paths.attempt(self, |this, next| this.assign_in_slot(&op, place, cache, &write, next));
-        }
-        let result = paths.otherwise(self, |this| {
-            let name = this.literal(&Literal::String(op.name.clone())).payload;
-            let rest = [&this.pair(object)[..], &[name, this.class_pointer(&op.scope), cache]].concat();
-            if write.keys.is_empty() && write.is_plain_assignment() {
-                let words = [&this.pair(write.operand)[..], &rest].concat();
-                return this.call_entry(Entry::AssignProperty, &words);
-            }
-            let words = [this.write_words(&write), rest, vec![this.bits(write.action.code() as i64)]].concat();
-            let result = this.call_entry(Entry::ModifyProperty, &words);
-            this.keep_wanted(result, &write)
-        });
-        self.define(result);
-    }
-
-    /// The address of a plain slot in which this scope may change an array.
-    fn slot_of_array(&mut self, op: &ModifyProperty, place: Option<Place>, cache: Value, exit: Block) -> Value {
-        let object = self.get(op.object);
-        match place {
-            Some(place) => {
-                let object = self.object_with_slot(object, place, exit);
-                self.compute_with(Operator::Add, object, place.slot.offset.into())
-            }
-            None => {
-                let (slot, array) = (self.cached_slot(object, &op.scope, cache, exit), self.bits(Tag::Array as i64));
-                self.require_accepted(cache, array, exit);
-                slot
-            }
-        }
-    }
-
-    /// Has the runtime assign into the array in a plain slot, which spares it finding the property.
-    fn assign_in_slot(
-        &mut self,
-        op: &ModifyProperty,
-        place: Option<Place>,
-        cache: Value,
-        write: &Write,
-        exit: Block,
-    ) -> Boxed {
-        let slot = self.slot_of_array(op, place, cache, exit);
-        let (base, offset) = self.value_in_slot(&op.name, slot, 0);
-        let content = self.load_boxed(base, offset, Kinds::VARIABLE);
-        self.require(content, Kinds::ARRAY, exit);
-        // Any other key may warn, and a handler could change the property meanwhile.
-        self.require(write.keys[0], Kinds::KEY | Kinds::UNDEF, exit);
-        self.write_by_runtime(slot, write)
-    }
-
-    fn require_accepted(&mut self, cache: Value, tag: Value, exit: Block) {
-        let accepts = self.fetch(Access::Word, cache, offset_of!(Cache, accepts));
-        let shifted = self.compute(Operator::Shr, accepts, tag);
-        let is_accepted = self.compute_with(Operator::And, shifted, 1);
-        self.exit_unless(is_accepted, exit);
-    }
-
-    /// The operands with which a write to a known slot needs no check, and the old values that it may replace.
-    fn permitted(&self, slot: Slot, write: &Write, operand: Value) -> Option<(Kinds, Kinds)> {
-        let changes = |kinds| slot.overwrites.may_be(kinds).then_some((Kinds::VARIABLE, Kinds::empty()));
-        match write.keys[..] {
-            [] if write.step().is_some() => changes(Kinds::INT),
-            [] => {
-                let shape = slot.overwrites.join(slot.initializes);
-                let objects = self.types[operand].proven.only(Kinds::OBJECT);
-                let fits = shape.classes == Classes::Any || self.world.classes.is_within(objects, shape);
-                let accepted = if fits { shape.kinds } else { shape.kinds - Kinds::OBJECT };
-                let over = |allowed: bool, old| if allowed { old } else { Kinds::empty() };
-                let replaceable = over(!slot.overwrites.kinds.is_empty(), slot.holds.kinds)
-                    | over(!slot.initializes.kinds.is_empty(), Kinds::UNDEF);
-                write.operand.kinds.intersects(accepted).then_some((accepted, replaceable))
-            }
-            _ => changes(Kinds::ARRAY),
-        }
     }
 }
