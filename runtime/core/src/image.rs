@@ -63,7 +63,7 @@ pub(crate) static DIRECTORY: Global<Directory> = Global::new(Directory {
 /// All but [`Manifest::prelude_methods`], which takes a parser.
 pub fn manifest() -> Manifest {
     let mut prelude: Vec<_> = rows(&PRELUDE).map(|(package, file)| file.describe(package)).collect();
-    prelude.sort_by(|a, b| a.name.cmp(&b.name));
+    prelude.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Manifest {
         builtins: builtins().into_iter().map(describe_builtin).collect(),
         constants: rows(&CONSTANTS)

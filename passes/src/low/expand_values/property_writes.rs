@@ -92,11 +92,13 @@ impl Expander<'_> {
                     });
                 }
             }
-            None if write.keys.is_empty() && write.action == Action::Assign => paths.attempt(self, |this, next| {
-                let slot = this.cached_slot(object, &op.scope, cache, next);
-                this.require_accepted(cache, write.operand.tag, next);
-                this.write_in_place(slot, 0, &write, Kinds::MIXED, next)
-            }),
+            None if (write.keys.is_empty() && write.action == Action::Assign) || write.appends_text() => {
+                paths.attempt(self, |this, next| {
+                    let slot = this.cached_slot(object, &op.scope, cache, next);
+                    this.require_accepted(cache, write.operand.tag, next);
+                    this.write_in_place(slot, 0, &write, Kinds::MIXED, next)
+                })
+            }
             None => {}
         }
         if may_change_array && write.is_plain_assignment() && write.keys.len() == 1 {
@@ -162,6 +164,7 @@ impl Expander<'_> {
         let changes = |kinds| slot.overwrites.may_be(kinds).then_some((Kinds::VARIABLE, Kinds::empty()));
         match write.keys[..] {
             [] if write.step().is_some() => changes(Kinds::INT),
+            [] if write.appends_text() => changes(Kinds::STRING),
             [] => {
                 let shape = slot.overwrites.join(slot.initializes);
                 let objects = self.types[operand].proven.only(Kinds::OBJECT);

@@ -58,6 +58,12 @@ impl Write {
         self.action == Action::Assign && self.result.is_empty()
     }
 
+    /// Whether it is a `.=` that is likely to need no conversion.
+    pub fn appends_text(&self) -> bool {
+        let is_plain = self.keys.is_empty() && self.result.is_empty();
+        is_plain && self.action == Action::Compound(BinaryOp::Concat) && self.operand.likely.contains(Kinds::STRING)
+    }
+
     pub fn takes_reference(&self) -> bool {
         self.action == Action::MakeReference && self.keys.is_empty() && !self.result.is_empty()
     }
@@ -70,7 +76,7 @@ impl Write {
 
     pub fn has_fast_path(&self) -> bool {
         match self.keys[..] {
-            [] => self.action == Action::Assign || self.step().is_some(),
+            [] => self.action == Action::Assign || self.step().is_some() || self.appends_text(),
             _ => self.is_plain_assignment() && Expander::may_assign_packed(&self.keys),
         }
     }
@@ -95,6 +101,13 @@ impl Expander<'_> {
             let array = self.require(old, Kinds::ARRAY, exit);
             self.require_unique(array.payload, exit);
             self.assign_packed(array, &write.keys, write.operand, exit);
+        } else if write.appends_text() {
+            let [text, suffix] = [old, write.operand].map(|it| self.require(it, Kinds::STRING, exit));
+            let words = [&self.pair(text)[..], &[suffix.payload]].concat();
+            let longer = self.call_entry(Entry::Append, &words);
+            let longer = self.convert(longer, Kinds::STRING);
+            self.store_over(base, offset, longer, Kinds::STRING);
+            self.release(suffix);
         } else if write.step().is_some() {
             let old = self.require(old, Kinds::INT, exit);
             let new = self.stepped(old, write, exit);

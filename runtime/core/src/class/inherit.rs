@@ -60,7 +60,7 @@ impl Gathering {
             declaration.methods.iter().map(|&id| leak(program::function(id, Some(class)))).collect();
         if class.is_internal() {
             let mut native = crate::builtin::methods_of(class.name()).to_vec();
-            native.sort_by_key(|builtin| builtin.line);
+            radsort::sort_by_key(&mut native, |builtin| builtin.line);
             let start = if class.marker("Sengi\\NativeFirst").is_some() { 0 } else { methods.len() };
             methods.splice(start..start, native.into_iter().map(|builtin| Function::of_builtin(builtin, Some(class))));
         }

@@ -157,6 +157,7 @@ pub fn declared() -> Vec<(Str, Class)> {
         Some((if class.name().lowercase() == name.key { class.name() } else { &name.key }.clone(), class))
     };
     let mut all: Vec<_> = GIVEN.borrow().iter().filter_map(shown).collect();
-    all.sort_by_key(|(_, class)| !class.is_internal());
+    let own: Vec<_> = all.extract_if(.., |(_, class)| !class.is_internal()).collect();
+    all.extend(own);
     all
 }
