@@ -62,6 +62,16 @@ fn a_stale_or_damaged_profile_gives_a_warning() {
     assert!(compile_with_profile(&folder).contains("is not used"));
 }
 
+#[test]
+fn a_namesake_that_never_ran_does_not_make_a_profile_stale() {
+    let source = "<?php echo new class { function f() { return 1; } }->f();
+        if ($argc > 1) echo new class { function f() { return strlen('two'); } }->f();";
+    let folder = Folder::with(&[("a.php", source)]);
+    assert!(folder.sengi("compile a.php --instrument").status.success());
+    assert_eq!(printed(&folder, &[]), "1");
+    assert_eq!(text(&folder.sengi("compile a.php --profile a.profile").stderr), "");
+}
+
 /// Files like it are out there.
 #[test]
 fn version_1_still_reads() {

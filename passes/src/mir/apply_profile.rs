@@ -4,6 +4,7 @@
 //! Later passes take the types in place of their own predictions, copy and inline at the calls that ran often, and move the
 //! branches that never did out of the way. All of that is guarded, so a stale profile costs only speed.
 
+use rustc_hash::FxHashSet;
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::profile::{Observation, Profile, Sole, Values};
 use sengi_abi::tag::Kinds;
@@ -30,15 +31,33 @@ pub struct Usage {
 
 pub fn apply_profile(module: &mut Module<'_>, profile: &Profile, world: &World) -> Vec<Usage> {
     let own = module.bodies.iter_mut().filter(|body| !world.declarations.unit_of(body.function).is_prelude);
-    own.filter_map(|body| apply(body, profile, world)).collect()
+    let (mut found, mut fitting) = (Vec::new(), FxHashSet::default());
+    for body in own {
+        let key = key_of_calls(body, &world.declarations);
+        let Some(calls) = profile.0.get(&key) else {
+            body.heat = Heat::Tepid;
+            continue;
+        };
+        let usage = apply(body, calls.count, profile, world);
+        if usage.steps.is_some() {
+            fitting.insert(key);
+        }
+        found.push((key, body, usage));
+    }
+    let mut usages = Vec::new();
+    for (key, body, usage) in found {
+        // It has not changed. The calls were those of a namesake, such as another `autoload.php`.
+        if usage.steps.is_none() && fitting.contains(&key) {
+            body.heat = Heat::Tepid;
+        } else {
+            usages.push(usage);
+        }
+    }
+    usages
 }
 
-fn apply(body: &mut Body<'_>, profile: &Profile, world: &World) -> Option<Usage> {
-    let Some(calls) = profile.0.get(&key_of_calls(body, &world.declarations)) else {
-        body.heat = Heat::Tepid;
-        return None;
-    };
-    let mut usage = Usage { function: body.function, calls: calls.count, steps: None, varying: Vec::new() };
+fn apply(body: &mut Body<'_>, calls: u64, profile: &Profile, world: &World) -> Usage {
+    let mut usage = Usage { function: body.function, calls, steps: None, varying: Vec::new() };
     for_probes(body, &world.declarations, |probe| {
         let observation = profile.0.get(&probe.key);
         if probe.subject == Subject::Body && observation.is_some() {
@@ -59,7 +78,7 @@ fn apply(body: &mut Body<'_>, profile: &Profile, world: &World) -> Option<Usage>
         body.tally = Tally::Counted(usage.calls);
         body.heat = if steps < FEWEST_HOT_STEPS { Heat::Tepid } else { Heat::Hot };
     }
-    Some(usage)
+    usage
 }
 
 fn type_of(Observation { values, keys, elements, .. }: &Observation, world: &World) -> Type {
