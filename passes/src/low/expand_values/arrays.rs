@@ -191,6 +191,12 @@ impl Expander<'_> {
         path.iter().all(is_index) && (is_index(last) || last.kinds == Kinds::UNDEF)
     }
 
+    pub(super) fn require_own_array(&mut self, value: Boxed, exit: Block) -> Boxed {
+        let array = self.require(value, Kinds::ARRAY, exit);
+        self.require_unique(array.payload, exit);
+        array
+    }
+
     pub(super) fn require_unique(&mut self, array: Value, exit: Block) {
         self.require_field(Access::Half, array, offset_of!(Header, count), 1, exit);
     }
@@ -204,8 +210,7 @@ impl Expander<'_> {
             }
             let index = self.require(key, Kinds::INT, exit).payload;
             let inner = self.packed_element(array, index, Storage::Values, exit);
-            array = self.require(inner, Kinds::ARRAY, exit);
-            self.require_unique(array.payload, exit);
+            array = self.require_own_array(inner, exit);
         }
     }
 

@@ -39,12 +39,6 @@ impl Expander<'_> {
         }
     }
 
-    fn require_own_array(&mut self, value: Boxed, exit: Block) -> Boxed {
-        let array = self.require(value, Kinds::ARRAY, exit);
-        self.require_unique(array.payload, exit);
-        array
-    }
-
     /// The address of an element that is there and is stored as a whole value.
     fn place_in(&mut self, array: Boxed, key: Value, exit: Block) -> Value {
         let (guess, key, mut paths) = (self.guess_for(key), self.get(key), self.paths(Kinds::INT));

@@ -54,14 +54,12 @@ impl Expander<'_> {
         match place {
             _ if write.action.descends() && write.keys.is_empty() => paths.attempt(self, |this, next| {
                 let (base, offset) = this.slot_of(object, place, &op.scope, cache, next);
-                let content = this.load_boxed(base, offset, Kinds::VARIABLE);
-                let inner = this.require(content, Kinds::OBJECT, next);
-                this.retain(inner)
+                this.share(base, offset, Kinds::OBJECT, next)
             }),
             Some(place) if write.takes_reference() && !place.slot.overwrites.kinds.is_empty() => {
                 paths.attempt(self, |this, next| {
                     let object = this.object_with_slot(object, place, next);
-                    this.share_reference(object, place.slot.offset as usize, next)
+                    this.share(object, place.slot.offset as usize, Kinds::REF, next)
                 })
             }
             _ if may_change_array && self.is_nested(&write) => paths.attempt(self, |this, next| {

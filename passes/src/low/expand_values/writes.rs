@@ -64,6 +64,7 @@ impl Write {
         is_plain && self.action == Action::Compound(BinaryOp::Concat) && self.operand.likely.contains(Kinds::STRING)
     }
 
+    /// From the second time on, it finds one there already.
     pub fn takes_reference(&self) -> bool {
         self.action == Action::MakeReference && self.keys.is_empty() && !self.result.is_empty()
     }
@@ -98,16 +99,12 @@ impl Expander<'_> {
     ) -> Boxed {
         let old = self.load_boxed(base, offset, Kinds::VARIABLE);
         if !write.keys.is_empty() {
-            let array = self.require(old, Kinds::ARRAY, exit);
-            self.require_unique(array.payload, exit);
+            let array = self.require_own_array(old, exit);
             self.assign_packed(array, &write.keys, write.operand, exit);
         } else if write.appends_text() {
             let [text, suffix] = [old, write.operand].map(|it| self.require(it, Kinds::STRING, exit));
-            let words = [&self.pair(text)[..], &[suffix.payload]].concat();
-            let longer = self.call_entry(Entry::Append, &words);
-            let longer = self.convert(longer, Kinds::STRING);
+            let longer = self.append_text(text, suffix);
             self.store_over(base, offset, longer, Kinds::STRING);
-            self.release(suffix);
         } else if write.step().is_some() {
             let old = self.require(old, Kinds::INT, exit);
             let new = self.stepped(old, write, exit);
@@ -145,11 +142,19 @@ impl Expander<'_> {
         paths.or_else(self, |_| variable)
     }
 
-    /// The reference in memory, which is there from the second time on that one is taken.
-    pub(super) fn share_reference(&mut self, base: Value, offset: usize, exit: Block) -> Boxed {
+    /// What is in memory, with a count of its own, if it has one of these kinds.
+    pub(super) fn share(&mut self, base: Value, offset: usize, kinds: Kinds, exit: Block) -> Boxed {
         let content = self.load_boxed(base, offset, Kinds::VARIABLE);
-        let reference = self.require(content, Kinds::REF, exit);
-        self.retain(reference)
+        let wanted = self.require(content, kinds, exit);
+        self.retain(wanted)
+    }
+
+    /// Consumes two strings, and gives the first with the second behind it.
+    fn append_text(&mut self, text: Boxed, suffix: Boxed) -> Boxed {
+        let words = [&self.pair(text)[..], &[suffix.payload]].concat();
+        let longer = self.call_entry(Entry::Append, &words);
+        self.release(suffix);
+        self.convert(longer, Kinds::STRING)
     }
 
     /// Lets the check after this write skip the flag, unless the write goes through the runtime.
@@ -167,8 +172,7 @@ impl Expander<'_> {
             paths.step_aside(self);
             paths.attempt(self, |this, next| {
                 let content = content(this);
-                let array = this.require(content, Kinds::ARRAY, next);
-                this.require_unique(array.payload, next);
+                let array = this.require_own_array(content, next);
                 this.assign_sparse(array, write.keys[0], write.operand, next);
                 array
             });
@@ -206,9 +210,7 @@ impl Expander<'_> {
     pub(super) fn modify(&mut self, op: Modify) {
         let (variable, write) = (self.get(op.variable), self.write(&op.keys, op.action, op.operand, 1));
         if op.appends_quietly(|value| self.types[value].proven.kinds) {
-            let words = [&self.pair(variable)[..], &[write.operand.payload]].concat();
-            let appended = self.call_entry(Entry::Append, &words);
-            self.release(write.operand);
+            let appended = self.append_text(variable, write.operand);
             return self.define(appended);
         }
         let by_runtime = |this: &mut Self| {
@@ -266,9 +268,7 @@ impl Expander<'_> {
             }
             let mut paths = self.paths(write.result);
             paths.attempt(self, through_reference);
-            self.attempt_sparse(&mut paths, &write, |this| {
-                this.load_boxed(variable.payload, offset_of!(ReferenceLayout, value), Kinds::MIXED)
-            });
+            self.attempt_sparse(&mut paths, &write, |this| this.content_of(variable));
             let result = paths.otherwise(self, |this| by_runtime(this).1);
             self.define(variable);
             self.define_nth(1, result);
@@ -322,7 +322,7 @@ impl Expander<'_> {
             });
             self.attempt_sparse(&mut paths, &write, |this| this.load_boxed(slot, 0, Kinds::VARIABLE));
         } else if write.takes_reference() {
-            paths.attempt(self, |this, next| this.share_reference(slot, 0, next));
+            paths.attempt(self, |this, next| this.share(slot, 0, Kinds::REF, next));
         }
         let result = paths.otherwise(self, |this| this.write_by_runtime(slot, &write));
         self.define(result);

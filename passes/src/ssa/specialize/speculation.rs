@@ -217,6 +217,15 @@ impl Copier<'_> {
         self.cursor.emit_exiting(Probe { array, key, shape, packed }, Typing { proven: shape, expected: wanted }, exit)
     }
 
+    /// The element that the keys lead to, through arrays.
+    fn probe_path(&mut self, root: Value, keys: &[Value], wanted: Shape) -> Value {
+        let mut current = root;
+        for (depth, &key) in keys.iter().enumerate() {
+            current = self.probe(current, key, if depth + 1 == keys.len() { wanted } else { Shape::of(Kinds::ARRAY) });
+        }
+        current
+    }
+
     /// The object that the keys lead to, through arrays.
     fn object_under(&mut self, root: Value, keys: &[Value], wanted: Shape) -> Option<Value> {
         let kinds = if keys.is_empty() { Kinds::OBJECT } else { Kinds::ARRAY };
@@ -225,11 +234,7 @@ impl Copier<'_> {
         {
             return None;
         }
-        let mut current = root;
-        for (depth, &key) in keys.iter().enumerate() {
-            let is_last = depth + 1 == keys.len();
-            current = self.probe(current, key, if is_last { wanted.only(Kinds::OBJECT) } else { Tag::Array.into() });
-        }
+        let current = self.probe_path(root, keys, wanted.only(Kinds::OBJECT));
         Some(self.guard(current, Tag::Object.into()))
     }
 
@@ -391,7 +396,7 @@ impl Copier<'_> {
             return None;
         }
         let array = Shape::of(Kinds::ARRAY);
-        let mut current = match op {
+        let root = match op {
             Op::ModifyProperty(ModifyProperty { object, name, scope, .. }) => {
                 let (guarded, slot) = self.locate(*object, name, scope)?;
                 *object = guarded;
@@ -403,9 +408,7 @@ impl Copier<'_> {
             _ => return None,
         };
         let keys: Vec<_> = keys.into_iter().map(|key| self.guard_likely(key)).collect();
-        for (depth, &key) in keys.iter().enumerate() {
-            current = self.probe(current, key, if depth + 1 == keys.len() { wanted } else { array });
-        }
+        let current = self.probe_path(root, &keys, wanted);
         let current = self.guard(current, Shape::of(wanted.kinds));
         let (stored, result) = self.step(current, action, operand)?;
         if let Op::Modify(Modify { keys: old_keys, action, operand, .. })

@@ -3,8 +3,7 @@
 use sengi_abi::declaration::FunctionId;
 use sengi_abi::operator::IncludeKind;
 
-use super::Cache;
-use super::Memory;
+use super::{Cache, Memory};
 use crate::call::Receiver;
 use crate::class::Traits;
 use crate::error::pending::{self, Pending};

@@ -15,11 +15,10 @@ use crate::{Array, Number, Str, Tag, Value, View};
 /// The result of the action, unless the general walk has to do it.
 #[inline(never)]
 pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> Option<Value> {
-    if action == Action::BindReference {
-        return None;
-    }
-    if action == Action::MakeReference && keys.is_empty() {
-        return root.reference().map(Value::from);
+    match action {
+        Action::BindReference => return None,
+        Action::MakeReference if keys.is_empty() => return root.reference().map(Value::from),
+        _ => {}
     }
     // SAFETY: nothing below runs PHP code while it uses the value.
     let mut container = unsafe { &mut *Place::variable(root).target().as_ptr() };
@@ -33,27 +32,31 @@ pub fn modify(root: &Slot, keys: &[Value], action: Action, operand: &Value) -> O
         return store_byte(container, last, operand).map(|()| operand.clone());
     }
     let array = container.as_array_mut()?;
-    if action == Action::MakeReference {
-        return array.glance_mut(last).filter(|element| element.tag() == Tag::Ref).cloned();
+    match action {
+        Action::MakeReference => array.glance_mut(last).filter(|element| element.tag() == Tag::Ref).cloned(),
+        _ if action.descends() => array.get(last.plain_key()?).filter(|element| element.tag() == Tag::Object),
+        Action::Unset => {
+            let _removed = array.position_of(last.plain_key()?).map(|position| array.remove_at(position));
+            Some(Value::NULL)
+        }
+        Action::Assign => {
+            let _old = match array.glance_mut(last) {
+                Some(element) if element.tag() != Tag::Ref => mem::replace(element, operand.clone()),
+                _ => store(array, last, operand.clone()).ok()?,
+            };
+            Some(operand.clone())
+        }
+        _ => update_element(array, last, action, operand),
     }
-    if action.descends() {
-        return array.get(last.plain_key()?).filter(|element| element.tag() == Tag::Object);
-    }
-    if action == Action::Unset {
-        let _removed = array.position_of(last.plain_key()?).map(|position| array.remove_at(position));
-        return Some(Value::NULL);
-    }
-    if action == Action::Assign {
-        let _old = match array.glance_mut(last) {
-            Some(element) if element.tag() != Tag::Ref => mem::replace(element, operand.clone()),
-            _ => store(array, last, operand.clone()).ok()?,
-        };
-        return Some(operand.clone());
-    }
-    if let Some(element) = array.glance_mut(last) {
+}
+
+/// `op=`, `++` or `--` on an element that is there.
+#[inline(always)]
+fn update_element(array: &mut Array, key: &Value, action: Action, operand: &Value) -> Option<Value> {
+    if let Some(element) = array.glance_mut(key) {
         return update_in_place(element, action, operand);
     }
-    let position = array.position_of(last.plain_key()?)?;
+    let position = array.position_of(key.plain_key()?)?;
     if array.may_hold_counted() {
         return update_in_place(array.stored_mut(position), action, operand);
     }
